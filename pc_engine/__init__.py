@@ -1,0 +1,34 @@
+"""Causal queries and causal discovery with predictive-coding graphs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .causal.model import CausalModel
+    from .core.graph import PCGraph
+    from .core.prior import Prior
+    from .discovery.discover import discover
+    from .discovery.result import Discovery
+    from .errors import InputError
+
+__all__ = ["CausalModel", "Discovery", "InputError", "PCGraph", "Prior", "discover"]
+
+# Imported on first use, because torch takes seconds to load and not every name needs it.
+_HOMES = {
+    "CausalModel": ".causal.model",
+    "Discovery": ".discovery.result",
+    "InputError": ".errors",
+    "PCGraph": ".core.graph",
+    "Prior": ".core.prior",
+    "discover": ".discovery.discover",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Structural causal models on the core."""

@@ -1,0 +1,1 @@
+"""A graph with an energy: nodes, edges, relaxation, learning and priors on the structure."""

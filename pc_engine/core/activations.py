@@ -1,0 +1,28 @@
+"""The function f of Eq. 2, each with the product of an error and its slope."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+aten = torch.ops.aten
+
+
+class Activation(NamedTuple):
+    """`apply(x)` is f(x), and `scale(e, x)` is e ∘ f'(x)."""
+
+    apply: Callable[[Tensor], Tensor]
+    scale: Callable[[Tensor, Tensor], Tensor]
+
+
+ACTIVATIONS = {
+    "identity": Activation(lambda x: x, lambda e, x: e),
+    "relu": Activation(torch.relu, lambda e, x: aten.threshold_backward(e, x, 0)),
+    "leaky_relu": Activation(
+        functional.leaky_relu, lambda e, x: aten.leaky_relu_backward(e, x, 0.01, False)
+    ),
+    "gelu": Activation(functional.gelu, aten.gelu_backward),
+    "tanh": Activation(torch.tanh, lambda e, x: aten.tanh_backward(e, torch.tanh(x))),
+}

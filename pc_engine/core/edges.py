@@ -1,0 +1,159 @@
+"""What edges are: blocks of linear maps, and torch modules. `links` runs them fast."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import InputError
+from .activations import ACTIVATIONS
+from .nodes import Nodes, as_tuple, width
+
+Pair = tuple[str, str]
+
+# Below this many weights, one product with zeros in it beats several without.
+SMALL_BLOCK = 2**16
+
+
+class LinearBlock(nn.Module):
+    r"""Many linear edges as one product: μ = f(x) (W ∘ M ∘ A). Salvatori et al. (2024), Eq. 2.
+
+    W spans the columns from the first source to the last, and from the first target to the last.
+    The mask M is 0 where there is no edge, and so is W. A is the adjacency, if there is one.
+    """
+
+    mask: Tensor
+    source_nodes: Tensor
+    target_nodes: Tensor
+
+    def __init__(self, nodes: Nodes, pairs: Sequence[Pair], activation: str) -> None:
+        super().__init__()
+        self.nodes, self.pairs, self.activation = nodes, list(pairs), activation
+        self.sources = nodes.span(source for source, _ in pairs)
+        self.targets = nodes.span(target for _, target in pairs)
+        mask = torch.zeros(width(self.sources), width(self.targets))
+        for source, target in pairs:
+            mask[self.window(source, target)] = 1
+            if source == target:  # A unit that predicted itself would never have an error.
+                mask[self.window(source, target)].fill_diagonal_(0)
+        self.is_dense = bool(mask.all())
+        self.register_buffer("mask", mask, persistent=False)
+        self.register_buffer("source_nodes", nodes.owners()[self.sources], persistent=False)
+        self.register_buffer("target_nodes", nodes.owners()[self.targets], persistent=False)
+        self.weight = nn.Parameter(torch.zeros_like(mask))
+
+    def window(self, source: str, target: str) -> tuple[slice, slice]:
+        """Return where an edge's weights lie in W."""
+        columns = self.nodes.columns
+        return self.within(columns[source], columns[target])
+
+    def within(self, sources: slice, targets: slice) -> tuple[slice, slice]:
+        """Translate columns of the state into rows and columns of W."""
+        row, column = self.sources.start, self.targets.start
+        return (
+            slice(sources.start - row, sources.stop - row),
+            slice(targets.start - column, targets.stop - column),
+        )
+
+    def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
+        weight = self.weight * self.mask
+        if adjacency is not None:
+            weight = weight * adjacency[self.source_nodes][:, self.target_nodes]
+        return ACTIVATIONS[self.activation].apply(state[:, self.sources]) @ weight
+
+
+class ModuleEdge(nn.Module):
+    """Any module, from the concatenated values of its sources to a prediction of one target."""
+
+    def __init__(
+        self, nodes: Nodes, sources: Sequence[str], target: str, module: nn.Module
+    ) -> None:
+        super().__init__()
+        self.module = module
+        self.pairs = [(source, target) for source in sources]
+        self.inputs = [nodes.columns[source] for source in sources]
+        self.targets = nodes.columns[target]
+        self.entry = nodes.index[sources[0]], nodes.index[target]
+
+    def gather(self, state: Tensor) -> Tensor:
+        return torch.cat([state[:, span] for span in self.inputs], dim=1)
+
+    def predict(self, inputs: Tensor, adjacency: Tensor | None) -> Tensor:
+        prediction = self.module(inputs)
+        if prediction.shape != (expected := (len(inputs), width(self.targets))):
+            raise InputError(
+                f"The module into {self.pairs[0][1]!r} returned shape "
+                f"{tuple(prediction.shape)}, not {expected}."
+            )
+        return prediction if adjacency is None else adjacency[self.entry] * prediction
+
+    def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
+        return self.predict(self.gather(state), adjacency)
+
+
+Edge = LinearBlock | ModuleEdge
+
+
+def build_edges(nodes: Nodes, specs: Iterable[Sequence[Any]], activation: str) -> list[Edge]:
+    """Turn the tuples that `PCGraph` takes into blocks and module edges."""
+    learned: list[Pair] = []
+    fixed: dict[Pair, float] = {}
+    edges: list[Edge] = []
+    seen: set[Pair] = set()
+    for spec in specs:
+        if isinstance(spec, str) or len(spec) not in (2, 3) or not spec[0]:
+            raise InputError(
+                f"Write the edge {spec!r} as (source, target) or (source, target, map)."
+            )
+        sources, target, kind = as_tuple(spec[0]), spec[1], spec[2] if len(spec) == 3 else None
+        nodes.check([*sources, target])
+        pairs = [(source, target) for source in sources]
+        for pair in pairs:
+            if pair in seen:
+                raise InputError(f"The edge {pair[0]!r} → {target!r} is there twice. Keep one.")
+            seen.add(pair)
+        if kind is None:
+            learned += pairs
+        elif isinstance(kind, Real):
+            fixed |= dict.fromkeys(pairs, float(kind))
+        elif isinstance(kind, nn.Module):
+            edges.append(ModuleEdge(nodes, sources, target, kind))
+        else:
+            raise InputError(f"The map into {target!r} must be a number or a torch.nn.Module.")
+    edges += [_learned_block(nodes, pairs, activation) for pairs in _blocks(nodes, learned)]
+    edges += [_fixed_block(nodes, pairs, fixed) for pairs in _blocks(nodes, list(fixed))]
+    return edges
+
+
+def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:
+    """Keep the edges in one block unless it would be large and mostly empty."""
+    area = width(nodes.span(s for s, _ in pairs)) * width(nodes.span(t for _, t in pairs))
+    used = sum(width(nodes.columns[s]) * width(nodes.columns[t]) for s, t in pairs)
+    if pairs and area <= max(SMALL_BLOCK, 2 * used):
+        return [pairs]
+    by_target = defaultdict(list)
+    for pair in pairs:
+        by_target[pair[1]].append(pair)
+    return list(by_target.values())
+
+
+def _learned_block(nodes: Nodes, pairs: list[Pair], activation: str) -> LinearBlock:
+    block = LinearBlock(nodes, pairs, activation)
+    fan_in = block.mask.sum(dim=0).clamp(min=1)
+    block.weight.detach().uniform_(-1, 1).mul_(block.mask / fan_in.sqrt())
+    return block
+
+
+def _fixed_block(nodes: Nodes, pairs: list[Pair], gains: dict[Pair, float]) -> LinearBlock:
+    block = LinearBlock(nodes, pairs, "identity").requires_grad_(False)
+    for source, target in pairs:
+        window = block.weight[block.window(source, target)]
+        if source == target or window.shape[0] != window.shape[1]:
+            raise InputError(
+                f"A fixed weight joins two nodes of one size, unlike {source!r} → {target!r}."
+            )
+        window.fill_diagonal_(gains[source, target])
+    return block

@@ -1,0 +1,260 @@
+"""The predictive-coding graph."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal, cast
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from ..errors import InputError, check_amount, check_count, check_names, listed
+from .activations import ACTIVATIONS
+from .edges import Edge, LinearBlock, ModuleEdge, build_edges
+from .links import add_gradient
+from .nodes import Nodes, Values, as_tuple
+from .prior import Prior
+from .query import Query
+from .relaxation import Parameters, Relaxation
+
+Start = Literal["zeros", "prediction"] | Values
+
+# A stable rate lowers the energy, so a rise by this factor is divergence.
+DIVERGED = 100
+REMEMBERED_QUERIES = 32
+
+
+class PCGraph(nn.Module):
+    r"""A graph with the energy F = ½ Σᵢ (πᵢ ‖xᵢ − μᵢ‖² − log πᵢ),  μᵢ = bᵢ + Σₖ aₖᵢ fₖᵢ(xₖ).
+
+    Salvatori et al. (2024), Eqs. 2 and 3, and §4. `relax` lowers F over the values x, and `learn`
+    over the parameters. Any topology works, cycles too.
+
+    Arguments:
+        nodes: Each node's name and size; or just names, for scalar nodes.
+        edges: The maps fₖᵢ. `(source, target)` is a learned linear map of the activated source.
+            `(source, target, 1.0)` multiplies the source by a fixed number.
+            `(sources, target, module)` applies a module to the concatenated sources.
+        activation: What learned linear edges apply to their sources: `identity`, `relu`,
+            `leaky_relu`, `gelu` or `tanh`.
+        bias: Whether nodes learn a constant b, or the names of those that do.
+        learn_precision: Whether each unit learns its precision π. If not, π = 1.
+        prior: Makes the adjacency a learnable, (N, N), from 1 on every edge, under this prior.
+
+    Values are given as `{node: value}`, where a value has shape (rows, size), or (rows,) for a
+    scalar node, or is one row or one number for all rows. A tuple of nodes takes their columns
+    side by side.
+    """
+
+    _bias_mask: Tensor
+    _edge_mask: Tensor
+
+    def __init__(
+        self,
+        nodes: Mapping[str, int] | Iterable[str],
+        edges: Iterable[Sequence[Any]],
+        *,
+        activation: str = "identity",
+        bias: bool | Collection[str] = True,
+        learn_precision: bool = False,
+        prior: Prior | None = None,
+    ) -> None:
+        super().__init__()
+        check_names([activation], ACTIVATIONS, "activation")
+        self._nodes = layout = Nodes(nodes)
+        self._edges = nn.ModuleList(build_edges(layout, edges, activation))
+        self._queries: dict[object, Query] = {}
+        biased = (layout.columns if bias else ()) if isinstance(bias, bool) else as_tuple(bias)
+        layout.check(biased)
+        self._bias = nn.Parameter(torch.zeros(layout.size))
+        self.register_buffer("_bias_mask", layout.mask(biased, self._bias), persistent=False)
+        self._log_precision = nn.Parameter(torch.zeros(layout.size)) if learn_precision else None
+        self.prior = prior
+        self.adjacency = None if prior is None else self._learnable_adjacency()
+
+    def weight(self, source: str, target: str) -> Tensor:
+        """Return a linear edge's weights, (source size, target size). Writing to them sets them."""
+        for edge in self._edges:
+            if isinstance(edge, LinearBlock) and (source, target) in edge.pairs:
+                return edge.weight.detach()[edge.window(source, target)]
+        raise InputError(f"There is no linear edge {source!r} → {target!r}.")
+
+    def bias(self, node: str) -> Tensor:
+        """Return a node's constant b, (size,). Writing to it sets it."""
+        self._nodes.check([node])
+        return self._bias.detach()[self._nodes.columns[node]]
+
+    def precision(self, node: str) -> Tensor:
+        """Return a copy of a node's precision π, (size,)."""
+        ones = torch.ones_like(self.bias(node))
+        if self._log_precision is None:
+            return ones
+        return self._log_precision.detach()[self._nodes.columns[node]].exp()
+
+    def forward(self, values: Values) -> dict[str, Tensor]:
+        """Return every node's prediction μ from every node's value, by the plain formula."""
+        return self._nodes.split(self._predict(self._whole_state(values)))
+
+    def energy(self, values: Values, do: Collection[str] = ()) -> Tensor:
+        """Return each row's F, without the errors of the nodes in `do`. Autograd can follow it."""
+        state = self._whole_state(values)
+        self._nodes.check(as_tuple(do))
+        terms = (state - self._predict(state)).square()
+        if self._log_precision is not None:
+            terms = terms * self._log_precision.exp() - self._log_precision
+        return terms @ (1 - self._nodes.mask(as_tuple(do), state)) / 2
+
+    @torch.no_grad()
+    def relax(
+        self,
+        given: Values | None = None,
+        do: Values | None = None,
+        *,
+        steps: int = 100,
+        rate: float = 0.1,
+        start: Start = "zeros",
+        flat: Collection[str] = (),
+    ) -> dict[str, Tensor]:
+        """Answer a query: return every node's value, (rows, size), after gradient descent on F.
+
+        Arguments:
+            given: Conditions: these nodes are clamped.
+            do: Interventions: these nodes are clamped, and their errors are zero (Prop. 3.1).
+            steps: The number of steps T.
+            rate: The step size γ, for each row's own energy.
+            start: Where free nodes start: at `zeros`, at their `prediction` (parents first), or at
+                the values of a dictionary.
+            flat: Free nodes whose errors are zero, so that only their children move them.
+        """
+        relaxation = self._begin(given or {}, do or {}, start, as_tuple(flat), learns=False)
+        if moves := self._moves(relaxation, steps, rate):
+            relaxation.read_weights()
+            relaxation.measure()
+            before = relaxation.squared_error()
+            for _ in range(moves):
+                relaxation.descend(rate)
+                relaxation.measure()
+            if not relaxation.squared_error() <= DIVERGED * before + 1e-6:
+                raise self._divergence(relaxation, given, do, rate)
+        elif not relaxation.state.isfinite().all():
+            raise self._divergence(relaxation, given, do, None)
+        return self._nodes.split(relaxation.state)
+
+    @torch.no_grad()
+    def learn(
+        self,
+        optimizer: Optimizer,
+        given: Values | None = None,
+        do: Values | None = None,
+        *,
+        steps: int = 8,
+        rate: float = 0.1,
+        start: Start = "zeros",
+        incremental: bool = False,
+    ) -> float:
+        """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
+
+        With `incremental` (iPC) the parameters move at every step, together with the values. The
+        other arguments are those of `relax`. Returns the rows' mean of ½ Σ π e² at the last update.
+        """
+        relaxation = self._begin(given or {}, do or {}, start, (), learns=True)
+        moves = self._moves(relaxation, steps, rate)
+        if incremental:
+            check_count("With incremental=True, steps", steps)
+        for _ in range(steps if incremental else 1):
+            relaxation.read_weights()
+            relaxation.measure()
+            for _ in range(0 if incremental else moves):
+                relaxation.descend(rate)
+                relaxation.measure()
+            if not math.isfinite(error := relaxation.squared_error()):
+                raise self._divergence(relaxation, given, do, rate if moves else None)
+            self._set_gradients(relaxation, optimizer)
+            if incremental:
+                relaxation.descend(rate)
+            optimizer.step()
+        return error
+
+    def _learnable_adjacency(self) -> nn.Parameter:
+        index = self._nodes.index
+        mask = torch.zeros(len(index), len(index))
+        for edge in self._edge_list():
+            if isinstance(edge, ModuleEdge) and len(edge.pairs) > 1:
+                raise InputError(
+                    f"An adjacency weighs one edge at a time, but the module into "
+                    f"{edge.pairs[0][1]!r} has several sources. Give each source its own module."
+                )
+            for source, target in edge.pairs:
+                mask[index[source], index[target]] = 1
+        self.register_buffer("_edge_mask", mask, persistent=False)
+        return nn.Parameter(mask.clone())
+
+    def _edge_list(self) -> list[Edge]:
+        return cast(list[Edge], list(self._edges))
+
+    def _whole_state(self, values: Values) -> Tensor:
+        state = self._nodes.join(values.items(), self._bias)
+        if missing := [node for node in self._nodes.columns if node not in _names(values)]:
+            raise InputError(f"Every node needs a value. Add {listed(missing)}, or call relax.")
+        return state
+
+    def _predict(self, state: Tensor) -> Tensor:
+        prediction = self._bias.detach().lerp(self._bias, self._bias_mask).repeat(len(state), 1)
+        for edge in self._edge_list():
+            prediction[:, edge.targets] += edge(state, self.adjacency)
+        return prediction
+
+    def _begin(
+        self, given: Values, do: Values, start: Start, flat: tuple[str, ...], learns: bool
+    ) -> Relaxation:
+        bias = self._bias
+        if isinstance(start, str):
+            check_names([start], ("zeros", "prediction"), "start")
+        starts = () if isinstance(start, str) else start.items()
+        state = self._nodes.join([*starts, *given.items(), *do.items()], bias)
+        key = tuple(given), tuple(do), flat, bias.dtype, bias.device
+        if key not in self._queries:
+            self._nodes.check(flat)
+            if both := _names(given) & _names(do):
+                raise InputError(f"{listed(sorted(both))} cannot be in both `given` and `do`.")
+            if len(self._queries) == REMEMBERED_QUERIES:
+                self._queries.clear()
+            clamped, dropped = _names(given) | _names(do), _names(do).union(flat)
+            self._queries[key] = Query(self._nodes, self._edge_list(), clamped, dropped, bias)
+        parameters = Parameters(bias, self._bias_mask, self._log_precision, self.adjacency)
+        relaxation = Relaxation(self._queries[key], parameters, state, learns)
+        if start == "prediction":
+            relaxation.start_by_prediction()
+        return relaxation
+
+    @staticmethod
+    def _moves(relaxation: Relaxation, steps: int, rate: float) -> int:
+        """Return the steps worth taking: none if every node is clamped."""
+        check_count("steps", steps, least=0)
+        check_amount("rate", rate)
+        return steps if relaxation.query.free else 0
+
+    def _set_gradients(self, relaxation: Relaxation, optimizer: Optimizer) -> None:
+        for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
+            for parameter in group["params"]:
+                parameter.grad = None
+        relaxation.learn()
+        if self.prior is not None and self.adjacency is not None:
+            add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
+
+    def _divergence(
+        self, relaxation: Relaxation, given: Values | None, do: Values | None, rate: float | None
+    ) -> InputError:
+        for names, value in {**(given or {}), **(do or {})}.items():
+            if not torch.as_tensor(value, dtype=relaxation.state.dtype).isfinite().all():
+                return InputError(f"The value of {names!r} is not finite in every row.")
+        if rate is None or not all(weight.isfinite().all() for weight in self.parameters()):
+            return InputError("Training diverged. Lower the optimizer's learning rate.")
+        return InputError(
+            f"Relaxation diverged. Lower rate={rate:g}; if the weights have grown large, lower the "
+            "optimizer's learning rate too."
+        )
+
+
+def _names(values: Values) -> set[str]:
+    return {name for key in values for name in as_tuple(key)}

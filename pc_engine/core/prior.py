@@ -1,0 +1,42 @@
+"""Priors on a learnable adjacency matrix."""
+
+from dataclasses import dataclass, fields
+
+import torch
+from torch import Tensor
+
+from ..errors import check_amount
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prior:
+    r"""The energy λ₁ Σ|A| + λ₂ ΣA²/2 + λ_h (tr exp(A ∘ A) − N) of an adjacency matrix A, (N, N).
+
+    Salvatori et al. (2024), §4. The last term is 0 just when A is acyclic (Zheng et al. 2018).
+
+    Arguments:
+        l1: λ₁, the weight of the Laplace prior.
+        l2: λ₂, the weight of the Gaussian prior.
+        acyclicity: λ_h, the weight of the acyclicity prior.
+    """
+
+    l1: float = 0.0
+    l2: float = 0.0
+    acyclicity: float = 0.0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            check_amount(field.name, getattr(self, field.name))
+
+    def energy(self, adjacency: Tensor) -> Tensor:
+        energy = self.l1 * adjacency.abs().sum() + self.l2 * adjacency.square().sum() / 2
+        if self.acyclicity:
+            cycles = torch.matrix_exp(adjacency.square()).trace() - len(adjacency)
+            energy = energy + self.acyclicity * cycles
+        return energy
+
+    def gradient(self, adjacency: Tensor) -> Tensor:
+        gradient = self.l1 * adjacency.sign() + self.l2 * adjacency
+        if self.acyclicity:
+            gradient += 2 * self.acyclicity * torch.matrix_exp(adjacency.square()).T * adjacency
+        return gradient

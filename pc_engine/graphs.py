@@ -1,0 +1,31 @@
+"""Directed graphs with named nodes."""
+
+from collections.abc import Hashable
+
+import networkx as nx
+
+from .errors import InputError
+
+
+def check_dag(graph: object) -> None:
+    if not isinstance(graph, nx.DiGraph) or graph.is_multigraph() or not graph:
+        raise InputError("Pass the result of `discover`, or a networkx.DiGraph that has nodes.")
+    if not nx.is_directed_acyclic_graph(graph):
+        cycle = [source for source, _ in nx.find_cycle(graph)]
+        path = " → ".join(map(repr, [*cycle, cycle[0]]))
+        raise InputError(f"The graph has the cycle {path}. Remove one of its edges.")
+
+
+def break_cycles(graph: nx.DiGraph) -> list[tuple[Hashable, Hashable]]:
+    """Remove, and return, each edge that would close a cycle among stronger edges."""
+    if nx.is_directed_acyclic_graph(graph):
+        return []
+    strongest_first = sorted(graph.edges(data=True), key=lambda edge: -abs(edge[2]["weight"]))
+    graph.clear_edges()
+    cut = []
+    for source, target, attributes in strongest_first:
+        if nx.has_path(graph, target, source):
+            cut.append((source, target))
+        else:
+            graph.add_edge(source, target, **attributes)
+    return cut

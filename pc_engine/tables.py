@@ -1,0 +1,80 @@
+"""Users' tables, checked and turned into numbers. The caller's table is never changed."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_complex_dtype, is_numeric_dtype
+
+from .errors import InputError, check_names, listed
+
+Table: TypeAlias = pd.DataFrame | np.ndarray
+
+
+def numeric_table(table: Table, columns: Sequence[Hashable] | None = None) -> pd.DataFrame:
+    """Return `columns` (all, by default) as floats. Empty cells stay NaN."""
+    if isinstance(table, np.ndarray) and table.ndim == 2:
+        table = pd.DataFrame(table).infer_objects()
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"Pass a pandas DataFrame or a 2-D array, not {type(table).__name__}.")
+    if columns is not None:
+        check_names(columns, table.columns, "column")
+        table = table[list(columns)]
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()].unique()
+        raise InputError(f"More than one column is called {listed(twice)}. Rename them.")
+    if table.empty:
+        raise InputError(f"The table has {len(table)} rows and {table.shape[1]} columns: no data.")
+    for name, column in table.items():
+        _check_column(name, column)
+    return table.astype(float)
+
+
+def _check_column(name: Hashable, column: pd.Series) -> None:
+    if column.isna().all():
+        raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
+    if not is_numeric_dtype(column) or is_complex_dtype(column):
+        present = column.dropna()
+        odd = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
+        row, value = next(iter((odd if len(odd) else present).items()))
+        raise InputError(
+            f"Column {name!r} is not numeric: row {row!r} holds {value!r}. "
+            "Convert it to numbers or leave it out."
+        )
+    if (infinite := np.isinf(column.astype(float))).any():
+        raise InputError(
+            f"Column {name!r} is infinite in row {infinite.idxmax()}. Correct the cell or empty it."
+        )
+
+
+def complete_rows(table: pd.DataFrame, least: int) -> tuple[pd.DataFrame, str]:
+    """Return the rows with no empty cell, at least `least` of them, and a note if any were left."""
+    complete = table.dropna()
+    note = ""
+    if len(complete) < len(table):
+        missing = table.isna().sum()
+        note = (
+            f"{missing.sum()} empty cell(s) in {listed(table.columns[missing > 0])}: "
+            f"left out {len(table) - len(complete)} of {len(table)} rows."
+        )
+    if len(complete) < least:
+        raise InputError(
+            f"At least {least} complete rows are needed, not {len(complete)}. {note}".strip()
+        )
+    return complete, note
+
+
+def constant_columns(table: pd.DataFrame) -> list[Hashable]:
+    return list(table.columns[table.min() == table.max()])
+
+
+def check_independent(table: pd.DataFrame) -> None:
+    """Refuse a column that is a copy or a weighted sum of others, or nearly: it has no noise."""
+    variances, directions = np.linalg.eigh(np.corrcoef(table.to_numpy(), rowvar=False))
+    if variances[0] < 1e-10:
+        involved = table.columns[np.abs(directions[:, 0]) > 1e-3]
+        raise InputError(
+            f"One of the columns {listed(involved)} is a copy or a weighted sum of the others, "
+            "or nearly. Leave one out."
+        )

@@ -1,0 +1,224 @@
+"""The engine against independent truth: autograd, the mutilated graph and closed forms."""
+
+import copy
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+from torch.testing import assert_close
+
+import pc_engine as pce
+from pc_engine.core import edges as edge_kinds
+from pc_engine.core.activations import ACTIVATIONS
+
+seeds = st.integers(0, 10_000)
+ROWS = 4
+
+
+def random_graph(seed, activation="tanh"):
+    """Any topology, with every kind of edge, and a query that gives each node a random role."""
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    sizes = {f"n{i}": int(rng.integers(1, 4)) for i in range(rng.integers(2, 7))}
+    prior = pce.Prior(l1=0.1, l2=0.2, acyclicity=0.05) if rng.random() < 0.5 else None
+    edges = []
+    for target in sizes:
+        sources = [str(name) for name in rng.permutation(list(sizes)) if rng.random() < 0.5]
+        if prior is None and len(sources) > 1 and rng.random() < 0.3:
+            layer = nn.Linear(sum(sizes[source] for source in sources), sizes[target])
+            edges.append((tuple(sources), target, nn.Sequential(layer, nn.Tanh())))
+            continue
+        for source in sources:
+            module = nn.Sequential(nn.Linear(sizes[source], sizes[target]), nn.ELU())
+            fixed = (0.5,) if source != target and sizes[source] == sizes[target] else ()
+            edges.append((source, target, *[(), (), (module,), fixed][rng.integers(4)]))
+    graph = pce.PCGraph(
+        sizes,
+        edges,
+        activation=activation,
+        bias=[name for name in sizes if rng.random() < 0.7],
+        learn_precision=rng.random() < 0.5,
+        prior=prior,
+    ).double()
+    with torch.no_grad():
+        for parameter in graph.parameters(recurse=False):
+            parameter += 0.3 * torch.randn_like(parameter) * (parameter.ndim == 1 or parameter != 0)
+    values = {name: torch.randn(ROWS, size).double() for name, size in sizes.items()}
+    roles = {name: rng.choice(["given", "do", "free", "free"]) for name in sizes}
+    query = [{n: v for n, v in values.items() if roles[n] == r} for r in ("given", "do", "free")]
+    return graph, *query
+
+
+def autograd_step(graph, given, do, free, rate):
+    free = {name: value.detach().requires_grad_() for name, value in free.items()}
+    if not free:
+        return {}
+    energy = graph.energy(given | do | free, do=do).sum()
+    gradients = torch.autograd.grad(energy, list(free.values()))
+    return {n: (x - rate * g).detach() for (n, x), g in zip(free.items(), gradients, strict=True)}
+
+
+def autograd_update(graph, optimizer, values, do):
+    optimizer.zero_grad()
+    energy = graph.energy(values, do=do).mean()
+    (energy + (graph.prior.energy(graph.adjacency) if graph.prior else 0)).backward()
+    optimizer.step()
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@given(seed=seeds)
+def test_relaxation_is_gradient_descent_on_the_energy(activation, seed):
+    graph, given, do, free = random_graph(seed, activation)
+    relaxed = graph.relax(given, do, steps=3, rate=0.05, start=free)
+    for _ in range(3):
+        free = autograd_step(graph, given, do, free, 0.05)
+    assert_close(relaxed, given | do | free)
+
+
+@pytest.mark.parametrize("small_block", [0, edge_kinds.SMALL_BLOCK])
+@pytest.mark.parametrize("incremental", [False, True])
+@given(seed=seeds)
+def test_local_updates_equal_autograds(small_block, incremental, seed):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(edge_kinds, "SMALL_BLOCK", small_block)
+        graph, given, do, free = random_graph(seed)
+    twin = copy.deepcopy(graph)
+    optimizer = torch.optim.SGD(graph.parameters(), 0.1)
+    graph.learn(optimizer, given, do, steps=3, rate=0.05, start=free, incremental=incremental)
+
+    optimizer = torch.optim.SGD(twin.parameters(), 0.1)
+    for _ in range(3):
+        moved = autograd_step(twin, given, do, free, 0.05)
+        if incremental:
+            autograd_update(twin, optimizer, given | do | free, do)
+        free = moved
+    if not incremental:
+        autograd_update(twin, optimizer, given | do | free, do)
+    assert_close(graph.state_dict(), twin.state_dict())
+
+
+def test_the_energy_is_the_papers_formula():
+    graph = pce.PCGraph({"a": 2, "b": 1}, [("a", "b")], activation="relu")
+    graph.weight("a", "b").copy_(torch.tensor([[2.0], [5.0]]))
+    graph.bias("b").fill_(1)
+    values = {"a": [3.0, -1.0], "b": 4.0}
+    assert graph(values)["b"].item() == 2 * 3 + 1
+    assert graph.energy(values).item() == (3**2 + 1**2 + (4 - 7) ** 2) / 2
+    assert graph.energy(values, do=["b"]).item() == (3**2 + 1**2) / 2
+
+
+def scalar_graph(weights, activation="identity"):
+    pairs = np.argwhere(weights)
+    nodes = [str(i) for i in range(len(weights))]
+    graph = pce.PCGraph(nodes, [(str(i), str(j)) for i, j in pairs], activation=activation).double()
+    for i, j in pairs:
+        graph.weight(str(i), str(j)).fill_(weights[i, j])
+    return graph
+
+
+def random_dag(rng, size=6):
+    weights = np.triu(rng.uniform(-0.8, 0.8, (size, size)) * (rng.random((size, size)) < 0.6), 1)
+    order = rng.permutation(size)
+    return weights[np.ix_(order, order)]
+
+
+@given(seed=seeds, activation=st.sampled_from(list(ACTIVATIONS)), steps=st.integers(1, 30))
+def test_proposition_3_1(seed, activation, steps):
+    rng = np.random.default_rng(seed)
+    weights = random_dag(rng)
+    set_, seen = (str(i) for i in rng.permutation(6)[:2])
+    mutilated = weights.copy()
+    mutilated[:, int(set_)] = 0
+    value, fact = rng.normal(size=(2, ROWS))
+    assert_close(
+        scalar_graph(weights, activation).relax({seen: fact}, {set_: value}, steps=steps),
+        scalar_graph(mutilated, activation).relax({seen: fact, set_: value}, steps=steps),
+    )
+
+
+@given(seed=seeds, observed=st.integers(1, 5))
+def test_conditional_means_equal_the_gaussian_closed_form(seed, observed):
+    rng = np.random.default_rng(seed)
+    weights, bias, facts = random_dag(rng), rng.normal(size=6), rng.normal(size=observed)
+    graph = scalar_graph(weights)
+    for i, value in enumerate(bias):
+        graph.bias(str(i)).fill_(value)
+    mixing = np.linalg.inv(np.eye(6) - weights)
+    mean, covariance = bias @ mixing, mixing.T @ mixing
+    gain = np.linalg.solve(covariance[:observed, :observed], covariance[:observed])
+    relaxed = graph.relax({str(i): fact for i, fact in enumerate(facts)}, steps=1500, rate=0.2)
+    expected = mean + (facts - mean[:observed]) @ gain
+    np.testing.assert_allclose([value.item() for value in relaxed.values()], expected, atol=1e-5)
+
+
+@given(seed=seeds)
+def test_starting_by_prediction_is_where_an_intervention_relaxes_to(seed):
+    rng = np.random.default_rng(seed)
+    graph, do = scalar_graph(random_dag(rng), "tanh"), {"2": rng.normal(size=ROWS)}
+    graph.bias("0").fill_(0.7)
+    shortcut = graph.relax(do=do, steps=0, start="prediction")
+    assert_close(shortcut, graph.relax(do=do, steps=1500, rate=0.2), atol=1e-5, rtol=0)
+
+
+def test_a_cycle_settles_at_its_fixed_point():
+    graph = pce.PCGraph(["in", "a", "b"], [("in", "a", 1.0), ("a", "b", 0.5), ("b", "a", 0.5)])
+    values = graph.relax(do={"in": 3}, steps=500, rate=0.3, start="prediction")
+    assert [values["a"].item(), values["b"].item()] == pytest.approx([4, 2], abs=1e-4)
+
+
+@pytest.mark.parametrize(("flat", "share"), [((), 0.5), (["u"], 1.0)])
+def test_a_flat_node_follows_its_children_alone(flat, share):
+    graph = pce.PCGraph(["u", "x"], [("u", "x", 1.0)])
+    assert graph.relax({"x": 2}, rate=0.3, flat=flat)["u"].item() == pytest.approx(2 * share)
+
+
+def test_learned_precisions_are_the_inverse_variances():
+    torch.manual_seed(0)
+    a = 2 * torch.randn(4000)
+    b = 1.5 * a + 0.5 * torch.randn(4000)
+    graph = pce.PCGraph(["a", "b"], [("a", "b")], learn_precision=True)
+    optimizer = torch.optim.Adam(graph.parameters(), 0.05)
+    for _ in range(400):
+        graph.learn(optimizer, {"a": a, "b": b})
+    assert graph.weight("a", "b").item() == pytest.approx(1.5, abs=0.02)
+    assert [graph.precision(n).item() for n in "ab"] == pytest.approx([1 / 4, 4], rel=0.06)
+
+
+@pytest.mark.parametrize("incremental", [False, True])
+def test_a_hidden_node_learns_xor(incremental):
+    torch.manual_seed(0)
+    x = torch.tensor(list(itertools.product([-1.0, 1.0], repeat=2)))
+    y = x.prod(dim=1, keepdim=True)
+    graph = pce.PCGraph({"x": 2, "h": 16, "y": 1}, [("x", "h"), ("h", "y")], activation="gelu")
+    optimizer = torch.optim.Adam(graph.parameters(), 0.01)
+    for _ in range(300):
+        graph.learn(optimizer, {"y": y}, {"x": x}, start="prediction", incremental=incremental)
+    assert_close(graph.relax(do={"x": x}, start="prediction")["y"], y, atol=0.1, rtol=0)
+
+
+def test_the_acyclicity_prior_is_zero_on_dags_alone():
+    prior, weights = pce.Prior(acyclicity=1), torch.tensor(random_dag(np.random.default_rng(0)))
+    assert prior.energy(weights).item() == pytest.approx(0, abs=1e-12)
+    two_cycle = torch.tensor([[0.0, 1.0], [1.0, 0.0]])
+    assert prior.energy(two_cycle).item() == pytest.approx(2 * np.cosh(1) - 2, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "device",
+    [
+        "cpu",
+        pytest.param(
+            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+        ),
+    ],
+)
+@given(seed=seeds)
+def test_a_graph_that_has_answered_can_move_to_another_type_and_device(device, seed):
+    graph, given, do, free = random_graph(seed)
+    expected = graph.relax(given, do, steps=3, start=free)
+    moved = graph.to(device, torch.float32).relax(given, do, steps=3, start=free)
+    assert_close(moved, expected, check_device=False, check_dtype=False, atol=1e-4, rtol=1e-4)
