@@ -122,6 +122,12 @@ class CausalModel:
         noise = self._network.abduce(self._columns.encode(facts.to_numpy()))
         return self._answer(self._columns.decode(noise), {}, facts.index)
 
+    def energy(self, table: Table) -> pd.Series:
+        """Return each variable's mean energy on these rows, in the recipe's training units."""
+        self._check_fitted()
+        facts = self._columns.encode(self._columns.facts(table).to_numpy())
+        return pd.Series(self._network.energy(facts).numpy(force=True), self._columns.names, float)
+
     def counterfactual(self, table: Table, do: Mapping[Any, Any]) -> pd.DataFrame:
         """Return what each row would have been under `do`: abduction, action, prediction.
 

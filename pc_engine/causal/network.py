@@ -58,6 +58,11 @@ class Network:
             noise[rows] = torch.cat([values[name] for name in self.exogenous], dim=1)
         return noise
 
+    def energy(self, facts: Tensor) -> Tensor:
+        """Return each variable's ½ (xᵢ − fᵢ − the learned mean of uᵢ)², averaged over the rows."""
+        learned = torch.cat([self.graph.bias(node) for node in self.exogenous])
+        return (self.abduce(facts) - learned).square().mean(dim=0) / 2
+
     def predict(self, noise: Tensor, do: Mapping[int, Tensor]) -> Tensor:
         """Return the x that `noise` gives under `do`, (rows, variables).
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+import scipy.linalg
 import torch
 from torch import Tensor
 
@@ -38,5 +39,12 @@ class Prior:
     def gradient(self, adjacency: Tensor) -> Tensor:
         gradient = self.l1 * adjacency.sign() + self.l2 * adjacency
         if self.acyclicity:
-            gradient += 2 * self.acyclicity * torch.matrix_exp(adjacency.square()).T * adjacency
+            gradient += 2 * self.acyclicity * _exponential(adjacency.square()).T * adjacency
         return gradient
+
+
+def _exponential(matrix: Tensor) -> Tensor:
+    """`torch.matrix_exp`, which on a small matrix spends several times SciPy's time in overhead."""
+    if matrix.is_cpu and matrix.dtype in (torch.float32, torch.float64):
+        return torch.from_numpy(scipy.linalg.expm(matrix.detach().numpy()))
+    return torch.matrix_exp(matrix)

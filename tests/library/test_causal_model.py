@@ -32,6 +32,8 @@ def test_the_fit_is_least_squares(model):
     noise = model.abduce(table).recovery
     np.testing.assert_allclose(noise - noise.mean(), table.recovery - design @ slopes, atol=0.03)
     np.testing.assert_allclose(model.noise_.sd, [10, 0.5, 2], rtol=0.04)
+    unexplained = (model.noise_.sd / table.std()) ** 2
+    np.testing.assert_allclose(model.energy(table), unexplained / 2, rtol=0.01)
 
 
 @pytest.mark.parametrize("dose", [None, 6])

@@ -1,0 +1,1 @@
+"""The harness: the papers' experiments, their rivals and their verdicts."""

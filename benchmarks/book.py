@@ -1,0 +1,52 @@
+"""Execute the notebooks with papermill, and bind them with Jupyter Book."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import jupytext
+import nbformat
+import papermill
+
+from .files import replacing
+from .workspace import Workspace
+
+
+def execute(page: str, workspace: Workspace) -> None:
+    notebook = papermill.execute_notebook(
+        jupytext.read(workspace.root / "notebooks" / f"{page}.py"),
+        None,
+        parameters={"profile": workspace.profile, "recorded": workspace.recorded},
+        kernel_name="python3",
+        language="python",
+        cwd=workspace.root,
+        progress_bar=False,
+        stdout_file=sys.stdout,
+    )
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            tags = set(cell.metadata.tags)
+            if tags & {"parameters", "injected-parameters"}:
+                tags.add("remove-cell")
+            elif "remove-input" not in tags:
+                tags.add("hide-input")
+            cell.metadata.tags = sorted(tags | {"remove-stdout"})  # Progress bars.
+    with replacing(workspace.output / "pages" / f"{page}.ipynb") as scratch:
+        nbformat.write(notebook, scratch)
+
+
+def bind(workspace: Workspace) -> Path:
+    """Build the book from the executed pages, with warnings as errors. Return its front page."""
+    book = workspace.output / "book"
+    with tempfile.TemporaryDirectory(dir=workspace.output) as scratch:
+        source = Path(shutil.copytree(workspace.root / "book", Path(scratch, "source")))
+        for page in (workspace.output / "pages").glob("[!.]*.ipynb"):
+            shutil.copy(page, source)
+        build = "from jupyter_book.cli.main import main; main()"
+        command = [sys.executable, "-c", build, "build", str(source), "--warningiserror", "--quiet"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
+        shutil.rmtree(book, ignore_errors=True)
+        (source / "_build" / "html").replace(book)
+    return book / "index.html"

@@ -1,0 +1,1 @@
+"""The papers' claims, and the rules that turn results into verdicts."""

@@ -1,0 +1,10 @@
+"""Adapters, one module for each method.
+
+A discovery adapter is `discover(table, seed, **options)`. It returns a dictionary of arrays with
+`graph`, a Boolean matrix (row → column; an undirected edge is set both ways), and `weights` if it
+has any. It never sees the true graph.
+
+A query adapter is `fit(graph, tables, seeds, linear, callback, **options)`. It returns one model
+for each table, with the methods `sample`, `abduce` and `counterfactual` of `pc_engine.CausalModel`.
+The paper's method also has `energy`, and calls `callback(epoch, models)` after each epoch.
+"""

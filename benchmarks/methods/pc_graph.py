@@ -1,0 +1,34 @@
+"""The paper's discovery method: a predictive-coding graph that learns its adjacency."""
+
+import warnings
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from pc_engine import discover as find_graph
+
+SNAPSHOTS = 30
+
+
+def discover(table: pd.DataFrame, seed: int, steps: int, **options: Any) -> dict[str, np.ndarray]:
+    """Also return the weights' `history`, at the `steps` of a logarithmic scale."""
+    watched = set(np.geomspace(1, steps, SNAPSHOTS).round().astype(int))
+    history = {}
+
+    def record(step: int, weights: np.ndarray) -> None:
+        if step in watched:
+            history[step] = weights
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Cut to keep the graph acyclic")
+        found = find_graph(
+            table, method="gradient", seed=seed, steps=steps, callback=record, **options
+        )
+    return {
+        "graph": nx.to_numpy_array(found.dag, weight=None).astype(bool),
+        "weights": found.weights.to_numpy(),
+        "steps": np.array(list(history)),
+        "history": np.array(list(history.values())),
+    }

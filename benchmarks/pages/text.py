@@ -1,0 +1,82 @@
+"""Prose and tables that are made from a run's numbers."""
+
+from collections.abc import Mapping, Sequence
+from inspect import cleandoc
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+
+DASH = "–"
+# The columns of Tables 2 and 4, each with its title and digits.
+GRAPH_MEASURES = {
+    "fdr": ("FDR", 2),
+    "tpr": ("TPR", 2),
+    "fpr": ("FPR", 2),
+    "shd": ("SHD", 1),
+    "nnz": ("edges", 1),
+    "f1": ("F1", 2),
+}
+
+
+def say(text: str) -> None:
+    display(Markdown(cleandoc(text)))
+
+
+def html(markup: str) -> None:
+    display(HTML(markup))
+
+
+def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
+    """A named index is shown, with each group of rows named once. A plain index is not."""
+    if any(levels := table.index.names):
+        table = table.reset_index()
+        for depth in range(len(levels) - 1, 0, -1):
+            name = levels[depth - 1]
+            table[name] = table[name].astype(object).mask(table.duplicated(levels[:depth]), "")
+    markup = table.rename_axis(columns=None).to_html(
+        index=False, border=0, escape=escape, na_rep=DASH, justify="left"
+    )
+    return f'<div class="results">{markup}</div>'
+
+
+def show_table(table: pd.DataFrame, folded: str = "") -> None:
+    """Show a table; with `folded`, behind that title."""
+    markup = table_markup(table)
+    html(f"<details><summary>{folded}</summary>{markup}</details>" if folded else markup)
+
+
+def spread(values: pd.Series, digits: int = 2) -> str:
+    """Return "mean ± deviation", and how many scores there are if some are absent."""
+    present = values.dropna()
+    if present.empty:
+        return DASH
+    text = f"{present.mean():.{digits}f}"
+    if len(present) > 1:
+        text += f" ± {present.std():.{digits}f}"
+    return text if len(present) == len(values) else f"{text} ({len(present)} of {len(values)})"
+
+
+def summary(
+    trials: pd.DataFrame, by: Sequence[str], measures: Mapping[str, tuple[str, int]]
+) -> pd.DataFrame:
+    """Return the spread of each measure, given with its title and digits, in each group."""
+    groups = trials.groupby(list(by), sort=False)
+    return pd.DataFrame(
+        {title: groups[name].agg(spread, digits) for name, (title, digits) in measures.items()}
+    )
+
+
+def beside_published(
+    trials: pd.DataFrame, paper: pd.DataFrame, by: str, measures: Mapping[str, tuple[str, int]]
+) -> pd.DataFrame:
+    """Return `summary`, with the paper's row (columns `_mean` and `_sd`) under each of ours."""
+    rows, paper = {}, paper.set_index(by)
+    for key, ours in summary(trials, [by], measures).iterrows():
+        rows[key, "here"] = ours.to_dict()
+        if key in paper.index:
+            theirs = paper.loc[key]
+            rows[key, "published"] = {
+                title: f"{theirs[f'{name}_mean']:.{digits}f} ± {theirs[f'{name}_sd']:.{digits}f}"
+                for name, (title, digits) in measures.items()
+            }
+    return pd.DataFrame(rows).T.rename_axis([by, "source"])

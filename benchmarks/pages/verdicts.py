@@ -1,0 +1,84 @@
+"""Verdicts, and notices about the run that they come from."""
+
+from html import escape
+
+import pandas as pd
+
+from ..claims.catalogue import CLAIMS, judge
+from ..claims.verdicts import HOLDS, REPRODUCED, Cell
+from ..results import LABELS, Results
+from ..workspace import Workspace
+from .text import html, say, show_table, table_markup
+
+
+def badge(verdict: str, reduced: bool) -> str:
+    mark = " <small>(reduced size)</small>" if reduced and verdict == REPRODUCED else ""
+    return f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>{mark}'
+
+
+def notice(results: Results, workspace: Workspace) -> None:
+    """Say which run a page shows, and what went wrong in it."""
+    run = results.run
+    text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
+    if workspace.recorded:
+        text += f", recorded on {run['date']} at commit <code>{escape(run['commit'])}</code>"
+    if run["settings"]["reduced"]:
+        text += ", which is smaller than the paper's protocol and cannot refute a claim"
+    html(f'<p class="notice">{text}.</p>')
+    if results.missing:
+        say(f"**The data were not there, so nothing was run.** {results.missing}")
+    if len(failed := results.trials[results.trials.status != "ok"]):
+        title = f"{len(failed)} of {len(results.trials)} trials did not end well"
+        show_table(failed[[*LABELS, "status", "message"]], folded=title)
+
+
+def show_verdicts(experiment: str, results: Results) -> None:
+    """Show each claim of an experiment, with its rule and every cell."""
+    for claim in (claim for claim in CLAIMS if claim.experiment == experiment):
+        verdict, judgement = judge(claim, results)
+        cells = table_markup(pd.DataFrame(map(_row, judgement.cells)))
+        html(
+            f'<div class="claim" id="{claim.id}">'
+            f"<p>{badge(verdict, results.run['settings']['reduced'])} <b>{escape(claim.text)}</b> "
+            f"({claim.where}; <code>{claim.id}</code>)</p>"
+            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>"
+            f"<p><i>Measured.</i> {escape(judgement.measured)}.</p>"
+            f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
+            f"</summary>{cells}</details></div>"
+        )
+
+
+def _row(cell: Cell) -> dict[str, str]:
+    mean, low, high = cell.value
+    return {
+        "setting": cell.setting,
+        "measure": cell.measure,
+        "mean": "unknown" if pd.isna(mean) else f"{mean:.3g}",
+        "95% interval": "unknown" if pd.isna(low) else f"{low:.3g} to {high:.3g}",
+        "at most": f"{cell.margin:g}",
+        "cell": cell.outcome,
+    }
+
+
+def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Workspace) -> None:
+    """Show the front page's table: this run's claims, beside the `recorded` ones if given."""
+
+    def entry(row: pd.Series) -> str:
+        count = f"<small>({row.hold} of {row.cells} hold)</small>"
+        return f"{badge(row.verdict, row.reduced)}<br>{escape(row.measured)} {count}"
+
+    def link(row: pd.Series) -> str:
+        target = f"{row.experiment}.html#{row.name}"
+        return f'<a href="{target}">{escape(row.claim)}</a> <small>({row["where"]})</small>'
+
+    this = this.set_index("id")
+    title = f"{'Recorded' if workspace.recorded else 'This'} <code>{workspace.profile}</code> run"
+    columns = {
+        "Claim": this.apply(link, axis=1),
+        "Published": this.published.map(escape),
+        title: this.apply(entry, axis=1),
+    }
+    if recorded is not None:
+        columns["Recorded <code>full</code> run"] = recorded.set_index("id").apply(entry, axis=1)
+    table = pd.DataFrame(columns).reindex(this.index).reset_index(drop=True)
+    html(f'<div class="claims">{table_markup(table, escape=False)}</div>')

@@ -1,0 +1,54 @@
+"""The metric check: a run's figures against the recorded ones."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from .results import Results
+
+
+class Tolerance(NamedTuple):
+    """A figure may move by `absolute` + `relative` × its recorded size."""
+
+    absolute: float
+    relative: float = 0.0
+    higher_is_better: bool = False
+
+
+# Another processor rounds differently, and a search near a tie then finds another edge or two.
+_EDGES, _SHARE, _QUERY = Tolerance(1.5, 0.1), Tolerance(0.06), Tolerance(0.1, 0.1)
+TOLERANCES = {
+    "trials": Tolerance(0, higher_is_better=True),
+    "f1": _SHARE._replace(higher_is_better=True),
+    "aid": _SHARE,
+    **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
+    **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
+}
+FAILING = ("worse", "missing")
+
+
+def figures(results: Results) -> dict[str, float]:
+    """Return the headline metrics, and each method's mean scores and count of good trials."""
+    found = dict(results.metrics)
+    for (part, method), trials in results.trials.groupby(["part", "method"], sort=False):
+        means = trials[trials.columns.intersection(list(TOLERANCES))].mean().dropna().to_dict()
+        for measure, value in {"trials": trials.status.eq("ok").sum(), **means}.items():
+            found[f"{part} / {method} / {measure}"] = round(float(value), 4)
+    return found
+
+
+def compare(recorded: Mapping[str, float], fresh: Mapping[str, float]) -> pd.DataFrame:
+    """Return one row for each figure; its `status` is same, better, worse, missing or new."""
+    rows = []
+    for name in {**recorded, **fresh}:
+        old, new, allowed = recorded.get(name), fresh.get(name), None
+        if old is None or new is None:
+            status = "new" if old is None else "missing"
+        else:
+            tolerance = TOLERANCES[name.rpartition(" / ")[2]]
+            allowed = tolerance.absolute + tolerance.relative * abs(old)
+            gain = new - old if tolerance.higher_is_better else old - new
+            status = "same" if abs(gain) <= allowed else "better" if gain > 0 else "worse"
+        rows.append((name, old, new, allowed, status))
+    return pd.DataFrame(rows, columns=["figure", "recorded", "fresh", "tolerance", "status"])

@@ -1,0 +1,19 @@
+title: pc-engine
+author: the pc-engine authors
+copyright: "2026"
+only_build_toc_files: true
+execute:
+  execute_notebooks: "off"
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+sphinx:
+  extra_extensions: [sphinx-mathjax-offline]
+  config:
+    nb_render_markdown_format: myst
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    html_copy_source: false
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: false
+      home_page_in_toc: true

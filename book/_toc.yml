@@ -1,0 +1,14 @@
+format: jb-book
+root: index
+parts:
+  - caption: Predictive coding beyond correlations
+    numbered: 1
+    chapters:
+      - file: queries
+      - file: discovery
+      - file: end_to_end
+      - file: sachs
+  - caption: Method
+    chapters:
+      - file: verdicts
+      - file: run

@@ -1,0 +1,17 @@
+# micromamba create -f environment.yml && micromamba activate pc-engine && dvc repro
+name: pc-engine
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pytorch-cpu>=2.6
+  - numpy>=2.2
+  - scipy
+  - pandas>=2.2
+  - networkx>=3.2
+  - scikit-learn
+  - dvc=3.67
+  - pip
+  - pip:
+      - --editable .[book,dev]

@@ -1,0 +1,230 @@
+# %% [markdown]
+# # Discovery
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import pandas as pd
+import seaborn as sns
+
+from benchmarks.claims.discovery import published
+from benchmarks.experiments.discovery import PAPER, SCALES, describe
+from benchmarks.experiments.running import run
+from benchmarks.pages import figures as draw
+from benchmarks.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
+from benchmarks.pages.verdicts import notice, show_verdicts
+from benchmarks.results import select
+from benchmarks.workspace import Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("discovery", workspace)
+settings, paper = results.run["settings"], published("discovery")
+trials = results.trials[results.trials.part != "tuning"]
+raw, scaled = (select(trials, part=scale) for scale in SCALES)
+names, colours = list(raw.setting.unique()), draw.palette(trials.method)
+# The settings that every method ran, so that means compare like with like.
+common = trials[trials.groupby("setting").method.transform("nunique") == len(colours)]
+
+# %% tags=["remove-input"]
+shd = common.groupby(["part", "method"]).shd.mean()
+theirs = paper[paper.setting.isin(common.setting)].groupby("method").shd_mean.mean()
+rival = shd["raw"].drop(PAPER).idxmin()
+sortable = trials.groupby("part").varsortability.mean()
+say(f"""
+    **The PC graph gets {shd["raw", PAPER]:.1f} edges wrong on average, where the paper reports
+    {theirs[PAPER]:.1f}. The best rival here, {rival}, gets {shd["raw", rival]:.1f} wrong. Once the
+    columns are standardised, the PC graph gets {shd["standardised", PAPER]:.1f} wrong.** The
+    benchmark gives the causal order away: the variance rises along {sortable["raw"]:.0%} of its
+    causal paths, and a baseline that merely sorts by variance gets
+    {shd["raw", "Sort by variance"]:.1f} edges wrong. These are means over the
+    {common.setting.nunique()} settings that every method ran.
+""")
+notice(results, workspace)
+
+# %% [markdown]
+# ## The method
+#
+# Start from a graph in which every node predicts every other, and learn how strong each edge is.
+# With scalar nodes and linear edges, the adjacency $A$ lowers
+#
+# $$\tfrac12 \, \mathbb E \, \|x - A^\top x\|^2 + \lambda_1 \sum_{ij} |A_{ij}|
+#   + \lambda_h \big( \operatorname{tr} e^{A \circ A} - N \big),$$
+#
+# where the last term is zero just when $A$ has no cycle. Each entry learns from the value at its
+# source and the error at its target, $\Delta A_{ij} \propto x_i e_j$. The paper's recipe is AdamW
+# at 0.005, $\lambda_1 = 5 \cdot 10^{-6}$ and $\lambda_h = 200$. Edges with $|A_{ij}| > 0.3$ are
+# kept. Every node is observed, so nothing is left to relax: this is the objective of NOTEARS, with
+# a fixed penalty in place of its growing one.
+#
+# The energy weighs every node's error alike, so it assumes noise of one size everywhere. That is
+# true of this benchmark, and stops being true when a column changes its units.
+
+# %% tags=["remove-input"]
+data = settings["data"]
+say(f"""
+    An ER*k* graph has *k* random edges for each node. In an SF*k* graph each new node points at *k*
+    older ones, and prefers the popular. Weights come from ±[0.5, 2] and noise from N(0, 1). Each of
+    {data["seeds"]} seeds draws a new graph and {data["rows"]:,} rows, which all methods share.
+""")
+
+# %% [markdown]
+# SHD counts missing, extra and reversed edges, one each. Peter-Clark and GES leave some edges
+# undirected; such an edge counts as right if the truth has it either way, which favours them.
+# *Class SHD* compares equivalence classes instead. *AID* is the share of pairs of variables whose
+# effect would be estimated wrongly by adjusting for the found parents; it is undefined for a graph
+# with a cycle.
+#
+# ## Verdicts
+
+# %% tags=["remove-input"]
+show_verdicts("discovery", results)
+
+# %% [markdown]
+# ## Every method, in both units
+
+# %%
+figure, axes = draw.panels(2, 1, 2.7, sharex=True, sharey=True)
+for panel, scale in zip(axes[:, 0], SCALES, strict=True):
+    draw.dots(panel, select(trials, part=scale), "setting", "shd", colours)
+    panel.set_yscale("symlog", linthresh=2)
+    panel.set(xlabel="graph and nodes", ylabel="SHD", title=f"{scale} columns")
+    panel.set_yticks(ticks := [0, 1, 2, 5, 10, 20, 50, 100], ticks)
+draw.shared_legend(figure)
+draw.show_figure(figure, "Wrong edges. Means over seeds, with bars from the best to the worst.")
+
+# %% tags=["remove-input"]
+say(f"""
+    The table gives the mean ± deviation over all graphs of the settings that every method ran.
+    Var-sortability, the share of causal paths along which the variance rises, is
+    {sortable["raw"]:.2f} on the raw columns and {sortable["standardised"]:.2f} on the standardised
+    ones. Seconds are processor time on one core.
+""")
+OURS = {"class_shd": ("class SHD", 1), "aid": ("AID", 2), "seconds": ("seconds", 1)}
+HEADLINE = {name: GRAPH_MEASURES[name] for name in ("shd", "f1")} | OURS
+show_table(
+    summary(common.rename(columns={"part": "columns"}), ["columns", "method"], HEADLINE).sort_index(
+        level=0, sort_remaining=False
+    )
+)
+
+# %% [markdown]
+# ## Table 2, here and as published
+
+# %%
+means = {"here": raw.groupby(["setting", "method"]).shd.mean()}
+means["published"] = paper.set_index(["setting", "method"]).shd_mean
+means = pd.DataFrame(means).dropna().reset_index()
+figure, axes = draw.panels(1, 1, 3.6)
+panel = axes[0, 0]
+panel.plot([0, 100], [0, 100], color=draw.GREY, linewidth=0.8)
+sns.scatterplot(means, x="published", y="here", hue="method", palette=colours, s=35, ax=panel)
+panel.set_xscale("symlog", linthresh=2)
+panel.set_yscale("symlog", linthresh=2)
+panel.set(xlabel="published mean SHD", ylabel="mean SHD here")
+panel.set_xticks(ticks, ticks)
+panel.set_yticks(ticks, ticks)
+draw.shared_legend(figure)
+draw.show_figure(figure, "One dot for each setting. Below the line, a method does better here.")
+
+# %%
+for name in names:
+    ours = select(raw, setting=name)
+    table = beside_published(ours, select(paper, setting=name), "method", GRAPH_MEASURES)
+    show_table(table, folded=f"{name}: every measure of Table 2")
+
+# %%
+by_setting = trials.set_index("setting").loc[names].reset_index()
+for scale in SCALES:
+    measures = OURS if scale == "raw" else GRAPH_MEASURES | OURS
+    table = summary(select(by_setting, part=scale), ["setting", "method"], measures)
+    show_table(table, folded=f"Each setting, {scale} columns: {', '.join(table.columns)}")
+
+# %% [markdown]
+# ## The weights
+
+# %%
+largest = [
+    name for name in names if name in (f"ER2-{max(data['nodes'])}", f"SF4-{max(data['nodes'])}")
+]
+VIEWS = [
+    ("true", "raw", "true"),
+    ("found", "raw", "found"),
+    ("found, standardised", "standardised", "found"),
+]
+figure, axes = draw.panels(len(largest), 3, 2.7)
+for row, name in zip(axes, largest, strict=True):
+    for panel, (title, scale, column) in zip(row, VIEWS, strict=True):
+        cells = select(results.figures["matrices"], setting=name, part=scale)
+        matrix = cells.pivot(index="source", columns="target", values=column)
+        sns.heatmap(
+            matrix,
+            vmin=-2,
+            vmax=2,
+            cmap="vlag",
+            cbar=False,
+            square=True,
+            xticklabels=5,
+            yticklabels=5,
+            ax=panel,
+        )
+        panel.set_title(f"{name}: {title}")
+figure.colorbar(panel.collections[0], ax=axes, label="weight", shrink=0.6)
+draw.show_figure(figure, "The PC graph's weights before the threshold, for the seed of median SHD.")
+
+# %%
+curves = results.figures["curves"]
+curves = curves[curves.setting.str.startswith(("ER2", "SF4"))]
+figure, axes = draw.panels(1, 2, 3)
+for panel, (measure, label) in zip(
+    axes[0], {"energy": "energy", "weight_mae": "MAE of the weights"}.items(), strict=True
+):
+    sns.lineplot(
+        curves,
+        x="step",
+        y=measure,
+        hue="setting",
+        estimator="median",
+        errorbar=("pi", 50),
+        ax=panel,
+    )
+    panel.set(xscale="log", yscale="log", ylabel=label)
+draw.shared_legend(figure)
+draw.show_figure(figure, "The PC graph in training. Medians over seeds, with their quartiles.")
+
+# %% [markdown]
+# ## How the methods were tuned
+
+# %% tags=["remove-input"]
+used = {name: describe(method["options"]) for name, method in settings["methods"].items()}
+if len(tried := select(results.trials, part="tuning")):
+    say(f"""
+        Each method was tried with these options on {len(tried.groupby(["setting", "seed"]))} graphs
+        of {data["tuning"]["nodes"]} nodes that appear nowhere else, with raw columns. It keeps the
+        options of lowest mean SHD. The paper does not say how it set its rivals; gCastle's default
+        for NOTEARS is l1 = 0.1.
+    """)
+    table = summary(tried, ["method", "options"], {"shd": ("SHD", 2)})
+    show_table(table.assign(used=["✓" * (used[name] == options) for name, options in table.index]))
+else:
+    say(
+        "This profile repeats no tuning. The book of the `full` run shows it. The options here are:"
+    )
+    show_table(pd.Series(used, name="options").rename_axis("method").to_frame())
+
+# %% [markdown]
+# ## Deviations from the paper
+#
+# - The paper gives neither the number of steps nor the batch size, so both are tuned. We take its
+#   energy to be the mean over a batch, start $A$ at zero, and centre the columns.
+# - The threshold applies to the absolute weight. If a cycle remains, its weakest edge is cut.
+# - Each seed draws a new graph. Spreads of 0.00 in Table 2 suggest that its seeds share one, so its
+#   deviations leave out the largest source of variation, and one lucky or unlucky graph can decide
+#   a published cell.
+# - Table 2 says ten seeds, but most of its SHD figures fit only five whole numbers. Our intervals
+#   take five.
+# - The paper's formula for SHD counts a reversal both once and twice. We count it once.
+# - NOTEARS is given a few rows with the covariance of the 2,000, which is all that its loss reads.
+#   That makes it faster, and a test shows that it finds the same weights.
+# - Standardised columns, the sorting baseline, class SHD and AID are our additions.

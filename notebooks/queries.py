@@ -1,0 +1,257 @@
+# %% [markdown]
+# # Causal queries
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import matplotlib.pyplot as plt
+import seaborn as sns
+
+from benchmarks.claims.queries import NAMES
+from benchmarks.datasets.scms import featured
+from benchmarks.experiments.queries import LINKS, PAPER, TRUTH
+from benchmarks.experiments.running import run
+from benchmarks.pages import figures as draw
+from benchmarks.pages.text import say, show_table, summary
+from benchmarks.pages.verdicts import notice, show_verdicts
+from benchmarks.results import select
+from benchmarks.workspace import Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("queries", workspace)
+trials, settings = results.trials, results.run["settings"]
+graphs, colours = settings["data"]["graphs"], draw.palette(trials.method)
+main = trials[trials.setting.isin(graphs)]
+
+# %% tags=["remove-input"]
+error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False)
+share = results.figures["abduction"].set_index(["exogenous_error", "steps"]).share
+say(f"""
+    **With the paper's recipe, a counterfactual is off by {error[PAPER, "linear"]:.1f}% of a
+    standard deviation on the linear SCMs, and by {error[PAPER, "non-linear"]:.1f}% on the
+    non-linear ones.** Least squares is off by {error["Least squares", "linear"]:.1f}% and
+    {error["Least squares", "non-linear"]:.1f}%. The library's default recipe, which is ours and
+    earns no verdict, is off by {error["pc-engine default", "linear"]:.1f}% and
+    {error["pc-engine default", "non-linear"]:.1f}%.
+
+    These figures need a generous reading of the paper. Its appendix answers queries in 8 small
+    steps, which recover {share["dropped", 8]:.0%} of the noise. We relax to the end, as its main
+    text says: see {{ref}}`abduction`.
+""")
+notice(results, workspace)
+
+# %% [markdown]
+# ## The method
+#
+# A predictive-coding graph holds a value $x_i$ at each node, and predicts it from the node's
+# parents. Its energy is the sum of the squared errors:
+#
+# $$F = \tfrac12 \sum_i \|e_i\|^2, \qquad e_i = x_i - \sum_{k \in \mathrm{pa}(i)} f_{ki}(x_k).$$
+#
+# A query clamps some nodes and lets the others *relax*. Each moves against its own error and
+# towards its children's, which is gradient descent on $F$ with local signals only:
+#
+# $$\Delta x_i = \gamma \Big( -e_i + \sum_{j \in \mathrm{ch}(i)} f'_{ij}(x_i)^\top e_j \Big).$$
+#
+# Learning then moves each edge's weights to lower the error at its target. The three kinds of query
+# differ only in what is clamped.
+#
+# | Query | Question | In the graph |
+# |---|---|---|
+# | Association | What goes with $x_j = s$? | Clamp $x_j$. Its error still pulls on its parents. |
+# | Intervention | What if we set $x_j = s$? | Clamp $x_j$, and set $e_j = 0$. |
+# | Counterfactual | What if it had been $s$ here? | Infer this row's noise, then intervene. |
+#
+# For counterfactuals each variable gets an exogenous parent $u_i$, its noise, so that
+# $x_i = f_i(\mathrm{pa}_i) + u_i$. *Abduction* clamps the facts and relaxes $u$. *Action* clamps
+# $u$ and intervenes. *Prediction* relaxes the other variables. A sample is a prediction from
+# $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the abduced noise of the training rows.
+
+# %% tags=["remove-input"]
+data = settings["data"]
+epochs = settings["methods"][PAPER]["options"].get("epochs", 1000)
+say(f"""
+    Each model learns from {data["rows"]:,} rows, the PC graph for {epochs:,} epochs, and is scored
+    on {data["test_rows"]:,} new ones, over {data["seeds"]} seeds. Every variable with descendants
+    is set to {len(settings["shifts"])} values within a deviation of its mean, and its descendants
+    are scored. Columns are z-scored and scores multiplied by 100; lower is better.
+""")
+
+# %% [markdown]
+# MMD is a kernel distance between two samples. MAE, MeanE and StdE compare their means and
+# deviations. For counterfactuals and noise, MAE is the mean absolute error, "MSE" the mean of
+# $\|x - \hat x\|_2$ over the number of columns (it is not squared), and SSE its deviation. The
+# *true SCM* is scored against a second sample from itself: that floor is what a perfect model gets.
+#
+# ## Verdicts
+
+# %% tags=["remove-input"]
+show_verdicts("queries", results)
+
+# %% [markdown]
+# ## Accuracy
+
+# %%
+figure, axes = draw.panels(3, 2, 2.3, sharex=True, sharey="row")
+for row, measure in zip(axes, ["obs_mmd", "do_mmd", "cf_mse"], strict=True):
+    for panel, link in zip(row, LINKS, strict=True):
+        scored = select(main, part=link)
+        draw.dots(panel, scored[scored[measure] > 1e-6], "setting", measure, colours)
+        panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100", title=link)
+        panel.tick_params("x", rotation=30)
+draw.shared_legend(figure)
+draw.show_figure(
+    figure,
+    "The three kinds of query. Dots are means over seeds, and bars run from the best seed to the "
+    "worst. The true SCM's counterfactuals are exact, so the last row has no floor.",
+)
+
+# %%
+QUERIES = {
+    "Association and intervention": ["obs_mmd", "do_mae", "do_mmd", "do_meane", "do_stde"],
+    "Counterfactuals and abduced noise": [n for n in NAMES if n.startswith(("cf", "noise"))],
+}
+for link in LINKS:
+    scored = select(trials, part=link).rename(columns={"setting": "SCM"})
+    scored = scored.set_index("SCM").loc[trials.setting.unique()].reset_index()
+    for title, measures in QUERIES.items():
+        columns = {name: (NAMES[name].replace("interventional", "do"), 2) for name in measures}
+        table = summary(scored, ["SCM", "method"], columns)
+        table.columns = table.columns.str.replace("counterfactual", "cf").str.replace(
+            "ervational", "."
+        )
+        show_table(table, folded=f"{title}, {link}: mean ± deviation on every SCM")
+
+# %% [markdown]
+# ### Longer paths and other noise
+
+# %%
+varied = trials[~trials.setting.isin(graphs) & (trials.method != TRUTH)]
+figure, axes = draw.panels(1, 2, 3, sharey=True)
+for panel, link in zip(axes[0], LINKS, strict=True):
+    draw.dots(panel, select(varied, part=link), "setting", "cf_mse", draw.palette(varied.method))
+    panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual MSE × 100", title=link)
+    panel.tick_params("x", rotation=30)
+draw.shared_legend(figure)
+draw.show_figure(
+    figure,
+    "Long chains, and the confounder graph under other noise. Means over seeds, with bars from the "
+    "best to the worst.",
+)
+
+# %% [markdown]
+# ## The distributions
+
+
+# %%
+def ladder(graph: str, link: str) -> plt.Figure:
+    bars = select(results.figures["histograms"], setting=graph, part=link)
+    rungs, variables = bars.rung.unique(), bars.variable.unique()
+    figure, axes = draw.panels(len(rungs), len(variables), 1.25, layout=None)
+    figure.subplots_adjust(0.04, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
+    for row, rung in zip(axes, rungs, strict=True):
+        for panel, variable in zip(row, variables, strict=True):
+            true, ours = (
+                select(bars, rung=rung, variable=variable, method=m) for m in (TRUTH, PAPER)
+            )
+            panel.fill_between(true.value, true.share, step="mid", color="0.8", label=TRUTH)
+            panel.step(ours.value, ours.share, where="mid", color=draw.BLUE, label=PAPER)
+            panel.locator_params("x", nbins=3)
+            panel.set(yticks=[], xlabel=variable if rung == rungs[-1] else None)
+        row[0].set_ylabel(rung)
+    draw.shared_legend(figure)
+    return figure
+
+
+for graph in reversed(graphs):
+    for link in reversed(LINKS):
+        first = graph == graphs[-1] and link == "non-linear"
+        draw.show_figure(
+            ladder(graph, link),
+            f"The {link} {graph}, first seed: the share of rows at each value. In the last two "
+            f"rows {featured(graph)} is set one deviation above its mean.",
+            folded="" if first else f"The {link} {graph}",
+        )
+
+# %% [markdown]
+# ## Convergence
+#
+# Near its minimum the energy is quadratic in the weights' error, and the MAE is linear in it. So
+# the energy looks flat while the MAE still falls. With a constant learning rate the MAE then stays
+# at the level of the batches' noise.
+
+# %%
+CURVES = {"energy": "energy", "noise_mae": "noise MAE × 100", "cf_mae": "counterfactual MAE × 100"}
+figure, axes = draw.panels(2, 3, 2.5, sharex=True)
+for row, link in zip(axes, LINKS, strict=True):
+    curves = select(results.figures["curves"], part=link)
+    for panel, (measure, label) in zip(row, CURVES.items(), strict=True):
+        sns.lineplot(curves, x="epoch", y=measure, hue="setting", errorbar="se", ax=panel)
+        panel.set(xscale="log", yscale="log", ylabel=label, title=link)
+draw.shared_legend(figure)
+draw.show_figure(figure, "The PC graph in training. Means over seeds, with their standard errors.")
+
+# %% [markdown]
+# (abduction)=
+# ## Abduction
+#
+# The paper gives two accounts of a query. Section 2.1 relaxes "until convergence". Appendix C takes
+# 8 steps at the rate 0.003 "during training and testing". Nor does it say whether an exogenous node
+# keeps an error of its own. With additive noise, $T$ steps move $u$ by the same share of the true
+# noise in every model, so one small graph settles the matter.
+
+# %%
+figure, axes = draw.panels(1, 1, 2.6)
+panel = axes[0, 0]
+shares = results.figures["abduction"].rename(columns={"exogenous_error": "error of u"})
+sns.lineplot(shares, x="steps", y="share", hue="error of u", marker="o", ax=panel)
+panel.axvline(8, color=draw.GREY, linestyle=":")
+panel.set(xscale="log", xlabel="steps at the rate 0.003", ylabel="share of the noise recovered")
+draw.show_figure(figure, "Abduction under each reading. The dotted line is Appendix C's 8 steps.")
+
+# %% tags=["remove-input"]
+say(f"""
+    Eight steps recover {share["kept", 8]:.1%} of the noise. At convergence, an exogenous node with
+    the unit-variance error of Eq. 3 recovers {share["kept"].iloc[-1]:.0%}. Only one without an
+    error recovers {share["dropped"].iloc[-1]:.0%}, and so gives the exact abduction that §3.1
+    defines. The verdicts rest on that reading.
+""")
+
+# %% [markdown]
+# ## Is an intervention cheaper?
+
+# %% tags=["remove-input"]
+timed = results.figures["intervention"]
+TIMES = {
+    "intervene_seconds": "zero the error",
+    "cut_and_condition_seconds": "cut the graph, and condition",
+    "condition_seconds": "condition on a graph cut before",
+}
+say(f"""
+    Zeroing the error takes {(timed.intervene_seconds / timed.condition_seconds).mean():.2f} times
+    as long as the same query on a graph that is already cut. What it saves is building that graph.
+    The table gives milliseconds for {settings["intervention"]["rows"]} rows and
+    {settings["intervention"]["steps"]} steps on random SF4 graphs, timed one at a time on one core.
+""")
+milliseconds = timed.assign(**{name: 1000 * timed[name] for name in TIMES})
+show_table(summary(milliseconds, ["nodes"], {name: (title, 1) for name, title in TIMES.items()}))
+
+# %% [markdown]
+# ## Deviations from the paper
+#
+# - Queries relax to the end, and abduction drops the exogenous errors. Both minima are reached
+#   by a shortcut that a test compares with plain relaxation. Training takes the paper's 8 steps,
+#   with the exogenous nodes started at their learned means.
+# - The paper gives no linear weights and no noise. Our weights follow VACA's. Noise is $N(0, 1)$
+#   in the non-linear SCMs; in the linear ones each seed draws a mean in $[2, 8]$ and a deviation in
+#   $[0.5, 1.5]$. Each seed also draws new data.
+# - Our copy of Table 1 has lost its minus signs. Those of the collider, confounder and M-bias come
+#   from VACA's code, and the others are inferred from them. The mediator's $X_2$ is a guess.
+# - The 3,000 rows make 24 batches of 125, not 23 of 128 and a remainder.
+# - An MLP can hold any part of the noise's mean, so on non-linear SCMs the abduced noise is
+#   compared after removing that constant.
+# - The convergence plots show the energy of the training rows before they relax. The
+#   interventional MAE, which the paper does not define, is that of the descendants' means.
+# - The paper does not say which longer paths and other noise it tried. The choice is ours.

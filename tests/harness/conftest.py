@@ -1,0 +1,19 @@
+import pytest
+import yaml
+
+from benchmarks.workspace import ROOT
+
+
+@pytest.fixture(scope="session")
+def tiny_parameters():
+    """`params.yaml`, with a `quick` profile that takes seconds."""
+    parameters = yaml.safe_load((ROOT / "params.yaml").read_bytes())
+    queries, discovery, end_to_end, _ = parameters["quick"].values()
+    small = {"seeds": 2, "rows": 500, "test_rows": 100, "graphs": ["confounder"]}
+    queries["data"] |= small | {"robustness": {"chain of 4": {"graph": "path", "length": 4}}}
+    queries["intervention"] = {"nodes": [5], "graphs": 2, "rows": 4, "steps": 5}
+    end_to_end["data"] |= small
+    discovery["data"] |= {"graphs": ["ER2"], "nodes": [10]}
+    discovery["methods"] = {n: discovery["methods"][n] for n in ("PC graph", "Sort by variance")}
+    discovery["methods"]["PC graph"] = {"adapter": "pc_graph", "options": {"steps": 800}}
+    return yaml.safe_dump(parameters, sort_keys=False)

@@ -1,0 +1,62 @@
+"""Every adapter returns row → column, on data that its method can orient."""
+
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.datasets.random_graphs import as_table, linear_gaussian
+from benchmarks.datasets.scms import SCM, draw
+from benchmarks.methods import least_squares, notears
+from benchmarks.workspace import Workspace
+
+METHODS = Workspace("quick").settings("discovery")["methods"]
+
+
+def simulate(weights, noise):
+    return as_table(noise @ np.linalg.inv(np.eye(len(weights)) - weights))
+
+
+def discover(name, table):
+    method = METHODS[name]
+    return import_module(f"benchmarks.methods.{method['adapter']}").discover(
+        table, 0, **method["options"]
+    )
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_orientation(name):
+    weights = np.zeros((4, 4))
+    weights[[3, 1, 0], [0, 0, 2]] = 1.2, -0.9, 1.5  # 3 → 0 ← 1, and 0 → 2.
+    table = simulate(weights, np.random.default_rng(3).uniform(-1.7, 1.7, (3000, 4)))
+    untouched = table.copy()
+    found = discover(name, table)
+    np.testing.assert_array_equal(found["graph"], weights != 0)
+    np.testing.assert_allclose(found.get("weights", weights), weights, atol=0.2)
+    pd.testing.assert_frame_equal(table, untouched)
+
+
+@pytest.mark.parametrize("name", ["GES", "Peter-Clark"])
+def test_an_open_edge_is_set_both_ways(name):
+    table = simulate(np.array([[0, 1.0], [0, 0]]), np.random.default_rng(0).normal(size=(500, 2)))
+    assert discover(name, table)["graph"].tolist() == [[False, True], [True, False]]
+
+
+def test_notears_finds_the_same_weights_on_a_few_rows_of_the_same_covariance(monkeypatch):
+    table = as_table(linear_gaussian("ER1", 5, 500, 0)["data"] + 3)
+    few = notears.same_covariance(table.to_numpy())
+    np.testing.assert_allclose(np.cov(few.T, ddof=0), table.cov(ddof=0), atol=1e-10)
+    short = notears.discover(table, 0, l1=0.01)
+    monkeypatch.setattr(notears, "same_covariance", lambda data: data)
+    plain = notears.discover(table, 0, l1=0.01)
+    np.testing.assert_array_equal(short["graph"], plain["graph"])
+    np.testing.assert_allclose(short["weights"], plain["weights"], atol=0.02)
+
+
+def test_least_squares_recovers_a_linear_scm():
+    data = draw("butterfly", True, 0, {"rows": 50_000, "test_rows": 1})
+    truth = SCM("butterfly", True, data["weights"], data["mean"], data["sd"])
+    (model,) = least_squares.fit(truth.dag, [as_table(data["train"])], [0], True, None)
+    np.testing.assert_allclose(model.weights, truth.weights, atol=0.03)
+    np.testing.assert_allclose(model.sd, truth.sd, rtol=0.02)

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from benchmarks import records
+from benchmarks.claims.catalogue import CLAIMS, claims_table, judge
+from benchmarks.claims.verdicts import Cell, Interval, Judgement, against_published, interval
+from benchmarks.experiments.discovery import describe
+from benchmarks.results import Results
+from benchmarks.workspace import Workspace
+
+FULL = Workspace("full", recorded=True)
+BY_ID = {claim.id: claim for claim in CLAIMS}
+SAMPLE = pd.Series([1.0, 4, 2, 6, 3, 3])
+
+
+def test_intervals_agree_with_scipy():
+    assert interval(SAMPLE)[1:] == pytest.approx(stats.ttest_1samp(SAMPLE, 0).confidence_interval())
+    theirs = pd.Series([0.0, 9, 1, 2, 2])
+    welch = stats.ttest_ind(SAMPLE, theirs, equal_var=False).confidence_interval()
+    assert against_published(SAMPLE, theirs.mean(), theirs.std(), 5)[1:] == pytest.approx(welch)
+
+
+@pytest.mark.parametrize(
+    ("intervals", "at_full_size", "reduced"),
+    [
+        ([(-9, 1), (0, 0)], "reproduced", "reproduced"),
+        ([(0, 1), (0, 2)], "inconclusive", "inconclusive"),
+        ([(0, 1), (np.nan, np.nan)], "inconclusive", "inconclusive"),
+        ([(0, 1), (0, 2), (1.1, 2)], "not reproduced", "inconclusive"),
+        ([], "inconclusive", "inconclusive"),
+    ],
+)
+def test_cells_combine(intervals, at_full_size, reduced):
+    found = Judgement([Cell("", "", Interval(0, *ends), 1) for ends in intervals], "")
+    assert [found.verdict(False), found.verdict(True)] == [at_full_size, reduced]
+
+
+@pytest.mark.parametrize("sample", [[0.0], [0.0, 0.0, np.nan]])
+def test_one_seed_or_a_lost_trial_earns_no_pass(sample):
+    for value in (interval(pd.Series(sample)), against_published(pd.Series(sample), 5, 1, 5)):
+        assert Cell("", "", value, 100).outcome == "open"
+
+
+def test_no_data_is_not_run():
+    assert judge(CLAIMS[0], Results.without_data("Put it there."))[0] == "not run"
+
+
+def ours(results, column, value):
+    results.trials.loc[results.trials.method.isin(["PC graph", "Found graph"]), column] = value
+
+
+def flat_error(results, column):
+    results.figures["curves"][column] = 1.0
+
+
+@pytest.mark.parametrize(
+    ("claim", "spoil"),
+    [
+        (
+            "pc-intervention",
+            lambda r: r.figures["intervention"].eval("difference = 1", inplace=True),
+        ),
+        ("pc-scm-linear", lambda r: ours(r, "do_mmd", 500)),
+        ("pc-scm-nonlinear", lambda r: ours(r, "obs_mmd", 500)),
+        ("pc-scm-abduction", lambda r: ours(r, "noise_mae", 50)),
+        ("pc-scm-robust", lambda r: ours(r, "do_stde", 5000)),
+        ("pc-scm-convergence", lambda r: flat_error(r, "noise_mae")),
+        ("pc-discovery", lambda r: ours(r, "shd", 99)),
+        ("pc-discovery-weights", lambda r: flat_error(r, "weight_mae")),
+        ("pc-discovery-baselines", lambda r: ours(r, "shd", 999)),
+        ("pc-end-to-end", lambda r: ours(r, "cf_mse", 999)),
+    ],
+)
+def test_every_rule_can_fail(claim, spoil):
+    results = Results.load(FULL.reference / BY_ID[claim].experiment)
+    before = judge(BY_ID[claim], results)[1].count("fails")
+    spoil(results)
+    verdict, judgement = judge(BY_ID[claim], results)
+    assert verdict == "not reproduced"
+    assert judgement.count("fails") > before
+
+
+@pytest.mark.parametrize("profile", ["quick", "full"])
+def test_the_record_is_of_todays_rules_and_settings(profile):
+    workspace = Workspace(profile, recorded=True)
+    recorded = records.available(workspace.reference)
+    pd.testing.assert_frame_equal(claims_table(recorded), records.claims(workspace))
+    assert all(r.run["settings"] == workspace.settings(name) for name, r in recorded.items())
+    assert records.outdated(workspace) == []
+
+
+def test_each_method_has_the_options_that_won_its_tuning():
+    tried = Results.load(FULL.reference / "discovery").select(part="tuning")
+    for name, method in FULL.settings("discovery")["methods"].items():
+        shd = tried[tried.method == name].groupby("options").shd.mean()
+        assert shd[describe(method["options"])] == shd.min()
