@@ -9,6 +9,7 @@ from pathlib import Path
 import jupytext
 import nbformat
 import papermill
+from traitlets.config import Config
 
 from .files import replacing
 from .workspace import Workspace
@@ -24,6 +25,7 @@ def execute(page: str, workspace: Workspace) -> None:
         cwd=workspace.root,
         progress_bar=False,
         stdout_file=sys.stdout,
+        config=Config({"KernelManager": {"transport_encryption": "auto"}}),
     )
     for cell in notebook.cells:
         if cell.cell_type == "code":

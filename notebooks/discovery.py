@@ -122,17 +122,20 @@ panel.plot([0, 100], [0, 100], color=draw.GREY, linewidth=0.8)
 sns.scatterplot(means, x="published", y="here", hue="method", palette=colours, s=35, ax=panel)
 panel.set_xscale("symlog", linthresh=2)
 panel.set_yscale("symlog", linthresh=2)
-panel.set(xlabel="published mean SHD", ylabel="mean SHD here")
+panel.set(xlabel="published mean SHD", ylabel="mean SHD here", xlim=(-0.2, 120), ylim=(-0.2, 120))
 panel.set_xticks(ticks, ticks)
 panel.set_yticks(ticks, ticks)
 draw.shared_legend(figure)
 draw.show_figure(figure, "One dot for each setting. Below the line, a method does better here.")
 
 # %%
+ours = select(raw, method=PAPER)
+show_table(beside_published(ours, select(paper, method=PAPER), "setting", GRAPH_MEASURES))
+say("That is the PC graph. The tables below add its rivals.")
 for name in names:
     ours = select(raw, setting=name)
     table = beside_published(ours, select(paper, setting=name), "method", GRAPH_MEASURES)
-    show_table(table, folded=f"{name}: every measure of Table 2")
+    show_table(table, folded=f"{name}: every method")
 
 # %%
 by_setting = trials.set_index("setting").loc[names].reset_index()
@@ -140,6 +143,23 @@ for scale in SCALES:
     measures = OURS if scale == "raw" else GRAPH_MEASURES | OURS
     table = summary(select(by_setting, part=scale), ["setting", "method"], measures)
     show_table(table, folded=f"Each setting, {scale} columns: {', '.join(table.columns)}")
+
+# %% [markdown]
+# ## Why it gets edges wrong
+
+# %% tags=["remove-input"]
+mistaken = select(raw, method=PAPER).query("shd > 0")
+by_size = raw.assign(nodes=raw.setting.str.split("-").str[1])
+by_size = by_size[by_size.method.isin([PAPER, "NOTEARS"]) & by_size.setting.isin(common.setting)]
+say(f"""
+    The search ends in the wrong place; the objective is not at fault. Of the {len(mistaken)} raw
+    graphs on which the PC graph makes a mistake, the true weights have a lower objective than the
+    found ones on {(mistaken.objective_gap > 0).sum()}. The likely cause is the fixed penalty. It
+    is strong from the first step, so each pair of nodes settles its direction early, and turning
+    an edge round would mean passing through a cycle. NOTEARS starts with a weak penalty and
+    raises it.
+""")
+show_table(summary(by_size, ["method", "nodes"], HEADLINE))
 
 # %% [markdown]
 # ## The weights

@@ -11,7 +11,7 @@ import seaborn as sns
 
 from benchmarks.claims.queries import NAMES
 from benchmarks.datasets.scms import featured
-from benchmarks.experiments.queries import LINKS, PAPER, TRUTH
+from benchmarks.experiments.queries import LINKS, PAPER, TRUTH, paper_epochs
 from benchmarks.experiments.running import run
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import say, show_table, summary
@@ -23,14 +23,16 @@ workspace = Workspace(profile, recorded)
 results = run("queries", workspace)
 trials, settings = results.trials, results.run["settings"]
 graphs, colours = settings["data"]["graphs"], draw.palette(trials.method)
+epochs = paper_epochs(settings)
 main = trials[trials.setting.isin(graphs)]
 
 # %% tags=["remove-input"]
 error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False)
 share = results.figures["abduction"].set_index(["exogenous_error", "steps"]).share
 say(f"""
-    **With the paper's recipe, a counterfactual is off by {error[PAPER, "linear"]:.1f}% of a
-    standard deviation on the linear SCMs, and by {error[PAPER, "non-linear"]:.1f}% on the
+    **After {epochs:,} epochs of the paper's recipe, a counterfactual is off by
+    {error[PAPER, "linear"]:.1f}% of a standard deviation on the linear structural causal models
+    (SCMs), and by {error[PAPER, "non-linear"]:.1f}% on the
     non-linear ones.** Least squares is off by {error["Least squares", "linear"]:.1f}% and
     {error["Least squares", "non-linear"]:.1f}%. The library's default recipe, which is ours and
     earns no verdict, is off by {error["pc-engine default", "linear"]:.1f}% and
@@ -71,7 +73,6 @@ notice(results, workspace)
 
 # %% tags=["remove-input"]
 data = settings["data"]
-epochs = settings["methods"][PAPER]["options"].get("epochs", 1000)
 say(f"""
     Each model learns from {data["rows"]:,} rows, the PC graph for {epochs:,} epochs, and is scored
     on {data["test_rows"]:,} new ones, over {data["seeds"]} seeds. Every variable with descendants
@@ -99,7 +100,7 @@ for row, measure in zip(axes, ["obs_mmd", "do_mmd", "cf_mse"], strict=True):
     for panel, link in zip(row, LINKS, strict=True):
         scored = select(main, part=link)
         draw.dots(panel, scored[scored[measure] > 1e-6], "setting", measure, colours)
-        panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100", title=link)
+        panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]}\n× 100", title=link)
         panel.tick_params("x", rotation=30)
 draw.shared_legend(figure)
 draw.show_figure(
@@ -171,7 +172,8 @@ for graph in reversed(graphs):
         draw.show_figure(
             ladder(graph, link),
             f"The {link} {graph}, first seed: the share of rows at each value. In the last two "
-            f"rows {featured(graph)} is set one deviation above its mean.",
+            f"rows {featured(graph)} is set one deviation above its mean. Both models sample "
+            "from the same random numbers.",
             folded="" if first else f"The {link} {graph}",
         )
 
@@ -183,7 +185,7 @@ for graph in reversed(graphs):
 # at the level of the batches' noise.
 
 # %%
-CURVES = {"energy": "energy", "noise_mae": "noise MAE × 100", "cf_mae": "counterfactual MAE × 100"}
+CURVES = {"energy": "energy", "noise_mae": "noise MAE × 100", "cf_mae": "counterfactual\nMAE × 100"}
 figure, axes = draw.panels(2, 3, 2.5, sharex=True)
 for row, link in zip(axes, LINKS, strict=True):
     curves = select(results.figures["curves"], part=link)

@@ -19,6 +19,10 @@ def variants(data: Settings) -> dict[str, Settings]:
     return {graph: {"graph": graph} for graph in data["graphs"]} | data["robustness"]
 
 
+def paper_epochs(settings: Settings) -> int:
+    return settings["methods"][PAPER]["options"].get("epochs", 1000)
+
+
 def generate(data: Settings) -> synthetic.Datasets:
     return {
         (link, setting, seed): scms.draw(linear=linear, seed=seed, sizes=data, **variant)
@@ -34,7 +38,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
     problems: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
     for (link, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
         problems[link, setting][seed] = arrays
-    epochs = settings["methods"][PAPER]["options"].get("epochs", 1000)
+    epochs = paper_epochs(settings)
     watched = np.unique(
         np.geomspace(1, epochs, settings["checkpoints"]).round().astype(int)
     ).tolist()

@@ -11,8 +11,10 @@ import networkx as nx
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
 
 from .text import html
 
@@ -50,7 +52,15 @@ def shared_legend(figure: Figure) -> None:
         entries |= dict(zip(labels, handles, strict=True))
         if legend := axes.get_legend():
             legend.remove()
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=6, frameon=False)
+    figure.legend(
+        entries.values(),
+        entries,
+        loc="outside upper center",
+        ncols=7,
+        columnspacing=1.2,
+        handletextpad=0.4,
+        frameon=False,
+    )
 
 
 def dots(axes: Axes, trials: pd.DataFrame, x: str, y: str, colours: Mapping[str, Any]) -> None:
@@ -60,6 +70,8 @@ def dots(axes: Axes, trials: pd.DataFrame, x: str, y: str, colours: Mapping[str,
         errorbar=("pi", 100), dodge=0.6 if len(colours) > 1 else False, linestyle="none",
         markersize=3.5, err_kws={"linewidth": 1},
     )  # fmt: skip
+    for boundary in range(1, trials[x].nunique()):
+        axes.axvline(boundary - 0.5, color="0.92", linewidth=0.8)
 
 
 def draw_against(axes: Axes, truth: nx.DiGraph, found: nx.DiGraph, size: int = 420) -> None:
@@ -99,8 +111,20 @@ def edge_legend(figure: Figure, kinds: Iterable[str] = EDGE_STYLES) -> None:
     figure.legend(handles=lines, loc="outside upper center", ncols=len(lines), frameon=False)
 
 
+def _plain_numbers(axis: Axis) -> None:
+    """Label a logarithmic axis 1, 2, 5, 10, or with powers of ten alone if it is long."""
+    if axis.get_scale() == "log":
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axis.set_major_formatter("{x:,g}")
+        axis.set_minor_locator(NullLocator())
+
+
 def show_figure(figure: Figure, caption: str, folded: str = "") -> None:
     """Show a figure over its caption; with `folded`, behind that title."""
+    for axes in figure.axes:
+        _plain_numbers(axes.xaxis)
+        _plain_numbers(axes.yaxis)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)
     plt.close(figure)

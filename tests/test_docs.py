@@ -1,0 +1,13 @@
+import re
+
+import pytest
+
+from benchmarks.workspace import ROOT
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+def test_the_examples_run(page):
+    scope = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+        exec(code, scope)
+    assert scope["model"].sample(2000, do={"dose": 1}).recovery.mean() == pytest.approx(2, abs=0.2)
