@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 
@@ -8,6 +10,7 @@ from benchmarks.workspace import ROOT
 def tiny_parameters():
     """`params.yaml`, with a `quick` profile that takes seconds."""
     parameters = yaml.safe_load((ROOT / "params.yaml").read_bytes())
+    parameters = json.loads(json.dumps(parameters))  # Separates what YAML's anchors share.
     queries, discovery, end_to_end, _ = parameters["quick"].values()
     small = {"seeds": 2, "rows": 500, "test_rows": 100, "graphs": ["confounder"]}
     queries["data"] |= small | {"robustness": {"chain of 4": {"graph": "path", "length": 4}}}
