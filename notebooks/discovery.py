@@ -219,13 +219,15 @@ draw.show_figure(figure, "The PC graph in training. Medians over seeds, with the
 # %% tags=["remove-input"]
 used = {name: describe(method["options"]) for name, method in settings["methods"].items()}
 if len(tried := select(results.trials, part="tuning")):
-    say(f"""
-        Each method was tried with these options on {len(tried.groupby(["setting", "seed"]))} graphs
-        of {data["tuning"]["nodes"]} nodes that appear nowhere else, with raw columns. It keeps the
-        options of lowest mean SHD. The paper does not say how it set its rivals; gCastle's default
-        for NOTEARS is l1 = 0.1.
+    say("""
+        Each method was tried with these options on graphs that appear nowhere else, with raw
+        columns, and keeps the options of lowest mean SHD. The rivals were tried at 10 nodes. The
+        PC graph was tried at 20 too, because its number of steps must suit the largest graphs; so
+        compare rows only within a method. The paper does not say how it set its rivals. gCastle's
+        default for NOTEARS is l1 = 0.1.
     """)
     table = summary(tried, ["method", "options"], {"shd": ("SHD", 2)})
+    table["graphs"] = tried.groupby(["method", "options"]).size()
     show_table(table.assign(used=["✓" * (used[name] == options) for name, options in table.index]))
 else:
     say(

@@ -25,7 +25,7 @@ def generate(data: Settings) -> synthetic.Datasets:
         raise ValueError("The tuning seeds must not be among those that are reported.")
     parts = {
         "test": (data["nodes"], range(data["seeds"])),
-        "tuning": ([tuning["nodes"]], tuning["seeds"]),
+        "tuning": (tuning["nodes"], tuning["seeds"]),
     }
     return {
         (part, f"{graph}-{nodes}", seed): linear_gaussian(graph, nodes, data["rows"], seed)
@@ -45,7 +45,9 @@ def _trials(settings: Settings, datasets: synthetic.Datasets) -> Iterator[tuple[
     ):
         table, weights = as_table(arrays["data"]), arrays["weights"]
         labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-        if part == "tuning" and (grid := settings["tuning"].get(name)):
+        tuning = settings["tuning"].get(name, {"nodes": []})
+        if part == "tuning" and len(weights) in tuning["nodes"]:
+            grid = tuning["grid"]
             for values in product(*grid.values()):
                 options = method["options"] | dict(zip(grid, values, strict=True))
                 tried = labels | {"options": describe(options)}
