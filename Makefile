@@ -2,6 +2,8 @@ PROFILE ?= quick
 PYTHON ?= python3
 VENV ?= .venv
 
+# With its default shell, an old make looks commands up on the PATH that it started with.
+SHELL := /bin/bash
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 PIPELINE := results/$(PROFILE)/pipeline
 
