@@ -95,12 +95,12 @@ quick:
       robustness:
         chain of 6: {graph: path, length: 6}
         wide noise: {graph: confounder, sd: [2, 3]}
-    shifts: [-1, 1]
-    checkpoints: 8
+    shifts: [1]
+    checkpoints: 6
     methods:
       <<: *query_methods
-      PC graph: {adapter: causal_model, options: {recipe: paper, epochs: 50}}
-      pc-engine default: {adapter: causal_model, options: {epochs: 25}}
+      PC graph: {adapter: causal_model, options: {recipe: paper, epochs: 40}}
+      pc-engine default: {adapter: causal_model, options: {epochs: 15}}
     intervention: {nodes: [10, 30], graphs: 5, rows: 128, steps: 100}
 
   discovery:
@@ -114,19 +114,22 @@ quick:
       tuning: {seeds: [], nodes: []}
     # `only` keeps a slow method to the small graphs.
     methods: &quick_methods
-      PC graph: {adapter: pc_graph, options: {steps: 2500, batch_size: 32}}
+      PC graph:
+        adapter: pc_graph
+        options: {steps: 2000, batch_size: 32}
+        only: &some [ER1-10, ER2-10, SF2-10, SF4-10, ER2-20]
       NOTEARS: {<<: *notears, only: [ER2-10, SF2-10]}
       GES: {<<: *ges, only: &small [ER1-10, ER2-10, SF2-10, SF4-10]}
       Peter-Clark: {<<: *peter_clark, only: *small}
       ICA-LiNGAM: {<<: *ica_lingam, only: *small}
-      Sort by variance: *sort_by_variance
+      Sort by variance: {<<: *sort_by_variance, only: *some}
     tuning: {}
 
   end_to_end:
     reduced: true
     limit: 120
-    data: {<<: *end_to_end_data, seeds: 3, test_rows: 300}
-    shifts: [-1, 1]
+    data: {<<: *end_to_end_data, seeds: 2, test_rows: 300}
+    shifts: [1]
     discovery: {adapter: pc_graph, options: {steps: 1000, batch_size: 32}}
     queries: {adapter: causal_model, options: {recipe: paper, epochs: 15}}
 
@@ -134,5 +137,5 @@ quick:
     reduced: true
     limit: 120
     seeds: 1
-    samples: [observational, pooled]
+    samples: [observational]
     methods: *quick_methods

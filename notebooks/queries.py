@@ -76,8 +76,8 @@ data = settings["data"]
 say(f"""
     Each model learns from {data["rows"]:,} rows, the PC graph for {epochs:,} epochs, and is scored
     on {data["test_rows"]:,} new ones, over {data["seeds"]} seeds. Every variable with descendants
-    is set to {len(settings["shifts"])} values within a deviation of its mean, and its descendants
-    are scored. Columns are z-scored and scores multiplied by 100; lower is better.
+    is set to its mean plus {", ".join(map(str, settings["shifts"]))} times its deviation, and its
+    descendants are scored. Columns are z-scored and scores multiplied by 100; lower is better.
 """)
 
 # %% [markdown]
