@@ -88,6 +88,16 @@ for panel, (graph, runs) in zip(axes.flat, structure.groupby("setting", sort=Fal
 draw.edge_legend(figure, ["right", "reversed", "extra", "missing"])
 draw.show_figure(figure, "The worst seed's graph, against the truth.")
 
+# %% tags=["remove-input"]
+if len(mistaken := structure[structure.shd > 0]):
+    say(f"""
+        On {(mistaken.objective_gap > 0).sum()} of the {len(mistaken)} wrong graphs, the true
+        weights have a lower objective than the found ones. So the likely cause is a search that
+        stops at a local minimum, as in [Discovery](discovery.ipynb), whose tuned batch size it
+        uses. Whether it does depends on the weights, and the paper's five runs may share one set
+        that happens to suit it.
+    """)
+
 # %% [markdown]
 # ## Queries on the graph that was found
 

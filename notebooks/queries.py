@@ -125,6 +125,16 @@ for link in LINKS:
         )
         show_table(table, folded=f"{title}, {link}: mean ± deviation on every SCM")
 
+# %% tags=["remove-input"]
+noise = select(main, part="linear").groupby("method").noise_mae.mean()
+say(f"""
+    On the linear SCMs the abduced noise includes its mean, an intercept far from the data. So the
+    noise's MAE varies widely between seeds, and even least squares scores
+    {noise["Least squares"]:.1f}, beside the PC graph's {noise[PAPER]:.1f}. More seeds would narrow
+    those cells. The default recipe scores {noise["pc-engine default"]:.0f}: it centres its
+    columns, which moves each variable's noise by a constant that no query depends on.
+""")
+
 # %% [markdown]
 # ### Longer paths and other noise
 

@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import expm
 
 from ..datasets import synthetic
 from ..datasets.random_graphs import as_table, linear_gaussian, standardised
 from ..metrics.graphs import varsortability
+from ..metrics.objective import energy, objective_gap
 from ..results import Results, select, trial_table
 from ..trials import Outcome, Trial, run_trials
 from ..workspace import Settings, Workspace
@@ -80,8 +80,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         if trial.labels["method"] == PAPER and part != "tuning" and outcome.status == "ok":
             matrices.append(_matrix(outcome, weights).assign(**trial.labels))
             if part == "raw":
-                found, true = (_objective(w, data) for w in (outcome.values["weights"], weights))
-                rows[-1]["objective_gap"] = found - true
+                rows[-1]["objective_gap"] = objective_gap(outcome.values["weights"], weights, data)
                 curves.append(_curve(outcome, weights, data).assign(**trial.labels))
     table = trial_table(rows)
     raw, scaled = (select(table, method=PAPER, part=scale) for scale in SCALES)
@@ -99,21 +98,11 @@ def run(settings: Settings, workspace: Workspace) -> Results:
     return Results(table, metrics, {name: t.drop(columns="method") for name, t in figures.items()})
 
 
-def _energy(weights: np.ndarray, data: np.ndarray) -> float:
-    return (data - data @ weights).var(axis=0).sum() / 2
-
-
-def _objective(weights: np.ndarray, data: np.ndarray) -> float:
-    """What the paper's recipe lowers. Above its value at the true weights, the search was stuck."""
-    cycles = np.trace(expm(weights**2)) - len(weights)
-    return _energy(weights, data) + 5e-6 * np.abs(weights).sum() + 200 * cycles
-
-
 def _curve(outcome: Outcome, weights: np.ndarray, data: np.ndarray) -> pd.DataFrame:
     history = outcome.values["history"]  # (snapshots, N, N)
-    energy = [_energy(snapshot, data) for snapshot in history]
+    energies = [energy(snapshot, data) for snapshot in history]
     error = np.abs(history - weights).mean(axis=(1, 2))
-    return pd.DataFrame({"step": outcome.values["steps"], "energy": energy, "weight_mae": error})
+    return pd.DataFrame({"step": outcome.values["steps"], "energy": energies, "weight_mae": error})
 
 
 def _matrix(outcome: Outcome, weights: np.ndarray) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..datasets import scms, synthetic
 from ..datasets.random_graphs import as_table
+from ..metrics.objective import objective_gap
 from ..results import Results, select, trial_table
 from ..trials import run_trials
 from ..workspace import Settings, Workspace
@@ -47,6 +48,8 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         stacks[ON_TRUE, graph, truth.tobytes()][seed] = arrays
         if outcome.status == "ok":  # The seeds that found the same graph are fitted as one stack.
             stacks[ON_FOUND, graph, outcome.values["graph"].tobytes()][seed] = arrays
+            gap = objective_gap(outcome.values["weights"], arrays["weights"], arrays["train"])
+            rows[-1]["objective_gap"] = gap
             names = list(search.arguments["table"])
             edges.append(
                 edge_table(outcome.values["graph"], names).assign(setting=graph, seed=seed)
