@@ -7,7 +7,7 @@ SHELL := /bin/bash
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 PIPELINE := results/$(PROFILE)/pipeline
 
-.PHONY: book test lint unit check accept published
+.PHONY: book test lint unit check accept published speed
 
 ## Run a profile's experiments, and print the path of its book.
 book: $(VENV)/.installed
@@ -46,6 +46,16 @@ accept: book
 ## Draw the book of the recorded `full` run, with no training.
 published: $(VENV)/.installed
 	python -m benchmarks published --profile full
+
+## Time the engine beside pcx and autograd. Run nothing else meanwhile.
+speed: $(VENV)/.installed .venv-pcx/.installed
+	python -m benchmarks page speed --profile full
+
+# pcx holds JAX back, so it has an environment of its own.
+.venv-pcx/.installed:
+	$(VENV)/bin/python -m venv .venv-pcx
+	.venv-pcx/bin/python -m pip install --quiet pcx==0.6.3 jax==0.4.38 optax==0.2.5
+	@touch $@
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	test -e $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)

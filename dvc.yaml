@@ -62,6 +62,25 @@ stages:
       metrics:
         - results/${profile}/${key}/metrics.json
 
+  speed:
+    wdir: ${root}
+    cmd: python -m benchmarks page speed --profile ${profile}
+    deps:
+      - notebooks/speed.py
+      - constraints.txt
+      - pc_engine/core
+      - benchmarks/experiments/speed.py
+      - benchmarks/pages
+      - benchmarks/speed
+    params:
+      - ${profile}.speed
+    outs:
+      - results/${profile}/speed/trials.csv: {cache: false}
+      - results/${profile}/speed/run.json: {cache: false}
+      - results/${profile}/pages/speed.ipynb: {cache: false}
+    metrics:
+      - results/${profile}/speed/metrics.json
+
   claims:
     wdir: ${root}
     cmd: python -m benchmarks page index run --profile ${profile}
@@ -70,6 +89,7 @@ stages:
       - results/${profile}/discovery
       - results/${profile}/end_to_end
       - results/${profile}/sachs
+      - results/${profile}/speed
       - notebooks/index.py
       - notebooks/run.py
       - benchmarks/claims

@@ -77,12 +77,53 @@ paper:
     samples: [observational, pooled]
     methods: *discovery_methods
 
+  speed: &speed
+    reduced: false
+    # The engines take turns of this many seconds, so that all meet the same noise.
+    rounds: 9
+    turn: 1.0
+    networks:
+      2,000 neurons:
+        nodes: {image: 784, hidden: 1206, label: 10}
+        topology: complete
+        activation: relu
+        start: zeros
+        batch: 128
+        steps: 3
+        rate: 0.5
+        learning_rate: 1.0e-4
+      six clusters:
+        nodes: {image: 784, a: 128, b: 128, c: 128, d: 128, label: 10}
+        topology: complete
+        activation: gelu
+        start: zeros
+        batch: 512
+        steps: 32
+        rate: 0.5
+        learning_rate: 4.0e-5
+        prior: {l1: 8.0e-4, acyclicity: 40.0}
+      784-128-128-10:
+        nodes: {image: 784, a: 128, b: 128, label: 10}
+        topology: chain
+        activation: gelu
+        start: prediction
+        batch: 128
+        steps: 8
+        rate: 0.1
+        learning_rate: 1.0e-3
+    # The ways of writing each network in pcx. The fastest stands for it.
+    pcx:
+      2,000 neurons: [scan, unrolled]
+      six clusters: [scan, merged scan, merged unrolled]
+      784-128-128-10: [scan, unrolled]
+
 # These experiments fit on two cores at the paper's size.
 full:
   queries: *queries
   discovery: *discovery
   end_to_end: *end_to_end
   sachs: *sachs
+  speed: *speed
 
 quick:
   queries:
@@ -139,3 +180,5 @@ quick:
     seeds: 1
     samples: [observational]
     methods: *quick_methods
+
+  speed: {<<: *speed, reduced: true, rounds: 2, turn: 0.2, pcx: {}}

@@ -22,6 +22,7 @@ TOLERANCES = {
     "trials": Tolerance(0, higher_is_better=True),
     "f1": _SHARE._replace(higher_is_better=True),
     "aid": _SHARE,
+    "update_difference": Tolerance(0.005),
     **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
     **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
 }

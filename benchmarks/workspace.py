@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-EXPERIMENTS = ("queries", "discovery", "end_to_end", "sachs")
+EXPERIMENTS = ("queries", "discovery", "end_to_end", "sachs", "speed")
 PROFILES = ("quick", "full", "paper")
 
 Settings = dict[str, Any]

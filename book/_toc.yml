@@ -8,6 +8,10 @@ parts:
       - file: discovery
       - file: end_to_end
       - file: sachs
+  - caption: The engine
+    numbered: 1
+    chapters:
+      - file: speed
   - caption: Method
     chapters:
       - file: verdicts

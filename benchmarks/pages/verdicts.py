@@ -23,7 +23,7 @@ def notice(results: Results, workspace: Workspace) -> None:
     if workspace.recorded:
         text += f", recorded on {run['date']} at commit <code>{escape(run['commit'])}</code>"
     if run["settings"]["reduced"]:
-        text += ", which is smaller than the paper's protocol and cannot refute a claim"
+        text += ", which is of reduced size and cannot refute a claim"
     html(f'<p class="notice">{text}.</p>')
     if results.missing:
         say(f"**The data were not there, so nothing was run.** {results.missing}")

@@ -11,15 +11,18 @@ aten = torch.ops.aten
 
 
 class Activation(NamedTuple):
-    """`apply(x)` is f(x), and `scale(e, x)` is e ∘ f'(x)."""
+    """`apply(x)` is f(x), and `scale(e, x)` is e ∘ f'(x). Relaxation counts on f(0) = 0."""
 
     apply: Callable[[Tensor], Tensor]
     scale: Callable[[Tensor, Tensor], Tensor]
+    flat_at_zero: bool = False
 
 
 ACTIVATIONS = {
     "identity": Activation(lambda x: x, lambda e, x: e),
-    "relu": Activation(torch.relu, lambda e, x: aten.threshold_backward(e, x, 0)),
+    "relu": Activation(
+        torch.relu, lambda e, x: aten.threshold_backward(e, x, 0), flat_at_zero=True
+    ),
     "leaky_relu": Activation(
         functional.leaky_relu, lambda e, x: aten.leaky_relu_backward(e, x, 0.01, False)
     ),

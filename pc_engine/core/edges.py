@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from .activations import ACTIVATIONS
-from .nodes import Nodes, as_tuple, width
+from .nodes import Nodes, as_tuple, width, within
 
 Pair = tuple[str, str]
 
@@ -52,11 +52,7 @@ class LinearBlock(nn.Module):
 
     def within(self, sources: slice, targets: slice) -> tuple[slice, slice]:
         """Translate columns of the state into rows and columns of W."""
-        row, column = self.sources.start, self.targets.start
-        return (
-            slice(sources.start - row, sources.stop - row),
-            slice(targets.start - column, targets.stop - column),
-        )
+        return within(sources, self.sources), within(targets, self.targets)
 
     def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
         weight = self.weight * self.mask

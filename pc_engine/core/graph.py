@@ -61,6 +61,7 @@ class PCGraph(nn.Module):
     ) -> None:
         super().__init__()
         check_names([activation], ACTIVATIONS, "activation")
+        self._activation = activation
         self._nodes = layout = Nodes(nodes)
         self._edges = nn.ModuleList(build_edges(layout, edges, activation))
         self._queries: dict[object, Query] = {}
@@ -128,7 +129,6 @@ class PCGraph(nn.Module):
         """
         relaxation = self._begin(given or {}, do or {}, start, as_tuple(flat), learns=False)
         if moves := self._moves(relaxation, steps, rate):
-            relaxation.read_weights()
             relaxation.measure()
             before = relaxation.squared_error()
             for _ in range(moves):
@@ -161,8 +161,9 @@ class PCGraph(nn.Module):
         moves = self._moves(relaxation, steps, rate)
         if incremental:
             check_count("With incremental=True, steps", steps)
-        for _ in range(steps if incremental else 1):
-            relaxation.read_weights()
+        for update in range(steps if incremental else 1):
+            if update:
+                relaxation.read_weights()
             relaxation.measure()
             for _ in range(0 if incremental else moves):
                 relaxation.descend(rate)
@@ -219,10 +220,17 @@ class PCGraph(nn.Module):
                 raise InputError(f"{listed(sorted(both))} cannot be in both `given` and `do`.")
             if len(self._queries) == REMEMBERED_QUERIES:
                 self._queries.clear()
-            clamped, dropped = _names(given) | _names(do), _names(do).union(flat)
-            self._queries[key] = Query(self._nodes, self._edge_list(), clamped, dropped, bias)
-        parameters = Parameters(bias, self._bias_mask, self._log_precision, self.adjacency)
+            roles = _names(given), _names(do), set(flat)
+            self._queries[key] = Query(self._nodes, self._edge_list(), *roles, bias)
+        parameters = Parameters(
+            ACTIVATIONS[self._activation],
+            bias,
+            self._bias_mask,
+            self._log_precision,
+            self.adjacency,
+        )
         relaxation = Relaxation(self._queries[key], parameters, state, learns)
+        relaxation.read_weights()
         if start == "prediction":
             relaxation.start_by_prediction()
         return relaxation

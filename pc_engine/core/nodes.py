@@ -22,8 +22,16 @@ def width(span: slice) -> int:
     return span.stop - span.start
 
 
+def within(span: slice, outer: slice) -> slice:
+    """Count the columns of `span` from the start of `outer`."""
+    return slice(span.start - outer.start, span.stop - outer.start)
+
+
 class Nodes:
-    """The layout of a state of shape (rows, `size`): which columns belong to which node."""
+    """The layout of a state of shape (rows, `size`): which columns belong to which node.
+
+    A state is stored column by column, so any run of nodes is one block of memory.
+    """
 
     def __init__(self, sizes: Mapping[str, int] | Iterable[str]) -> None:
         pairs = list(sizes.items()) if isinstance(sizes, Mapping) else [(n, 1) for n in sizes]
@@ -72,7 +80,7 @@ class Nodes:
                 f"The nodes' values have {listed(sorted(counts))} rows. "
                 "Give each the same number of rows, or a single row."
             )
-        state = like.new_zeros(max(counts, default=1), self.size)
+        state = like.new_zeros(self.size, max(counts, default=1)).T
         for span, part in parts:
             state[:, span] = part
         return state

@@ -45,6 +45,8 @@ class Prior:
 
 def _exponential(matrix: Tensor) -> Tensor:
     """`torch.matrix_exp`, which on a small matrix spends several times SciPy's time in overhead."""
-    if matrix.is_cpu and matrix.dtype in (torch.float32, torch.float64):
+    # SciPy's threads spin after a call, and would slow torch's own for the whole next batch.
+    alone = torch.get_num_threads() == 1
+    if alone and matrix.is_cpu and matrix.dtype in (torch.float32, torch.float64):
         return torch.from_numpy(scipy.linalg.expm(matrix.detach().numpy()))
     return torch.matrix_exp(matrix)

@@ -1,12 +1,13 @@
 """Which nodes a query frees, which errors it keeps, and so which edges it needs."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from functools import cached_property
 
 import networkx as nx
+import torch
 from torch import Tensor
 
-from .edges import Edge, ModuleEdge
+from .edges import Edge, LinearBlock, ModuleEdge
 from .links import Route
 from .nodes import Nodes, width
 
@@ -15,54 +16,72 @@ class Query:
     """The plan of a query, made once and used for every batch.
 
     Arguments:
-        clamped: The nodes whose values are fixed.
-        dropped: The nodes whose errors are zero. An intervened node is in both.
+        given, do: The clamped nodes. Those in `do` are never predicted.
+        flat: Free nodes whose errors are zero.
         like: A tensor with the graph's type and device.
+
+    Attributes:
+        held: The clamped columns among those of `free_span`.
+        kept: 1 where an error of `predicted_span` counts and 0 elsewhere, or `None` if all count.
+        still, moving: The routes from clamped nodes, whose predictions stay put, and the others.
     """
 
     def __init__(
-        self, nodes: Nodes, edges: list[Edge], clamped: Set[str], dropped: Set[str], like: Tensor
+        self,
+        nodes: Nodes,
+        edges: list[Edge],
+        given: Set[str],
+        do: Set[str],
+        flat: Set[str],
+        like: Tensor,
     ) -> None:
-        self.nodes, self.edges = nodes, edges
-        self.free = nodes.columns.keys() - clamped
-        kept = nodes.columns.keys() - dropped
-        self.free_span, self.kept_span = nodes.span(self.free), nodes.span(kept)
-        self.free_mask = nodes.mask(self.free, like)[self.free_span]
-        self.kept_mask = nodes.mask(kept, like)[self.kept_span]
-        self._like = like.new_empty(0)
-        # Predictions from clamped nodes do not change while the others relax.
+        self.nodes, self._like = nodes, like.new_empty(0)
+        predicted = nodes.columns.keys() - do
+        self.free = predicted - given
+        self.free_span, self.predicted_span = nodes.span(self.free), nodes.span(predicted)
+        self.held = nodes.mask(given | do, like)[self.free_span].nonzero().flatten()
+        kept = nodes.mask(predicted - flat, like)[self.predicted_span]
+        self.kept = None if kept.all() else kept
         self.still: list[Route] = []
         self.moving: list[Route] = []
-        for route in self._routes(kept):
-            self._divide(route, kept)
+        for edge in edges:
+            if pairs := [pair for pair in edge.pairs if pair[1] in predicted]:
+                self._add_routes(edge, pairs)
+        self._gradients: dict[LinearBlock, Tensor] = {}
+
+    def gradient(self, block: LinearBlock) -> Tensor:
+        """Return the buffer for a block's gradient. Outside this query's routes it stays 0."""
+        if block not in self._gradients:
+            self._gradients[block] = torch.zeros_like(block.weight)
+        return self._gradients[block]
 
     @cached_property
     def generations(self) -> list[tuple[slice, Tensor, list[Route]]]:
-        """The free nodes, parents first, as (span, mask, routes in). A cycle is one generation."""
-        graph = nx.DiGraph(p for edge in self.edges for p in edge.pairs if self.free.issuperset(p))
+        """The free nodes, parents first, as (span, mask, moving routes in). A cycle is one."""
+        pairs = (pair for route in self.moving for pair in route.edge.pairs)
+        graph = nx.DiGraph(pair for pair in pairs if self.free.issuperset(pair))
         graph.add_nodes_from(self.free)
         cycles = nx.condensation(graph)
         generations = []
         for level in nx.topological_generations(cycles):
             names = {name for cycle in level for name in cycles.nodes[cycle]["members"]}
             span = self.nodes.span(names)
-            mask = self.nodes.mask(names, self._like)[span].bool()
-            generations.append((span, mask, list(self._routes(names))))
+            routes = [
+                route._replace(targets=self.nodes.span(targets))
+                for route in self.moving
+                if (targets := [target for _, target in route.edge.pairs if target in names])
+            ]
+            generations.append((span, self.nodes.mask(names, self._like)[span].bool(), routes))
         return generations
 
-    def _routes(self, targets: Set[str]) -> Iterable[Route]:
-        for edge in self.edges:
-            if pairs := [pair for pair in edge.pairs if pair[1] in targets]:
-                yield Route(edge, *(self.nodes.span(end) for end in zip(*pairs, strict=True)))
-
-    def _divide(self, route: Route, kept: Set[str]) -> None:
-        edge, sources, _ = route
-        free = self.nodes.span(s for s, t in edge.pairs if s in self.free and t in kept)
+    def _add_routes(self, edge: Edge, pairs: list[tuple[str, str]]) -> None:
+        sources, targets = (self.nodes.span(end) for end in zip(*pairs, strict=True))
+        free = self.nodes.span(source for source, _ in pairs if source in self.free)
         if not width(free):
-            self.still.append(route)
+            self.still.append(Route(edge, sources, targets))
         elif isinstance(edge, ModuleEdge):
-            self.moving.append(route)
+            self.moving.append(Route(edge, sources, targets))
         else:
-            self.moving.append(route._replace(sources=free))
+            self.moving.append(Route(edge, free, targets))
             sides = slice(sources.start, free.start), slice(free.stop, sources.stop)
-            self.still += [route._replace(sources=side) for side in sides if width(side)]
+            self.still += [Route(edge, side, targets) for side in sides if width(side)]

@@ -5,17 +5,34 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .links import LinearLink, Link, ModuleLink, Route, add_gradient, open_link
+from .activations import ACTIVATIONS, Activation
+from .edges import LinearBlock
+from .links import LinearLink, ModuleLink, Route, add_gradient
+from .nodes import width, within
 from .query import Query
 
 
 class Parameters(NamedTuple):
     """What a graph holds apart from its edges. `None` is a part that it does not have."""
 
+    activation: Activation
     bias: Tensor
     bias_mask: Tensor
     log_precision: Tensor | None
     adjacency: Tensor | None
+
+
+class Wire(NamedTuple):
+    """A linear link from free nodes, with its views: made once, since a step is a few microseconds.
+
+    `columns` is where it reads the shared activity f(x), or `None` if it reads the values x.
+    """
+
+    link: LinearLink
+    columns: slice | None
+    errors: Tensor
+    weighted: Tensor
+    sink: Tensor
 
 
 class Relaxation:
@@ -30,85 +47,136 @@ class Relaxation:
 
     def __init__(self, query: Query, parameters: Parameters, state: Tensor, learns: bool) -> None:
         self.query, self.parameters, self.state, self.learns = query, parameters, state, learns
-        kept, free = query.kept_span, query.free_span
-        self._errors, self._weighted, self._gradient = state.new_zeros(3, *state.shape)
-        self.errors, self.weighted = self._errors[:, kept], self._weighted[:, kept]
-        self._kept_values, self._free_values = state[:, kept], state[:, free]
-        self._own_pull, self._free_gradient = self._weighted[:, free], self._gradient[:, free]
+        self._predicted, self._free = state[:, query.predicted_span], state[:, query.free_span]
+        self._held = self._free[:, query.held] if len(query.held) else None
+        self.errors = self.weighted = torch.empty_like(self._predicted)
+        if query.kept is not None or parameters.log_precision is not None:
+            self.weighted = torch.empty_like(self.errors)
+        self._own_pull = self.weighted[:, self._own(query.free_span)]
+        self._pull = torch.empty_like(self._free)  # Σ ε Wᵀ, before the slope f'(x).
+        self._moved = self._silent = False
+
+    def read_weights(self) -> None:
+        """Compute all that stays the same until the weights change."""
+        query, parameters = self.query, self.parameters
+        self._precision = query.kept
+        if parameters.log_precision is not None:
+            learned = parameters.log_precision[query.predicted_span].exp()
+            self._precision = learned if query.kept is None else learned * query.kept
+        self._offset = torch.empty_like(self.errors).copy_(-parameters.bias[query.predicted_span])
+        self._still = [
+            self._predict(route, self._offset[:, self._own(route.targets)], self.learns)
+            for route in query.still
+        ]
+        self._wires: list[Wire] = []
+        self._modules: list[ModuleLink] = []
+        for route in query.moving:
+            if isinstance(route.edge, LinearBlock):
+                self._wires.append(self._wire(route.edge, route))
+            else:
+                self._modules.append(
+                    ModuleLink(route.edge, parameters.adjacency, True, self.learns)
+                )
+        self._activates = any(wire.columns is not None for wire in self._wires)
 
     def start_by_prediction(self) -> None:
         """Set each free node to its prediction, parents first."""
         for span, mask, routes in self.query.generations:
-            negated = torch.neg(self.parameters.bias[span].expand(len(self.state), -1))
+            negated = self._offset[:, self._own(span)].clone()
             for route in routes:
-                start, stop = route.targets.start - span.start, route.targets.stop - span.start
-                open_link(route, self.state, self.parameters.adjacency).predict(
-                    negated[:, start:stop]
-                )
+                self._predict(route, negated[:, within(route.targets, span)], learns=False)
             self.state[:, span] = torch.where(mask, negated.neg_(), self.state[:, span])
-
-    def read_weights(self) -> None:
-        """Compute all that stays the same until the weights change."""
-        query, (bias, _, log_precision, _) = self.query, self.parameters
-        self.precision = query.kept_mask
-        if log_precision is not None:
-            self.precision = self.precision * log_precision[query.kept_span].exp()
-        self._still = [self._open(route, feeds_back=False) for route in query.still]
-        self.errors.copy_(bias[query.kept_span]).neg_()
-        for link in self._still:
-            link.predict(self._errors[:, link.route.targets])
-        self._offset = self.errors.clone()
-        self._moving = [
-            (
-                self._open(route, feeds_back=True),
-                self._errors[:, route.targets],
-                self._weighted[:, route.targets],
-                self._gradient[:, route.sources],
-            )
-            for route in query.moving
-        ]
 
     def measure(self) -> None:
         """Compute the errors e, and the weighted errors ε = π e, which are 0 where dropped."""
-        torch.add(self._kept_values, self._offset, out=self.errors)
-        for link, errors, _, _ in self._moving:
-            link.predict(errors)
-        torch.mul(self.errors, self.precision, out=self.weighted)
+        torch.add(self._predicted, self._offset, out=self.errors)
+        if self._activates:  # Once for all links. Torch's best kernels want the transpose.
+            activity = self.parameters.activation.apply(self._free.T).T
+            # From a start at zero the first predictions are zero, and need no product.
+            self._silent = not self._moved and not self._free.count_nonzero()
+        for link, columns, errors, _, _ in self._wires:
+            if columns is not None:
+                link.activity = activity[:, columns]
+            if columns is None or not self._silent:
+                link.predict(errors)
+        for module in self._modules:
+            module.predict(self.state, self.errors[:, self._own(module.edge.targets)])
+        if self._precision is not None:
+            torch.mul(self.errors, self._precision, out=self.weighted)
 
     def descend(self, rate: float) -> None:
-        """Move the free values: x ← x − γ (ε − f'(x) ∘ Σ ε_child Wᵀ)."""
-        self._free_gradient.copy_(self._own_pull)
-        for link, _, weighted, gradient in self._moving:
-            link.feed_back(weighted, gradient)
-        self._free_values.addcmul_(self._free_gradient, self.query.free_mask, value=-rate)
+        """Move the free values: x ← x + γ (f'(x) ∘ Σ ε_child Wᵀ − ε)."""
+        activation = self.parameters.activation
+        if self._activates and not (self._silent and activation.flat_at_zero):
+            self._pull.zero_()
+            for link, columns, _, weighted, sink in self._wires:
+                if columns is not None:
+                    link.feed_back(weighted, sink, rate)
+            self._free.add_(activation.scale(self._pull.T, self._free.T).T)
+        for link, columns, _, weighted, sink in self._wires:
+            if columns is None:
+                link.feed_back(weighted, sink, rate)
+        for module in self._modules:
+            weighted = self.weighted[:, self._own(module.edge.targets)]
+            module.feed_back(weighted, self.state, self.query.free_span, rate)
+        self._free.sub_(self._own_pull, alpha=rate)
+        if self._held is not None:
+            self._free.index_copy_(1, self.query.held, self._held)
+        self._moved = True
 
     def learn(self) -> None:
-        """Add the gradient of the rows' mean energy to each parameter's `grad`."""
-        query, (bias, bias_mask, log_precision, _) = self.query, self.parameters
-        pull = self._weighted * (-1 / len(self.state))  # ∂F/∂μ, (rows, size)
-        add_gradient(bias, pull.sum(dim=0).mul_(bias_mask))
+        """Set each parameter's `grad` to the gradient of the rows' mean energy."""
+        query, (_, bias, bias_mask, log_precision, _) = self.query, self.parameters
+        pull = self.weighted * (-1 / len(self.state))  # ∂F/∂μ
+        add_gradient(bias, self._padded(pull.sum(dim=0)).mul_(bias_mask))
         if log_precision is not None:
-            gradient = torch.zeros_like(log_precision)
-            gradient[query.kept_span] = (
-                (self.weighted * self.errors).mean(0) - query.kept_mask
-            ) / 2
-            add_gradient(log_precision, gradient)
+            excess = (self.weighted * self.errors).mean(dim=0) - (
+                1 if query.kept is None else query.kept
+            )
+            add_gradient(log_precision, self._padded(excess / 2))
         predictions, pulls = [], []
-        for link in self._still + [link for link, *_ in self._moving]:
+        for link in [*self._still, *self._modules, *(wire.link for wire in self._wires)]:
             if isinstance(link, LinearLink):
-                link.learn(pull[:, link.route.targets])
+                link.learn(pull[:, self._own(link.route.targets)], query.gradient(link.block))
             elif link.prediction.requires_grad:
                 predictions.append(link.prediction)
-                pulls.append(pull[:, link.route.targets])
+                pulls.append(pull[:, self._own(link.edge.targets)])
         if predictions:  # Each module's graph ends at its own inputs: one call, still local.
-            torch.autograd.backward(predictions, pulls, retain_graph=bool(self._moving))
+            torch.autograd.backward(predictions, pulls, retain_graph=bool(self._modules))
 
     def squared_error(self) -> float:
         """Return ½ Σ π e², averaged over the rows."""
-        return (self.weighted * self.errors).sum().item() / (2 * len(self.state))
+        return self.weighted.T.flatten().dot(self.errors.T.flatten()).item() / (2 * len(self.state))
 
-    def _open(self, route: Route, feeds_back: bool) -> Link:
-        link = open_link(route, self.state, self.parameters.adjacency)
-        if isinstance(link, ModuleLink):
-            link.feeds_back, link.learns = feeds_back, self.learns
-        return link
+    def _own(self, columns: slice) -> slice:
+        """Translate columns of the state into columns of the errors."""
+        return within(columns, self.query.predicted_span) if width(columns) else columns
+
+    def _padded(self, values: Tensor) -> Tensor:
+        padded = values.new_zeros(self.state.shape[1])
+        padded[self.query.predicted_span] = values
+        return padded
+
+    def _predict(self, route: Route, errors: Tensor, learns: bool) -> LinearLink | ModuleLink:
+        """Subtract a route's prediction from `errors`, once."""
+        edge, adjacency = route.edge, self.parameters.adjacency
+        if isinstance(edge, LinearBlock):
+            link = LinearLink(edge, route, adjacency)
+            link.activity = ACTIVATIONS[edge.activation].apply(self.state[:, route.sources].T).T
+            link.predict(errors)
+            return link
+        module = ModuleLink(edge, adjacency, False, learns)
+        module.predict(self.state, errors)
+        return module
+
+    def _wire(self, block: LinearBlock, route: Route) -> Wire:
+        link, targets = (
+            LinearLink(block, route, self.parameters.adjacency),
+            self._own(route.targets),
+        )
+        views = self.errors[:, targets], self.weighted[:, targets]
+        if block.activation == "identity":
+            link.activity = self.state[:, route.sources]
+            return Wire(link, None, *views, link.activity)
+        columns = within(route.sources, self.query.free_span)
+        return Wire(link, columns, *views, self._pull[:, columns])

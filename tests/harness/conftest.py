@@ -11,7 +11,7 @@ def tiny_parameters():
     """`params.yaml`, with a `quick` profile that takes seconds."""
     parameters = yaml.safe_load((ROOT / "params.yaml").read_bytes())
     parameters = json.loads(json.dumps(parameters))  # Separates what YAML's anchors share.
-    queries, discovery, end_to_end, _ = parameters["quick"].values()
+    queries, discovery, end_to_end, _, speed = parameters["quick"].values()
     small = {"seeds": 2, "rows": 500, "test_rows": 100, "graphs": ["confounder"]}
     queries["data"] |= small | {"robustness": {"chain of 4": {"graph": "path", "length": 4}}}
     queries["intervention"] = {"nodes": [5], "graphs": 2, "rows": 4, "steps": 5}
@@ -19,4 +19,6 @@ def tiny_parameters():
     discovery["data"] |= {"graphs": ["ER2"], "nodes": [10]}
     discovery["methods"] = {n: discovery["methods"][n] for n in ("PC graph", "Sort by variance")}
     discovery["methods"]["PC graph"] = {"adapter": "pc_graph", "options": {"steps": 800}}
+    small = {"nodes": {"image": 6, "a": 5, "b": 4, "label": 3}, "batch": 8, "steps": 3}
+    speed["networks"] = {"small": speed["networks"]["six clusters"] | small}
     return yaml.safe_dump(parameters, sort_keys=False)

@@ -70,9 +70,10 @@ def autograd_update(graph, optimizer, values, do):
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-@given(seed=seeds)
-def test_relaxation_is_gradient_descent_on_the_energy(activation, seed):
+@given(seed=seeds, from_zero=st.booleans())
+def test_relaxation_is_gradient_descent_on_the_energy(activation, seed, from_zero):
     graph, given, do, free = random_graph(seed, activation)
+    free = {name: value * (not from_zero) for name, value in free.items()}
     relaxed = graph.relax(given, do, steps=3, rate=0.05, start=free)
     for _ in range(3):
         free = autograd_step(graph, given, do, free, 0.05)
@@ -81,11 +82,13 @@ def test_relaxation_is_gradient_descent_on_the_energy(activation, seed):
 
 @pytest.mark.parametrize("small_block", [0, edge_kinds.SMALL_BLOCK])
 @pytest.mark.parametrize("incremental", [False, True])
-@given(seed=seeds)
-def test_local_updates_equal_autograds(small_block, incremental, seed):
+@given(seed=seeds, from_zero=st.booleans())
+def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(edge_kinds, "SMALL_BLOCK", small_block)
         graph, given, do, free = random_graph(seed)
+    free = {name: value * (not from_zero) for name, value in free.items()}
+    graph.learn(torch.optim.SGD(graph.parameters(), 0.01), given, do, start=free)  # Fills buffers.
     twin = copy.deepcopy(graph)
     optimizer = torch.optim.SGD(graph.parameters(), 0.1)
     graph.learn(optimizer, given, do, steps=3, rate=0.05, start=free, incremental=incremental)

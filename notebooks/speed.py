@@ -1,0 +1,102 @@
+# %% [markdown]
+# # Speed
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import pandas as pd
+import seaborn as sns
+
+from benchmarks.experiments.running import run
+from benchmarks.experiments.speed import AUTOGRAD, OURS, PCX, SAME_UPDATE, medians
+from benchmarks.pages import figures as draw
+from benchmarks.pages.text import say, show_table, summary
+from benchmarks.pages.verdicts import notice
+from benchmarks.workspace import Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("speed", workspace)
+timed, settings = results.select(status="ok"), results.run["settings"]
+median = medians(timed).reset_index()
+
+# %% tags=["remove-input"]
+ratios = median.groupby(
+    [median.method.str.split(",").str[0], "setting"], sort=False
+).times_ours.min()
+shares = median[median.method == OURS].share
+finding = []
+for rival, title in {PCX: "The fastest way to write it in pcx", AUTOGRAD: "Plain autograd"}.items():
+    if rival in ratios:
+        each = ", ".join(f"{ratio:.2f} × for {name}" for name, ratio in ratios[rival].items())
+        finding.append(f"{title} takes this multiple of our time: {each}.")
+say(f"""
+    **{" ".join(finding[:1])}** {" ".join(finding[1:])} Our engine runs at {shares.min():.0%} to
+    {shares.max():.0%} of this machine's rate in a large matrix product, which was
+    {timed.product_gflops.median():.0f} GFLOP/s on {results.run["hardware"]["cores"]} cores.
+""")
+if PCX not in ratios:
+    say("pcx needs an environment of its own, and is not in this run. `make speed` times it.")
+notice(results, workspace)
+
+# %% [markdown]
+# ## The method
+#
+# Three engines train the same classifier by predictive coding, in float32 and with Adam: the image
+# is intervened on, the label is clamped, and the other nodes relax for $T$ steps. With activities
+# $a = f(x)$ and errors $e$, an update is a few matrix products:
+#
+# $$e = x - aW, \qquad \Delta x = \gamma \, \big( f'(x) \circ eW^\top - e \big), \qquad
+#   \Delta W \propto a^\top e.$$
+#
+# *pc-engine* computes these directly. It joins edges into one product, computes what comes from
+# clamped nodes once a batch, never predicts the image, and skips the products that a start at zero
+# makes zero. *Autograd* differentiates the plain energy of the same graph. *pcx* is the JAX library
+# for predictive coding, compiled with donated buffers. Its loop over steps is a *scan* or is
+# *unrolled*, and a *merged* network has its hidden nodes joined by hand into one.
+#
+# The *share* is the rate of the products that an update cannot do without, over the rate of one
+# large product. An engine that runs them at a share $s$ cannot be beaten by more than $1/s$.
+
+# %% tags=["remove-input"]
+say(f"""
+    No engine is timed until its first updates agree with ours, to {SAME_UPDATE:.0%} on every edge.
+    The largest difference was {timed.update_difference.max():.1g}. The engines then take
+    {settings["rounds"]} turns of {settings["turn"]:g} s each, in rotation, and times are scaled to
+    an epoch of 60,000 rows. Ratios compare turns of the same round, and the text quotes medians.
+""")
+networks = pd.DataFrame(settings["networks"]).T.rename_axis("network")
+show_table(networks[["topology", "activation", "start", "batch", "steps"]])
+
+# %% [markdown]
+# ## Results
+
+# %%
+figure, axes = draw.panels(len(networks), 1, 1.7)
+colours = draw.palette(timed.method)
+for panel, (name, turns) in zip(axes[:, 0], timed.groupby("setting", sort=False), strict=True):
+    sns.barplot(
+        turns, x="epoch_seconds", y="method", hue="method", palette=colours, estimator="median",
+        errorbar=("pi", 100), ax=panel,
+    )  # fmt: skip
+    panel.set(title=name, xlabel="seconds for an epoch", ylabel="engine")
+draw.show_figure(figure, "Medians over the rounds, with lines from the fastest to the slowest.")
+
+# %%
+MEASURES = {
+    "epoch_seconds": ("epoch, s", 1),
+    "times_ours": ("× our time", 2),
+    "share": ("share", 2),
+}
+named = timed.rename(columns={"setting": "network", "method": "engine"})
+table = summary(named, ["network", "engine"], MEASURES)
+table["compiling, s"] = named.groupby(["network", "engine"]).compile_seconds.first().round(1)
+show_table(table)
+
+# %% [markdown]
+# ## Deviations from the paper
+#
+# The paper reports no times for these networks. The first two have the sizes of its Appendices E
+# and G.2; the third is a small hierarchical network, on which overhead matters most. The images
+# are random numbers, since a dense product takes as long on those. Compiling is not in the times.

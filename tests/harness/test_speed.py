@@ -1,0 +1,55 @@
+"""What the speed benchmark checks and counts. Nothing here depends on a time."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+import yaml
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks.experiments import speed
+from benchmarks.speed.contest import update_difference
+from benchmarks.speed.protocol import Network
+from benchmarks.speed.with_autograd import Autograd
+from benchmarks.speed.with_engine import Ours
+from benchmarks.workspace import Workspace
+
+NETWORKS = Workspace("quick").settings("speed")["networks"]
+
+
+def small(name):
+    sizes = {node: min(size, 100) for node, size in NETWORKS[name]["nodes"].items()}
+    return Network(**NETWORKS[name] | {"nodes": sizes, "batch": 16})
+
+
+def trained(kind, network):
+    engine = kind(network)
+    for batch in network.batches()[:3]:
+        engine.update(*map(engine.convert, batch))
+    return engine.parameters()
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_the_check_passes_the_same_updates_and_no_others(name):
+    network = small(name)
+    ours = trained(Ours, network)
+    assert update_difference(network, ours, trained(Autograd, network)) < speed.SAME_UPDATE
+    shorter = trained(Autograd, replace(network, steps=2))
+    assert update_difference(network, ours, shorter) > speed.SAME_UPDATE
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_the_share_counts_no_more_products_than_the_engine_runs(name):
+    network = Network(**NETWORKS[name] | {"batch": 2, "prior": None})
+    engine = Ours(network)
+    in_place = {torch.ops.aten.addmm_: lambda _, a, b, **kw: 2 * a[0] * a[1] * b[1]}
+    with FlopCounterMode(display=False, custom_mapping=in_place) as counter:
+        engine.update(*map(engine.convert, network.batches()[0]))
+    assert network.flops() <= counter.get_total_flops() < 1.1 * network.flops()
+
+
+def test_an_absent_pcx_costs_only_its_own_rows(tmp_path, tiny_parameters):
+    settings = yaml.safe_load(tiny_parameters)["quick"]["speed"] | {"pcx": {"small": ["scan"]}}
+    trials = speed.run(settings, Workspace("quick", root=tmp_path)).trials.set_index("method")
+    assert "make speed" in trials.message["pcx, scan"]
+    assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 4
