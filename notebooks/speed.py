@@ -52,7 +52,7 @@ notice(results, workspace)
 #
 # *pc-engine* computes these directly. It joins edges into one product, computes what comes from
 # clamped nodes once a batch, never predicts the image, and skips the products that a start at zero
-# makes zero. *Autograd* differentiates the plain energy of the same graph. *pcx* is the JAX library
+# makes zero. *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX library
 # for predictive coding, compiled with donated buffers. Its loop over steps is a *scan* or is
 # *unrolled*, and a *merged* network has its hidden nodes joined by hand into one.
 #
