@@ -1,6 +1,7 @@
 """What a trial is, what it leaves, and how a worker runs it."""
 
 import os
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -63,6 +64,9 @@ def execute(trial: Trial) -> Outcome:
     function = resolve_name(trial.function)
     for module in trial.imports:
         resolve_name(module)
+    if torch := sys.modules.get("torch"):
+        # Importing gCastle makes it float64, which would reach this worker's later trials.
+        torch.set_default_dtype(torch.float32)
     with threadpool_limits(1):
         start = time.process_time()
         returned = function(**trial.arguments)

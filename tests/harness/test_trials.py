@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+import torch
 
 from benchmarks.trials import Trial, run_trials
 from benchmarks.trials.fingerprint import fingerprints
+from benchmarks.trials.trial import execute
 from benchmarks.workspace import ROOT
 
 METHODS = """
@@ -30,6 +32,10 @@ def work(seed, log=None, gate=None):
 def hang(log):
     pathlib.Path(log).write_text(str(os.getpid()))
     sum(range(10**18))  # One call into C, which no signal handler can interrupt.
+
+def dtype():
+    import torch
+    return {"bits": torch.finfo().bits}
 
 def fail():
     raise ArithmeticError("no inverse")
@@ -75,6 +81,11 @@ def test_a_hang_a_failure_and_a_crash_cost_only_their_own_trials(folder):
     (folder / "pid").unlink()
     assert run_trials([hang], folder / "store")[0].status == "timeout"
     assert not (folder / "pid").exists()
+
+
+def test_one_methods_default_precision_does_not_reach_the_next(folder):
+    torch.set_default_dtype(torch.float64)
+    assert execute(Trial("toy:dtype", {}, {}, 60)).values["bits"] == 32
 
 
 def test_a_killed_run_resumes(folder):
