@@ -26,6 +26,8 @@ TOLERANCES = {
     **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
     **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
 }
+# FastICA does not converge on Gaussian noise, so the last bits of the data decide its graph.
+UNSTEADY = {"ICA-LiNGAM": 3}
 FAILING = ("worse", "missing")
 
 
@@ -49,6 +51,7 @@ def compare(recorded: Mapping[str, float], fresh: Mapping[str, float]) -> pd.Dat
         else:
             tolerance = TOLERANCES[name.rpartition(" / ")[2]]
             allowed = tolerance.absolute + tolerance.relative * abs(old)
+            allowed *= max(UNSTEADY.get(label, 1) for label in name.split(" / "))
             gain = new - old if tolerance.higher_is_better else old - new
             status = "same" if abs(gain) <= allowed else "better" if gain > 0 else "worse"
         rows.append((name, old, new, allowed, status))

@@ -152,12 +152,18 @@ mistaken = select(raw, method=PAPER).query("shd > 0")
 by_size = raw.assign(nodes=raw.setting.str.split("-").str[1])
 by_size = by_size[by_size.method.isin([PAPER, "NOTEARS"]) & by_size.setting.isin(common.setting)]
 say(f"""
-    The search ends in the wrong place; the objective is not at fault. Of the {len(mistaken)} raw
-    graphs on which the PC graph makes a mistake, the true weights have a lower objective than the
-    found ones on {(mistaken.objective_gap > 0).sum()}. The likely cause is the fixed penalty. It
-    is strong from the first step, so each pair of nodes settles its direction early, and turning
-    an edge round would mean passing through a cycle. NOTEARS starts with a weak penalty and
-    raises it.
+    The PC graph makes a mistake on {len(mistaken)} raw graphs. On
+    {(mistaken.objective_gap > 0).sum()} of them the true weights have a lower objective than the
+    found ones, so the search stopped short. On the others the objective itself prefers the wrong
+    weights. The likely cause of both is the fixed penalty. It is strong from the first step, so
+    each pair of nodes settles its direction early; and it stays finite, so weak cycles can pay for
+    themselves. NOTEARS starts with a weak penalty, and raises it until no cycle is left.
+
+    Our NOTEARS, which is tuned, gets {shd["raw", "NOTEARS"]:.1f} edges wrong where the paper's gets
+    {theirs["NOTEARS"]:.1f}. That gap decides the comparison between the two methods.
+
+    The error also varies widely from graph to graph, which leaves most cells of Table 2 open. The
+    paper's own graphs would settle them.
 """)
 show_table(summary(by_size, ["method", "nodes"], HEADLINE))
 

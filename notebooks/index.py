@@ -51,4 +51,4 @@ for name in records.outdated(full):
 # The verdicts on queries rest on a [generous reading](queries.ipynb) of the paper, and those on
 # discovery on a benchmark that [gives the causal order away](discovery.ipynb). The chapter on
 # [real data](sachs.ipynb) shows what is left without that help. The paper's experiments on images
-# are not in this book.
+# are not in this book, but [Speed](speed.ipynb) times its networks.
