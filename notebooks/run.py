@@ -23,7 +23,8 @@ say(f"""
 # ## Experiments
 #
 # *Trial time* adds up the processor time of every trial. *Wall time* is how long the experiment's
-# last run took, which is short if its trials were already stored. Seeds count from 0.
+# last run took, which is short if its trials were already stored. Seeds count from 0. For `speed`
+# they are rounds, and its trial time is their planned length.
 
 # %% tags=["remove-input"]
 rows = {

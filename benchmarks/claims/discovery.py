@@ -9,7 +9,7 @@ from ..experiments.end_to_end import ON_FOUND, ON_TRUE
 from ..results import Results
 from .convergence import keeps_falling
 from .queries import MARGINS, NAMES, excess
-from .verdicts import Cell, Judgement, against_published
+from .verdicts import FAILS, Cell, Judgement, against_published
 
 RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
 # Table 2 says ten seeds, but most of its SHD means and deviations fit only five whole numbers.
@@ -93,4 +93,7 @@ def end_to_end(results: Results) -> Judgement:
                 Cell(graph, f"{NAMES[measure]}, found − true graph", gap, MARGINS[measure])
             )
     exact = trials.shd.eq(0).mean()
-    return Judgement(cells, f"mean F1 {trials.f1.mean():.2f}; {exact:.0%} of graphs exact")
+    measured = f"mean F1 {trials.f1.mean():.2f}; {exact:.0%} of graphs exact"
+    if failing := dict.fromkeys(cell.setting for cell in cells if cell.outcome == FAILS):
+        measured += f"; fails on the {', '.join(failing)}"
+    return Judgement(cells, measured)

@@ -51,6 +51,10 @@ def ours(results, column, value):
     results.trials.loc[results.trials.method.isin(["PC graph", "Found graph"]), column] = value
 
 
+def different_answers(results):
+    results.figures["intervention"]["difference"] = 1.0
+
+
 def flat_error(results, column):
     results.figures["curves"][column] = 1.0
 
@@ -58,10 +62,7 @@ def flat_error(results, column):
 @pytest.mark.parametrize(
     ("claim", "spoil"),
     [
-        (
-            "pc-intervention",
-            lambda r: r.figures["intervention"].eval("difference = 1", inplace=True),
-        ),
+        ("pc-intervention", different_answers),
         ("pc-scm-linear", lambda r: ours(r, "do_mmd", 500)),
         ("pc-scm-nonlinear", lambda r: ours(r, "obs_mmd", 500)),
         ("pc-scm-abduction", lambda r: ours(r, "noise_mae", 50)),
