@@ -159,12 +159,14 @@ say(f"""
     each pair of nodes settles its direction early; and it stays finite, so weak cycles can pay for
     themselves. NOTEARS starts with a weak penalty, and raises it until no cycle is left.
 
-    Our NOTEARS, which is tuned, gets {shd["raw", "NOTEARS"]:.1f} edges wrong where the paper's gets
-    {theirs["NOTEARS"]:.1f}. That gap decides the comparison between the two methods.
-
     The error also varies widely from graph to graph, which leaves most cells of Table 2 open. The
     paper's own graphs would settle them.
 """)
+if "NOTEARS" in shd["raw"]:
+    say(f"""
+        Our NOTEARS, which is tuned, gets {shd["raw", "NOTEARS"]:.1f} edges wrong where the paper's
+        gets {theirs["NOTEARS"]:.1f}. That gap decides the comparison between the two methods.
+    """)
 show_table(summary(by_size, ["method", "nodes"], HEADLINE))
 
 # %% [markdown]
