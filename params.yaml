@@ -7,6 +7,9 @@ root: .
 #   methods   name in the book -> adapter (a module of benchmarks.methods) and its options
 #   limit     seconds after which a trial is killed
 #   reduced   smaller than the paper's protocol, so a failed claim is only `inconclusive`
+#   parts     each with its `seeds`, `settings` (data) and `methods`. A method may have `settings`
+#             of its own, changes `for` one setting, and a `grid` of options to cross; `a.b` is
+#             option `b` inside `a`. The part `tuning` is shown no test data.
 
 paper:
   queries: &queries
@@ -77,6 +80,177 @@ paper:
     samples: [observational, pooled]
     methods: *discovery_methods
 
+  classification:
+    reduced: false
+    limit: 86400
+    # The last 5,000 training images validate. Curves follow the first `watched` of those.
+    rows: &rows {train: 55000, validation: 5000, test: 10000, watched: 1000}
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: &image_sets [mnist, fashion-mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            # 784 + 1,206 + 10 = 2,000 neurons.
+            options: &complete
+              {hidden: [1206], activation: relu, batch: 128, epochs: 20, looks: 20, steps: 3,
+               rate: 0.5, learning_rate: 1.0e-4, queries: [interventional, conditional]}
+            grid:
+              training: &trainings [interventional, conditional]
+              incremental: [false, true]
+              steps: [3, 5, 7]
+              rate: [1, 0.5]
+              learning_rate: [1.0e-4, 5.0e-5, 1.0e-5]
+          pc-engine:
+            adapter: pc_classifier
+            options: &swept
+              {<<: *complete, queries: [interventional], start: unlabelled, sweeps: 2, steps: 2,
+               rate: 0.2, learning_rate: 3.0e-4, anneal: true}
+          Linear: &linear
+            adapter: backpropagation
+            options: &backpropagation
+              {hidden: [], contrast: 3, learning_rate: 1.0e-3, weight_decay: 0.3, anneal: true,
+               batch: 128, epochs: 10}
+          MLP: &mlp {adapter: backpropagation, options: {<<: *backpropagation, hidden: [512]}}
+      starts:
+        seeds: [0, 1, 2]
+        settings: [mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: {<<: *complete, queries: [interventional], sweeps: 2}
+            grid: &starts {start: [zeros, noise, prediction, unlabelled]}
+
+  architecture:
+    reduced: false
+    limit: 86400
+    rows: *rows
+    # An edge whose entry in the adjacency ends below this is pruned.
+    threshold: &threshold 0.05
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: &three_sets [mnist, fashion-mnist, 2-mnist]
+        # Table 3. The paper gives no length but the 250 epochs of Fig. 5b, and no first adjacency.
+        methods:
+          Acyclic prior: &acyclic
+            adapter: pc_classifier
+            options: &clusters
+              hidden: [128, 128, 128, 128]
+              activation: gelu
+              batch: 512
+              epochs: 300
+              looks: 30
+              steps: 32
+              rate: 0.5
+              learning_rate: 4.0e-5
+              structure: &dag {learning_rate: 2.0e-5, l1: 8.0e-4, acyclicity: 40, start: 0.1}
+              fine_tuning: &fine_tuning
+                {threshold: *threshold, batch: 512, epochs: 100, looks: 10, steps: 32, rate: 0.5,
+                 learning_rate: 4.0e-5}
+            for:
+              2-mnist: &three_clusters {hidden: [128, 128, 128]}
+              fashion-mnist:
+                {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
+                 structure.l1: 1.0e-3, structure.acyclicity: 20, fine_tuning.rate: 0.3}
+          Negative samples: &negatives
+            adapter: pc_classifier
+            options: &contrastive
+              <<: *clusters
+              rate: 0.8
+              learning_rate: 1.0e-4
+              negatives: 0.1
+              value_decay: 0.001
+              structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 1}
+              fine_tuning: null
+            for: &negatives_for
+              2-mnist: *three_clusters
+              fashion-mnist: {rate: 0.5, negatives: 0.2}
+          L1 alone:
+            adapter: pc_classifier
+            settings: [mnist]
+            options: {<<: *contrastive, negatives: 0}
+          pc-engine: &ours
+            adapter: pc_classifier
+            options: &our_clusters
+              hidden: [128, 128, 128, 128]
+              activation: leaky_relu
+              contrast: 3
+              start: unlabelled
+              sweeps: 2
+              steps: 2
+              rate: 0.2
+              learning_rate: 1.0e-3
+              weight_decay: 0.1
+              anneal: true
+              batch: 128
+              epochs: 1.5
+              looks: 15
+              structure:
+                {learning_rate: 0.01, l1: 5.0e-4, acyclicity: 1, start: 0.5, memory: 0.95,
+                 bounded: true}
+              fine_tuning: &our_fine_tuning
+                {threshold: *threshold, start: prediction, steps: 2, rate: 0.2,
+                 learning_rate: 1.0e-3, weight_decay: 0.2, anneal: true, batch: 128, epochs: 20,
+                 looks: 10}
+            for: {2-mnist: *three_clusters}
+      sweep:
+        seeds: [0, 1, 2]
+        settings: [mnist]
+        methods:
+          Acyclic prior:
+            adapter: pc_classifier
+            options: {<<: *clusters, fine_tuning: null}
+            grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.5]}
+          Negative samples:
+            adapter: pc_classifier
+            options: *contrastive
+            grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.05, 0.5]}
+      tuning: &our_tuning
+        seeds: [100]
+        settings: [fashion-mnist]
+        methods:
+          pc-engine:
+            <<: *ours
+            grid:
+              fine_tuning.learning_rate: [1.0e-3, 2.0e-3]
+              fine_tuning.weight_decay: [0.05, 0.2]
+
+  coloured:
+    reduced: false
+    limit: 86400
+    # Each protocol scores this many digits.
+    scored: 1000
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: &samplings [nearest, bilinear]
+        methods: &painters
+          PC graph:
+            adapter: pc_painter
+            options: &app_f
+              {hidden: 8, edge: {kind: encoder-decoder, width: 1024}, incremental: true, steps: 16,
+               rate: 0.005, learning_rate: 5.0e-5, batch: 256, epochs: 128}
+          pc-engine: &warp
+            adapter: pc_painter
+            options: &warp_options
+              {hidden: 8, edge: {kind: warp, degree: 3}, steps: 8, rate: 0.006, learning_rate: 0.01,
+               anneal: true, batch: 32, epochs: 0.25, abduction_steps: 40}
+          Blind to colour: {options: {blind: true}}
+          Exact bilinear: {options: {sampling: bilinear}}
+      sweep:
+        seeds: [0, 1, 2]
+        settings: [nearest]
+        methods:
+          PC graph: {adapter: pc_painter, options: *app_f, grid: {hidden: [1, 2, 4, 8, 16, 64]}}
+          pc-engine: &warp_sweep {<<: *warp, grid: {hidden: [1, 2, 4, 8, 16, 64]}}
+      tuning:
+        seeds: [100]
+        settings: [nearest]
+        methods:
+          pc-engine: &warp_tuning {<<: *warp, grid: {learning_rate: [0.003, 0.01, 0.03]}}
+
   speed: &speed
     reduced: false
     # The engines take turns of this many seconds, so that all meet the same noise.
@@ -117,12 +291,146 @@ paper:
       six clusters: [scan, merged scan, merged unrolled]
       784-128-128-10: [scan, unrolled]
 
-# These experiments fit on two cores at the paper's size.
+# The experiments on tables fit on two cores at the paper's size. Those on images do not.
 full:
   queries: *queries
   discovery: *discovery
   end_to_end: *end_to_end
   sachs: *sachs
+
+  classification:
+    reduced: true
+    limit: 3600
+    rows: *rows
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: *image_sets
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: &short {<<: *complete, epochs: 2, looks: 4}
+            grid: {training: *trainings, incremental: [false]}
+          pc-engine: &short_swept
+            {adapter: pc_classifier, options: {<<: *swept, epochs: 2, looks: 4}}
+          Linear: *linear
+          MLP: *mlp
+      # The corners of the grid, on 1,000 neurons.
+      grid:
+        seeds: [0, 1, 2]
+        settings: [mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: {<<: *complete, hidden: [206], epochs: 0.7, looks: 3}
+            grid:
+              training: *trainings
+              incremental: [false, true]
+              steps: [3, 7]
+              rate: [1, 0.5]
+              learning_rate: [1.0e-4]
+      starts:
+        seeds: [0, 1, 2]
+        settings: [mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: {<<: *short, epochs: 1, queries: [interventional], sweeps: 2}
+            grid: *starts
+      tuning:
+        seeds: [100]
+        settings: [mnist]
+        methods:
+          pc-engine: {<<: *short_swept, grid: {rate: [0.2, 0.5], learning_rate: [1.0e-4, 3.0e-4]}}
+
+  # A fifteenth of the paper's updates, each smaller, at rates that are raised to make up for it.
+  architecture:
+    reduced: true
+    limit: 3600
+    rows: *rows
+    threshold: *threshold
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: *three_sets
+        methods:
+          Acyclic prior:
+            adapter: pc_classifier
+            options: &fast_clusters
+              <<: *clusters
+              batch: 128
+              epochs: 4.5
+              looks: 15
+              steps: 16
+              learning_rate: 4.0e-4
+              structure: &fast_dag {<<: *dag, learning_rate: 2.0e-4, memory: 0.99}
+              fine_tuning: &fast_fine_tuning
+                {<<: *fine_tuning, batch: 128, epochs: 1, looks: 3, steps: 16,
+                 learning_rate: 4.0e-4}
+            for: &fast_for
+              2-mnist: {<<: *three_clusters, fine_tuning: null}
+              fashion-mnist:
+                {rate: 0.3, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4,
+                 structure.l1: 1.0e-3, structure.acyclicity: 20, fine_tuning: null}
+          Negative samples:
+            adapter: pc_classifier
+            settings: *image_sets
+            options: &fast_contrastive
+              <<: *fast_clusters
+              rate: 0.8
+              learning_rate: 3.0e-4
+              negatives: 0.1
+              value_decay: 0.001
+              structure: {<<: *sparse, learning_rate: 2.4e-4, start: 0.3, memory: 0.99}
+              fine_tuning: null
+            for: *negatives_for
+          L1 alone:
+            adapter: pc_classifier
+            settings: [mnist]
+            options: {<<: *fast_contrastive, negatives: 0}
+          pc-engine: *ours
+      sweep:
+        seeds: [0, 1]
+        settings: [mnist]
+        methods:
+          Acyclic prior:
+            adapter: pc_classifier
+            options: {<<: *fast_clusters, steps: 8, epochs: 3.5, looks: 1, fine_tuning: null}
+            grid: *dag_sweep
+          Negative samples:
+            adapter: pc_classifier
+            options: {<<: *fast_contrastive, steps: 8, epochs: 3.5, looks: 1}
+            grid: *negative_sweep
+      tuning: *our_tuning
+
+  coloured:
+    reduced: true
+    limit: 3600
+    scored: 1000
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: *samplings
+        methods:
+          <<: *painters
+          PC graph: &narrow
+            adapter: pc_painter
+            options: &narrow_options
+              {<<: *app_f, edge: {kind: encoder-decoder, width: 128}, learning_rate: 5.0e-4,
+               batch: 128, epochs: 1}
+      sweep:
+        seeds: [0, 1, 2]
+        settings: [nearest]
+        methods:
+          PC graph: {<<: *narrow, grid: {hidden: [2, 8, 64]}}
+          pc-engine: *warp_sweep
+      tuning:
+        seeds: [100]
+        settings: [nearest]
+        methods:
+          PC graph: {<<: *narrow, grid: {learning_rate: [5.0e-5, 2.0e-4, 5.0e-4, 2.0e-3]}}
+          pc-engine: *warp_tuning
+
   speed: *speed
 
 quick:

@@ -7,8 +7,14 @@ from typing import Any
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-EXPERIMENTS = ("queries", "discovery", "end_to_end", "sachs", "speed")
+EXPERIMENTS = (
+    *("queries", "discovery", "end_to_end", "sachs"),
+    *("classification", "architecture", "coloured"),
+    "speed",
+)
 PROFILES = ("quick", "full", "paper")
+# The names of the first paper's method, and of our own recipes, in every experiment.
+PAPER, OURS = "PC graph", "pc-engine"
 
 Settings = dict[str, Any]
 

@@ -10,13 +10,14 @@ import pandas as pd
 import seaborn as sns
 
 from benchmarks.claims.discovery import published
-from benchmarks.experiments.discovery import PAPER, SCALES, describe
+from benchmarks.experiments.discovery import SCALES
+from benchmarks.experiments.grids import describe
 from benchmarks.experiments.running import run
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
 from benchmarks.pages.verdicts import notice, show_verdicts
 from benchmarks.results import select
-from benchmarks.workspace import Workspace
+from benchmarks.workspace import PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("discovery", workspace)

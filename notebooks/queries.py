@@ -11,13 +11,13 @@ import seaborn as sns
 
 from benchmarks.claims.queries import NAMES
 from benchmarks.datasets.scms import featured
-from benchmarks.experiments.queries import LINKS, PAPER, TRUTH, paper_epochs
+from benchmarks.experiments.queries import LINKS, TRUTH, paper_epochs
 from benchmarks.experiments.running import run
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import say, show_table, summary
 from benchmarks.pages.verdicts import notice, show_verdicts
 from benchmarks.results import select
-from benchmarks.workspace import Workspace
+from benchmarks.workspace import PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("queries", workspace)

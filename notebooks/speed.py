@@ -10,11 +10,11 @@ import pandas as pd
 import seaborn as sns
 
 from benchmarks.experiments.running import run
-from benchmarks.experiments.speed import AUTOGRAD, OURS, PCX, SAME_UPDATE, medians
+from benchmarks.experiments.speed import AUTOGRAD, PCX, SAME_UPDATE, medians
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import say, show_table, summary
 from benchmarks.pages.verdicts import notice
-from benchmarks.workspace import Workspace
+from benchmarks.workspace import OURS, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("speed", workspace)

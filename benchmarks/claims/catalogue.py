@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..experiments.discovery import PAPER
 from ..results import Results
+from ..workspace import PAPER
 from . import discovery, queries
 from .verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Judgement
 

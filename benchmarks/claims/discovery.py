@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..experiments.discovery import PAPER
 from ..experiments.end_to_end import ON_FOUND, ON_TRUE
 from ..results import Results
+from ..workspace import PAPER
 from .convergence import keeps_falling
 from .queries import MARGINS, NAMES, excess
 from .verdicts import FAILS, Cell, Judgement, against_published

@@ -6,8 +6,9 @@ deviation: 10 for a distance and 1 for a squared distance, since scores are mult
 
 import pandas as pd
 
-from ..experiments.queries import LINKS, PAPER, TRUTH
+from ..experiments.queries import LINKS, TRUTH
 from ..results import Results
+from ..workspace import PAPER
 from .convergence import keeps_falling
 from .verdicts import Cell, Interval, Judgement, interval
 

@@ -30,6 +30,44 @@ SOURCES = {
         terms="The collection is CC0; no terms are known for the original.",
         credit="Sachs et al. (2005), from Carnegie Mellon's example causal data sets",
     ),
+    "mnist": Source(
+        url="https://ossci-datasets.s3.amazonaws.com/mnist",
+        files={
+            "t10k-images-idx3-ubyte.gz": (
+                "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6"
+            ),
+            "t10k-labels-idx1-ubyte.gz": (
+                "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6"
+            ),
+            "train-images-idx3-ubyte.gz": (
+                "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609"
+            ),
+            "train-labels-idx1-ubyte.gz": (
+                "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c"
+            ),
+        },
+        terms="Usually stated as CC BY-SA 3.0.",
+        credit="MNIST, by LeCun, Cortes and Burges",
+    ),
+    "fashion-mnist": Source(
+        url="http://fashion-mnist.s3-website.eu-central-1.amazonaws.com",
+        files={
+            "t10k-images-idx3-ubyte.gz": (
+                "346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073"
+            ),
+            "t10k-labels-idx1-ubyte.gz": (
+                "67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5"
+            ),
+            "train-images-idx3-ubyte.gz": (
+                "3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84"
+            ),
+            "train-labels-idx1-ubyte.gz": (
+                "a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845"
+            ),
+        },
+        terms="MIT licence.",
+        credit="Fashion-MNIST, by Xiao, Rasul and Vollgraf (2017), Zalando",
+    ),
 }
 
 

@@ -12,10 +12,10 @@ from ..metrics.graphs import varsortability
 from ..metrics.objective import energy, objective_gap
 from ..results import Results, select, trial_table
 from ..trials import Outcome, Trial, run_trials
-from ..workspace import Settings, Workspace
+from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial
+from .grids import describe
 
-PAPER = "PC graph"
 SCALES = {"raw": lambda table: table, "standardised": standardised}
 
 
@@ -32,10 +32,6 @@ def generate(data: Settings) -> synthetic.Datasets:
         for part, (sizes, seeds) in parts.items()
         for graph, nodes, seed in product(data["graphs"], sizes, seeds)
     }
-
-
-def describe(options: Settings) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in options.items())
 
 
 def _trials(settings: Settings, datasets: synthetic.Datasets) -> Iterator[tuple[Trial, np.ndarray]]:

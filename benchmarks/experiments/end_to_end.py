@@ -10,10 +10,10 @@ from ..datasets.random_graphs import as_table
 from ..metrics.objective import objective_gap
 from ..results import Results, select, trial_table
 from ..trials import run_trials
-from ..workspace import Settings, Workspace
+from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial, edge_table, query_rows, query_trial
 
-PAPER, ON_FOUND, ON_TRUE = "PC graph", "Found graph", "True graph"
+ON_FOUND, ON_TRUE = "Found graph", "True graph"
 
 
 def generate(data: Settings) -> synthetic.Datasets:

@@ -8,11 +8,11 @@ import pandas as pd
 from ..datasets import scms, synthetic
 from ..results import Results, select, trial_table
 from ..trials import run_trials
-from ..workspace import Settings, Workspace
+from ..workspace import PAPER, Settings, Workspace
 from .adapters import query_rows, query_trial, unpacked
 
 LINKS = {"linear": True, "non-linear": False}
-PAPER, TRUTH = "PC graph", "True SCM"
+TRUTH = "True SCM"
 
 
 def variants(data: Settings) -> dict[str, Settings]:

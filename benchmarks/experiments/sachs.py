@@ -8,9 +8,9 @@ import pandas as pd
 from ..datasets import registry, sachs
 from ..results import Results, select, trial_table
 from ..trials import run_trials
-from ..workspace import Settings, Workspace
+from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial, edge_table
-from .discovery import PAPER, SCALES
+from .discovery import SCALES
 
 
 def run(settings: Settings, workspace: Workspace) -> Results:

@@ -13,9 +13,9 @@ from tqdm import tqdm
 from ..results import Results, trial_table
 from ..speed.contest import Contestant, EngineError, product_rate, update_difference
 from ..speed.protocol import Network
-from ..workspace import Settings, Workspace
+from ..workspace import OURS, Settings, Workspace
 
-OURS, AUTOGRAD, PCX = "pc-engine", "autograd", "pcx"
+AUTOGRAD, PCX = "autograd", "pcx"
 EPOCH = 60_000
 # Adam divides by the gradient's size, so rounding in a tiny gradient shows in the update.
 SAME_UPDATE = 0.01

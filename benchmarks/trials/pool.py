@@ -33,7 +33,8 @@ def run_trials(trials: list[Trial], folder: Path, title: str = "trials") -> list
             desc=title, total=len(unique), initial=len(done), mininterval=1, file=sys.stdout
         ) as bar:
             futures: dict[Future[Outcome], str] = {
-                pool.schedule(execute, [t], timeout=t.limit): key for key, t in waiting.items()
+                pool.schedule(execute, [t, store.checkpoints(key)], timeout=t.limit): key
+                for key, t in waiting.items()
             }
             for future in as_completed(futures):
                 key = futures[future]

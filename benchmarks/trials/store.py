@@ -1,5 +1,6 @@
 """Finished trials on disk, one file each, named by fingerprint."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +25,14 @@ class Store:
             return None
         return Outcome(status, seconds, values, message)
 
+    def checkpoints(self, key: str) -> Path:
+        return self.folder / f"{key}.checkpoints"
+
     def save(self, key: str, outcome: Outcome) -> None:
         # The machine may have caused a failure (memory, a kill), so the next run tries again.
-        if outcome.status != "failed":
+        # What the library refuses, such as a divergence, it would refuse again.
+        if outcome.status != "failed" or outcome.message.startswith("InputError"):
             header = {f".{n}": getattr(outcome, n) for n in ("status", "seconds", "message")}
             write_arrays(self.folder / f"{key}.npz", {**outcome.values, **header})
+            if outcome.status != "timeout":
+                shutil.rmtree(self.checkpoints(key), ignore_errors=True)

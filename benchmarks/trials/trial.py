@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -22,6 +23,7 @@ class Trial:
         labels: The trial's columns in `trials.csv`: method, setting, seed.
         limit: The seconds after which it is killed.
         imports: Modules that the function loads by name, which its source does not show.
+        resumable: Whether it takes `checkpoints`: a folder that it finds as it left it, if killed.
     """
 
     function: str
@@ -29,6 +31,7 @@ class Trial:
     labels: Mapping[str, Any]
     limit: float
     imports: tuple[str, ...] = ()
+    resumable: bool = False
 
     @property
     def modules(self) -> tuple[str, ...]:
@@ -55,11 +58,11 @@ def prepare_worker() -> None:
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
-def execute(trial: Trial) -> Outcome:
+def execute(trial: Trial, checkpoints: Path) -> Outcome:
     """Run a trial in this process.
 
     Its seconds are processor time on one thread, which other work on the machine hardly changes.
-    Imports do not count.
+    Imports do not count, nor does the time before it resumed.
     """
     function = resolve_name(trial.function)
     for module in trial.imports:
@@ -67,9 +70,11 @@ def execute(trial: Trial) -> Outcome:
     if torch := sys.modules.get("torch"):
         # Importing gCastle makes it float64, which would reach this worker's later trials.
         torch.set_default_dtype(torch.float32)
+        torch.set_flush_denormal(True)  # Dying edges reach such numbers, which are slow.
+    extra = {"checkpoints": checkpoints} if trial.resumable else {}
     with threadpool_limits(1):
         start = time.process_time()
-        returned = function(**trial.arguments)
+        returned = function(**trial.arguments, **extra)
         seconds = time.process_time() - start
     values = {name: np.asarray(value) for name, value in returned.items()}
     if unstorable := [name for name, value in values.items() if value.dtype == object]:

@@ -1,7 +1,7 @@
 """What edges are: blocks of linear maps, and torch modules. `links` runs them fast."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -16,6 +16,7 @@ Pair = tuple[str, str]
 
 # Below this many weights, one product with zeros in it beats several without.
 SMALL_BLOCK = 2**16
+FEW_BLOCKS, WIDE_NODE = 8, 512
 
 
 class LinearBlock(nn.Module):
@@ -26,6 +27,7 @@ class LinearBlock(nn.Module):
     """
 
     mask: Tensor
+    holes: Tensor | None
     source_nodes: Tensor
     target_nodes: Tensor
 
@@ -39,7 +41,9 @@ class LinearBlock(nn.Module):
             mask[self.window(source, target)] = 1
             if source == target:  # A unit that predicted itself would never have an error.
                 mask[self.window(source, target)].fill_diagonal_(0)
-        self.is_dense = bool(mask.all())
+        holes = (mask == 0).flatten().nonzero().flatten()
+        few = len(holes) <= mask.numel() // 32
+        self.register_buffer("holes", holes if few else None, persistent=False)
         self.register_buffer("mask", mask, persistent=False)
         self.register_buffer("source_nodes", nodes.owners()[self.sources], persistent=False)
         self.register_buffer("target_nodes", nodes.owners()[self.targets], persistent=False)
@@ -53,6 +57,13 @@ class LinearBlock(nn.Module):
     def within(self, sources: slice, targets: slice) -> tuple[slice, slice]:
         """Translate columns of the state into rows and columns of W."""
         return within(sources, self.sources), within(targets, self.targets)
+
+    def apply_mask(self, gradient: Tensor) -> None:
+        """Multiply by M in place, without a pass over the whole if M has few zeros."""
+        if self.holes is None:
+            gradient *= self.mask
+        elif len(self.holes):
+            gradient.view(-1).index_fill_(0, self.holes, 0)
 
     def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
         weight = self.weight * self.mask
@@ -93,9 +104,11 @@ class ModuleEdge(nn.Module):
 Edge = LinearBlock | ModuleEdge
 
 
-def build_edges(nodes: Nodes, specs: Iterable[Sequence[Any]], activation: str) -> list[Edge]:
+def build_edges(
+    nodes: Nodes, specs: Iterable[Sequence[Any]], activation: str, unactivated: Collection[str]
+) -> list[Edge]:
     """Turn the tuples that `PCGraph` takes into blocks and module edges."""
-    learned: list[Pair] = []
+    learned: dict[str, list[Pair]] = defaultdict(list)
     fixed: dict[Pair, float] = {}
     edges: list[Edge] = []
     seen: set[Pair] = set()
@@ -112,28 +125,38 @@ def build_edges(nodes: Nodes, specs: Iterable[Sequence[Any]], activation: str) -
                 raise InputError(f"The edge {pair[0]!r} → {target!r} is there twice. Keep one.")
             seen.add(pair)
         if kind is None:
-            learned += pairs
+            for pair in pairs:
+                learned["identity" if pair[0] in unactivated else activation].append(pair)
         elif isinstance(kind, Real):
             fixed |= dict.fromkeys(pairs, float(kind))
         elif isinstance(kind, nn.Module):
             edges.append(ModuleEdge(nodes, sources, target, kind))
         else:
             raise InputError(f"The map into {target!r} must be a number or a torch.nn.Module.")
-    edges += [_learned_block(nodes, pairs, activation) for pairs in _blocks(nodes, learned)]
+    for function, own in learned.items():
+        edges += [_learned_block(nodes, pairs, function) for pairs in _blocks(nodes, own)]
     edges += [_fixed_block(nodes, pairs, fixed) for pairs in _blocks(nodes, list(fixed))]
     return edges
 
 
 def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:
-    """Keep the edges in one block unless it would be large and mostly empty."""
-    area = width(nodes.span(s for s, _ in pairs)) * width(nodes.span(t for _, t in pairs))
-    used = sum(width(nodes.columns[s]) * width(nodes.columns[t]) for s, t in pairs)
-    if pairs and area <= max(SMALL_BLOCK, 2 * used):
-        return [pairs]
-    by_target = defaultdict(list)
+    """Join the edges of targets that have the same sources, so that absent edges cost nothing."""
+    sources = defaultdict(set)
+    for source, target in pairs:
+        sources[target].add(source)
+    # A wide target gains nothing by sharing. Alone, it costs an optimizer nothing when in `do`.
+    keys = {
+        target: target if width(nodes.columns[target]) >= WIDE_NODE else frozenset(own)
+        for target, own in sources.items()
+    }
+    blocks = defaultdict(list)
     for pair in pairs:
-        by_target[pair[1]].append(pair)
-    return list(by_target.values())
+        blocks[keys[pair[1]]].append(pair)
+    area = width(nodes.span(s for s, _ in pairs)) * width(nodes.span(sources))
+    used = sum(width(nodes.columns[s]) * width(nodes.columns[t]) for s, t in pairs)
+    if pairs and (area <= SMALL_BLOCK or (len(blocks) > FEW_BLOCKS and area <= 2 * used)):
+        return [pairs]
+    return list(blocks.values())
 
 
 def _learned_block(nodes: Nodes, pairs: list[Pair], activation: str) -> LinearBlock:

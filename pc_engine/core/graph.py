@@ -37,9 +37,11 @@ class PCGraph(nn.Module):
             `(sources, target, module)` applies a module to the concatenated sources.
         activation: What learned linear edges apply to their sources: `identity`, `relu`,
             `leaky_relu`, `gelu` or `tanh`.
+        unactivated: The nodes to which they do not apply it, such as inputs.
         bias: Whether nodes learn a constant b, or the names of those that do.
         learn_precision: Whether each unit learns its precision π. If not, π = 1.
         prior: Makes the adjacency a learnable, (N, N), from 1 on every edge, under this prior.
+        value_decay: λ. Adds λ‖x‖²/2 to F, which draws free values towards 0.
 
     Values are given as `{node: value}`, where a value has shape (rows, size), or (rows,) for a
     scalar node, or is one row or one number for all rows. A tuple of nodes takes their columns
@@ -55,15 +57,19 @@ class PCGraph(nn.Module):
         edges: Iterable[Sequence[Any]],
         *,
         activation: str = "identity",
+        unactivated: Collection[str] = (),
         bias: bool | Collection[str] = True,
         learn_precision: bool = False,
         prior: Prior | None = None,
+        value_decay: float = 0.0,
     ) -> None:
         super().__init__()
         check_names([activation], ACTIVATIONS, "activation")
-        self._activation = activation
+        check_amount("value_decay", value_decay)
+        self._activation, self._value_decay = activation, value_decay
         self._nodes = layout = Nodes(nodes)
-        self._edges = nn.ModuleList(build_edges(layout, edges, activation))
+        layout.check(as_tuple(unactivated))
+        self._edges = nn.ModuleList(build_edges(layout, edges, activation, as_tuple(unactivated)))
         self._queries: dict[object, Query] = {}
         biased = (layout.columns if bias else ()) if isinstance(bias, bool) else as_tuple(bias)
         layout.check(biased)
@@ -96,14 +102,25 @@ class PCGraph(nn.Module):
         """Return every node's prediction μ from every node's value, by the plain formula."""
         return self._nodes.split(self._predict(self._whole_state(values)))
 
-    def energy(self, values: Values, do: Collection[str] = ()) -> Tensor:
-        """Return each row's F, without the errors of the nodes in `do`. Autograd can follow it."""
+    def energy(
+        self, values: Values, do: Collection[str] = (), aims: Values | None = None
+    ) -> Tensor:
+        """Return each row's F, without the errors of the nodes in `do`. Autograd can follow it.
+
+        `aims` is that of `learn`.
+        """
         state = self._whole_state(values)
         self._nodes.check(as_tuple(do))
-        terms = (state - self._predict(state)).square()
+        kept = 1 - self._nodes.mask(as_tuple(do), state)
+        squares = (state - self._predict(state)).square()
+        energy = self._value_decay * state.square().sum(dim=1)
         if self._log_precision is not None:
-            terms = terms * self._log_precision.exp() - self._log_precision
-        return terms @ (1 - self._nodes.mask(as_tuple(do), state)) / 2
+            squares = squares * self._log_precision.exp()
+            energy = energy - self._log_precision @ kept
+        for span, aim in self._aims(aims, set(as_tuple(do)), state):
+            own = squares[:, span].sum(dim=1)
+            energy = energy + (own - aim).square() - own
+        return (energy + squares @ kept) / 2
 
     @torch.no_grad()
     def relax(
@@ -114,6 +131,7 @@ class PCGraph(nn.Module):
         steps: int = 100,
         rate: float = 0.1,
         start: Start = "zeros",
+        sweeps: int = 1,
         flat: Collection[str] = (),
     ) -> dict[str, Tensor]:
         """Answer a query: return every node's value, (rows, size), after gradient descent on F.
@@ -125,9 +143,10 @@ class PCGraph(nn.Module):
             rate: The step size γ, for each row's own energy.
             start: Where free nodes start: at `zeros`, at their `prediction` (parents first), or at
                 the values of a dictionary.
+            sweeps: How often a start by `prediction` goes round. More than 1 matters in a cycle.
             flat: Free nodes whose errors are zero, so that only their children move them.
         """
-        relaxation = self._begin(given or {}, do or {}, start, as_tuple(flat), learns=False)
+        relaxation = self._begin(given or {}, do or {}, start, sweeps, as_tuple(flat), False)
         if moves := self._moves(relaxation, steps, rate):
             relaxation.measure()
             before = relaxation.squared_error()
@@ -150,14 +169,20 @@ class PCGraph(nn.Module):
         steps: int = 8,
         rate: float = 0.1,
         start: Start = "zeros",
+        sweeps: int = 1,
         incremental: bool = False,
+        aims: Values | None = None,
     ) -> float:
         """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
 
-        With `incremental` (iPC) the parameters move at every step, together with the values. The
-        other arguments are those of `relax`. Returns the rows' mean of ½ Σ π e² at the last update.
+        Arguments:
+            incremental: Whether the parameters move at every step, with the values (iPC).
+            aims: `{node: k}`, with k a number or (rows,). That node's π‖e‖² becomes (π‖e‖² − k)²,
+                so rows with k > 0 are negative samples (Eq. 14).
+
+        The others are those of `relax`. Returns the rows' mean of ½ Σ π e² at the last update.
         """
-        relaxation = self._begin(given or {}, do or {}, start, (), learns=True)
+        relaxation = self._begin(given or {}, do or {}, start, sweeps, (), True, aims)
         moves = self._moves(relaxation, steps, rate)
         if incremental:
             check_count("With incremental=True, steps", steps)
@@ -205,9 +230,29 @@ class PCGraph(nn.Module):
             prediction[:, edge.targets] += edge(state, self.adjacency)
         return prediction
 
+    def _aims(self, aims: Values | None, do: set[str], state: Tensor) -> list[tuple[slice, Tensor]]:
+        checked = []
+        for node, value in (aims or {}).items():
+            self._nodes.check([node])
+            if node in do:
+                raise InputError(f"{node!r} is in `do`, so it has no error to aim. Use `given`.")
+            aim = torch.as_tensor(value, dtype=state.dtype, device=state.device)
+            if aim.shape not in ((), (len(state),)) or not aim.isfinite().all():
+                raise InputError(f"The aim of {node!r} must be one finite number, or one a row.")
+            checked.append((self._nodes.columns[node], aim))
+        return checked
+
     def _begin(
-        self, given: Values, do: Values, start: Start, flat: tuple[str, ...], learns: bool
+        self,
+        given: Values,
+        do: Values,
+        start: Start,
+        sweeps: int,
+        flat: tuple[str, ...],
+        learns: bool,
+        aims: Values | None = None,
     ) -> Relaxation:
+        check_count("sweeps", sweeps)
         bias = self._bias
         if isinstance(start, str):
             check_names([start], ("zeros", "prediction"), "start")
@@ -228,10 +273,12 @@ class PCGraph(nn.Module):
             self._bias_mask,
             self._log_precision,
             self.adjacency,
+            self._value_decay,
         )
-        relaxation = Relaxation(self._queries[key], parameters, state, learns)
+        aimed = self._aims(aims, _names(do), state)
+        relaxation = Relaxation(self._queries[key], parameters, state, aimed, learns)
         relaxation.read_weights()
-        if start == "prediction":
+        for _ in range(sweeps if start == "prediction" else 0):
             relaxation.start_by_prediction()
         return relaxation
 

@@ -69,8 +69,7 @@ class LinearLink:
         if weight.requires_grad:
             if adjacency is not None:
                 hebbian *= self.gate
-            if not self.block.is_dense:
-                hebbian *= self.block.mask[self.window]
+            self.block.apply_mask(gradient)
             weight.grad = gradient
 
 

@@ -20,6 +20,7 @@ class Parameters(NamedTuple):
     bias_mask: Tensor
     log_precision: Tensor | None
     adjacency: Tensor | None
+    value_decay: float
 
 
 class Wire(NamedTuple):
@@ -42,15 +43,24 @@ class Relaxation:
 
     Arguments:
         state: The values x of all nodes, (rows, size).
+        aims: The columns of each node whose π‖e‖² becomes (π‖e‖² − k)², with its k (Eq. 14).
         learns: Whether `learn` will be called, so that modules must keep their activations.
     """
 
-    def __init__(self, query: Query, parameters: Parameters, state: Tensor, learns: bool) -> None:
+    def __init__(
+        self,
+        query: Query,
+        parameters: Parameters,
+        state: Tensor,
+        aims: list[tuple[slice, Tensor]],
+        learns: bool,
+    ) -> None:
         self.query, self.parameters, self.state, self.learns = query, parameters, state, learns
+        self._aims = [(self._own(span), aim) for span, aim in aims]
         self._predicted, self._free = state[:, query.predicted_span], state[:, query.free_span]
         self._held = self._free[:, query.held] if len(query.held) else None
         self.errors = self.weighted = torch.empty_like(self._predicted)
-        if query.kept is not None or parameters.log_precision is not None:
+        if aims or query.kept is not None or parameters.log_precision is not None:
             self.weighted = torch.empty_like(self.errors)
         self._own_pull = self.weighted[:, self._own(query.free_span)]
         self._pull = torch.empty_like(self._free)  # Σ ε Wᵀ, before the slope f'(x).
@@ -103,10 +113,16 @@ class Relaxation:
             module.predict(self.state, self.errors[:, self._own(module.edge.targets)])
         if self._precision is not None:
             torch.mul(self.errors, self._precision, out=self.weighted)
+        elif self._aims:
+            self.weighted.copy_(self.errors)
+        for columns, aim in self._aims:
+            excess = (self.weighted[:, columns] * self.errors[:, columns]).sum(dim=1) - aim
+            self.weighted[:, columns] *= 2 * excess[:, None]
 
     def descend(self, rate: float) -> None:
-        """Move the free values: x ← x + γ (f'(x) ∘ Σ ε_child Wᵀ − ε)."""
-        activation = self.parameters.activation
+        """Move the free values: x ← x + γ (f'(x) ∘ Σ ε_child Wᵀ − ε − λx)."""
+        activation, decay = self.parameters.activation, self.parameters.value_decay
+        decayed = self._free * decay if decay else None
         if self._activates and not (self._silent and activation.flat_at_zero):
             self._pull.zero_()
             for link, columns, _, weighted, sink in self._wires:
@@ -120,13 +136,15 @@ class Relaxation:
             weighted = self.weighted[:, self._own(module.edge.targets)]
             module.feed_back(weighted, self.state, self.query.free_span, rate)
         self._free.sub_(self._own_pull, alpha=rate)
+        if decayed is not None:
+            self._free.sub_(decayed, alpha=rate)
         if self._held is not None:
             self._free.index_copy_(1, self.query.held, self._held)
         self._moved = True
 
     def learn(self) -> None:
         """Set each parameter's `grad` to the gradient of the rows' mean energy."""
-        query, (_, bias, bias_mask, log_precision, _) = self.query, self.parameters
+        query, (_, bias, bias_mask, log_precision, *_) = self.query, self.parameters
         pull = self.weighted * (-1 / len(self.state))  # ∂F/∂μ
         add_gradient(bias, self._padded(pull.sum(dim=0)).mul_(bias_mask))
         if log_precision is not None:
@@ -146,7 +164,10 @@ class Relaxation:
 
     def squared_error(self) -> float:
         """Return ½ Σ π e², averaged over the rows."""
-        return self.weighted.T.flatten().dot(self.errors.T.flatten()).item() / (2 * len(self.state))
+        weighted = self.weighted
+        if self._aims:
+            weighted = self.errors if self._precision is None else self.errors * self._precision
+        return weighted.T.flatten().dot(self.errors.T.flatten()).item() / (2 * len(self.state))
 
     def _own(self, columns: slice) -> slice:
         """Translate columns of the state into columns of the errors."""

@@ -6,7 +6,7 @@ from scipy import stats
 from benchmarks import records
 from benchmarks.claims.catalogue import CLAIMS, claims_table, judge
 from benchmarks.claims.verdicts import Cell, Interval, Judgement, against_published, interval
-from benchmarks.experiments.discovery import describe
+from benchmarks.experiments.grids import describe
 from benchmarks.results import Results
 from benchmarks.workspace import Workspace
 

@@ -1,0 +1,76 @@
+"""Train a fully connected PC graph to classify; then, if asked, prune it and train it on."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..training import Schedule, train
+from .image_graph import CLASSES, PIXELS, QUERIES, Dynamics, ImageGraph, Structure
+from .pixels import scaled
+
+
+def classify(
+    images: np.ndarray,
+    labels: np.ndarray,
+    unlabelled: np.ndarray,
+    watched: int,
+    seed: int,
+    checkpoints: Path,
+    *,
+    hidden: Sequence[int],
+    activation: str,
+    value_decay: float = 0.0,
+    contrast: float | None = None,
+    queries: Sequence[str] = QUERIES[:1],
+    structure: dict[str, Any] | None = None,
+    fine_tuning: dict[str, Any] | None = None,
+    **stage: Any,
+) -> dict[str, np.ndarray]:
+    """Each stage takes the fields of `Dynamics` and `Schedule`; `fine_tuning`, a `threshold` too.
+
+    Besides the labels for each query, it returns the history of each stage and the `nodes`.
+    """
+    torch.manual_seed(seed)
+    x, unseen = map(torch.from_numpy, scaled(images, unlabelled, contrast))
+    y = torch.from_numpy(labels).long()
+    shown = ["image", "other image"][: x.shape[1] // PIXELS]
+    nodes = dict.fromkeys(shown, PIXELS)
+    nodes |= {f"h{i + 1}": size for i, size in enumerate(hidden)} | {"label": CLASSES}
+    found = {"nodes": np.array(list(nodes))}
+
+    def fit(name: str, model: ImageGraph, schedule: Schedule) -> None:
+        def watch() -> dict[str, torch.Tensor]:
+            seen = {query: model.classify(unseen[:watched], query) for query in queries}
+            adjacency = model.graph.adjacency
+            return seen if adjacency is None else seen | {"adjacency": adjacency.detach()}
+
+        def update(rows: torch.Tensor) -> float:
+            return model.learn(x[rows], y[rows])
+
+        file = checkpoints / f"{name}.pt"
+        history = train(model.graph, model.optimizer, update, watch, len(x), schedule, file)
+        found.update({f"history/{name}/{key}": values for key, values in history.items()})
+        found.update({f"labels/{name}/{q}": model.classify(unseen, q).numpy() for q in queries})
+
+    dynamics, schedule = _stage(stage)
+    learned = Structure(**structure) if structure else None
+    # Centred pixels would lose their negative half to the activation.
+    options: dict[str, Any] = {"unactivated": shown if contrast else (), "value_decay": value_decay}
+    model = ImageGraph(nodes, dynamics, learned, activation=activation, **options)
+    fit("trained", model, schedule)
+    if fine_tuning:
+        dynamics, schedule = _stage({n: v for n, v in fine_tuning.items() if n != "threshold"})
+        fit("fine-tuned", model.pruned(fine_tuning["threshold"], dynamics), schedule)
+    return found
+
+
+def _stage(options: dict[str, Any]) -> tuple[Dynamics, Schedule]:
+    timing = {field.name for field in fields(Schedule)} & options.keys()
+    return (
+        Dynamics(**{name: options[name] for name in options.keys() - timing}),
+        Schedule(**{name: options[name] for name in timing}),
+    )
