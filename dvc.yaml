@@ -6,6 +6,9 @@ vars:
       discovery: {data: discovery.npz}
       end_to_end: {data: end_to_end.npz}
       sachs: {data: sachs}
+      classification: {data: images}
+      architecture: {data: images}
+      coloured: {data: images/mnist}
 
 stages:
   generate:
@@ -22,7 +25,7 @@ stages:
         - results/${profile}/data/${item}.npz: {cache: false}
 
   fetch:
-    foreach: [sachs]
+    foreach: [sachs, images]
     do:
       wdir: ${root}
       cmd: python -m benchmarks fetch ${item} --profile ${profile}
@@ -51,6 +54,7 @@ stages:
         - benchmarks/pages
         - benchmarks/published
         - benchmarks/results.py
+        - benchmarks/training.py
         - benchmarks/trials
       params:
         - ${profile}.${key}
@@ -89,6 +93,9 @@ stages:
       - results/${profile}/discovery
       - results/${profile}/end_to_end
       - results/${profile}/sachs
+      - results/${profile}/classification
+      - results/${profile}/architecture
+      - results/${profile}/coloured
       - results/${profile}/speed
       - notebooks/index.py
       - notebooks/run.py

@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - pytorch-cpu>=2.6
+  - torchvision
   - numpy>=2.2
   - scipy
   - pandas>=2.2

@@ -106,7 +106,7 @@ paper:
             adapter: pc_classifier
             options: &swept
               {<<: *complete, queries: [interventional], start: unlabelled, sweeps: 2, steps: 2,
-               rate: 0.2, learning_rate: 3.0e-4, anneal: true}
+               rate: 0.5, learning_rate: 3.0e-4, anneal: true}
           Linear: &linear
             adapter: backpropagation
             options: &backpropagation
@@ -176,19 +176,19 @@ paper:
             options: &our_clusters
               hidden: [128, 128, 128, 128]
               activation: leaky_relu
-              contrast: 3
+              contrast: 2
               start: unlabelled
               sweeps: 2
               steps: 2
-              rate: 0.2
-              learning_rate: 1.0e-3
+              rate: 0.3
+              learning_rate: 7.0e-4
               weight_decay: 0.1
               anneal: true
               batch: 128
               epochs: 1.5
               looks: 15
               structure:
-                {learning_rate: 0.01, l1: 5.0e-4, acyclicity: 1, start: 0.5, memory: 0.95,
+                {learning_rate: 0.01, l1: 5.0e-4, acyclicity: 1, start: 0.7, memory: 0.95,
                  bounded: true}
               fine_tuning: &our_fine_tuning
                 {threshold: *threshold, start: prediction, steps: 2, rate: 0.2,
@@ -214,7 +214,7 @@ paper:
           pc-engine:
             <<: *ours
             grid:
-              fine_tuning.learning_rate: [1.0e-3, 2.0e-3]
+              fine_tuning.learning_rate: [1.0e-3, 3.0e-3]
               fine_tuning.weight_decay: [0.05, 0.2]
 
   coloured:
@@ -488,5 +488,112 @@ quick:
     seeds: 1
     samples: [observational]
     methods: *quick_methods
+
+  classification:
+    reduced: true
+    limit: 300
+    rows: &few_rows {<<: *rows, validation: 500, test: 1500, watched: 500}
+    parts:
+      main:
+        seeds: [0, 1]
+        settings: *image_sets
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: &brief {<<: *complete, epochs: 0.12, looks: 2, learning_rate: 2.0e-4}
+            grid: {training: *trainings, incremental: [false]}
+          pc-engine:
+            {adapter: pc_classifier, settings: [mnist], options: {<<: *swept, epochs: 0.2, looks: 2}}
+          Linear: {<<: *linear, options: {<<: *backpropagation, epochs: 1}}
+          MLP: {<<: *mlp, options: {<<: *backpropagation, hidden: [512], epochs: 1}}
+      grid:
+        seeds: [0, 1]
+        settings: [mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: &narrow_brief {<<: *brief, hidden: [206], epochs: 0.08, looks: 1}
+            grid: {training: *trainings, incremental: [false, true], rate: [1, 0.5]}
+      starts:
+        seeds: [0, 1]
+        settings: [mnist]
+        methods:
+          PC graph:
+            adapter: pc_classifier
+            options: {<<: *narrow_brief, epochs: 0.3, queries: [interventional], sweeps: 2}
+            grid: *starts
+
+  architecture:
+    reduced: true
+    limit: 300
+    rows: {<<: *few_rows, test: 10000}
+    threshold: *threshold
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: *three_sets
+        methods:
+          Acyclic prior:
+            adapter: pc_classifier
+            options: &brief_clusters
+              <<: *fast_clusters
+              hidden: [32, 32, 32, 32]
+              epochs: 0.4
+              looks: 5
+              steps: 8
+              learning_rate: 1.0e-3
+              structure: {<<: *fast_dag, learning_rate: 1.0e-3, memory: 0.95}
+              fine_tuning: {<<: *fast_fine_tuning, epochs: 0.1, looks: 1, steps: 8}
+            for: {2-mnist: {hidden: [32, 32, 32]}}
+          Negative samples:
+            adapter: pc_classifier
+            settings: *image_sets
+            options: &brief_contrastive
+              <<: *brief_clusters
+              negatives: 0.1
+              structure: {<<: *sparse, learning_rate: 1.0e-3, start: 0.3, memory: 0.95}
+              fine_tuning: null
+          L1 alone:
+            adapter: pc_classifier
+            settings: [mnist]
+            options: {<<: *brief_contrastive, negatives: 0}
+          pc-engine:
+            <<: *ours
+            options:
+              <<: *our_clusters
+              epochs: 1.2
+              looks: 8
+              fine_tuning: {<<: *our_fine_tuning, epochs: 3, looks: 3}
+      sweep:
+        seeds: [0, 1]
+        settings: [mnist]
+        methods:
+          Acyclic prior:
+            adapter: pc_classifier
+            options: {<<: *brief_clusters, looks: 1, fine_tuning: null}
+            grid: &ends {structure.l1: [8.0e-4, 0.5]}
+          Negative samples:
+            {adapter: pc_classifier, options: {<<: *brief_contrastive, looks: 1}, grid: *ends}
+
+  coloured:
+    reduced: true
+    limit: 300
+    scored: 300
+    parts:
+      main:
+        seeds: [0, 1, 2]
+        settings: *samplings
+        methods:
+          <<: *painters
+          PC graph: &tiny
+            adapter: pc_painter
+            options: {<<: *narrow_options, steps: 4, batch: 64, epochs: 0.1, rate: 0.02}
+          pc-engine: &brief_warp {<<: *warp, options: {<<: *warp_options, epochs: 0.12}}
+      sweep:
+        seeds: [0, 1]
+        settings: [nearest]
+        methods:
+          PC graph: {<<: *tiny, grid: {hidden: [2, 8]}}
+          pc-engine: {<<: *brief_warp, grid: {hidden: [2, 8]}}
 
   speed: {<<: *speed, reduced: true, rounds: 2, turn: 0.2, pcx: {}}

@@ -43,9 +43,12 @@ def dispatch(command: str, names: list[str], workspace: Workspace) -> int:
             generate(name, workspace)
     elif command == "fetch":
         from .datasets.fetching import fetch
+        from .datasets.registry import GROUPS
 
         for name in names:
-            print(fetch(name, workspace.data / name) or f"{name}: checked")
+            folders = {n: workspace.data / name / n for n in GROUPS.get(name, ())}
+            for source, folder in (folders or {name: workspace.data / name}).items():
+                print(fetch(source, folder) or f"{source}: checked")
     elif command in ("check", "accept"):
         from .records import accept, check
 

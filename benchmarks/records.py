@@ -30,24 +30,23 @@ def claims(workspace: Workspace) -> pd.DataFrame | None:
     return pd.read_csv(path) if path.exists() else None
 
 
-def _figures(folder: Path) -> dict[str, dict[str, float]]:
-    return {name: {} for name in EXPERIMENTS} | {
-        n: figures(r) for n, r in available(folder).items()
-    }
+def _figures(ran: dict[str, Results]) -> dict[str, dict[str, float]]:
+    return {name: figures(ran[name]) if name in ran else {} for name in EXPERIMENTS}
 
 
 def check(workspace: Workspace) -> bool:
     """Print a run's figures beside the recorded ones. Pass if none is worse or missing."""
-    recorded, fresh = _figures(workspace.reference), _figures(workspace.output)
+    ran = available(workspace.output)
+    recorded, fresh = _figures(available(workspace.reference)), _figures(ran)
     if not any(recorded.values()):
         raise ValueError(f"There is no record of {workspace.profile} to check against.")
     tables = {name: compare(recorded[name], fresh[name]) for name in EXPERIMENTS}
     table = pd.concat(tables, names=["experiment"]).reset_index(level=0)
     headline = ~table.figure.str.contains(" / ")
     shown = table[headline | (table.status != "same")]
-    print(shown.to_string(index=False, na_rep="-", float_format="{:.3f}".format))
+    print(shown.to_string(index=False, na_rep="-", float_format="{:.4g}".format))
     print(", ".join(f"{count} {status}" for status, count in table.status.value_counts().items()))
-    for results in available(workspace.output).values():
+    for results in ran.values():
         if results.missing:
             print(results.missing)
     if (table.status != "same").any():
@@ -61,9 +60,9 @@ def accept(workspace: Workspace, names: Iterable[str]) -> None:
     for name in names:
         if name not in fresh or fresh[name].missing:
             raise ValueError(
-                f"{workspace.output / name} holds no results, so nothing was accepted."
+                f"{workspace.output / name} has no results on real data: nothing was accepted."
             )
-    quick = _figures(replace(workspace, profile="quick").reference)
+    quick = _figures(available(replace(workspace, profile="quick").reference))
     for name in names:
         fresh[name].save(workspace.reference / name)
         if workspace.profile != "quick":
@@ -73,7 +72,7 @@ def accept(workspace: Workspace, names: Iterable[str]) -> None:
 
 def outdated(workspace: Workspace) -> list[str]:
     """Return the recorded experiments whose `quick` figures have moved since they were recorded."""
-    quick = _figures(replace(workspace, profile="quick").reference)
+    quick = _figures(available(replace(workspace, profile="quick").reference))
     return [
         name
         for name in EXPERIMENTS

@@ -18,10 +18,14 @@ class Tolerance(NamedTuple):
 
 # Another processor rounds differently, and a search near a tie then finds another edge or two.
 _EDGES, _SHARE, _QUERY = Tolerance(1.5, 0.1), Tolerance(0.06), Tolerance(0.1, 0.1)
+_ERROR = Tolerance(0.5, 0.1)  # In points of percent.
 TOLERANCES = {
     "trials": Tolerance(0, higher_is_better=True),
     "f1": _SHARE._replace(higher_is_better=True),
     "aid": _SHARE,
+    **dict.fromkeys(["error", "error_before_pruning"], _ERROR),
+    **dict.fromkeys(["error_interventional", "error_conditional"], _ERROR),
+    "mse_unseen": Tolerance(1e-4, 0.2),
     "update_difference": Tolerance(0.005),
     **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
     **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
@@ -37,7 +41,7 @@ def figures(results: Results) -> dict[str, float]:
     for (part, method), trials in results.trials.groupby(["part", "method"], sort=False):
         means = trials[trials.columns.intersection(list(TOLERANCES))].mean().dropna().to_dict()
         for measure, value in {"trials": trials.status.eq("ok").sum(), **means}.items():
-            found[f"{part} / {method} / {measure}"] = round(float(value), 4)
+            found[f"{part} / {method} / {measure}"] = round(float(value), 6)
     return found
 
 

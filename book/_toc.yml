@@ -8,6 +8,9 @@ parts:
       - file: discovery
       - file: end_to_end
       - file: sachs
+      - file: classification
+      - file: architecture
+      - file: coloured
   - caption: The engine
     numbered: 1
     chapters:

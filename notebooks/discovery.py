@@ -9,7 +9,7 @@ recorded = False
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.claims.discovery import published
+from benchmarks.claims.published import published
 from benchmarks.experiments.discovery import SCALES
 from benchmarks.experiments.grids import describe
 from benchmarks.experiments.running import run

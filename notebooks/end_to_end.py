@@ -9,7 +9,7 @@ recorded = False
 import networkx as nx
 import seaborn as sns
 
-from benchmarks.claims.discovery import published
+from benchmarks.claims.published import published
 from benchmarks.claims.queries import NAMES
 from benchmarks.datasets.scms import EDGES
 from benchmarks.experiments.end_to_end import ON_FOUND, ON_TRUE

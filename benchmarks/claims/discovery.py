@@ -1,13 +1,12 @@
 """Rules for the claims about finding graphs."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from ..experiments.end_to_end import ON_FOUND, ON_TRUE
 from ..results import Results
 from ..workspace import PAPER
 from .convergence import keeps_falling
+from .published import published
 from .queries import MARGINS, NAMES, excess
 from .verdicts import FAILS, Cell, Judgement, against_published
 
@@ -15,15 +14,6 @@ RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
 # Table 2 says ten seeds, but most of its SHD means and deviations fit only five whole numbers.
 PUBLISHED_RUNS = 5
 F1_MARGIN = 0.05
-
-
-def published(name: str) -> pd.DataFrame:
-    """Return one of the paper's tables, with a `setting` column like that of our trials."""
-    table = pd.read_csv(Path(__file__).parent.parent / "published" / f"{name}.csv")
-    sized = name == "discovery"
-    return table.assign(
-        setting=table.graph + "-" + table.nodes.astype(str) if sized else table.graph
-    )
 
 
 def _f1_shortfall(ours: pd.DataFrame, theirs: pd.Series) -> Cell:

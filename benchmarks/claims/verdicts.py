@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from ..results import Results
+from ..workspace import PAPER
 
 REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = (
     "reproduced",
@@ -89,3 +90,4 @@ class Claim:
     text: str
     published: str
     rule: Callable[[Results], Judgement]
+    method: str = PAPER

@@ -69,6 +69,8 @@ SOURCES = {
         credit="Fashion-MNIST, by Xiao, Rasul and Vollgraf (2017), Zalando",
     ),
 }
+# Sets that one stage fetches, each into a folder of its own.
+GROUPS = {"images": ("mnist", "fashion-mnist")}
 
 
 def missing(folder: Path) -> str:

@@ -44,7 +44,7 @@ def fit_all(settings: Settings, workspace: Workspace, title: str) -> tuple[list[
     planned = list(entries(settings["parts"]))
     names = dict.fromkeys(labels["setting"] for labels, _, _ in planned)
     sources = dict.fromkeys(name.removeprefix("2-") for name in names)
-    sets, advice = images.load(list(sources), workspace.data)
+    sets, advice = images.load(list(sources), workspace.data / "images")
     if "2-mnist" in names:
         sets["2-mnist"] = sets["mnist"].paired()
     splits = {name: split(data, settings["rows"]) for name, data in sets.items()}

@@ -13,7 +13,7 @@ MEASURES = ("mse_original", "mse_unseen", "mse_40", "mse_colour", "mse_both")
 
 
 def run(settings: Settings, workspace: Workspace) -> Results:
-    sets, advice = images.load(["mnist"], workspace.data)
+    sets, advice = images.load(["mnist"], workspace.data / "images")
     digits, scored = sets["mnist"].train.images, settings["scored"]
     # De Brouwer's split: 42,000 of the 60,000 to train on, and the next to validate.
     train, rest = digits[: len(digits) * 7 // 10], digits[len(digits) * 7 // 10 :]

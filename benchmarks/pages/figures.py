@@ -44,7 +44,7 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
     return plt.subplots(rows, columns, squeeze=False, **options)
 
 
-def shared_legend(figure: Figure) -> None:
+def shared_legend(figure: Figure, columns: int = 7) -> None:
     """Replace the panels' legends with one above them."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
@@ -56,7 +56,7 @@ def shared_legend(figure: Figure) -> None:
         entries.values(),
         entries,
         loc="outside upper center",
-        ncols=7,
+        ncols=columns,
         columnspacing=1.2,
         handletextpad=0.4,
         frameon=False,

@@ -26,7 +26,8 @@ def notice(results: Results, workspace: Workspace) -> None:
         text += ", which is of reduced size and cannot refute a claim"
     html(f'<p class="notice">{text}.</p>')
     if results.missing:
-        say(f"**The data were not there, so nothing was run.** {results.missing}")
+        so = "this page earns no verdict" if len(results.trials) else "nothing was run"
+        say(f"**The data were not there, so {so}.** {results.missing}")
     if len(failed := results.trials[results.trials.status != "ok"]):
         title = f"{len(failed)} of {len(results.trials)} trials did not end well"
         show_table(failed[[*LABELS, "status", "message"]], folded=title)

@@ -11,7 +11,10 @@ def tiny_parameters():
     """`params.yaml`, with a `quick` profile that takes seconds."""
     parameters = yaml.safe_load((ROOT / "params.yaml").read_bytes())
     parameters = json.loads(json.dumps(parameters))  # Separates what YAML's anchors share.
-    queries, discovery, end_to_end, _, speed = parameters["quick"].values()
+    quick = parameters["quick"]
+    queries, discovery, end_to_end, speed = map(
+        quick.get, ["queries", "discovery", "end_to_end", "speed"]
+    )
     small = {"seeds": 2, "rows": 500, "test_rows": 100, "graphs": ["confounder"]}
     queries["data"] |= small | {"robustness": {"chain of 4": {"graph": "path", "length": 4}}}
     queries["intervention"] = {"nodes": [5], "graphs": 2, "rows": 4, "steps": 5}
@@ -21,4 +24,13 @@ def tiny_parameters():
     discovery["methods"]["PC graph"] = {"adapter": "pc_graph", "options": {"steps": 800}}
     small = {"nodes": {"image": 6, "a": 5, "b": 4, "label": 3}, "batch": 8, "steps": 3}
     speed["networks"] = {"small": speed["networks"]["six clusters"] | small}
+    for name in ("classification", "architecture", "coloured"):
+        for part in quick[name]["parts"].values():
+            part["seeds"] = [0]
+            for options in (m["options"] for m in part["methods"].values() if "adapter" in m):
+                options["epochs"] = 0.1
+                if isinstance(options["hidden"], list):
+                    options["hidden"] = [8] * len(options["hidden"])
+                if options.get("fine_tuning"):
+                    options["fine_tuning"]["epochs"] = 0.1
     return yaml.safe_dump(parameters, sort_keys=False)

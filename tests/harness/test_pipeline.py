@@ -14,6 +14,8 @@ import yaml
 from benchmarks.claims.catalogue import CLAIMS
 from benchmarks.workspace import ROOT
 
+FETCHES = {"fetch@sachs", "fetch@images"}
+
 
 def dvc(root, *arguments):
     env = os.environ | {
@@ -51,7 +53,10 @@ def test_the_book_builds_and_says_what_is_missing(root):
     front = (book / "index.html").read_text()
     for page in (front, (book / "sachs.html").read_text()):
         assert "$PC_ENGINE_DATA/sachs/sachs.2005.continuous.txt" in page
-    assert pd.read_csv(book.parent / "claims.csv").id.tolist() == [claim.id for claim in CLAIMS]
+    assert "digits stand in for MNIST" in (book / "coloured.html").read_text()
+    verdicts = pd.read_csv(book.parent / "claims.csv", index_col="id").verdict
+    assert verdicts.index.tolist() == [claim.id for claim in CLAIMS]
+    assert verdicts["pc-coloured"] == verdicts["pc-ipc"] == "not run"
     for claim in CLAIMS:
         assert f'href="{claim.experiment}.html#{claim.id}"' in front
         assert f'id="{claim.id}"' in (book / f"{claim.experiment}.html").read_text()
@@ -60,7 +65,7 @@ def test_the_book_builds_and_says_what_is_missing(root):
 
 
 def test_a_second_run_only_looks_for_the_data(root):
-    assert repro(root) == {"fetch@sachs"}
+    assert repro(root) == FETCHES
     assert "cf_mse" in dvc(root, "metrics", "show")
 
 
@@ -69,5 +74,5 @@ def test_a_changed_parameter_reruns_only_what_depends_on_it(root):
     parameters = yaml.safe_load((root / "params.yaml").read_text())
     parameters["quick"]["discovery"]["methods"]["Sort by variance"]["options"] = {"threshold": 0.1}
     (root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
-    assert repro(root) == {"fetch@sachs", "experiment@discovery", "claims", "book"}
+    assert repro(root) == FETCHES | {"experiment@discovery", "claims", "book"}
     assert len(set((root / "results" / "trials").iterdir()) - stored) == 2 * 2  # Seeds × scales.

@@ -27,6 +27,8 @@ def graph():
         (NODES, [("rain", "wet"), ("rain", "wet")], {}, "twice"),
         (NODES, [("rain", "grass", 1.0)], {}, "two nodes of one size"),
         (NODES, [("rain", "wet", torch.relu)], {}, "torch.nn.Module"),
+        (NODES, [], {"unactivated": ["rian"]}, "Did you mean 'rain'"),
+        (NODES, [], {"value_decay": -1}, "value_decay must be"),
         (NODES, [], {"activation": "ReLU"}, "Did you mean 'relu'"),
         (NODES, [(("rain", "grass"), "wet", nn.Linear(3, 1))], {"prior": pce.Prior()}, "several"),
     ],
@@ -47,12 +49,22 @@ def test_a_bad_graph_is_named(nodes, edges, options, message):
         ({"given": {"wet": [1, np.nan]}}, "'wet' is not finite"),
         ({"given": {"wet": 1}, "rate": 3}, "Lower rate=3"),
         ({"steps": -1}, "steps must be"),
+        ({"sweeps": 0}, "sweeps must be"),
         ({"start": "zero"}, "Did you mean 'zeros'"),
     ],
 )
 def test_a_bad_query_is_named(graph, query, message):
     with pytest.raises(pce.InputError, match=message):
         graph.relax(**query)
+
+
+@pytest.mark.parametrize(
+    ("aims", "message"),
+    [({"rain": 1}, "no error to aim"), ({"wet": [1, 2, 3]}, "one a row"), ({"we": 1}, "'wet'")],
+)
+def test_a_bad_aim_is_named(graph, aims, message):
+    with pytest.raises(pce.InputError, match=message):
+        graph.learn(torch.optim.SGD(graph.parameters()), {"wet": [0, 1]}, {"rain": 1}, aims=aims)
 
 
 def test_a_module_of_the_wrong_width_is_named():

@@ -43,6 +43,8 @@ def random_graph(seed, activation="tanh"):
         bias=[name for name in sizes if rng.random() < 0.7],
         learn_precision=rng.random() < 0.5,
         prior=prior,
+        unactivated=[name for name in sizes if rng.random() < 0.2],
+        value_decay=rng.choice([0, 0.3]),
     ).double()
     with torch.no_grad():
         for parameter in graph.parameters(recurse=False):
@@ -53,18 +55,18 @@ def random_graph(seed, activation="tanh"):
     return graph, *query
 
 
-def autograd_step(graph, given, do, free, rate):
+def autograd_step(graph, given, do, free, rate, aims=None):
     free = {name: value.detach().requires_grad_() for name, value in free.items()}
     if not free:
         return {}
-    energy = graph.energy(given | do | free, do=do).sum()
+    energy = graph.energy(given | do | free, do, aims).sum()
     gradients = torch.autograd.grad(energy, list(free.values()))
     return {n: (x - rate * g).detach() for (n, x), g in zip(free.items(), gradients, strict=True)}
 
 
-def autograd_update(graph, optimizer, values, do):
+def autograd_update(graph, optimizer, values, do, aims):
     optimizer.zero_grad()
-    energy = graph.energy(values, do=do).mean()
+    energy = graph.energy(values, do, aims).mean()
     (energy + (graph.prior.energy(graph.adjacency) if graph.prior else 0)).backward()
     optimizer.step()
 
@@ -82,25 +84,29 @@ def test_relaxation_is_gradient_descent_on_the_energy(activation, seed, from_zer
 
 @pytest.mark.parametrize("small_block", [0, edge_kinds.SMALL_BLOCK])
 @pytest.mark.parametrize("incremental", [False, True])
-@given(seed=seeds, from_zero=st.booleans())
-def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero):
+@given(seed=seeds, from_zero=st.booleans(), negatives=st.booleans())
+def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero, negatives):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(edge_kinds, "SMALL_BLOCK", small_block)
+        patch.setattr(edge_kinds, "WIDE_NODE", 3)
         graph, given, do, free = random_graph(seed)
     free = {name: value * (not from_zero) for name, value in free.items()}
     graph.learn(torch.optim.SGD(graph.parameters(), 0.01), given, do, start=free)  # Fills buffers.
     twin = copy.deepcopy(graph)
-    optimizer = torch.optim.SGD(graph.parameters(), 0.1)
-    graph.learn(optimizer, given, do, steps=3, rate=0.05, start=free, incremental=incremental)
+    step = 0.005 if negatives else 0.1  # A quartic energy soon diverges.
+    optimizer = torch.optim.SGD(graph.parameters(), step)
+    aims = {name: torch.rand(ROWS).double() for name in list(given)[:1] if negatives}
+    dynamics = {"steps": 3, "rate": 0.05, "start": free, "incremental": incremental}
+    graph.learn(optimizer, given, do, aims=aims, **dynamics)
 
-    optimizer = torch.optim.SGD(twin.parameters(), 0.1)
+    optimizer = torch.optim.SGD(twin.parameters(), step)
     for _ in range(3):
-        moved = autograd_step(twin, given, do, free, 0.05)
+        moved = autograd_step(twin, given, do, free, 0.05, aims)
         if incremental:
-            autograd_update(twin, optimizer, given | do | free, do)
+            autograd_update(twin, optimizer, given | do | free, do, aims)
         free = moved
     if not incremental:
-        autograd_update(twin, optimizer, given | do | free, do)
+        autograd_update(twin, optimizer, given | do | free, do, aims)
     assert_close(graph.state_dict(), twin.state_dict())
 
 
@@ -112,6 +118,30 @@ def test_the_energy_is_the_papers_formula():
     assert graph(values)["b"].item() == 2 * 3 + 1
     assert graph.energy(values).item() == (3**2 + 1**2 + (4 - 7) ** 2) / 2
     assert graph.energy(values, do=["b"]).item() == (3**2 + 1**2) / 2
+    assert graph.energy(values, aims={"b": 1}).item() == (3**2 + 1**2 + (3**2 - 1) ** 2) / 2
+
+
+def test_an_unactivated_source_sends_its_value_as_it_is():
+    graph = pce.PCGraph(["a", "b"], [("a", "b")], activation="relu", unactivated=["a"])
+    graph.weight("a", "b").fill_(2)
+    assert graph({"a": -3.0, "b": 0.0})["b"].item() == -6
+
+
+def test_no_unit_of_a_large_node_learns_to_predict_itself():
+    graph = pce.PCGraph({"x": 40}, [("x", "x")])
+    graph.learn(torch.optim.SGD(graph.parameters(), 1), {"x": torch.randn(8, 40)})
+    assert torch.equal(graph.weight("x", "x") == 0, torch.eye(40, dtype=bool))
+
+
+@given(seed=seeds, sweeps=st.integers(1, 4))
+def test_sweeps_repeat_the_prediction_round_a_cycle(seed, sweeps):
+    rng = np.random.default_rng(seed)
+    graph = scalar_graph(rng.normal(size=(4, 4)) * (1 - np.eye(4)), "tanh")
+    do = {"0": torch.tensor(rng.normal(size=(ROWS, 1)))}
+    values = dict.fromkeys("123", 0.0) | do
+    for _ in range(sweeps):
+        values = graph(values) | do
+    assert_close(graph.relax(do=do, steps=0, start="prediction", sweeps=sweeps), values)
 
 
 def scalar_graph(weights, activation="identity"):

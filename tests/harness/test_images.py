@@ -1,0 +1,207 @@
+"""The image data against torchvision, and the image models on problems with known answers."""
+
+import gzip
+import struct
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+from torchvision.transforms import InterpolationMode
+from torchvision.transforms.functional import rotate, to_tensor
+
+from benchmarks import training
+from benchmarks.datasets import coloured, images, registry
+from benchmarks.experiments import coloured_trial
+from benchmarks.experiments.grids import entries
+from benchmarks.methods import backpropagation, pc_classifier
+from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
+from benchmarks.metrics.architectures import routes, shape, surviving
+
+SMALL = {"hidden": [16, 16], "activation": "gelu", "batch": 50, "steps": 3, "rate": 0.3}
+SMALL |= {"learning_rate": 3e-3, "epochs": 1.5, "looks": 3}
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    for name in ("mnist", "fashion-mnist"):
+        (folder / name).mkdir()
+        (folder / name / registry.MISSING).write_text(f"Put {name} there.")
+    sets, advice = images.load(["mnist", "fashion-mnist"], folder)
+    assert list(sets) == ["mnist"]
+    assert advice.splitlines() == [images.STAND_IN, "Put mnist there.", "Put fashion-mnist there."]
+    return sets["mnist"]
+
+
+def test_idx_files_are_read(tmp_path):
+    pixels = np.random.default_rng(0).integers(256, size=(3, 784), dtype=np.uint8)
+    (tmp_path / "mnist").mkdir()
+    for split in ("train", "t10k"):
+        for kind, content in {
+            "images-idx3": struct.pack(">4i", 2051, 3, 28, 28) + pixels.tobytes(),
+            "labels-idx1": struct.pack(">2i", 2049, 3) + bytes([7, 0, 9]),
+        }.items():
+            (tmp_path / "mnist" / f"{split}-{kind}-ubyte.gz").write_bytes(gzip.compress(content))
+    sets, advice = images.load(["mnist"], tmp_path)
+    assert (advice, sets["mnist"].test.labels.tolist()) == ("", [7, 0, 9])
+    np.testing.assert_array_equal(sets["mnist"].train.images, pixels)
+
+
+def test_the_second_image_comes_from_the_same_split(digits):
+    paired = digits.paired().test
+    np.testing.assert_array_equal(paired.images[:, :784], digits.test.images)
+    assert {x.tobytes() for x in paired.images[:, 784:]} <= {
+        x.tobytes() for x in digits.test.images
+    }
+    assert (paired.images[:, 784:] == digits.test.images).all(axis=1).mean() < 0.01
+
+
+@pytest.mark.parametrize(("sampling", "tolerance"), [("nearest", 2e-5), ("bilinear", 2e-6)])
+def test_outcomes_are_torchvisions_rotations(digits, sampling, tolerance):
+    cases = coloured.draw(digits.test.images[:40], np.random.default_rng(0))
+    expected = []
+    for image, colour, angle in zip(digits.test.images, cases.colours, cases.angles, strict=False):
+        painted = Image.fromarray((image.reshape(28, 28, 1) * colour.numpy()).astype(np.uint8))
+        expected.append(to_tensor(rotate(painted, angle.item(), InterpolationMode(sampling))))
+    found = coloured.outcomes(*cases[:3], sampling)
+    assert (found - torch.stack(expected).flatten(1)).square().mean() < tolerance
+
+
+def test_ink_confounds_the_factual_angle_alone(digits):
+    cases = coloured.draw(digits.train.images, np.random.default_rng(0))
+    ink = cases.digits.mean(dim=1)
+    assert np.corrcoef(ink, cases.angles)[0, 1] > 0.07
+    assert abs(np.corrcoef(ink, cases.other_angles)[0, 1]) < 0.04
+
+
+def painted(digits, folder, adapter, **options):
+    data = digits.train.images, digits.test.images[:200]
+    return coloured_trial.answer(adapter, options, *data, "nearest", 0, folder)
+
+
+def test_the_references_score_what_the_generator_implies(digits, tmp_path):
+    assert painted(digits, tmp_path, None)["mse_both"] == 0
+    ink = np.square(digits.test.images[:200] / 255).mean()
+    expected = ink * coloured.COLOURS.var(dim=0, correction=0).mean().item()
+    blind = painted(digits, tmp_path, None, blind=True)["mse_unseen"]
+    assert blind == pytest.approx(expected, rel=0.15)
+
+
+def test_the_warp_learns_to_turn_and_abduces_the_colour(digits, tmp_path):
+    options = {"hidden": 3, "edge": {"kind": "warp", "degree": 2}, "steps": 6, "rate": 0.006}
+    options |= {"learning_rate": 0.02, "anneal": True, "batch": 16, "epochs": 0.6}
+    found = painted(
+        digits, tmp_path, "benchmarks.methods.pc_painter", abduction_steps=30, **options
+    )
+    assert max(found[name] for name in ("mse_unseen", "mse_40", "mse_both")) < 0.002
+    assert found["grid/angle"].shape == (168, 168, 3)
+
+
+def classified(adapter, digits, folder, **options):
+    return adapter.classify(*digits.train, digits.test.images, 50, 0, folder, **options)
+
+
+@pytest.mark.parametrize("start", ["zeros", "noise", "prediction", "unlabelled"])
+@pytest.mark.parametrize("extra", [{}, {"incremental": True, "negatives": 0.1}])
+def test_a_pc_graph_classifies(digits, tmp_path, start, extra):
+    found = classified(pc_classifier, digits, tmp_path, **SMALL | extra, start=start)
+    assert (found["labels/trained/interventional"] == digits.test.labels).mean() > 0.6
+
+
+def test_backpropagation_classifies(digits, tmp_path):
+    options = {"hidden": [32], "learning_rate": 0.01, "batch": 50, "epochs": 2}
+    (labels,) = classified(backpropagation, digits, tmp_path, **options).values()
+    assert (labels == digits.test.labels).mean() > 0.85
+
+
+@pytest.mark.parametrize("killed_at", [7, 80, 130])
+def test_a_killed_training_resumes_to_the_same_result(
+    digits, tmp_path, monkeypatch, capsys, killed_at
+):
+    options = SMALL | {"negatives": 0.1, "anneal": True}
+    options["structure"] = {"learning_rate": 0.01, "l1": 0.01}
+    options["fine_tuning"] = {n: SMALL[n] for n in ("batch", "steps", "rate", "learning_rate")}
+    options["fine_tuning"] |= {"threshold": 0.1, "epochs": 0.25}
+    whole = classified(pc_classifier, digits, tmp_path / "whole", **options)
+
+    learn, calls = ImageGraph.learn, []
+
+    def learn_or_die(*arguments):
+        calls.append(None)
+        # A checkpoint is due just before the kill.
+        monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 1e9 * (len(calls) != killed_at - 1))
+        if len(calls) == killed_at:
+            raise KeyboardInterrupt
+        return learn(*arguments)
+
+    monkeypatch.setattr(ImageGraph, "learn", learn_or_die)
+    with pytest.raises(KeyboardInterrupt):
+        classified(pc_classifier, digits, tmp_path / "killed", **options)
+    np.testing.assert_equal(
+        classified(pc_classifier, digits, tmp_path / "killed", **options), whole
+    )
+    assert len(calls) == 120 + 20 + 1
+    assert "epoch" in capsys.readouterr().out
+
+
+def test_divergence_names_the_rate(digits, tmp_path):
+    with pytest.raises(ValueError, match="Lower rate=40"):
+        classified(pc_classifier, digits, tmp_path, **SMALL | {"rate": 40, "steps": 50})
+
+
+def test_pruning_dead_edges_changes_no_prediction():
+    torch.manual_seed(0)
+    dynamics, nodes = (
+        Dynamics(steps=4, rate=0.2, learning_rate=0),
+        {"image": 5, "h": 4, "label": 10},
+    )
+    model = ImageGraph(nodes, dynamics, Structure(learning_rate=0, l1=0), activation="gelu")
+    model.graph.adjacency.data = torch.tensor([[0, 0.5, 0], [0, 0, -0.3], [0, 0.2, 0]])
+    model.graph.bias("h").fill_(0.4)
+    do = {"image": torch.rand(3, 5)}
+    torch.testing.assert_close(
+        model.pruned(0.1, dynamics).graph.relax(do=do), model.graph.relax(do=do)
+    )
+
+
+NODES = ["image", "h1", "h2", "label"]
+
+
+@pytest.mark.parametrize(
+    ("edges", "expected"),
+    [
+        ("h1-label label-label label-image", "empty"),
+        ("image-label image-h1 h1-h1", "linear"),
+        ("image-h1 h1-label image-label", "two layers"),
+        ("image-h1 h1-h2 h2-label", "deeper"),
+        ("image-label label-h1 h1-label", "cyclic"),
+        (" ".join(f"{s}-{t}" for s in NODES for t in NODES), "complete"),
+    ],
+)
+def test_shapes(edges, expected):
+    graph = nx.DiGraph(edge.split("-") for edge in edges.split())
+    graph.add_nodes_from(NODES)
+    assert shape(surviving(0.01 - nx.to_pandas_adjacency(graph, NODES), 0.05)) == expected
+
+
+def test_a_way_is_as_strong_as_its_weaker_edge():
+    matrix = pd.DataFrame(0.0, ["other image", *NODES], ["other image", *NODES])
+    matrix.loc["image"] = 9, 9, 0.8, 0.3, 0.1
+    matrix.loc[["other image", "h1", "h2"], "label"] = -0.02, 0.2, -0.6
+    assert routes(matrix) == {
+        "direct": 0.1,
+        "hierarchy": 0.3,
+        "from_image": 0.8,
+        "from_other": 0.02,
+    }
+
+
+def test_an_entry_stands_for_its_settings_and_grid():
+    method = {"options": {"a": 1, "b": {"c": 2}}, "for": {"y": {"a": 5}}, "grid": {"b.c": [3, 4]}}
+    parts = {"main": {"seeds": [0], "settings": ["x", "y"], "methods": {"M": method}}}
+    found = [(labels["setting"], o["a"], o["b"]["c"]) for labels, _, o in entries(parts)]
+    assert found == [("x", 1, 3), ("x", 1, 4), ("y", 5, 3), ("y", 5, 4)]
+    assert method["options"] == {"a": 1, "b": {"c": 2}}
