@@ -192,7 +192,7 @@ paper:
                  bounded: true}
               fine_tuning: &our_fine_tuning
                 {threshold: *threshold, start: prediction, steps: 2, rate: 0.2,
-                 learning_rate: 1.0e-3, weight_decay: 0.2, anneal: true, batch: 128, epochs: 20,
+                 learning_rate: 3.0e-3, weight_decay: 0.05, anneal: true, batch: 128, epochs: 20,
                  looks: 10}
             for: {2-mnist: *three_clusters}
       sweep:
@@ -235,7 +235,7 @@ paper:
           pc-engine: &warp
             adapter: pc_painter
             options: &warp_options
-              {hidden: 8, edge: {kind: warp, degree: 3}, steps: 8, rate: 0.006, learning_rate: 0.01,
+              {hidden: 8, edge: {kind: warp, degree: 3}, steps: 8, rate: 0.006, learning_rate: 0.03,
                anneal: true, batch: 32, epochs: 0.25, abduction_steps: 40}
           Blind to colour: {options: {blind: true}}
           Exact bilinear: {options: {sampling: bilinear}}

@@ -118,7 +118,7 @@ def show_history(data: str, names: list[str]) -> None:
     draw.show_figure(
         figure,
         f"{data}, first seed. Each line is one entry of the adjacency; the dotted one is the "
-        "threshold. The graphs show the edges above it, wider if stronger, and orange if backwards.",
+        "threshold. The graphs show the edges above it: wider if stronger, orange if backwards.",
     )
 
 
