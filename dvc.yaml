@@ -1,18 +1,22 @@
 # `profile` and `root` come from the params.yaml beside this file. Only the metrics go to DVC's
 # cache, where `dvc metrics diff` finds their past values.
 vars:
+  # Each chapter, with what it reads.
   - chapters:
-      queries: {data: queries.npz}
-      discovery: {data: discovery.npz}
-      end_to_end: {data: end_to_end.npz}
-      sachs: {data: sachs}
-      classification: {data: images}
-      architecture: {data: images}
-      coloured: {data: images/mnist}
+      queries: data/queries.npz
+      discovery: data/discovery.npz
+      end_to_end: data/end_to_end.npz
+      sachs: data/sachs
+      classification: data/images
+      architecture: data/images
+      coloured: data/images/mnist
+      injection_synthetic: data/injection_synthetic.npz
+      injection_real: data/tables
+      injection_survival: injection_real
 
 stages:
   generate:
-    foreach: [queries, discovery, end_to_end]
+    foreach: [queries, discovery, end_to_end, injection_synthetic]
     do:
       wdir: ${root}
       cmd: python -m benchmarks generate ${item} --profile ${profile}
@@ -25,7 +29,7 @@ stages:
         - results/${profile}/data/${item}.npz: {cache: false}
 
   fetch:
-    foreach: [sachs, images]
+    foreach: [sachs, images, tables]
     do:
       wdir: ${root}
       cmd: python -m benchmarks fetch ${item} --profile ${profile}
@@ -41,7 +45,7 @@ stages:
       wdir: ${root}
       cmd: python -m benchmarks page ${key} --profile ${profile}
       deps:
-        - results/${profile}/data/${item.data}
+        - results/${profile}/${item}
         - notebooks/${key}.py
         - constraints.txt
         - pc_engine
@@ -49,6 +53,7 @@ stages:
         - benchmarks/claims
         - benchmarks/datasets
         - benchmarks/experiments
+        - benchmarks/injection
         - benchmarks/methods
         - benchmarks/metrics
         - benchmarks/pages
@@ -73,6 +78,8 @@ stages:
       - notebooks/speed.py
       - constraints.txt
       - pc_engine/core
+      - pc_engine/injection
+      - benchmarks/experiments/castle_speed.py
       - benchmarks/experiments/speed.py
       - benchmarks/pages
       - benchmarks/speed
@@ -96,6 +103,9 @@ stages:
       - results/${profile}/classification
       - results/${profile}/architecture
       - results/${profile}/coloured
+      - results/${profile}/injection_synthetic
+      - results/${profile}/injection_real
+      - results/${profile}/injection_survival
       - results/${profile}/speed
       - notebooks/index.py
       - notebooks/run.py

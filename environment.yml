@@ -7,6 +7,7 @@ dependencies:
   - python=3.11
   - pytorch-cpu>=2.6
   - torchvision
+  - numba>=0.61
   - numpy>=2.2
   - scipy
   - pandas>=2.2

@@ -251,6 +251,60 @@ paper:
         methods:
           pc-engine: &warp_tuning {<<: *warp, grid: {learning_rate: [0.003, 0.01, 0.03]}}
 
+  injection_synthetic:
+    reduced: false
+    limit: 604800
+    recipe: {}
+    data:
+      test_rows: 20000
+      # `samples` is the paper's s, `degree` its e, and `known` the shares of edges to inject.
+      centre: &centre
+        {nodes: 10, degree: 2, samples: 100, link: released, noise: 0, size: large, known: [0.2],
+         seeds: 10}
+      slices:
+        - {nodes: [10, 20, 50], degree: [1, 2, 5], samples: &samples [50, 100, 200, 300, 500],
+           link: [released, sigmoid], noise: [0, 0.2], size: [large, small], known: [0.1, 0.2, 0.5]}
+
+  injection_real: &injection_real
+    reduced: false
+    limit: 604800
+    folds: {outer: 5, inner: 5}
+    recipe: {size: small}
+    # The candidate thresholds keep these shares of the edges of Eq. 2.
+    shares: [0.1, 0.25, 0.5, 1]
+    # The authors' τ, and their learning rates for up to 200 rows, up to 500, and more.
+    tables:
+      adult: &adult
+        {rows: &sizes [100, 500, 1000, 2000, 5000, 10000, 20000], threshold: 0.08,
+         rates: [1.0e-3, 5.0e-4, 1.0e-4]}
+      heloc: &heloc
+        {rows: [100, 500, 1000, 2000, 5000, 8000], threshold: 0.004, rates: [0.075, 0.005, 0.001]}
+      boston: &boston {rows: [100, 500], threshold: 0.13, rates: [0.001, 0.001, 0.001]}
+      california: &california {rows: *sizes, threshold: 0.05, rates: [0.0012, 0.0012, 0.001]}
+    # A predictor with `rows` runs at those sizes and at the largest.
+    predictors: &predictors
+      pc-engine: {adapter: castle}
+      MLP: &plain_mlp
+        adapter: plain_predictors
+        options:
+          {kind: mlp, hidden_layer_sizes: [64, 64], early_stopping: true, n_iter_no_change: 20,
+           max_iter: 1000}
+      Linear: {adapter: plain_predictors, options: {kind: linear}}
+      Boosting: &boosting {adapter: plain_predictors, options: {kind: boosting}}
+
+  # Its ladder on Adult takes the settings of `injection_real`.
+  injection_survival: &injection_survival
+    reduced: false
+    limit: 604800
+    shift: &shift
+      {seeds: 20, nodes: 10, degree: 2, rows: 2000, test_rows: 2000, shifts: [1, 3],
+       methods: {
+         Whole graph injected: {adapter: castle, known: 1},
+         Half the edges known: {adapter: castle, known: 0.5},
+         No edge known: {adapter: castle},
+         MLP: *plain_mlp,
+         Boosting: *boosting}}
+
   speed: &speed
     reduced: false
     # The engines take turns of this many seconds, so that all meet the same noise.
@@ -290,6 +344,7 @@ paper:
       2,000 neurons: [scan, unrolled]
       six clusters: [scan, merged scan, merged unrolled]
       784-128-128-10: [scan, unrolled]
+    castle: &castle_speed {nodes: 10, fits: 25, rows: 1000, epochs: 4, rounds: 3}
 
 # The experiments on tables fit on two cores at the paper's size. Those on images do not.
 full:
@@ -430,6 +485,39 @@ full:
         methods:
           PC graph: {<<: *narrow, grid: {learning_rate: [5.0e-5, 2.0e-4, 5.0e-4, 2.0e-3]}}
           pc-engine: *warp_tuning
+
+  # Every value of every axis, but not their product.
+  injection_synthetic:
+    reduced: true
+    limit: 3600
+    recipe: {}
+    data:
+      test_rows: 4000
+      centre: *centre
+      slices:
+        - {nodes: [50], samples: [50], seeds: 2, epochs: 100}
+        - {nodes: [20], samples: [50]}
+        - {samples: *samples}
+        - {noise: [0.2], samples: [100, 200]}
+        - {degree: [1, 5]}
+        - {size: [small]}
+        - {link: [sigmoid]}
+        - {known: [0.1, 0.2, 0.5]}
+
+  injection_real:
+    <<: *injection_real
+    reduced: true
+    limit: 3600
+    folds: {outer: 5, inner: 1}
+    # Each fit stops after this many `updates`, or `largest_updates` at the largest size.
+    tables:
+      adult: {<<: *adult, updates: 8000, largest_updates: 40000}
+      heloc: {<<: *heloc, updates: 3000}
+      boston: *boston
+      california: {<<: *california, updates: 15000}
+    predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [100, 1000]}}
+
+  injection_survival: {<<: *injection_survival, reduced: true, limit: 3600}
 
   speed: *speed
 
@@ -596,4 +684,39 @@ quick:
           PC graph: {<<: *tiny, grid: {hidden: [2, 8]}}
           pc-engine: {<<: *brief_warp, grid: {hidden: [2, 8]}}
 
-  speed: {<<: *speed, reduced: true, rounds: 2, turn: 0.2, pcx: {}}
+  injection_synthetic:
+    reduced: true
+    limit: 300
+    recipe: {epochs: 60, patience: 15, learning_rate: 3.0e-3}
+    data:
+      test_rows: 500
+      centre: {<<: *centre, seeds: 3, samples: 50}
+      slices:
+        - {samples: [100, 200]}
+        - {nodes: [20], epochs: 20}
+        - {noise: [0.2]}
+        - {degree: [1, 5]}
+        - {size: [small]}
+        - {link: [sigmoid]}
+        - {known: [0.1, 0.2, 0.5]}
+
+  injection_real:
+    <<: *injection_real
+    reduced: true
+    limit: 300
+    folds: {outer: 2, inner: 1}
+    shares: [0.25, 0.5]
+    tables:
+      adult: {<<: *adult, rows: [100, 500], updates: 600, rates: [0.003, 0.003, 0.003]}
+      heloc: {<<: *heloc, rows: [500], updates: 300}
+      boston: {<<: *boston, rows: [500], updates: 1000}
+      california: {<<: *california, rows: [100, 1000], updates: 1500}
+
+  injection_survival:
+    reduced: true
+    limit: 300
+    shift: {<<: *shift, seeds: 3, rows: 500, test_rows: 500}
+
+  speed:
+    {<<: *speed, reduced: true, rounds: 2, turn: 0.2, pcx: {},
+     castle: {<<: *castle_speed, epochs: 1, rounds: 1}}

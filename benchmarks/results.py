@@ -72,7 +72,7 @@ class Results:
         return select(self.trials, **labels)
 
 
-def select(table: pd.DataFrame, **labels: object) -> pd.DataFrame:
+def select(table: pd.DataFrame, /, **labels: object) -> pd.DataFrame:
     return table[(table[list(labels)] == pd.Series(labels, dtype=object)).all(axis=1)]
 
 

@@ -10,11 +10,14 @@ ROOT = Path(__file__).resolve().parent.parent
 EXPERIMENTS = (
     *("queries", "discovery", "end_to_end", "sachs"),
     *("classification", "architecture", "coloured"),
+    *("injection_synthetic", "injection_real", "injection_survival"),
     "speed",
 )
 PROFILES = ("quick", "full", "paper")
 # The names of the first paper's method, and of our own recipes, in every experiment.
 PAPER, OURS = "PC graph", "pc-engine"
+# The two protocols of the second paper's experiments.
+PUBLISHED, FAIR = "as published", "fair"
 
 Settings = dict[str, Any]
 

@@ -11,6 +11,12 @@ parts:
       - file: classification
       - file: architecture
       - file: coloured
+  - caption: Causal discovery and injection
+    numbered: 1
+    chapters:
+      - file: injection_synthetic
+      - file: injection_real
+      - file: injection_survival
   - caption: The engine
     numbered: 1
     chapters:

@@ -18,7 +18,7 @@ from benchmarks.workspace import OURS, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("speed", workspace)
-timed, settings = results.select(status="ok"), results.run["settings"]
+timed, settings = results.select(part="speed", status="ok"), results.run["settings"]
 median = medians(timed).reset_index()
 
 # %% tags=["remove-input"]
@@ -93,6 +93,27 @@ named = timed.rename(columns={"setting": "network", "method": "engine"})
 table = summary(named, ["network", "engine"], MEASURES)
 table["compiling, s"] = named.groupby(["network", "engine"]).compile_seconds.first().round(1)
 show_table(table)
+
+# %% [markdown]
+# ## CASTLE
+#
+# The second paper needs thousands of fits of a small network. `CastleNetwork` trains a stack of
+# them in one call. All sub-networks share each product, and a whole epoch is one compiled function.
+# The *plain loop* has the same products in torch, with autograd, one fit at a time. Both get one
+# thread.
+
+# %%
+castle, plan = (
+    results.select(part="castle").rename(columns={"method": "engine"}),
+    settings["castle"],
+)
+measures = {"fits_a_minute": ("fits a minute", 0), "times_ours": ("× our time", 1)}
+show_table(summary(castle, ["engine"], measures))
+say(f"""
+    A round is {plan["fits"]} fits of the large network on {plan["nodes"]} variables and
+    {plan["rows"]:,} rows, each for {plan["epochs"]} epochs. The two engines' updates differ by
+    {castle.weight_difference.max():.1g} of their size, in the median fit.
+""")
 
 # %% [markdown]
 # ## Deviations from the paper

@@ -10,14 +10,32 @@ if TYPE_CHECKING:
     from .discovery.discover import discover
     from .discovery.result import Discovery
     from .errors import InputError
+    from .injection.estimators import CastleClassifier, CastleRegressor
+    from .injection.network import CastleNetwork
+    from .knowledge import Knowledge
 
-__all__ = ["CausalModel", "Discovery", "InputError", "PCGraph", "Prior", "discover"]
+__all__ = [
+    "CastleClassifier",
+    "CastleNetwork",
+    "CastleRegressor",
+    "CausalModel",
+    "Discovery",
+    "InputError",
+    "Knowledge",
+    "PCGraph",
+    "Prior",
+    "discover",
+]
 
 # Imported on first use, because torch takes seconds to load and not every name needs it.
 _HOMES = {
+    "CastleClassifier": ".injection.estimators",
+    "CastleNetwork": ".injection.network",
+    "CastleRegressor": ".injection.estimators",
     "CausalModel": ".causal.model",
     "Discovery": ".discovery.result",
     "InputError": ".errors",
+    "Knowledge": ".knowledge",
     "PCGraph": ".core.graph",
     "Prior": ".core.prior",
     "discover": ".discovery.discover",

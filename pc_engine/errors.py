@@ -1,12 +1,22 @@
 """The one error that bad input raises, and the messages that several modules share."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 
 
 class InputError(ValueError):
     """Bad input. The message names the column, node, edge or setting, and the way out."""
+
+
+@contextmanager
+def as_input_error(advice: str = "") -> Iterator[None]:
+    """Pass another library's complaint about the input on as ours."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"{advice}{error}") from None
 
 
 def check_names(names: Iterable[Hashable], known: Collection[Hashable], kind: str) -> None:

@@ -7,13 +7,13 @@ import networkx as nx
 from .errors import InputError
 
 
-def check_dag(graph: object) -> None:
+def check_dag(graph: object, subject: str = "The graph has") -> None:
     if not isinstance(graph, nx.DiGraph) or graph.is_multigraph() or not graph:
         raise InputError("Pass the result of `discover`, or a networkx.DiGraph that has nodes.")
     if not nx.is_directed_acyclic_graph(graph):
         cycle = [source for source, _ in nx.find_cycle(graph)]
         path = " → ".join(map(repr, [*cycle, cycle[0]]))
-        raise InputError(f"The graph has the cycle {path}. Remove one of its edges.")
+        raise InputError(f"{subject} the cycle {path}. Remove one of its edges.")
 
 
 def break_cycles(graph: nx.DiGraph) -> list[tuple[Hashable, Hashable]]:

@@ -12,28 +12,40 @@ from .errors import InputError, check_names, listed
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
 
-def numeric_table(table: Table, columns: Sequence[Hashable] | None = None) -> pd.DataFrame:
-    """Return `columns` (all, by default) as floats. Empty cells stay NaN."""
+def as_frame(table: Table) -> pd.DataFrame:
     if isinstance(table, np.ndarray) and table.ndim == 2:
-        table = pd.DataFrame(table).infer_objects()
+        table = pd.DataFrame(table, copy=False).infer_objects()
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Pass a pandas DataFrame or a 2-D array, not {type(table).__name__}.")
-    if columns is not None:
-        check_names(columns, table.columns, "column")
-        table = table[list(columns)]
+    return table
+
+
+def check_frame(table: pd.DataFrame) -> None:
     if table.columns.has_duplicates:
         twice = table.columns[table.columns.duplicated()].unique()
         raise InputError(f"More than one column is called {listed(twice)}. Rename them.")
     if table.empty:
         raise InputError(f"The table has {len(table)} rows and {table.shape[1]} columns: no data.")
+
+
+def numeric_table(
+    table: Table, columns: Sequence[Hashable] | None = None, allow_empty: bool = False
+) -> pd.DataFrame:
+    """Return `columns` (all, by default) as floats. Empty cells stay NaN."""
+    table = as_frame(table)
+    if columns is not None:
+        check_names(columns, table.columns, "column")
+        table = table[list(columns)]
+    check_frame(table)
     for name, column in table.items():
-        _check_column(name, column)
+        if column.notna().any():
+            _check_column(name, column)
+        elif not allow_empty:
+            raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
     return table.astype(float)
 
 
 def _check_column(name: Hashable, column: pd.Series) -> None:
-    if column.isna().all():
-        raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
     if not is_numeric_dtype(column) or is_complex_dtype(column):
         present = column.dropna()
         odd = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
@@ -69,11 +81,17 @@ def constant_columns(table: pd.DataFrame) -> list[Hashable]:
     return list(table.columns[table.min() == table.max()])
 
 
-def check_independent(table: pd.DataFrame) -> None:
-    """Refuse a column that is a copy or a weighted sum of others, or nearly: it has no noise."""
+def dependent_columns(table: pd.DataFrame) -> list[Hashable]:
+    """Return columns of which one is a copy or a weighted sum of the others, or nearly."""
+    if table.shape[1] < 2:
+        return []
     variances, directions = np.linalg.eigh(np.corrcoef(table.to_numpy(), rowvar=False))
-    if variances[0] < 1e-10:
-        involved = table.columns[np.abs(directions[:, 0]) > 1e-3]
+    return list(table.columns[np.abs(directions[:, 0]) > 1e-3]) if variances[0] < 1e-10 else []
+
+
+def check_independent(table: pd.DataFrame) -> None:
+    """Refuse dependent columns: one of them has no noise."""
+    if involved := dependent_columns(table):
         raise InputError(
             f"One of the columns {listed(involved)} is a copy or a weighted sum of the others, "
             "or nearly. Leave one out."

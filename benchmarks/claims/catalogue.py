@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..results import Results
-from . import predictive_coding
+from . import injection, predictive_coding
 from .verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Judgement
 
-CLAIMS = predictive_coding.CLAIMS
+CLAIMS = (*predictive_coding.CLAIMS, *injection.CLAIMS)
 
 
-def judge(claim: Claim, results: Results) -> tuple[str, Judgement]:
+def judge(claim: Claim, results: Results, fair: bool = False) -> tuple[str, Judgement]:
     if results.missing:
         return NOT_RUN, Judgement([], "no data")
     if not results.select(method=claim.method).status.eq("ok").any():
         return INCONCLUSIVE, Judgement([], "no trial of the method ended well")
-    judgement = claim.rule(results)
+    judgement = (claim.fair_rule if fair and claim.fair_rule else claim.rule)(results)
     return judgement.verdict(results.run["settings"]["reduced"]), judgement
 
 
@@ -40,4 +40,7 @@ def claims_table(results: Mapping[str, Results]) -> pd.DataFrame:
                 "claim": claim.text,
             }
         )
+        if claim.fair_rule:
+            verdict, judgement = judge(claim, results[claim.experiment], fair=True)
+            rows[-1] |= {"fair_verdict": verdict, "fair_measured": judgement.measured}
     return pd.DataFrame(rows)

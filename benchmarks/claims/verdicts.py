@@ -65,10 +65,14 @@ class Cell:
 
 @dataclass(frozen=True)
 class Judgement:
-    """What a rule found: its cells, and a few words to set beside the published result."""
+    """What a rule found: its cells, and a few words to set beside the published result.
+
+    With `any_size`, a failure has a reason that the run's size cannot change.
+    """
 
     cells: list[Cell]
     measured: str
+    any_size: bool = False
 
     def count(self, outcome: str) -> int:
         return sum(cell.outcome == outcome for cell in self.cells)
@@ -77,12 +81,16 @@ class Judgement:
         """Every cell must hold. One that fails refutes the claim, but only at the paper's size."""
         if self.cells and self.count(HOLDS) == len(self.cells):
             return REPRODUCED
-        return NOT_REPRODUCED if self.count(FAILS) and not reduced else INCONCLUSIVE
+        refutes = self.any_size or not reduced
+        return NOT_REPRODUCED if self.count(FAILS) and refutes else INCONCLUSIVE
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim of a paper. Its rule's docstring is the statement of the rule in the book."""
+    """A claim of a paper. Its rule's docstring is the statement of the rule in the book.
+
+    `method` is the one that it is about. `fair_rule` is the same rule under a fair protocol.
+    """
 
     id: str
     experiment: str
@@ -91,3 +99,4 @@ class Claim:
     published: str
     rule: Callable[[Results], Judgement]
     method: str = PAPER
+    fair_rule: Callable[[Results], Judgement] | None = None

@@ -19,8 +19,9 @@ def fetch(name: str, folder: Path) -> str:
     source, advice = SOURCES[name], []
     for remote, checksum in source.files.items():
         file, url = Path(remote).name, f"{source.url}/{remote}"
-        if found := _local(name, file, checksum) or _download(name, url, checksum):
-            with replacing(folder / file) as scratch:
+        copy = _local(name, *source.copies[remote]) if remote in source.copies else None
+        if found := copy or _local(name, file, checksum) or _download(name, url, checksum):
+            with replacing(folder / found.name) as scratch:
                 shutil.copyfile(found, scratch)
         else:
             advice.append(f"Put `{url}` at `$PC_ENGINE_DATA/{name}/{file}`.")

@@ -1,6 +1,6 @@
 """Real data: where each set comes from, its checksums, terms and credit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 MISSING = "missing.txt"
@@ -8,12 +8,16 @@ MISSING = "missing.txt"
 
 @dataclass(frozen=True)
 class Source:
-    """`files` maps each path below `url` to its SHA-256."""
+    """`files` maps each path below `url` to its SHA-256.
+
+    `copies` maps such a path to the name and SHA-256 of a local file that may take its place.
+    """
 
     url: str
     files: dict[str, str]
     terms: str
     credit: str
+    copies: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 SOURCES = {
@@ -68,9 +72,56 @@ SOURCES = {
         terms="MIT licence.",
         credit="Fashion-MNIST, by Xiao, Rasul and Vollgraf (2017), Zalando",
     ),
+    "adult": Source(
+        url="https://github.com/EpistasisLab/pmlb/raw/master/datasets/adult",
+        files={"adult.tsv.gz": "fb8bc76eafa39558b6044907f23416faf99099cefb8afd06a2cf5afbdae1b506"},
+        terms="Usually stated as CC BY 4.0; PMLB has the MIT licence.",
+        credit="Adult, by Becker and Kohavi (1996), as coded by PMLB",
+    ),
+    "heloc": Source(
+        url="https://raw.githubusercontent.com/briziorusso/causal-injection-FFNN/"
+        "b9b92632bf9ec44b86a650201a23824a2cf7b73b/data/fico",
+        files={
+            "WOE_Rud_data.csv": "36ab38f39a75f63a17385961a58d61f2afb4315d80610144a4a9f51ff5e4d588",
+            "y_data.csv": "86c377db6f1698234f24b6d6c77f923c66e3c0ac60c5d9260cafbf6e43b6b19a",
+        },
+        terms="FICO gives it out on request, under its own terms. Do not pass it on.",
+        credit="HELOC, by FICO (2017), as coded by Russo and Toni",
+        copies={
+            "WOE_Rud_data.csv": (
+                "WOE_Rud_data.csv.gz",
+                "88ad3078ce3951a570b78a777d259c47a81dc5b11150fcd6dad2187e60681874",
+            )
+        },
+    ),
+    "boston": Source(
+        url="https://raw.githubusercontent.com/scikit-learn/scikit-learn/1.1.3/sklearn/datasets/data",
+        files={
+            "boston_house_prices.csv": (
+                "d98212636026544fc9b9c0f372e5f819872e6fa6fa757ab025efdda22180f2d6"
+            )
+        },
+        terms="No terms are known.",
+        credit="Boston, by Harrison and Rubinfeld (1978)",
+    ),
+    "california": Source(
+        url="https://ndownloader.figshare.com/files",
+        files={"5976036": "aaa5c9a6afe2225cc2aed2723682ae403280c4a3695a2ddda4ffb5d8215ea681"},
+        terms="No terms are known; it comes from the 1990 US census.",
+        credit="California, by Pace and Barry (1997)",
+        copies={
+            "5976036": (
+                "cal_housing.data.gz",
+                "cdbc6f084852c03a4a55e6752938bb7d64c54b89813cbb8a21b0d25d1ade3e3c",
+            )
+        },
+    ),
 }
 # Sets that one stage fetches, each into a folder of its own.
-GROUPS = {"images": ("mnist", "fashion-mnist")}
+GROUPS = {
+    "images": ("mnist", "fashion-mnist"),
+    "tables": ("adult", "heloc", "boston", "california"),
+}
 
 
 def missing(folder: Path) -> str:

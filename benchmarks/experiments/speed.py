@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from ..results import Results, trial_table
+from ..results import Results, select, trial_table
 from ..speed.contest import Contestant, EngineError, product_rate, update_difference
 from ..speed.protocol import Network
 from ..workspace import OURS, Settings, Workspace
+from . import castle_speed
 
 AUTOGRAD, PCX = "autograd", "pcx"
 EPOCH = 60_000
@@ -39,13 +40,13 @@ def run(settings: Settings, workspace: Workspace) -> Results:
             )
         labels = {"part": "speed", "setting": name, "seed": 0, "seconds": math.nan, "message": ""}
         rows += [labels | row for row in _contest(name, Network(**network), entries, settings)]
-    table = trial_table(rows)
+    table = trial_table([*rows, *castle_speed.contest(settings["castle"])])
     print(medians(table).round(2).to_string())
     return Results(table, {"update_difference": table.update_difference.max()})
 
 
 def medians(trials: pd.DataFrame) -> pd.DataFrame:
-    timed = trials[trials.status == "ok"].groupby(["setting", "method"], sort=False)
+    timed = select(trials, part="speed", status="ok").groupby(["setting", "method"], sort=False)
     return timed[["epoch_seconds", "times_ours", "share", "compile_seconds"]].median()
 
 

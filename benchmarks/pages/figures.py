@@ -97,6 +97,21 @@ def draw_against(axes: Axes, truth: nx.DiGraph, found: nx.DiGraph, size: int = 4
     axes.set_axis_off()
 
 
+def draw_within(axes: Axes, allowed: nx.DiGraph, found: nx.DiGraph, target: str) -> None:
+    """Draw `found` on a circle, marking edges that are not `allowed`, and those into `target`."""
+    places = nx.circular_layout(sorted(allowed))
+    for edge in found.edges:
+        style = {"edge_color": [BLUE if edge[1] == target else (0.7, 0.7, 0.7)]}
+        style = style if allowed.has_edge(*edge) else EDGE_STYLES["extra"]
+        nx.draw_networkx_edges(allowed, places, [edge], ax=axes, node_size=40, width=0.9, **style)
+    nx.draw_networkx_nodes(allowed, places, ax=axes, node_size=40, node_color="w", edgecolors="0.4")
+    for name, (x, y) in places.items():
+        side = "left" if x > 0.05 else "right"
+        axes.text(1.07 * x, 1.1 * y, name, fontsize=7.5, ha=side, va="center")
+    axes.set(aspect="equal", xlim=(-1.75, 1.6), ylim=(-1.25, 1.25))
+    axes.set_axis_off()
+
+
 def edge_legend(figure: Figure, kinds: Iterable[str] = EDGE_STYLES) -> None:
     lines = [
         Line2D(

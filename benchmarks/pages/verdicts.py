@@ -34,18 +34,24 @@ def notice(results: Results, workspace: Workspace) -> None:
 
 
 def show_verdicts(experiment: str, results: Results) -> None:
-    """Show each claim of an experiment, with its rule and every cell."""
+    """Show each claim of an experiment, with its rule, and every cell of each protocol."""
     for claim in (claim for claim in CLAIMS if claim.experiment == experiment):
-        verdict, judgement = judge(claim, results)
-        cells = table_markup(pd.DataFrame(map(_row, judgement.cells)))
+        protocols = (
+            {"As published": False, "Fair": True} if claim.fair_rule else {"Measured": False}
+        )
+        findings = []
+        for title, fair in protocols.items():
+            verdict, judgement = judge(claim, results, fair)
+            findings.append(
+                f"<p>{badge(verdict, results.run['settings']['reduced'])} <i>{title}:</i> "
+                f"{escape(judgement.measured)}.</p>"
+                f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
+                f"</summary>{table_markup(pd.DataFrame(map(_row, judgement.cells)))}</details>"
+            )
         html(
             f'<div class="claim" id="{claim.id}">'
-            f"<p>{badge(verdict, results.run['settings']['reduced'])} <b>{escape(claim.text)}</b> "
-            f"({claim.where}; <code>{claim.id}</code>)</p>"
-            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>"
-            f"<p><i>Measured.</i> {escape(judgement.measured)}.</p>"
-            f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
-            f"</summary>{cells}</details></div>"
+            f"<p><b>{escape(claim.text)}</b> ({claim.where}; <code>{claim.id}</code>)</p>"
+            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>{''.join(findings)}</div>"
         )
 
 
@@ -66,7 +72,11 @@ def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Wo
 
     def entry(row: pd.Series) -> str:
         count = f"<small>({row.hold} of {row.cells} hold)</small>"
-        return f"{badge(row.verdict, row.reduced)}<br>{escape(row.measured)} {count}"
+        text = f"{badge(row.verdict, row.reduced)}<br>{escape(row.measured)} {count}"
+        if pd.isna(row.get("fair_verdict")):
+            return text
+        fair = f"{badge(row.fair_verdict, row.reduced)}<br>{escape(row.fair_measured)}"
+        return f"{text}<br><i>Fair:</i> {fair}"
 
     def link(row: pd.Series) -> str:
         target = f"{row.experiment}.html#{row.name}"

@@ -33,4 +33,9 @@ def tiny_parameters():
                     options["hidden"] = [8] * len(options["hidden"])
                 if options.get("fine_tuning"):
                     options["fine_tuning"]["epochs"] = 0.1
+    quick["injection_synthetic"]["recipe"]["epochs"] = 2
+    quick["injection_synthetic"]["data"]["slices"][1]["epochs"] = 2
+    quick["injection_survival"]["shift"] |= {"seeds": 2, "rows": 60}
+    quick["injection_real"]["tables"]["boston"] |= {"rows": [100], "updates": 10}
+    speed["castle"]["fits"] = 2
     return yaml.safe_dump(parameters, sort_keys=False)

@@ -1,0 +1,152 @@
+# %% [markdown]
+# # What survives
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import pandas as pd
+import seaborn as sns
+
+from benchmarks.claims.injection_real import by_fold, shortfall
+from benchmarks.claims.verdicts import interval
+from benchmarks.experiments.injection_real import CASTLE, INJECTED
+from benchmarks.experiments.injection_survival import INTERVENED, UNCHANGED
+from benchmarks.experiments.running import run
+from benchmarks.pages import figures as draw
+from benchmarks.pages.injection import interval_text, measure_of, score_text
+from benchmarks.pages.text import say, show_table, spread
+from benchmarks.pages.verdicts import notice
+from benchmarks.results import Results, select
+from benchmarks.workspace import FAIR, PUBLISHED, Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("injection_survival", workspace)
+real = Results.load(workspace.results / "injection_real").trials
+ladder, shift = results.select(part="ladder"), results.select(part="shift")
+
+
+def gain(trials: pd.DataFrame) -> pd.Series:
+    return -shortfall(select(trials, method=INJECTED), select(trials, method=CASTLE))
+
+
+gains = pd.DataFrame(
+    {"protocol": protocol, "table": name, "N": rows, **interval(gain(own))._asdict()}
+    for (protocol, name, rows), own in real.groupby(["part", "setting", "rows"])
+)
+
+# %% tags=["remove-input"]
+clear = gains.assign(better=gains.low > 0, worse=gains.high < 0).groupby("protocol")
+better, worse, cells = clear.better.sum(), clear.worse.sum(), clear.size()
+errors = shift.groupby(["setting", "method"], sort=False).mse.mean()
+whole, *_ = shift.method.unique()
+say(f"""
+    **Does injecting a network's own graph help it predict? Under the fair protocol it is clearly
+    better in {better[FAIR]} of {cells[FAIR]} cells of Table 1, and clearly worse in {worse[FAIR]}**
+    (as published: {better[PUBLISHED]} and {worse[PUBLISHED]}).
+
+    **Does injecting the true graph protect it when other variables change?** Its MSE goes from
+    {errors[UNCHANGED, whole]:.2f} to {errors[INTERVENED, whole]:.2f} when the target's non-parents
+    are intervened on. Gradient boosting's goes from {errors[UNCHANGED, "Boosting"]:.2f} to
+    {errors[INTERVENED, "Boosting"]:.2f}.
+""")
+notice(results, workspace)
+
+# %% [markdown]
+# ## Both protocols
+#
+# Injected's gain over CASTLE in each cell of [Table 1](injection_real.ipynb), paired by fold. On
+# synthetic data, the [verdicts](injection_synthetic.ipynb) and figures set the two side by side.
+
+# %%
+tables = real.setting.unique()
+figure, axes = draw.panels(-(-len(tables) // 2), min(2, len(tables)), 2.6)
+for panel, name in zip(axes.flat, tables, strict=False):
+    for side, protocol in enumerate((PUBLISHED, FAIR)):
+        own = select(gains, protocol=protocol, table=name)
+        places = [place + 0.2 * side - 0.1 for place in range(len(own))]
+        panel.errorbar(places, own["mean"], own.high - own["mean"], fmt="o", ms=4, label=protocol)
+    panel.axhline(0, color=draw.GREY, linewidth=1)
+    panel.set_xticks(range(len(own)), [f"{rows:,}" for rows in own.N])
+    unit = "AUC" if measure_of(select(real, setting=name)) == "AUC" else "MSE / CASTLE's"
+    panel.set(title=name, xlabel="N", ylabel=f"gain in {unit}")
+draw.shared_legend(figure)
+draw.show_figure(figure, "Above 0, injection helps. Bars are 95% intervals over the outer folds.")
+
+# %% [markdown]
+# ## Where Adult's gain comes from
+#
+# The paper's largest gain is on Adult: an AUC of 0.76 becomes 0.86. Each row below removes one more
+# flaw of its protocol, and keeps the earlier removals.
+#
+# 1. *Test stopping*: the network that Injected starts from stops early on the test rows.
+# 2. *More training*: Injected sees a quarter more rows, and trains twice.
+# 3. *Test threshold*: τ was chosen on test scores.
+# 4. *Duplicates*: balancing draws rows twice, and the copies fall on both sides of a split.
+# 5. *Unscaled*: the census weight runs into the millions, and drowns every other column.
+#
+# The sixth flaw, a recall that credits the given edges, concerns synthetic data alone.
+
+# %%
+if len(ladder):
+    rungs = dict(list(ladder.groupby("setting", sort=False)))
+    rows = {
+        rung: {arm: score_text(select(own, method=arm)) for arm in (CASTLE, INJECTED)}
+        | {"gain (95% interval)": interval_text(gain(own))}
+        | {"edges": f"{by_fold(select(own, method=INJECTED), 'edges').mean():.0f}"}
+        for rung, own in rungs.items()
+    }
+    show_table(pd.DataFrame(rows).T.rename_axis(f"AUC at N = {ladder.rows.max():,.0f}"))
+    steps = pd.Series({rung: gain(own).mean() for rung, own in rungs.items()}).diff().dropna()
+    say(f"The gain falls most, by {-steps.min():.3f}, at the row *{steps.idxmin()}*.")
+    figure, axes = draw.panels(1, 1, 2.8)
+    named = ladder.assign(setting=ladder.setting.str.replace("without ", "without\n"))
+    draw.dots(axes[0, 0], named, "setting", "auc", draw.palette([CASTLE, INJECTED]))
+    axes[0, 0].set(xlabel="protocol", ylabel="AUC")
+    draw.shared_legend(figure)
+    draw.show_figure(figure, "Adult. A bar runs from the best fold to the worst.")
+else:
+    say("There is no answer without the data.")
+
+# %% [markdown]
+# ## What injection is for
+#
+# A model that reads only the target's parents should not care what happens to anything else. The
+# paper argues so, and does not test it. We draw [synthetic data](injection_synthetic.ipynb) with
+# the sigmoid link, keep the graphs whose target has a child, and train on them as they are. At test
+# time the target and its parents stay as they were. Every other column is *shifted* by some
+# standard deviations, or *intervened* on: set to independent noise.
+#
+# The first three models are the library's `CastleRegressor`, given the whole true graph, half of
+# its edges, or none. With none, it injects the graph that it finds.
+
+# %%
+figure, axes = draw.panels(1, 1, 3.2)
+colours = draw.palette(shift.method)
+sns.boxplot(
+    shift, x="setting", y="mse", hue="method", palette=colours, whis=(0, 100), log_scale=True,
+    fill=False, linewidth=1, gap=0.15, ax=axes[0, 0],
+)  # fmt: skip
+axes[0, 0].set(xlabel="the target's non-parents", ylabel="MSE; the target's variance is 1")
+draw.shared_legend(figure)
+draw.show_figure(figure, "Boxes hold half of the graphs, and whiskers all.")
+by_seed = shift.pivot(index="seed", columns=["setting", "method"], values="mse")
+table = shift.groupby(["method", "setting"], sort=False).mse.agg(spread).unstack(sort=False)
+table[f"{INTERVENED}, less Boosting's"] = {
+    method: interval_text(by_seed[INTERVENED, method] - by_seed[INTERVENED, "Boosting"], 2)
+    for method in table.index.drop("Boosting")
+}
+show_table(table)
+
+# %% [markdown]
+# A child is a good predictor of its parent until something else moves it. The whole graph gives
+# that accuracy up, and its error cannot change, because those columns are masked. Partial knowledge
+# protects only against the children that it names: validation rows, which are not shifted, favour
+# keeping the others.
+#
+# ## Deviations from the paper
+#
+# This chapter is our addition. Its ladder has the folds and the limits of
+# [Table 1's run](injection_real.ipynb), and what a flaw seems to cost depends on the order in which
+# the flaws are removed.

@@ -1,0 +1,131 @@
+# %% [markdown]
+# # Injection on synthetic data
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import pandas as pd
+import seaborn as sns
+
+from benchmarks.claims.injection_synthetic import ARMS, FIGURE_1, comparable
+from benchmarks.experiments.injection_synthetic import AXES, BASELINE, INJECTED, cells
+from benchmarks.experiments.running import run
+from benchmarks.pages import figures as draw
+from benchmarks.pages.text import say, show_table, summary
+from benchmarks.pages.verdicts import notice, show_verdicts
+from benchmarks.workspace import FAIR, PUBLISHED, Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("injection_synthetic", workspace)
+settings, PROTOCOLS = results.run["settings"], (PUBLISHED, FAIR)
+
+# %% tags=["remove-input"]
+recall = results.select(**FIGURE_1).groupby(["part", "method"]).recall.mean()
+say(f"""
+    **As published, knowing a fifth of the edges moves recall from
+    {recall[PUBLISHED, BASELINE]:.2f} to {recall[PUBLISHED, INJECTED]:.2f}. Under the fair protocol,
+    which does not credit the edges that were given, it moves from {recall[FAIR, BASELINE]:.2f} to
+    {recall[FAIR, INJECTED]:.2f}.** These are means over the settings of Figure 1 that were run.
+""")
+notice(results, workspace)
+
+# %% [markdown]
+# ## The method
+#
+# "Causal Discovery and Injection for Feed-Forward Neural Networks" (Russo and Toni 2022) builds on
+# CASTLE: a network with one sub-network for each variable, which predicts it from the others. The
+# norm of the first-layer weights from $i$ in sub-network $k$ is the strength $w_{ik}$ of the edge
+# $i \to k$ (Eq. 1). The graph keeps $w_{ik} > \max(w_{ki}, \tau)$ (Eq. 3). That is *CASTLE+*. To
+# *inject* known edges, their reverses are masked, and the network trains on.
+#
+# Each seed draws a new DAG of $|V|$ nodes and up to $e|V|$ edges, and $s|V|$ rows of
+# $x_k = \sum_p g(x_p) + N(0, 1)$, standardised. The *released* link is $g(x) = 1 + e^{-x}$, as in
+# the authors' code. The *sigmoid* is what they meant.
+#
+# | | As published | Fair |
+# |---|---|---|
+# | Training | Injected trains twice, CASTLE+ once | CASTLE+ trains on too, with no mask |
+# | τ | The one that best fits the true graph | Chosen on validation rows |
+# | Recall and precision | Count the edges that were given | Count only the others |
+#
+# The fair τ is the largest of four that, after a short retraining, rebuilds the validation rows
+# within a standard error of the best.
+#
+# ## Verdicts
+
+# %%
+show_verdicts("injection_synthetic", results)
+
+# %% [markdown]
+# ## Results
+
+# %%
+NAMES = {
+    "samples": "rows for each node, s",
+    "nodes": "nodes, |V|",
+    "degree": "edges for each node, e",
+    "known": "share of edges known",
+    "noise": "share of noise columns",
+    "size": "network",
+    "link": "link",
+}
+MEASURES = {"recall": "recall", "precision": "precision", "mse": "target's MSE"}
+
+
+def along(axis: str) -> pd.DataFrame:
+    return pd.concat(comparable(results, protocol, axis).trials for protocol in PROTOCOLS)
+
+
+def show_along(axis: str, caption: str) -> None:
+    figure, axes = draw.panels(2, 3, 2.2, sharey="col")
+    for row, (protocol, trials) in zip(axes, along(axis).groupby("part"), strict=True):
+        for panel, (measure, title) in zip(row, MEASURES.items(), strict=True):
+            sns.boxplot(
+                trials, x=axis, y=measure, hue="method", hue_order=ARMS, ax=panel, whis=(0, 100),
+                linewidth=0.8, gap=0.15, fill=False,
+            )  # fmt: skip
+            panel.set(title=protocol, xlabel=NAMES[axis], ylabel=title)
+        line = trials[trials.method == BASELINE].groupby(axis).rebased.mean()
+        if protocol == PUBLISHED and axis in ("samples", "known"):
+            row[0].plot(line.to_numpy(), "_", color="k", markersize=16, label="re-based CASTLE+")
+    draw.shared_legend(figure)
+    draw.show_figure(figure, f"{caption} Boxes hold half of the seeds, and whiskers all.")
+
+
+show_along("samples", "Figure 1. The re-based mark is CASTLE+'s mean × (1 + the share known).")
+show_along("nodes", "Figure 5: more nodes.")
+show_along("degree", "Figure 5: more edges.")
+show_along("known", "Figure 6: more knowledge.")
+
+# %% [markdown]
+# ### Noise columns, the network's size, and the link
+
+# %%
+SCORES = {name: (title, 2) for name, title in MEASURES.items()}
+for axis in ("noise", "size", "link"):
+    named = along(axis).rename(columns={"part": "protocol", axis: NAMES[axis]})
+    show_table(summary(named, ["protocol", NAMES[axis], "method"], SCORES).sort_index())
+every = results.trials.rename(columns={"part": "protocol"})
+table = summary(every, [*AXES, "known", "protocol", "method"], SCORES)
+show_table(table, folded="Every cell")
+
+# %% [markdown]
+# ## Deviations from the paper
+
+# %% tags=["remove-input"]
+plan = pd.DataFrame(cells(settings["data"]).values())
+largest = plan.loc[plan.nodes.idxmax()]
+epochs = largest.dropna().get("epochs", settings["recipe"].get("epochs", 1000))
+say(f"""
+    - {len(plan)} settings are run. The paper crosses 45, and averages each figure over the axes
+      that it does not show. Here a figure uses the settings that were run at every value of its
+      axis.
+    - The graphs of {largest.nodes} nodes have {largest.seeds} seeds (the paper: 10) and at most
+      {epochs:.0f} epochs (1,000). The test set has {settings["data"]["test_rows"]:,} rows (20,000).
+    - The released script gives every repeat the same graph, and adds no noise columns. Here each
+      seed has its own graph, and the noise columns are there.
+    - The network follows the authors' code: the *large* one has four hidden layers, the *small* one
+      two. Both arms start from the same network, which stops early on validation rows.
+""")

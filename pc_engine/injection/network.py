@@ -1,0 +1,180 @@
+"""The joint network of CASTLE, as a stack of independent members."""
+
+import copy
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.special import log_softmax
+
+from ..errors import InputError, check_count, check_names
+from .kernel import Layout
+from .training import Training
+
+# Predictions are made in blocks of about this many hidden values.
+BLOCK = 2**18
+
+
+class CastleNetwork:
+    r"""K networks, each of which predicts every variable from the others.
+
+    Kyono et al. (2020); Russo and Toni (2022), §3. Variable k has a sub-network with a first layer
+    Θ₁ᵏ and a head of its own; the layers between are shared. The K members (seeds, folds or graphs)
+    share nothing: each gets the result that it would have alone. Nothing here scales the data.
+
+    Arguments:
+        widths: Each variable's number of columns, (D,). The last variable is the target.
+        seeds: One for each member, (K,). It fixes its first weights and its order of rows.
+        hidden: The sizes of the hidden layers.
+        classify: Whether the target is a class: 0 or 1 in one column, or one-hot in several.
+        start: `scaled` draws weights by their layer's size. `paper` draws the first layer from
+            N(0, 0.01²) and the others from N(0, 1).
+
+    Rows have shape (K, rows, P) with P = Σ widths, or (rows, P) if all members share them.
+
+    Attributes:
+        allowed: The edges that each member may use, (K, D, D), row → column.
+        weights: All parameters, (K, count). `layers` splits them.
+        epochs_: How long each member trained in the last `fit`, (K,).
+    """
+
+    epochs_: np.ndarray
+
+    def __init__(
+        self,
+        widths: Sequence[int],
+        seeds: Sequence[int],
+        *,
+        hidden: Sequence[int],
+        classify: bool = False,
+        start: Literal["scaled", "paper"] = "scaled",
+    ) -> None:
+        check_names([start], ("scaled", "paper"), "start")
+        for name, numbers in {"widths": widths, "hidden": hidden, "seeds": seeds}.items():
+            for number in numbers if np.ndim(numbers) == 1 and len(numbers) else [None]:
+                check_count(f"{name} must be a list, and each entry", number, int(name != "seeds"))
+        self.widths, self.seeds, self.classify = list(widths), list(seeds), classify
+        count, columns = len(widths), sum(widths)
+        self._shapes: list[tuple[int, ...]] = [(hidden[0], count, columns), (hidden[0], count, 1)]
+        for below, above in pairwise(hidden):
+            self._shapes += [(above, below), (above, 1)]
+        self._shapes += [(hidden[-1], columns), (columns, 1)]
+        starts = np.cumsum([0, *map(math.prod, self._shapes)])
+        owners = np.repeat(np.arange(count), widths)
+        self._layout = Layout(np.array(hidden, int), owners, starts, bool(classify))
+        spreads = [0.01, *((2 / n) ** 0.5 for n in hidden[:-1]), hidden[-1] ** -0.5]
+        if start == "paper":
+            spreads = [0.01] + [1.0] * len(hidden)
+        spread = np.repeat([(own, 0.01) for own in spreads], np.diff(starts))  # With the biases'.
+        draws = [np.random.default_rng(seed).normal(0, spread) for seed in seeds]
+        self.weights = np.array(draws, np.float32)
+        self._allow(np.ones((count, count), dtype=bool))
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    def members(self, chosen: Any) -> Self:
+        """Return a copy of the `chosen` members. One may be chosen many times."""
+        stack, chosen = copy.copy(self), np.asarray(chosen)
+        stack.weights, stack.allowed = self.weights[chosen], self.allowed[chosen]
+        stack.seeds = [self.seeds[i] for i in chosen]
+        return stack
+
+    def inject(self, allowed: Any) -> Self:
+        """Return a copy that uses only the `allowed` edges, (D, D) or (K, D, D) (Algorithm 1).
+
+        The mask is part of every prediction, so no optimiser can undo it. `fit` the copy next.
+        """
+        if np.shape(allowed) not in (self.allowed.shape, self.allowed.shape[1:]):
+            raise InputError(f"allowed must have shape {self.allowed.shape[1:]}, or one a member.")
+        stack = self.members(range(len(self)))
+        stack._allow(np.asarray(allowed, dtype=bool))
+        return stack
+
+    def fit(self, rows: Any, validation: Any, **options: Any) -> Self:
+        """Train on, until each member's target stops improving on its `validation` rows.
+
+        The options are `learning_rate`, `batch_size`, `epochs`, `patience`, `warm_up`, `sparsity`,
+        `acyclicity`, `supervision`, `reconstruct_target` and `epsilon`: see `Training`.
+        """
+        check_names(options, Training.__dataclass_fields__, "option")
+        training, rows, validation = Training(**options), self._rows(rows), self._rows(validation)
+        self.epochs_ = np.zeros(len(self), int)
+        for k, mask in enumerate(self._masks()):
+            member = self.members([k])
+
+            def loss(weights: np.ndarray, member: Self = member, k: int = k) -> float:
+                member.weights = weights[None]
+                return member.errors(validation[k], target_only=True).mean()
+
+            self.weights[k], self.epochs_[k] = training.run(
+                self.weights[k], rows[k], loss, mask, self._layout, self.seeds[k]
+            )
+        return self
+
+    def layers(self) -> list[np.ndarray]:
+        """Return views of `weights`: each matrix, then its bias. The first is (K, hidden, D, P)."""
+        spans = zip(pairwise(self._layout.starts), self._shapes, strict=True)
+        return [self.weights[:, a:b].reshape(len(self), *shape) for (a, b), shape in spans]
+
+    def adjacency(self) -> np.ndarray:
+        """Return W, (K, D, D): wᵢₖ is the norm of the weights from i in sub-network k (Eq. 1)."""
+        by_column = np.square(self.layers()[0], dtype=float).sum(axis=1) * self._masks()
+        return np.sqrt(self._by_variable(by_column)).swapaxes(1, 2)
+
+    def predict(self, rows: Any, target_only: bool = False) -> np.ndarray:
+        """Predict every column, or the target's, (K, rows, columns). Classes get logits."""
+        rows, (first, first_bias, *shared, head, head_bias) = self._rows(rows), self.layers()
+        first, owners = first * self._masks()[:, None], self._layout.owners
+        if target_only:
+            first, first_bias, own = first[:, :, -1:], first_bias[:, :, -1:], owners == owners[-1]
+            head, head_bias, owners = head[..., own], head_bias[:, own], owners[own] * 0
+        members, size, count, _ = first.shape
+        first, first_bias = (x.reshape(members, size * count, -1) for x in (first, first_bias))
+        outputs, step = [], max(32, BLOCK // first_bias.size)
+        for start in range(0, rows.shape[1], step):
+            values = np.maximum(first @ rows[:, start : start + step].mT + first_bias, 0)
+            values = values.reshape(members, size, -1)  # (K, hidden, D × rows)
+            for weight, bias in zip(shared[::2], shared[1::2], strict=True):
+                values = np.maximum(weight @ values + bias, 0)
+            values = values.reshape(*values.shape[:2], count, -1)[:, :, owners]
+            outputs.append(np.einsum("khpr,khp->kpr", values, head) + head_bias)
+        return np.concatenate(outputs, axis=2).mT
+
+    def errors(self, rows: Any, target_only: bool = False) -> np.ndarray:
+        """Return each row's loss on the target, (K, rows); or on all variables, (K, rows, D)."""
+        rows, width = self._rows(rows), self.widths[-1]
+        outputs = self.predict(rows, target_only)
+        found, truth = outputs[..., -width:], rows[..., -width:]
+        if not self.classify:
+            target = np.square(found - truth).sum(axis=2)
+        elif width == 1:
+            target = (np.logaddexp(0, found) - found * truth)[..., 0]
+        else:
+            target = -(truth * log_softmax(found, axis=2)).sum(axis=2)
+        if target_only:
+            return target
+        return np.dstack([self._by_variable(np.square(outputs - rows))[..., :-1], target])
+
+    def _allow(self, edges: np.ndarray) -> None:
+        edges = edges & ~np.eye(len(self.widths), dtype=bool)
+        self.allowed = np.broadcast_to(edges, (len(self), *edges.shape[-2:])).copy()
+        self.layers()[0][:] *= self._masks()[:, None]
+
+    def _masks(self) -> np.ndarray:
+        """Return 1 where a sub-network may read a column, (K, D, P)."""
+        return np.ascontiguousarray(self.allowed[:, self._layout.owners].mT, np.float32)
+
+    def _by_variable(self, by_column: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(by_column, np.cumsum([0, *self.widths[:-1]]), axis=-1)
+
+    def _rows(self, rows: Any) -> np.ndarray:
+        rows, columns = np.asarray(rows), len(self._layout.owners)
+        shapes = [(columns,), (len(self), columns)]
+        if rows.ndim < 2 or (*rows.shape[:-2], rows.shape[-1]) not in shapes or not rows.size:
+            raise InputError(f"Rows must have shape ({len(self)}, rows, {columns}).")
+        if not np.isfinite(rows).all():
+            raise InputError("Every cell of the rows must be a finite number.")
+        return np.broadcast_to(rows, (len(self), *rows.shape[-2:]))

@@ -1,0 +1,171 @@
+"""What an expert knows of a causal graph."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from os import PathLike
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import networkx as nx
+import numpy as np
+
+from .errors import InputError, check_names
+from .graphs import check_dag
+
+Edge: TypeAlias = tuple[Hashable, Hashable]
+
+
+class Constraints(NamedTuple):
+    """Knowledge about a table's columns, as Boolean matrices, row → column."""
+
+    allowed: np.ndarray
+    required: np.ndarray
+
+    def among(self, columns: Sequence[Hashable], used: Sequence[Hashable]) -> "Constraints":
+        """Keep the `used` columns. The others can have no edge, so none may be required."""
+        places = {name: i for i, name in enumerate(columns)}
+        for edge in np.argwhere(self.required):
+            source, target = (columns[i] for i in edge)
+            if idle := {source, target}.difference(used):
+                raise InputError(
+                    f"{source!r} → {target!r} is required, but {idle.pop()!r} is constant, an "
+                    "identifier, a date or free text. Recode the column, or drop the edge."
+                )
+        window = np.ix_(*2 * [[places[name] for name in used]])
+        return Constraints(self.allowed[window], self.required[window])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    """Edges that must, or must not, be in a causal graph. Names match columns by their text.
+
+    Arguments:
+        tiers: Groups of variables, earliest first. No edge runs into an earlier tier. A variable
+            that is in no tier is free.
+        forbid, require: Edges, as (source, target).
+        no_causes, no_effects: Variables with no edge into them, or out of them.
+        complete: Whether the required edges are all that there are.
+    """
+
+    tiers: Sequence[Sequence[Hashable]] = ()
+    forbid: Sequence[Edge] = ()
+    require: Sequence[Edge] = ()
+    no_causes: Sequence[Hashable] = ()
+    no_effects: Sequence[Hashable] = ()
+    complete: bool = False
+
+    def __post_init__(self) -> None:
+        tidy = {
+            "tiers": tuple(_names(tier, "A tier") for tier in _items(self.tiers, "tiers")),
+            **{n: tuple(map(_edge, _items(getattr(self, n), n))) for n in ("forbid", "require")},
+            **{n: _names(getattr(self, n), n) for n in ("no_causes", "no_effects")},
+        }
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+        self._check_consistent()
+
+    @classmethod
+    def from_graph(cls, graph: nx.DiGraph) -> Self:
+        """Return the knowledge that `graph` is the whole truth."""
+        check_dag(graph)
+        alone = [node for node in graph if not graph.degree(node)]  # Named, so still checked.
+        return cls(require=list(graph.edges), no_causes=alone, complete=True)
+
+    @classmethod
+    def read(cls, path: str | PathLike[str]) -> Self:
+        """Read a YAML file, or one in Tetrad's knowledge format."""
+        from .knowledge_files import read_arguments
+
+        try:
+            return cls(**read_arguments(path))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a YAML file, for an expert to edit."""
+        from .knowledge_files import write_arguments
+
+        write_arguments(path, vars(self))
+
+    def constraints(self, columns: Iterable[Hashable]) -> Constraints:
+        """Return the `allowed` and the `required` edges among `columns`."""
+        index = {str(column): i for i, column in enumerate(columns)}
+        edges = (name for edge in (*self.forbid, *self.require) for name in edge)
+        tiered = (name for tier in self.tiers for name in tier)
+        check_names([*tiered, *edges, *self.no_causes, *self.no_effects], index, "column")
+
+        def at(names: Iterable[Hashable]) -> list[int]:
+            return [index[str(name)] for name in names]
+
+        tier = np.full(len(index), np.nan)
+        for rank, names in enumerate(self.tiers):
+            tier[at(names)] = rank
+        allowed = ~(tier[:, None] > tier) & ~np.eye(len(index), dtype=bool)
+        allowed[:, at(self.no_causes)] = allowed[at(self.no_effects)] = False
+        required = np.zeros_like(allowed)
+        for edge in self.require:
+            required[*at(edge)] = True
+        # An edge back along a required path would close a cycle.
+        paths = nx.transitive_closure_dag(nx.DiGraph(list(self.require)))
+        for edge in [*self.forbid, *paths.reverse().edges]:
+            allowed[*at(edge)] = False
+        return Constraints(required.copy() if self.complete else allowed, required)
+
+    def _check_consistent(self) -> None:
+        rank: dict[Hashable, int] = {}
+        for number, tier in enumerate(self.tiers, 1):
+            for name in tier:
+                if rank.setdefault(name, number) != number:
+                    raise InputError(f"{name!r} is in tiers {rank[name]} and {number}. Keep one.")
+        forbidden = set(self.forbid)
+        for source, target in self.require:
+            clashes = {
+                "it is forbidden too": (source, target) in forbidden,
+                f"{source!r} has no effects": source in self.no_effects,
+                f"{target!r} has no causes": target in self.no_causes,
+            }
+            for clash in (text for text, found in clashes.items() if found):
+                raise InputError(f"{source!r} → {target!r} is required, but {clash}. Drop one.")
+        if self.require:
+            check_dag(graph := nx.DiGraph(list(self.require)), "The required edges have")
+            for source, target in product(graph.nodes & rank.keys(), repeat=2):
+                if rank[source] > rank[target] and nx.has_path(graph, source, target):
+                    path = " → ".join(map(repr, nx.shortest_path(graph, source, target)))
+                    raise InputError(
+                        f"{path} is required, but runs from tier {rank[source]} back to tier "
+                        f"{rank[target]}. Drop one."
+                    )
+
+
+KnowledgeLike: TypeAlias = Knowledge | nx.DiGraph | str | PathLike[str] | None
+
+
+def as_knowledge(source: KnowledgeLike) -> Knowledge:
+    if isinstance(source, str | PathLike):
+        return Knowledge.read(source)
+    if isinstance(source, nx.Graph):
+        return Knowledge.from_graph(source)
+    if source is not None and not isinstance(source, Knowledge):
+        raise InputError("Pass a Knowledge, a networkx.DiGraph, or the path of a knowledge file.")
+    return source or Knowledge()
+
+
+def _items(value: Any, what: str) -> list[Any]:
+    if isinstance(value, str | dict) or not isinstance(value, Iterable):
+        raise InputError(f"{what} must be a list, not {value!r}.")
+    return list(value)
+
+
+def _names(value: Any, what: str) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str) else _items(value, what)
+    if not all(isinstance(name, Hashable) for name in names):
+        raise InputError(f"{what} must be a list of names, with no list inside.")
+    return tuple(map(str, names))
+
+
+def _edge(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str | set) or len(edge := _names(value, "An edge")) != 2:
+        raise InputError(
+            f"Write the edge {value!r} as a pair (source, target), in a list of edges."
+        )
+    return edge

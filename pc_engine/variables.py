@@ -1,0 +1,98 @@
+"""Which columns of a table are numbers, which are categories, and which cannot be causes."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_numeric_dtype
+
+from .errors import InputError, listed
+from .tables import check_frame, constant_columns, numeric_table
+
+MAX_CATEGORIES = 50
+TIMES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|index|key|row)$|^unnamed)|[a-z]I[Dd]$")
+
+
+@dataclass
+class Variables:
+    """A table's columns, as a model sees them.
+
+    Attributes:
+        used: The columns that may have edges.
+        levels: The labels of each categorical one among them.
+        notes: Which columns are left without edges, and why.
+    """
+
+    used: list[Hashable] = field(default_factory=list)
+    levels: dict[Hashable, pd.Index] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        check_frame(table)
+        found, idle = cls(), []
+        for name, column in table.items():
+            values = _blanked(column).dropna()
+            if infer_dtype(values) in TIMES or _is_identifier(name, values):
+                idle.append(name)
+            elif _is_numbers(values):
+                found.used.append(name)
+            elif len(levels := values.astype(str).unique()) > min(
+                MAX_CATEGORIES, max(10, len(values) / 2)
+            ):
+                idle.append(name)
+            else:
+                found.used.append(name)
+                found.levels[name] = pd.Index(sorted(levels))
+        if idle:
+            found.notes.append(
+                f"Left without edges, as identifiers, dates, or text with too many labels (over "
+                f"{MAX_CATEGORIES}, or over half the rows): {listed(idle)}."
+            )
+        if constant := constant_columns(found.numbers(table)):
+            found.used = [name for name in found.used if name not in constant]
+            found.notes.append(f"Constant, and so left without edges: {listed(constant)}.")
+        return found
+
+    def numbers(self, table: pd.DataFrame, allow_empty: bool = False) -> pd.DataFrame:
+        """Return the used columns as floats, with each category's index in `levels`."""
+        columns = {name: self._number(name, _blanked(table[name])) for name in self.used}
+        if not columns:
+            return pd.DataFrame(index=table.index)
+        return numeric_table(pd.DataFrame(columns, copy=False), allow_empty=allow_empty)
+
+    def _number(self, name: Hashable, column: pd.Series) -> pd.Series:
+        if name not in self.levels:
+            if is_numeric_dtype(column):
+                return column
+            numbers = pd.to_numeric(column.astype(object), errors="coerce")
+            return numbers if numbers.count() == column.count() else column
+        codes = self.levels[name].get_indexer(column.astype(str))
+        if len(new := column[(codes < 0) & column.notna()]):
+            raise InputError(
+                f"Column {name!r} has the new label {new.iloc[0]!r} in row {new.index[0]!r}. "
+                f"Use one of {listed(self.levels[name])}, or empty the cell."
+            )
+        return pd.Series(np.where(column.isna(), np.nan, codes), column.index)
+
+
+def _blanked(column: pd.Series) -> pd.Series:
+    return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+
+
+def _is_identifier(name: Hashable, values: pd.Series) -> bool:
+    named = IDENTIFIER.search(str(name)) and is_numeric_dtype(values)
+    return bool(named and len(values) > 1 and values.is_unique and (values % 1 == 0).all())
+
+
+def _is_numbers(values: pd.Series) -> bool:
+    """Text that is nearly all numbers counts too, so that its stray cell gets an error."""
+    if is_numeric_dtype(values) or values.empty:
+        return True
+    distinct = pd.Series(values.astype(str).unique())
+    numeric = pd.to_numeric(distinct, errors="coerce").notna().mean()
+    return not isinstance(values.dtype, pd.CategoricalDtype) and bool(numeric >= 0.9)

@@ -1,0 +1,104 @@
+"""The compiled network against autograd, and the two guarantees of injection."""
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pc_engine as pce
+from benchmarks.speed.plain_castle import PlainCastle
+from pc_engine.injection.refinement import thresholded
+
+seeds = st.integers(0, 10_000)
+
+
+def random_case(seed, members=2):
+    """Any widths, depth, kind of target and mask."""
+    rng = np.random.default_rng(seed)
+    widths, classify = rng.integers(1, 4, rng.integers(2, 6)), bool(rng.integers(2))
+    widths[-1] = widths[-1] if classify else 1
+    hidden = rng.integers(2, 7, rng.integers(1, 4))
+    network = pce.CastleNetwork(widths, seed + np.arange(members), hidden=hidden, classify=classify)
+    network.layers()[0][:] *= 40  # So that the acyclicity loss counts.
+    rows = rng.normal(size=(members, 50, widths.sum())).astype("f4")
+    if classify:
+        classes = np.eye(max(2, widths[-1]))[:, : widths[-1]]
+        rows[..., -widths[-1] :] = rng.choice(classes, (members, 50))
+    return network.inject(rng.random(network.allowed.shape) < 0.7), rows
+
+
+@given(seed=seeds, reconstruct_target=st.booleans())
+def test_training_equals_autograd_and_torchs_adam(seed, reconstruct_target):
+    network, rows = random_case(seed)
+    options = {"sparsity": 0.05, "acyclicity": 0.3, "supervision": 2, "epsilon": 0.01}
+    options |= {"learning_rate": 0.01, "batch_size": 16, "epochs": 2}
+    options["reconstruct_target"] = reconstruct_target
+    plain = PlainCastle(network, 1)
+    outputs = plain.outputs(torch.tensor(rows[1]))
+    np.testing.assert_allclose(network.predict(rows)[1], outputs.detach(), atol=1e-5)
+    supervised = plain.supervised(outputs, torch.tensor(rows[1])).item()
+    assert network.errors(rows)[1, :, -1].mean() == pytest.approx(supervised, rel=1e-4)
+    assert network.errors(rows, target_only=True)[1].mean() == pytest.approx(supervised, rel=1e-4)
+    expected = plain.fit(rows[1], rows[1], **options)
+    np.testing.assert_allclose(network.fit(rows, rows, **options).weights[1], expected, atol=2e-5)
+
+
+def test_the_adjacency_is_equation_1():
+    network = pce.CastleNetwork([1, 2], [0], hidden=[2])
+    network.layers()[0][0] = [[[9, 1, 2], [3, 9, 9]], [[9, 2, 4], [4, 9, 9]]]
+    assert network.adjacency()[0].tolist() == [[0, 5], [5, 0]]
+
+
+def test_each_member_stops_early_and_ends_as_it_would_alone():
+    network, rows = random_case(3, members=4)
+    options = {"patience": 3, "learning_rate": 0.02, "batch_size": 8}
+    alone = [network.members([k]).fit(rows[k, :40], rows[k, 40:], **options) for k in range(4)]
+    network.fit(rows[:, :40], rows[:, 40:], **options)
+    assert len(set(network.epochs_)) > 1 and network.epochs_.max() < 200
+    np.testing.assert_array_equal(network.weights, [own.weights[0] for own in alone])
+
+
+@given(seed=seeds, rate=st.sampled_from([1e-3, 0.03]), change=st.floats(-1e6, 1e6))
+def test_a_non_parent_changes_an_output_by_exactly_zero(seed, rate, change):
+    network, rows = random_case(seed)
+    network.fit(rows, rows, epochs=3, learning_rate=rate)
+    network.weights += np.random.default_rng(seed).normal(size=network.weights.shape)  # Any step.
+    owners = np.repeat(np.arange(len(network.widths)), network.widths)
+    for variable in range(len(network.widths)):
+        moved = network.predict(rows + np.float32(change) * (owners == variable))
+        banned = ~network.allowed[:, variable, owners]
+        assert not ((moved - network.predict(rows)) * banned[:, None]).any()
+
+
+@given(seed=seeds, threshold=st.floats(0, 1))
+def test_a_thresholded_graph_is_acyclic_and_keeps_required_edges(seed, threshold):
+    rng = np.random.default_rng(seed)
+    weights, required = rng.random((7, 7)), np.triu(rng.random((7, 7)) < 0.1, 1)
+    edges, cut = thresholded(weights, threshold, required)
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(edges)) and edges[required].all()
+    for edge in cut:
+        edges[edge] = True
+    assert (edges == ((weights > weights.T) & (weights > threshold) | required)).all()
+
+
+def test_equation_3_alone_leaves_a_cycle_of_three():
+    weights = np.array([[0, 0.9, 0], [0, 0, 0.8], [0.7, 0, 0]])
+    assert thresholded(weights, 0.1, weights < 0).cut == [(2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda n, x: n.fit(x, x, learning_rate=1e6), "Lower learning_rate=1e"),
+        (lambda n, x: n.fit(x, x, patients=3), "Did you mean 'patience'"),
+        (lambda n, x: n.fit(x * np.nan, x), "finite"),
+        (lambda n, x: n.predict(x[..., 1:]), "must have shape"),
+        (lambda n, x: n.inject([[True]]), "must have shape"),
+        (lambda n, x: pce.CastleNetwork([1, 1], [0], hidden=8), "hidden must be a list"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(pce.InputError, match=message):
+        call(*random_case(0))
