@@ -511,7 +511,7 @@ full:
     folds: {outer: 5, inner: 1}
     # Each fit stops after this many `updates`, or `largest_updates` at the largest size.
     tables:
-      adult: {<<: *adult, updates: 8000, largest_updates: 40000}
+      adult: {<<: *adult, updates: 8000, largest_updates: 25000}
       heloc: {<<: *heloc, updates: 3000}
       boston: *boston
       california: {<<: *california, updates: 15000}
