@@ -13,6 +13,7 @@ vars:
       injection_synthetic: data/injection_synthetic.npz
       injection_real: data/tables
       injection_survival: injection_real
+      leaderboard: data/networks
 
 stages:
   generate:
@@ -29,7 +30,7 @@ stages:
         - results/${profile}/data/${item}.npz: {cache: false}
 
   fetch:
-    foreach: [sachs, images, tables]
+    foreach: [sachs, images, tables, networks]
     do:
       wdir: ${root}
       cmd: python -m benchmarks fetch ${item} --profile ${profile}
@@ -77,9 +78,9 @@ stages:
     deps:
       - notebooks/speed.py
       - constraints.txt
-      - pc_engine/core
-      - pc_engine/injection
+      - pc_engine
       - benchmarks/experiments/castle_speed.py
+      - benchmarks/experiments/search_speed.py
       - benchmarks/experiments/speed.py
       - benchmarks/pages
       - benchmarks/speed
@@ -106,6 +107,7 @@ stages:
       - results/${profile}/injection_synthetic
       - results/${profile}/injection_real
       - results/${profile}/injection_survival
+      - results/${profile}/leaderboard
       - results/${profile}/speed
       - notebooks/index.py
       - notebooks/run.py

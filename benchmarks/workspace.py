@@ -11,7 +11,7 @@ EXPERIMENTS = (
     *("queries", "discovery", "end_to_end", "sachs"),
     *("classification", "architecture", "coloured"),
     *("injection_synthetic", "injection_real", "injection_survival"),
-    "speed",
+    *("leaderboard", "speed"),
 )
 PROFILES = ("quick", "full", "paper")
 # The names of the first paper's method, and of our own recipes, in every experiment.

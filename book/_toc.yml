@@ -20,6 +20,7 @@ parts:
   - caption: The engine
     numbered: 1
     chapters:
+      - file: leaderboard
       - file: speed
   - caption: Method
     chapters:

@@ -116,6 +116,30 @@ say(f"""
 """)
 
 # %% [markdown]
+# ## Discovery
+#
+# The [order search](leaderboard.ipynb) beside FLOP, on standardised linear-Gaussian data and one
+# thread. *pc-engine* is the default call, which also tests its further assumptions. On the
+# *paper's* graphs FLOP has 50 restarts. Along the *nodes* and the *rows* it has none, while ours
+# keeps its default: fewer as the nodes grow, and none at 200.
+
+# %%
+search = results.select(part="search")
+figure, axes = draw.panels(1, 2, 2.8)
+for panel, axis in zip(axes.flat, ("nodes", "rows"), strict=True):
+    sns.lineplot(
+        search[search.setting == axis], x=axis, y="seconds", hue="method", marker="o", ax=panel,
+        errorbar=("pi", 100),
+    )  # fmt: skip
+    panel.set(xscale="log", yscale="log")
+draw.shared_legend(figure)
+draw.show_figure(figure, "ER2 graphs. A band runs from the fastest seed to the slowest.")
+size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
+named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
+measures = {"seconds": ("seconds", 2), "class_errors": ("class SHD", 1), "peak_gb": ("added GB", 2)}
+show_table(summary(named, ["data", "method"], measures))
+
+# %% [markdown]
 # ## Deviations from the paper
 #
 # The paper reports no times for these networks. The first two have the sizes of its Appendices E

@@ -85,8 +85,12 @@ def dependent_columns(table: pd.DataFrame) -> list[Hashable]:
     """Return columns of which one is a copy or a weighted sum of the others, or nearly."""
     if table.shape[1] < 2:
         return []
-    variances, directions = np.linalg.eigh(np.corrcoef(table.to_numpy(), rowvar=False))
-    return list(table.columns[np.abs(directions[:, 0]) > 1e-3]) if variances[0] < 1e-10 else []
+    with np.errstate(invalid="ignore"):  # A constant column depends on no other.
+        correlations = np.nan_to_num(np.corrcoef(table.to_numpy(), rowvar=False))
+    np.fill_diagonal(correlations, 1)
+    variances, directions = np.linalg.eigh(correlations)
+    involved = (np.abs(directions[:, 0]) > 1e-3) & (variances[0] < 1e-10)
+    return list(table.columns[involved].unique())
 
 
 def check_independent(table: pd.DataFrame) -> None:

@@ -35,9 +35,11 @@ def fetch(name: str, folder: Path) -> str:
 def _local(name: str, file: str, checksum: str) -> Path | None:
     for folder in filter(None, [os.environ.get("PC_ENGINE_DATA"), pooch.os_cache("pc-engine")]):
         if (path := Path(folder).expanduser() / name / file).is_file():
-            if (found := pooch.file_hash(path)) != checksum:
+            kind, _, expected = checksum.rpartition(":")
+            if (found := pooch.file_hash(path, kind or "sha256")) != expected:
                 raise ChecksumError(
-                    f"{path} has SHA-256 {found}, not {checksum}. Replace it or delete it."
+                    f"{path} has {kind.upper() or 'SHA-256'} {found}, not {expected}. "
+                    "Replace it or delete it."
                 )
             return path
     return None

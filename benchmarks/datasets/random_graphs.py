@@ -53,6 +53,31 @@ def linear_gaussian(kind: str, nodes: int, rows: int, seed: int) -> dict[str, np
     return {"weights": weights, "data": noise @ np.linalg.inv(np.eye(nodes) - weights)}
 
 
+def linear(
+    kind: str, nodes: int, rows: int, seed: int, noise: str = "equal", hidden: int = 0
+) -> dict[str, np.ndarray]:
+    """Return a `graph` and `data`, with `equal`, `unequal` or `non-Gaussian` noise.
+
+    Each of the `hidden` variables causes three others, and is in neither.
+    """
+    rng = seeded(kind, nodes, seed, noise)
+    weights = random_weights(random_dag(kind, nodes, rng), rng)
+    draws = rng.standard_normal((rows, nodes))
+    if noise == "non-Gaussian":  # Each has variance 1.
+        kinds = [
+            rng.uniform(-(3**0.5), 3**0.5, draws.shape),
+            rng.exponential(size=draws.shape),
+            rng.laplace(scale=0.5**0.5, size=draws.shape),
+        ]
+        draws = np.choose(rng.integers(len(kinds), size=nodes), kinds)
+    if noise != "equal":
+        draws *= rng.uniform(0.5, 2, nodes)
+    for _ in range(hidden):
+        effects = random_weights(rng.permutation(nodes) < 3, rng)
+        draws += rng.standard_normal((rows, 1)) * effects
+    return {"graph": weights != 0, "data": draws @ np.linalg.inv(np.eye(nodes) - weights)}
+
+
 def as_table(data: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(data, columns=[f"X{i + 1}" for i in range(data.shape[1])])
 

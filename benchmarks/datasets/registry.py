@@ -8,7 +8,7 @@ MISSING = "missing.txt"
 
 @dataclass(frozen=True)
 class Source:
-    """`files` maps each path below `url` to its SHA-256.
+    """`files` maps each path below `url` to its SHA-256, or to `md5:` and that sum.
 
     `copies` maps such a path to the name and SHA-256 of a local file that may take its place.
     """
@@ -116,11 +116,34 @@ SOURCES = {
             )
         },
     ),
+    "bnlearn": Source(
+        url="https://raw.githubusercontent.com/pgmpy/pgmpy/v1.1.2/pgmpy/utils/example_models",
+        files={
+            "ecoli70.json": "e3cfe98302c885deb4f13f012e9209b03ef803e718ba7ca666fb09324b2ad921",
+            "magic-niab.json": "1694a2ccae07a5cee0a1fa9e3131f3f2d552a79c825fddecfaa996624e629d6d",
+        },
+        terms="Usually stated as CC BY-SA; pgmpy has the MIT licence.",
+        credit="ECOLI70 (Schäfer and Strimmer 2005) and MAGIC-NIAB (Scutari et al. 2014), from "
+        "bnlearn's repository as pgmpy exports them",
+    ),
+    "light-tunnel": Source(
+        url="https://causalchamber.s3.eu-central-1.amazonaws.com/downloadables",
+        files={"lt_interventions_standard_v1.zip": "md5:476664d024f88e8b7640998bb5e9ee33"},
+        terms="CC BY 4.0.",
+        credit="The light tunnel of the Causal Chambers, by Gamella, Peters and Bühlmann (2025)",
+        copies={
+            "lt_interventions_standard_v1.zip": (
+                "uniform_reference.csv.gz",
+                "266c0e72be55bf88b8c183d1de91d05683cd73ba225ad5a7800dcef3aa3aa29f",
+            )
+        },
+    ),
 }
 # Sets that one stage fetches, each into a folder of its own.
 GROUPS = {
     "images": ("mnist", "fashion-mnist"),
     "tables": ("adult", "heloc", "boston", "california"),
+    "networks": ("bnlearn", "light-tunnel", "sachs"),
 }
 
 

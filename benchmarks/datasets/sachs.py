@@ -9,11 +9,21 @@ import pandas as pd
 
 # The file pools nine conditions. The first has only the general stimulus, and no inhibitor.
 SAMPLES = {"observational": slice(853), "pooled": slice(None)}
+# Each condition's rows, and the protein that its reagent is taken to set.
+CONDITIONS = [
+    *[(853, None), (902, None), (911, "akt"), (723, "pkc"), (810, "pip2"), (799, "mek")],
+    *[(848, "pip3"), (913, "pkc"), (707, "pka")],
+]
 
 
 def proteins(folder: Path, sample: str) -> pd.DataFrame:
     """Return the logarithms of the measurements, which span four orders of magnitude."""
     return np.log(pd.read_table(folder / "sachs.2005.continuous.txt").iloc[SAMPLES[sample]])
+
+
+def targets() -> list[str | None]:
+    """Return what was intervened on in each of the pooled rows."""
+    return [target for rows, target in CONDITIONS for _ in range(rows)]
 
 
 def consensus(folder: Path) -> nx.DiGraph:

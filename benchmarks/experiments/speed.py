@@ -14,7 +14,7 @@ from ..results import Results, select, trial_table
 from ..speed.contest import Contestant, EngineError, product_rate, update_difference
 from ..speed.protocol import Network
 from ..workspace import OURS, Settings, Workspace
-from . import castle_speed
+from . import castle_speed, search_speed
 
 AUTOGRAD, PCX = "autograd", "pcx"
 EPOCH = 60_000
@@ -40,7 +40,8 @@ def run(settings: Settings, workspace: Workspace) -> Results:
             )
         labels = {"part": "speed", "setting": name, "seed": 0, "seconds": math.nan, "message": ""}
         rows += [labels | row for row in _contest(name, Network(**network), entries, settings)]
-    table = trial_table([*rows, *castle_speed.contest(settings["castle"])])
+    rows += [*castle_speed.contest(settings["castle"]), *search_speed.contest(settings["search"])]
+    table = trial_table(rows)
     print(medians(table).round(2).to_string())
     return Results(table, {"update_difference": table.update_difference.max()})
 

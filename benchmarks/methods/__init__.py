@@ -2,7 +2,8 @@
 
 A discovery adapter is `discover(table, seed, **options)`. It returns a dictionary of arrays with
 `graph`, a Boolean matrix (row → column; an undirected edge is set both ways), and `weights` if it
-has any. It never sees the true graph.
+has any. It never sees the true graph. One that can use them takes `interventions`: for
+each row, the column that was set.
 
 A query adapter is `fit(graph, tables, seeds, linear, callback, **options)`. It returns one model
 for each table, with the methods `sample`, `abduce` and `counterfactual` of `pc_engine.CausalModel`.

@@ -13,6 +13,10 @@ def discover(table: pd.DataFrame, seed: int, threshold: float = 0.0) -> dict[str
     # Standardised columns tie. Rounding keeps the last bits of their variances from breaking it.
     log_variance = np.log(data.var(axis=0)).round(9)
     order = np.lexsort([np.random.default_rng(seed).random(data.shape[1]), log_variance])
+    return along(order, data, threshold)
+
+
+def along(order: np.ndarray, data: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
     weights = np.zeros((len(order), len(order)))
     for position, target in enumerate(order[1:], start=1):
         earlier, y = order[:position], data[:, target]

@@ -1,5 +1,7 @@
 """Scores of a found graph: a Boolean matrix, row → column, an undirected edge set both ways."""
 
+from collections.abc import Mapping
+
 import gadjid
 import networkx as nx
 import numpy as np
@@ -50,6 +52,25 @@ def graph_scores(truth: np.ndarray, found: np.ndarray) -> dict[str, float]:
         "class_shd": shd(equivalence_class(truth), found_class),
         "aid": aid,
     }
+
+
+def direction_scores(truth: np.ndarray, values: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """Return the F1 that counts an undirected edge as wrong, and the share of directed edges that
+    the true class leaves `open`. A method that also picks one `dag` gets its class and F1 from
+    that.
+    """
+    found, true_class = values["graph"], equivalence_class(truth)
+    directed = found & ~found.T
+    scores = {
+        "directed_f1": 2
+        * (directed & truth).sum()
+        / max(1, np.triu(found | found.T).sum() + truth.sum()),
+        "open": (directed & true_class & true_class.T).sum() / max(1, directed.sum()),
+    }
+    if "dag" in values:
+        scores["chosen_f1"] = edge_scores(truth, values["dag"])["f1"]
+        scores["class_shd"] = shd(true_class, equivalence_class(values["dag"]))
+    return scores
 
 
 def equivalence_class(dag: np.ndarray) -> np.ndarray:

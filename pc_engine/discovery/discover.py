@@ -1,4 +1,4 @@
-"""The entry point of discovery: check the table, search, and return a DAG."""
+"""The entry point of discovery: check the input, search, and return a named graph."""
 
 import warnings
 from dataclasses import fields
@@ -10,33 +10,147 @@ import pandas as pd
 
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs import break_cycles
-from ..tables import Table, check_independent, complete_rows, constant_columns, numeric_table
+from ..knowledge import Knowledge, KnowledgeLike, as_knowledge
+from ..tables import (
+    Table,
+    as_frame,
+    check_independent,
+    complete_rows,
+    constant_columns,
+    numeric_table,
+)
+from ..variables import Variables
+from .design import Design
+from .interventions import Interventions, intervened_cells
+from .order_search import MAX_COLUMNS, OrderSearch
 from .result import Discovery
+from .shapes import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
 
-# With fewer rows for each column, chance alone lifts many weights over the threshold.
+# With fewer rows for each column, chance alone lifts many of the gradient method's weights.
 ROWS_PER_COLUMN = 10
+SPARE_ROWS = 10
+# Each column that is intervened on needs a covariance matrix of its own.
+MAX_COVARIANCES = 8_000_000
 
 UNITS = "The gradient method assumes noise of one size in every column: other units, other graph."
+ASSUMED = {
+    EQUAL_NOISE: "The noise has about one size in every column, so one shared precision was used. "
+    "The graph may then depend on the units.",
+    NON_GAUSSIAN: "The noise is not Gaussian, which directs edges if it adds to the effects.",
+    NON_LINEAR: "Some effects are curved, which directs edges if the noise adds to them. "
+    "A weight is still a straight line's slope.",
+}
 
 
-def discover(table: Table, *, method: str = "auto", seed: int = 0, **options: Any) -> Discovery:
-    """Find a directed acyclic graph over the columns of a numeric table.
+def discover(
+    table: Table,
+    *,
+    knowledge: KnowledgeLike = None,
+    interventions: Interventions = None,
+    bootstrap: int = 0,
+    method: str = "auto",
+    seed: int = 0,
+    **options: Any,
+) -> Discovery:
+    """Find a causal graph over a table's columns. It assumes that nothing hidden causes two.
 
     Arguments:
-        table: A DataFrame or a 2-D array, with at least 10 complete rows for each column.
-        method: `gradient` is the method of Salvatori et al. (2024), §4. It assumes linear effects,
-            no hidden common cause, and noise of one size everywhere. `auto` takes the best method
-            of this version, which is `gradient`, and no options.
-        seed: Fixes the order of the batches.
-        options: For `gradient`: `threshold`, `steps`, `batch_size`, `learning_rate`, `l1`,
-            `acyclicity`, `device` and `callback`.
+        table: A DataFrame or a 2-D array. It may have categories and empty cells.
+        knowledge: A `Knowledge`, or the path of its file.
+        interventions: Which cells were set from outside: `{column: Booleans, one a row}`, such a
+            DataFrame, or for each row the name (or names, or `None`) of what was set.
+        bootstrap: The number of resamples behind each edge's `stability`. Each is a whole search.
+        method: `order` searches over orders of the columns. `gradient` is the method of Salvatori
+            et al. (2024), §4: it takes only complete numeric rows, and depends on their units.
+            `auto` is the best method of this version, `order`, and takes no options.
+        seed: The same seed gives the same graph.
+        options: For `order`: `assumptions`, `penalty` and `restarts`. For `gradient`: `threshold`,
+            `steps`, `batch_size`, `learning_rate`, `l1`, `acyclicity`, `device` and `callback`.
     """
+    check_names([method], ("auto", "order", "gradient"), "method")
+    check_count("seed", seed, least=0)
+    check_count("bootstrap", bootstrap, least=0)
+    if options and method == "auto":
+        raise InputError(
+            f"To set {listed(options)}, name the method too: method='order' or method='gradient'."
+        )
+    if method == "gradient":
+        if knowledge is not None or interventions is not None or bootstrap:
+            raise InputError("Only method='order' takes knowledge, interventions and bootstrap.")
+        found, cautions = _by_gradient(table, seed, options)
+    else:
+        check_names(options, [field.name for field in fields(OrderSearch)], "option")
+        frame, search = as_frame(table), OrderSearch(**options)
+        found, cautions = _by_order(
+            frame, as_knowledge(knowledge), interventions, bootstrap, seed, search
+        )
+    for note in cautions:
+        warnings.warn(note, stacklevel=2)
+    return found
+
+
+def _by_order(
+    table: pd.DataFrame,
+    knowledge: Knowledge,
+    interventions: Interventions,
+    bootstrap: int,
+    seed: int,
+    search: OrderSearch,
+) -> tuple[Discovery, list[str]]:
+    _check_size(table.shape[1], "columns")
+    variables = Variables.of(table)
+    used, notes = variables.used, list(variables.notes)
+    known = knowledge.constraints(table.columns).among(list(table.columns), used)
+    intervened = intervened_cells(table, interventions)[used].to_numpy()
+    dag = nx.empty_graph(table.columns, nx.DiGraph)
+    weights = pd.DataFrame(0.0, table.columns, table.columns)
+    if len(used) < 2:
+        return Discovery(dag, weights, tuple(notes)), notes
+    levels = [len(variables.levels.get(name, ())) for name in used]
+    _check_size(columns := sum(max(1, count - 1) for count in levels), "columns and labels")
+    if (targets := intervened.any(axis=0).sum()) * columns**2 > MAX_COVARIANCES:
+        most = MAX_COVARIANCES // columns**2
+        raise InputError(
+            f"Of {columns} columns, at most {most} may be intervened on, not {targets}."
+        )
+    numbers = variables.numbers(table)
+    present = numbers.count()
+    if present.min() < (least := columns + SPARE_ROWS):
+        where = f" in column {present.idxmin()!r}" if present.min() < len(table) else ""
+        raise InputError(f"At least {least} rows are needed, not {present.min()}{where}.")
+    if empty := numbers.size - present.sum():
+        where = listed(present.index[present < len(table)])
+        notes.append(f"{empty} empty cell(s) in {where} were drawn from the rest of their rows.")
+    design = Design.of(numbers.to_numpy(), levels, intervened)
+    complete = design.columns[~np.isnan(design.columns).any(axis=1)] if empty else design.columns
+    if len(complete) >= least:
+        check_independent(
+            pd.DataFrame(complete, columns=pd.Index(used).repeat(design.widths), copy=False)
+        )
+
+    rng = np.random.default_rng(seed)
+    found, again = search.run(design, known, rng), np.zeros((len(used), len(used)))
+    for _ in range(bootstrap):
+        other = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
+        # A directed edge must come back directed. An undirected one need only come back.
+        again += np.where(found.why != "", other.why != "", other.dag | other.dag.T)
+    for i, j in np.argwhere(found.dag):
+        edge = {"weight": float(found.weights[i, j]), "directed": bool(found.why[i, j])}
+        edge |= {"stability": float(again[i, j] / bootstrap)} if bootstrap else {}
+        dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
+    places = table.columns.get_indexer(used)
+    weights.iloc[places, places] = found.weights
+    return Discovery(dag, weights, (*notes, *(ASSUMED[name] for name in found.assumed))), notes
+
+
+def _check_size(count: int, what: str) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"Discovery takes at most {MAX_COLUMNS} {what}, not {count}.")
+
+
+def _by_gradient(table: Table, seed: int, options: dict[str, Any]) -> tuple[Discovery, list[str]]:
     from .gradient import MAX_COLUMNS, GradientSearch  # Only this method needs torch.
 
-    check_names([method], ("auto", "gradient"), "method")
-    check_count("seed", seed, least=0)
-    if options and method == "auto":
-        raise InputError(f"To set {listed(options)}, name the method too: method='gradient'.")
     check_names(options, [field.name for field in fields(GradientSearch)], "option")
     search = GradientSearch(**options)
     numbers = numeric_table(table)
@@ -59,6 +173,5 @@ def discover(table: Table, *, method: str = "auto", seed: int = 0, **options: An
     if cut := break_cycles(dag):
         edges = ", ".join(f"{source} → {target}" for source, target in cut)
         notes.append(f"Cut to keep the graph acyclic: {edges}.")
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
-    return Discovery(dag, pd.DataFrame(weights, rows.columns, rows.columns), (*notes, UNITS))
+    matrix = pd.DataFrame(weights, rows.columns, rows.columns)
+    return Discovery(dag, matrix, (*notes, UNITS)), notes

@@ -38,4 +38,8 @@ def tiny_parameters():
     quick["injection_survival"]["shift"] |= {"seeds": 2, "rows": 60}
     quick["injection_real"]["tables"]["boston"] |= {"rows": [100], "updates": 10}
     speed["castle"]["fits"] = 2
+    speed["search"] = [plan | {"graphs": ["ER2-10"]} for plan in speed["search"]]
+    board = quick["leaderboard"]
+    board["methods"] = {n: board["methods"][n] for n in ("pc-engine", "FLOP", "Empty graph")}
+    board["regimes"] = {n: board["regimes"][n] for n in ("few rows", "light tunnel")}
     return yaml.safe_dump(parameters, sort_keys=False)

@@ -14,7 +14,7 @@ import yaml
 from benchmarks.claims.catalogue import CLAIMS
 from benchmarks.workspace import ROOT
 
-FETCHES = {"fetch@sachs", "fetch@images", "fetch@tables"}
+FETCHES = {"fetch@sachs", "fetch@images", "fetch@tables", "fetch@networks"}
 
 
 def dvc(root, *arguments):

@@ -26,7 +26,7 @@ def quickly(table, **options):
 
 
 def test_it_finds_a_chain_and_hands_it_to_a_causal_model():
-    found = pce.discover(table := chain(10_000))
+    found = pce.discover(table := chain(10_000), method="gradient")
     assert list(found.dag) == list(table)
     assert found.edges[["source", "target"]].to_numpy().tolist() == [["a", "b"], ["b", "c"]]
     np.testing.assert_allclose(found.edges.weight, [1.5, -1], atol=0.15)

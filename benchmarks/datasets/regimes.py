@@ -1,0 +1,54 @@
+"""The leaderboard's data: from a regime's entry in `params.yaml` to its tables and true graphs."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from . import networks, registry, sachs
+from .additive import additive
+from .random_graphs import as_table, linear, standardised
+
+# Where each real source's files are, below the profile's data.
+FOLDERS = {name: f"networks/{name}" for name in registry.GROUPS["networks"]}
+
+
+class Case(NamedTuple):
+    table: pd.DataFrame
+    truth: np.ndarray
+    interventions: list[str | None] | None = None
+
+
+def missing(regime: dict[str, Any], data: Path) -> str:
+    return registry.missing(data / FOLDERS[regime["source"]]) if regime["source"] in FOLDERS else ""
+
+
+def cases(regime: dict[str, Any], seeds: list[int], data: Path) -> Iterator[tuple[str, int, Case]]:
+    """Yield (graph, seed, case). Columns are standardised unless the regime is `raw`."""
+    for graph, seed in product(regime.get("graphs", [""]), seeds):
+        case = _case(regime, graph, seed, data / FOLDERS.get(regime["source"], ""))
+        table = case.table if regime.get("raw") else standardised(case.table)
+        yield graph, seed, case._replace(table=table)
+
+
+def _case(regime: dict[str, Any], graph: str, seed: int, folder: Path) -> Case:
+    source, rows = regime["source"], regime.get("rows", 2000)
+    if source == "bnlearn":
+        return Case(*networks.gaussian_network(folder / f"{graph}.json", rows, seed))
+    if source == "light-tunnel":
+        return Case(*networks.light_tunnel(folder))
+    if source == "sachs":
+        table = sachs.proteins(folder, regime["sample"])
+        truth = nx.to_numpy_array(sachs.consensus(folder), list(table)).astype(bool)
+        return Case(table, truth, sachs.targets() if regime.get("interventions") else None)
+    kind, nodes = graph.split("-")
+    if source == "additive":
+        drawn = additive(int(nodes), int(kind[2:]), rows, seed, regime["link"])
+    else:
+        noise, hidden = regime.get("noise", "equal"), regime.get("hidden", 0)
+        drawn = linear(kind, int(nodes), rows, seed, noise, hidden)
+    return Case(as_table(drawn["data"].astype(float)), drawn["graph"])

@@ -1,0 +1,142 @@
+# %% [markdown]
+# # Leaderboard
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %%
+import pandas as pd
+
+from benchmarks.claims.verdicts import interval
+from benchmarks.datasets.registry import SOURCES
+from benchmarks.experiments.running import run
+from benchmarks.pages import figures as draw
+from benchmarks.pages.text import say, show_table, summary
+from benchmarks.pages.verdicts import notice
+from benchmarks.results import select
+from benchmarks.workspace import OURS, Workspace
+
+workspace = Workspace(profile, recorded)
+results = run("leaderboard", workspace)
+settings, main = results.run["settings"], results.select(part="main")
+
+
+def against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
+    """Pair ours with each rival by graph and seed, and keep the rival that it leads least."""
+    scores = trials.fillna({"graph": ""}).pivot(
+        index=["graph", "seed"], columns="method", values=measure
+    )
+    gaps = scores.drop(columns=OURS).rsub(scores[OURS], axis=0)
+    rival = gaps.mean().idxmax()
+    mean, low, high = interval(gaps[rival].dropna())
+    within = "" if pd.isna(low) else f" ({low:+.1f} to {high:+.1f})"
+    return {
+        "ours": round(scores[OURS].mean(), 1),
+        "best rival": rival,
+        "ours − theirs": f"{mean:+.1f}{within}",
+        "gap": mean,
+    }
+
+
+regimes = dict(list(main.groupby("setting", sort=False)))
+standings = {
+    measure: pd.DataFrame({name: against_best(own, measure) for name, own in regimes.items()}).T
+    for measure in ("shd", "class_shd")
+}
+
+# %% tags=["remove-input"]
+behind = standings["class_shd"].query("gap > 0.5").index
+say(f"""
+    **`pce.discover(table)`, with no settings, is within half an edge of the best rival, or ahead,
+    in {len(regimes) - len(behind)} of {len(regimes)} regimes**, by the SHD between equivalence
+    classes. {"It is behind on: " + "; ".join(behind) + "." if len(behind) else ""}
+""")
+notice(results, workspace)
+
+# %% [markdown]
+# ## The method
+#
+# The paper's [gradient method](discovery.ipynb) gives every column one precision, so the units
+# decide its graph. Ours lowers the same energy over *orders* of the variables, which allow no
+# cycle, and gives each variable a precision of its own:
+#
+# $$\sum_v n \log \hat\sigma^2_{v \mid \mathrm{parents}} + \text{price} \times \text{edges}.$$
+#
+# That is free of units, and finds an equivalence class. It then tries three further assumptions,
+# and keeps one only if the likelihood supports it: curved effects, non-Gaussian noise, and one
+# shared precision. An edge that nothing directs is left undirected.
+#
+# Our default is the same call in every regime. A rival with a grid gets, in each regime, the
+# options that did best on other graphs of that regime. On real data it keeps those of a synthetic
+# one. Columns are standardised except in *raw*. Only ours is told of Sachs's interventions.
+#
+# *SHD* counts wrong pairs, and takes an undirected edge as right either way. *Class SHD* compares
+# equivalence classes. *Directed F1* counts an undirected edge as wrong. *AID* is the share of
+# effects that adjusting for the found parents would get wrong.
+#
+# ## Standings
+#
+# Ours against the best rival on the same graphs, with a 95% interval. Below 0, ours is better.
+
+# %%
+for measure, title in {"class_shd": "Class SHD", "shd": "SHD"}.items():
+    table = standings[measure].drop(columns="gap").rename(columns={"ours": f"our {title}"})
+    show_table(table.rename_axis("regime"))
+
+# %% [markdown]
+# ## Accuracy against time
+
+# %%
+colours = draw.palette(main.method) | {"Empty graph": draw.GREY}
+markers = dict(zip(colours, "*osD^vP<>Xh", strict=False))
+figure, axes = draw.panels(-(-len(regimes) // 3), 3, 2.2)
+for panel in axes.flat[len(regimes) :]:
+    panel.set_axis_off()
+for panel, (name, trials) in zip(axes.flat, regimes.items(), strict=False):
+    for method, own in trials.groupby("method", sort=False):
+        mean, low, _ = interval(own.shd.dropna())
+        panel.errorbar(
+            max(own.seconds.mean(), 1e-3), mean, 0 if pd.isna(low) else mean - low, label=method,
+            fmt=markers[method], color=colours[method], ms=9 if method == OURS else 4, lw=0.9,
+        )  # fmt: skip
+    panel.set(title=name, xscale="log", xlabel="seconds", ylabel="SHD", ylim=(-1, None))
+draw.shared_legend(figure, columns=5)
+draw.show_figure(figure, "Mean SHD with its 95% interval, against mean processor time.")
+
+# %% [markdown]
+# With hidden confounders every method draws edges that are not there, and none can say so. The
+# chapter on [speed](speed.ipynb) plots time against nodes and rows.
+#
+# ## Every score
+#
+# Means and deviations. *Chosen F1* is the directed F1 of the one DAG that ours would pick,
+# `found.dag`. *Open* is the share of directed edges that the true equivalence class leaves open: a
+# fault on linear-Gaussian data, and the aim elsewhere.
+
+# %%
+MEASURES = {
+    "shd": ("SHD", 1),
+    "class_shd": ("class SHD", 1),
+    "directed_f1": ("directed F1", 2),
+    "aid": ("AID", 2),
+    "open": ("open", 2),
+    "seconds": ("seconds", 2),
+}
+for name, trials in regimes.items():
+    table = summary(trials, ["method"], MEASURES)
+    table.insert(0, "runs", trials.groupby("method").size())
+    chosen = select(trials, method=OURS).chosen_f1.mean()
+    show_table(table, folded=f"{name} (our chosen F1: {chosen:.2f})")
+options = main.dropna(subset="options").groupby(["method", "setting"], sort=False).options.first()
+show_table(options.to_frame(), folded="The rivals' options")
+
+# %% [markdown]
+# ## Deviations from the paper
+#
+# The whole chapter is our addition. The default was developed on synthetic graphs with seeds from
+# 100, and on samples of ECOLI70 and MAGIC-NIAB with those seeds. It was fixed before it first saw
+# Sachs or the light tunnel. Slow rivals run on fewer seeds or regimes, as the tables show.
+
+# %% tags=["remove-input"]
+say(f"Data: {'; '.join(SOURCES[name].credit for name in ('bnlearn', 'sachs', 'light-tunnel'))}.")

@@ -1,0 +1,171 @@
+"""A search under each form of the energy, and the choice between their graphs."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.special import chdtrc, chdtri
+
+from ..knowledge import Constraints
+from .design import Design
+from .orders import Found, graph_energy, graph_of, least_variance_first, search
+from .orientation import orient, reasons
+from .parents import Problem
+from .shapes import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR, Shapes, least_gaussian_first
+
+# The level of the tests for a shared precision, and for Gaussian noise.
+RARE = 1e-3
+# Twice the logarithm of odds of 7 to 1.
+SHOWN = 4.0
+
+
+class Contest:
+    """Searches under the linear-Gaussian energy at once, and under the others on request.
+
+    Attributes:
+        linear: The best graph with one precision for each variable.
+        price: What an edge must gain. A direction must gain `strict`.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        known: Constraints,
+        restarts: int,
+        rng: np.random.Generator,
+        penalty: float,
+    ) -> None:
+        self.design, self.known, self.restarts, self.rng = design, known, restarts, rng
+        count, bic = len(design.widths), np.log(len(design.columns))
+        # An extended BIC (Chen and Chen 2008), but no less than twice the plain one, as in FLOP.
+        self.price = self.strict = penalty * max(2 * bic, bic + 1.5 * np.log(count))
+        order = _first_order(design)
+        if known.required.any() or known.allowed.sum() < count * (count - 1):
+            # Knowledge puts walls in the search's way, so it starts from the best order without.
+            free = Constraints(~np.eye(count, dtype=bool), np.zeros_like(known.required))
+            order = search(design.problem(self.price, free), order, restarts, rng).order
+        self.linear = search(self._problem(design), order, restarts, rng)
+        self._admit_weak_edges(penalty * bic)
+
+    def winner(self, sample: Design, allowed: Collection[str]) -> tuple[Found, list[str], Shapes]:
+        """Return the best graph, the assumptions behind it, and its energy's further terms."""
+        curved, count = sample.curved(), len(sample.widths)
+        linear, nobody = self._problem(self.design), np.zeros(count)
+        assumed = set(allowed) - {EQUAL_NOISE}
+        # Each Gaussian residual gains about a χ² of 2 degrees by chance.
+        gain = -Shapes(curved, [NON_GAUSSIAN], nobody).total(self.linear.dag).sum()
+        if gain < chdtri(2 * count, RARE):
+            assumed -= {NON_GAUSSIAN}
+        shapes = Shapes(curved, assumed, nobody)
+        bent = self._curved(sample, curved) if NON_LINEAR in allowed else None
+        rivals = {NON_LINEAR: bent} if bent else {}
+        if NON_GAUSSIAN in assumed:
+            # A line run backwards through such noise looks curved, so weigh both together.
+            if sample.continuous.all():
+                rivals[NON_GAUSSIAN] = graph_of(linear, least_gaussian_first(sample.columns))
+
+            def energy(found: Found) -> float:
+                dag, _ = self.oriented(found, shapes)
+                return graph_energy(self._problem(sample), dag) + shapes.total(dag).sum()
+
+            energies = {name: energy(rival) for name, rival in rivals.items()}
+            bar = min([energy(self.linear) - self.strict, *energies.values()])
+            rivals = {name: rival for name, rival in rivals.items() if energies[name] == bar}
+        for name, rival in rivals.items():
+            return rival, [name], shapes
+        if EQUAL_NOISE in allowed:
+            shared = _shared(self.design, linear, self.linear, self.restarts // 3, self.rng)
+            if shared:
+                return shared[0], [EQUAL_NOISE], Shapes(curved, {*assumed, EQUAL_NOISE}, shared[1])
+        return self.linear, [], shapes
+
+    def _curved(self, sample: Design, curved: Design) -> Found | None:
+        """Return the best graph with curved effects, if it beats the best with straight ones."""
+        start, few, rng = self.linear.order, self.restarts // 3, self.rng
+        straight = search(self._problem(sample), start, 0, rng).energy - self.strict / 3
+        gently, freely = curved.problem(self.price, self.known, True), self._problem(curved)
+        gentle = search(gently, start, 0, rng)
+        # Restarts are dear here, so they wait until one descent shows some promise.
+        if gentle.energy < straight + self.strict:
+            gentle = search(gently, gentle.order, 2 * few, rng)
+        if (free := search(freely, gentle.order, 0, rng)).energy < min(gentle.energy, straight):
+            return search(freely, free.order, few, rng)
+        # Slight curves say much about the order, but straight lines find the edges best.
+        return (
+            graph_of(self._problem(self.design), gentle.order) if gentle.energy < straight else None
+        )
+
+    def oriented(
+        self, found: Found, shapes: Shapes | None, shown: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the best DAG in the class of `found`, and why each edge is directed.
+
+        Once an assumption is `shown` to hold over the whole graph, less evidence directs an edge.
+        """
+        why = reasons(found.dag, self.known, self.design.intervened)
+        return orient(
+            found.dag, why, shapes, SHOWN if shown else self.strict
+        ) if shapes else found.dag, why
+
+    def _problem(self, design: Design) -> Problem:
+        return design.problem(self.price, self.known)
+
+    def _admit_weak_edges(self, least: float) -> None:
+        """Lower the price towards the plain BIC's, if far more edges lie near it than by chance."""
+
+        def edges(price: float) -> int:
+            return graph_of(self.design.problem(price, self.known), self.linear.order).dag.sum()
+
+        absent = np.triu(self.known.allowed | self.known.allowed.T).sum() - edges(self.strict)
+        strong = edges(3 * self.strict)
+        for price in np.linspace(self.strict, least, 4)[1:]:
+            chance = absent * (chdtrc(1, price) - chdtrc(1, self.strict))
+            if edges(price) - strong >= 4 * chance + 3:
+                self.price = price
+        if self.price < self.strict:
+            self.linear = search(
+                self._problem(self.design), self.linear.order, self.restarts, self.rng
+            )
+
+
+def _plain_covariance(design: Design) -> np.ndarray:
+    """Of each variable's first column, in the group with the most rows."""
+    covariances, group, rows = design.statistics
+    return covariances[group[rows.argmax()]][np.ix_(design.starts[:-1], design.starts[:-1])]
+
+
+def _first_order(design: Design) -> np.ndarray:
+    covariance = _plain_covariance(design)
+    return least_variance_first(
+        covariance, int(np.abs(np.triu(covariance, 1)).max(axis=1).argmax())
+    )
+
+
+def _shared(
+    design: Design, linear: Problem, best: Found, restarts: int, rng: np.random.Generator
+) -> tuple[Found, np.ndarray] | None:
+    """Search with one precision. Return the result if the data do not deny it."""
+    units, count = design.scales**2, len(best.order)
+    # Standardising makes weakly linked columns look as if they shared their noise.
+    if not design.continuous.all() or np.ptp(np.log(units)) < 0.02:
+        return None
+
+    def variances(found: Found) -> np.ndarray:
+        pairs = (design.regress(v, np.flatnonzero(found.dag[:, v])) for v in range(count))
+        return np.array([residual.item() for _, residual in pairs]) * units
+
+    def pooled(found: Found) -> float:
+        return np.average(variances(found), weights=linear.rows + 1e-9)
+
+    covariance = _plain_covariance(design) * np.outer(design.scales, design.scales)
+    found = graph_of(linear, least_variance_first(covariance, int(units.argmin())))
+    for tries in (0, restarts):
+        noise = variances(found)
+        if np.ptp(np.log(noise + 1e-300)) > np.log(4) + 12 / np.sqrt(linear.rows.max()):
+            return None
+        found = search(linear._replace(precision=units / pooled(found)), found.order, tries, rng)
+    precision = units / pooled(found)
+    # Take the energy with a precision for each variable, and put the shared one in their place.
+    energy = graph_energy(linear, found.dag) - linear.rows @ np.log(
+        variances(found) / pooled(found)
+    )
+    return (found, precision) if energy - best.energy < chdtri(count - 1, RARE) else None

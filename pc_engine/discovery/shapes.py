@@ -1,0 +1,78 @@
+"""What the energy gains from each further assumption, for one variable and its parents."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.special import logsumexp
+
+from .design import Design
+
+EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR = ASSUMPTIONS = "equal noise", "non-Gaussian", "non-linear"
+# Prior variances of a bend's weight, in squared standard errors: from straight to strongly bent.
+BEND_SIZES = np.array([0, 1, 4, 30, 300, 3e3, 1e5, 1e7])
+BEND_PRIOR = np.array([8, 8, 8, 4, 1, 1, 1, 1]) / 32
+
+
+def negentropy(residuals: np.ndarray) -> np.ndarray:
+    """Return how far each column is from Gaussian, by the approximation of Hyvärinen (1998)."""
+    u = (residuals - residuals.mean(axis=0)) / (residuals.std(axis=0) + 1e-300)
+    even = np.mean(np.logaddexp(u, -u), axis=0) - np.log(2) - 0.37457
+    return 79.047 * even**2 + 7.4129 * np.mean(u * np.exp(-u * u / 2), axis=0) ** 2
+
+
+def least_gaussian_first(columns: np.ndarray) -> np.ndarray:
+    """Order the columns. A mixture of noises is nearer Gaussian, so the purest residual is next."""
+    left, order = columns - columns.mean(axis=0), []
+    waiting = list(range(columns.shape[1]))
+    while waiting:
+        order.append(waiting.pop(negentropy(left[:, waiting]).argmax()))
+        picked = left[:, order[-1]]
+        left = left - np.outer(picked, picked @ left / (picked @ picked + 1e-300))
+    return np.array(order)
+
+
+class Shapes:
+    """The terms that tell apart graphs with the same linear-Gaussian energy, as −2 log-likelihood.
+
+    Arguments:
+        design: Complete rows, with curves.
+        precision: The shared precision in each variable's own scale, if `EQUAL_NOISE` is assumed.
+    """
+
+    def __init__(self, design: Design, assumed: Collection[str], precision: np.ndarray) -> None:
+        self.design, self.assumed, self.precision = design, assumed, precision
+        self._known: dict[tuple[int, bytes], np.ndarray] = {}
+
+    def total(self, dag: np.ndarray, variables: np.ndarray | None = None) -> np.ndarray:
+        """Return the sum of all or some variables' terms, one for each of `ASSUMPTIONS`."""
+        variables = np.arange(len(dag)) if variables is None else variables
+        terms = np.zeros(len(ASSUMPTIONS))
+        for child in variables[self.design.continuous[variables]]:
+            if (key := (child, dag[:, child].tobytes())) not in self._known:
+                self._known[key] = self._terms(child, np.flatnonzero(dag[:, child]))
+            terms += self._known[key]
+        return terms * [name in self.assumed for name in ASSUMPTIONS]
+
+    def _terms(self, child: int, parents: np.ndarray) -> np.ndarray:
+        design = self.design
+        plain, bent = design.own(parents), design.own(parents, curved=True)
+        x = design.columns[:, [*plain, *bent, design.starts[child]]][~design.intervened[:, child]]
+        rows = len(x)
+        if rows < 2 * x.shape[1] + 10:
+            return np.zeros(len(ASSUMPTIONS))
+        straight, rest = np.split(x - x.mean(axis=0), [len(plain)], axis=1)
+        rest = rest - straight @ np.linalg.lstsq(straight, rest)[0]
+        residual, squares = rest[:, -1], rest[:, -1] @ rest[:, -1] + 1e-300
+        curve = 0.0
+        if len(bent) and NON_LINEAR in self.assumed:
+            # Ridge regression's marginal likelihood, averaged over the size of the bends.
+            basis, lengths, _ = np.linalg.svd(rest[:, :-1], full_matrices=False)
+            along, ratios = residual @ basis, np.outer(BEND_SIZES, lengths**2 / rows)
+            shares = ratios / (1 + ratios)
+            unexplained = np.maximum(1 - shares @ along**2 / squares, 1e-14)
+            energies = rows * np.log(unexplained) + np.log1p(ratios).sum(axis=1)
+            curve = -2 * logsumexp(-energies / 2, b=BEND_PRIOR)
+            residual = residual - basis @ (shares[energies.argmin()] * along)
+        ratio = self.precision[child] * squares / rows
+        equal = rows * (ratio - np.log(ratio) - 1) if ratio else 0
+        return np.array([equal, -2 * rows * negentropy(residual), curve])
