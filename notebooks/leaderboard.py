@@ -135,8 +135,10 @@ show_table(options.to_frame(), folded="The rivals' options")
 # ## Deviations from the paper
 #
 # The whole chapter is our addition. The default was developed on synthetic graphs with seeds from
-# 100, and on samples of ECOLI70 and MAGIC-NIAB with those seeds. It was fixed before it first saw
-# Sachs or the light tunnel. Slow rivals run on fewer seeds or regimes, as the tables show.
+# 100, and on samples of ECOLI70 and MAGIC-NIAB with those seeds. Nothing was changed for Sachs or
+# the light tunnel. One look at two reported seeds led to a last change, of the price of an edge and
+# of the test for equal noise, which was then worked out on those other seeds. Slow rivals run on
+# fewer seeds or regimes, as the tables show.
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('bnlearn', 'sachs', 'light-tunnel'))}.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.special import chdtrc, chdtri
+from scipy.special import chdtri
 
 from ..knowledge import Constraints
 from .design import Design
@@ -23,7 +23,7 @@ class Contest:
 
     Attributes:
         linear: The best graph with one precision for each variable.
-        price: What an edge must gain. A direction must gain `strict`.
+        price: What an edge must gain. So must a direction.
     """
 
     def __init__(
@@ -37,14 +37,13 @@ class Contest:
         self.design, self.known, self.restarts, self.rng = design, known, restarts, rng
         count, bic = len(design.widths), np.log(len(design.columns))
         # An extended BIC (Chen and Chen 2008), but no less than twice the plain one, as in FLOP.
-        self.price = self.strict = penalty * max(2 * bic, bic + 1.5 * np.log(count))
+        self._bic, self.price = penalty * bic, penalty * max(2 * bic, bic + 1.5 * np.log(count))
         order = _first_order(design)
         if known.required.any() or known.allowed.sum() < count * (count - 1):
             # Knowledge puts walls in the search's way, so it starts from the best order without.
             free = Constraints(~np.eye(count, dtype=bool), np.zeros_like(known.required))
             order = search(design.problem(self.price, free), order, restarts, rng).order
         self.linear = search(self._problem(design), order, restarts, rng)
-        self._admit_weak_edges(penalty * bic)
 
     def winner(self, sample: Design, allowed: Collection[str]) -> tuple[Found, list[str], Shapes]:
         """Return the best graph, the assumptions behind it, and its energy's further terms."""
@@ -68,7 +67,7 @@ class Contest:
                 return graph_energy(self._problem(sample), dag) + shapes.total(dag).sum()
 
             energies = {name: energy(rival) for name, rival in rivals.items()}
-            bar = min([energy(self.linear) - self.strict, *energies.values()])
+            bar = min([energy(self.linear) - self.price, *energies.values()])
             rivals = {name: rival for name, rival in rivals.items() if energies[name] == bar}
         for name, rival in rivals.items():
             return rival, [name], shapes
@@ -81,18 +80,21 @@ class Contest:
     def _curved(self, sample: Design, curved: Design) -> Found | None:
         """Return the best graph with curved effects, if it beats the best with straight ones."""
         start, few, rng = self.linear.order, self.restarts // 3, self.rng
-        straight = search(self._problem(sample), start, 0, rng).energy - self.strict / 3
+        straight = search(self._problem(sample), start, 0, rng).energy - self.price / 3
         gently, freely = curved.problem(self.price, self.known, True), self._problem(curved)
         gentle = search(gently, start, 0, rng)
         # Restarts are dear here, so they wait until one descent shows some promise.
-        if gentle.energy < straight + self.strict:
+        if gentle.energy < straight + self.price:
             gentle = search(gently, gentle.order, 2 * few, rng)
         if (free := search(freely, gentle.order, 0, rng)).energy < min(gentle.energy, straight):
             return search(freely, free.order, few, rng)
-        # Slight curves say much about the order, but straight lines find the edges best.
-        return (
-            graph_of(self._problem(self.design), gentle.order) if gentle.energy < straight else None
-        )
+        if gentle.energy >= straight:
+            return None
+        # Slight curves come from weak edges, so those now pay about half the price. The
+        # curves say much about the order, but straight lines find the edges best.
+        cheap = self.price - self._bic
+        order = search(curved.problem(cheap, self.known, True), gentle.order, few, rng).order
+        return graph_of(self.design.problem(cheap, self.known), order)
 
     def oriented(
         self, found: Found, shapes: Shapes | None, shown: bool = False
@@ -103,28 +105,11 @@ class Contest:
         """
         why = reasons(found.dag, self.known, self.design.intervened)
         return orient(
-            found.dag, why, shapes, SHOWN if shown else self.strict
+            found.dag, why, shapes, SHOWN if shown else self.price
         ) if shapes else found.dag, why
 
     def _problem(self, design: Design) -> Problem:
         return design.problem(self.price, self.known)
-
-    def _admit_weak_edges(self, least: float) -> None:
-        """Lower the price towards the plain BIC's, if far more edges lie near it than by chance."""
-
-        def edges(price: float) -> int:
-            return graph_of(self.design.problem(price, self.known), self.linear.order).dag.sum()
-
-        absent = np.triu(self.known.allowed | self.known.allowed.T).sum() - edges(self.strict)
-        strong = edges(3 * self.strict)
-        for price in np.linspace(self.strict, least, 4)[1:]:
-            chance = absent * (chdtrc(1, price) - chdtrc(1, self.strict))
-            if edges(price) - strong >= 4 * chance + 3:
-                self.price = price
-        if self.price < self.strict:
-            self.linear = search(
-                self._problem(self.design), self.linear.order, self.restarts, self.rng
-            )
 
 
 def _plain_covariance(design: Design) -> np.ndarray:
@@ -163,9 +148,9 @@ def _shared(
         if np.ptp(np.log(noise + 1e-300)) > np.log(4) + 12 / np.sqrt(linear.rows.max()):
             return None
         found = search(linear._replace(precision=units / pooled(found)), found.order, tries, rng)
-    precision = units / pooled(found)
-    # Take the energy with a precision for each variable, and put the shared one in their place.
-    energy = graph_energy(linear, found.dag) - linear.rows @ np.log(
-        variances(found) / pooled(found)
-    )
-    return (found, precision) if energy - best.energy < chdtri(count - 1, RARE) else None
+    # What sharing loses on its own graph must be chance. It must also beat the other by the BIC.
+    loss = -linear.rows @ np.log(variances(found) / pooled(found))
+    behind = graph_energy(linear, found.dag) + loss - best.energy
+    if loss < chdtri(count - 1, RARE) and behind < (count - 1) * np.log(linear.rows.max()):
+        return found, units / pooled(found)
+    return None

@@ -35,8 +35,8 @@ class OrderSearch:
     Arguments:
         assumptions: Those that it may make where the data support them: `equal noise`,
             `non-Gaussian` and `non-linear`. With none, it returns the equivalence class.
-        penalty: Multiplies the price of an edge, which the data set between 1 and about 2 × log
-        rows. restarts: Of each search. The default falls from 28 as the variables grow.
+        penalty: Multiplies the price of an edge, which is about 2 log rows.
+        restarts: Of each search. The default is 24, fewer above 55 variables, and none at 200.
     """
 
     assumptions: Collection[str] = ASSUMPTIONS
@@ -52,7 +52,7 @@ class OrderSearch:
 
     def run(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
         design, count = imputed(observed, rng), len(observed.widths)
-        restarts = min(28, 4 * 10**6 // count**3) if self.restarts is None else self.restarts
+        restarts = min(24, 4 * 10**6 // count**3) if self.restarts is None else self.restarts
         contest = Contest(design, known, restarts, rng, self.penalty)
         best, shapes = contest.linear, None
         assumed: list[str] = []
