@@ -194,7 +194,9 @@ paper:
                 {threshold: *threshold, start: prediction, steps: 2, rate: 0.2,
                  learning_rate: 3.0e-3, weight_decay: 0.05, anneal: true, batch: 128, epochs: 20,
                  looks: 10}
-            for: {2-mnist: *three_clusters}
+            for:
+              mnist: &for_digits {fine_tuning.epochs: 12, fine_tuning.learning_rate: 1.0e-3}
+              2-mnist: {<<: [*three_clusters, *for_digits]}
       sweep:
         seeds: [0, 1, 2]
         settings: [mnist]
@@ -216,6 +218,10 @@ paper:
             grid:
               fine_tuning.learning_rate: [1.0e-3, 3.0e-3]
               fine_tuning.weight_decay: [0.05, 0.2]
+          pc-engine for digits:
+            <<: *ours
+            settings: [mnist]
+            grid: {fine_tuning.learning_rate: [1.0e-3, 3.0e-3], fine_tuning.rate: [0.05, 0.2]}
 
   coloured:
     reduced: false
@@ -552,11 +558,11 @@ full:
     folds: {outer: 5, inner: 1}
     # Each fit stops after this many `updates`, or `largest_updates` at the largest size.
     tables:
-      adult: {<<: *adult, updates: 8000, largest_updates: 25000}
-      heloc: {<<: *heloc, updates: 3000}
+      adult: {<<: *adult, updates: 6000, largest_updates: 25000}
+      heloc: {<<: *heloc, updates: 2000}
       boston: *boston
       california: {<<: *california, updates: 15000}
-    predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [100, 1000]}}
+    predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [1000]}}
 
   injection_survival: {<<: *injection_survival, reduced: true, limit: 3600}
 
@@ -568,7 +574,7 @@ full:
     methods:
       <<: *rivals
       BOSS:
-        {<<: *boss, seeds: 2, grid: {penalty: [1, 2]},
+        {<<: *boss, seeds: 1, grid: {penalty: [1, 2]},
          only: &twenty_nodes [raw, standardised, unequal variances, non-Gaussian, non-linear,
                               few rows, hidden confounders, "Sachs, observational", "Sachs, pooled",
                               light tunnel]}
@@ -713,6 +719,7 @@ quick:
               epochs: 1.2
               looks: 8
               fine_tuning: {<<: *our_fine_tuning, epochs: 3, looks: 3}
+            for: {2-mnist: *three_clusters}
       sweep:
         seeds: [0, 1]
         settings: [mnist]
