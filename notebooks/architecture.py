@@ -129,7 +129,8 @@ show_history("mnist", [L1_ALONE, ACYCLIC, NEGATIVES, OURS])
 #
 # The prior sees $a$, but a prediction uses $aW$. A cycle can therefore keep a small entry and grow
 # its weights, and hidden clusters can then absorb any label at almost no cost. Once the energy is
-# near zero, the image's edges have no error left to learn from.
+# near zero, the image's edges have no error left to learn from. Fine-tuning does not mend that: it
+# keeps such clusters, and cuts the image's weak edges into them.
 
 # %%
 curves = select(results.figures["curves"], setting="mnist", stage="trained")

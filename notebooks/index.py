@@ -3,7 +3,9 @@
 #
 # "Predictive Coding beyond Correlations" (Salvatori et al. 2024) says that a network of local
 # prediction errors can answer interventional and counterfactual questions, and find a causal graph.
-# This book reruns its experiments on tables, and judges each claim by [a fixed rule](verdicts.md).
+# "Causal Discovery and Injection for Feed-Forward Neural Networks" (Russo and Toni 2022) says that
+# a network does better when it obeys a causal graph. This book reruns their experiments, and judges
+# each claim by [a fixed rule](verdicts.md).
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -40,6 +42,9 @@ if claims.reduced.all():
     say(f"{here} It is smaller than the paper's protocol, so it cannot refute a claim.")
 else:
     say(f"**{here}**")
+say(
+    "The second paper's claims are counted as it ran them. A fair protocol's verdict is under each."
+)
 show_claims(claims, record, workspace)
 for name, result in results.items():
     if result.missing:
@@ -50,5 +55,6 @@ for name in records.outdated(full):
 # %% [markdown]
 # The verdicts on queries rest on a [generous reading](queries.ipynb) of the paper, and those on
 # discovery on a benchmark that [gives the causal order away](discovery.ipynb). The chapter on
-# [real data](sachs.ipynb) shows what is left without that help. The paper's experiments on images
-# are not in this book, but [Speed](speed.ipynb) times its networks.
+# [real data](sachs.ipynb) shows what is left without that help, and the
+# [leaderboard](leaderboard.ipynb) what does better. The experiments on images and on injection ran
+# at a reduced size, at which a failure is only inconclusive.

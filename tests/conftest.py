@@ -10,3 +10,4 @@ torch.set_num_threads(1)
 @pytest.fixture(autouse=True, scope="module")
 def single_precision():
     torch.set_default_dtype(torch.float32)  # Importing gCastle changes it.
+    torch.set_flush_denormal(False)  # A trial that ran in this process changes it.

@@ -6,7 +6,9 @@ from benchmarks import records
 from benchmarks.workspace import ROOT, Workspace
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/library.md", "docs/discovery.md", "docs/injection.md"]
+)
 def test_the_examples_run(page):
     scope = {}
     for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):

@@ -8,4 +8,9 @@ each row, the column that was set.
 A query adapter is `fit(graph, tables, seeds, linear, callback, **options)`. It returns one model
 for each table, with the methods `sample`, `abduce` and `counterfactual` of `pc_engine.CausalModel`.
 The paper's method also has `energy`, and calls `callback(epoch, models)` after each epoch.
+
+An image classifier is `classify(images, labels, unlabelled, watched, seed, checkpoints,
+**options)`. It returns `labels/trained/<query>` for the unlabelled images. A model of coloured
+MNIST is `fit(batch_of, rows, seed, checkpoints, **options)`, and returns a `coloured_trial.Model`.
+A tabular predictor is `estimator(classify, seed, **options)`, and returns a scikit-learn estimator.
 """

@@ -58,7 +58,7 @@ def prepare_worker() -> None:
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
-def execute(trial: Trial, checkpoints: Path) -> Outcome:
+def execute(trial: Trial, checkpoints: Path | None = None) -> Outcome:
     """Run a trial in this process.
 
     Its seconds are processor time on one thread, which other work on the machine hardly changes.

@@ -6,7 +6,7 @@ from scipy import stats
 from benchmarks import records
 from benchmarks.claims.catalogue import CLAIMS, claims_table, judge
 from benchmarks.claims.verdicts import Cell, Interval, Judgement, against_published, interval
-from benchmarks.experiments.grids import describe
+from benchmarks.experiments.grids import describe, entries
 from benchmarks.results import Results
 from benchmarks.workspace import Workspace
 
@@ -59,6 +59,19 @@ def flat_error(results, column):
     results.figures["curves"][column] = 1.0
 
 
+def everyone(results, column, value, **labels):
+    chosen = results.select(**labels).index if labels else results.trials.index
+    results.trials.loc[chosen, column] = value
+
+
+def early_edges(results):
+    results.figures["routes"]["from_other"] = 1.0
+
+
+def worse_curves(results):
+    results.figures["curves"][["auc", "mse"]] *= -1
+
+
 @pytest.mark.parametrize(
     ("claim", "spoil"),
     [
@@ -72,15 +85,39 @@ def flat_error(results, column):
         ("pc-discovery-weights", lambda r: flat_error(r, "weight_mae")),
         ("pc-discovery-baselines", lambda r: ours(r, "shd", 999)),
         ("pc-end-to-end", lambda r: ours(r, "cf_mse", 999)),
+        ("pc-query-accuracy", lambda r: everyone(r, "error", 99, training="interventional")),
+        ("pc-ipc", lambda r: everyone(r, "error", 99, incremental=True)),
+        ("pc-degenerate", lambda r: everyone(r, "error", 1)),
+        ("pc-acyclic-prior", lambda r: everyone(r, "error_before_pruning", 99)),
+        ("pc-negative-samples", lambda r: everyone(r, "error_before_pruning", 99)),
+        ("pc-sparsity-sweep", lambda r: everyone(r, ["shape", "status"], ["deeper", "ok"])),
+        ("pc-two-mnist", early_edges),
+        ("pc-fine-tune", lambda r: everyone(r, "error", 99)),
+        ("pc-coloured", lambda r: ours(r, "mse_original", 1)),
+        ("pc-coloured-robust", lambda r: ours(r, "mse_40", 1)),
+        ("inj-adheres", lambda r: everyone(r, "leak", 1e-9)),
+        ("inj-acyclic", lambda r: everyone(r, "on_cycles", 3)),
+        ("inj-recovery", lambda r: everyone(r, "recall", 0)),
+        ("inj-low-data", lambda r: everyone(r, "recall", -9, method="Injected")),
+        ("inj-mse", lambda r: everyone(r, "mse", 9, method="Injected")),
+        ("inj-noise", lambda r: everyone(r, "mse", 9, noise=0.2)),
+        ("inj-size", lambda r: everyone(r, "mse", 9, size="small")),
+        ("inj-share", lambda r: everyone(r, "rebased", 9)),
+        ("inj-real", lambda r: everyone(r, "edges", 999, method="Injected")),
+        ("inj-partial", lambda r: everyone(r, "edges", 117)),
+        ("inj-refined", lambda r: everyone(r, "edges", 99)),
+        ("inj-threshold", worse_curves),
     ],
 )
 def test_every_rule_can_fail(claim, spoil):
     results = Results.load(FULL.reference / BY_ID[claim].experiment)
-    before = judge(BY_ID[claim], results)[1].count("fails")
+    results.run["settings"]["reduced"] = False
+    before = judge(BY_ID[claim], results)[1].cells
     spoil(results)
     verdict, judgement = judge(BY_ID[claim], results)
     assert verdict == "not reproduced"
-    assert judgement.count("fails") > before
+    changed = [new for new, old in zip(judgement.cells, before, strict=True) if new != old]
+    assert any(cell.outcome == "fails" for cell in changed)
 
 
 @pytest.mark.parametrize("profile", ["quick", "full"])
@@ -90,6 +127,23 @@ def test_the_record_is_of_todays_rules_and_settings(profile):
     pd.testing.assert_frame_equal(claims_table(recorded), records.claims(workspace))
     assert all(r.run["settings"] == workspace.settings(name) for name, r in recorded.items())
     assert records.outdated(workspace) == []
+
+
+@pytest.mark.parametrize(
+    ("experiment", "measure"),
+    [
+        ("classification", "validation_error"),
+        ("architecture", "validation_error"),
+        ("coloured", "mse_unseen"),
+    ],
+)
+def test_each_image_model_has_the_options_that_won_on_validation_images(experiment, measure):
+    planned = list(entries(FULL.settings(experiment)["parts"]))
+    used = [options for labels, _, options in planned if labels["part"] == "main"]
+    tried = Results.load(FULL.reference / experiment).select(part="tuning")
+    for _, own in tried.groupby("method"):
+        best = own.loc[own[measure].idxmin(), ["part", "method", "options"]].to_dict()
+        assert next(o for labels, _, o in planned if best.items() <= labels.items()) in used
 
 
 def test_each_method_has_the_options_that_won_its_tuning():

@@ -50,6 +50,8 @@ def test_the_share_counts_no_more_products_than_the_engine_runs(name):
 
 def test_an_absent_pcx_costs_only_its_own_rows(tmp_path, tiny_parameters):
     settings = yaml.safe_load(tiny_parameters)["quick"]["speed"] | {"pcx": {"small": ["scan"]}}
-    trials = speed.run(settings, Workspace("quick", root=tmp_path)).trials.set_index("method")
+    results = speed.run(settings, Workspace("quick", root=tmp_path))
+    trials = results.select(part="speed").set_index("method")
     assert "make speed" in trials.message["pcx, scan"]
     assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 4
+    assert results.select(part="castle").weight_difference.max() < speed.SAME_UPDATE

@@ -40,6 +40,19 @@ def dtype():
 def fail():
     raise ArithmeticError("no inverse")
 
+def resume(checkpoints):
+    if checkpoints.exists():
+        return {"kept": int((checkpoints / "epoch").read_text())}
+    checkpoints.mkdir(parents=True)
+    (checkpoints / "epoch").write_text("7")
+    os._exit(1)
+
+def diverge(log):
+    from pc_engine import InputError
+    with open(log, "a") as file:
+        print("ran", file=file)
+    raise InputError("Lower the rate.")
+
 def crash():
     os._exit(1)
 """
@@ -68,6 +81,15 @@ def test_any_number_of_workers_gives_the_same_figures(folder, monkeypatch):
         found.append(totals(run_trials([work(seed) for seed in range(6)], folder / workers)))
     assert found[0] == found[1]
     assert len(set(found[0])) == 6
+
+
+def test_a_killed_trial_finds_its_checkpoints_and_a_divergence_is_not_tried_again(folder):
+    resumes = Trial("toy:resume", {}, {}, 60, resumable=True)
+    trials = [resumes, Trial("toy:diverge", {"log": str(folder / "log")}, {}, 60)]
+    assert [outcome.status for outcome in run_trials(trials, folder / "store")] == ["failed"] * 2
+    resumed, diverged = run_trials(trials, folder / "store")
+    assert resumed.values["kept"] == 7 and not list((folder / "store").glob("*.checkpoints"))
+    assert "Lower the rate" in diverged.message and (folder / "log").read_text() == "ran\n"
 
 
 def test_a_hang_a_failure_and_a_crash_cost_only_their_own_trials(folder):
