@@ -69,7 +69,8 @@ class Contest:
             energies = {name: energy(rival) for name, rival in rivals.items()}
             bar = min([energy(self.linear) - self.price, *energies.values()])
             rivals = {name: rival for name, rival in rivals.items() if energies[name] == bar}
-        for name, rival in rivals.items():
+        if rivals:
+            name, rival = rivals.popitem()
             return rival, [name], shapes
         if EQUAL_NOISE in allowed:
             shared = _shared(self.design, linear, self.linear, self.restarts // 3, self.rng)

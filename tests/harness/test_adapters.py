@@ -37,11 +37,11 @@ def test_orientation(name):
     weights = np.zeros((4, 4))
     weights[[3, 1, 0], [0, 0, 2]] = 1.2, -0.9, 1.5  # 3 → 0 ← 1, and 0 → 2.
     table = simulate(weights, np.random.default_rng(3).uniform(-1.7, 1.7, (3000, 4)))
-    untouched = table.copy()
     if name == "BOSS":  # It has no restarts, and from this order of the columns it gets stuck.
-        found = {"graph": discover(name, table.iloc[:, ::-1])["graph"][::-1, ::-1]}
-    else:
-        found = discover(name, table)
+        order = [3, 1, 0, 2]
+        weights, table = weights[np.ix_(order, order)], table.iloc[:, order]
+    untouched = table.copy()
+    found = discover(name, table)
     np.testing.assert_array_equal(found["graph"], weights != 0)
     np.testing.assert_allclose(found.get("weights", weights), weights, atol=0.2)
     pd.testing.assert_frame_equal(table, untouched)
