@@ -352,7 +352,7 @@ paper:
   speed: &speed
     reduced: false
     # The engines take turns of this many seconds, so that all meet the same noise.
-    rounds: 9
+    rounds: 7
     turn: 1.0
     networks:
       2,000 neurons:
@@ -581,7 +581,9 @@ full:
          only: &twenty_nodes [raw, standardised, unequal variances, non-Gaussian, non-linear,
                               few rows, hidden confounders, "Sachs, observational", "Sachs, pooled",
                               light tunnel]}
-      DAGMA: {<<: *dagma, seeds: 1, only: *twenty_nodes}
+      DAGMA:
+        {<<: *dagma, seeds: 1, grid: {},
+         only: [raw, unequal variances, non-Gaussian, non-linear, "Sachs, pooled", light tunnel]}
       DirectLiNGAM: {<<: *direct, only: [non-Gaussian, non-linear, hidden confounders, few rows,
                                          "Sachs, observational", "Sachs, pooled", light tunnel]}
       Peter-Clark: {<<: *board_peter_clark, seeds: 1, only: *twenty_nodes}

@@ -90,6 +90,8 @@ show_table(table.loc[main.setting.unique()])
 
 # %%
 edges = results.figures["edges"]
+KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
+COLOURS = draw.palette([*KINDS, "out of the other image"]) | {"out of the other image": (0, 0, 0)}
 
 
 def kind(source: str, target: str) -> str:
@@ -106,7 +108,7 @@ def show_history(data: str, names: list[str]) -> None:
         own = own.assign(kind=list(map(kind, own.source, own.target)), size=own.strength.abs())
         sns.lineplot(
             own.assign(edge=own.source + own.target), x="epoch", y="size", hue="kind", ax=line,
-            units="edge", estimator=None, linewidth=1,
+            units="edge", estimator=None, linewidth=1, palette=COLOURS,
         )  # fmt: skip
         line.axhline(threshold, color=draw.GREY, linestyle="dotted")
         line.set(title=own.method.iloc[0], ylabel="|a|")
@@ -118,7 +120,8 @@ def show_history(data: str, names: list[str]) -> None:
     draw.show_figure(
         figure,
         f"{data}, first seed. Each line is one entry of the adjacency; the dotted one is the "
-        "threshold. The graphs show the edges above it: wider if stronger, orange if backwards.",
+        "threshold. The graphs show the edges above it: wider if stronger, orange if backwards. "
+        "A ring is an edge from a cluster to itself.",
     )
 
 

@@ -87,7 +87,7 @@ show_table(summary(named, ["data", "trained"], asked))
 curves = select(results.figures["curves"], part="main", method=PAPER)
 figure, axes = draw.panels(1, curves.setting.nunique(), 2.8)
 for panel, (data, own) in zip(axes.flat, curves.groupby("setting", sort=False), strict=True):
-    own = own.rename(columns={"training": "trained", "query": "asked"})
+    own = own.assign(trained="trained " + own.training, asked="asked " + own["query"])
     sns.lineplot(
         own, x="epoch", y="validation_error", hue="trained", style="asked", marker="o", ax=panel,
         errorbar=("pi", 100),

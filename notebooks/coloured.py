@@ -121,7 +121,7 @@ if len(tuning := results.select(part="tuning")):
 listed = settings["parts"]["main"]["methods"][PAPER]["options"]
 say(f"""
     - The paper's network is {listed["edge"]["width"]} wide (the paper: 1,024), and trains for
-      {listed["epochs"]:g} epochs (128) in batches of {listed["batch"]} (256), with
+      {listed["epochs"]:g} of its 128 epochs in batches of {listed["batch"]} (256), with
       T = {listed["steps"]} (16) and α = {listed["learning_rate"]:g} (5e-05).
     - The paper gives no d_h, and does not say how the three codes are joined. We take
       {listed["hidden"]}, and add them. The angle is divided by 35.

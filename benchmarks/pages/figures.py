@@ -49,7 +49,8 @@ def shared_legend(figure: Figure, columns: int = 7) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
+        # seaborn lists the name of each variable, with a handle that draws nothing.
+        entries |= {n: h for n, h in zip(labels, handles, strict=True) if not _is_blank(h)}
         if legend := axes.get_legend():
             legend.remove()
     figure.legend(
@@ -61,6 +62,10 @@ def shared_legend(figure: Figure, columns: int = 7) -> None:
         handletextpad=0.4,
         frameon=False,
     )
+
+
+def _is_blank(handle: Any) -> bool:
+    return isinstance(handle, Line2D) and not (handle.get_visible() and handle.get_color() != "w")
 
 
 def dots(axes: Axes, trials: pd.DataFrame, x: str, y: str, colours: Mapping[str, Any]) -> None:
