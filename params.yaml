@@ -778,7 +778,7 @@ quick:
     reduced: true
     limit: 300
     folds: {outer: 2, inner: 1}
-    shares: [0.25, 0.5]
+    shares: [0.5, 1]
     tables:
       adult: {<<: *adult, rows: [100, 500], updates: 600, rates: [0.003, 0.003, 0.003]}
       heloc: {<<: *heloc, rows: [500], updates: 300}
@@ -800,10 +800,9 @@ quick:
       raw: {source: linear, raw: true, graphs: [ER2-10, SF4-10]}
       standardised: {source: linear, graphs: [ER2-10, SF4-10]}
       non-Gaussian: {<<: *non_gaussian, graphs: [ER2-10]}
-    # FLOP takes no seed, but with no restarts it has no need of one.
     methods:
       pc-engine: {adapter: order_search, interventions: true}
-      FLOP: {adapter: flop, options: {restarts: 0}}
+      FLOP: {adapter: flop, options: {restarts: 50}}
       BOSS: {adapter: boss, only: [standardised, non-Gaussian]}
       DAGMA: {adapter: dagma_linear, only: [raw], seeds: 1}
       DirectLiNGAM: {adapter: direct_lingam, only: [standardised, non-Gaussian]}

@@ -34,8 +34,9 @@ TOLERANCES = {
     **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
     **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
 }
-# FastICA does not converge on Gaussian noise, so the last bits of the data decide its graph.
-UNSTEADY = {"ICA-LiNGAM": 3}
+# The last bits of the data decide these: FastICA does not converge on Gaussian noise, and training
+# on unscaled columns is chaotic. FLOP takes no seed.
+UNSTEADY = {"ICA-LiNGAM": 3, "FLOP": 3, "as published": 4, "ladder": 8}
 FAILING = ("worse", "missing")
 
 

@@ -127,7 +127,7 @@ say(f"Against the MLP, {OURS} has {', '.join(gaps)}.")
 
 # %%
 curves = scored(results.figures["curves"])
-figure, axes = draw.panels(2, len(tables), 2.2)
+figure, axes = draw.panels(2, len(tables), 2.4)
 for row, protocol in zip(axes, (PUBLISHED, FAIR), strict=True):
     for panel, name in zip(row, tables, strict=True):
         curve = select(curves, part=protocol, setting=name)
@@ -137,7 +137,7 @@ for row, protocol in zip(axes, (PUBLISHED, FAIR), strict=True):
             curve, x="tau", y="score", marker="o", errorbar=("pi", 100), label=INJECTED, ax=panel
         )
         panel.axhline(castle.score.mean(), color=draw.GREY, linestyle="dashed", label=CASTLE)
-        panel.set(title=f"{name}, {protocol}", xlabel="τ", ylabel=measure_of(castle))
+        panel.set(title=f"{name}\n{protocol}", xlabel="τ", ylabel=measure_of(castle))
 draw.shared_legend(figure)
 shares = ", ".join(f"{share:.0%}" for share in reversed(settings["shares"]))
 draw.show_figure(

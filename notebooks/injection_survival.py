@@ -70,7 +70,7 @@ for panel, name in zip(axes.flat, tables, strict=False):
     panel.axhline(0, color=draw.GREY, linewidth=1)
     panel.set_xticks(range(len(own)), [f"{rows:,}" for rows in own.N])
     unit = "AUC" if measure_of(select(real, setting=name)) == "AUC" else "MSE / CASTLE's"
-    panel.set(title=name, xlabel="N", ylabel=f"gain in {unit}")
+    panel.set(title=name, xlabel="N", ylabel=f"gain in {unit}", xlim=(-0.5, len(own) - 0.5))
 draw.shared_legend(figure)
 draw.show_figure(figure, "Above 0, injection helps. Bars are 95% intervals over the outer folds.")
 
@@ -84,7 +84,7 @@ draw.show_figure(figure, "Above 0, injection helps. Bars are 95% intervals over 
 # 2. *More training*: Injected sees a quarter more rows, and trains twice.
 # 3. *Test threshold*: τ was chosen on test scores.
 # 4. *Duplicates*: balancing draws rows twice, and the copies fall on both sides of a split.
-# 5. *Unscaled*: the census weight runs into the millions, and drowns every other column.
+# 5. *Unscaled columns*: the census weight runs into the millions, and drowns every other column.
 #
 # The sixth flaw, a recall that credits the given edges, concerns synthetic data alone.
 
@@ -114,8 +114,8 @@ else:
 #
 # A model that reads only the target's parents should not care what happens to anything else. The
 # paper argues so, and does not test it. We draw [synthetic data](injection_synthetic.ipynb) with
-# the sigmoid link, keep the graphs whose target has a child, and train on them as they are. At test
-# time the target and its parents stay as they were. Every other column is *shifted* by some
+# the released link, keep the graphs whose target has a child, and train on them as they are. At
+# test time the target and its parents stay as they were. Every other column is *shifted* by some
 # standard deviations, or *intervened* on: set to independent noise.
 #
 # The first three models are the library's `CastleRegressor`, given the whole true graph, half of
