@@ -99,7 +99,13 @@ if len(ladder):
     }
     show_table(pd.DataFrame(rows).T.rename_axis(f"AUC at N = {ladder.rows.max():,.0f}"))
     steps = pd.Series({rung: gain(own).mean() for rung, own in rungs.items()}).diff().dropna()
-    say(f"The gain falls most, by {-steps.min():.3f}, at the row *{steps.idxmin()}*.")
+    first = rungs[PUBLISHED].groupby("method").auc.mean()
+    say(f"""
+        As published we get {first[CASTLE]:.2f} and {first[INJECTED]:.2f}, against the paper's 0.76
+        and 0.86. The gain is largest at the row *{steps.cumsum().idxmax()}*. It falls most, by
+        {-steps.min():.2f}, at the row *{steps.idxmin()}*. On unscaled columns a mask can help just
+        by cutting the census weight. An AUC of 0.5 is a graph that left income no parent.
+    """)
     figure, axes = draw.panels(1, 1, 2.8)
     named = ladder.assign(setting=ladder.setting.str.replace("without ", "without\n"))
     draw.dots(axes[0, 0], named, "setting", "auc", draw.palette([CASTLE, INJECTED]))

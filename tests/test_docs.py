@@ -20,3 +20,5 @@ def test_the_results_page_has_the_recorded_verdicts():
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
     for claim in records.claims(Workspace("full")).itertuples():
         assert f"| `{claim.id}` | {claim.verdict} | {claim.published} | {claim.measured} |" in page
+        if claim.id.startswith("inj-"):
+            assert f"{claim.measured} | {claim.fair_verdict} | {claim.fair_measured} |" in page
