@@ -194,7 +194,9 @@ paper:
                 {threshold: *threshold, start: prediction, steps: 2, rate: 0.2,
                  learning_rate: 3.0e-3, weight_decay: 0.05, anneal: true, batch: 128, epochs: 20,
                  looks: 10}
-            for: {2-mnist: *three_clusters}
+            for:
+              mnist: &for_digits {fine_tuning.epochs: 12, fine_tuning.learning_rate: 1.0e-3}
+              2-mnist: {<<: [*three_clusters, *for_digits]}
       sweep:
         seeds: [0, 1, 2]
         settings: [mnist]
@@ -216,6 +218,10 @@ paper:
             grid:
               fine_tuning.learning_rate: [1.0e-3, 3.0e-3]
               fine_tuning.weight_decay: [0.05, 0.2]
+          pc-engine for digits:
+            <<: *ours
+            settings: [mnist]
+            grid: {fine_tuning.learning_rate: [1.0e-3, 3.0e-3], fine_tuning.rate: [0.05, 0.2]}
 
   coloured:
     reduced: false
@@ -564,6 +570,7 @@ quick:
               epochs: 1.2
               looks: 8
               fine_tuning: {<<: *our_fine_tuning, epochs: 3, looks: 3}
+            for: {2-mnist: *three_clusters}
       sweep:
         seeds: [0, 1]
         settings: [mnist]
