@@ -195,7 +195,10 @@ paper:
                  learning_rate: 3.0e-3, weight_decay: 0.05, anneal: true, batch: 128, epochs: 20,
                  looks: 10}
             for:
-              mnist: &for_digits {fine_tuning.epochs: 12, fine_tuning.learning_rate: 1.0e-3}
+              # Under the options above, digits keep edges between the hidden clusters.
+              mnist: &for_digits
+                {contrast: 3, rate: 0.2, learning_rate: 1.0e-3, structure.start: 0.5,
+                 fine_tuning.epochs: 15, fine_tuning.learning_rate: 1.0e-3}
               2-mnist: {<<: [*three_clusters, *for_digits]}
       sweep:
         seeds: [0, 1, 2]
@@ -221,7 +224,7 @@ paper:
           pc-engine for digits:
             <<: *ours
             settings: [mnist]
-            grid: {fine_tuning.learning_rate: [1.0e-3, 3.0e-3], fine_tuning.rate: [0.05, 0.2]}
+            grid: {fine_tuning.learning_rate: [1.0e-3, 3.0e-3]}
 
   coloured:
     reduced: false
