@@ -511,11 +511,11 @@ full:
     folds: {outer: 5, inner: 1}
     # Each fit stops after this many `updates`, or `largest_updates` at the largest size.
     tables:
-      adult: {<<: *adult, updates: 8000, largest_updates: 25000}
-      heloc: {<<: *heloc, updates: 3000}
+      adult: {<<: *adult, updates: 6000, largest_updates: 25000}
+      heloc: {<<: *heloc, updates: 2000}
       boston: *boston
       california: {<<: *california, updates: 15000}
-    predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [100, 1000]}}
+    predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [1000]}}
 
   injection_survival: {<<: *injection_survival, reduced: true, limit: 3600}
 
