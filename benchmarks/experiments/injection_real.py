@@ -115,4 +115,4 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         "curves": curves.drop(columns=["method", "seconds", "message"]),
         "adult": pd.concat(graphs),
     }
-    return Results(table, scores.mean().to_dict(), figures, advice)
+    return Results(table, scores.mean().add_prefix(f"{PUBLISHED} / ").to_dict(), figures, advice)

@@ -16,6 +16,7 @@ from ..workspace import PUBLISHED, Settings, Workspace
 from .injection_real import CASTLE, INJECTED, castle_trial, fold_rows
 
 UNCHANGED, INTERVENED = "unchanged", "intervened"
+NAMES = {"unscaled": "unscaled columns"}
 
 
 def _ladder(workspace: Workspace) -> tuple[list[Trial], str]:
@@ -25,7 +26,7 @@ def _ladder(workspace: Workspace) -> tuple[list[Trial], str]:
     rows, trials = max(settings["tables"]["adult"]["rows"]), []
     for table, (rung, name) in product(tables.values(), enumerate([PUBLISHED, *FLAWS])):
         trial = castle_trial(settings, "adult", table, rows, FLAWS[rung:], "ladder")
-        labels = {**trial.labels, "setting": f"without {name}" if rung else name}
+        labels = {**trial.labels, "setting": f"without {NAMES.get(name, name)}" if rung else name}
         trials.append(Trial(trial.function, trial.arguments, labels, trial.limit))
     return trials, advice
 
@@ -34,9 +35,7 @@ def _with_children(plan: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]]
     """Yield the first data sets whose target has a child: without one, little could go wrong."""
     for seed in range(100 * plan["seeds"]):
         rows = plan["rows"] + plan["test_rows"]
-        if (drawn := additive(plan["nodes"], plan["degree"], rows, seed, "sigmoid"))["graph"][
-            -1
-        ].any():
+        if (drawn := additive(plan["nodes"], plan["degree"], rows, seed))["graph"][-1].any():
             yield seed, drawn
 
 
