@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .causal.model import CausalModel
+    from .causal.model import CausalModel, load
     from .core.graph import PCGraph
     from .core.prior import Prior
     from .discovery.discover import discover
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .injection.estimators import CastleClassifier, CastleRegressor
     from .injection.network import CastleNetwork
     from .knowledge import Knowledge
+    from .reading.files import read_table
 
 __all__ = [
     "CastleClassifier",
@@ -25,6 +26,8 @@ __all__ = [
     "PCGraph",
     "Prior",
     "discover",
+    "load",
+    "read_table",
 ]
 
 # Imported on first use, because torch takes seconds to load and not every name needs it.
@@ -39,6 +42,8 @@ _HOMES = {
     "PCGraph": ".core.graph",
     "Prior": ".core.prior",
     "discover": ".discovery.discover",
+    "load": ".causal.model",
+    "read_table": ".reading.files",
 }
 
 

@@ -5,14 +5,19 @@ from typing import Any
 
 import pandas as pd
 
+FORMULA = "-=+@\t\r"
+
 
 def csv(table: pd.DataFrame) -> str:
     """A spreadsheet would run text that starts like a formula, so such text gets a leading '."""
 
     def inert(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple(FORMULA)) else cell
 
-    return table.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n")
+    texts = table.select_dtypes(exclude=["number", "bool"])
+    table = table.copy(deep=False)
+    table[texts.columns] = texts.astype(object).map(inert)
+    return table.rename(columns=inert).to_csv(index=False, lineterminator="\n")
 
 
 def dot(nodes: list[Hashable], edges: pd.DataFrame) -> str:
@@ -25,7 +30,10 @@ def dot(nodes: list[Hashable], edges: pd.DataFrame) -> str:
     lines = ['node [shape=box, style=rounded, fontname="Helvetica", fontsize=11, height=0.3];']
     lines += [f"{quoted(node)} [label={quoted(node)}];" for node in nodes]
     for edge in edges.itertuples():
-        style = "" if edge.directed else " [dir=none, style=dashed]"
+        marks = [] if edge.directed else ["dir=none", "style=dashed"]
+        if "stability" in edges:
+            marks += [f'label=" {edge.stability:.2f}"', "fontsize=9", 'fontname="Helvetica"']
+        style = f" [{', '.join(marks)}]" if marks else ""
         lines.append(f"{quoted(edge.source)} -> {quoted(edge.target)}{style};")
     return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 

@@ -9,14 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from charset_normalizer import from_path
 
 from .errors import InputError, check_names
-from .files import write_text
+from .files import decoded, write_text
 
 FORMAT = 1
 MAX_BYTES = 2**20
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 KEYS = ("format", "tiers", "forbid", "require", "no_causes", "no_effects", "complete")
 ARROW = re.compile(r"\s*(?:-+>|→)\s*")
 SECTIONS = {
@@ -31,7 +29,7 @@ def read_arguments(path: str | PathLike[str]) -> dict[str, Any]:
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise InputError(f"A knowledge file may have at most {MAX_BYTES:,} bytes.")
-        text = str(from_path(path, threshold=1, cp_isolation=ENCODINGS).best() or "")
+        text = decoded(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None
     lines = [line.strip() for line in text.splitlines()]

@@ -14,6 +14,9 @@ from .tables import check_frame, constant_columns, numeric_table
 
 MAX_CATEGORIES = 50
 TIMES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
+DATE = re.compile(
+    r"\s*(\d{4}([-/.])\d\d?\2\d|\d\d?([-/. ])(\d\d?|[^\W\d]{3,9})\3\d\d|[^\W\d]{3,9} \d\d?, \d{4})"
+)
 IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|index|key|row)$|^unnamed)|[a-z]I[Dd]$")
 
 
@@ -24,34 +27,36 @@ class Variables:
     Attributes:
         used: The columns that may have edges.
         levels: The labels of each categorical one among them.
+        idle: The identifiers, dates and free text.
         notes: Which columns are left without edges, and why.
     """
 
     used: list[Hashable] = field(default_factory=list)
     levels: dict[Hashable, pd.Index] = field(default_factory=dict)
+    idle: list[Hashable] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
         check_frame(table)
-        found, idle = cls(), []
+        found = cls()
         for name, column in table.items():
             values = _blanked(column).dropna()
-            if infer_dtype(values) in TIMES or _is_identifier(name, values):
-                idle.append(name)
+            if _is_time(values) or _is_identifier(name, values):
+                found.idle.append(name)
             elif _is_numbers(values):
                 found.used.append(name)
             elif len(levels := values.astype(str).unique()) > min(
                 MAX_CATEGORIES, max(10, len(values) / 2)
             ):
-                idle.append(name)
+                found.idle.append(name)
             else:
                 found.used.append(name)
                 found.levels[name] = pd.Index(sorted(levels))
-        if idle:
+        if found.idle:
             found.notes.append(
                 f"Left without edges, as identifiers, dates, or text with too many labels (over "
-                f"{MAX_CATEGORIES}, or over half the rows): {listed(idle)}."
+                f"{MAX_CATEGORIES}, or over half the rows): {listed(found.idle)}."
             )
         if constant := constant_columns(found.numbers(table)):
             found.used = [name for name in found.used if name not in constant]
@@ -82,6 +87,12 @@ class Variables:
 
 def _blanked(column: pd.Series) -> pd.Series:
     return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+
+
+def _is_time(values: pd.Series) -> bool:
+    if infer_dtype(values) != "string" or values.empty:
+        return infer_dtype(values) in TIMES
+    return all(map(DATE.match, values.unique()))
 
 
 def _is_identifier(name: Hashable, values: pd.Series) -> bool:

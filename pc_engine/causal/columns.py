@@ -1,75 +1,153 @@
-"""The border between a user's columns and a network's tensors."""
+"""One column of a table as a model sees it: numbers, or the index of each label."""
 
-import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
-from ..errors import InputError, check_names, listed
-from ..tables import Table, numeric_table
+from ..errors import InputError, listed
 
-# A do() further outside the data than this share of their range earns a warning.
+# A value further outside the data than this share of their range is far from them.
 FAR = 0.25
+FEW_VALUES = 12
 
 
-class Columns:
-    """The names, ranges and units of the training `rows`."""
+@dataclass(frozen=True)
+class Column:
+    """A variable, and the values that it can take.
 
-    def __init__(self, rows: pd.DataFrame, standardise: bool, device: str | torch.device) -> None:
-        self.names, self.device = rows.columns, device
-        self.low, self.high = rows.min().to_numpy(), rows.max().to_numpy()
-        self.centre, self.scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
-        if standardise:
-            self.centre = rows.mean().to_numpy()
-            self.scale = np.where(self.low < self.high, rows.std(), 0)
+    Attributes:
+        position: Its place in a state, which is an array of shape (rows, variables).
+        low, high: The ends of the data.
+        centre, scale: What turns it into an input of its children.
+        labels: Its values, if it is a category or has only two.
+        floor, ceiling: The bounds of any answer.
+        whole: Whether answers are whole numbers.
+        grid: The only numbers that it takes, if they are few and have gaps.
+    """
 
-    def tensor(self, values: np.ndarray) -> Tensor:
-        return torch.tensor(values, dtype=torch.get_default_dtype(), device=self.device)
+    name: Hashable
+    position: int
+    low: float
+    high: float
+    centre: float = 0.0
+    scale: float = 1.0
+    labels: list[Any] = field(default_factory=list)
+    floor: float | None = None
+    ceiling: float | None = None
+    whole: bool = False
+    grid: list[float] = field(default_factory=list)
 
-    def encode(self, values: np.ndarray, positions: int | slice = slice(None)) -> Tensor:
-        # A constant column has scale 0: whatever it is set to, it tells its children nothing.
-        scale = self.scale[positions]
-        return self.tensor((values - self.centre[positions]) / np.where(scale > 0, scale, np.inf))
+    @classmethod
+    def plain(cls, name: Hashable, position: int, values: np.ndarray, standardise: bool) -> Self:
+        """A number without bounds."""
+        column = cls(name, position, float(values.min()), float(values.max()))
+        if not standardise:
+            return column
+        if column.low == column.high:
+            return replace(column, centre=column.low, scale=0.0)
+        return replace(column, centre=float(values.mean()), scale=float(values.std(ddof=1)))
 
-    def decode(self, values: Tensor) -> np.ndarray:
-        return values.numpy(force=True) * self.scale + self.centre
+    @classmethod
+    def of_labels(cls, name: Hashable, position: int, labels: list[Any]) -> Self:
+        return cls(name, position, 0, len(labels) - 1, labels=labels)
 
-    def facts(self, table: Table) -> pd.DataFrame:
-        """Return the rows that a query is about, which must be complete."""
-        facts = numeric_table(table, list(self.names))
-        if (empty := facts.isna()).any(axis=None):
-            raise InputError(
-                f"Row {empty.any(axis=1).idxmax()} is not complete; cells are empty in "
-                f"{listed(facts.columns[empty.any()])}. Fill them or leave those rows out."
-            )
-        return facts
+    @classmethod
+    def of_numbers(cls, name: Hashable, position: int, values: np.ndarray) -> Self:
+        distinct, counts = np.unique(values, return_counts=True)
+        whole = bool((distinct % 1 == 0).all() and np.abs(distinct).max() < 2**53)
+        if len(distinct) == 2:
+            return cls.of_labels(name, position, distinct.astype(int if whole else float).tolist())
+        column = cls.plain(name, position, values, standardise=True)
+        low, high = column.low, column.high
+        # Data that come near 0 or 1 and never pass it, or that pile up at an end, have a bound.
+        piled = counts[[0, -1]] >= min(max(5, len(values) / 50), len(values))
+        floor = low if piled[0] else 0.0 if 0 <= low <= FAR * (high - low) else None
+        ceiling = high if piled[1] else 1.0 if floor == 0 and 1 - FAR <= high <= 1 else None
+        few = len(distinct) <= min(FEW_VALUES, len(values) / 5)
+        gaps = not whole or np.diff(distinct).min(initial=2) > 1
+        grid = distinct.tolist() if few and gaps else []
+        return replace(column, floor=floor, ceiling=ceiling, whole=whole, grid=grid)
 
-    def actions(self, do: Mapping[Any, Any], index: pd.Index) -> dict[int, np.ndarray]:
-        """Check `do`, and return each of its columns' position and value in every row."""
-        if not isinstance(do, Mapping):
-            raise InputError(f"Write do as a dictionary, such as do={{{self.names[0]!r}: 1}}.")
-        check_names(do, self.names, "variable")
-        actions = {}
-        for name, value in do.items():
-            if isinstance(value, pd.Series) and not value.index.equals(index):
-                raise InputError(f"do[{name!r}] has another index than the rows. Pass an array.")
-            try:
-                values = np.broadcast_to(np.asarray_chkfinite(value, dtype=float), len(index))
-            except (TypeError, ValueError) as error:
-                raise InputError(
-                    f"do[{name!r}] must be a finite number, or one for each of {len(index)} rows."
-                ) from error
-            position = list(self.names).index(name)
-            low, high = self.low[position], self.high[position]
-            if max(low - values.min(), values.max() - high) > FAR * (high - low):
-                warnings.warn(
-                    f"do[{name!r}] lies far outside the data, which run from {low:g} to {high:g}. "
-                    "The answer is an extrapolation.",
-                    stacklevel=3,
-                )
-            actions[position] = values
-        return actions
+    @property
+    def width(self) -> int:
+        """The number of inputs that it gives a child."""
+        return max(1, len(self.labels) - 1)
+
+    def inputs(self, state: np.ndarray) -> np.ndarray:
+        """Return a z-score, or an indicator for each label but the first, (rows, `width`)."""
+        values = state[:, self.position, None]
+        if self.width > 1:
+            return (values == np.arange(1, len(self.labels))).astype(float)
+        # A constant has scale 0: whatever it is set to, it tells its children nothing.
+        return (values - self.centre) / (self.scale or np.inf)
+
+    def encode(self, values: pd.Series, between: bool = False) -> np.ndarray:
+        """Return the state's numbers, with NaN in empty cells.
+
+        With `between`, a column of two numbers takes any number.
+        """
+        empty = values.isna().to_numpy()
+        if not pd.api.types.is_numeric_dtype(values):
+            empty = empty | (values.astype(str).str.strip() == "").to_numpy()
+        if not self.labels:
+            return self._checked(_numbers(values), values, empty, "a finite number")
+        texts = pd.Index(map(str, self.labels))
+        codes = np.full(len(values), np.nan)
+        if all(isinstance(label, int | float) for label in self.labels):
+            numbers, known = _numbers(values), np.array(self.labels, float)
+            if between and len(known) == 2:
+                codes = (numbers - known[0]) / (known[1] - known[0])
+            else:
+                codes = _places(pd.Index(known), numbers)
+        if np.isnan(codes[~empty]).any():
+            codes = np.where(np.isnan(codes), _places(texts, values.astype(str)), codes)
+        return self._checked(codes, values, empty, f"one of {listed(self.labels)}")
+
+    def _checked(
+        self, codes: np.ndarray, values: pd.Series, empty: np.ndarray, expected: str
+    ) -> np.ndarray:
+        if len(odd := values[~np.isfinite(codes) & ~empty]):
+            where = f" (row {odd.index[0]})" if len(values) > 1 else ""
+            raise InputError(f"{self.name!r} must be {expected}, not {odd.tolist()[0]!r}{where}.")
+        return np.where(empty, np.nan, codes)
+
+    def decode(self, values: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
+        """Return labels, or the nearest numbers that the column can take.
+
+        With `rng`, numbers are rounded at random, so that a small change survives on average.
+        """
+        if self.labels:
+            return pd.Series(self.labels).to_numpy()[values.astype(int)]
+        if self.floor is not None or self.ceiling is not None:
+            values = np.clip(values, self.floor, self.ceiling)
+        if not (self.grid or self.whole):
+            return values
+        nudge = 0.5 if rng is None else rng.uniform(1e-6, 1 - 1e-6, len(values))
+        if self.grid:
+            places = np.interp(values, self.grid, np.arange(len(self.grid)))
+            values = np.take(self.grid, (places + nudge).astype(int))
+        return np.floor(values + nudge).clip(-(2**62), 2**62).astype(int) if self.whole else values
+
+    def caution(self, values: np.ndarray) -> list[str]:
+        """Return a note if any of `values` lies far outside the data."""
+        if max(self.low - values.min(), values.max() - self.high) <= FAR * (self.high - self.low):
+            return []
+        low, high = self.labels or (self.low, self.high)
+        return [
+            f"The value of {self.name!r} lies far outside the data, which run from {low:g} to "
+            f"{high:g}. The answer is an extrapolation."
+        ]
+
+
+def _numbers(values: pd.Series) -> np.ndarray:
+    if not pd.api.types.is_numeric_dtype(values):
+        values = pd.to_numeric(values.astype(object), errors="coerce")
+    return values.to_numpy(float, na_value=np.nan)
+
+
+def _places(known: pd.Index, values: Any) -> np.ndarray:
+    places = known.get_indexer(values)
+    return np.where(places < 0, np.nan, places)

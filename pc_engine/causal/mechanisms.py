@@ -1,43 +1,101 @@
-"""The functions f that lead from a variable's parents to the variable."""
+"""The function that leads from a variable's parents to its prediction η."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+import numpy as np
+from scipy.interpolate import CubicSpline
 
-# The widths of the hidden layers (Salvatori et al. 2024, App. C).
-MECHANISMS = {"linear": (), "mlp": (16, 16)}
+from .columns import Column
+
+FORMS = ("linear", "polynomial", "spline", "mlp")
+# Rows that go through at once, so that memory follows the table and not the features.
+CHUNK = 2**14
 
 
-class Mechanism(nn.Module):
-    """K independent networks of ELUs as one batched product: (rows, parents × K) → (rows, K).
+class Term(NamedTuple):
+    """The product of some `factors`, which count along the parents; or a spline of one.
 
-    The last layer has no constant, since the exogenous variable's mean is one.
-
-    Arguments:
-        generators: One for each of the K networks, for its first weights.
+    With `within`, a parent and the index of one of its labels, it is 0 under the other labels.
     """
 
-    def __init__(
-        self, parents: int, hidden: Sequence[int], generators: Sequence[torch.Generator]
-    ) -> None:
-        super().__init__()
+    factors: tuple[int, ...]
+    knots: tuple[float, ...] = ()
+    within: tuple[int, ...] = ()
 
-        def uniform(rows: int, columns: int, fan_in: int) -> Tensor:
-            draws = [torch.rand(rows, columns, generator=generator) for generator in generators]
-            return (2 * torch.stack(draws) - 1) / fan_in**0.5
+    def features(self, inputs: list[np.ndarray]) -> np.ndarray:
+        if self.within:
+            parent, label = self.within
+            share = indicators(inputs[parent])[:, [label]]
+            return share * self._replace(within=()).features(inputs)
+        product = inputs[self.factors[0]]
+        if self.knots:
+            # One natural cubic spline for each inner knot. Past the outer ones they run straight.
+            bumps = CubicSpline(self.knots, np.eye(len(self.knots))[:, 1:-1], bc_type="natural")
+            low, high, x = self.knots[0], self.knots[-1], product[:, 0]
+            beyond = np.column_stack([(x - low).clip(None, 0), (x - high).clip(0)])
+            return bumps(x.clip(low, high)) + beyond @ bumps([low, high], 1)
+        for factor in self.factors[1:]:
+            product = (product[:, :, None] * inputs[factor][:, None]).reshape(len(product), -1)
+        return product
 
-        layers = list(pairwise([parents, *hidden, 1]))
-        self.weights = nn.ParameterList(uniform(m, n, m) for m, n in layers)
-        self.biases = nn.ParameterList(uniform(1, n, m) for m, n in layers[:-1])
 
-    def forward(self, parents: Tensor) -> Tensor:
-        *weights, last = self.weights.parameters(recurse=False)
-        x = (
-            parents.view(len(parents), -1, len(last)).permute(2, 0, 1).contiguous()
-        )  # (K, rows, parents)
-        for weight, bias in zip(weights, self.biases.parameters(recurse=False), strict=True):
-            x = functional.elu(torch.baddbmm(bias, x, weight))
-        return torch.bmm(x, last).squeeze(2).T
+@dataclass(frozen=True, eq=False)
+class Mechanism:
+    r"""η = φ(parents) W. The features φ are 1, the inputs, the `terms`, and hidden units.
+
+    Attributes:
+        weights: W, (features, the energy's width).
+        layers: Each hidden layer's weights, with its constants in the last row.
+    """
+
+    parents: list[Column]
+    weights: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    terms: list[Term] = field(default_factory=list)
+    layers: list[np.ndarray] = field(default_factory=list)
+    activation: str = "tanh"
+
+    @property
+    def form(self) -> str:
+        if self.layers:
+            return "mlp"
+        if any(term.knots for term in self.terms):
+            return "spline"
+        return "polynomial" if self.terms else "linear"
+
+    @property
+    def constant(self) -> float:
+        """The part of η that counts as the noise's mean: the intercept in the table's units."""
+        origin = np.zeros((1, 1 + max((p.position for p in self.parents), default=0)))
+        line = Mechanism(self.parents).features(origin)[0]
+        return float(line @ self.weights[: len(line), 0])
+
+    def features(self, state: np.ndarray) -> np.ndarray:
+        inputs = [parent.inputs(state) for parent in self.parents]
+        blocks = [np.ones((len(state), 1)), *inputs, *(t.features(inputs) for t in self.terms)]
+        if self.layers:
+            hidden = np.hstack(inputs)
+            for layer in self.layers:
+                hidden = ACTIVATIONS[self.activation](hidden @ layer[:-1] + layer[-1])
+            blocks.append(hidden)
+        return np.hstack(blocks)
+
+    def __call__(self, state: np.ndarray) -> np.ndarray:
+        return np.vstack([self.features(state[rows]) @ self.weights for rows in chunks(state)])
+
+
+def indicators(inputs: np.ndarray) -> np.ndarray:
+    """Return a category's inputs with the first label's put back."""
+    return np.hstack([1 - inputs.sum(axis=1, keepdims=True), inputs])
+
+
+def chunks(state: np.ndarray) -> list[slice]:
+    return [slice(start, start + CHUNK) for start in range(0, len(state), CHUNK)]
+
+
+def _elu(x: np.ndarray) -> np.ndarray:
+    return np.maximum(x, np.expm1(np.minimum(x, 0)))
+
+
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"tanh": np.tanh, "elu": _elu}

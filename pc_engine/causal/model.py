@@ -1,67 +1,67 @@
 """The causal model that users fit and query."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from os import PathLike
 from typing import Any, Self
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from ..discovery.result import Discovery
-from ..errors import InputError, check_count, check_names
+from ..errors import InputError, check_count, check_names, listed
 from ..graphs import check_dag
-from ..tables import Table, complete_rows, numeric_table
-from .columns import Columns
-from .mechanisms import MECHANISMS
-from .network import Network
-from .recipes import RECIPES
-from .training import train
+from ..tables import Table, as_frame
+from . import answers, checks, equations, fitting, sampling, storage
+from .effects import Effect
+from .energies import Continuous
+from .fitting import Fit
+from .mechanisms import FORMS
+from .questions import Analysis
+from .schema import Schema, check_size, named_columns
+from .trained.recipes import RECIPES, Training
 
 
 class CausalModel:
-    r"""The structural causal model xᵢ = fᵢ(parents of xᵢ) + uᵢ, with independent uᵢ ~ N(μᵢ, σᵢ²).
+    r"""The structural causal model xᵢ = gᵢ(fᵢ(parents of xᵢ), uᵢ), with independent noise uᵢ.
 
-    Salvatori et al. (2024), §3.1 and App. C. It assumes that the graph is right, that nothing
-    hidden causes two variables, and that noise adds.
+    After Salvatori et al. (2024), §3.1. It assumes that the graph is right, that nothing hidden
+    causes two variables, and that noise adds to a continuous one.
 
     Arguments:
         graph: A result of `discover`, or an acyclic `networkx.DiGraph` over the table's columns.
-        mechanism: The form of each fᵢ: `mlp` or `linear`.
-        recipe: How to train: `default` (on z-scores, with a falling learning rate), or the
-            `paper`'s (1,000 epochs on the raw values).
-        epochs: Overrides the recipe's number of passes over the table.
+        mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline` or `mlp`. `auto` chooses
+            one for each variable, on held-out rows.
+        recipe: `default` takes any table. `paper` (App. C) and `annealed` train a linear map or an
+            MLP by relaxation, and take complete rows of numbers with Gaussian noise.
+        epochs: The length of that training. With the default recipe, it selects `annealed`.
         seed: Fixes the fit, and the sequence of samples that follows it.
-        device: Where torch computes, such as `cpu` or `cuda`.
+        device: Where torch does that training, such as `cpu` or `cuda`.
     """
 
     def __init__(
         self,
         graph: Discovery | nx.DiGraph,
         *,
-        mechanism: str = "mlp",
+        mechanism: str = "auto",
         recipe: str = "default",
         epochs: int | None = None,
         seed: int = 0,
-        device: str | torch.device = "cpu",
+        device: Any = "cpu",
     ) -> None:
         dag = graph.dag if isinstance(graph, Discovery) else graph
         check_dag(dag)
-        check_names([mechanism], MECHANISMS, "mechanism")
-        check_names([recipe], RECIPES, "recipe")
+        check_names([mechanism], ("auto", *FORMS), "mechanism")
+        check_names([recipe], ("default", *RECIPES), "recipe")
         check_count("seed", seed, least=0)
-        self._recipe = RECIPES[recipe]
-        if epochs is not None:
-            check_count("epochs", epochs)
-            self._recipe = replace(self._recipe, epochs=epochs)
-        self._dag, self._mechanism, self._device = dag.copy(), mechanism, device
-        self._seed, self._fitted = int(seed), False
+        self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
+        self._training = Training.of(recipe, mechanism, epochs, device)
+        self._dag, self._seed = nx.DiGraph(dag), int(seed)
+        self._result: Fit | Callable[[], Fit] | None = None
 
     def fit(self, table: Table) -> Self:
-        """Learn the mechanisms and the noise from the rows that have no empty cell."""
+        """Learn the mechanisms and the noise. Empty cells are drawn from the rest of their rows."""
         self.fit_together([self], [table])
         return self
 
@@ -72,130 +72,203 @@ class CausalModel:
         *,
         callback: Callable[[int], object] | None = None,
     ) -> None:
-        """Fit each model to its table in one stack: the results of `fit`, several times faster.
+        """Fit each model to its table. Models that are trained are stacked, which is faster.
 
-        The models may differ only in their seeds, and the tables only in their values.
-        `callback(epoch)` runs after each epoch, and may query the models.
+        They may differ only in their seeds, and the tables only in their values. `callback(epoch)`
+        runs after each epoch, and may query the models. The default recipe has one epoch.
         """
         if not models or len(models) != len(tables):
             raise InputError(f"Pass one table for each model, not {len(tables)} for {len(models)}.")
-        data = [model._prepare(table) for model, table in zip(models, tables, strict=True)]
         first, seeds = models[0], [model._seed for model in models]
-        if any(model._shape() != first._shape() for model in models):
-            raise InputError(
-                "Models fitted together need the same graph, settings and number of rows."
-            )
-        stack = first._build(seeds)
-        for epoch in train(stack, data, first._recipe, seeds):
+        if len({(model._training, frozenset(model._dag.edges)) for model in models}) > 1:
+            raise InputError("Models fitted together need the same graph and settings.")
+        frames = [named_columns(table, first._dag) for table in tables]
+        epochs: Iterable[Any]
+        if first._training is None:
+            epochs = [
+                [model._fitted_to(frame) for model, frame in zip(models, frames, strict=True)]
+            ]
+        else:
+            from .trained.training import train
+
+            epochs = train(first._dag, frames, first._training, seeds)
+        for epoch, results in enumerate(epochs, 1):
+            for model, result in zip(models, results, strict=True):
+                model._start(result)
             if callback is not None:
-                _unstack(stack, models)
                 callback(epoch)
-        _unstack(stack, models)
+        for model in models:
+            model._start(model._fit)
+
+    def sample(
+        self,
+        rows: int,
+        *,
+        given: Mapping[Any, Any] | None = None,
+        do: Mapping[Any, Any] | None = None,
+        seed: int | None = None,
+    ) -> pd.DataFrame:
+        """Draw rows from the world in which `do` was done, among those in which `given` holds.
+
+        Each call draws new rows, unless `seed` is given. Without `given`, a value in `do` may be
+        one for each row.
+        """
+        schema = self._fit.schema
+        check_count("rows", rows)
+        check_size(rows, len(schema.columns))
+        seen = schema.settings(given, "given")
+        done = schema.settings(do, "do", None if seen else pd.RangeIndex(rows))
+        if both := seen.keys() & done.keys():
+            raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
+        _warn(schema.cautions(seen | done))
+        state = sampling.sample(self._fit.equations, rows, seen, done, self._generator(seed))
+        bounded = self._training is None
+        return answers.drawn_table(self._fit, state, {*seen, *done}, bounded)
+
+    def counterfactual(
+        self, table: Table, do: Mapping[Any, Any], *, seed: int | None = None
+    ) -> pd.DataFrame:
+        """Return what each row would have been under `do`: abduction, action, prediction.
+
+        A value in `do` is one for all rows, or one for each. A row does not determine the noise of
+        a category or a count, so their answers are draws.
+        """
+        frame, fit = self._frame(table), self._fit
+        facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
+        _warn(fit.schema.cautions(done))
+        rng = self._generator(self._seed if seed is None else seed)
+        state = equations.counterfactual(fit.equations, self._whole(facts, rng), done, rng)
+        return answers.changed_table(fit, frame, facts, state, done, rng)
+
+    def effect(
+        self,
+        treatment: Hashable,
+        outcome: Hashable,
+        *,
+        control: Any = None,
+        treated: Any = None,
+        given: Mapping[Any, Any] | None = None,
+        label: Any = None,
+    ) -> Effect:
+        """Return the average effect of `treatment` on `outcome`, with its 95% interval.
+
+        Arguments:
+            control, treated: The two values compared. By default they are the treatment's two
+                commonest labels, or its quartiles.
+            given: A subgroup, by what its rows really had: a value, or `(least, most)`.
+            label: For a categorical outcome, the label whose probability is compared. By default
+                it is the last.
+        """
+        fit, given = self._fit, {} if given is None else given
+        if not isinstance(given, Mapping):
+            raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
+        dag = self._dag.subgraph(fit.schema.names)
+        analysis = Analysis(fit, dag, self._form, self._seed)
+        ends = fit.schema[treatment], fit.schema[outcome]
+        effect = analysis.effect(*ends, (control, treated), given, label)
+        _warn(effect.notes if effect.range != (0, 0) else ())
+        return effect
+
+    def fill(self, table: Table, *, draws: int = 1, seed: int | None = None) -> pd.DataFrame:
+        """Return the table with each empty cell drawn given the rest of its row.
+
+        With several `draws`, a cell gets their mean or commonest label: a better guess, but one
+        that understates the spread.
+        """
+        check_count("draws", draws)
+        fit, rng = self._fit, self._generator(self._seed if seed is None else seed)
+        facts = fit.schema.encode(frame := as_frame(table))
+        state = sampling.guessed(fit.equations, facts, draws, rng)
+        return answers.changed_table(fit, frame, facts, state, (), None)
+
+    def check(self) -> checks.Checks:
+        """Return each mechanism's held-out fit, and the independences that the data deny."""
+        return checks.check(self._fit, self._seed)
+
+    def abduce(self, table: Table) -> pd.DataFrame:
+        """Return each row's noise u: exactly for a line, and up to a constant for a curve.
+
+        For a count or a category it is the error of the prediction.
+        """
+        return self._by_variable(table, equations.Equation.noise)
+
+    def energy(self, table: Table) -> pd.Series:
+        """Return each variable's mean energy: ½ error² in the recipe's units, or else −log p."""
+
+        def energy(equation: equations.Equation, state: np.ndarray) -> np.ndarray:
+            if not isinstance(equation.energy, Continuous):
+                return equation(state)
+            return np.square(equation.errors(state)[:, 0] / (equation.column.scale or 1)) / 2
+
+        return self._by_variable(table, energy).mean()
 
     @property
     def noise_(self) -> pd.DataFrame:
-        """The fitted μ and σ, as the columns `mean` and `sd`, with one row for each variable."""
-        mean, sd = self._fitted_noise()
-        columns = self._columns
-        return pd.DataFrame(
-            {"mean": mean * columns.scale + columns.centre, "sd": sd * columns.scale}, columns.names
-        )
+        """The `mean` and `sd` of each variable's noise in the training rows."""
+        fit = self._fit
+        noise = np.array([fit.equation(c).noise(fit.completed()) for c in fit.schema.columns])
+        return pd.DataFrame({"mean": noise.mean(axis=1), "sd": noise.std(axis=1)}, fit.schema.names)
 
-    def sample(
-        self, rows: int, *, do: Mapping[Any, Any] | None = None, seed: int | None = None
-    ) -> pd.DataFrame:
-        """Draw from the observational distribution, or from the interventional one under `do`.
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model for `load`. The file holds the training rows, which `effect` needs."""
+        storage.write(path, self._fit, self._dag, self._options | {"seed": self._seed})
 
-        Each call draws new rows, unless `seed` is given.
-        """
-        mean, sd = self._fitted_noise()
-        check_count("rows", rows)
-        actions = self._columns.actions({} if do is None else do, pd.RangeIndex(rows))
-        rng = self._rng if seed is None else np.random.default_rng(seed)
-        noise = self._columns.tensor(mean + sd * rng.standard_normal((rows, len(mean))))
-        return self._answer(self._columns.decode(self._predict(noise, actions)), actions)
-
-    def abduce(self, table: Table) -> pd.DataFrame:
-        """Return each row's exogenous u, up to a constant for each variable: fᵢ can hold any."""
-        self._check_fitted()
-        facts = self._columns.facts(table)
-        noise = self._network.abduce(self._columns.encode(facts.to_numpy()))
-        return self._answer(self._columns.decode(noise), {}, facts.index)
-
-    def energy(self, table: Table) -> pd.Series:
-        """Return each variable's mean energy on these rows, in the recipe's training units."""
-        self._check_fitted()
-        facts = self._columns.encode(self._columns.facts(table).to_numpy())
-        return pd.Series(self._network.energy(facts).numpy(force=True), self._columns.names, float)
-
-    def counterfactual(self, table: Table, do: Mapping[Any, Any]) -> pd.DataFrame:
-        """Return what each row would have been under `do`: abduction, action, prediction.
-
-        A value in `do` is one number, or one for each row.
-        """
-        self._check_fitted()
-        facts = self._columns.facts(table)
-        actions = self._columns.actions(do, facts.index)
-        noise = self._network.abduce(self._columns.encode(facts.to_numpy()))
-        # Adding the change to the facts keeps the network's rounding out of what did not change.
-        change = (self._predict(noise, actions) - self._predict(noise, {})).numpy(force=True)
-        return self._answer(facts.to_numpy() + change * self._columns.scale, actions, facts.index)
-
-    def _prepare(self, table: Table) -> Tensor:
-        """Check a table, and start afresh on it."""
-        numbers = numeric_table(table, list(self._dag))
-        order = table.columns if isinstance(table, pd.DataFrame) else sorted(numbers.columns)
-        rows, left_out = complete_rows(
-            numbers[[name for name in order if name in self._dag]],
-            least=2 + max(degree for _, degree in self._dag.in_degree),
-        )
-        if left_out:
-            warnings.warn(left_out, stacklevel=5)
-        self._fitted = False
-        self._columns = Columns(rows, self._recipe.standardise, self._device)
-        position = {name: i for i, name in enumerate(rows.columns)}
-        self._parents = [sorted(position[p] for p in self._dag.pred[name]) for name in position]
-        self._network = self._build([self._seed])
-        self._rng = np.random.default_rng(self._seed)
-        self._data = self._columns.encode(rows.to_numpy())
-        self._noise: np.ndarray | None = None
-        return self._data
-
-    def _shape(self) -> tuple[object, ...]:
-        return self._parents, self._mechanism, self._recipe, self._device, len(self._data)
-
-    def _build(self, seeds: Sequence[int]) -> Network:
-        network = Network(self._parents, self._mechanism, seeds)
-        network.graph.to(self._device)
-        return network
-
-    def _check_fitted(self) -> None:
-        if not self._fitted:
+    @property
+    def _fit(self) -> Fit:
+        if self._result is None:
             raise InputError("The model is not fitted yet. Call fit(table) first.")
+        if callable(self._result):
+            self._result = self._result()
+        return self._result
 
-    def _fitted_noise(self) -> np.ndarray:
-        """Return the mean and deviation of the training rows' u, (2, variables)."""
-        self._check_fitted()
-        if self._noise is None:
-            noise = self._network.abduce(self._data).numpy(force=True).astype(float)
-            self._noise = np.stack([noise.mean(axis=0), noise.std(axis=0)])
-        return self._noise
+    @property
+    def _form(self) -> str:
+        return str(self._options["mechanism"])
 
-    def _predict(self, noise: Tensor, actions: Mapping[int, np.ndarray]) -> Tensor:
-        do = {
-            position: self._columns.encode(value, position) for position, value in actions.items()
-        }
-        return self._network.predict(noise, do)
+    def _start(self, result: Fit | Callable[[], Fit]) -> None:
+        self._result, self._rng = result, np.random.default_rng(self._seed)
 
-    def _answer(
-        self, values: np.ndarray, actions: Mapping[int, np.ndarray], index: pd.Index | None = None
+    def _fitted_to(self, table: pd.DataFrame) -> Fit:
+        schema = Schema.of(table)
+        rows = schema.encode(table)
+        fit = fitting.fit(self._dag, schema, rows, self._form, self._seed)
+        _warn(fitting.notes(self._dag, fit), depth=6)
+        return fit
+
+    def _generator(self, seed: int | None) -> np.random.Generator:
+        if seed is None:
+            return self._rng
+        check_count("seed", seed, least=0)
+        return np.random.default_rng(seed)
+
+    def _frame(self, table: Table) -> pd.DataFrame:
+        frame = as_frame(table)
+        check_names(self._fit.schema.names, frame.columns, "column")
+        return frame.loc[:, [name in self._dag for name in frame.columns]]
+
+    def _whole(self, facts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if not np.isnan(facts).any():
+            return facts
+        _warn([self._fit.schema.note_on_empty(facts)], depth=4)
+        return sampling.guessed(self._fit.equations, facts, 1, rng)
+
+    def _by_variable(
+        self, table: Table, measure: Callable[[equations.Equation, np.ndarray], np.ndarray]
     ) -> pd.DataFrame:
-        for position, value in actions.items():
-            values[:, position] = value
-        return pd.DataFrame(values, index, self._columns.names)
+        fit, frame = self._fit, as_frame(table)
+        state = self._whole(fit.schema.encode(frame), self._generator(self._seed))
+        values = {c.name: measure(fit.equation(c), state) for c in fit.schema.columns}
+        return pd.DataFrame(values, frame.index)
 
 
-def _unstack(stack: Network, models: Sequence[CausalModel]) -> None:
-    for member, model in enumerate(models):
-        model._network.copy_from(stack, member)
-        model._fitted, model._noise = True, None
+def load(path: str | PathLike[str]) -> CausalModel:
+    """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it."""
+    fit, dag, options = storage.read(path)
+    model = CausalModel(dag, **options)
+    model._start(fit)
+    return model
+
+
+def _warn(notes: Iterable[str], depth: int = 3) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=depth)

@@ -1,0 +1,6 @@
+tiers:
+  - [age, sex, smoker]
+  - [severity]
+  - [dose]
+  - [recovery, nausea]
+  - [visits]

@@ -1,0 +1,92 @@
+"""What the data say against a fitted model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .columns import Column
+from .energies import Continuous
+from .equations import Equation
+from .fitting import Fit
+
+ROWS = 20_000
+LEVEL = 0.01
+# In a large table even a dependence that is too weak to matter is significant.
+WEAKEST = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    """How well a model agrees with its table.
+
+    Attributes:
+        mechanisms: For each variable: its `kind`, `mechanism` and `noise`, and `held_out_r2`, the
+            share of its variance that its parents explain in rows that they were not fitted to.
+        denied: Pairs that the graph makes independent `given` the parents of `variable`, and the
+            data do not. `p` is corrected for the number of tests.
+        tested: The number of pairs tested.
+    """
+
+    mechanisms: pd.DataFrame
+    denied: pd.DataFrame
+    tested: int
+
+    def __repr__(self) -> str:
+        verdict = f"The data deny {len(self.denied)} of {self.tested} implied independences."
+        denied = [self.denied.to_string(index=False)] if len(self.denied) else []
+        return "\n".join([self.mechanisms.to_string(na_rep=""), verdict, *denied])
+
+
+def check(fit: Fit, seed: int) -> Checks:
+    state = np.random.default_rng(seed).permutation(fit.completed())[:ROWS]
+    found = []
+    for place, equation in enumerate(fit.equations):
+        others = [e.column for e in fit.equations[:place] if e.position not in equation.parents]
+        parents = tuple(parent.name for parent in equation.mechanism.parents)
+        for other, result in zip(others, _dependences(equation, others, state), strict=True):
+            found.append((equation.column.name, other.name, parents, *result))
+    pairs = pd.DataFrame(found, columns=["variable", "other", "given", "correlation", "p"])
+    pairs["p"] = np.minimum(pairs.p * len(pairs), 1)
+    denied = pairs[(pairs.p < LEVEL) & (pairs.correlation > WEAKEST)]
+    mechanisms = pd.DataFrame([_describe(fit.equation(c)) for c in fit.schema.columns])
+    return Checks(
+        mechanisms.set_axis(fit.schema.names).astype({"held_out_r2": float}),
+        denied.sort_values("correlation", ascending=False, ignore_index=True),
+        len(pairs),
+    )
+
+
+def _describe(equation: Equation) -> dict[str, object]:
+    energy, noise = equation.energy, ""
+    if isinstance(energy, Continuous):
+        noise = "Gaussian" if energy.shape.gaussian else "mixture"
+    return {
+        "kind": "binary" if len(equation.column.labels) == 2 else energy.name,
+        "mechanism": equation.mechanism.form if equation.parents else "",
+        "noise": noise,
+        "held_out_r2": equation.explained,
+    }
+
+
+def _dependences(
+    equation: Equation, others: list[Column], state: np.ndarray
+) -> list[tuple[float, float]]:
+    """Return the largest correlation of the variable's error with each other one, and its p.
+
+    It is the generalised covariance measure (Shah and Peters 2020), on a number and its size.
+    """
+    errors, features = equation.errors(state), equation.mechanism.features(state)
+    errors = (errors - errors.mean(axis=0)) / np.maximum(errors.std(axis=0), 1e-300)
+    inverse, results = np.linalg.pinv(features.T @ features, hermitian=True), []
+    for other in others:
+        inputs = other.inputs(state)
+        inputs = inputs if other.labels else np.hstack([inputs, np.abs(inputs)])
+        left = inputs - features @ (inverse @ (features.T @ inputs))
+        left /= np.where(left.std(axis=0) > 1e-4, left.std(axis=0), np.inf)
+        correlations = np.abs(errors.T @ left) / len(state)
+        variances = np.maximum(np.square(errors).T @ np.square(left) / len(state), 1)
+        z = (correlations * np.sqrt(len(state) / variances)).max()
+        results.append((correlations.max(), 2 * stats.norm.sf(z) * correlations.size))
+    return results

@@ -1,0 +1,119 @@
+"""An average effect, its interval, and its range over the graphs that fit."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from scipy import stats
+
+from .columns import Column
+from .energies import Continuous
+from .equations import Equation, counterfactual
+from .fitting import Fit
+
+RESAMPLES = 100
+# Resamples refit on at most this many rows and answer for fewer; their spread is then rescaled.
+REFIT_ROWS, ANSWERED_ROWS = 10_000, 2000
+# A discrete mediator's counterfactual is a draw, so rows are repeated until there are this many.
+DRAWS = 50_000
+# Overlap is poor if more than this share of the rows could hardly have had one of the two values.
+OUT_OF_REACH = 0.1
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The mean change in an outcome when a treatment is set to `treated` instead of `control`.
+
+    Attributes:
+        value: The effect in the model's own graph; for a category, on the probability of `label`.
+        low, high: Its 95% interval. It covers chance in the rows, not a wrong graph.
+        range: The least and greatest effect over the graphs that fit the data equally well.
+        open_edges: The undirected edges on which that range depends.
+        notes: What a reader of the number should know.
+    """
+
+    value: float
+    low: float
+    high: float
+    range: tuple[float, float]
+    open_edges: tuple[tuple[Hashable, Hashable], ...]
+    control: Any
+    treated: Any
+    label: Any
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        line = f"Effect: {self.value:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"
+        return "\n".join([line, *self.notes])
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """What is compared: two `values` of the treatment, by one column of the outcome's mean."""
+
+    treatment: Column
+    outcome: Column
+    values: tuple[np.ndarray, np.ndarray]
+    label: int
+    seed: int
+
+    def between(self, dag: nx.DiGraph) -> set[Hashable]:
+        """Return the variables that carry the effect, the outcome among them."""
+        above = nx.ancestors(dag, self.outcome.name) | {self.outcome.name}
+        return nx.descendants(dag, self.treatment.name) & above
+
+    def of_rows(
+        self, path: Sequence[Equation], facts: np.ndarray, draws: int = DRAWS
+    ) -> np.ndarray:
+        """Return each row's expected effect along `path`, which ends at the outcome."""
+        if not path:
+            return np.zeros(len(facts))
+        *mediators, outcome = path
+        exact = all(isinstance(equation.energy, Continuous) for equation in mediators)
+        repeated = facts if exact else np.tile(facts, (-(-draws // len(facts)), 1))
+        control, treated = (
+            outcome.expected(
+                counterfactual(
+                    mediators,
+                    repeated,
+                    {self.treatment.position: value},
+                    np.random.default_rng(self.seed),
+                )
+            )[:, self.label]
+            for value in self.values
+        )
+        return (treated - control).reshape(-1, len(facts)).mean(axis=0)
+
+    def half_interval(
+        self, fit: Fit, path: Sequence[Equation], facts: np.ndarray, effects: np.ndarray
+    ) -> float:
+        """A Bayesian bootstrap of the weights, plus the chance in which rows were averaged."""
+        if not path:
+            return 0.0
+        rng, count = np.random.default_rng(self.seed), len(fit.rows)
+        some, answered = rng.permutation(count)[:REFIT_ROWS], rng.permutation(facts)[:ANSWERED_ROWS]
+        states = [fit.completed(draw)[some] for draw in range(len(fit.draws))]
+        values = []
+        for resample in range(RESAMPLES):
+            state, counts = states[resample % len(states)], rng.standard_exponential(len(some))
+            refitted = [equation.refitted(state, counts) for equation in path]
+            values.append(self.of_rows(refitted, answered, 2 * ANSWERED_ROWS).mean())
+        spare = max(1, count - max(len(equation.mechanism.weights) for equation in path))
+        variance = np.var(values, ddof=1) * len(some) / spare
+        variance += effects.var() / min(len(effects), count)
+        return float(stats.t.ppf(0.975, min(spare, RESAMPLES)) * np.sqrt(variance))
+
+    def overlap(self, fit: Fit, facts: np.ndarray) -> list[str]:
+        """Return a note if the treatment's own causes keep many rows from one of its values."""
+        equation = fit.equation(self.treatment)
+        eta = equation.mechanism(facts)
+        rare = [equation.energy.rare(np.full(len(facts), value), eta) for value in self.values]
+        if not equation.parents or (share := np.any(rare, axis=0).mean()) <= OUT_OF_REACH:
+            return []
+        return [
+            f"Poor overlap: given the causes of {self.treatment.name!r}, {share:.0%} of the rows "
+            "could hardly have had one of the two values. Their effect rests on the form of the "
+            "model, not on rows like them."
+        ]

@@ -1,0 +1,134 @@
+"""Choose a variable's energy and the form of its mechanism, on held-out rows."""
+
+import warnings
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .columns import Column
+from .energies import Categorical, Continuous, Count, Energy
+from .equations import Equation
+from .learning import settle
+from .mechanisms import Mechanism, Term
+from .terms import Dictionary
+
+FOLDS = 4
+# The choice is made on at most this many rows. The weights then learn from all.
+ROWS = 10_000
+LARGEST_COUNT = 1000
+HIDDEN, MLP_ROWS, MLP_STEPS = 24, range(200, 4001), 120
+
+
+class Candidate(NamedTuple):
+    """A mechanism, with each row's energy and squared error when that row was held out."""
+
+    mechanism: Mechanism
+    energy: Energy
+    held_out: np.ndarray
+
+
+def choose(
+    column: Column, parents: list[Column], state: np.ndarray, form: str, seed: int
+) -> Equation:
+    """Return the fitted equation. `form` is one of `FORMS`, or `auto` to let them compete."""
+    rows = state[np.random.default_rng(seed).permutation(len(state))[:ROWS]]
+    x, dictionary = rows[:, column.position], Dictionary(parents, rows)
+    candidates = [
+        candidate
+        for energy in _energies(column)
+        for candidate in _candidates(parents, dictionary, energy, x, form)
+    ]
+    best = min(candidates, key=lambda candidate: candidate.held_out[:, 0].mean())
+    spread = best.energy.target(x).var(axis=0).sum()
+    # Splines already give any curve in one input.
+    worth_trying = form == "auto" and len(parents) > 1 and len(x) >= MLP_ROWS.start
+    if spread and (worth_trying or (form == "mlp" and parents)):
+        rival = _mlp(parents, rows, best.energy, x, seed)
+        gain = (best.held_out[::FOLDS] - rival.held_out)[:, 0]
+        if form == "mlp" or gain.mean() > 2 * gain.std() / np.sqrt(len(gain)):
+            best = rival
+    explained = float(1 - best.held_out[:, 1].mean() / spread) if parents and spread else None
+    return shaped(Equation(column, best.mechanism, best.energy, explained).refitted(state), state)
+
+
+def shaped(equation: Equation, state: np.ndarray) -> Equation:
+    if not isinstance(equation.energy, Continuous):
+        return equation
+    energy = equation.energy.shaped(state[:, equation.position], equation.mechanism(state))
+    return replace(equation, energy=energy)
+
+
+def _energies(column: Column) -> list[Energy]:
+    if column.labels:
+        return [Categorical(len(column.labels))]
+    step = np.diff(column.grid).min() if len(column.grid) > 1 else float(column.whole)
+    continuous = Continuous(finest=max(0.3 * step, 1e-6 * column.scale) or 1e-12)
+    counts = column.whole and not column.grid and 0 <= column.low < column.high <= LARGEST_COUNT
+    return [continuous, Count()] if counts else [continuous]
+
+
+def _candidates(
+    parents: list[Column], dictionary: Dictionary, energy: Energy, x: np.ndarray, form: str
+) -> list[Candidate]:
+    """Cross-validate each form. Its terms are chosen afresh in each fold."""
+
+    def propose(rows: np.ndarray) -> dict[str, list[Term]]:
+        eta = dictionary.line @ settle(energy, dictionary.line[rows], x[rows])
+        expected, fitted = energy.expected(eta), energy.fitted(x[rows], eta[rows])
+        return dictionary.propose(rows, energy.target(x) - expected, fitted.curvature(expected))
+
+    proposed = {form: []} if form == "linear" else propose(np.ones(len(x), bool))
+    if form in proposed:
+        forms = [form]
+    else:  # Of forms with the same terms, the simplest.
+        forms = list({tuple(proposed[name]): name for name in reversed(proposed)}.values())[::-1]
+    scores: dict[str, np.ndarray] = defaultdict(lambda: np.empty((len(x), 2)))
+    for fold in range(min(FOLDS, len(x))):
+        held = np.arange(len(x)) % FOLDS == fold
+        terms = {"linear": []} if forms == ["linear"] else propose(~held)
+        for name in forms:
+            scores[name][held] = _held_out(energy, dictionary.features(terms[name]), x, held)
+    return [
+        Candidate(
+            Mechanism(parents, terms=proposed[name]),
+            energy,
+            scores[name],
+        )
+        for name in forms
+    ]
+
+
+def _held_out(
+    energy: Energy, features: np.ndarray, x: np.ndarray, held: np.ndarray, hidden: int = 0
+) -> np.ndarray:
+    eta = features @ settle(energy, features[~held], x[~held], hidden=hidden)
+    fitted = energy.fitted(x[~held], eta[~held], features.shape[1])
+    errors = energy.target(x[held]) - energy.expected(eta[held])
+    return np.column_stack([fitted(x[held], eta[held]), np.square(errors).sum(axis=1)])
+
+
+def _mlp(
+    parents: list[Column], rows: np.ndarray, energy: Energy, x: np.ndarray, seed: int
+) -> Candidate:
+    """Train hidden units on what a line leaves. That is slow, so only one fold is held out."""
+    from sklearn.neural_network import MLPRegressor
+
+    held, line = np.arange(len(x)) % FOLDS == 0, Mechanism(parents).features(rows)
+    eta = line @ settle(energy, line[~held], x[~held])
+    errors = (energy.target(x) - energy.expected(eta))[~held][: MLP_ROWS.stop]
+    network = MLPRegressor(
+        hidden_layer_sizes=[HIDDEN],
+        activation="tanh",
+        solver="lbfgs",
+        alpha=0.3,
+        max_iter=MLP_STEPS,
+        random_state=seed % 2**32,
+    )
+    with warnings.catch_warnings(action="ignore"):  # It is stopped early on purpose.
+        network.fit(line[~held][: len(errors), 1:], errors / (errors.std() or 1))
+    mechanism = Mechanism(parents, layers=[np.vstack([network.coefs_[0], network.intercepts_[0]])])
+    return Candidate(
+        mechanism, energy, _held_out(energy, mechanism.features(rows), x, held, HIDDEN)
+    )

@@ -1,0 +1,124 @@
+"""Which curves and interactions a mechanism needs."""
+
+from collections.abc import Sequence
+from copy import copy
+from itertools import combinations
+from math import prod
+
+import numpy as np
+from scipy import stats
+
+from .columns import Column
+from .mechanisms import Term, indicators
+
+KNOTS = (4, 6, 9, 14)
+MAX_FEATURES = 1000
+ROWS_PER_FEATURE = 4
+# The chance that a step of the search takes a term that does nothing.
+LEVEL = 0.02
+
+
+class Dictionary:
+    """Every term that a mechanism might use, with its features in the rows of `state`."""
+
+    def __init__(self, parents: Sequence[Column], state: np.ndarray) -> None:
+        self.inputs = inputs = [parent.inputs(state) for parent in parents]
+        self.line = np.hstack([np.ones((len(state), 1)), *inputs])
+        self.places, blocks, size = dict[Term, np.ndarray](), [self.line[:, :0]], 0
+        for term in _terms(parents, inputs):
+            if size + prod(parents[j].width for j in term.factors) <= MAX_FEATURES:
+                blocks.append(term.features(inputs))
+                self.places[term] = np.arange(size, size := size + blocks[-1].shape[1])
+        self.curves = np.hstack(blocks)
+        # For each category, the terms that give every other parent a slope under each label.
+        self.slopes = {
+            j: terms
+            for j, parent in enumerate(parents)
+            if parent.labels and (terms := [term for term in self.places if j in term.factors])
+        }
+
+    def features(self, terms: Sequence[Term]) -> np.ndarray:
+        return np.hstack([self.line, *(term.features(self.inputs) for term in terms)])
+
+    def propose(
+        self, rows: np.ndarray, errors: np.ndarray, curvature: np.ndarray
+    ) -> dict[str, list[Term]]:
+        """Return sets of terms that remove more of a line's `errors` than chance would."""
+        root = np.sqrt(curvature.mean(axis=1, keepdims=True))
+        search = _Search(self, rows, errors, root)
+        proposed = {
+            "linear": [],
+            "polynomial": search.grow([term for term in self.places if not term.knots]),
+            "spline": search.grow(list(self.places)),
+        }
+        # One category may change the whole mechanism, as a treatment can: each label has its own.
+        scores = search.scores(list(self.slopes.values())) if self.slopes else np.zeros(1)
+        proposed["split"] = []
+        if scores.max() > 0:
+            j = list(self.slopes)[scores.argmax()]
+            proposed["split"] += self.slopes[j]
+            others = [term for term in self.places if j not in term.factors]
+            for label, own in enumerate(indicators(self.inputs[j]).T == 1):
+                terms = _Search(self, rows & own, errors, root).grow(others)
+                proposed["split"] += [term._replace(within=(j, label)) for term in terms]
+        return proposed
+
+
+class _Search:
+    """Forward selection by the score test, on the cross-products of what a line leaves."""
+
+    def __init__(
+        self, dictionary: Dictionary, rows: np.ndarray, errors: np.ndarray, root: np.ndarray
+    ) -> None:
+        line, curves = (x[rows] * root[rows] for x in (dictionary.line, dictionary.curves))
+        slack = 1e-7 * np.square(curves).sum(axis=0) + 1e-9
+        curves, errors = (
+            x - line @ np.linalg.lstsq(line.T @ line, line.T @ x)[0]
+            for x in (curves, errors[rows] / root[rows])
+        )
+        self.places, self.spare = dictionary.places, len(line) - line.shape[1]
+        self.gram, self.cross = curves.T @ curves + np.diag(slack), curves.T @ errors
+        self.squares = np.square(errors).sum(axis=0)
+        self.room, self.floor = self.spare // ROWS_PER_FEATURE, 1e-10 * self.squares + 1e-300
+
+    def scores(self, groups: list[list[Term]]) -> np.ndarray:
+        """Return by how much each group's likelihood ratio passes its critical value."""
+        places = [np.concatenate([self.places[term] for term in group]) for group in groups]
+        left = np.maximum(self.squares - np.array([self._gain(p) for p in places]), self.floor)
+        sizes, freedom = np.array([len(p) for p in places]), max(1, len(self.squares) - 1)
+        ratios = self.spare * np.log(np.maximum(self.squares, self.floor) / left).mean(axis=1)
+        critical = stats.chi2.isf(LEVEL / len(groups), sizes * freedom)
+        return np.where(sizes <= self.room, ratios * freedom - critical, 0)
+
+    def grow(self, terms: list[Term]) -> list[Term]:
+        search, chosen = copy(self), []
+        while terms and (scores := search.scores([[term] for term in terms])).max() > 0:
+            chosen.append(terms[scores.argmax()])
+            terms = [term for term in terms if term != chosen[-1]]
+            search._take(self.places[chosen[-1]])
+        return chosen
+
+    def _gain(self, p: np.ndarray) -> np.ndarray:
+        if len(p) == 1:
+            return self.cross[p[0]] ** 2 / self.gram[p[0], p[0]]
+        return (self.cross[p] * np.linalg.solve(self.gram[np.ix_(p, p)], self.cross[p])).sum(axis=0)
+
+    def _take(self, p: np.ndarray) -> None:
+        self.squares, gram = np.maximum(self.squares - self._gain(p), self.floor), self.gram
+        step = np.linalg.solve(gram[np.ix_(p, p)], gram[p]).T
+        self.gram = gram - step @ gram[p] + 1e-9 * np.eye(len(gram))
+        self.cross = self.cross - step @ self.cross[p]
+        self.spare, self.room = self.spare - len(p), self.room - len(p)
+
+
+def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
+    terms = []
+    for j in (j for j, parent in enumerate(parents) if not parent.labels):
+        distinct = len(np.unique(inputs[j]))
+        terms += [Term((j,) * power) for power in (2, 3) if power < distinct]
+        for count in (count for count in KNOTS if count <= distinct):
+            knots = np.unique(np.quantile(inputs[j], np.linspace(0.02, 0.98, count)))
+            if len(knots) > 2 and np.diff(knots).min() > 1e-6:
+                terms.append(Term((j,), tuple(knots.tolist())))
+    pairs = combinations(range(len(parents)), 2)
+    return terms + sorted(map(Term, pairs), key=lambda t: prod(parents[j].width for j in t.factors))

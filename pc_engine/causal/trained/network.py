@@ -1,0 +1,52 @@
+"""A structural causal model as a predictive-coding graph. Variables are columns, by position."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...core.graph import PCGraph
+from ..columns import Column
+from ..energies import Continuous
+from ..equations import Equation
+from ..mechanisms import Mechanism
+from .layers import Layers
+
+
+class Network:
+    r"""xᵢ is predicted by fᵢ(parents) + uᵢ, and the exogenous uᵢ by a learned mean (Fig. 3).
+
+    With K seeds it is a stack of K independent models: each node has one unit for each.
+
+    Arguments:
+        parents: The positions of each variable's parents.
+    """
+
+    def __init__(
+        self, parents: Sequence[Sequence[int]], hidden: Sequence[int], seeds: Sequence[int]
+    ) -> None:
+        self.observed = x = tuple(f"x{i}" for i in range(len(parents)))
+        self.exogenous = u = tuple(f"u{i}" for i in range(len(parents)))
+        generators = [torch.Generator().manual_seed(seed) for seed in seeds]
+        edges: list[Sequence[Any]] = [(*pair, 1.0) for pair in zip(u, x, strict=True)]
+        self.layers: dict[int, Layers] = {}
+        for child, positions in enumerate(parents):
+            if positions:
+                self.layers[child] = Layers(len(positions), hidden, generators)
+                edges.append((tuple(x[i] for i in positions), x[child], self.layers[child]))
+        self.graph = PCGraph(dict.fromkeys([*x, *u], len(seeds)), edges, bias=u)
+
+    def equation(
+        self, member: int, column: Column, parents: list[Column], rows: np.ndarray
+    ) -> Equation:
+        """Return one model's equation for a variable, with Gaussian noise fitted to `rows`."""
+        j = column.position
+        mean = self.graph.bias(self.exogenous[j])[member].item()
+        hidden, last = self.layers[j].arrays(member) if parents else ([], np.empty((0, 1)))
+        unused = np.zeros((len(parents) if hidden else 0, 1))  # An MLP has no direct weights.
+        stacked = np.vstack([np.full((1, 1), mean), unused, last]) * column.scale
+        stacked[0] += column.centre
+        mechanism = Mechanism(parents, stacked, layers=hidden, activation="elu")
+        energy = Continuous(finest=1e-6 * column.scale or 1e-12)
+        return Equation(column, mechanism, energy.fitted(rows[:, j], mechanism(rows)))

@@ -1,0 +1,164 @@
+"""What each command does."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from .. import exports
+from ..discovery.discover import discover as find_graph
+from ..discovery.result import Discovery
+from ..errors import InputError, check_names
+from ..files import naming, write_text
+from ..reading.files import read_table
+from ..reading.graphs import read_graph
+
+INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
+READING = ("header", "separator", "decimal", "sheet")
+RANGE = re.compile(r"([-+.\deE]*?)\.\.([-+.\deE]*)")
+
+
+def tell(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def check_out(options: Namespace) -> None:
+    """Refuse now what would fail, or destroy an input, after all the work."""
+    if (out := getattr(options, "out", None)) is None:
+        return
+    if Path(out).is_dir() or not Path(out).parent.is_dir():
+        raise InputError(f"Cannot write {out}: name a file in a folder that exists.")
+    for given in filter(None, map(vars(options).get, INPUTS)):
+        if Path(given).resolve() == Path(out).resolve():
+            raise InputError(f"{out} is an input. Choose another --out.")
+
+
+def discover(options: Namespace) -> None:
+    table, treated = _table(options.data, options), options.interventions
+    if treated is not None:
+        check_names([treated], table.columns, "column")
+        treated = table.pop(treated)
+    found = _graph(table, options, interventions=treated, bootstrap=options.bootstrap)
+    if options.out:
+        found.save(options.out)
+    else:
+        sys.stdout.write(found.to_csv())
+
+
+def fit(options: Namespace) -> None:
+    from ..causal.model import CausalModel
+
+    if options.graph and options.knowledge:
+        raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
+    table = _table(options.data, options)
+    graph: Discovery | nx.DiGraph
+    graph = read_graph(options.graph) if options.graph else _graph(table, options)
+    tell("Fitting the model")
+    with naming(options.data):
+        model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed).fit(table)
+    model.save(options.out)
+    print(model.check())
+
+
+def query(options: Namespace) -> None:
+    from ..causal.model import load
+
+    question = _question(options)
+    if question and (options.do or options.counterfactual or options.rows is not None):
+        raise InputError("Ask for an effect or for rows, not for both.")
+    if options.counterfactual and (options.given or not options.do):
+        raise InputError("--counterfactual needs --do, and takes no --given.")
+    model = load(options.model)
+    names = list(model.noise_.index)
+    do, given = _pairs(options.do, names), _pairs(options.given, names)
+    if question:
+        effect = model.effect(**question, given=_ranges(given))
+        answer = _effect_row(question, vars(effect))
+        if effect.range == (0, 0):
+            tell(f"Note: {' '.join(effect.notes)}")
+    elif options.counterfactual:
+        facts = _table(options.counterfactual, options)
+        answer = model.counterfactual(facts, do, seed=options.seed)
+    else:
+        rows = 1000 if options.rows is None else options.rows
+        answer = model.sample(rows, given=given, do=do, seed=options.seed)
+    if options.out:
+        write_text(options.out, exports.csv(answer))
+    else:
+        sys.stdout.write(exports.csv(answer))
+
+
+def report(options: Namespace) -> None:
+    from .report import render
+
+    question = _question(options)
+    if options.given and not question:
+        raise InputError("--given names a subgroup for an effect. Add --treatment and --outcome.")
+    given = _ranges(_pairs(options.given, []))
+    parameters = {
+        name: getattr(options, name) for name in ("data", "knowledge", "bootstrap", "seed")
+    }
+    parameters |= {"reading": _reading(options), "question": question, "subgroup": given}
+    write_text(options.out, render(parameters))
+    tell(f"Wrote {options.out}")
+
+
+def init(options: Namespace) -> None:
+    from .workspace import write
+
+    write(Path(options.folder))
+    tell(f"Wrote {options.folder}. In that folder, `dvc repro` builds the book.")
+
+
+def _reading(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in READING}
+
+
+def _table(path: str, options: Namespace) -> pd.DataFrame:
+    table = read_table(path, **_reading(options))
+    tell(f"Read {len(table):,} rows and {table.shape[1]:,} columns")
+    return table
+
+
+def _graph(table: pd.DataFrame, options: Namespace, **more: Any) -> Discovery:
+    tell("Searching for the graph")
+    found = find_graph(table, knowledge=options.knowledge, seed=options.seed, **more)
+    edges = found.edges
+    tell(f"Found {len(edges)} edges, {(~edges.directed).sum()} of them undirected")
+    return found
+
+
+def _question(options: Namespace) -> dict[str, Any]:
+    names = "treatment", "outcome", "control", "treated", "label"
+    question = {name: value for name in names if (value := getattr(options, name)) is not None}
+    if question and not {"treatment", "outcome"} <= question.keys():
+        raise InputError("An effect needs both --treatment and --outcome.")
+    return question
+
+
+def _pairs(texts: list[str], names: Iterable[Any]) -> dict[Any, str]:
+    """Split each NAME=VALUE. Either side may hold an = of its own, so known `names` go first."""
+    pairs, longest_first = {}, sorted(names, key=lambda name: -len(str(name)))
+    for text in texts:
+        name = next((n for n in longest_first if text.startswith(f"{n}=")), text.split("=")[0])
+        if name in pairs:
+            raise InputError(f"{name!r} has two values. Give one.")
+        pairs[name] = text[len(str(name)) + 1 :]
+    return pairs
+
+
+def _ranges(given: dict[Any, str]) -> dict[Any, Any]:
+    return {n: m.groups() if (m := RANGE.fullmatch(x)) else x for n, x in given.items()}
+
+
+def _effect_row(question: dict[str, Any], effect: dict[str, Any]) -> pd.DataFrame:
+    row = {name: question[name] for name in ("treatment", "outcome")}
+    row |= {name: effect[name] for name in ("control", "treated", "label", "value", "low", "high")}
+    row |= dict(zip(["range_low", "range_high"], effect["range"], strict=True))
+    row["open_edges"] = "; ".join(f"{one} - {other}" for one, other in effect["open_edges"])
+    return pd.DataFrame([row])

@@ -1,0 +1,105 @@
+"""The commands, their flags and their help."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from importlib import metadata
+
+EXAMPLES = """examples:
+  pc-engine report trial.csv --treatment dose --outcome recovery --out report.html
+  pc-engine discover trial.csv --knowledge knowledge.yaml > edges.csv
+  pc-engine fit trial.csv --graph edges.csv --out trial.pce
+  pc-engine query trial.pce --treatment dose --outcome recovery --given age=40..60
+  pc-engine query trial.pce --do dose=2 --given sex=female --rows 1000
+  pc-engine query trial.pce --do dose=0 --counterfactual trial.csv
+
+Bad input exits with 2."""
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="pc-engine",
+        description="Find the causal graph of a table, and answer what-if questions.",
+        epilog=EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--version", action="version", version=metadata.version("pc-engine"))
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str) -> ArgumentParser:
+        return commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+
+    discover = command("discover", "print a table's causal graph as CSV, one edge a row")
+    _add_table(discover, bootstrap=0)
+    discover.add_argument(
+        "--interventions", metavar="COLUMN", help="the column that names what was set in each row"
+    )
+    discover.add_argument("--out", metavar="FILE", help="a .csv, .dot, .graphml or .svg file")
+
+    fit = command("fit", "fit a causal model to a table, and save it")
+    _add_table(fit)
+    fit.add_argument(
+        "--graph", metavar="FILE", help="a table with source and target (default: discover one)"
+    )
+    fit.add_argument(
+        "--mechanism", default="auto", help="linear, polynomial, spline or mlp (default: choose)"
+    )
+    fit.add_argument("--out", metavar="FILE", required=True, help="where to save the model")
+
+    query = command("query", "print a saved model's effect, samples or counterfactuals as CSV")
+    query.add_argument("model", metavar="MODEL", help="a file that fit wrote")
+    _add_effect(query)
+    _add_pairs(query, "--do", "set a variable; may be repeated")
+    rows = query.add_mutually_exclusive_group()
+    rows.add_argument("--rows", type=int, metavar="N", help="samples to draw (default: 1000)")
+    rows.add_argument("--counterfactual", metavar="DATA", help="what these rows would have been")
+    query.add_argument("--seed", type=int, default=0, help="fixes the draws (default: 0)")
+    query.add_argument("--out", metavar="FILE", help="write the CSV here")
+    _add_reading(query)
+
+    report = command("report", "write one page on a table: its graph, an effect, and the checks")
+    _add_table(report, bootstrap=20)
+    _add_effect(report)
+    report.add_argument("--out", metavar="FILE", required=True, help="an .html file")
+
+    init = command("init", "write a workspace in which `dvc repro` builds the book")
+    init.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    return top
+
+
+def _add_table(command: ArgumentParser, bootstrap: int | None = None) -> None:
+    command.add_argument("data", metavar="DATA", help="CSV, other text, Excel, Parquet or Stata")
+    command.add_argument("--knowledge", metavar="FILE", help="what you know: YAML or Tetrad's")
+    command.add_argument("--seed", type=int, default=0, help="fixes the result (default: 0)")
+    if bootstrap is not None:
+        text = f"resamples behind each edge's stability (default: {bootstrap})"
+        command.add_argument("--bootstrap", type=int, default=bootstrap, metavar="N", help=text)
+    _add_reading(command)
+
+
+def _add_reading(command: ArgumentParser) -> None:
+    group = command.add_argument_group("reading DATA, where the file leaves it open")
+    group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
+    group.add_argument("--separator", metavar="C", help="the character between cells")
+    group.add_argument("--decimal", metavar="C", help="the decimal mark: . or ,")
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
+
+
+def _add_effect(command: ArgumentParser) -> None:
+    group = command.add_argument_group("an average effect")
+    group.add_argument("--treatment", metavar="A", help="the column that is set")
+    group.add_argument("--outcome", metavar="B", help="the column that responds")
+    group.add_argument("--control", metavar="VALUE", help="default: a label, or the lower quartile")
+    group.add_argument("--treated", metavar="VALUE", help="default: a label, or the upper quartile")
+    group.add_argument("--label", help="the outcome's label that counts (default: the last)")
+    _add_pairs(command, "--given", "a condition; for an effect, also NAME=LEAST..MOST")
+
+
+def _add_pairs(command: ArgumentParser, flag: str, text: str) -> None:
+    command.add_argument(
+        flag, type=_pair, action="extend", nargs="+", default=[], metavar="NAME=VALUE", help=text
+    )
+
+
+def _pair(text: str) -> str:
+    if "=" not in text:
+        raise ArgumentTypeError(f"write NAME=VALUE, not {text!r}")
+    return text

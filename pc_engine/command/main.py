@@ -1,0 +1,28 @@
+"""Run a command. Results go to stdout or `--out`; progress, warnings and errors go to stderr."""
+
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ..errors import InputError
+from .arguments import parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    from . import actions  # After parsing, so that --help is instant.
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda note, *_: actions.tell(f"Note: {note}")
+            actions.check_out(options)
+            getattr(actions, options.command)(options)
+    except InputError as error:
+        print(f"pc-engine: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        sys.stderr.close()
+    return 0
