@@ -15,8 +15,9 @@ CHUNK = 2**14
 
 
 class Term(NamedTuple):
-    """The product of some `factors`, which count along the parents; or a spline of one.
+    """A product of two parents, a power of one, or a spline. `factors` count along the parents.
 
+    Past its outer `knots` a power or a spline runs straight, so that it cannot soar off the data.
     With `within`, a parent and the index of one of its labels, it is 0 under the other labels.
     """
 
@@ -29,16 +30,21 @@ class Term(NamedTuple):
             parent, label = self.within
             share = indicators(inputs[parent])[:, [label]]
             return share * self._replace(within=()).features(inputs)
-        product = inputs[self.factors[0]]
-        if self.knots:
-            # One natural cubic spline for each inner knot. Past the outer ones they run straight.
-            bumps = CubicSpline(self.knots, np.eye(len(self.knots))[:, 1:-1], bc_type="natural")
-            low, high, x = self.knots[0], self.knots[-1], product[:, 0]
-            beyond = np.column_stack([(x - low).clip(None, 0), (x - high).clip(0)])
-            return bumps(x.clip(low, high)) + beyond @ bumps([low, high], 1)
-        for factor in self.factors[1:]:
-            product = (product[:, :, None] * inputs[factor][:, None]).reshape(len(product), -1)
-        return product
+        first, last = inputs[self.factors[0]], inputs[self.factors[-1]]
+        if not self.knots:
+            return (first[:, :, None] * last[:, None]).reshape(len(first), -1)
+        low, high, x = self.knots[0], self.knots[-1], first[:, 0]
+        if (power := len(self.factors)) > 1:
+            inside = first.clip(low, high)
+            return inside ** (power - 1) * (inside + power * (first - inside))
+        # One natural cubic spline for each inner knot.
+        bumps = CubicSpline(self.knots, np.eye(len(self.knots))[:, 1:-1], bc_type="natural")
+        beyond = np.column_stack([(x - low).clip(None, 0), (x - high).clip(0)])
+        return bumps(x.clip(low, high)) + beyond @ bumps([low, high], 1)
+
+    @property
+    def is_spline(self) -> bool:
+        return len(self.factors) == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +66,7 @@ class Mechanism:
     def form(self) -> str:
         if self.layers:
             return "mlp"
-        if any(term.knots for term in self.terms):
+        if any(term.is_spline for term in self.terms):
             return "spline"
         return "polynomial" if self.terms else "linear"
 

@@ -48,7 +48,7 @@ class Dictionary:
         search = _Search(self, rows, errors, root)
         proposed = {
             "linear": [],
-            "polynomial": search.grow([term for term in self.places if not term.knots]),
+            "polynomial": search.grow([term for term in self.places if not term.is_spline]),
             "spline": search.grow(list(self.places)),
         }
         # One category may change the whole mechanism, as a treatment can: each label has its own.
@@ -115,7 +115,8 @@ def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
     terms = []
     for j in (j for j, parent in enumerate(parents) if not parent.labels):
         distinct = len(np.unique(inputs[j]))
-        terms += [Term((j,) * power) for power in (2, 3) if power < distinct]
+        ends = float(inputs[j].min()), float(inputs[j].max())
+        terms += [Term((j,) * power, ends) for power in (2, 3) if power < distinct]
         for count in (count for count in KNOTS if count <= distinct):
             knots = np.unique(np.quantile(inputs[j], np.linspace(0.02, 0.98, count)))
             if len(knots) > 2 and np.diff(knots).min() > 1e-6:

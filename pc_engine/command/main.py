@@ -1,5 +1,6 @@
 """Run a command. Results go to stdout or `--out`; progress, warnings and errors go to stderr."""
 
+import io
 import signal
 import sys
 import warnings
@@ -13,6 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     from . import actions  # After parsing, so that --help is instant.
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # As with --out, whatever the locale.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda note, *_: actions.tell(f"Note: {note}")

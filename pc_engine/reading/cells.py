@@ -60,6 +60,8 @@ def _bare(cells: pd.Series) -> pd.Series:
     if cells.str.fullmatch(r"-?[\d.,]*").all():
         return cells
     bare = cells.mask(cells.str.contains(SPACED), "")
+    if (wide := bare.str.contains("[！-～]")).any():
+        bare = bare.mask(wide, bare[wide].str.normalize("NFKC"))
     bare = bare.str.replace(ORNAMENTS, "", regex=True).str.replace("[−–]", "-", regex=True)
     return bare.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(
         r"^(.+)-$", r"-\1", regex=True
@@ -80,11 +82,12 @@ def _numbers(cells: pd.Series, bare: pd.Series, mark: str) -> pd.Series:
 
 
 def _labels(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case are one label, but for pairs such as Aa and AA."""
+    """Spellings that differ only in case or a full stop are one label, but for pairs such as Aa and AA."""
     spellings = column.value_counts().index.to_series()
-    keys = spellings.str.lower().where(lambda key: (key.str.len() != 2) | (key == "no"), spellings)
+    keys = spellings.str.normalize("NFKC").str.lower().str.rstrip(".")
+    keys = keys.where((keys.str.len() != 2) | (keys == "no"), spellings.str.rstrip("."))
     if keys.isin(["true", "false"]).all():
-        truth = column.str.lower().map({"true": True, "false": False})
+        truth = column.map(keys == "true")
         return truth.astype("boolean" if column.hasnans else bool)
     if (twice := keys.duplicated()).any():
         others = listed(spellings[twice])

@@ -9,7 +9,7 @@ from ..tables import check_frame
 from .cells import MISSING, looks_numeric
 
 HEAD = 100
-RULE = r"[-=:+_ ]{3,}|"
+RULE = r"[-=:+_ ]{3,}|```\w*|"
 TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
 
 
@@ -28,7 +28,7 @@ def body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
     rows, names = rows.loc[:, used], names[used]
     if line:
         rows = rows[rows.ne(names).any(axis=1)]  # Files that were joined repeat their header.
-        rows = rows.set_axis(_names(names, rows), axis=1)
+        rows = _without_units(rows).set_axis(_names(names, rows), axis=1)
     else:
         rows = rows.set_axis([f"X{i + 1}" for i in range(rows.shape[1])], axis=1)
         if header is None:
@@ -49,13 +49,13 @@ def _header(cells: pd.DataFrame) -> int:
     numeric = is_number.loc[lower.index].sum() > is_word.loc[lower.index].sum()
     wordy = is_word.loc[:, numeric].mean(axis=1).ge(0.5).cummin()
     lines = list(wordy.index[wordy])
-    if lines := lines[-1:] + [n for n in lines[:-1] if n + 1 == lines[-1] and _rivals(filled, n)]:
-        if len(lines) > 1:
+    if lines:
+        if (upper := lines[-1] - 1) in lines and filled[upper] >= filled[lines[-1]]:
             raise InputError(
-                f"Lines {lines[1]} and {lines[0]} both look like headers. Delete one, or give the "
-                "number of the lower one as `header`."
+                f"Lines {upper} and {lines[-1]} both look like headers. Give the number of the one "
+                "with the names as `header`."
             )
-        return lines[0]
+        return lines[-1]
     first, below = full.iloc[0], cells.loc[full.index[0] + 1 :]
     counting = first[first != ""].tolist() in (
         [str(i) for i in range(start, start + filled[first.name])] for start in (0, 1)
@@ -66,10 +66,6 @@ def _header(cells: pd.DataFrame) -> int:
     strange = [first[n] not in below[n].to_numpy() for n in labels]
     named = all(strange) if strange else not numeric.any()
     return first.name if named or (counting and len(first) > 2) else 0
-
-
-def _rivals(filled: pd.Series, line: int) -> bool:
-    return filled[line] >= filled[line + 1]
 
 
 def _without_notes(rows: pd.DataFrame) -> pd.DataFrame:
@@ -86,6 +82,17 @@ def _without_notes(rows: pd.DataFrame) -> pd.DataFrame:
     if (dropped := ends | (first.str.startswith("# ") & (filled < filled.median()))).any():
         _say(f"Skipped as a note or a total: line {', '.join(map(str, rows.index[dropped][:9]))}.")
     return rows[~dropped]
+
+
+def _without_units(rows: pd.DataFrame) -> pd.DataFrame:
+    """Drop a first row that has words over the numbers, and no number."""
+    numbers = rows.head(HEAD).apply(looks_numeric)
+    if len(rows) < 3 or numbers.iloc[0].any():
+        return rows
+    if rows.iloc[0][numbers.mean() > 0.5].str.lower().isin(MISSING).all():
+        return rows
+    _say(f"Line {rows.index[0]} has no number, and was skipped as a row of units.")
+    return rows.iloc[1:]
 
 
 def _names(names: pd.Series, rows: pd.DataFrame) -> list[str]:

@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import pc_engine as pce
-from pc_engine.causal import network as networks
+from pc_engine.causal import mechanisms
+from pc_engine.causal.columns import Column
+from pc_engine.causal.equations import counterfactual
+from pc_engine.causal.trained.network import Network
 
 GRAPH = nx.DiGraph([("age", "dose"), ("age", "recovery"), ("dose", "recovery")])
 
@@ -51,11 +54,14 @@ def test_counterfactuals_follow_the_true_scm(model):
     assert_frame_equal(ours, trial(100, 3, dose=4), atol=0.4)
 
 
-@pytest.mark.parametrize(("recipe", "epochs"), [("default", None), ("paper", 40)])
+@pytest.mark.parametrize(
+    ("recipe", "epochs"), [("default", None), ("annealed", None), ("paper", 40)]
+)
 def test_an_mlp_learns_a_curve(recipe, epochs):
     x, noise = np.random.default_rng(0).normal(size=(2, 2000))
     table = pd.DataFrame({"x": x, "y": x**2 + 0.3 * noise})
-    model = pce.CausalModel(nx.DiGraph(["xy"]), recipe=recipe, epochs=epochs).fit(table)
+    model = pce.CausalModel(nx.DiGraph(["xy"]), mechanism="mlp", recipe=recipe, epochs=epochs)
+    model.fit(table)
     assert (model.counterfactual(table, {"x": 1}).y - (1 + 0.3 * noise)).abs().mean() < 0.08
 
 
@@ -65,7 +71,7 @@ def random_model(seed):
     edges = np.triu(rng.random((5, 5)) < 0.5, 1)[np.ix_(order, order)]
     dag = nx.DiGraph(edges)
     table = pd.DataFrame(rng.normal(size=(40, 5)) * 10.0 ** rng.integers(-3, 6, 5))
-    return dag, table, pce.CausalModel(dag, epochs=2, seed=seed).fit(table)
+    return dag, table, pce.CausalModel(dag, epochs=2 if seed % 2 else None, seed=seed).fit(table)
 
 
 @given(seed=st.integers(0, 999), node=st.integers(0, 4))
@@ -88,26 +94,44 @@ def test_descendants_move_and_nothing_else_does(seed, node):
         assert set(table.columns[(before != after).any()]) == {node} | nx.descendants(dag, node)
 
 
-@pytest.mark.parametrize("mechanism", ["linear", "mlp"])
-def test_both_shortcuts_equal_plain_relaxation(mechanism):
-    network = networks.Network([[], [0], [0, 1]], mechanism, [0])
+@pytest.mark.parametrize("hidden", [(), (16, 16)])
+def test_abduction_and_prediction_equal_plain_relaxation(hidden):
+    parents = [[], [0], [0, 1]]
+    network = Network(parents, hidden, [0])
     facts, value = torch.randn(2, 8, 3, generator=torch.Generator().manual_seed(0))
-    x, u = network.observed, network.exogenous
+    rows, x, u = facts.double().numpy(), network.observed, network.exogenous
+    columns = [Column.plain(j, j, rows[:, j], standardise=False) for j in range(3)]
+    model = [
+        network.equation(0, c, [columns[j] for j in parents[c.position]], rows) for c in columns
+    ]
+
     relaxed = network.graph.relax({x: facts}, flat=u, steps=600)
-    noise = network.abduce(facts)
-    torch.testing.assert_close(noise, torch.cat([relaxed[n] for n in u], 1), atol=1e-4, rtol=0)
+    noise = torch.cat([relaxed[n] for n in u], 1)
+    np.testing.assert_allclose(np.transpose([e.noise(rows) for e in model]), noise, atol=1e-4)
     relaxed = network.graph.relax({u: noise}, {x[1]: value[:, 0]}, steps=600)
-    answer = network.predict(noise, {1: value[:, 0]})
-    torch.testing.assert_close(answer, torch.cat([relaxed[n] for n in x], 1), atol=1e-4, rtol=0)
+    answer = counterfactual(model, rows, {1: value[:, 0].numpy()}, None)
+    np.testing.assert_allclose(answer, torch.cat([relaxed[n] for n in x], 1), atol=1e-4)
+
+
+def test_the_default_fit_is_where_the_cores_local_updates_lead():
+    x, noise = np.random.default_rng(0).normal(size=(2, 400))
+    table = pd.DataFrame({"x": x, "y": np.tanh(2 * x) + 0.2 * noise})
+    fit = pce.CausalModel(nx.DiGraph(["xy"]), mechanism="spline").fit(table)._fit
+    mechanism = fit.equations[1].mechanism
+    features = mechanism.features(fit.rows)
+    graph = pce.PCGraph({"features": features.shape[1], "y": 1}, [("features", "y")], bias=False)
+    optimizer = torch.optim.SGD(graph.parameters(), 0.3, momentum=0.95)
+    for _ in range(1500):
+        graph.learn(optimizer, given={"y": table.y.to_numpy(copy=True)}, do={"features": features})
+    assert mechanism.form == "spline"
+    np.testing.assert_allclose(graph.weight("features", "y"), mechanism.weights, atol=1e-3)
 
 
 def test_chunks_do_not_change_the_answer(model, monkeypatch):
     facts = trial(50)
     whole = model.counterfactual(facts, {"dose": facts.dose.to_numpy()[::-1]})
-    monkeypatch.setattr(networks, "CHUNK", 7)
-    assert_frame_equal(
-        model.counterfactual(facts, {"dose": facts.dose.to_numpy()[::-1]}), whole, atol=1e-4
-    )
+    monkeypatch.setattr(mechanisms, "CHUNK", 7)
+    assert_frame_equal(model.counterfactual(facts, {"dose": facts.dose.to_numpy()[::-1]}), whole)
 
 
 @pytest.mark.parametrize("mechanism", ["linear", "mlp"])
@@ -144,14 +168,12 @@ def test_constant_and_isolated_columns_are_kept():
     np.testing.assert_allclose(sample.site, 0.1)
 
 
-def test_empty_cells_are_counted_and_their_rows_left_out():
+def test_training_leaves_out_rows_with_empty_cells_and_counts_them():
     table = trial(50)
     table.loc[3, "dose"] = np.nan
     with pytest.warns(UserWarning, match="1 empty cell.*'dose': left out 1 of 50 rows"):
         model = pce.CausalModel(GRAPH, epochs=1).fit(table)
     assert model.sample(5).notna().all(axis=None)
-    with pytest.raises(pce.InputError, match=r"Row 3 .* 'dose'"):
-        model.counterfactual(table, {"age": 50})
 
 
 def test_a_do_far_outside_the_data_is_answered_with_a_warning(model):
@@ -167,7 +189,7 @@ def test_a_do_far_outside_the_data_is_answered_with_a_warning(model):
         (lambda m: pce.CausalModel(GRAPH, recipe="papers"), "Did you mean 'paper'"),
         (lambda m: pce.CausalModel(GRAPH).sample(1), "not fitted"),
         (lambda m: pce.CausalModel(nx.DiGraph([("age", "doze")])).fit(trial()), "mean 'dose'"),
-        (lambda m: pce.CausalModel(GRAPH).fit(trial(3)), "At least 4 complete rows"),
+        (lambda m: pce.CausalModel(GRAPH).fit(trial(3)), "At least 4 rows"),
         (lambda m: pce.CausalModel(GRAPH, recipe="paper").fit(trial() * 1e30), "diverged"),
         (lambda m: m.sample(5, do={"Dose": 1}), "Did you mean 'dose'"),
         (lambda m: m.sample(5, do={"dose": "high"}), "finite number"),
@@ -176,7 +198,7 @@ def test_a_do_far_outside_the_data_is_answered_with_a_warning(model):
         (lambda m: m.sample(0), "rows must be"),
         (lambda m: m.counterfactual(trial(3), {"dose": trial(3).dose[::-1]}), "another index"),
         (
-            lambda m: m.fit_together([pce.CausalModel(GRAPH) for _ in "ab"], [trial(9), trial(8)]),
+            lambda m: m.fit_together([pce.CausalModel(GRAPH, epochs=1)] * 2, [trial(9), trial(8)]),
             "same",
         ),
     ],

@@ -1,0 +1,73 @@
+import json
+import pickle
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import pc_engine as pce
+
+SAVED = Path(__file__).parent / "saved"
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def old():
+    return pce.load(SAVED / "format-1.pce")
+
+
+def test_a_file_of_format_1_gives_the_answers_that_it_gave_when_it_was_saved(old):
+    answers = json.loads((SAVED / "format-1.json").read_text())
+    facts = pd.DataFrame(answers["facts"])
+    found = old.counterfactual(facts, {"x": 1})[["curve", "bend"]]
+    assert_frame_equal(found, pd.DataFrame(answers["counterfactual"]))
+    assert old.energy(facts).to_dict() == pytest.approx(answers["energy"])
+    assert old.check().mechanisms.iloc[:, :3].to_dict("index") == answers["mechanisms"]
+    effect = old.effect("x", "curve", control=0, treated=1)
+    assert effect.value == pytest.approx(answers["effect"])
+    assert effect.open_edges == (("x", "curve"),)
+
+
+@pytest.mark.parametrize("options", [{}, {"recipe": "paper", "epochs": 2}])
+@pytest.mark.parametrize("names", [[0, 1], ['a"b', "=é"], [("x", 1), ("x", 2)]])
+def test_a_model_comes_back_whole(tmp_path, options, names):
+    values = np.random.default_rng(0).exponential(size=(200, 2)).cumsum(axis=1)
+    table = pd.DataFrame(values, columns=pd.Index(names))
+    model = pce.CausalModel(nx.DiGraph([names]), seed=3, **options).fit(table)
+    model.save(tmp_path / "model")
+    again = pce.load(tmp_path / "model")
+    assert_frame_equal(again.sample(50), model.sample(50), check_exact=True)
+    assert again.effect(*names) == model.effect(*names)
+    assert_frame_equal(again.fit(table).sample(5), model.fit(table).sample(5))
+
+
+def test_a_failed_save_leaves_the_old_file(old, tmp_path, monkeypatch):
+    def fill_the_disk(file, **_):
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    (path := tmp_path / "model.pce").write_text("before")
+    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
+    with pytest.raises(pce.InputError, match="No space left"):
+        old.save(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["before"]
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("The file was unpickled.",)
+
+
+def test_other_files_are_refused_and_never_unpickled(tmp_path):
+    (tmp_path / "pickle").write_bytes(pickle.dumps(Trap()))
+    (tmp_path / "cut").write_bytes((SAVED / "format-1.pce").read_bytes()[:2000])
+    np.savez(tmp_path / "objects.npz", description=np.array([Trap()]))
+    for path in tmp_path.iterdir():
+        with pytest.raises(pce.InputError, match=f"{path.name}: It is not a saved model"):
+            pce.load(path)
+    np.savez(tmp_path / "later.npz", description=np.frombuffer(b'{"format": 2}', np.uint8))
+    with pytest.raises(pce.InputError, match=r"format 2\. Upgrade"):
+        pce.load(tmp_path / "later.npz")
