@@ -2,6 +2,14 @@
 profile: quick
 root: .
 
+# Your own methods and data, one line each, for every profile. See docs/extending.md.
+added:
+  discovery:
+  queries:
+  predictors:
+  images:
+  datasets:
+
 # In every experiment:
 #   data      what the `generate` stage makes
 #   methods   name in the book -> adapter (a module of benchmarks.methods) and its options
@@ -19,7 +27,7 @@ paper:
       seeds: 5
       rows: 3000
       test_rows: 1000
-      graphs: [chain, fork, collider, confounder, mediator, m-bias, butterfly]
+      graphs: &seven [chain, fork, collider, confounder, mediator, m-bias, butterfly]
       robustness:
         chain of 6: {graph: path, length: 6}
         chain of 10: {graph: path, length: 10}
@@ -29,9 +37,10 @@ paper:
     # do() sets a variable to its mean plus these multiples of its deviation.
     shifts: [-1, -0.5, -0.1, 0, 0.1, 0.5, 1]
     checkpoints: 30
-    methods: &query_methods
+    methods:
       PC graph: {adapter: causal_model, options: {recipe: paper}}
       pc-engine default: {adapter: causal_model}
+      DoWhy: {adapter: dowhy_gcm, only: *seven}
       Least squares: {adapter: least_squares}
     intervention: {nodes: [10, 30, 100], graphs: 10, rows: 128, steps: 100}
 
@@ -68,7 +77,7 @@ paper:
       seeds: 20
       rows: 3000
       test_rows: 1000
-      graphs: [chain, fork, collider, confounder, mediator, m-bias, butterfly]
+      graphs: *seven
     shifts: [-1, -0.5, -0.1, 0, 0.1, 0.5, 1]
     discovery: {adapter: pc_graph, options: {steps: 6000, batch_size: 32}}
     queries: {adapter: causal_model, options: {recipe: paper}}
@@ -349,6 +358,20 @@ paper:
       Sort by R²: &r_squared {adapter: sort_by_r_squared, grid: {threshold: [0, 0.1]}}
       Empty graph: {adapter: empty}
 
+  effects: &effects
+    reduced: false
+    limit: 1800
+    controls: [experimental, CPS, PSID]
+    ihdp: 10
+    tunnel_rows: 10000
+    coverage: {links: [linear, non-linear], sets: 200, rows: 1000}
+    methods:
+      pc-engine: {adapter: causal_model}
+      DoWhy: {adapter: dowhy_gcm}
+      DoWhy, more models: {adapter: dowhy_gcm, options: {quality: BETTER}, only: [IHDP]}
+      One regression: {adapter: least_squares}
+    baselines: {A regression for each arm: arms, Raw difference: raw}
+
   speed: &speed
     reduced: false
     # The engines take turns of this many seconds, so that all meet the same noise.
@@ -389,6 +412,7 @@ paper:
       six clusters: [scan, merged scan, merged unrolled]
       784-128-128-10: [scan, unrolled]
     castle: &castle_speed {nodes: 10, fits: 25, rows: 1000, epochs: 4, rounds: 3}
+    model: {counterfactual_rows: [1000000], report_rows: [10000, 100000]}
     # FLOP gets `restarts`. Our whole default runs up to `default_nodes`.
     search:
       - {axis: paper, graphs: *twelve, rows: [2000], seeds: 3, restarts: 50, default_nodes: 0}
@@ -591,6 +615,7 @@ full:
                                                        "Sachs, pooled", light tunnel]}
       Sort by R²: {<<: *r_squared, seeds: 2}
 
+  effects: *effects
   speed: *speed
 
 quick:
@@ -607,9 +632,9 @@ quick:
     shifts: [1]
     checkpoints: 6
     methods:
-      <<: *query_methods
       PC graph: {adapter: causal_model, options: {recipe: paper, epochs: 40}}
-      pc-engine default: {adapter: causal_model, options: {epochs: 15}}
+      pc-engine default: {adapter: causal_model}
+      Least squares: {adapter: least_squares}
     intervention: {nodes: [10, 30], graphs: 5, rows: 128, steps: 100}
 
   discovery:
@@ -809,8 +834,18 @@ quick:
       Sort by R²: {adapter: sort_by_r_squared, seeds: 1}
       Empty graph: {adapter: empty}
 
+  effects:
+    <<: *effects
+    reduced: true
+    limit: 300
+    ihdp: 3
+    tunnel_rows: 2000
+    coverage: {links: [linear, non-linear], sets: 8, rows: 500}
+    methods: {pc-engine: {adapter: causal_model}, One regression: {adapter: least_squares}}
+
   speed:
     {<<: *speed, reduced: true, rounds: 2, turn: 0.2, pcx: {},
+     model: {counterfactual_rows: [100000], report_rows: []},
      search: [{axis: nodes, graphs: [ER2-10, ER2-20], rows: [2000], seeds: 1, restarts: 0},
               {axis: rows, graphs: [ER2-10], rows: [1000, 10000], seeds: 1, restarts: 0}],
      castle: {<<: *castle_speed, epochs: 1, rounds: 1}}

@@ -4,15 +4,25 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import jupytext
 import nbformat
 import papermill
+from joblib import cpu_count
 from traitlets.config import Config
 
 from .files import replacing
-from .workspace import Workspace
+from .workspace import EXPERIMENTS, Workspace
+
+
+def execute_all(pages: list[str], workspace: Workspace) -> None:
+    """Pages that run no trial go side by side."""
+    alone = not workspace.recorded and any(page in EXPERIMENTS for page in pages)
+    with ThreadPoolExecutor(1 if alone else cpu_count()) as threads:
+        list(threads.map(partial(execute, workspace=workspace), pages))
 
 
 def execute(page: str, workspace: Workspace) -> None:

@@ -1,10 +1,11 @@
 """What a run was made with."""
 
+import hashlib
 import platform
 import shutil
 import subprocess
 from datetime import UTC, datetime
-from importlib import metadata
+from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,15 @@ def provenance(root: Path) -> dict[str, Any]:
             "system": platform.system(),
         },
     }
+
+
+def installed() -> dict[str, str]:
+    """Return a hash of the library's source, and the version of every installed package."""
+    package, source = Path(str(resources.files("pc_engine"))), hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        source.update(path.read_bytes())
+    versions = {found.name: found.version for found in metadata.distributions()}
+    return {"source": source.hexdigest(), **dict(sorted(versions.items()))}
 
 
 def _commit(root: Path) -> str:

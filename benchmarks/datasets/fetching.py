@@ -19,11 +19,13 @@ def fetch(name: str, folder: Path) -> str:
     source, advice = SOURCES[name], []
     for remote, checksum in source.files.items():
         file, url = Path(remote).name, f"{source.url}/{remote}"
-        copy = _local(name, *source.copies[remote]) if remote in source.copies else None
-        if found := copy or _local(name, file, checksum) or _download(name, url, checksum):
-            with replacing(folder / found.name) as scratch:
-                shutil.copyfile(found, scratch)
-        else:
+        found = [_local(name, *copy) for copy in source.copies.get(remote, {}).items()]
+        if not found or None in found:
+            found = [_local(name, file, checksum) or _download(name, url, checksum)]
+        for path in filter(None, found):
+            with replacing(folder / path.name) as scratch:
+                shutil.copyfile(path, scratch)
+        if None in found:
             advice.append(f"Put `{url}` at `$PC_ENGINE_DATA/{name}/{file}`.")
     (folder / MISSING).unlink(missing_ok=True)
     if advice:

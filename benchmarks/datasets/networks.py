@@ -11,6 +11,9 @@ import pandas as pd
 from ..files import read_json
 from .random_graphs import seeded
 
+# In the reference run each colour lies between 0 and 85. Each other run moves one to this range.
+COLOURS, SHIFTS = ("red", "green", "blue"), {"mid": (86, 170), "strong": (171, 255)}
+
 
 def gaussian_network(file: Path, rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     """Return a sample from one of bnlearn's linear-Gaussian models, centred, and its graph."""
@@ -29,7 +32,7 @@ def gaussian_network(file: Path, rows: int, seed: int) -> tuple[pd.DataFrame, np
 def tunnel_graph() -> nx.DiGraph:
     """Return the makers' 39 edges among the 20 variables that vary in the reference run."""
     sensors = [f"{kind}_{place}" for place in "123" for kind in ("ir", "vis")]
-    graph = nx.DiGraph(product(["red", "green", "blue"], [*sensors, "current"]))
+    graph = nx.DiGraph(product(COLOURS, [*sensors, "current"]))
     for place in "123":
         graph.add_edges_from(
             product([f"l_{place}1", f"l_{place}2"], [f"ir_{place}", f"vis_{place}"])
@@ -39,12 +42,18 @@ def tunnel_graph() -> nx.DiGraph:
     return graph
 
 
-def light_tunnel(folder: Path) -> tuple[pd.DataFrame, np.ndarray]:
-    if (copy := folder / "uniform_reference.csv.gz").exists():
+def tunnel_run(folder: Path, name: str) -> pd.DataFrame:
+    """Return the graph's columns, sorted by name: a causal order could help a method."""
+    file = f"uniform_{name}.csv"
+    if copy := next(folder.glob(f"{file}*"), None):
         table = pd.read_csv(copy)
     else:
         with zipfile.ZipFile(folder / "lt_interventions_standard_v1.zip") as archive:
-            name = next(n for n in archive.namelist() if n.endswith("/uniform_reference.csv"))
-            table = pd.read_csv(archive.open(name))
-    names = sorted(graph := tunnel_graph())  # Not in a causal order, which could help a method.
-    return table[names], nx.to_numpy_array(graph, names).astype(bool)
+            member = next(n for n in archive.namelist() if Path(n).name == file)
+            table = pd.read_csv(archive.open(member))
+    return table[sorted(tunnel_graph())]
+
+
+def light_tunnel(folder: Path) -> tuple[pd.DataFrame, np.ndarray]:
+    table = tunnel_run(folder, "reference")
+    return table, nx.to_numpy_array(tunnel_graph(), list(table)).astype(bool)

@@ -1,6 +1,7 @@
 """The leaderboard's data: from a regime's entry in `params.yaml` to its tables and true graphs."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,6 +46,13 @@ def _case(regime: dict[str, Any], graph: str, seed: int, folder: Path) -> Case:
         table = sachs.proteins(folder, regime["sample"])
         truth = nx.to_numpy_array(sachs.consensus(folder), list(table)).astype(bool)
         return Case(table, truth, sachs.targets() if regime.get("interventions") else None)
+    if source not in ("additive", "linear"):
+        load = import_module(f".{source}", __package__).load
+        table, dag = load(seed, **regime.get("options", {}))
+        if set(dag) - set(table) or not nx.is_directed_acyclic_graph(dag):
+            raise ValueError(f"The graph of {source} must be acyclic, and name only its columns.")
+        dag.add_nodes_from(table)
+        return Case(table, nx.to_numpy_array(dag, list(table), weight=None).astype(bool))
     kind, nodes = graph.split("-")
     if source == "additive":
         drawn = additive(int(nodes), int(kind[2:]), rows, seed, regime["link"])

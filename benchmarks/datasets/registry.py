@@ -10,14 +10,14 @@ MISSING = "missing.txt"
 class Source:
     """`files` maps each path below `url` to its SHA-256, or to `md5:` and that sum.
 
-    `copies` maps such a path to the name and SHA-256 of a local file that may take its place.
+    `copies` maps such a path to the names and SHA-256 of local files that may take its place.
     """
 
     url: str
     files: dict[str, str]
     terms: str
     credit: str
-    copies: dict[str, tuple[str, str]] = field(default_factory=dict)
+    copies: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 SOURCES = {
@@ -88,10 +88,11 @@ SOURCES = {
         terms="FICO gives it out on request, under its own terms. Do not pass it on.",
         credit="HELOC, by FICO (2017), as coded by Russo and Toni",
         copies={
-            "WOE_Rud_data.csv": (
-                "WOE_Rud_data.csv.gz",
-                "88ad3078ce3951a570b78a777d259c47a81dc5b11150fcd6dad2187e60681874",
-            )
+            "WOE_Rud_data.csv": {
+                "WOE_Rud_data.csv.gz": (
+                    "88ad3078ce3951a570b78a777d259c47a81dc5b11150fcd6dad2187e60681874"
+                ),
+            }
         },
     ),
     "boston": Source(
@@ -110,10 +111,11 @@ SOURCES = {
         terms="No terms are known; it comes from the 1990 US census.",
         credit="California, by Pace and Barry (1997)",
         copies={
-            "5976036": (
-                "cal_housing.data.gz",
-                "cdbc6f084852c03a4a55e6752938bb7d64c54b89813cbb8a21b0d25d1ade3e3c",
-            )
+            "5976036": {
+                "cal_housing.data.gz": (
+                    "cdbc6f084852c03a4a55e6752938bb7d64c54b89813cbb8a21b0d25d1ade3e3c"
+                ),
+            }
         },
     ),
     "bnlearn": Source(
@@ -132,11 +134,63 @@ SOURCES = {
         terms="CC BY 4.0.",
         credit="The light tunnel of the Causal Chambers, by Gamella, Peters and Bühlmann (2025)",
         copies={
-            "lt_interventions_standard_v1.zip": (
-                "uniform_reference.csv.gz",
-                "266c0e72be55bf88b8c183d1de91d05683cd73ba225ad5a7800dcef3aa3aa29f",
-            )
+            "lt_interventions_standard_v1.zip": {
+                "uniform_blue_mid.csv": (
+                    "7ba45fa8234a2e7ac4598d9328be4f2ff42648402aba94f4d9edc1e5ae243532"
+                ),
+                "uniform_blue_strong.csv": (
+                    "c450b6a2b929c1cfaabed8738e22110e8752cccba41628e62f146456eb22ed5e"
+                ),
+                "uniform_green_mid.csv": (
+                    "f9b06d128f6750be65f6f4f3f89989c158b38737dff20e32a6b47d38a0ba4c1e"
+                ),
+                "uniform_green_strong.csv": (
+                    "e7eeeb4bc3f0535e5dcab2844a00ae29cf43ac19f2efb736dce9e314a990a2eb"
+                ),
+                "uniform_red_mid.csv": (
+                    "8d392b02fd9366a6710a441fe75b15eed670d2c3d3ba32f00d693064eff962a7"
+                ),
+                "uniform_red_strong.csv": (
+                    "622cf3a6f45ea7e766702b3c1c71f0bc61b49d20c399cfe8b7a04701e7d9758e"
+                ),
+                "uniform_reference.csv.gz": (
+                    "266c0e72be55bf88b8c183d1de91d05683cd73ba225ad5a7800dcef3aa3aa29f"
+                ),
+            }
         },
+    ),
+    "lalonde": Source(
+        url="https://users.nber.org/~rdehejia/data",
+        files={
+            "cps_controls.dta": (
+                "80f0123eaf723870bd060ba9f8569617a7cb519a462dc20badbfb3443cd8374b"
+            ),
+            "nsw_dw.dta": ("d1bd2680a1c6f799f1c6d2455bf29633fdf19be01cb19490621c20a560b4e072"),
+            "psid_controls.dta": (
+                "7beebae8928035d6abf662b994ce77a4fbea7ae6575037ff94e92fe099b43e14"
+            ),
+        },
+        terms="No licence is known; its makers ask to be cited.",
+        credit="The NSW study and its controls, by LaLonde (1986) and Dehejia and Wahba (1999)",
+    ),
+    "ihdp": Source(
+        url="https://raw.githubusercontent.com/AMLab-Amsterdam/CEVAE/9081f86/datasets/IHDP/csv",
+        files={
+            "ihdp_npci_1.csv": ("2bdc8b94fdf2f669b1d3d49325fd9359d88418566545003867841312a1653411"),
+            "ihdp_npci_2.csv": ("36db2f3d002250bc95e5214477718c939fbe7dfe8df573c4050d8b246d314042"),
+            "ihdp_npci_3.csv": ("bd792ce0642468195b2c3f0cd4c521378d7d52d044f153e844d151a87e067518"),
+            "ihdp_npci_4.csv": ("ac04602a2f052af1211347bcaff87f7bab356a4a7f42f8c6a81edede51549006"),
+            "ihdp_npci_5.csv": ("8f9b3ef4b66e8f9dd240c9851233f4fb483c73c25b6d23c6459c666edb9cd691"),
+            "ihdp_npci_6.csv": ("e05192794201c8a8fe1e4a88f12d3367d3d6b568eadb46365557661bff00712e"),
+            "ihdp_npci_7.csv": ("246684bfc9e1258e5bdc59c3d1c13c0694a331d1f13026ff79f6c4605e6d3678"),
+            "ihdp_npci_8.csv": ("6e88b890ee4ed6274b8ea4285500dd0865ab71e17010ee505f7e2a2d507c4511"),
+            "ihdp_npci_9.csv": ("fe959d86a37be9278ef195fbf139b2b8af1b8246b3518208cd00b295d906a98f"),
+            "ihdp_npci_10.csv": (
+                "b9bce7e081f245b7689a3c2b5e4ed37162dca8cd596e0998b73ddc0ac92a4919"
+            ),
+        },
+        terms="No licence is stated.",
+        credit="IHDP, with outcomes simulated as by Hill (2011), from Louizos et al. (2017)",
     ),
 }
 # Sets that one stage fetches, each into a folder of its own.
@@ -144,6 +198,7 @@ GROUPS = {
     "images": ("mnist", "fashion-mnist"),
     "tables": ("adult", "heloc", "boston", "california"),
     "networks": ("bnlearn", "light-tunnel", "sachs"),
+    "studies": ("lalonde", "ihdp", "light-tunnel"),
 }
 
 

@@ -15,7 +15,8 @@ from ..workspace import Settings
 
 def discovery_trial(method: Settings, table: pd.DataFrame, labels: Settings, limit: float) -> Trial:
     arguments = {"table": table, "seed": labels["seed"], **method.get("options", {})}
-    return Trial(f"benchmarks.methods.{method['adapter']}:discover", arguments, labels, limit)
+    function = f"benchmarks.methods.{method['adapter']}:discover"
+    return Trial(function, arguments, labels, limit, check="benchmarks.contracts:graph")
 
 
 def discovery_row(
@@ -50,7 +51,8 @@ def query_trial(
         **problem,
     }
     imports = (adapter,) if adapter else ()
-    return Trial("benchmarks.experiments.query_trial:answer", arguments, labels, limit, imports)
+    function = f"{__package__}.query_trial:answer"
+    return Trial(function, arguments, labels, limit, imports, check="benchmarks.contracts:finite")
 
 
 def query_rows(trial: Trial, outcome: Outcome) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..datasets import images
 from ..datasets.images import Labelled
-from ..trials import Outcome, Trial, run_trials
+from ..trials import Outcome, Trial
 from ..workspace import Settings, Workspace
 from .grids import entries
 
@@ -61,9 +61,9 @@ def fit_all(settings: Settings, workspace: Workspace, title: str) -> tuple[list[
                 "seed": labels["seed"],
             }
             function = f"benchmarks.methods.{method['adapter']}:classify"
-            limit = settings["limit"]
-            trials.append(Trial(function, arguments | options, labels, limit, resumable=True))
-    outcomes = run_trials(trials, workspace.trials, title)
+            limit, check = settings["limit"], "benchmarks.contracts:labels"
+            trials.append(Trial(function, arguments | options, labels, limit, (), True, check))
+    outcomes = workspace.run(trials, title)
     done = zip(trials, outcomes, strict=True)
     return [_scored(t, outcome, splits[t.labels["setting"]]) for t, outcome in done], advice
 
@@ -78,9 +78,9 @@ def _scored(trial: Trial, outcome: Outcome, data: Split) -> Fit:
     scores = dict.fromkeys(["error", "validation_error", "error_before_pruning"], np.nan)
     curves = [pd.DataFrame(columns=["stage", "query", "epoch", "energy", "validation_error"])]
     for key, found in outcome.values.items():
-        if not key.startswith("labels/"):
+        if not key.startswith("labels"):
             continue
-        _, stage, query = key.split("/")
+        stage, query = key.split("/")[1:] or (STAGES[0], "feed-forward")
         tested = found[len(truth) :]
         error = percent_wrong(tested, data.test.labels) if len(tested) else np.nan
         if stage == STAGES[0]:

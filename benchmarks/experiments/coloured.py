@@ -4,7 +4,7 @@ import numpy as np
 
 from ..datasets import images
 from ..results import Results, select, trial_table
-from ..trials import Trial, run_trials
+from ..trials import Trial
 from ..workspace import OURS, PAPER, Settings, Workspace
 from .grids import entries
 
@@ -25,8 +25,9 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         arguments |= {"train": train, "unseen": unseen[:scored], "sampling": labels["setting"]}
         function, imports = f"{__package__}.coloured_trial:answer", (adapter,) if adapter else ()
         labels["hidden"] = options.get("hidden")
-        trials.append(Trial(function, arguments, labels, settings["limit"], imports, True))
-    outcomes = run_trials(trials, workspace.trials, "coloured")
+        check = "benchmarks.contracts:finite"
+        trials.append(Trial(function, arguments, labels, settings["limit"], imports, True, check))
+    outcomes = workspace.run(trials, "coloured")
 
     rows = []
     pictures: dict[str, np.ndarray] = {}

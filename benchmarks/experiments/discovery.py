@@ -11,7 +11,7 @@ from ..datasets.random_graphs import as_table, linear_gaussian, standardised
 from ..metrics.graphs import varsortability
 from ..metrics.objective import energy, objective_gap
 from ..results import Results, select, trial_table
-from ..trials import Outcome, Trial, run_trials
+from ..trials import Outcome, Trial
 from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial
 from .grids import describe
@@ -64,7 +64,7 @@ def _trials(settings: Settings, datasets: synthetic.Datasets) -> Iterator[tuple[
 def run(settings: Settings, workspace: Workspace) -> Results:
     datasets = synthetic.load(workspace.data / "discovery.npz")
     trials, truths = zip(*_trials(settings, datasets), strict=True)
-    outcomes = run_trials(list(trials), workspace.trials, "discovery")
+    outcomes = workspace.run(list(trials), "discovery")
 
     rows, curves, matrices = [], [], []
     for trial, outcome, weights in zip(trials, outcomes, truths, strict=True):

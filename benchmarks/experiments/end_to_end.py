@@ -9,7 +9,6 @@ from ..datasets import scms, synthetic
 from ..datasets.random_graphs import as_table
 from ..metrics.objective import objective_gap
 from ..results import Results, select, trial_table
-from ..trials import run_trials
 from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial, edge_table, query_rows, query_trial
 
@@ -38,7 +37,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         )
         for (_, graph, seed), arrays in datasets.items()
     ]
-    found = run_trials(searches, workspace.trials, "end to end: graphs")
+    found = workspace.run(searches, "end to end: graphs")
 
     rows, edges = [], []
     stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
@@ -71,7 +70,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         )
         for (method, graph, matrix), stack in stacks.items()
     ]
-    answers = run_trials(fits, workspace.trials, "end to end: queries")
+    answers = workspace.run(fits, "end to end: queries")
     rows += [
         row for fit, outcome in zip(fits, answers, strict=True) for row in query_rows(fit, outcome)
     ]

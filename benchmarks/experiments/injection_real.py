@@ -9,7 +9,7 @@ from ..datasets import tabular
 from ..injection.folds import FLAWS
 from ..injection.real_trial import CANDIDATE
 from ..results import Results, select, trial_table
-from ..trials import Outcome, Trial, run_trials
+from ..trials import Outcome, Trial
 from ..workspace import FAIR, PUBLISHED, Settings, Workspace
 from .adapters import edge_table
 
@@ -62,7 +62,8 @@ def _predictor_trials(settings: Settings, name: str, table: pd.DataFrame) -> Ite
             arguments = {"folds": _folds(settings, name, table, rows, ()), "name": method}
             arguments |= {"adapter": adapter, "options": entry.get("options", {})}
             labels = {"part": FAIR, "setting": name, "rows": rows}
-            yield Trial(f"{WORKERS}:predictor", arguments, labels, settings["limit"], (adapter,))
+            function, check = f"{WORKERS}:predictor", "benchmarks.contracts:finite"
+            yield Trial(function, arguments, labels, settings["limit"], (adapter,), check=check)
 
 
 def fold_rows(trial: Trial, outcome: Outcome) -> list[dict[str, Any]]:
@@ -92,7 +93,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
             for protocol, flaws in {PUBLISHED: FLAWS, FAIR: ()}.items():
                 trials.append(castle_trial(settings, name, table, rows, flaws, protocol))
         trials += _predictor_trials(settings, name, table)
-    done = list(zip(trials, run_trials(trials, workspace.trials, "real data"), strict=True))
+    done = list(zip(trials, workspace.run(trials, "real data"), strict=True))
 
     everything = trial_table([row for pair in done for row in fold_rows(*pair)])
     everything = everything.sort_values("rows", kind="stable")

@@ -11,7 +11,7 @@ from ..datasets.additive import additive, known_edges
 from ..datasets.random_graphs import seeded
 from ..injection.folds import FLAWS
 from ..results import Results, select, trial_table
-from ..trials import Trial, run_trials
+from ..trials import Trial
 from ..workspace import PUBLISHED, Settings, Workspace
 from .injection_real import CASTLE, INJECTED, castle_trial, fold_rows
 
@@ -63,9 +63,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
     ladder, advice = _ladder(workspace)
     trials = [*ladder, *_shift_trials(settings["shift"], settings["limit"])]
     rows = []
-    for trial, outcome in zip(
-        trials, run_trials(trials, workspace.trials, "survival"), strict=True
-    ):
+    for trial, outcome in zip(trials, workspace.run(trials, "survival"), strict=True):
         if trial.labels["part"] == "ladder":
             rows += [
                 row for row in fold_rows(trial, outcome) if row["method"] in (CASTLE, INJECTED)

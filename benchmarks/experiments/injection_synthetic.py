@@ -12,7 +12,7 @@ from ..datasets.additive import additive, known_edges
 from ..injection.recipe import edges_on_cycles, equation_3
 from ..metrics.recovery import best_threshold, recovery
 from ..results import Results, select, trial_table
-from ..trials import Outcome, Trial, run_trials
+from ..trials import Outcome, Trial
 from ..workspace import FAIR, PUBLISHED, Settings, Workspace
 
 BASELINE, INJECTED = "CASTLE+", "Injected"
@@ -31,15 +31,16 @@ def cells(data: Settings) -> dict[str, Settings]:
 
 
 def generate(data: Settings) -> synthetic.Datasets:
-    datasets = {}
-    for name, cell in cells(data).items():
-        rows = cell["samples"] * cell["nodes"] * 5 // 4 + data["test_rows"]
-        for seed in range(cell["seeds"]):
-            options = {key: cell[key] for key in ("link", "noise")}
-            datasets["main", name, seed] = additive(
-                cell["nodes"], cell["degree"], rows, seed, **options
-            )
-    return datasets
+    """Keep only the graphs. The paper's rows would fill 10 GB, so each trial draws its own."""
+    return {
+        ("main", name, seed): {"graph": additive(rows=2, seed=seed, **_source(cell))["graph"]}
+        for name, cell in cells(data).items()
+        for seed in range(cell["seeds"])
+    }
+
+
+def _source(cell: Settings) -> Settings:
+    return {key: cell[key] for key in ("nodes", "degree", "link", "noise")}
 
 
 def run(settings: Settings, workspace: Workspace) -> Results:
@@ -47,24 +48,20 @@ def run(settings: Settings, workspace: Workspace) -> Results:
     trials, truths = [], []
     for name, cell in cells(settings["data"]).items():
         seeds = list(range(cell["seeds"]))
-        data, graphs = (
-            np.stack([datasets["main", name, seed][key] for seed in seeds])
-            for key in ("data", "graph")
-        )
-        rows = cell["samples"] * cell["nodes"]
-        train, validation, test = np.split(data, [rows, rows * 5 // 4], axis=1)
+        graphs = np.stack([datasets["main", name, seed]["graph"] for seed in seeds])
         known = {
             str(share): np.stack([known_edges(graphs[seed], share, seed) for seed in seeds])
             for share in cell["known"]
         }
         recipe = settings["recipe"] | {key: cell[key] for key in ("size", "epochs") if key in cell}
-        arguments = {"train": train, "validation": validation, "test": test, "known": known}
+        arguments = {"source": _source(cell), "rows": cell["samples"] * cell["nodes"]}
+        arguments |= {"test_rows": settings["data"]["test_rows"], "known": known}
         arguments |= {"seeds": seeds, "recipe": recipe}
         labels = {"setting": name, **{axis: cell[axis] for axis in AXES}}
         function = "benchmarks.injection.synthetic_trial:arms"
         trials.append(Trial(function, arguments, labels, settings["limit"]))
         truths.append(graphs)
-    outcomes = run_trials(trials, workspace.trials, "synthetic")
+    outcomes = workspace.run(trials, "synthetic")
     table = trial_table(
         [r for done in zip(trials, outcomes, truths, strict=True) for r in _rows(*done)]
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from ..datasets import regimes
 from ..metrics.graphs import direction_scores
 from ..results import Results, select, trial_table
-from ..trials import Trial, run_trials
+from ..trials import Trial
 from ..workspace import OURS, Settings, Workspace
 from .adapters import discovery_row, discovery_trial
 from .grids import describe
@@ -22,9 +22,15 @@ def _methods(settings: Settings, regime: str) -> Settings:
     return {n: m for n, m in settings["methods"].items() if regime in m.get("only", [regime])}
 
 
+def _tuned_on(settings: Settings, name: str) -> str:
+    """A regime that lists no graphs has none to spare for tuning, and borrows its options."""
+    regime = settings["regimes"][name]
+    return regime.get("tuned_on", name if "graphs" in regime else "standardised")
+
+
 def _tuning(settings: Settings, workspace: Workspace, names: list[str]) -> Plan:
     """Each point of each rival's grid, on graphs that are never reported."""
-    for name in (name for name in names if "tuned_on" not in settings["regimes"][name]):
+    for name in (name for name in names if _tuned_on(settings, name) == name):
         regime = settings["regimes"][name]
         regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
         for graph, seed, case in regimes.cases(regime, settings["tuning_seeds"], workspace.data):
@@ -44,9 +50,9 @@ def _main(settings: Settings, workspace: Workspace, names: list[str], best: Sett
         seeds = list(range(regime.get("seeds", settings["seeds"])))
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
             for method, entry in _methods(settings, name).items():
-                if graph and seed >= entry.get("seeds", len(seeds)):
+                if seed >= entry.get("seeds", len(seeds)):
                     continue
-                tuned = best.get(f"{method} / {regime.get('tuned_on', name)}", {})
+                tuned = best.get(f"{method} / {_tuned_on(settings, name)}", {})
                 options = entry.get("options", {}) | tuned
                 labels = {"part": "main", "method": method, "setting": name, "seed": seed}
                 labels |= {"graph": graph, "options": describe(options)}
@@ -57,7 +63,7 @@ def _main(settings: Settings, workspace: Workspace, names: list[str], best: Sett
 
 
 def _scored(plan: list[tuple[Trial, np.ndarray]], workspace: Workspace) -> list[dict[str, Any]]:
-    outcomes = run_trials([trial for trial, _ in plan], workspace.trials, "leaderboard")
+    outcomes = workspace.run([trial for trial, _ in plan], "leaderboard")
     return [
         discovery_row(trial, outcome, truth)
         | (direction_scores(truth, outcome.values) if outcome.status == "ok" else {})

@@ -7,7 +7,6 @@ import pandas as pd
 
 from ..datasets import scms, synthetic
 from ..results import Results, select, trial_table
-from ..trials import run_trials
 from ..workspace import PAPER, Settings, Workspace
 from .adapters import query_rows, query_trial, unpacked
 
@@ -57,8 +56,9 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         )
         for name, method in (settings["methods"] | {TRUTH: None}).items()
         for (link, setting), datasets in problems.items()
+        if setting in (method or {}).get("only", [setting])
     ]
-    done = list(zip(trials, run_trials(trials, workspace.trials, "queries"), strict=True))
+    done = list(zip(trials, workspace.run(trials, "queries"), strict=True))
 
     table = trial_table([row for trial, outcome in done for row in query_rows(trial, outcome)])
     shown = [

@@ -51,7 +51,8 @@ def answer(
     models: list[Model] = [scorer.truth for scorer in scorers]
     if adapter is not None:
         tables = [scorer.train for scorer in scorers]
-        models = import_module(adapter).fit(as_dag(edges), tables, seeds, linear, watch, **options)
+        fit = import_module(adapter).fit
+        models = fit(as_dag(edges), tables, seeds, linear=linear, callback=watch, **options)
     fit_seconds = time.process_time() - start
     scores = [
         {"seed": scorer.seed, **scorer.scores(model, shifts), "fit_seconds": fit_seconds}

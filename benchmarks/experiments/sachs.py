@@ -7,7 +7,6 @@ import pandas as pd
 
 from ..datasets import registry, sachs
 from ..results import Results, select, trial_table
-from ..trials import run_trials
 from ..workspace import PAPER, Settings, Workspace
 from .adapters import discovery_row, discovery_trial, edge_table
 from .discovery import SCALES
@@ -29,7 +28,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
             settings["methods"].items(), SCALES, tables, range(settings["seeds"])
         )
     ]
-    done = list(zip(trials, run_trials(trials, workspace.trials, "sachs"), strict=True))
+    done = list(zip(trials, workspace.run(trials, "sachs"), strict=True))
 
     names = list(trials[0].arguments["table"])
     truth = nx.to_numpy_array(sachs.consensus(folder), names).astype(bool)

@@ -14,7 +14,6 @@ from ..results import Results, select, trial_table
 from ..speed.contest import Contestant, EngineError, product_rate, update_difference
 from ..speed.protocol import Network
 from ..workspace import OURS, Settings, Workspace
-from . import castle_speed, search_speed
 
 AUTOGRAD, PCX = "autograd", "pcx"
 EPOCH = 60_000
@@ -25,6 +24,8 @@ Entry = tuple[Path, str, dict[str, bool]]  # Python, module and options.
 
 
 def run(settings: Settings, workspace: Workspace) -> Results:
+    from . import castle_speed, model_speed, search_speed  # A reader of results needs none.
+
     rows = []
     for name, network in settings["networks"].items():
         python, pcx = Path(sys.executable), workspace.root / ".venv-pcx" / "bin" / "python"
@@ -41,7 +42,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
         labels = {"part": "speed", "setting": name, "seed": 0, "seconds": math.nan, "message": ""}
         rows += [labels | row for row in _contest(name, Network(**network), entries, settings)]
     rows += [*castle_speed.contest(settings["castle"]), *search_speed.contest(settings["search"])]
-    table = trial_table(rows)
+    table = trial_table([*rows, *model_speed.contest(settings["model"])])
     print(medians(table).round(2).to_string())
     return Results(table, {"update_difference": table.update_difference.max()})
 

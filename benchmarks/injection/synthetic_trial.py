@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..datasets.additive import additive
 from .recipe import Recipe, equation_3, first_as_good, leak, thresholds
 
 # The fair protocol tries the τ that keep these shares of Eq. 2's edges, each for a short time.
@@ -12,9 +13,9 @@ SHARES, TRIAL_SHARE = (0.05, 0.15, 0.3, 0.6), 0.05
 
 
 def arms(
-    train: np.ndarray,
-    validation: np.ndarray,
-    test: np.ndarray,
+    source: Mapping[str, Any],
+    rows: int,
+    test_rows: int,
     known: Mapping[str, np.ndarray],
     seeds: Sequence[int],
     recipe: Mapping[str, Any],
@@ -23,6 +24,9 @@ def arms(
 
     `CASTLE+` trains once. `Control` trains on like an injected arm, but with no mask.
     """
+    ends = [rows, rows * 5 // 4]
+    data = np.stack([additive(rows=ends[1] + test_rows, seed=s, **source)["data"] for s in seeds])
+    train, validation, test = np.split(data, ends, axis=1)
     trainer = Recipe(**recipe)
     base = trainer.fit(trainer.network(train.shape[2], seeds), train, validation)
     masks = {"Control": base.allowed} | {a: ~k.swapaxes(1, 2) for a, k in known.items()}

@@ -45,4 +45,4 @@ def classify(
 
     train(model, optimizer, update, dict, len(x), Schedule(**schedule), checkpoints / "trained.pt")
     with torch.no_grad():
-        return {"labels/trained/feed-forward": model(unseen).argmax(dim=1).byte().numpy()}
+        return {"labels": model(unseen).argmax(dim=1).byte().numpy()}

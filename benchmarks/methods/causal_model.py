@@ -17,7 +17,9 @@ def fit(
     callback: Callable[[int, list[CausalModel]], None],
     **options: Any,
 ) -> list[CausalModel]:
-    mechanism = "linear" if linear else "mlp"
-    models = [CausalModel(graph, mechanism=mechanism, seed=seed, **options) for seed in seeds]
+    """The paper's recipe is told whether the truth is `linear`, as in the paper. Ours is not."""
+    if options.get("recipe") == "paper":
+        options["mechanism"] = "linear" if linear else "mlp"
+    models = [CausalModel(graph, seed=seed, **options) for seed in seeds]
     CausalModel.fit_together(models, tables, callback=lambda epoch: callback(epoch, models))
     return models

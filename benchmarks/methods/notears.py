@@ -9,6 +9,9 @@ logging.disable(logging.INFO)  # gCastle logs to the root logger, from its impor
 
 from castle.algorithms import Notears  # noqa: E402
 
+# Its graph is scored as it is, even with a cycle.
+MAY_CYCLE = True
+
 
 def discover(
     table: pd.DataFrame, seed: int, l1: float = 0.1, threshold: float = 0.3

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from causallearn.search.ConstraintBased.PC import pc
 
+# Its graph is scored as it is, even with a cycle.
+MAY_CYCLE = True
+
 
 def discover(table: pd.DataFrame, seed: int, alpha: float = 0.05) -> dict[str, np.ndarray]:
     marks = pc(table.to_numpy(), alpha=alpha, show_progress=False).G.graph

@@ -21,8 +21,8 @@ NUMERICAL_LIBRARIES = ("numpy", "scipy", "sklearn")
 
 
 def fingerprints(trials: list[Trial]) -> list[str]:
-    code = {modules: _code(modules) for modules in {trial.modules for trial in trials}}
-    return [_digest([trial.function, trial.arguments, code[trial.modules]]) for trial in trials]
+    codes = {modules: code(modules) for modules in {trial.modules for trial in trials}}
+    return [_digest([trial.function, trial.arguments, codes[trial.modules]]) for trial in trials]
 
 
 def _digest(content: object) -> str:
@@ -39,7 +39,7 @@ def _plain(value: object) -> object:
     raise TypeError(f"A trial takes plain values, arrays and tables, not {type(value).__name__}.")
 
 
-def _code(modules: tuple[str, ...]) -> str:
+def code(modules: tuple[str, ...]) -> str:
     """Hash every source module that `modules` reach, and the versions of what those import."""
     sources: dict[str, str] = {}
     libraries = set(NUMERICAL_LIBRARIES)
@@ -80,7 +80,10 @@ def _source_file(module: str) -> Path | None:
 
 def _parse(path: Path) -> ast.Module:
     """Parse without comments and docstrings: rewording them voids no trial."""
-    tree = ast.parse(path.read_bytes())
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:  # Its own trials will fail, and say why.
+        return ast.parse("")
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
             node

@@ -87,19 +87,19 @@ class Categorical:
     labels: int
 
     def target(self, x: np.ndarray) -> np.ndarray:
-        return (x[:, None] == np.arange(self.labels)).astype(float)
+        return (x == np.arange(self.labels)[:, None]).T.astype(float)
 
     def link(self, expected: np.ndarray) -> np.ndarray:
         return np.log(expected + 1e-4)
 
     def expected(self, eta: np.ndarray) -> np.ndarray:
-        return special.softmax(eta, axis=1)
+        return special.softmax(np.asfortranarray(eta), axis=1)  # Short rows are slow to sum.
 
     def curvature(self, expected: np.ndarray) -> np.ndarray:
         return expected * (1 - expected) + 1e-4
 
     def partition(self, eta: np.ndarray) -> np.ndarray:
-        top = eta.max(axis=1)
+        top = (eta := np.asfortranarray(eta)).max(axis=1)
         return top + np.log(np.exp(eta - top[:, None]).sum(axis=1))
 
     def fitted(self, x: np.ndarray, eta: np.ndarray, weights: int = 0) -> Self:

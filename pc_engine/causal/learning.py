@@ -39,7 +39,7 @@ def settle(
 
     def total(point: np.ndarray) -> tuple[float, np.ndarray]:
         change = whiten @ point.reshape(start.shape) * stretch
-        eta = start[0] + features @ change
+        eta = (change.T @ features.T).T + start[0]  # Stored by column, like the target.
         value = counts @ (energy.partition(eta) - np.einsum("ik,ik->i", target, eta))
         pull = weighted.T @ (energy.expected(eta) - target) + ridge * change
         return value + (ridge * change**2).sum() / 2, (whiten.T @ pull * stretch).ravel()

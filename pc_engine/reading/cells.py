@@ -82,7 +82,7 @@ def _numbers(cells: pd.Series, bare: pd.Series, mark: str) -> pd.Series:
 
 
 def _labels(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case or a full stop are one label, but for pairs such as Aa and AA."""
+    """Spellings that differ in case or a full stop are one label; pairs such as Aa, AA are not."""
     spellings = column.value_counts().index.to_series()
     keys = spellings.str.normalize("NFKC").str.lower().str.rstrip(".")
     keys = keys.where((keys.str.len() != 2) | (keys == "no"), spellings.str.rstrip("."))

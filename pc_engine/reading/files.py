@@ -88,7 +88,7 @@ def _sheet(file: Path, name: str | None) -> pd.DataFrame:
     with pd.ExcelFile(file, engine="calamine") as book:
         names = book.sheet_names if name is None else [name]
         check_names(names, book.sheet_names, "sheet")
-        sheets = book.parse(names, header=None, dtype=str, na_filter=False)
+        sheets = pd.read_excel(book, names, header=None, dtype=str, na_filter=False)
     tables = [n for n, cells in sheets.items() if len(cells) >= 5 and cells.shape[1] > 1]
     if len(tables) > 1:
         raise InputError(f"The sheets {listed(tables)} each hold a table. Name one with `sheet`.")
