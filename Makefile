@@ -5,35 +5,26 @@ VENV ?= .venv
 # With its default shell, an old make looks commands up on the PATH that it started with.
 SHELL := /bin/bash
 export PATH := $(abspath $(VENV))/bin:$(PATH)
-PIPELINE := results/$(PROFILE)/pipeline
+# DoWhy holds SciPy back, so only the larger profiles install it.
+NEEDS := $(VENV)/$(if $(filter quick,$(PROFILE)),.installed,.dowhy)
 
 .PHONY: book test lint unit check accept published speed
 
 ## Run a profile's experiments, and print the path of its book.
-book: $(VENV)/.installed
-	@test -e .git || dvc config --local core.no_scm true
-ifeq ($(PROFILE),quick)
-	dvc repro
-else
-	@case "$(PROFILE)" in full|paper) ;; *) echo "PROFILE is quick, full or paper." >&2; exit 2;; esac
-	@# The same stages, with a lock of their own. DVC takes git-ignored ones only if it ignores git.
-	@mkdir -p $(PIPELINE) && cp dvc.yaml $(PIPELINE)
-	@printf 'profile: $(PROFILE)\nroot: ../../..\n' > $(PIPELINE)/params.yaml
-	@printf '[core]\nno_scm = true\n' > $(PIPELINE)/config
-	DVC_GLOBAL_CONFIG_DIR=$(PIPELINE) dvc repro $(PIPELINE)/dvc.yaml
-endif
-	@echo "$(CURDIR)/results/$(PROFILE)/book/index.html"
+book: $(NEEDS)
+	python -m benchmarks repro --profile $(PROFILE)
 
 ## Everything that CI checks.
-test: lint check unit
+test: lint check published unit
 
 lint: $(VENV)/.installed
 	ruff check .
 	ruff format --check .
 	mypy
+	lint-imports
 
 unit: $(VENV)/.installed
-	pytest
+	pytest --numprocesses 2 --dist loadfile
 
 ## Compare a fresh run with its record.
 check: book
@@ -50,6 +41,10 @@ published: $(VENV)/.installed
 ## Time the engine beside pcx and autograd. Run nothing else meanwhile.
 speed: $(VENV)/.installed .venv-pcx/.installed
 	python -m benchmarks page speed --profile full
+
+$(VENV)/.dowhy: $(VENV)/.installed
+	python -m pip install --quiet --editable ".[dowhy]"
+	@touch $@
 
 # pcx holds JAX back, so it has an environment of its own.
 .venv-pcx/.installed:

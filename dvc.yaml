@@ -14,8 +14,17 @@ vars:
       injection_real: data/tables
       injection_survival: injection_real
       leaderboard: data/networks
+      effects: data/studies
 
 stages:
+  # The library may be installed from anywhere, so the other stages depend on this note of it.
+  library:
+    wdir: ${root}
+    cmd: python -m benchmarks library --profile ${profile}
+    always_changed: true
+    outs:
+      - results/${profile}/library.json: {cache: false}
+
   generate:
     foreach: [queries, discovery, end_to_end, injection_synthetic]
     do:
@@ -30,7 +39,7 @@ stages:
         - results/${profile}/data/${item}.npz: {cache: false}
 
   fetch:
-    foreach: [sachs, images, tables, networks]
+    foreach: [sachs, images, tables, networks, studies]
     do:
       wdir: ${root}
       cmd: python -m benchmarks fetch ${item} --profile ${profile}
@@ -48,10 +57,10 @@ stages:
       deps:
         - results/${profile}/${item}
         - notebooks/${key}.py
-        - constraints.txt
-        - pc_engine
+        - results/${profile}/library.json
         - benchmarks/book.py
         - benchmarks/claims
+        - benchmarks/contracts.py
         - benchmarks/datasets
         - benchmarks/experiments
         - benchmarks/injection
@@ -64,6 +73,7 @@ stages:
         - benchmarks/trials
       params:
         - ${profile}.${key}
+        - added
       outs:
         - results/${profile}/${key}/trials.csv: {cache: false}
         - results/${profile}/${key}/run.json: {cache: false}
@@ -77,9 +87,9 @@ stages:
     cmd: python -m benchmarks page speed --profile ${profile}
     deps:
       - notebooks/speed.py
-      - constraints.txt
-      - pc_engine
+      - results/${profile}/library.json
       - benchmarks/experiments/castle_speed.py
+      - benchmarks/experiments/model_speed.py
       - benchmarks/experiments/search_speed.py
       - benchmarks/experiments/speed.py
       - benchmarks/pages
@@ -93,9 +103,22 @@ stages:
     metrics:
       - results/${profile}/speed/metrics.json
 
+  guides:
+    wdir: ${root}
+    cmd: python -m benchmarks page primer tutorial --profile ${profile}
+    deps:
+      - notebooks/primer.py
+      - notebooks/tutorial.py
+      - examples/knowledge.yaml
+      - examples/trial.csv
+      - results/${profile}/library.json
+    outs:
+      - results/${profile}/pages/primer.ipynb: {cache: false}
+      - results/${profile}/pages/tutorial.ipynb: {cache: false}
+
   claims:
     wdir: ${root}
-    cmd: python -m benchmarks page index run --profile ${profile}
+    cmd: python -m benchmarks page index claims run --profile ${profile}
     deps:
       - results/${profile}/queries
       - results/${profile}/discovery
@@ -108,15 +131,19 @@ stages:
       - results/${profile}/injection_real
       - results/${profile}/injection_survival
       - results/${profile}/leaderboard
+      - results/${profile}/effects
       - results/${profile}/speed
+      - notebooks/claims.py
       - notebooks/index.py
       - notebooks/run.py
       - benchmarks/claims
+      - benchmarks/headlines.py
       - benchmarks/pages
       - benchmarks/records.py
       - benchmarks/reference
     outs:
       - results/${profile}/claims.csv: {cache: false}
+      - results/${profile}/pages/claims.ipynb: {cache: false}
       - results/${profile}/pages/index.ipynb: {cache: false}
       - results/${profile}/pages/run.ipynb: {cache: false}
 
@@ -125,6 +152,7 @@ stages:
     cmd: python -m benchmarks book --profile ${profile}
     deps:
       - results/${profile}/pages
+      - results/${profile}/library.json
       - book
     outs:
       - results/${profile}/book: {cache: false, persist: true}

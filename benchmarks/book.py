@@ -1,5 +1,7 @@
 """Execute the notebooks with papermill, and bind them with Jupyter Book."""
 
+import base64
+import re
 import shutil
 import subprocess
 import sys
@@ -42,7 +44,7 @@ def execute(page: str, workspace: Workspace) -> None:
             tags = set(cell.metadata.tags)
             if tags & {"parameters", "injected-parameters"}:
                 tags.add("remove-cell")
-            elif "remove-input" not in tags:
+            elif not tags & {"remove-input", "show-input"}:
                 tags.add("hide-input")
             cell.metadata.tags = sorted(tags | {"remove-stdout"})  # Progress bars.
     with replacing(workspace.output / "pages" / f"{page}.ipynb") as scratch:
@@ -59,6 +61,18 @@ def bind(workspace: Workspace) -> Path:
         build = "from jupyter_book.cli.main import main; main()"
         command = [sys.executable, "-c", build, "build", str(source), "--warningiserror", "--quiet"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
+        _unpack_tables(source / "_build" / "html")
         shutil.rmtree(book, ignore_errors=True)
         (source / "_build" / "html").replace(book)
     return book / "index.html"
+
+
+def _unpack_tables(book: Path) -> None:
+    """A notebook carries each figure's table in its link. Here it becomes a file."""
+    (book / "data").mkdir()
+    for page in book.glob("*.html"):
+        parts = re.split(r"data:text/csv;base64,([\w+/=]*)", page.read_text("utf-8"))
+        for number, table in enumerate(parts[1::2], 1):
+            parts[2 * number - 1] = name = f"data/{page.stem}-{number}.csv"
+            (book / name).write_bytes(base64.b64decode(table))
+        page.write_text("".join(parts), "utf-8")

@@ -7,11 +7,18 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
+    myst_heading_anchors: 3
+    default_role: literal
+    autodoc_default_options: {members: true, member-order: bysource}
+    autodoc_typehints: none
+    autodoc_inherit_docstrings: false
+    napoleon_use_ivar: true
+    toc_object_entries_show_parents: hide
     html_copy_source: false
     html_theme_options:
       navbar_persistent: []

@@ -1,6 +1,11 @@
 format: jb-book
 root: index
 parts:
+  - caption: Start here
+    chapters:
+      - file: claims
+      - file: primer
+      - file: tutorial
   - caption: Predictive coding beyond correlations
     numbered: 1
     chapters:
@@ -21,8 +26,12 @@ parts:
     numbered: 1
     chapters:
       - file: leaderboard
+      - file: effects
       - file: speed
-  - caption: Method
+  - caption: Reference
     chapters:
       - file: verdicts
+      - file: figures
+      - file: interface
+      - file: bibliography
       - file: run

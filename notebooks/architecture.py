@@ -61,7 +61,7 @@ notice(results, workspace)
 # ## Verdicts
 
 # %%
-show_verdicts("architecture", results)
+show_verdicts("architecture", results, workspace)
 
 # %% [markdown]
 # ## Results
@@ -122,6 +122,7 @@ def show_history(data: str, names: list[str]) -> None:
         f"{data}, first seed. Each line is one entry of the adjacency; the dotted one is the "
         "threshold. The graphs show the edges above it: wider if stronger, orange if backwards. "
         "A ring is an edge from a cluster to itself.",
+        pd.concat(histories),
     )
 
 
@@ -144,7 +145,7 @@ for panel, (measure, title) in zip(axes.flat, titles.items(), strict=True):
     sns.lineplot(curves, x="share", y=measure, hue="method", errorbar=("pi", 100), ax=panel)
     panel.set(xlabel="share of the training before pruning", ylabel=title, yscale="log")
 draw.shared_legend(figure)
-draw.show_figure(figure, "MNIST. A band runs from the best seed to the worst.")
+draw.show_figure(figure, "MNIST. A band runs from the best seed to the worst.", curves)
 
 # %% [markdown]
 # ### 2-MNIST
@@ -174,7 +175,9 @@ for row, (method, trials) in zip(axes, sweep[sweep.seed == 0].groupby("method"),
             draw_clusters(panel, graph := surviving(adjacency(own), threshold))
             found = f"{shape(graph)}, {trial.error:.0f}% wrong"
         panel.set_title(f"{method}, ω = {trial.ω:g}\n{found}", fontsize=8.5)
-draw.show_figure(figure, "What is left at the end on MNIST, for the first seed.")
+draw.show_figure(
+    figure, "What is left at the end on MNIST, for the first seed.", select(edges, part="sweep")
+)
 measures = {"edges": ("edges", 1), "error": ("test error", 1)}
 table = summary(sweep.assign(ω=sweep.ω.map("{:g}".format)), ["method", "ω"], measures)
 show_table(table, folded="All seeds")

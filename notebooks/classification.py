@@ -51,7 +51,7 @@ notice(results, workspace)
 # ## Verdicts
 
 # %%
-show_verdicts("classification", results)
+show_verdicts("classification", results, workspace)
 
 # %% [markdown]
 # ## Results
@@ -94,7 +94,9 @@ for panel, (data, own) in zip(axes.flat, curves.groupby("setting", sort=False), 
     )  # fmt: skip
     panel.set(title=data, ylabel="validation error, %")
 draw.shared_legend(figure)
-draw.show_figure(figure, "Error while training. A band runs from the best seed to the worst.")
+draw.show_figure(
+    figure, "Error while training. A band runs from the best seed to the worst.", curves
+)
 
 # %% [markdown]
 # ### The grid, and PC against iPC
@@ -109,11 +111,13 @@ panels = shown.groupby(["setting", "training"], sort=False)
 figure, axes = draw.panels(len(panels), 1, 2.3)
 for panel, ((data, training), own) in zip(axes.flat, panels, strict=True):
     draw.dots(panel, own, "point", "error", draw.palette(["PC", "iPC"]))
-    panel.set(title=f"{data}, {training}", xlabel="", ylabel="test error, %")
+    panel.set(
+        title=f"{data}, {training}", xlabel="steps, rate and learning rate", ylabel="test error, %"
+    )
 draw.shared_legend(figure)
 size = 794 + settings["parts"][shown.part.iloc[0]]["methods"][PAPER]["options"]["hidden"][0]
 draw.show_figure(
-    figure, f"Each setting, on {size:,} neurons. A bar runs from the best seed to the worst."
+    figure, f"Each setting, on {size:,} neurons. A bar runs from the best seed to the worst.", shown
 )
 
 # %% [markdown]

@@ -56,7 +56,7 @@ notice(results, workspace)
 # ## Verdicts
 
 # %%
-show_verdicts("coloured", results)
+show_verdicts("coloured", results, workspace)
 
 # %% [markdown]
 # ## Results
@@ -84,15 +84,18 @@ GRIDS = {
     "colour": (donors, "do(h), with the h that was abduced for another row"),
     "both": ([f"{a}\n{d}" for a, d in zip(angles, donors, strict=True)], "do(angle, h)"),
 }
+painters = [n for n, m in settings["parts"]["main"]["methods"].items() if "adapter" in m]
 for name, (columns, query) in GRIDS.items():
-    figure, axes = draw.panels(1, 2, 4.5)
-    for panel, method in zip(axes.flat, (PAPER, OURS), strict=True):
+    figure, axes = draw.panels(1, len(painters), 9 / len(painters))
+    for panel, method in zip(axes.flat, painters, strict=True):
         if (picture := results.pictures.get(f"{method}, {name}")) is not None:
             panel.imshow(picture, extent=(0.5, 6.5, 6.5, 0.5), interpolation="nearest")
         panel.set_xticks(range(1, 7), ["seen", *columns])
-        panel.set(title=method, ylabel="unseen digit")
+        panel.set(title=method, xlabel="question", ylabel="unseen digit")
         panel.grid(False)
-    draw.show_figure(figure, f"{query}. The first column is the fact. First seed, nearest pixels.")
+    draw.show_figure(
+        figure, f"{query}. The first column is the fact. First seed, nearest pixels.", main
+    )
 
 # %% [markdown]
 # ### The size of the hidden node
@@ -109,7 +112,7 @@ for name, style in {BLIND: "dashed", BILINEAR: "dotted"}.items():
     axes[0, 0].axhline(nearest[name], color=draw.GREY, linestyle=style, label=name)
 axes[0, 0].set(xscale="log", yscale="log", xlabel="$d_h$", ylabel="MSE on unseen digits")
 draw.shared_legend(figure)
-draw.show_figure(figure, "Nearest pixels. A band runs from the best seed to the worst.")
+draw.show_figure(figure, "Nearest pixels. A band runs from the best seed to the worst.", sweep)
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["method", "options"], {"mse_unseen": ("validation MSE", 5)})
     show_table(table, folded="How the learning rates were chosen")

@@ -80,7 +80,7 @@ say(f"""
 # ## Verdicts
 
 # %% tags=["remove-input"]
-show_verdicts("discovery", results)
+show_verdicts("discovery", results, workspace)
 
 # %% [markdown]
 # ## Every method, in both units
@@ -93,7 +93,9 @@ for panel, scale in zip(axes[:, 0], SCALES, strict=True):
     panel.set(xlabel="graph and nodes", ylabel="SHD", title=f"{scale} columns")
     panel.set_yticks(ticks := [0, 1, 2, 5, 10, 20, 50, 100], ticks)
 draw.shared_legend(figure)
-draw.show_figure(figure, "Wrong edges. Means over seeds, with bars from the best to the worst.")
+draw.show_figure(
+    figure, "Wrong edges. Means over seeds, with bars from the best to the worst.", trials
+)
 
 # %% tags=["remove-input"]
 say(f"""
@@ -127,7 +129,12 @@ panel.set(xlabel="published mean SHD", ylabel="mean SHD here", xlim=(-0.2, 120),
 panel.set_xticks(ticks, ticks)
 panel.set_yticks(ticks, ticks)
 draw.shared_legend(figure)
-draw.show_figure(figure, "One dot for each setting. Below the line, a method does better here.")
+draw.show_figure(
+    figure,
+    "One dot for each setting's mean; the tables below have the spreads. Under the line, a method "
+    "does better here.",
+    means,
+)
 
 # %%
 ours = select(raw, method=PAPER)
@@ -200,7 +207,11 @@ for row, name in zip(axes, largest, strict=True):
         )
         panel.set_title(f"{name}: {title}")
 figure.colorbar(panel.collections[0], ax=axes, label="weight", shrink=0.6)
-draw.show_figure(figure, "The PC graph's weights before the threshold, for the seed of median SHD.")
+draw.show_figure(
+    figure,
+    "The PC graph's weights before the threshold, for the seed of median SHD.",
+    results.figures["matrices"].query("setting in @largest"),
+)
 
 # %%
 curves = results.figures["curves"]
@@ -220,13 +231,15 @@ for panel, (measure, label) in zip(
     )
     panel.set(xscale="log", yscale="log", ylabel=label)
 draw.shared_legend(figure)
-draw.show_figure(figure, "The PC graph in training. Medians over seeds, with their quartiles.")
+draw.show_figure(
+    figure, "The PC graph in training. Medians over seeds, with their quartiles.", curves
+)
 
 # %% [markdown]
 # ## How the methods were tuned
 
 # %% tags=["remove-input"]
-used = {name: describe(method["options"]) for name, method in settings["methods"].items()}
+used = {name: describe(method.get("options", {})) for name, method in settings["methods"].items()}
 if len(tried := select(results.trials, part="tuning")):
     say("""
         Each method was tried with these options on graphs that appear nowhere else, with raw

@@ -65,7 +65,7 @@ say(f"""
 # ## Verdict
 
 # %% tags=["remove-input"]
-show_verdicts("end_to_end", results)
+show_verdicts("end_to_end", results, workspace)
 
 # %% [markdown]
 # ## Table 4, here and as published
@@ -86,7 +86,7 @@ for panel, (graph, runs) in zip(axes.flat, structure.groupby("setting", sort=Fal
     draw.draw_against(panel, truth, nx.from_pandas_edgelist(edges, create_using=nx.DiGraph))
     panel.set_title(f"{graph}: {exact[graph].sum()} of {len(runs)} exact")
 draw.edge_legend(figure, ["right", "reversed", "extra", "missing"])
-draw.show_figure(figure, "The worst seed's graph, against the truth.")
+draw.show_figure(figure, "The worst seed's graph, against the truth.", results.figures["edges"])
 
 # %% tags=["remove-input"]
 if len(mistaken := structure[structure.shd > 0]):
@@ -112,7 +112,9 @@ for panel, measure in zip(axes[0], ["do_mmd", "cf_mse"], strict=True):
     panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100")
     panel.tick_params("x", rotation=30)
 draw.shared_legend(figure)
-draw.show_figure(figure, "One dot for each seed. Where the found graph is right, the two agree.")
+draw.show_figure(
+    figure, "One dot for each seed. Where the found graph is right, the two agree.", queries
+)
 
 # %%
 SCORES = {"obs_mmd": "obs. MMD", "do_mmd": "do MMD", "do_meane": "do MeanE", "cf_mse": "cf MSE"}

@@ -1,11 +1,10 @@
 # %% [markdown]
 # # What holds
 #
-# "Predictive Coding beyond Correlations" (Salvatori et al. 2024) says that a network of local
-# prediction errors can answer interventional and counterfactual questions, and find a causal graph.
-# "Causal Discovery and Injection for Feed-Forward Neural Networks" (Russo and Toni 2022) says that
-# a network does better when it obeys a causal graph. This book reruns their experiments, and judges
-# each claim by [a fixed rule](verdicts.md).
+# Two papers say that neural networks can be causal: "Predictive Coding beyond Correlations"
+# (Salvatori et al. 2024) and "Causal Discovery and Injection for Feed-Forward Neural Networks"
+# (Russo and Toni 2022). This book reruns their experiments, and judges
+# [each claim](claims.ipynb) by [a fixed rule](verdicts.md).
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -13,48 +12,34 @@ recorded = False
 
 # %% tags=["remove-input"]
 from benchmarks import records
-from benchmarks.claims.catalogue import claims_table
-from benchmarks.files import write_table
+from benchmarks.headlines import headlines, tally
 from benchmarks.pages.text import say
-from benchmarks.pages.verdicts import show_claims
 from benchmarks.workspace import Workspace
 
 workspace, full = Workspace(profile, recorded), Workspace("full", recorded=True)
-results = records.available(workspace.results)
-claims = claims_table(results)
-write_table(workspace.output / "claims.csv", claims)
-record = None if recorded else records.claims(full)
-
+say(f"""
+    **{tally(records.claims(full))}** The experiments on images and on injection ran at a reduced
+    size, at which a failure is only inconclusive.
+""")
+cards = [
+    f":::{{grid-item-card}} {heading}\n:class-card: findings\n"
+    + "".join(f"- {text} [→]({chapter}.ipynb)\n" for chapter, text in findings.items())
+    + ":::\n"
+    for heading, findings in headlines(records.available(full.reference)).items()
+]
+say(f"::::{{grid}} 1 1 2 2\n:gutter: 2\n:margin: 0\n:padding: 0\n{''.join(cards)}::::")
 
 # %% tags=["remove-input"]
-def tally(verdicts: list[str]) -> str:
-    return ", ".join(
-        f"{verdicts.count(verdict)} {verdict}" for verdict in sorted(set(verdicts), reverse=True)
-    )
-
-
-if record is not None:
-    say(f"**In the recorded `full` run: {tally(list(record.verdict))}.**")
-here = (
-    f"In {'the recorded' if recorded else 'this'} `{profile}` run: {tally(list(claims.verdict))}."
-)
-if claims.reduced.all():
-    say(f"{here} It is smaller than the paper's protocol, so it cannot refute a claim.")
+if recorded:
+    say("Every page shows our recorded `full` run.")
 else:
-    say(f"**{here}**")
-say(
-    "The second paper's claims are counted as it ran them. A fair protocol's verdict is under each."
-)
-show_claims(claims, record, workspace)
-for name, result in results.items():
+    say(f"Those findings are from our recorded `full` run. The chapters show this `{profile}` run.")
+for name, result in records.available(workspace.results).items():
     if result.missing:
         say(f"**The data of [`{name}`]({name}.ipynb) were not there.** {result.missing}")
 for name in records.outdated(full):
     say(f"**The record of `{name}` is out of date:** its `quick` figures have changed since.")
 
 # %% [markdown]
-# The verdicts on queries rest on a [generous reading](queries.ipynb) of the paper, and those on
-# discovery on a benchmark that [gives the causal order away](discovery.ipynb). The chapter on
-# [real data](sachs.ipynb) shows what is left without that help, and the
-# [leaderboard](leaderboard.ipynb) what does better. The experiments on images and on injection ran
-# at a reduced size, at which a failure is only inconclusive.
+# New to this? Start with [the primer](primer.ipynb). With a table of your own, go to
+# [Your own data](tutorial.ipynb).

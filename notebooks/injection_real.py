@@ -64,7 +64,7 @@ notice(results, workspace)
 # ## Verdicts
 
 # %%
-show_verdicts("injection_real", results)
+show_verdicts("injection_real", results, workspace)
 
 # %% [markdown]
 # ## Table 1
@@ -144,6 +144,7 @@ draw.show_figure(
     figure,
     f"Figure 7, at the largest N. From the left, the points keep {shares} of the edges of Eq. 2, "
     "and stand at the folds' mean τ. A band runs from the best fold to the worst.",
+    curves,
 )
 
 # %% [markdown]
@@ -163,7 +164,11 @@ if len(edges):
         linewidths=0.5, linecolor="0.85", square=True, ax=axes[0, 0],
     )  # fmt: skip
     axes[0, 0].set(xlabel="effect", ylabel="cause")
-    draw.show_figure(figure, f"The {allowed.number_of_edges()} edges that the rules allow.")
+    draw.show_figure(
+        figure,
+        f"The {allowed.number_of_edges()} edges that the rules allow.",
+        select(edges, method=PARTIAL),
+    )
     for protocol in (PUBLISHED, FAIR):
         figure, axes = draw.panels(1, 2, 4.2)
         for panel, arm in zip(axes.flat, (INJECTED, REFINED), strict=True):
@@ -172,7 +177,9 @@ if len(edges):
             draw.draw_within(panel, allowed, graph, "income")
             panel.set_title(f"{arm}, {protocol}: {len(own)} edges")
         caption = "The first fold's graph, before and after the rules. Dashed edges break a rule."
-        draw.show_figure(figure, f"{caption} Blue ones run into income.")
+        draw.show_figure(
+            figure, f"{caption} Blue ones run into income.", select(edges, part=protocol)
+        )
 else:
     say("There is none without the data.")
 

@@ -72,7 +72,9 @@ for panel, name in zip(axes.flat, tables, strict=False):
     unit = "AUC" if measure_of(select(real, setting=name)) == "AUC" else "MSE / CASTLE's"
     panel.set(title=name, xlabel="N", ylabel=f"gain in {unit}", xlim=(-0.5, len(own) - 0.5))
 draw.shared_legend(figure)
-draw.show_figure(figure, "Above 0, injection helps. Bars are 95% intervals over the outer folds.")
+draw.show_figure(
+    figure, "Above 0, injection helps. Bars are 95% intervals over the outer folds.", gains
+)
 
 # %% [markdown]
 # ## Where Adult's gain comes from
@@ -111,7 +113,7 @@ if len(ladder):
     draw.dots(axes[0, 0], named, "setting", "auc", draw.palette([CASTLE, INJECTED]))
     axes[0, 0].set(xlabel="protocol", ylabel="AUC")
     draw.shared_legend(figure)
-    draw.show_figure(figure, "Adult. A bar runs from the best fold to the worst.")
+    draw.show_figure(figure, "Adult. A bar runs from the best fold to the worst.", ladder)
 else:
     say("There is no answer without the data.")
 
@@ -136,7 +138,7 @@ sns.boxplot(
 )  # fmt: skip
 axes[0, 0].set(xlabel="the target's non-parents", ylabel="MSE; the target's variance is 1")
 draw.shared_legend(figure)
-draw.show_figure(figure, "Boxes hold half of the graphs, and whiskers all.")
+draw.show_figure(figure, "Boxes hold half of the graphs, and whiskers all.", shift)
 by_seed = shift.pivot(index="seed", columns=["setting", "method"], values="mse")
 table = shift.groupby(["method", "setting"], sort=False).mse.agg(spread).unstack(sort=False)
 table[f"{INTERVENED}, less Boosting's"] = {

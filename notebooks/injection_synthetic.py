@@ -56,7 +56,7 @@ notice(results, workspace)
 # ## Verdicts
 
 # %%
-show_verdicts("injection_synthetic", results)
+show_verdicts("injection_synthetic", results, workspace)
 
 # %% [markdown]
 # ## Results
@@ -91,7 +91,9 @@ def show_along(axis: str, caption: str) -> None:
         if protocol == PUBLISHED and axis in ("samples", "known"):
             row[0].plot(line.to_numpy(), "_", color="k", markersize=16, label="re-based CASTLE+")
     draw.shared_legend(figure)
-    draw.show_figure(figure, f"{caption} Boxes hold half of the seeds, and whiskers all.")
+    draw.show_figure(
+        figure, f"{caption} Boxes hold half of the seeds, and whiskers all.", along(axis)
+    )
 
 
 show_along("samples", "Figure 1. The re-based mark is CASTLE+'s mean × (1 + the share known).")

@@ -6,6 +6,8 @@ profile = "quick"
 recorded = False
 
 # %%
+from itertools import cycle
+
 import pandas as pd
 
 from benchmarks.claims.verdicts import interval
@@ -89,7 +91,7 @@ for measure, title in {"class_shd": "Class SHD", "shd": "SHD"}.items():
 
 # %%
 colours = draw.palette(main.method) | {"Empty graph": draw.GREY}
-markers = dict(zip(colours, "*osD^vP<>Xh", strict=False))
+markers = dict(zip(colours, cycle("*osD^vP<>Xh"), strict=False))
 figure, axes = draw.panels(-(-len(regimes) // 3), 3, 2.2, sharex=True)
 for panel in axes.flat[len(regimes) :]:
     panel.set_axis_off()
@@ -100,12 +102,18 @@ for panel, (name, trials) in zip(axes.flat, regimes.items(), strict=False):
             max(own.seconds.mean(), 1e-3), mean, 0 if pd.isna(low) else mean - low, label=method,
             fmt=markers[method], color=colours[method], ms=9 if method == OURS else 4, lw=0.9,
         )  # fmt: skip
-    panel.set(title=name, xscale="log", xlabel="seconds", ylabel="SHD", xlim=(5e-4, 30))
+    panel.set(
+        title=name,
+        xscale="log",
+        xlabel="seconds",
+        ylabel="SHD",
+        xlim=(5e-4, 3 * main.seconds.max()),
+    )
     top = 1.15 * trials.groupby("method").shd.mean().max()
     panel.set_ylim(-top / 20, top)
     panel.tick_params(labelbottom=True)
 draw.shared_legend(figure, columns=5)
-draw.show_figure(figure, "Mean SHD with its 95% interval, against mean processor time.")
+draw.show_figure(figure, "Mean SHD with its 95% interval, against mean processor time.", main)
 
 # %% [markdown]
 # With hidden confounders every method draws edges that are not there, and none can say so. The

@@ -13,6 +13,7 @@ from benchmarks.claims.queries import NAMES
 from benchmarks.datasets.scms import featured
 from benchmarks.experiments.queries import LINKS, TRUTH, paper_epochs
 from benchmarks.experiments.running import run
+from benchmarks.headlines import beside_dowhy
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import say, show_table, summary
 from benchmarks.pages.verdicts import notice, show_verdicts
@@ -89,7 +90,7 @@ say(f"""
 # ## Verdicts
 
 # %% tags=["remove-input"]
-show_verdicts("queries", results)
+show_verdicts("queries", results, workspace)
 
 # %% [markdown]
 # ## Accuracy
@@ -107,6 +108,7 @@ draw.show_figure(
     figure,
     "The three kinds of query. Dots are means over seeds, and bars run from the best seed to the "
     "worst. The true SCM's counterfactuals are exact, so the last row has no floor.",
+    main,
 )
 
 # %%
@@ -131,9 +133,20 @@ say(f"""
     On the linear SCMs the abduced noise includes its mean, an intercept far from the data. So the
     noise's MAE varies widely between seeds, and even least squares scores
     {noise["Least squares"]:.1f}, beside the PC graph's {noise[PAPER]:.1f}. More seeds would narrow
-    those cells. The default recipe scores {noise["pc-engine default"]:.0f}: it centres its
-    columns, which moves each variable's noise by a constant that no query depends on.
+    those cells.
 """)
+
+# %% [markdown]
+# ### Beside DoWhy and plain regression
+#
+# The geometric mean of the counterfactual MAE over all the SCMs above, in standard deviations, and
+# the mean processor time of one fit. The PC graph is told whether an SCM is linear, and fits its
+# seeds as one stack. Our default and DoWhy's `gcm` choose their own mechanisms. DoWhy is an
+# optional extra, and runs in the `full` profile.
+
+# %%
+table = beside_dowhy(results).drop(TRUTH).round({"error": 4, "seconds": 2})
+show_table(table.set_axis(["counterfactual MAE", "seconds to fit"], axis=1))
 
 # %% [markdown]
 # ### Longer paths and other noise
@@ -150,6 +163,7 @@ draw.show_figure(
     figure,
     "Long chains, and the confounder graph under other noise. Means over seeds, with bars from the "
     "best to the worst.",
+    varied,
 )
 
 # %% [markdown]
@@ -161,7 +175,7 @@ def ladder(graph: str, link: str) -> plt.Figure:
     bars = select(results.figures["histograms"], setting=graph, part=link)
     rungs, variables = bars.rung.unique(), bars.variable.unique()
     figure, axes = draw.panels(len(rungs), len(variables), 1.25, layout=None)
-    figure.subplots_adjust(0.04, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
+    figure.subplots_adjust(0.06, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
     for row, rung in zip(axes, rungs, strict=True):
         for panel, variable in zip(row, variables, strict=True):
             true, ours = (
@@ -171,7 +185,7 @@ def ladder(graph: str, link: str) -> plt.Figure:
             panel.step(ours.value, ours.share, where="mid", color=draw.BLUE, label=PAPER)
             panel.locator_params("x", nbins=3)
             panel.set(yticks=[], xlabel=variable if rung == rungs[-1] else None)
-        row[0].set_ylabel(rung)
+        row[0].set_ylabel(f"{rung}\nshare")
     draw.shared_legend(figure)
     return figure
 
@@ -184,6 +198,7 @@ for graph in reversed(graphs):
             f"The {link} {graph}, first seed: the share of rows at each value. In the last two "
             f"rows {featured(graph)} is set one deviation above its mean. Both models sample "
             "from the same random numbers.",
+            select(results.figures["histograms"], setting=graph, part=link),
             folded="" if first else f"The {link} {graph}",
         )
 
@@ -203,7 +218,11 @@ for row, link in zip(axes, LINKS, strict=True):
         sns.lineplot(curves, x="epoch", y=measure, hue="setting", errorbar="se", ax=panel)
         panel.set(xscale="log", yscale="log", ylabel=label, title=link)
 draw.shared_legend(figure)
-draw.show_figure(figure, "The PC graph in training. Means over seeds, with their standard errors.")
+draw.show_figure(
+    figure,
+    "The PC graph in training. Means over seeds, with their standard errors.",
+    results.figures["curves"],
+)
 
 # %% [markdown]
 # (abduction)=
@@ -221,7 +240,11 @@ shares = results.figures["abduction"].rename(columns={"exogenous_error": "error 
 sns.lineplot(shares, x="steps", y="share", hue="error of u", marker="o", ax=panel)
 panel.axvline(8, color=draw.GREY, linestyle=":")
 panel.set(xscale="log", xlabel="steps at the rate 0.003", ylabel="share of the noise recovered")
-draw.show_figure(figure, "Abduction under each reading. The dotted line is Appendix C's 8 steps.")
+draw.show_figure(
+    figure,
+    "Abduction under each reading, free of chance. The dotted line is Appendix C's 8 steps.",
+    shares,
+)
 
 # %% tags=["remove-input"]
 say(f"""

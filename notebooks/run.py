@@ -16,7 +16,7 @@ from benchmarks.workspace import Workspace
 results = records.available(Workspace(profile, recorded).results)
 say(f"""
     This book shows {"the recorded" if recorded else "a"} run of the `{profile}` profile.
-    `make book PROFILE={profile}` repeats it.
+    `python -m benchmarks repro --profile {profile}` repeats it.
 """)
 
 # %% [markdown]

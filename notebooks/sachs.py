@@ -87,7 +87,12 @@ for sample in trials.setting.unique():
         draw.edge_legend(figure)
         title = f"The {sample} cells, {scale} columns"
         caption = f"{title}: each method's graph against the consensus, for the first seed."
-        draw.show_figure(figure, caption, folded="" if scale == "raw" else title)
+        draw.show_figure(
+            figure,
+            caption,
+            select(results.figures["edges"], setting=sample, part=scale),
+            folded="" if scale == "raw" else title,
+        )
 
 # %% [markdown]
 # ## Deviations from the paper

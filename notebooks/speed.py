@@ -81,7 +81,9 @@ for panel, (name, turns) in zip(axes[:, 0], timed.groupby("setting", sort=False)
         errorbar=("pi", 100), ax=panel,
     )  # fmt: skip
     panel.set(title=name, xlabel="seconds for an epoch", ylabel="engine")
-draw.show_figure(figure, "Medians over the rounds, with lines from the fastest to the slowest.")
+draw.show_figure(
+    figure, "Medians over the rounds, with lines from the fastest to the slowest.", timed
+)
 
 # %%
 MEASURES = {
@@ -133,11 +135,22 @@ for panel, axis in zip(axes.flat, ("nodes", "rows"), strict=True):
     )  # fmt: skip
     panel.set(xscale="log", yscale="log")
 draw.shared_legend(figure)
-draw.show_figure(figure, "ER2 graphs. A band runs from the fastest seed to the slowest.")
+draw.show_figure(figure, "ER2 graphs. A band runs from the fastest seed to the slowest.", search)
 size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
 named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
 measures = {"seconds": ("seconds", 2), "class_errors": ("class SHD", 1), "peak_gb": ("added GB", 2)}
 show_table(summary(named, ["data", "method"], measures))
+
+# %% [markdown]
+# ## Your own table
+#
+# Wall time, on all cores. The report is the whole command, from start-up to the page, with 20
+# resamples of the search. Its table has curves, two labelled columns and some empty cells.
+
+# %%
+model = results.select(part="model").rename(columns={"setting": "what"})
+model = model.assign(rows=model.rows.map("{:,.0f}".format))
+show_table(summary(model, ["what", "rows"], {"seconds": ("seconds", 2), "peak_gb": ("peak GB", 2)}))
 
 # %% [markdown]
 # ## Deviations from the paper

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .causal.checks import Checks
+    from .causal.effects import Effect
     from .causal.model import CausalModel, load
     from .core.graph import PCGraph
     from .core.prior import Prior
@@ -20,7 +22,9 @@ __all__ = [
     "CastleNetwork",
     "CastleRegressor",
     "CausalModel",
+    "Checks",
     "Discovery",
+    "Effect",
     "InputError",
     "Knowledge",
     "PCGraph",
@@ -37,6 +41,8 @@ _HOMES = {
     "CastleRegressor": ".injection.estimators",
     "CausalModel": ".causal.model",
     "Discovery": ".discovery.result",
+    "Checks": ".causal.checks",
+    "Effect": ".causal.effects",
     "InputError": ".errors",
     "Knowledge": ".knowledge",
     "PCGraph": ".core.graph",

@@ -140,8 +140,8 @@ def _plain_numbers(axis: Axis) -> None:
         axis.set_minor_locator(NullLocator())
 
 
-def show_figure(figure: Figure, caption: str, folded: str = "") -> None:
-    """Show a figure over its caption; with `folded`, behind that title."""
+def show_figure(figure: Figure, caption: str, data: pd.DataFrame, folded: str = "") -> None:
+    """Show a figure over its caption and a link to its `data`; with `folded`, behind that title."""
     for axes in figure.axes:
         _plain_numbers(axes.xaxis)
         _plain_numbers(axes.yaxis)
@@ -149,8 +149,10 @@ def show_figure(figure: Figure, caption: str, folded: str = "") -> None:
     figure.savefig(picture, format="png", dpi=130)
     plt.close(figure)
     source, caption = base64.b64encode(picture.getvalue()).decode(), escape(caption)
+    table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g")
+    link = f'<a href="data:text/csv;base64,{base64.b64encode(table.encode()).decode()}">CSV</a>'
     markup = (
         f'<figure class="plot"><img src="data:image/png;base64,{source}" alt="{caption}">'
-        f"<figcaption>{caption}</figcaption></figure>"
+        f"<figcaption>{caption} {link}</figcaption></figure>"
     )
-    html(f"<details><summary>{folded}</summary>{markup}</details>" if folded else markup)
+    html(f"<details><summary>{escape(folded)}</summary>{markup}</details>" if folded else markup)

@@ -1,6 +1,7 @@
 """Prose and tables that are made from a run's numbers."""
 
 from collections.abc import Mapping, Sequence
+from html import escape as escaped
 from inspect import cleandoc
 
 import pandas as pd
@@ -33,16 +34,17 @@ def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
         for depth in range(len(levels) - 1, 0, -1):
             name = levels[depth - 1]
             table[name] = table[name].astype(object).mask(table.duplicated(levels[:depth]), "")
+    table = table.astype(object).where(table.notna(), DASH)
     markup = table.rename_axis(columns=None).to_html(
-        index=False, border=0, escape=escape, na_rep=DASH, justify="left"
+        index=False, border=0, escape=escape, justify="left"
     )
-    return f'<div class="results">{markup}</div>'
+    return f'<div class="results tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
 def show_table(table: pd.DataFrame, folded: str = "") -> None:
     """Show a table; with `folded`, behind that title."""
     markup = table_markup(table)
-    html(f"<details><summary>{folded}</summary>{markup}</details>" if folded else markup)
+    html(f"<details><summary>{escaped(folded)}</summary>{markup}</details>" if folded else markup)
 
 
 def spread(values: pd.Series, digits: int = 2) -> str:
@@ -52,7 +54,7 @@ def spread(values: pd.Series, digits: int = 2) -> str:
         return DASH
     text = f"{present.mean():.{digits}f}"
     if len(present) > 1:
-        text += f" ± {present.std():.{digits}f}"
+        text += f"\u00a0±\u00a0{present.std():.{digits}f}"
     return text if len(present) == len(values) else f"{text} ({len(present)} of {len(values)})"
 
 

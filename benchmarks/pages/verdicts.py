@@ -1,11 +1,13 @@
 """Verdicts, and notices about the run that they come from."""
 
+import math
 from html import escape
 
 import pandas as pd
 
 from ..claims.catalogue import CLAIMS, judge
-from ..claims.verdicts import HOLDS, REPRODUCED, Cell
+from ..claims.settling import what_would_settle
+from ..claims.verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
 from ..results import LABELS, Results
 from ..workspace import Workspace
 from .text import html, say, show_table, table_markup
@@ -33,8 +35,12 @@ def notice(results: Results, workspace: Workspace) -> None:
         show_table(failed[[*LABELS, "status", "message"]], folded=title)
 
 
-def show_verdicts(experiment: str, results: Results) -> None:
+def show_verdicts(experiment: str, results: Results, workspace: Workspace) -> None:
     """Show each claim of an experiment, with its rule, and every cell of each protocol."""
+    reduced, minutes = (
+        results.run["settings"]["reduced"],
+        math.ceil(results.trials.seconds.sum() / 60),
+    )
     for claim in (claim for claim in CLAIMS if claim.experiment == experiment):
         protocols = (
             {"As published": False, "Fair": True} if claim.fair_rule else {"Measured": False}
@@ -42,16 +48,22 @@ def show_verdicts(experiment: str, results: Results) -> None:
         findings = []
         for title, fair in protocols.items():
             verdict, judgement = judge(claim, results, fair)
+            settle = ""
+            if verdict == INCONCLUSIVE:
+                settle = f" <i>To settle it:</i> {escape(what_would_settle(judgement, reduced))}"
             findings.append(
-                f"<p>{badge(verdict, results.run['settings']['reduced'])} <i>{title}:</i> "
-                f"{escape(judgement.measured)}.</p>"
+                f"<p>{badge(verdict, reduced)} <i>{title}:</i> "
+                f"{escape(judgement.measured)}.{settle}</p>"
                 f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
                 f"</summary>{table_markup(pd.DataFrame(map(_row, judgement.cells)))}</details>"
             )
         html(
             f'<div class="claim" id="{claim.id}">'
-            f"<p><b>{escape(claim.text)}</b> ({claim.where}; <code>{claim.id}</code>)</p>"
-            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>{''.join(findings)}</div>"
+            f"<p><b>{escape(claim.text)}</b> ({claim.where})</p>"
+            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>{''.join(findings)}"
+            f'<p class="notice"><code>python -m benchmarks claim {claim.id} --profile '
+            f"{workspace.profile}</code> reruns its experiment in about {minutes} min of processor "
+            "time.</p></div>"
         )
 
 
@@ -68,7 +80,7 @@ def _row(cell: Cell) -> dict[str, str]:
 
 
 def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Workspace) -> None:
-    """Show the front page's table: this run's claims, beside the `recorded` ones if given."""
+    """Show a table of this run's claims, beside the `recorded` ones if given."""
 
     def entry(row: pd.Series) -> str:
         count = f"<small>({row.hold} of {row.cells} hold)</small>"

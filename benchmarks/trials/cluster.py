@@ -76,7 +76,7 @@ def outcomes(
 
 def _connected(address: str) -> Client:
     try:
-        return Client(address, set_as_default=False)
+        return Client(address)
     except OSError as error:
         raise ValueError(f"No Dask scheduler answers at PC_ENGINE_SCHEDULER={address}.") from error
 

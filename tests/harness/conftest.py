@@ -37,6 +37,8 @@ def tiny_parameters():
     quick["injection_synthetic"]["data"]["slices"][1]["epochs"] = 2
     quick["injection_survival"]["shift"] |= {"seeds": 2, "rows": 60}
     quick["injection_real"]["tables"]["boston"] |= {"rows": [100], "updates": 10}
+    quick["effects"] |= {"controls": ["experimental"]}
+    quick["effects"]["coverage"] |= {"sets": 2, "rows": 100}
     speed["castle"]["fits"] = 2
     speed["search"] = [plan | {"graphs": ["ER2-10"]} for plan in speed["search"]]
     board = quick["leaderboard"]

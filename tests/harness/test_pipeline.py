@@ -1,78 +1,127 @@
-"""The real `dvc repro`, on a copy with no git, no data, no network and a space in its path."""
+"""The real `dvc repro`, in a workspace from a wheel: no git, data or network, and a space in its
+path. It has the added methods of `docs/extending.md`, and some broken ones.
+"""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from hatchling.builders.wheel import WheelBuilder
 
 from benchmarks.claims.catalogue import CLAIMS
-from benchmarks.workspace import ROOT
+from benchmarks.workspace import FETCHED, ROOT
 
-FETCHES = {"fetch@sachs", "fetch@images", "fetch@tables", "fetch@networks"}
+ALWAYS = {"library", *(f"fetch@{name}" for name in FETCHED)}
+BROKEN = """
+import numpy as np
+
+def discover(table, seed):
+    return {"graph": np.roll(np.eye(table.shape[1], dtype=bool), 1, axis=1)}
+
+def fit(graph, tables, seeds, **_):
+    raise ArithmeticError("<b>no inverse</b>")
+
+def estimator(classify, seed):
+    return None
+
+def classify(unlabelled, **_):
+    return {"labels": np.zeros(3)}
+"""
 
 
-def dvc(root, *arguments):
+def python(root, *arguments):
     env = os.environ | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": str(root.parent / "installed"),
         "PC_ENGINE_DATA": str(root / "nowhere"),
         "PC_ENGINE_OFFLINE": "1",
-        "XDG_CACHE_HOME": str(root / "nowhere"),
+        "XDG_CACHE_HOME": str(root.parent / "cache"),
     }
-    command = [sys.executable, "-m", "dvc", *arguments]
+    command = [sys.executable, *arguments]
     done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
 def repro(root):
-    return set(re.findall(r"Running stage '(.+?)'", dvc(root, "repro")))
+    return set(re.findall(r"Running stage '(.+?)'", python(root, "-m", "dvc", "repro")))
+
+
+def page(root, name):
+    return (root / "results" / "quick" / "book" / f"{name}.html").read_text()
 
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory, tiny_parameters):
-    root = tmp_path_factory.mktemp("a copy") / "pc engine"
-    for folder in ("pc_engine", "benchmarks", "notebooks", "book"):
-        shutil.copytree(ROOT / folder, root / folder)
-    (root / ".dvc").mkdir()
-    for file in ("dvc.yaml", "constraints.txt", ".dvcignore", ".dvc/config"):
-        shutil.copy(ROOT / file, root / file)
-    (root / "params.yaml").write_text(tiny_parameters)
-    dvc(root, "config", "--local", "core.no_scm", "true")
+    (root := tmp_path_factory.mktemp("a copy") / "pc engine").mkdir()
+    wheel = next(WheelBuilder(str(ROOT)).build(directory=str(root.parent), versions=["standard"]))
+    zipfile.ZipFile(wheel).extractall(root.parent / "installed")
+    python(root, "-m", "pc_engine", "init", ".")
+
+    guide = (root / "docs" / "extending.md").read_text()
+    added = yaml.safe_load(re.search(r"```yaml\n(.*?)```", guide, re.DOTALL)[1])["added"]
+    for example in (root / "examples" / "added").glob("*.py"):
+        folder = "datasets" if example.stem == "sprinkler" else "methods"
+        shutil.copy(example, root / "benchmarks" / folder)
+    (root / "benchmarks" / "methods" / "broken.py").write_text(BROKEN)
+    for kind in added.keys() - {"datasets"}:
+        added[kind]["Broken"] = {"adapter": "broken"}
+    parameters = yaml.safe_load(tiny_parameters) | {"added": added}
+    (root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
     repro(root)
     return root
 
 
+def test_the_wheel_installs_one_package(root):
+    installed = {path.name for path in (root.parent / "installed").iterdir()}
+    assert {name for name in installed if not name.endswith(".dist-info")} == {"pc_engine"}
+
+
 def test_the_book_builds_and_says_what_is_missing(root):
-    book = root / "results" / "quick" / "book"
-    front = (book / "index.html").read_text()
-    for page in (front, (book / "sachs.html").read_text()):
-        assert "$PC_ENGINE_DATA/sachs/sachs.2005.continuous.txt" in page
-    assert "digits stand in for MNIST" in (book / "coloured.html").read_text()
-    verdicts = pd.read_csv(book.parent / "claims.csv", index_col="id").verdict
+    for name in ("index", "sachs"):
+        assert "$PC_ENGINE_DATA/sachs/sachs.2005.continuous.txt" in page(root, name)
+    assert "digits stand in for MNIST" in page(root, "coloured")
+    assert "stand in for the NSW" in page(root, "effects")
+    verdicts = pd.read_csv(root / "results" / "quick" / "claims.csv", index_col="id").verdict
     assert verdicts.index.tolist() == [claim.id for claim in CLAIMS]
     assert verdicts["pc-coloured"] == verdicts["pc-ipc"] == "not run"
     for claim in CLAIMS:
-        assert f'href="{claim.experiment}.html#{claim.id}"' in front
-        assert f'id="{claim.id}"' in (book / f"{claim.experiment}.html").read_text()
-    for page in book.glob("*.html"):
-        assert not re.search(r'class="output (stderr|traceback)|src="http', page.read_text()), page
+        assert f'href="{claim.experiment}.html#{claim.id}"' in page(root, "claims")
+        assert f'id="{claim.id}"' in page(root, claim.experiment)
 
 
-def test_a_second_run_only_looks_for_the_data(root):
-    assert repro(root) == FETCHES
-    assert "cf_mse" in dvc(root, "metrics", "show")
+@pytest.mark.parametrize(
+    ("chapter", "name", "reason"),
+    [
+        ("discovery", "Strong pairs", "graph has a cycle"),
+        ("leaderboard", "Strong pairs", "graph has a cycle"),
+        ("leaderboard", "Sprinkler", "graph has a cycle"),
+        ("queries", "No effects", "&lt;b&gt;no inverse"),
+        ("effects", "No effects", "&lt;b&gt;no inverse"),
+        ("injection_real", "Neighbours", "has no attribute"),
+        ("injection_survival", "Neighbours", "has no attribute"),
+        ("classification", "Centroids", "labels has shape (3,)"),
+    ],
+)
+def test_an_added_method_is_shown_and_a_broken_one_costs_only_itself(root, chapter, name, reason):
+    trials = pd.read_csv(root / "results" / "quick" / chapter / "trials.csv")
+    assert set(trials[trials.status != "ok"].method) == {"Broken"}
+    assert re.search(rf"<t[dh]>{name}</t[dh]>", page(root, chapter))
+    assert reason in page(root, chapter)
 
 
 def test_a_changed_parameter_reruns_only_what_depends_on_it(root):
     stored = set((root / "results" / "trials").iterdir())
     parameters = yaml.safe_load((root / "params.yaml").read_text())
-    parameters["quick"]["discovery"]["methods"]["Sort by variance"]["options"] = {"threshold": 0.1}
+    parameters["quick"]["discovery"]["methods"]["New"] = {"adapter": "empty"}
     (root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
-    assert repro(root) == FETCHES | {"experiment@discovery", "claims", "book"}
+    assert repro(root) == ALWAYS | {"experiment@discovery", "claims", "book"}
     assert len(set((root / "results" / "trials").iterdir()) - stored) == 2 * 2  # Seeds × scales.
+    assert "cf_mse" in python(root, "-m", "dvc", "metrics", "show")

@@ -1,0 +1,38 @@
+"""What would settle an inconclusive claim."""
+
+import math
+
+from .verdicts import FAILS, OPEN, Cell, Judgement
+
+MANY = 100
+
+
+def what_would_settle(judgement: Judgement, reduced: bool) -> str:
+    if not judgement.cells:
+        return "A run in which the method's trials end well."
+    if failing := judgement.count(FAILS):
+        return (
+            f"A run at the paper's size, with --profile paper: {failing} of its cells fail here, "
+            "which a smaller run can cause."
+        )
+    unsure = [cell for cell in judgement.cells if cell.outcome == OPEN]
+    if any(math.isnan(cell.value.low) for cell in unsure):
+        return "More seeds, and trials that all end well: some cells have no interval."
+    if worse := [cell for cell in unsure if cell.value.mean > cell.margin]:
+        then = ", at the paper's size" if reduced else ""
+        return (
+            f"{_seeds(min(map(_growth, worse)))}{then}. If the means stayed where they are, a cell "
+            f"would then fail; {len(worse)} of the {len(unsure)} open ones lean that way."
+        )
+    return f"{_seeds(max(map(_growth, unsure)))}. If the means stayed, every cell would then hold."
+
+
+def _growth(cell: Cell) -> float:
+    """An interval narrows with the root of the seeds. Return the factor that clears the margin."""
+    gap = abs(cell.margin - cell.value.mean)
+    return ((cell.value.high - cell.value.mean) / gap) ** 2 if gap else math.inf
+
+
+def _seeds(factor: float) -> str:
+    times = f"Over {MANY}" if factor > MANY else f"About {math.ceil(factor)}"
+    return f"{times} times the seeds"

@@ -1,0 +1,83 @@
+# %% [markdown]
+# # From the ladder to the energy
+#
+# Pearl (2009) sorts causal questions onto three rungs, and no amount of data on one rung answers a
+# question on the next.
+#
+# | Rung | Question | What it needs |
+# |---|---|---|
+# | Seeing | How do patients on dose 1 recover? | The data |
+# | Doing | How would they recover if we *gave* dose 1? | Also the graph |
+# | Imagining | How would *this* patient have recovered on dose 1? | Also the equations |
+#
+# ## One example
+#
+# Severity $s$ raises the dose $d$ and lowers recovery $r$. The drug helps. Each variable has its
+# own noise $u \sim N(0, 1)$:
+#
+# $$s = u_s, \qquad d = s + u_d, \qquad r = d - 4s + u_r.$$
+#
+# ## Its energy
+#
+# Read each equation as a *prediction*, and its noise as the prediction's *error*. Half the sum of
+# the squared errors is the energy:
+#
+# $$F = \tfrac12 \big[\, s^2 + (d - s)^2 + (r - d + 4s)^2 \,\big].$$
+#
+# Up to a constant, $F$ is $-\log p(s, d, r)$, so a low energy is a likely patient. Predictive
+# coding *clamps* the values that it knows and lets the others *relax* downhill. Each variable needs
+# only its own error and its children's.
+
+# %% tags=["parameters"]
+profile = "quick"
+recorded = False
+
+# %% tags=["show-input"]
+import pc_engine as pce
+
+edges = [("severity", "dose", 1.0), ("dose", "recovery", 1.0), ("severity", "recovery", -4.0)]
+graph = pce.PCGraph(["severity", "dose", "recovery"], edges)
+settle = {"steps": 1000, "rate": 0.05}
+
+# %% [markdown]
+# **Seeing.** Clamp $d = 1$. The error $d - s$ pulls severity up, until $s^2 + (1 - s)^2$ is least,
+# at $s = \tfrac12$. Then $r = 1 - 2 = -1$: patients on the drug do *worse*, because they are ill.
+#
+# **Doing.** Clamp $d = 1$ and drop its error, since we set it and severity did not. Nothing pulls
+# on $s$, so $s = 0$ and $r = 1$. That one dropped term is the first paper's main idea.
+
+# %% tags=["show-input"]
+seeing = graph.relax(given={"dose": 1}, **settle)
+doing = graph.relax(do={"dose": 1}, **settle)
+
+# %% [markdown]
+# **Imagining.** A patient had $s = 1$, $d = 0$ and $r = -2$. Their errors are their own noise:
+# $u_r = -2 - (0 - 4) = 2$. Keep that noise, set $d = 1$, and predict: $r = 1 - 4 + 2 = -1$.
+
+# %% tags=["show-input"]
+facts = {"severity": 1.0, "dose": 0.0, "recovery": -2.0}
+for name, predicted in graph(facts).items():  # Each node's constant takes up its error.
+    graph.bias(name).add_(facts[name] - predicted.item())
+imagining = graph.relax(do={"dose": 1}, **settle)
+
+# %% tags=["remove-input"]
+import pandas as pd
+
+from benchmarks.pages.text import show_table
+
+answers = {"seeing": seeing, "doing": doing, "imagining": imagining}
+table = pd.DataFrame(answers).map(lambda value: round(value.item(), 3) + 0).T
+show_table(table.rename_axis("where the graph settles"))
+
+# %% [markdown]
+# ## What follows
+#
+# The same energy does three jobs. Lowered over *values* it answers [queries](queries.ipynb).
+# Lowered over *weights* it learns the equations. Lowered over *edges* it
+# [looks for the graph](discovery.ipynb), which takes further assumptions.
+#
+# The second paper starts from the other end. Its network predicts each variable from all the
+# others, and [injecting](injection_synthetic.ipynb) a graph masks the inputs that are not causes.
+#
+# The minimum is only the likeliest case. To get whole distributions from a table,
+# [`CausalModel`](tutorial.ipynb) draws from $p \propto e^{-F}$.

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import statsmodels.formula.api as smf
+
+from benchmarks.datasets import studies
+from benchmarks.experiments import effect_trial
+
+DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
+LEAST_SQUARES = "benchmarks.methods.least_squares"
+
+
+def test_the_simulated_truth_is_what_adjustment_finds():
+    study = studies.simulated("linear", 100_000, 0)
+    slope = smf.ols("y ~ treat + a + b", study.table).fit().params.treat
+    assert study.effect == pytest.approx(slope, abs=0.02)
+    found = effect_trial.estimate(LEAST_SQUARES, {}, study.table, study.edges, 0, False)
+    assert found["estimate"] == pytest.approx(slope, abs=0.02)
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(studies.simulated("non-linear", 9, 0).edges))
+
+
+def test_a_regression_for_each_arm_is_one_with_every_interaction():
+    table = studies.simulated("non-linear", 500, 0).table.drop(columns="m")
+    fit = smf.ols("y ~ treat * (a + b)", table).fit()
+    theirs = fit.predict(table.assign(treat=1)) - fit.predict(table.assign(treat=0))
+    found = effect_trial.baseline("arms", table, on_treated=True)
+    np.testing.assert_allclose(found["each"], theirs)
+    assert found["estimate"] == pytest.approx(theirs[table.treat == 1].mean())
+
+
+@pytest.mark.skipif(not (DATA / "ihdp").exists(), reason="It needs PC_ENGINE_DATA.")
+def test_the_real_studies_have_their_published_figures():
+    found, advice = studies.lalonde(DATA / "lalonde", list(studies.CONTROLS))
+    assert not advice and [len(s.table) - 185 for s in found.values()] == [260, 15_992, 2490]
+    assert found["CPS"].effect == pytest.approx(1794.34, abs=0.01)
+    study = studies.ihdp(DATA / "ihdp", 9)
+    assert (study.table.treat.sum(), round(study.effect, 3)) == (139, 10.466)
