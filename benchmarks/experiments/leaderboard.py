@@ -94,6 +94,7 @@ def run(settings: Settings, workspace: Workspace) -> Results:
     tuning = _scored(plan := list(_tuning(settings, workspace, names)), workspace)
     main = _scored(list(_main(settings, workspace, names, _winners(plan, tuning))), workspace)
     table = trial_table([*main, *tuning])
-    ours = select(table, part="main", method=OURS).groupby("setting", sort=False).shd
+    ours = select(table, part="main", method=OURS).reindex(columns=["setting", "shd"])
+    ours = ours.groupby("setting", sort=False).shd
     missing = "\n".join(dict.fromkeys(filter(None, advice.values())))
     return Results(table, ours.mean(skipna=False).add_suffix(" / shd").to_dict(), missing=missing)

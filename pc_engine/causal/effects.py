@@ -20,6 +20,7 @@ REFIT_ROWS, ANSWERED_ROWS = 10_000, 2000
 DRAWS = 50_000
 # Overlap is poor if more than this share of the rows could hardly have had one of the two values.
 OUT_OF_REACH = 0.1
+FEWEST_WITH_LABEL = 15
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,11 @@ class Contrast:
         return float(stats.t.ppf(0.975, min(spare, RESAMPLES)) * np.sqrt(variance))
 
     def overlap(self, fit: Fit, facts: np.ndarray) -> list[str]:
-        """Return a note if the treatment's own causes keep many rows from one of its values."""
-        equation = fit.equation(self.treatment)
+        """Return a note if few rows had, or could have had, one of the treatment's two values."""
+        equation, seen = fit.equation(self.treatment), fit.rows[:, self.treatment.position]
+        fewest = min((seen == value.round()).sum() for value in self.values)
+        if self.treatment.labels and fewest < FEWEST_WITH_LABEL:
+            return [f"Only {fewest} row(s) have one of the two values: the interval is too narrow."]
         eta = equation.mechanism(facts)
         rare = [equation.energy.rare(np.full(len(facts), value), eta) for value in self.values]
         if not equation.parents or (share := np.any(rare, axis=0).mean()) <= OUT_OF_REACH:

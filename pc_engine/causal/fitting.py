@@ -16,8 +16,9 @@ from .sampling import Chain
 from .schema import Schema
 from .selection import ROWS, choose
 
-# The rounds before which the mechanisms are chosen again, and those whose draws are kept.
-CHOICES, KEPT = (6, 14), range(20, 40, 2)
+# The rounds before which the mechanisms are chosen again, and those whose draws are kept. The
+# draws forget their start fast if no column has more than a few empty cells.
+LONG, SHORT, FEW_EMPTY = ((6, 14), range(20, 40, 2)), ((3,), range(7, 13)), 0.1
 MAX_WEIGHTS = 10_000
 
 
@@ -61,31 +62,32 @@ def fit(dag: nx.DiGraph, schema: Schema, rows: np.ndarray, form: str, seed: int)
     for column, parents in plan:
         _check_family(column, parents, int((~empty[:, column.position]).sum()))
 
-    def chosen(state: np.ndarray, form: str) -> list[Equation]:
-        return [choose(column, parents, state, form, seed) for column, parents in plan]
-
     if not empty.any():
-        return Fit(schema, chosen(rows, form), rows)
+        return Fit(schema, [choose(*family, rows, form, seed) for family in plan], rows)
 
     # Data augmentation (Tanner and Wong 1987): draw the cells, draw the weights, and repeat.
     # Relaxing to the mode would fit cells that agree with the model too well, and steepen slopes.
     rng, state, draws = np.random.default_rng(seed), rows.copy(), []
     for values, absent in zip(state.T, empty.T, strict=True):
         values[absent] = rng.choice(values[~absent], absent.sum())
-    equations = chosen(state, "linear")
-    touched = [empty[:, [e.position, *e.parents]].any() for e in equations]
-    for turn in range(KEPT.stop):
-        if turn in CHOICES:
-            equations = chosen(state, form)
-        else:
-            counts = rng.standard_exponential(len(state))
-            pairs = zip(equations, touched, strict=True)
-            equations = [e.refitted(state, counts) if moved else e for e, moved in pairs]
+    touched = [empty[:, [c.position for c in [column, *parents]]].any() for column, parents in plan]
+    equations = [
+        choose(*family, state, "linear" if moved else form, seed)
+        for family, moved in zip(plan, touched, strict=True)
+    ]
+    choices, kept = LONG if empty.mean(axis=0).max() > FEW_EMPTY else SHORT
+    for turn in range(kept.stop):
+        counts = rng.standard_exponential(len(state))
+        for i in np.flatnonzero(touched):
+            if turn in choices:
+                equations[i] = choose(*plan[i], state, form, seed)
+            else:
+                equations[i] = equations[i].refitted(state, counts)
         chain = Chain(equations, ~empty, rng)
         for _ in range(3):
             chain.sweep(state)
         chain.draw(state, ~chain.counted)
-        if turn in KEPT:
+        if turn in kept:
             draws.append(state[empty])
     drawn = Fit(schema, equations, rows, np.array(draws))
     pairs = zip(equations, touched, strict=True)

@@ -12,6 +12,8 @@ from .mechanisms import Mechanism
 
 # Hidden units are many and nearly dependent, so their weights are held back.
 HIDDEN_RIDGE = 0.05
+# The search stops when a step gains less than this for each weight. Chance alone gains ½.
+ENOUGH = 2e-4
 
 
 def settle(
@@ -20,6 +22,7 @@ def settle(
     x: np.ndarray,
     counts: np.ndarray | None = None,
     hidden: int = 0,
+    guess: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return W, (features, width). Rows have their `counts`; the last features are `hidden`."""
     counts = np.ones(len(x)) if counts is None else counts
@@ -44,10 +47,9 @@ def settle(
         pull = weighted.T @ (energy.expected(eta) - target) + ridge * change
         return value + (ridge * change**2).sum() / 2, (whiten.T @ pull * stretch).ravel()
 
-    options = {"gtol": 1e-2, "ftol": 1e-12, "maxiter": 100}
-    found = optimize.minimize(
-        total, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
-    )
+    first = (root @ ((start if guess is None else guess) - start) / stretch).ravel()
+    options = {"ftol": ENOUGH * start.size / max(1, abs(total(first)[0])), "maxiter": 100}
+    found = optimize.minimize(total, first, jac=True, method="L-BFGS-B", options=options)
     return start + whiten @ found.x.reshape(start.shape) * stretch
 
 
@@ -59,4 +61,5 @@ def learn(
     counts: np.ndarray | None = None,
 ) -> np.ndarray:
     hidden = mechanism.layers[-1].shape[1] if mechanism.layers else 0
-    return settle(energy, mechanism.features(state), x, counts, hidden)
+    guess = mechanism.weights if mechanism.weights.size else None
+    return settle(energy, mechanism.features(state), x, counts, hidden, guess)

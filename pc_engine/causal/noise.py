@@ -30,12 +30,14 @@ class Mixture:
 
         count = min(POINTS, len(noise))
         points = np.sort(noise)[((np.arange(count) + 0.5) * len(noise) / count).astype(int), None]
+        # Beside far outliers, the bulk of the rows is narrow.
+        narrowest = max(narrowest, min(NARROWEST, stats.iqr(points) / 20 or NARROWEST))
         best, lowest = cls(), np.inf
         for components in COMPONENTS:
             model = GaussianMixture(
                 components,
                 covariance_type="spherical",
-                reg_covar=max(narrowest, NARROWEST) ** 2,
+                reg_covar=max(narrowest, 1e-7) ** 2,
                 random_state=0,
             )
             with warnings.catch_warnings(action="ignore"):  # Fewer values than components.

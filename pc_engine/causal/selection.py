@@ -16,7 +16,7 @@ from .terms import Dictionary
 
 FOLDS = 4
 # The choice is made on at most this many rows. The weights then learn from all.
-ROWS = 10_000
+ROWS, FEWEST_ROWS = 10_000, 2500
 LARGEST_COUNT = 1000
 HIDDEN, MLP_ROWS, MLP_STEPS = 24, range(200, 4001), 120
 
@@ -33,7 +33,8 @@ def choose(
     column: Column, parents: list[Column], state: np.ndarray, form: str, seed: int
 ) -> Equation:
     """Return the fitted equation. `form` is one of `FORMS`, or `auto` to let them compete."""
-    rows = state[np.random.default_rng(seed).permutation(len(state))[:ROWS]]
+    count = max(FEWEST_ROWS, min(ROWS, 2 * ROWS // column.width))  # Each label costs time.
+    rows = state[np.random.default_rng(seed).permutation(len(state))[:count]]
     x, dictionary = rows[:, column.position], Dictionary(parents, rows)
     candidates = [
         candidate

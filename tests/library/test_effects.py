@@ -62,6 +62,11 @@ def test_poor_overlap_is_noted():
         pce.CausalModel(CONFOUNDED).fit(study(pull=8)).effect("t", "y")
 
 
+def test_a_rare_treatment_is_noted():
+    with pytest.warns(UserWarning, match="Only 2 row"):
+        pce.CausalModel(CONFOUNDED).fit(study().assign(t=np.arange(2000) < 2)).effect("t", "y")
+
+
 def test_open_edges_give_a_range_and_are_named_only_if_they_matter():
     u = np.random.default_rng(0).normal(size=(4, 3000))
     table = pd.DataFrame({"t": u[0], "w": 5 * (u[0] + u[1]), "m": u[0] + 0.5 * u[2]})
