@@ -1,24 +1,51 @@
 import re
+import runpy
 
 import pytest
 
 from benchmarks import records
+from benchmarks.headlines import headlines, tally
 from benchmarks.workspace import ROOT, Workspace
 
+FULL = Workspace("full")
 
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/library.md", "docs/discovery.md", "docs/injection.md"]
+    ("page", "effect"),
+    [
+        ("README", 3),
+        ("docs/own-data", 3),
+        ("docs/library", 2),
+        ("docs/discovery", 2),
+        ("docs/injection", 2),
+    ],
 )
-def test_the_examples_run(page):
-    scope = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+def test_the_examples_run(page, effect, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    scope, text = {}, (ROOT / f"{page}.md").read_text("utf-8")
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, scope)
-    assert scope["model"].sample(2000, do={"dose": 1}).recovery.mean() == pytest.approx(2, abs=0.2)
+    found = scope["model"].effect("dose", "recovery", control=0, treated=1)
+    assert found.value == pytest.approx(effect, abs=0.25)
+
+
+def test_the_example_table_is_what_its_script_makes(capsys):
+    runpy.run_path(str(ROOT / "examples" / "simulate.py"))
+    assert capsys.readouterr().out == (ROOT / "examples" / "trial.csv").read_text()
+
+
+def test_the_readme_has_the_recorded_findings():
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    assert tally(records.claims(FULL)) in readme
+    for heading, findings in headlines(records.available(FULL.reference)).items():
+        assert f"**{heading}.** {' '.join(findings.values())}" in readme
 
 
 def test_the_results_page_has_the_recorded_verdicts():
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
-    for claim in records.claims(Workspace("full")).itertuples():
+    assert len(claims := records.claims(FULL)) == 32 and "not run" not in set(claims.verdict)
+    for claim in claims.itertuples():
         assert f"| `{claim.id}` | {claim.verdict} | {claim.published} | {claim.measured} |" in page
         if claim.id.startswith("inj-"):
             assert f"{claim.measured} | {claim.fair_verdict} | {claim.fair_measured} |" in page

@@ -18,7 +18,7 @@ from .selection import ROWS, choose
 
 # The rounds before which the mechanisms are chosen again, and those whose draws are kept. The
 # draws forget their start fast if no column has more than a few empty cells.
-LONG, SHORT, FEW_EMPTY = ((6, 14), range(20, 40, 2)), ((3,), range(7, 13)), 0.1
+LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
 MAX_WEIGHTS = 10_000
 
 
