@@ -10,7 +10,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.2
   - scipy
-  - pandas>=2.2
+  - pandas>=3
   - networkx>=3.2
   - scikit-learn
   - dvc=3.67

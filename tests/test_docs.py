@@ -44,7 +44,8 @@ def test_the_readme_has_the_recorded_findings():
 
 def test_the_results_page_has_the_recorded_verdicts():
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
-    assert len(claims := records.claims(FULL)) == 32 and "not run" not in set(claims.verdict)
+    claims = records.claims(FULL)
+    assert len(claims) == 32 and "not run" not in set(claims.verdict)
     for claim in claims.itertuples():
         assert f"| `{claim.id}` | {claim.verdict} | {claim.published} | {claim.measured} |" in page
         if claim.id.startswith("inj-"):
