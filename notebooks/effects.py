@@ -11,7 +11,7 @@ import seaborn as sns
 from scipy.stats import binomtest
 
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.experiments.effects import COVERAGE, IHDP, LALONDE, TUNNEL
+from benchmarks.experiments.effects import COVERAGE, IHDP, LALONDE, NO_CHANGE, TUNNEL
 from benchmarks.experiments.running import run
 from benchmarks.pages import figures as draw
 from benchmarks.pages.text import say, show_table, summary
@@ -74,7 +74,7 @@ for panel, (name, own) in zip(axes.flat, groups.items(), strict=True):
     panel.set(title=f"{name} controls", xlabel="effect, thousands of dollars")
 axes[0, 0].set(ylabel="method")
 axes[0, 0].invert_yaxis()
-caption = "The dashed line is the trial's result. Only ours gives an interval (95%)."
+caption = "The dashed line is the trial's result. Only ours was asked for an interval (95%)."
 draw.show_figure(figure, caption, lalonde)
 table = lalonde.assign(dollars=lalonde.estimate.map("{:,.0f}".format, na_action="ignore"))
 table = table.groupby(["method", "setting"], sort=False).dollars.first().unstack(sort=False)
@@ -115,7 +115,7 @@ else:
 if len(tunnel):
     errors = tunnel.groupby(["method", "setting"], sort=False).effect_error.first()
     show_table(errors.unstack(sort=False).round(2))
-    changes = results.figures["tunnel"].query("method != @NO_CHANGE")
+    changes = results.figures["tunnel"].loc[lambda table: table.method != NO_CHANGE]
     figure, axes = draw.panels(1, 1, 3.6)
     panel = axes[0, 0]
     panel.axline((0, 0), slope=1, color=draw.GREY, linewidth=0.8)
@@ -154,9 +154,10 @@ show_table(pd.DataFrame(rows).T.rename_axis("link"))
 # ## Deviations from the paper
 #
 # The whole chapter is our addition. The default was developed on simulated studies with other
-# seeds, and on outcomes that we simulated for IHDP's covariates. Those showed that a treatment can
-# change a whole mechanism, which the default now tries. Nothing was changed for LaLonde, for IHDP's
-# own outcomes or for the light tunnel.
+# seeds, and on outcomes that we simulated for IHDP's covariates, by IHDP's own recipe. Those led to
+# two of its forms: a mechanism for each arm, and one curve through a weighted sum. The second was
+# added after a first run on these files, so our IHDP figures may be optimistic. Nothing was changed
+# for LaLonde or for the light tunnel.
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('lalonde', 'ihdp', 'light-tunnel'))}.")

@@ -19,17 +19,22 @@ class Term(NamedTuple):
 
     Past its outer `knots` a power or a spline runs straight, so that it cannot soar off the data.
     With `within`, a parent and the index of one of its labels, it is 0 under the other labels.
+    With a `direction` and no factors, it is a spline in that weighted sum of all the inputs.
     """
 
     factors: tuple[int, ...]
     knots: tuple[float, ...] = ()
     within: tuple[int, ...] = ()
+    direction: tuple[float, ...] = ()
 
     def features(self, inputs: list[np.ndarray]) -> np.ndarray:
         if self.within:
             parent, label = self.within
             share = indicators(inputs[parent])[:, [label]]
             return share * self._replace(within=()).features(inputs)
+        if self.direction:
+            index = np.hstack(inputs) @ np.array(self.direction)[:, None]
+            return Term((0,), self.knots).features([index])
         first, last = inputs[self.factors[0]], inputs[self.factors[-1]]
         if not self.knots:
             return (first[:, :, None] * last[:, None]).reshape(len(first), -1)
@@ -44,7 +49,7 @@ class Term(NamedTuple):
 
     @property
     def is_spline(self) -> bool:
-        return len(self.factors) == 1
+        return len(self.factors) < 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,11 +22,11 @@ HIDDEN, MLP_ROWS, MLP_STEPS = 24, range(200, 4001), 120
 
 
 class Candidate(NamedTuple):
-    """A mechanism, with each row's energy and squared error when that row was held out."""
+    """A mechanism, with each row's prediction η when that row was held out."""
 
     mechanism: Mechanism
     energy: Energy
-    held_out: np.ndarray
+    eta: np.ndarray
 
 
 def choose(
@@ -41,16 +41,17 @@ def choose(
         for energy in _energies(column)
         for candidate in _candidates(parents, dictionary, energy, x, form)
     ]
-    best = min(candidates, key=lambda candidate: candidate.held_out[:, 0].mean())
-    spread = best.energy.target(x).var(axis=0).sum()
+    best = min(candidates, key=lambda found: _energy(found.energy, x, found.eta).mean())
+    spread, scored = best.energy.target(x).var(axis=0).sum(), x
     # Splines already give any curve in one input.
     worth_trying = form == "auto" and len(parents) > 1 and len(x) >= MLP_ROWS.start
     if spread and (worth_trying or (form == "mlp" and parents)):
-        rival = _mlp(parents, rows, best.energy, x, seed)
-        gain = (best.held_out[::FOLDS] - rival.held_out)[:, 0]
+        rival, fold = _mlp(parents, rows, best.energy, x, seed), x[::FOLDS]
+        gain = _energy(best.energy, fold, best.eta[::FOLDS]) - _energy(best.energy, fold, rival.eta)
         if form == "mlp" or gain.mean() > 2 * gain.std() / np.sqrt(len(gain)):
-            best = rival
-    explained = float(1 - best.held_out[:, 1].mean() / spread) if parents and spread else None
+            best, scored = rival, fold
+    left = np.square(best.energy.target(scored) - best.energy.expected(best.eta)).sum(axis=1).mean()
+    explained = float(1 - left / spread) if parents and spread else None
     return shaped(Equation(column, best.mechanism, best.energy, explained).refitted(state), state)
 
 
@@ -78,36 +79,30 @@ def _candidates(
     def propose(rows: np.ndarray) -> dict[str, list[Term]]:
         eta = dictionary.line @ settle(energy, dictionary.line[rows], x[rows])
         expected, fitted = energy.expected(eta), energy.fitted(x[rows], eta[rows])
-        return dictionary.propose(rows, energy.target(x) - expected, fitted.curvature(expected))
+        errors, curvature = energy.target(x) - expected, fitted.curvature(expected)
+        return dictionary.propose(rows, errors, curvature, x if continuous else None)
 
+    continuous = isinstance(energy, Continuous)
     proposed = {form: []} if form == "linear" else propose(np.ones(len(x), bool))
     if form in proposed:
         forms = [form]
     else:  # Of forms with the same terms, the simplest.
         forms = list({tuple(proposed[name]): name for name in reversed(proposed)}.values())[::-1]
-    scores: dict[str, np.ndarray] = defaultdict(lambda: np.empty((len(x), 2)))
+    etas: dict[str, np.ndarray] = defaultdict(lambda: np.empty(energy.target(x).shape))
     for fold in range(min(FOLDS, len(x))):
         held = np.arange(len(x)) % FOLDS == fold
         terms = {"linear": []} if forms == ["linear"] else propose(~held)
         for name in forms:
-            scores[name][held] = _held_out(energy, dictionary.features(terms[name]), x, held)
+            features = dictionary.features(terms[name])
+            etas[name][held] = features[held] @ settle(energy, features[~held], x[~held])
     return [
-        Candidate(
-            Mechanism(parents, terms=proposed[name]),
-            energy,
-            scores[name],
-        )
-        for name in forms
+        Candidate(Mechanism(parents, terms=proposed[name]), energy, etas[name]) for name in forms
     ]
 
 
-def _held_out(
-    energy: Energy, features: np.ndarray, x: np.ndarray, held: np.ndarray, hidden: int = 0
-) -> np.ndarray:
-    eta = features @ settle(energy, features[~held], x[~held], hidden=hidden)
-    fitted = energy.fitted(x[~held], eta[~held], features.shape[1])
-    errors = energy.target(x[held]) - energy.expected(eta[held])
-    return np.column_stack([fitted(x[held], eta[held]), np.square(errors).sum(axis=1)])
+def _energy(energy: Energy, x: np.ndarray, eta: np.ndarray) -> np.ndarray:
+    """Size the noise on the held-out rows, or a close fit would pay dearly for one far row."""
+    return energy.fitted(x, eta)(x, eta)
 
 
 def _mlp(
@@ -130,6 +125,6 @@ def _mlp(
     with warnings.catch_warnings(action="ignore"):  # It is stopped early on purpose.
         network.fit(line[~held][: len(errors), 1:], errors / (errors.std() or 1))
     mechanism = Mechanism(parents, layers=[np.vstack([network.coefs_[0], network.intercepts_[0]])])
-    return Candidate(
-        mechanism, energy, _held_out(energy, mechanism.features(rows), x, held, HIDDEN)
-    )
+    features = mechanism.features(rows)
+    eta = features[held] @ settle(energy, features[~held], x[~held], hidden=HIDDEN)
+    return Candidate(mechanism, energy, eta)

@@ -10,6 +10,7 @@ from scipy import stats
 
 from .columns import Column
 from .mechanisms import Term, indicators
+from .single_index import single_index
 
 KNOTS = (4, 6, 9, 14)
 MAX_FEATURES = 1000
@@ -41,27 +42,38 @@ class Dictionary:
         return np.hstack([self.line, *(term.features(self.inputs) for term in terms)])
 
     def propose(
-        self, rows: np.ndarray, errors: np.ndarray, curvature: np.ndarray
+        self, rows: np.ndarray, errors: np.ndarray, curvature: np.ndarray, x: np.ndarray | None
     ) -> dict[str, list[Term]]:
-        """Return sets of terms that remove more of a line's `errors` than chance would."""
+        """Return sets of terms that remove more of a line's `errors` than chance would.
+
+        With `x`, the values of a continuous variable, a single index is proposed too.
+        """
+
+        def index(rows: np.ndarray) -> list[Term]:
+            if x is None or len(self.inputs) < 2:
+                return []
+            return single_index(self.line[rows], x[rows], LEVEL)
+
         root = np.sqrt(curvature.mean(axis=1, keepdims=True))
         search = _Search(self, rows, errors, root)
         proposed = {
             "linear": [],
             "polynomial": search.grow([term for term in self.places if not term.is_spline]),
             "spline": search.grow(list(self.places)),
+            "index": index(rows),
         }
         # One category may change the whole mechanism, as a treatment can: each label has its own.
         scores = search.scores(list(self.slopes.values())) if self.slopes else np.zeros(1)
-        proposed["split"] = []
+        split, indices = [], []
         if scores.max() > 0:
             j = list(self.slopes)[scores.argmax()]
-            proposed["split"] += self.slopes[j]
+            split, indices = [*self.slopes[j]], [*self.slopes[j]]
             others = [term for term in self.places if j not in term.factors]
             for label, own in enumerate(indicators(self.inputs[j]).T == 1):
                 terms = _Search(self, rows & own, errors, root).grow(others)
-                proposed["split"] += [term._replace(within=(j, label)) for term in terms]
-        return proposed
+                split += [term._replace(within=(j, label)) for term in terms]
+                indices += [term._replace(within=(j, label)) for term in index(rows & own)]
+        return proposed | {"split": split, "split index": indices}
 
 
 class _Search:

@@ -86,6 +86,18 @@ def test_held_out_rows_choose_the_form(curve, form):
     assert (model.counterfactual(table, {"a": 0.5}).y - truth).abs().mean() < 0.06
 
 
+def test_causes_that_multiply_in_one_arm_give_each_rows_effect(tmp_path):
+    rng = np.random.default_rng(0)
+    causes, treated = rng.normal(size=(1000, 20)), rng.random(1000) < 0.3
+    without, under = np.exp(1 + 0.2 * causes.sum(axis=1)), causes[:, 0]
+    outcome = np.where(treated, under, without) + 0.3 * rng.normal(size=1000)
+    table = pd.DataFrame(causes).add_prefix("x").assign(t=treated, y=outcome)
+    model = pce.CausalModel(nx.DiGraph([name, "y"] for name in table.columns[:-1])).fit(table)
+    model.save(tmp_path / "model")
+    found = pce.load(tmp_path / "model").counterfactual(table[treated], {"t": False}).y
+    assert (found - (outcome - under + without)[treated]).abs().median() < 0.2
+
+
 @pytest.mark.parametrize("noise", [stats.expon(), stats.uniform(), stats.t(3), stats.dweibull(4)])
 def test_noise_need_not_be_gaussian(noise):
     x = np.random.default_rng(0).normal(size=4000)
