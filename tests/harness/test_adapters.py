@@ -74,6 +74,6 @@ def test_notears_finds_the_same_weights_on_a_few_rows_of_the_same_covariance(mon
 def test_least_squares_recovers_a_linear_scm():
     data = draw("butterfly", True, 0, {"rows": 50_000, "test_rows": 1})
     truth = SCM("butterfly", True, data["weights"], data["mean"], data["sd"])
-    (model,) = least_squares.fit(truth.dag, [as_table(data["train"])], [0], True, None)
+    (model,) = least_squares.fit(truth.dag, [as_table(data["train"])], [0])
     np.testing.assert_allclose(model.weights, truth.weights, atol=0.03)
     np.testing.assert_allclose(model.sd, truth.sd, rtol=0.02)

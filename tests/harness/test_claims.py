@@ -64,6 +64,10 @@ def everyone(results, column, value, **labels):
     results.trials.loc[chosen, column] = value
 
 
+def tiny_leak(results):
+    results.trials["leak"] = 1e-9
+
+
 def early_edges(results):
     results.figures["routes"]["from_other"] = 1.0
 
@@ -95,7 +99,7 @@ def worse_curves(results):
         ("pc-fine-tune", lambda r: everyone(r, "error", 99)),
         ("pc-coloured", lambda r: ours(r, "mse_original", 1)),
         ("pc-coloured-robust", lambda r: ours(r, "mse_40", 1)),
-        ("inj-adheres", lambda r: everyone(r, "leak", 1e-9)),
+        ("inj-adheres", tiny_leak),
         ("inj-acyclic", lambda r: everyone(r, "on_cycles", 3)),
         ("inj-recovery", lambda r: everyone(r, "recall", 0)),
         ("inj-low-data", lambda r: everyone(r, "recall", -9, method="Injected")),

@@ -47,13 +47,13 @@ def test_an_undirected_edge_earns_no_direction():
     assert scores == {"directed_f1": 0.5, "open": 1, "chosen_f1": 1, "class_shd": 0}
 
 
-def test_a_rival_gets_the_options_that_won_on_other_seeds(tmp_path, monkeypatch):
-    monkeypatch.setattr(leaderboard, "run_trials", lambda trials, *_: list(map(execute, trials)))
+def test_a_rival_gets_the_options_that_won_on_other_seeds(tmp_path):
+    workspace = Workspace("quick", root=tmp_path, runner=lambda trials: list(map(execute, trials)))
     flop = {"adapter": "flop", "options": {"restarts": 0}, "grid": {"penalty": [1e4, 2, 1e-3]}}
     settings = {"limit": 60, "seeds": 2, "tuning_seeds": [7], "methods": {"FLOP": flop}}
     settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
-    results = leaderboard.run(settings, Workspace("quick", root=tmp_path))
+    results = leaderboard.run(settings, workspace)
     assert set(results.select(part="main").options) == {"restarts = 0, penalty = 2"}
     assert set(results.select(part="tuning").seed) == {7}
     with pytest.raises(ValueError, match="tuning seeds"):
-        leaderboard.run(settings | {"tuning_seeds": [1]}, Workspace("quick", root=tmp_path))
+        leaderboard.run(settings | {"tuning_seeds": [1]}, workspace)

@@ -4,11 +4,12 @@ import pandas as pd
 import pytest
 
 from benchmarks import records
-from benchmarks.experiments import discovery, queries, running
+from benchmarks.experiments import running
 from benchmarks.regression import compare
 from benchmarks.results import Results
 from benchmarks.trials.trial import execute
 from benchmarks.workspace import Workspace
+from pc_engine.causal.energies import Continuous
 from pc_engine.core.prior import Prior
 from pc_engine.core.relaxation import Relaxation
 
@@ -30,10 +31,8 @@ def test_each_figure_has_a_direction_and_a_tolerance(fresh, statuses):
 def workspace(tmp_path, monkeypatch, tiny_parameters):
     """Runs trials in this process and stores none, so that a patched engine shows."""
     (tmp_path / "params.yaml").write_text(tiny_parameters)
-    for experiment in (queries, discovery):
-        monkeypatch.setattr(experiment, "run_trials", lambda trials, *_: list(map(execute, trials)))
     monkeypatch.setattr(running, "provenance", lambda root: {})
-    return Workspace("quick", root=tmp_path)
+    return Workspace("quick", root=tmp_path, runner=lambda trials: list(map(execute, trials)))
 
 
 def record(name, workspace):
@@ -43,14 +42,14 @@ def record(name, workspace):
     assert records.check(workspace)
 
 
-def stop_halfway(self, rate, descend=Relaxation.descend):
-    descend(self, rate / 2)
+def forget_the_noise(self, x, before, after, rng):
+    return after[:, 0]
 
 
 @pytest.mark.parametrize(
     ("name", "fault"),
     [
-        ("queries", (Relaxation, "descend", stop_halfway)),
+        ("queries", (Continuous, "carried", forget_the_noise)),
         ("queries", (Relaxation, "learn", lambda self: None)),
         ("discovery", (Prior, "gradient", lambda self, adjacency: 0 * adjacency)),
     ],
