@@ -1,7 +1,9 @@
 import re
 import runpy
+from hashlib import sha256
 
 import pytest
+from PIL import Image
 
 from benchmarks import records
 from benchmarks.headlines import headlines, tally
@@ -40,6 +42,14 @@ def test_the_readme_has_the_recorded_findings():
     assert tally(records.claims(FULL)) in readme
     for heading, findings in headlines(records.available(FULL.reference)).items():
         assert f"**{heading}.** {' '.join(findings.values())}" in readme
+
+
+def test_the_readmes_picture_is_of_the_recorded_results():
+    if not (tables := ROOT / "results" / "published" / "book" / "data").exists():
+        pytest.skip("The book is not built. `make test` builds it.")
+    picture = re.search(r"!\[.*?\]\((.+?)\)", (ROOT / "README.md").read_text("utf-8"))[1]
+    recorded = {sha256(table.read_bytes()).hexdigest() for table in tables.iterdir()}
+    assert Image.open(ROOT / picture).info["Table"] in recorded, "Save it again from the book."
 
 
 def test_the_results_page_has_the_recorded_verdicts():

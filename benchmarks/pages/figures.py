@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from html import escape
 from typing import Any
 
@@ -145,12 +146,13 @@ def show_figure(figure: Figure, caption: str, data: pd.DataFrame, folded: str = 
     for axes in figure.axes:
         _plain_numbers(axes.xaxis)
         _plain_numbers(axes.yaxis)
+    table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g").encode()
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=130)
+    # A copy of the picture, as in the README, can then be traced to its numbers.
+    figure.savefig(picture, format="png", dpi=130, metadata={"Table": sha256(table).hexdigest()})
     plt.close(figure)
     source, caption = base64.b64encode(picture.getvalue()).decode(), escape(caption)
-    table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g")
-    link = f'<a href="data:text/csv;base64,{base64.b64encode(table.encode()).decode()}">CSV</a>'
+    link = f'<a href="data:text/csv;base64,{base64.b64encode(table).decode()}">CSV</a>'
     markup = (
         f'<figure class="plot"><img src="data:image/png;base64,{source}" alt="{caption}">'
         f"<figcaption>{caption} {link}</figcaption></figure>"
