@@ -52,12 +52,14 @@ notice(results, workspace)
 #
 # *pc-engine* computes these directly. It joins edges into one product, computes what comes from
 # clamped nodes once a batch, never predicts the image, and skips the products that a start at zero
-# makes zero. *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX library
-# for predictive coding, compiled with donated buffers. Its loop over steps is a *scan* or is
-# *unrolled*, and a *merged* network has its hidden nodes joined by hand into one.
+# makes zero. With AVX-512 its large products go to oneDNN, which on AMD processors is faster than
+# torch's default. *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX
+# library for predictive coding, compiled with donated buffers. Its loop over steps is a *scan* or
+# is *unrolled*, and a *merged* network has its hidden nodes joined by hand into one.
 #
 # The *share* is the rate of the products that an update cannot do without, over the rate of one
-# large product. An engine that runs them at a share $s$ cannot be beaten by more than $1/s$.
+# large product in the faster of those libraries. An engine that runs them at a share $s$ cannot be
+# beaten by more than $1/s$.
 
 # %% tags=["remove-input"]
 say(f"""

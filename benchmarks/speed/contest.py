@@ -88,13 +88,18 @@ def update_difference(
 
 
 def product_rate(size: int = 2048) -> float:
-    """Return this machine's operations a second in a large float32 product, on all its cores."""
+    """Return this machine's operations a second in a large float32 product, on all its cores.
+
+    The faster of torch's two libraries counts: its default, or oneDNN.
+    """
     import torch
 
-    matrix, seconds = torch.rand(size, size), []
+    matrices, seconds = [torch.rand(size, size)], []
+    if torch.backends.mkldnn.is_available():
+        matrices.append(matrices[0].to_mkldnn())
     time.sleep(REST)
-    for _ in range(3):
+    for matrix in matrices * 3:
         start = time.perf_counter()
-        torch.mm(matrix, matrix)
+        torch.nn.functional.linear(matrix, matrix)
         seconds.append(time.perf_counter() - start)
     return 2 * size**3 / min(seconds)

@@ -4,6 +4,7 @@ Links write in place, into views of the batch's buffers. `LinearBlock.forward` a
 `ModuleEdge.forward` are the plain formulas.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from .edges import Edge, LinearBlock, ModuleEdge
 from .nodes import width
+from .products import add_product, takes_onednn, write_product
 
 
 class Route(NamedTuple):
@@ -49,18 +51,26 @@ class LinearLink:
 
     def predict(self, errors: Tensor) -> None:
         """Subtract the prediction from the targets' `errors`."""
-        errors.addmm_(self.activity, self.weight, alpha=-1)
+        add_product(errors, self.activity, self._forward_weight, -1)
+
+    @cached_property
+    def _forward_weight(self) -> Tensor:
+        """oneDNN must transpose either W, once, or the batch in every step."""
+        smaller = self.weight.numel() < len(self.activity) * sum(self.weight.shape)
+        if smaller and takes_onednn(self.activity, self.weight):
+            return self.weight.T.contiguous().T
+        return self.weight
 
     def feed_back(self, weighted: Tensor, sources: Tensor, rate: float) -> None:
         """Add `rate` × the targets' pull to `sources`."""
-        sources.addmm_(weighted, self.weight.T, alpha=rate)
+        add_product(sources, weighted, self.weight.T, rate)
 
     def learn(self, pull: Tensor, gradient: Tensor) -> None:
         """Write this link's window of the block's `gradient`; `pull` is ∂F/∂μ."""
         weight, adjacency = self.block.weight, self.adjacency
         if not weight.requires_grad and adjacency is None:
             return
-        hebbian = gradient[self.window].addmm_(self.activity.T, pull, beta=0)  # (sources, targets)
+        hebbian = write_product(gradient[self.window], self.activity.T, pull)  # (sources, targets)
         if adjacency is not None:
             by_source = hebbian.new_zeros(len(adjacency), hebbian.shape[1])
             by_source.index_add_(0, self.owners[0], hebbian * weight[self.window])

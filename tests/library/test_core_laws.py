@@ -13,6 +13,7 @@ from torch.testing import assert_close
 
 import pc_engine as pce
 from pc_engine.core import edges as edge_kinds
+from pc_engine.core import products
 from pc_engine.core.activations import ACTIVATIONS
 
 seeds = st.integers(0, 10_000)
@@ -108,6 +109,20 @@ def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero
     if not incremental:
         autograd_update(twin, optimizer, given | do | free, do, aims)
     assert_close(graph.state_dict(), twin.state_dict())
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
+@given(seed=seeds, rows=st.sampled_from([1, 2, 9]))
+def test_onednns_products_are_torchs(seed, rows):
+    graph, given, do, _ = random_graph(seed)
+    given, do = ({n: torch.randn(rows, v.shape[1]) for n, v in x.items()} for x in (given, do))
+    graphs = {False: graph.float(), True: copy.deepcopy(graph)}
+    for wide, graph in graphs.items():
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in {"WIDE": wide, "LARGE": 0, "NARROWEST": 1, "BAND": 8}.items():
+                patch.setattr(products, name, value)
+            graph.learn(torch.optim.SGD(graph.parameters(), 0.1), given, do, steps=3)
+    assert_close(graphs[True].state_dict(), graphs[False].state_dict())
 
 
 def test_the_energy_is_the_papers_formula():
