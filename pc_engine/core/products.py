@@ -39,5 +39,6 @@ def write_product(out: Tensor, a: Tensor, b: Tensor) -> Tensor:
 
 
 def _onednn(a: Tensor, b: Tensor) -> Tensor:
-    """It reads `a` by rows, and writes by rows."""
+    """It reads `a` by rows, and writes by rows. A `b` with gaps would take 400 times as long."""
+    b = b if b.T.is_contiguous() else b.contiguous()
     return torch.ops.mkldnn._linear_pointwise(a, b.T, None, "none", [], "")
