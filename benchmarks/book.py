@@ -37,6 +37,7 @@ def execute(page: str, workspace: Workspace) -> None:
         cwd=workspace.root,
         progress_bar=False,
         stdout_file=sys.stdout,
+        extra_arguments=["--log-level=CRITICAL"],  # Or a kernel reports its own shutdown.
         config=Config({"KernelManager": {"transport_encryption": "auto"}}),
     )
     for cell in notebook.cells:
@@ -59,7 +60,8 @@ def bind(workspace: Workspace) -> Path:
         for page in (workspace.output / "pages").glob("[!.]*.ipynb"):
             shutil.copy(page, source)
         build = "from jupyter_book.cli.main import main; main()"
-        command = [sys.executable, "-c", build, "build", str(source), "--warningiserror", "--quiet"]
+        command = [sys.executable, "-c", build, "build", str(source)]
+        command += ["--warningiserror", "--keep-going", "--quiet"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
         _unpack_tables(source / "_build" / "html")
         shutil.rmtree(book, ignore_errors=True)

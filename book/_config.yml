@@ -14,7 +14,10 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
     default_role: literal
-    autodoc_default_options: {members: true, member-order: bysource}
+    autodoc_default_options:
+      members: true
+      member-order: bysource
+      exclude-members: set_fit_request, set_score_request
     autodoc_typehints: none
     autodoc_inherit_docstrings: false
     napoleon_use_ivar: true

@@ -22,12 +22,12 @@ say(f"""
     size, at which a failure is only inconclusive.
 """)
 cards = [
-    f":::{{grid-item-card}} {heading}\n:class-card: findings\n"
+    f":::{{grid-item-card}} {heading}\n:class-card: findings\n\n"
     + "".join(f"- {text} [→]({chapter}.ipynb)\n" for chapter, text in findings.items())
     + ":::\n"
     for heading, findings in headlines(records.available(full.reference)).items()
 ]
-say(f"::::{{grid}} 1 1 2 2\n:gutter: 2\n:margin: 0\n:padding: 0\n{''.join(cards)}::::")
+say(f"::::{{grid}} 1 1 2 2\n:gutter: 2\n:margin: 0\n:padding: 0\n\n{''.join(cards)}::::")
 
 # %% tags=["remove-input"]
 if recorded:
