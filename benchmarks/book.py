@@ -37,7 +37,8 @@ def execute(page: str, workspace: Workspace) -> None:
         cwd=workspace.root,
         progress_bar=False,
         stdout_file=sys.stdout,
-        extra_arguments=["--log-level=CRITICAL"],  # Or a kernel reports its own shutdown.
+        # Or a kernel reports its own shutdown, and its page shows what C libraries print.
+        extra_arguments=["--log-level=CRITICAL", "--IPKernelApp.capture_fd_output=False"],
         config=Config({"KernelManager": {"transport_encryption": "auto"}}),
     )
     for cell in notebook.cells:

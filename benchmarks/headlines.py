@@ -67,8 +67,8 @@ def headlines(record: Mapping[str, Results]) -> dict[str, dict[str, str]]:
             f"Adult's AUC from {auc['CASTLE']:.2f} to {auc['Injected']:.2f}.",
         },
         "Where we do better": {
-            "leaderboard": f"On that benchmark our discovery gets {board['raw']:.2f} edges wrong, "
-            f"and {board['standardised']:.2f} standardised.",
+            "leaderboard": f"On the paper's graphs our discovery gets {board['raw']:.2f} edges "
+            f"wrong, and {board['standardised']:.2f} standardised.",
             "queries": f"Our counterfactuals are off by {fits.error[DEFAULT]:.3f} deviations, "
             f"DoWhy's by {fits.error['DoWhy']:.3f}, and ours fit "
             f"{fits.seconds['DoWhy'] / fits.seconds[DEFAULT]:.0f} times as fast.",

@@ -110,8 +110,10 @@ for axis in ("noise", "size", "link"):
     named = along(axis).rename(columns={"part": "protocol", axis: NAMES[axis]})
     show_table(summary(named, ["protocol", NAMES[axis], "method"], SCORES).sort_index())
 every = results.trials.rename(columns={"part": "protocol"})
-table = summary(every, [*AXES, "known", "protocol", "method"], SCORES)
-show_table(table, folded="Every cell")
+for (link, size), own in every.groupby(["link", "size"], sort=False):
+    labels = [axis for axis in AXES if axis not in ("link", "size")]
+    table = summary(own, [*labels, "known", "protocol", "method"], SCORES)
+    show_table(table, folded=f"Every cell: {link} link, {size} network")
 
 # %% [markdown]
 # ## Deviations from the paper

@@ -37,7 +37,7 @@ import pc_engine as pce
 
 edges = [("severity", "dose", 1.0), ("dose", "recovery", 1.0), ("severity", "recovery", -4.0)]
 graph = pce.PCGraph(["severity", "dose", "recovery"], edges)
-settle = {"steps": 1000, "rate": 0.05}
+settle = {"steps": 4000, "rate": 0.05}
 
 # %% [markdown]
 # **Seeing.** Clamp $d = 1$. The error $d - s$ pulls severity up, until $s^2 + (1 - s)^2$ is least,

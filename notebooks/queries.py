@@ -145,7 +145,7 @@ say(f"""
 # optional extra, and runs in the `full` profile.
 
 # %%
-table = beside_dowhy(results).drop(TRUTH).round({"error": 4, "seconds": 2})
+table = beside_dowhy(results).drop(TRUTH).round({"error": 4, "seconds": 3})
 show_table(table.set_axis(["counterfactual MAE", "seconds to fit"], axis=1))
 
 # %% [markdown]
@@ -155,7 +155,8 @@ show_table(table.set_axis(["counterfactual MAE", "seconds to fit"], axis=1))
 varied = trials[~trials.setting.isin(graphs) & (trials.method != TRUTH)]
 figure, axes = draw.panels(1, 2, 3, sharey=True)
 for panel, link in zip(axes[0], LINKS, strict=True):
-    draw.dots(panel, select(varied, part=link), "setting", "cf_mse", draw.palette(varied.method))
+    present = {method: colours[method] for method in varied.method}
+    draw.dots(panel, select(varied, part=link), "setting", "cf_mse", present)
     panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual MSE × 100", title=link)
     panel.tick_params("x", rotation=30)
 draw.shared_legend(figure)

@@ -48,9 +48,12 @@ show_table(pd.DataFrame(rows).T.rename_axis("experiment"))
 machines = pd.DataFrame(
     {name: r.run["hardware"] | r.run["versions"] for name, r in results.items()}
 )
-if len(machines.T.drop_duplicates()) == 1:
-    machines = machines.iloc[:, :1].set_axis(["every experiment"], axis=1)
-show_table(machines.rename_axis("what"))
+rows = {}
+for what, values in machines.astype(str).iterrows():
+    usual = values.mode()[0]
+    others = [f"{value} in {name}" for name, value in values[values != usual].items()]
+    rows[what] = {"usually": usual, "otherwise": "; ".join(others)}
+show_table(pd.DataFrame(rows).T.rename_axis("what"))
 
 # %% [markdown]
 # ## Settings

@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from ..datasets import fetching, registry, synthetic
+from ..datasets import registry, synthetic
 from ..provenance import provenance
 from ..results import Results
 from ..workspace import Workspace
@@ -17,6 +17,8 @@ def generate(name: str, workspace: Workspace) -> None:
 
 def fetch(name: str, workspace: Workspace) -> str:
     """Fetch a data set or a group of them. Return advice on those that cannot be had."""
+    from ..datasets import fetching  # In a notebook, importing pooch prints a warning.
+
     folder = workspace.data / name
     folders = {source: folder / source for source in registry.GROUPS.get(name, ())}
     advice = (fetching.fetch(*pair) for pair in (folders or {name: folder}).items())

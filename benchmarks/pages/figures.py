@@ -137,7 +137,7 @@ def _plain_numbers(axis: Axis) -> None:
     if axis.get_scale() == "log":
         low, high = axis.get_view_interval()
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-        axis.set_major_formatter("{x:,g}")
+        axis.set_major_formatter("{x:,.9g}")
         axis.set_minor_locator(NullLocator())
 
 

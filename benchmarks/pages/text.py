@@ -8,6 +8,8 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 
 DASH = "–"
+# With more columns than this, a deviation may go under its mean.
+WIDE = 7
 # The columns of Tables 2 and 4, each with its title and digits.
 GRAPH_MEASURES = {
     "fdr": ("FDR", 2),
@@ -38,6 +40,8 @@ def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
     markup = table.rename_axis(columns=None).to_html(
         index=False, border=0, escape=escape, justify="left"
     )
+    if table.shape[1] > WIDE:
+        markup = markup.replace("\u00a0±", " ±")
     return f'<div class="results tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 

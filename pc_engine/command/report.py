@@ -53,6 +53,7 @@ def render(parameters: dict[str, Any]) -> str:
             language="python",
             progress_bar=False,
             stdout_file=sys.stderr,
+            extra_arguments=["--log-level=CRITICAL"],  # Or the kernel reports its own shutdown.
             config=Config({"KernelManager": {"transport_encryption": "auto"}}),
         )
     except papermill.PapermillExecutionError as error:

@@ -34,7 +34,7 @@ class Discovery:
 
     @property
     def edges(self) -> pd.DataFrame:
-        """One row for each edge: `source`, `target`, `directed`, `weight`, and `why`.
+        """One row for each edge, with its `source`, `target`, `directed`, `weight`, and `why`.
 
         `why` names what directs it. After a bootstrap, `stability` is the share of resamples that
         gave the edge again.
