@@ -86,7 +86,7 @@ GRIDS = {
 }
 painters = [n for n, m in settings["parts"]["main"]["methods"].items() if "adapter" in m]
 for name, (columns, query) in GRIDS.items():
-    figure, axes = draw.panels(1, len(painters), 9 / len(painters))
+    figure, axes = draw.panels(1, len(painters), 8.4 / len(painters))
     for panel, method in zip(axes.flat, painters, strict=True):
         if (picture := results.pictures.get(f"{method}, {name}")) is not None:
             panel.imshow(picture, extent=(0.5, 6.5, 6.5, 0.5), interpolation="nearest")

@@ -12,8 +12,8 @@ def what_would_settle(judgement: Judgement, reduced: bool) -> str:
         return "A run in which the method's trials end well."
     if failing := judgement.count(FAILS):
         return (
-            f"A run at the paper's size, with --profile paper: {failing} of its cells fail here, "
-            "which a smaller run can cause."
+            f"A run of the paper profile. Here it fails in {failing} of {len(judgement.cells)} "
+            "cells, which the reduced size can cause."
         )
     unsure = [cell for cell in judgement.cells if cell.outcome == OPEN]
     if any(math.isnan(cell.value.low) for cell in unsure):

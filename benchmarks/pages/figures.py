@@ -20,7 +20,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 from .text import html
 
 sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.1, rc={"grid.color": "0.92"})
-BLUE, ORANGE, GREEN, RED, *_OTHERS = sns.color_palette()
+BLUE, ORANGE, GREEN = sns.color_palette()[:3]
 GREY, WIDTH = (0.45, 0.45, 0.45), 8.5
 
 EDGE_STYLES: dict[str, dict[str, Any]] = {
