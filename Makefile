@@ -23,8 +23,9 @@ lint: $(VENV)/.installed
 	mypy
 	lint-imports
 
+# Reordered by their count of tests, the slowest file would start last.
 unit: $(VENV)/.installed
-	pytest --numprocesses 2 --dist loadfile
+	pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 ## Compare a fresh run with its record.
 check: book
