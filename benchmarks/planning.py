@@ -107,5 +107,6 @@ def start(workspace: Workspace) -> pd.DataFrame:
         for method, outcome in zip(largest, outcomes, strict=True):
             state = {"ok": "ended", "timeout": "running"}.get(outcome.status, outcome.status)
             message = outcome.message if state == "failed" else ""
-            rows.append({"experiment": name, "method": method, "state": state, "message": message})
+            labels = {"experiment": name, "method": method or "the paper's arms"}
+            rows.append(labels | {"state": state, "message": message})
     return pd.DataFrame(rows)
