@@ -7,6 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+from dvc.dvcfile import Lockfile
+from dvc.exceptions import DvcException
+
 from .workspace import Workspace
 
 
@@ -24,5 +28,14 @@ def repro(workspace: Workspace, stages: Sequence[str] = ()) -> int:
         # DVC takes a pipeline that git ignores only if it ignores git.
         (folder / "config").write_text("[core]\nno_scm = true\n")
         env["DVC_GLOBAL_CONFIG_DIR"] = str(folder)
+    drop_if_damaged(root / file.with_name("dvc.lock"))
     targets = [f"{file}:{stage}" for stage in stages] or [str(file)]
     return subprocess.run([*dvc, "repro", *targets], cwd=root, env=env).returncode
+
+
+def drop_if_damaged(lock: Path) -> None:
+    """DVC rewrites its lock in place, so a kill can cut it short. No trial depends on it."""
+    try:
+        Lockfile.validate(yaml.safe_load(lock.read_bytes()))
+    except (yaml.YAMLError, DvcException, FileNotFoundError):
+        lock.unlink(missing_ok=True)

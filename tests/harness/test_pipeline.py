@@ -16,6 +16,7 @@ import yaml
 from hatchling.builders.wheel import WheelBuilder
 
 from benchmarks.claims.catalogue import CLAIMS
+from benchmarks.pipeline import drop_if_damaged
 from benchmarks.workspace import FETCHED, ROOT
 
 ALWAYS = {"library", *(f"fetch@{name}" for name in FETCHED)}
@@ -125,3 +126,10 @@ def test_a_changed_parameter_reruns_only_what_depends_on_it(root):
     assert repro(root) == ALWAYS | {"experiment@discovery", "claims", "book"}
     assert len(set((root / "results" / "trials").iterdir()) - stored) == 2 * 2  # Seeds × scales.
     assert "cf_mse" in python(root, "-m", "dvc", "metrics", "show")
+
+
+@pytest.mark.parametrize(("end", "kept"), [(0, False), (10, False), (30, False), (None, True)])
+def test_a_lock_that_a_kill_cut_short_is_removed(tmp_path, end, kept):
+    (lock := tmp_path / "dvc.lock").write_bytes((ROOT / "dvc.lock").read_bytes()[:end])
+    drop_if_damaged(lock)
+    assert lock.exists() == kept
