@@ -56,7 +56,9 @@ def execute(page: str, workspace: Workspace) -> None:
 def bind(workspace: Workspace) -> Path:
     """Build the book from the executed pages, with warnings as errors. Return its front page."""
     book = workspace.output / "book"
-    with tempfile.TemporaryDirectory(dir=workspace.output) as scratch:
+    for left_by_a_kill in workspace.output.glob("binding-*"):
+        shutil.rmtree(left_by_a_kill)
+    with tempfile.TemporaryDirectory(prefix="binding-", dir=workspace.output) as scratch:
         source = Path(shutil.copytree(workspace.root / "book", Path(scratch, "source")))
         for page in (workspace.output / "pages").glob("[!.]*.ipynb"):
             shutil.copy(page, source)
