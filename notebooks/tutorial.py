@@ -67,8 +67,8 @@ display(show.columns(table), show.rows(table.head()))
 # *Weight* is the slope of a straight line. Distrust an edge whose *stability* is well below 1.
 
 # %% [markdown] tags=["book-only"]
-# Data alone leave many directions open, so say what you know. The example's file says only what
-# came first:
+# Data alone leave some directions open and get others wrong, so say what you know. The example's
+# file says only what came first:
 #
 # ```yaml
 # tiers:
