@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .causal.checks import Checks
-    from .causal.effects import Effect
-    from .causal.model import CausalModel, load
-    from .core.graph import PCGraph
-    from .core.prior import Prior
+    from .castle.estimators import CastleClassifier, CastleRegressor
+    from .castle.network import CastleNetwork
+    from .data.reading.files import read_table
     from .discovery.discover import discover
     from .discovery.result import Discovery
+    from .effects.estimates import Effect
     from .errors import InputError
-    from .injection.estimators import CastleClassifier, CastleRegressor
-    from .injection.network import CastleNetwork
-    from .knowledge import Knowledge
-    from .reading.files import read_table
+    from .graphs.knowledge import Knowledge
+    from .model import CausalModel, load
+    from .pcgraph.graph import PCGraph
+    from .pcgraph.prior import Prior
+    from .scm.checks import Checks
 
 __all__ = [
     "CastleClassifier",
@@ -36,20 +36,20 @@ __all__ = [
 
 # Imported on first use, because torch takes seconds to load and not every name needs it.
 _HOMES = {
-    "CastleClassifier": ".injection.estimators",
-    "CastleNetwork": ".injection.network",
-    "CastleRegressor": ".injection.estimators",
-    "CausalModel": ".causal.model",
+    "CastleClassifier": ".castle.estimators",
+    "CastleNetwork": ".castle.network",
+    "CastleRegressor": ".castle.estimators",
+    "CausalModel": ".model",
     "Discovery": ".discovery.result",
-    "Checks": ".causal.checks",
-    "Effect": ".causal.effects",
+    "Checks": ".scm.checks",
+    "Effect": ".effects.estimates",
     "InputError": ".errors",
-    "Knowledge": ".knowledge",
-    "PCGraph": ".core.graph",
-    "Prior": ".core.prior",
+    "Knowledge": ".graphs.knowledge",
+    "PCGraph": ".pcgraph.graph",
+    "Prior": ".pcgraph.prior",
     "discover": ".discovery.discover",
-    "load": ".causal.model",
-    "read_table": ".reading.files",
+    "load": ".model",
+    "read_table": ".data.reading.files",
 }
 
 

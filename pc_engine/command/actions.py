@@ -10,13 +10,13 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from .. import exports
+from ..data.reading.files import read_table
 from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
 from ..errors import InputError, check_names
 from ..files import naming, write_text
-from ..reading.files import read_table
-from ..reading.graphs import read_graph
+from ..graphs import exports
+from ..graphs.reading import read_graph
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
 READING = ("header", "separator", "decimal", "sheet")
@@ -51,7 +51,7 @@ def discover(options: Namespace) -> None:
 
 
 def fit(options: Namespace) -> None:
-    from ..causal.model import CausalModel
+    from ..model import CausalModel
 
     if options.graph and options.knowledge:
         raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
@@ -66,7 +66,7 @@ def fit(options: Namespace) -> None:
 
 
 def query(options: Namespace) -> None:
-    from ..causal.model import load
+    from ..model import load
 
     question = _question(options)
     if question and (options.do or options.counterfactual or options.rows is not None):

@@ -5,9 +5,9 @@ from html import escape
 
 import pandas as pd
 
-from ..causal.checks import Checks
-from ..causal.effects import Effect
 from ..discovery.result import DRAWN_EDGES, Discovery
+from ..effects.estimates import Effect
+from ..scm.checks import Checks
 
 
 class Markup(str):

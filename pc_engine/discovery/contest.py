@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy.special import chdtri
 
-from ..knowledge import Constraints
+from ..graphs.knowledge import Constraints
 from .design import Design
 from .orders import Found, graph_energy, graph_of, least_variance_first, search
 from .orientation import orient, reasons

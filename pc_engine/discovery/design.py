@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..knowledge import Constraints
+from ..graphs.knowledge import Constraints
 from .parents import Problem
 
 # A number with so few values is never given a curve, and its noise has no shape to read.

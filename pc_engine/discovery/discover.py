@@ -8,10 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_count, check_names, listed
-from ..graphs import break_cycles
-from ..knowledge import Knowledge, KnowledgeLike, as_knowledge
-from ..tables import (
+from ..data.tables import (
     Table,
     as_frame,
     check_independent,
@@ -19,7 +16,10 @@ from ..tables import (
     constant_columns,
     numeric_table,
 )
-from ..variables import Variables
+from ..data.variables import Variables
+from ..errors import InputError, check_count, check_names, listed
+from ..graphs.acyclic import break_cycles
+from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
 from .design import Design
 from .interventions import Interventions, intervened_cells
 from .order_search import MAX_COLUMNS, OrderSearch

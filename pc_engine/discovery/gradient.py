@@ -7,9 +7,9 @@ from itertools import permutations
 import numpy as np
 import torch
 
-from ..core.graph import PCGraph
-from ..core.prior import Prior
 from ..errors import check_amount, check_count
+from ..pcgraph.graph import PCGraph
+from ..pcgraph.prior import Prior
 
 # Each step takes the exponential of a columns × columns matrix.
 MAX_COLUMNS = 300

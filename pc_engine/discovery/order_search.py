@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, check_amount, check_count, check_names
-from ..knowledge import Constraints
+from ..graphs.knowledge import Constraints
 from .contest import Contest
 from .design import Design
 from .imputation import imputed

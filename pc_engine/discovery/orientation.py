@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 
-from ..knowledge import Constraints
+from ..graphs.knowledge import Constraints
 from .shapes import ASSUMPTIONS, Shapes
 
 COLLIDER, KNOWLEDGE, INTERVENTION = "collider", "knowledge", "intervention"

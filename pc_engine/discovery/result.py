@@ -9,9 +9,9 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from .. import exports
 from ..errors import check_names
 from ..files import write_text
+from ..graphs import exports
 
 # A layout takes longer than the search beyond this, and nobody can read it.
 DRAWN_EDGES = 150

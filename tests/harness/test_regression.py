@@ -9,9 +9,9 @@ from benchmarks.regression import compare
 from benchmarks.results import Results
 from benchmarks.trials.trial import execute
 from benchmarks.workspace import Workspace
-from pc_engine.causal.energies import Continuous
-from pc_engine.core.prior import Prior
-from pc_engine.core.relaxation import Relaxation
+from pc_engine.pcgraph.prior import Prior
+from pc_engine.pcgraph.relaxation import Relaxation
+from pc_engine.scm.energies import Continuous
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import pc_engine as pce
-from pc_engine.causal import mechanisms
-from pc_engine.causal.columns import Column
-from pc_engine.causal.equations import counterfactual
-from pc_engine.causal.trained.network import Network
+from pc_engine.scm import mechanisms
+from pc_engine.scm.columns import Column
+from pc_engine.scm.equations import counterfactual
+from pc_engine.scm.trained.network import Network
 
 GRAPH = nx.DiGraph([("age", "dose"), ("age", "recovery"), ("dose", "recovery")])
 

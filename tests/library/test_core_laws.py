@@ -12,9 +12,9 @@ from torch import nn
 from torch.testing import assert_close
 
 import pc_engine as pce
-from pc_engine.core import edges as edge_kinds
-from pc_engine.core import products
-from pc_engine.core.activations import ACTIVATIONS
+from pc_engine.pcgraph import edges as edge_kinds
+from pc_engine.pcgraph import products
+from pc_engine.pcgraph.activations import ACTIVATIONS
 
 seeds = st.integers(0, 10_000)
 ROWS = 4

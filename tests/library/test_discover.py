@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pc_engine as pce
-from pc_engine.graphs import break_cycles
+from pc_engine.graphs.acyclic import break_cycles
 
 
 def chain(rows=1000):

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 import pc_engine as pce
 from benchmarks.metrics.graphs import equivalence_class
-from pc_engine.causal.alternatives import edges_that_matter, graphs_that_fit
+from pc_engine.effects.alternatives import edges_that_matter, graphs_that_fit
 
 CONFOUNDED = nx.DiGraph(["zt", "zy", "ty"])
 

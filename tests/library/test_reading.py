@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import pc_engine as pce
-from pc_engine.reading import limits
+from pc_engine.data.reading import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TABLE = pd.DataFrame(

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype
 
+from ..data.tables import Table, as_frame, check_frame
+from ..data.variables import Variables
 from ..errors import InputError, check_names, listed
-from ..tables import Table, as_frame, check_frame
-from ..variables import Variables
 from .columns import Column
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 200, 50_000_000

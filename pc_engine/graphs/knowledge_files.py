@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from .errors import InputError, check_names
-from .files import decoded, write_text
+from ..errors import InputError, check_names
+from ..files import decoded, write_text
 
 FORMAT = 1
 MAX_BYTES = 2**20

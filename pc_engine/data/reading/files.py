@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError, check_count, check_names, listed
-from ..files import decoded, naming
+from ...errors import InputError, check_count, check_names, listed
+from ...files import decoded, naming
 from .cells import typed
 from .layout import body
 from .limits import MAX_BYTES, check_bytes, check_shape

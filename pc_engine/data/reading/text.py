@@ -8,7 +8,7 @@ from itertools import islice
 
 import pandas as pd
 
-from ..errors import InputError
+from ...errors import InputError
 from .limits import check_shape
 
 # On a tie the first wins: a comma may be a decimal mark, and a space part of a cell.

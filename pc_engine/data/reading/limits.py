@@ -1,6 +1,6 @@
 """The largest file that is read."""
 
-from ..errors import InputError
+from ...errors import InputError
 
 MAX_BYTES = 2**29
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 5000, 60_000_000

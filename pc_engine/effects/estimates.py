@@ -8,10 +8,10 @@ import networkx as nx
 import numpy as np
 from scipy import stats
 
-from .columns import Column
-from .energies import Continuous
-from .equations import Equation, counterfactual
-from .fitting import Fit
+from ..scm.columns import Column
+from ..scm.energies import Continuous
+from ..scm.equations import Equation, counterfactual
+from ..scm.fitting import Fit
 
 RESAMPLES = 100
 # Resamples refit on at most this many rows and answer for fewer; their spread is then rescaled.

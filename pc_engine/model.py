@@ -9,18 +9,18 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..discovery.result import Discovery
-from ..errors import InputError, check_count, check_names, listed
-from ..graphs import check_dag
-from ..tables import Table, as_frame
-from . import answers, checks, equations, fitting, sampling, storage
-from .effects import Effect
-from .energies import Continuous
-from .fitting import Fit
-from .mechanisms import FORMS
-from .questions import Analysis
-from .schema import Schema, check_size, named_columns
-from .trained.recipes import RECIPES, Training
+from .data.tables import Table, as_frame
+from .discovery.result import Discovery
+from .effects.estimates import Effect
+from .effects.questions import Analysis
+from .errors import InputError, check_count, check_names, listed
+from .graphs.acyclic import check_dag
+from .scm import answers, checks, equations, fitting, sampling, storage
+from .scm.energies import Continuous
+from .scm.fitting import Fit
+from .scm.mechanisms import FORMS
+from .scm.schema import Schema, check_size, named_columns
+from .scm.trained.recipes import RECIPES, Training
 
 
 class CausalModel:
@@ -89,7 +89,7 @@ class CausalModel:
                 [model._fitted_to(frame) for model, frame in zip(models, frames, strict=True)]
             ]
         else:
-            from .trained.training import train
+            from .scm.trained.training import train
 
             epochs = train(first._dag, frames, first._training, seeds)
         for epoch, results in enumerate(epochs, 1):

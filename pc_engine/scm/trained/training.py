@@ -11,8 +11,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from ...data.tables import complete_rows, numeric_table
 from ...errors import InputError
-from ...tables import complete_rows, numeric_table
 from ..columns import Column
 from ..fitting import Fit, families
 from ..schema import Schema

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_complex_dtype, is_numeric_dtype
 
-from .errors import InputError, check_names, listed
+from ..errors import InputError, check_names, listed
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..knowledge import Constraints, Knowledge, KnowledgeLike, as_knowledge
+from ..graphs.knowledge import Constraints, Knowledge, KnowledgeLike, as_knowledge
 from .refinement import Dag, acyclic
 
 

@@ -4,7 +4,7 @@ import warnings
 
 import pandas as pd
 
-from ..errors import InputError
+from ...errors import InputError
 from ..tables import check_frame
 from .cells import MISSING, looks_numeric
 

@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..data.tables import dependent_columns
 from ..errors import InputError, listed
-from ..tables import dependent_columns
 from .columns import Column
 from .equations import Equation
 from .learning import learn

@@ -4,7 +4,7 @@ import warnings
 
 import pandas as pd
 
-from ..errors import InputError, listed
+from ...errors import InputError, listed
 
 MISSING = ("", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>")
 # Among labels, these may be labels.

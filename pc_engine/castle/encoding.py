@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ..data.tables import dependent_columns
+from ..data.variables import Variables
 from ..errors import listed
-from ..tables import dependent_columns
-from ..variables import Variables
 
 
 class Encoding:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
-from .errors import InputError, listed
+from ..errors import InputError, listed
 from .tables import check_frame, constant_columns, numeric_table
 
 MAX_CATEGORIES = 50

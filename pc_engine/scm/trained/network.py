@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.graph import PCGraph
+from ...pcgraph.graph import PCGraph
 from ..columns import Column
 from ..energies import Continuous
 from ..equations import Equation

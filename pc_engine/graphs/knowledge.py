@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import networkx as nx
 import numpy as np
 
-from .errors import InputError, check_names
-from .graphs import check_dag
+from ..errors import InputError, check_names
+from .acyclic import check_dag
 
 Edge: TypeAlias = tuple[Hashable, Hashable]
 

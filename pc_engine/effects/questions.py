@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..scm.columns import Column
+from ..scm.equations import Equation
+from ..scm.fitting import Fit, families
+from ..scm.sampling import PARTICLES, sample
+from ..scm.selection import choose
 from .alternatives import Edge, edges_that_matter, graphs_that_fit
-from .columns import Column
-from .effects import Contrast, Effect
-from .equations import Equation
-from .fitting import Fit, families
-from .sampling import PARTICLES, sample
-from .selection import choose
+from .estimates import Contrast, Effect
 
 # A subgroup with fewer rows than this is drawn from the model instead.
 FEWEST_ROWS = 30

@@ -13,10 +13,10 @@ from sklearn.utils import Tags, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..data.tables import check_frame
+from ..data.variables import MAX_CATEGORIES
 from ..errors import InputError, as_input_error, check_amount
-from ..knowledge import KnowledgeLike, as_knowledge
-from ..tables import check_frame
-from ..variables import MAX_CATEGORIES
+from ..graphs.knowledge import KnowledgeLike, as_knowledge
 from .encoding import Encoding
 from .naming import Naming
 from .network import CastleNetwork

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import networkx as nx
 
-from .errors import InputError
+from ..errors import InputError
 
 
 def check_dag(graph: object, subject: str = "The graph has") -> None:

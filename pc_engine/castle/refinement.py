@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from ..graphs import break_cycles
-from ..knowledge import Constraints
+from ..graphs.acyclic import break_cycles
+from ..graphs.knowledge import Constraints
 from .network import CastleNetwork
 
 # Each candidate τ keeps this share of the edges that Eq. 2 leaves.

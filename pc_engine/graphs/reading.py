@@ -5,11 +5,11 @@ from os import PathLike
 import networkx as nx
 import pandas as pd
 
+from ..data.reading.files import read_cells
 from ..errors import InputError, check_names
-from ..exports import FORMULA
 from ..files import naming
-from ..graphs import check_dag
-from .files import read_cells
+from .acyclic import check_dag
+from .exports import FORMULA
 
 TRUTH = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

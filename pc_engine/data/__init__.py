@@ -1,0 +1,1 @@
+"""Tables: from files, with the kind of each column, as numbers."""

@@ -1,0 +1,1 @@
+"""From a question to an estimate, with its interval and its notes."""

@@ -1,0 +1,1 @@
+"""Causal graphs: what is known of them, and their files."""
