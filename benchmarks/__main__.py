@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from . import commands
-from .workspace import PROFILES, Workspace
+from .harness import commands
+from .harness.workspace import PROFILES, Workspace
 
 COMMANDS = {name: getattr(commands, name) for name in commands.__all__}
 

@@ -10,15 +10,15 @@ import pandas as pd
 import seaborn as sns
 
 from benchmarks.claims.published import published
-from benchmarks.experiments.architecture import ACYCLIC, L1_ALONE, NEGATIVES
-from benchmarks.experiments.running import run
-from benchmarks.metrics.architectures import shape, surviving
-from benchmarks.pages import figures as draw
-from benchmarks.pages.clusters import adjacency, draw_clusters
-from benchmarks.pages.text import say, show_table, spread, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import OURS, Workspace
+from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
+from benchmarks.harness.running import run
+from benchmarks.chapters.architecture.shapes import shape, surviving
+from benchmarks.harness.pages import figures as draw
+from benchmarks.chapters.architecture.figures import adjacency, draw_clusters
+from benchmarks.harness.pages.text import say, show_table, spread, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import OURS, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("architecture", workspace)

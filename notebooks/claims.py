@@ -9,13 +9,13 @@ profile = "quick"
 recorded = False
 
 # %% tags=["remove-input"]
-from benchmarks import records
-from benchmarks.claims.catalogue import claims_table
-from benchmarks.files import write_table
-from benchmarks.headlines import tally
-from benchmarks.pages.text import say
-from benchmarks.pages.verdicts import show_claims
-from benchmarks.workspace import Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness.claims import claims_table
+from benchmarks.harness.files import write_table
+from benchmarks.harness.findings import tally
+from benchmarks.harness.pages.text import say
+from benchmarks.harness.pages.verdicts import show_claims
+from benchmarks.harness.workspace import Workspace
 
 workspace = Workspace(profile, recorded)
 claims = claims_table(records.available(workspace.results))

@@ -9,15 +9,15 @@ recorded = False
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.claims.classification import best, grid_trials
+from benchmarks.chapters.classification.claims import best, grid_trials
 from benchmarks.claims.published import published
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, spread, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import OURS, PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, spread, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import OURS, PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("classification", workspace)

@@ -8,14 +8,14 @@ recorded = False
 # %%
 import seaborn as sns
 
-from benchmarks.experiments.coloured import BILINEAR, BLIND
-from benchmarks.experiments.coloured_trial import GRID_ANGLES
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import OURS, PAPER, Workspace
+from benchmarks.chapters.coloured.experiment import BILINEAR, BLIND
+from benchmarks.chapters.coloured.trial import GRID_ANGLES
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import OURS, PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("coloured", workspace)

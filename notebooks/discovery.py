@@ -10,14 +10,14 @@ import pandas as pd
 import seaborn as sns
 
 from benchmarks.claims.published import published
-from benchmarks.experiments.discovery import SCALES
-from benchmarks.experiments.grids import describe
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import PAPER, Workspace
+from benchmarks.chapters.discovery.experiment import SCALES
+from benchmarks.harness.grids import describe
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("discovery", workspace)

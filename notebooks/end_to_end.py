@@ -10,15 +10,15 @@ import networkx as nx
 import seaborn as sns
 
 from benchmarks.claims.published import published
-from benchmarks.claims.queries import NAMES
+from benchmarks.chapters.queries.claims import NAMES
 from benchmarks.datasets.scms import EDGES
-from benchmarks.experiments.end_to_end import ON_FOUND, ON_TRUE
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import Workspace
+from benchmarks.chapters.end_to_end.experiment import ON_FOUND, ON_TRUE
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("end_to_end", workspace)

@@ -11,10 +11,10 @@ profile = "quick"
 recorded = False
 
 # %% tags=["remove-input"]
-from benchmarks import records
-from benchmarks.headlines import headlines, tally
-from benchmarks.pages.text import say
-from benchmarks.workspace import Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness.findings import headlines, tally
+from benchmarks.harness.pages.text import say
+from benchmarks.harness.workspace import Workspace
 
 workspace, full = Workspace(profile, recorded), Workspace("full", recorded=True)
 say(f"""

@@ -10,17 +10,17 @@ import networkx as nx
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.claims.injection_real import by_fold
+from benchmarks.chapters.injection_real.claims import by_fold
 from benchmarks.claims.published import published
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.experiments.injection_real import CASTLE, INJECTED, PARTIAL, REFINED
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.injection import measure_of, score_text, scored
-from benchmarks.pages.text import say, show_table
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import FAIR, OURS, PUBLISHED, Workspace
+from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED, PARTIAL, REFINED
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.chapters.injection_real.tables import measure_of, score_text, scored
+from benchmarks.harness.pages.text import say, show_table
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import FAIR, OURS, PUBLISHED, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("injection_real", workspace)

@@ -9,17 +9,17 @@ recorded = False
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.claims.injection_real import by_fold, shortfall
-from benchmarks.claims.verdicts import interval
-from benchmarks.experiments.injection_real import CASTLE, INJECTED
-from benchmarks.experiments.injection_survival import INTERVENED, UNCHANGED
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.injection import interval_text, measure_of, score_text
-from benchmarks.pages.text import say, show_table, spread
-from benchmarks.pages.verdicts import notice
-from benchmarks.results import Results, select
-from benchmarks.workspace import FAIR, PUBLISHED, Workspace
+from benchmarks.chapters.injection_real.claims import by_fold, shortfall
+from benchmarks.harness.verdicts import interval
+from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED
+from benchmarks.chapters.injection_survival.experiment import INTERVENED, UNCHANGED
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.chapters.injection_real.tables import interval_text, measure_of, score_text
+from benchmarks.harness.pages.text import say, show_table, spread
+from benchmarks.harness.pages.verdicts import notice
+from benchmarks.harness.results import Results, select
+from benchmarks.harness.workspace import FAIR, PUBLISHED, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("injection_survival", workspace)

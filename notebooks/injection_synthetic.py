@@ -9,13 +9,13 @@ recorded = False
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.claims.injection_synthetic import ARMS, FIGURE_1, comparable
-from benchmarks.experiments.injection_synthetic import AXES, BASELINE, INJECTED, cells
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.workspace import FAIR, PUBLISHED, Workspace
+from benchmarks.chapters.injection_synthetic.claims import ARMS, FIGURE_1, comparable
+from benchmarks.chapters.injection_synthetic.experiment import AXES, BASELINE, INJECTED, cells
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.workspace import FAIR, PUBLISHED, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("injection_synthetic", workspace)

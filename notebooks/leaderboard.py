@@ -10,14 +10,14 @@ from itertools import cycle
 
 import pandas as pd
 
-from benchmarks.claims.verdicts import interval
+from benchmarks.harness.verdicts import interval
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, summary
-from benchmarks.pages.verdicts import notice
-from benchmarks.results import select
-from benchmarks.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import OURS, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("leaderboard", workspace)

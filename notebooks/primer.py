@@ -63,7 +63,7 @@ imagining = graph.relax(do={"dose": 1}, **settle)
 # %% tags=["remove-input"]
 import pandas as pd
 
-from benchmarks.pages.text import show_table
+from benchmarks.harness.pages.text import show_table
 
 answers = {"seeing": seeing, "doing": doing, "imagining": imagining}
 table = pd.DataFrame(answers).map(lambda value: round(value.item(), 3) + 0).T

@@ -9,16 +9,16 @@ recorded = False
 import matplotlib.pyplot as plt
 import seaborn as sns
 
-from benchmarks.claims.queries import NAMES
+from benchmarks.chapters.queries.claims import NAMES
 from benchmarks.datasets.scms import featured
-from benchmarks.experiments.queries import LINKS, TRUTH, paper_epochs
-from benchmarks.experiments.running import run
-from benchmarks.headlines import beside_dowhy
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, summary
-from benchmarks.pages.verdicts import notice, show_verdicts
-from benchmarks.results import select
-from benchmarks.workspace import PAPER, Workspace
+from benchmarks.chapters.queries.experiment import LINKS, TRUTH, paper_epochs
+from benchmarks.harness.running import run
+from benchmarks.harness.findings import beside_dowhy
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("queries", workspace)

@@ -9,9 +9,9 @@ recorded = False
 import pandas as pd
 import yaml
 
-from benchmarks import records
-from benchmarks.pages.text import say, show_table
-from benchmarks.workspace import Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness.pages.text import say, show_table
+from benchmarks.harness.workspace import Workspace
 
 results = records.available(Workspace(profile, recorded).results)
 say(f"""

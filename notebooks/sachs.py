@@ -10,13 +10,13 @@ import networkx as nx
 import pandas as pd
 
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.experiments.discovery import SCALES
-from benchmarks.experiments.running import run
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import GRAPH_MEASURES, say, show_table, summary
-from benchmarks.pages.verdicts import notice
-from benchmarks.results import select
-from benchmarks.workspace import PAPER, Workspace
+from benchmarks.chapters.discovery.experiment import SCALES
+from benchmarks.harness.running import run
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import GRAPH_MEASURES, say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice
+from benchmarks.harness.results import select
+from benchmarks.harness.workspace import PAPER, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("sachs", workspace)

@@ -9,12 +9,12 @@ recorded = False
 import pandas as pd
 import seaborn as sns
 
-from benchmarks.experiments.running import run
-from benchmarks.experiments.speed import AUTOGRAD, PCX, SAME_UPDATE, medians
-from benchmarks.pages import figures as draw
-from benchmarks.pages.text import say, show_table, summary
-from benchmarks.pages.verdicts import notice
-from benchmarks.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.chapters.speed.experiment import AUTOGRAD, PCX, SAME_UPDATE, medians
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.text import say, show_table, summary
+from benchmarks.harness.pages.verdicts import notice
+from benchmarks.harness.workspace import OURS, Workspace
 
 workspace = Workspace(profile, recorded)
 results = run("speed", workspace)

@@ -5,9 +5,9 @@ from hashlib import sha256
 import pytest
 from PIL import Image
 
-from benchmarks import records
-from benchmarks.headlines import headlines, tally
-from benchmarks.workspace import ROOT, Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness.findings import headlines, tally
+from benchmarks.harness.workspace import ROOT, Workspace
 
 FULL = Workspace("full")
 

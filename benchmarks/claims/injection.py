@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial, update_wrapper
 
-from ..results import Results
-from ..workspace import FAIR, PUBLISHED
-from . import injection_real as real
-from . import injection_synthetic as synthetic
-from .verdicts import Claim, Judgement
+from ..harness.results import Results
+from ..harness.workspace import FAIR, PUBLISHED
+from ..chapters.injection_real import claims as real
+from ..chapters.injection_synthetic import claims as synthetic
+from ..harness.verdicts import Claim, Judgement
 
 
 def _claim(

@@ -1,10 +1,14 @@
 """The claims of Salvatori et al. (2024)."""
 
-from ..experiments.architecture import ACYCLIC, L1_ALONE, NEGATIVES
-from ..workspace import PAPER
-from . import architecture, classification, coloured, discovery, queries
+from ..chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
+from ..harness.workspace import PAPER
+from ..chapters.architecture import claims as architecture
+from ..chapters.classification import claims as classification
+from ..chapters.coloured import claims as coloured
+from ..chapters.discovery import claims as discovery
+from ..chapters.queries import claims as queries
 from .published import published
-from .verdicts import Claim
+from ..harness.verdicts import Claim
 
 _TABLE_2 = published("discovery")
 _OURS = _TABLE_2[_TABLE_2.method == PAPER]

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..files import read_json
+from ..harness.files import read_json
 from .random_graphs import seeded
 
 # In the reference run each colour lies between 0 and 85. Each other run moves one to this range.

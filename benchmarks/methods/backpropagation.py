@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..training import Schedule, train
+from .training import Schedule, train
 from .pixels import scaled
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..training import Schedule, train
+from .training import Schedule, train
 from .image_graph import CLASSES, PIXELS, QUERIES, Dynamics, ImageGraph, Structure
 from .pixels import scaled
 

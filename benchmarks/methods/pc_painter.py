@@ -10,7 +10,7 @@ from torch import Tensor
 
 from pc_engine import PCGraph
 
-from ..training import Schedule, train
+from .training import Schedule, train
 from .painters import CHANNELS, PAINTERS, PIXELS
 
 DEGREES = 35  # The angle's node counts in this unit.

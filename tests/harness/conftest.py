@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from benchmarks.workspace import ROOT
+from benchmarks.harness.workspace import ROOT
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.datasets.random_graphs import as_table, linear_gaussian
 from benchmarks.datasets.scms import SCM, draw
 from benchmarks.methods import least_squares, notears, sort_by_r_squared
-from benchmarks.workspace import Workspace
+from benchmarks.harness.workspace import Workspace
 
 METHODS = Workspace("quick").settings("discovery")["methods"]
 METHODS |= {

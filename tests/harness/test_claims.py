@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks import records
-from benchmarks.claims.catalogue import CLAIMS, claims_table, judge
-from benchmarks.claims.verdicts import Cell, Interval, Judgement, against_published, interval
-from benchmarks.experiments.grids import describe, entries
-from benchmarks.results import Results
-from benchmarks.workspace import Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness.claims import CLAIMS, claims_table, judge
+from benchmarks.harness.verdicts import Cell, Interval, Judgement, against_published, interval
+from benchmarks.harness.grids import describe, entries
+from benchmarks.harness.results import Results
+from benchmarks.harness.workspace import Workspace
 
 FULL = Workspace("full", recorded=True)
 BY_ID = {claim.id: claim for claim in CLAIMS}

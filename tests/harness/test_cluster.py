@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
-from benchmarks.files import read_json
-from benchmarks.trials import Trial, run_trials
-from benchmarks.workspace import ROOT
+from benchmarks.harness.files import read_json
+from benchmarks.harness.trials import Trial, run_trials
+from benchmarks.harness.workspace import ROOT
 
 TOY = """
 import os, pathlib, time

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.experiments.adapters import discovery_trial
-from benchmarks.trials import Trial, run_trials
-from benchmarks.workspace import ROOT, Workspace
+from benchmarks.tasks.discovery import discovery_trial
+from benchmarks.harness.trials import Trial, run_trials
+from benchmarks.harness.workspace import ROOT, Workspace
 
 EMPTY = "np.zeros((3, 3), bool)"
 RETURNS = {

@@ -12,7 +12,8 @@ import pooch
 import pytest
 
 from benchmarks.__main__ import main
-from benchmarks.datasets import fetching, registry, sachs
+from benchmarks.harness import fetching
+from benchmarks.datasets import registry, sachs
 from benchmarks.datasets.random_graphs import linear_gaussian
 from benchmarks.datasets.scms import EDGES, SCM, draw
 

@@ -12,13 +12,13 @@ from PIL import Image
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.functional import rotate, to_tensor
 
-from benchmarks import training
+from benchmarks.methods import training
 from benchmarks.datasets import coloured, images, registry
-from benchmarks.experiments import coloured_trial
-from benchmarks.experiments.grids import entries
+from benchmarks.chapters.coloured import trial as coloured_trial
+from benchmarks.harness.grids import entries
 from benchmarks.methods import backpropagation, pc_classifier
 from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
-from benchmarks.metrics.architectures import routes, shape, surviving
+from benchmarks.chapters.architecture.shapes import routes, shape, surviving
 
 SMALL = {"hidden": [16, 16], "activation": "gelu", "batch": 50, "steps": 3, "rate": 0.3}
 SMALL |= {"learning_rate": 3e-3, "epochs": 1.5, "looks": 3}

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from benchmarks.datasets import tabular
 from benchmarks.datasets.additive import LINKS, additive, known_edges
-from benchmarks.injection import real_trial
-from benchmarks.injection.folds import FLAWS, nested
-from benchmarks.injection.recipe import Recipe, edges_on_cycles, equation_3, leak, thresholds
-from benchmarks.metrics.recovery import best_threshold, recovery
+from benchmarks.chapters.injection_real import trial as real_trial
+from benchmarks.chapters.injection_real.folds import FLAWS, nested
+from benchmarks.methods.castle_recipe import Recipe, edges_on_cycles, equation_3, leak, thresholds
+from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
 
 ADULT = (
     "age workclass fnlwgt education education-num marital-status occupation relationship race sex "

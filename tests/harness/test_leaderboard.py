@@ -8,10 +8,10 @@ from scipy import stats
 
 from benchmarks.datasets import networks, sachs
 from benchmarks.datasets.random_graphs import linear
-from benchmarks.experiments import leaderboard
+from benchmarks.chapters.leaderboard import experiment as leaderboard
 from benchmarks.metrics.graphs import direction_scores
-from benchmarks.trials.trial import execute
-from benchmarks.workspace import Workspace
+from benchmarks.harness.trials.trial import execute
+from benchmarks.harness.workspace import Workspace
 
 
 def test_a_bnlearn_model_is_sampled_with_its_variances(tmp_path):

@@ -15,9 +15,9 @@ import pytest
 import yaml
 from hatchling.builders.wheel import WheelBuilder
 
-from benchmarks.claims.catalogue import CLAIMS
-from benchmarks.pipeline import drop_if_damaged
-from benchmarks.workspace import FETCHED, ROOT
+from benchmarks.harness.claims import CLAIMS
+from benchmarks.harness.pipeline import drop_if_damaged
+from benchmarks.harness.workspace import FETCHED, ROOT
 
 ALWAYS = {"library", *(f"fetch@{name}" for name in FETCHED)}
 BROKEN = """

@@ -3,12 +3,12 @@
 import pandas as pd
 import pytest
 
-from benchmarks import records
-from benchmarks.experiments import running
-from benchmarks.regression import compare
-from benchmarks.results import Results
-from benchmarks.trials.trial import execute
-from benchmarks.workspace import Workspace
+from benchmarks.harness import record as records
+from benchmarks.harness import running
+from benchmarks.harness.check import compare
+from benchmarks.harness.results import Results
+from benchmarks.harness.trials.trial import execute
+from benchmarks.harness.workspace import Workspace
 from pc_engine.pcgraph.prior import Prior
 from pc_engine.pcgraph.relaxation import Relaxation
 from pc_engine.scm.energies import Continuous

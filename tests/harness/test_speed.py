@@ -7,12 +7,12 @@ import torch
 import yaml
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks.experiments import speed
-from benchmarks.speed.contest import update_difference
-from benchmarks.speed.protocol import Network
-from benchmarks.speed.with_autograd import Autograd
-from benchmarks.speed.with_engine import Ours
-from benchmarks.workspace import Workspace
+from benchmarks.chapters.speed import experiment as speed
+from benchmarks.chapters.speed.engines.contest import update_difference
+from benchmarks.chapters.speed.engines.protocol import Network
+from benchmarks.chapters.speed.engines.with_autograd import Autograd
+from benchmarks.chapters.speed.engines.with_engine import Ours
+from benchmarks.harness.workspace import Workspace
 
 NETWORKS = Workspace("quick").settings("speed")["networks"]
 

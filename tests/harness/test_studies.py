@@ -7,7 +7,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from benchmarks.datasets import studies
-from benchmarks.experiments import effect_trial
+from benchmarks.chapters.effects import trial as effect_trial
 
 DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
 LEAST_SQUARES = "benchmarks.methods.least_squares"

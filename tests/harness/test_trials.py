@@ -10,10 +10,10 @@ import psutil
 import pytest
 import torch
 
-from benchmarks.trials import Trial, run_trials
-from benchmarks.trials.fingerprint import fingerprints
-from benchmarks.trials.trial import execute
-from benchmarks.workspace import ROOT
+from benchmarks.harness.trials import Trial, run_trials
+from benchmarks.harness.trials.fingerprint import fingerprints
+from benchmarks.harness.trials.trial import execute
+from benchmarks.harness.workspace import ROOT
 
 METHODS = """
 import os, pathlib, time

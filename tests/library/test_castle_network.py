@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pc_engine as pce
-from benchmarks.speed.plain_castle import PlainCastle
+from benchmarks.chapters.speed.plain_castle import PlainCastle
 from pc_engine.castle.refinement import thresholded
 
 seeds = st.integers(0, 10_000)

@@ -1,0 +1,26 @@
+"""What the chapters on injection with real data share."""
+
+import pandas as pd
+
+from .claims import by_fold
+from ...harness.verdicts import interval
+from ...harness.pages.text import spread
+
+
+def scored(trials: pd.DataFrame) -> pd.DataFrame:
+    """Add a `score`: the AUC of a classification, or the MSE of a regression."""
+    measures = trials.reindex(columns=["auc", "mse"])
+    return trials.assign(score=measures.auc.fillna(measures.mse))
+
+
+def measure_of(trials: pd.DataFrame) -> str:
+    return str(by_fold(trials).name).upper()
+
+
+def score_text(trials: pd.DataFrame) -> str:
+    return spread(scored(trials).score, 3 if measure_of(trials) == "AUC" else 2)
+
+
+def interval_text(sample: pd.Series, digits: int = 3) -> str:
+    mean, low, high = interval(sample)
+    return f"{mean:+.{digits}f} ({low:+.{digits}f} to {high:+.{digits}f})"

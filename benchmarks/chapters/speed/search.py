@@ -1,0 +1,64 @@
+"""The order search's time against nodes and rows, beside FLOP's. Serial, and never stored."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ...datasets.random_graphs import as_table, linear, standardised
+from ...methods import flop, order_search
+from ...metrics.graphs import equivalence_class, shd
+from ...harness.workspace import OURS, Settings
+
+LINEAR = f"{OURS}, linear-Gaussian"
+
+
+def contest(plans: list[Settings]) -> list[dict[str, Any]]:
+    """Each plan names an `axis`, `graphs`, `rows`, `seeds`, and FLOP's `restarts`. One thread."""
+    found = []
+    for plan in plans:
+        methods: dict[str, Callable[..., dict[str, np.ndarray]]] = {
+            LINEAR: partial(order_search.discover, method="order", assumptions=[]),
+            "FLOP": partial(flop.discover, restarts=plan["restarts"]),
+            OURS: order_search.discover,
+        }
+        for graph in plan["graphs"]:
+            kind, nodes = graph.split("-")
+            for rows, seed in (
+                (rows, seed) for rows in plan["rows"] for seed in range(plan["seeds"])
+            ):
+                drawn = linear(kind, int(nodes), rows, seed)
+                table, truth = standardised(as_table(drawn.pop("data"))), drawn["graph"]
+                for name, method in methods.items():
+                    if name == OURS and int(nodes) > plan.get("default_nodes", np.inf):
+                        continue
+                    labels = {
+                        "part": "search",
+                        "method": name,
+                        "setting": plan["axis"],
+                        "seed": seed,
+                    }
+                    labels |= {"graph": graph, "nodes": int(nodes), "rows": rows, "status": "ok"}
+                    traced = name == OURS and rows == max(plan["rows"]) > min(plan["rows"])
+                    found.append(labels | _timed(partial(method, table, seed), truth, traced))
+    return found
+
+
+def _timed(
+    call: Callable[[], dict[str, np.ndarray]], truth: np.ndarray, traced: bool
+) -> dict[str, Any]:
+    """Tracing the memory slows a call, so it is done only where memory is in question."""
+    if traced:
+        tracemalloc.start()
+    with threadpool_limits(1):
+        start, graphs = time.perf_counter(), call()
+        seconds = time.perf_counter() - start
+    peak = tracemalloc.get_traced_memory()[1] / 2**30 if traced else np.nan
+    tracemalloc.stop()
+    found = equivalence_class(graphs["dag"]) if "dag" in graphs else graphs["graph"]
+    wrong = shd(equivalence_class(truth), found)
+    return {"seconds": seconds, "peak_gb": peak, "class_errors": wrong, "message": ""}

@@ -1,0 +1,107 @@
+"""Verdicts, and notices about the run that they come from."""
+
+import math
+from html import escape
+
+import pandas as pd
+
+from ..claims import CLAIMS, judge
+from ..settling import what_would_settle
+from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
+from ..results import LABELS, Results
+from ..workspace import Workspace
+from .text import html, say, show_table, table_markup
+
+
+def badge(verdict: str, reduced: bool) -> str:
+    mark = " <small>(reduced size)</small>" if reduced and verdict == REPRODUCED else ""
+    return f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>{mark}'
+
+
+def notice(results: Results, workspace: Workspace) -> None:
+    """Say which run a page shows, and what went wrong in it."""
+    run = results.run
+    text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
+    if workspace.recorded:
+        text += f", recorded on {run['date']} at commit <code>{escape(run['commit'])}</code>"
+    if run["settings"]["reduced"]:
+        text += ", which is of reduced size and cannot refute a claim"
+    html(f'<p class="notice">{text}.</p>')
+    if results.missing:
+        so = "this page earns no verdict" if len(results.trials) else "nothing was run"
+        say(f"**The data were not there, so {so}.** {results.missing}")
+    if len(failed := results.trials[results.trials.status != "ok"]):
+        title = f"{len(failed)} of {len(results.trials)} trials did not end well"
+        show_table(failed[[*LABELS, "status", "message"]], folded=title)
+
+
+def show_verdicts(experiment: str, results: Results, workspace: Workspace) -> None:
+    """Show each claim of an experiment, with its rule, and every cell of each protocol."""
+    reduced, minutes = (
+        results.run["settings"]["reduced"],
+        math.ceil(results.trials.seconds.sum() / 60),
+    )
+    for claim in (claim for claim in CLAIMS if claim.experiment == experiment):
+        protocols = (
+            {"As published": False, "Fair": True} if claim.fair_rule else {"Measured": False}
+        )
+        findings = []
+        for title, fair in protocols.items():
+            verdict, judgement = judge(claim, results, fair)
+            settle = ""
+            if verdict == INCONCLUSIVE:
+                settle = f" <i>To settle it:</i> {escape(what_would_settle(judgement, reduced))}"
+            findings.append(
+                f"<p>{badge(verdict, reduced)} <i>{title}:</i> "
+                f"{escape(judgement.measured)}.{settle}</p>"
+                f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
+                f"</summary>{table_markup(pd.DataFrame(map(_row, judgement.cells)))}</details>"
+            )
+        html(
+            f'<div class="claim" id="{claim.id}">'
+            f"<p><b>{escape(claim.text)}</b> ({claim.where})</p>"
+            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>{''.join(findings)}"
+            f'<p class="notice"><code>python -m benchmarks claim {claim.id} --profile '
+            f"{workspace.profile}</code> reruns its experiment in about {minutes} min of processor "
+            "time.</p></div>"
+        )
+
+
+def _row(cell: Cell) -> dict[str, str]:
+    mean, low, high = cell.value
+    return {
+        "setting": cell.setting,
+        "measure": cell.measure,
+        "mean": "unknown" if pd.isna(mean) else f"{mean:.3g}",
+        "95% interval": "unknown" if pd.isna(low) else f"{low:.3g} to {high:.3g}",
+        "at most": f"{cell.margin:g}",
+        "cell": cell.outcome,
+    }
+
+
+def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Workspace) -> None:
+    """Show a table of this run's claims, beside the `recorded` ones if given."""
+
+    def entry(row: pd.Series) -> str:
+        count = f"<small>({row.hold} of {row.cells} hold)</small>"
+        text = f"{badge(row.verdict, row.reduced)}<br>{escape(row.measured)} {count}"
+        if pd.isna(row.get("fair_verdict")):
+            return text
+        fair = f"{badge(row.fair_verdict, row.reduced)}<br>{escape(row.fair_measured)}"
+        return f"{text}<br><i>Fair:</i> {fair}"
+
+    def link(row: pd.Series) -> str:
+        target = f"{row.experiment}.html#{row.name}"
+        return f'<a href="{target}">{escape(row.claim)}</a> <small>({row["where"]})</small>'
+
+    this = this.set_index("id")
+    title = f"{'Recorded' if workspace.recorded else 'This'} <code>{workspace.profile}</code> run"
+    columns = {
+        "Claim": this.apply(link, axis=1),
+        "Published": this.published.map(escape),
+        title: this.apply(entry, axis=1),
+    }
+    if recorded is not None:
+        columns["Recorded <code>full</code> run"] = recorded.set_index("id").apply(entry, axis=1)
+    table = pd.DataFrame(columns).reindex(this.index).reset_index(drop=True)
+    html(f'<div class="claims">{table_markup(table, escape=False)}</div>')

@@ -1,0 +1,102 @@
+"""From samples to intervals, from intervals to cells, and from cells to a verdict."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .results import Results
+from .workspace import PAPER
+
+REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = (
+    "reproduced",
+    "not reproduced",
+    "inconclusive",
+    "not run",
+)
+HOLDS, FAILS, OPEN = "holds", "fails", "open"
+
+
+class Interval(NamedTuple):
+    """A mean and its 95% interval. NaN if a trial did not end: its score could be anything."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def interval(sample: pd.Series) -> Interval:
+    """Student's interval. For a comparison, pass the differences seed by seed."""
+    return _student(sample.mean(skipna=False), sample.sem(skipna=False), len(sample) - 1)
+
+
+def against_published(sample: pd.Series, mean: float, sd: float, count: int) -> Interval:
+    """Welch's interval for the sample's mean minus a published mean of `count` runs."""
+    ours, theirs = sample.var(skipna=False) / len(sample), sd**2 / count
+    freedom = len(sample) - 1
+    if ours + theirs > 0:
+        freedom = (ours + theirs) ** 2 / (ours**2 / freedom + theirs**2 / (count - 1))
+    return _student(sample.mean(skipna=False) - mean, np.sqrt(ours + theirs), freedom)
+
+
+def _student(mean: float, error: float, freedom: float) -> Interval:
+    half = stats.t.ppf(0.975, freedom) * error
+    return Interval(mean, mean - half, mean + half)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One part of a claim: `measure`, for which lower is better, must not pass `margin`."""
+
+    setting: str
+    measure: str
+    value: Interval
+    margin: float
+
+    @property
+    def outcome(self) -> str:
+        if self.value.high <= self.margin:
+            return HOLDS
+        return FAILS if self.value.low > self.margin else OPEN
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What a rule found: its cells, and a few words to set beside the published result.
+
+    With `any_size`, a failure has a reason that the run's size cannot change.
+    """
+
+    cells: list[Cell]
+    measured: str
+    any_size: bool = False
+
+    def count(self, outcome: str) -> int:
+        return sum(cell.outcome == outcome for cell in self.cells)
+
+    def verdict(self, reduced: bool) -> str:
+        """Every cell must hold. One that fails refutes the claim, but only at the paper's size."""
+        if self.cells and self.count(HOLDS) == len(self.cells):
+            return REPRODUCED
+        refutes = self.any_size or not reduced
+        return NOT_REPRODUCED if self.count(FAILS) and refutes else INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim of a paper. Its rule's docstring is the statement of the rule in the book.
+
+    `method` is the one that it is about. `fair_rule` is the same rule under a fair protocol.
+    """
+
+    id: str
+    experiment: str
+    where: str
+    text: str
+    published: str
+    rule: Callable[[Results], Judgement]
+    method: str = PAPER
+    fair_rule: Callable[[Results], Judgement] | None = None
