@@ -1,70 +1,110 @@
 """The metric check: a run's figures against the recorded ones."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import pandas as pd
 
+from .experiment import experiment_of
+from .files import read_json
+from .record import Record
 from .results import Results
+from .rows import Row, directions
+from .workspace import Workspace
 
-
-class Tolerance(NamedTuple):
-    """A figure may move by `absolute` + `relative` × its recorded size."""
-
-    absolute: float
-    relative: float = 0.0
-    higher_is_better: bool = False
-
-
-# Another processor rounds differently, and a search near a tie then finds another edge or two.
-_EDGES, _SHARE, _QUERY = Tolerance(1.5, 0.1), Tolerance(0.06), Tolerance(0.1, 0.1)
-_ERROR = Tolerance(0.5, 0.1)  # In points of percent.
-TOLERANCES = {
-    "trials": Tolerance(0, higher_is_better=True),
-    "f1": _SHARE._replace(higher_is_better=True),
-    "aid": _SHARE,
-    **dict.fromkeys(["error", "error_before_pruning"], _ERROR),
-    **dict.fromkeys(["error_interventional", "error_conditional"], _ERROR),
-    "mse_unseen": Tolerance(1e-4, 0.2),
-    **dict.fromkeys(["recall", "precision"], Tolerance(0.08, higher_is_better=True)),
-    "auc": Tolerance(0.03, higher_is_better=True),
-    "mse": Tolerance(0.05, 0.3),
-    "effect_error": Tolerance(0.05, 0.2),
-    "pehe": Tolerance(0.1, 0.2),
-    "covered": Tolerance(0.15, higher_is_better=True),
-    "leak": Tolerance(0),
-    "update_difference": Tolerance(0.005),
-    **dict.fromkeys(["shd", "class_shd", "standardised_shd"], _EDGES),
-    **dict.fromkeys(["obs_mmd", "do_mmd", "do_meane", "do_stde", "cf_mse", "noise_mae"], _QUERY),
-}
-# The last bits of the data decide these: FastICA does not converge on Gaussian noise, and training
-# on unscaled columns is chaotic. FLOP takes no seed.
-UNSTEADY = {"ICA-LiNGAM": 3, "FLOP": 3, "as published": 4, "ladder": 8}
+SPREAD = "spread.json"
+# A figure may move by this many of its measured deviations. The recorded value has one too, so
+# that is 3.5 deviations of their difference.
+DEVIATIONS = 5
+# Or by this share of itself, since a few reruns may miss a rare tie.
+SHARE = 0.02
+DIGITS = 6
 FAILING = ("worse", "missing")
 
 
-def figures(results: Results) -> dict[str, float]:
-    """Return the headline metrics, and each method's mean scores and count of good trials."""
-    found = dict(results.metrics)
-    for (part, method), trials in results.trials.groupby(["part", "method"], sort=False):
-        means = trials[trials.columns.intersection(list(TOLERANCES))].mean().dropna().to_dict()
-        for measure, value in {"trials": trials.status.eq("ok").sum(), **means}.items():
-            found[f"{part} / {method} / {measure}"] = round(float(value), 6)
-    return found
+def method_means(trials: pd.DataFrame, row: type[Row]) -> dict[str, float]:
+    """Return the mean of each `Loss` and `Gain`, named `part / method / measure`."""
+    means = trials.groupby(["part", "method"], sort=False)[list(directions(row))].mean()
+    return {
+        f"{part} / {method} / {measure}": round(float(value), DIGITS)
+        for (part, method), own in means.iterrows()
+        for measure, value in own.dropna().items()
+    }
 
 
-def compare(recorded: Mapping[str, float], fresh: Mapping[str, float]) -> pd.DataFrame:
+def figures(results: Results, chapter: str) -> dict[str, float]:
+    """Return the headline figures, and each method's mean scores and count of good trials."""
+    trials = results.trials
+    good = trials.status.eq("ok").groupby([trials.part, trials.method], sort=False).sum()
+    counts = {f"{part} / {method} / trials": float(n) for (part, method), n in good.items()}
+    headline = {name: round(float(x), DIGITS) for name, x in results.metrics.items() if pd.notna(x)}
+    return headline | counts | method_means(trials, experiment_of(chapter).row)
+
+
+def recorded(chapter: str, workspace: Workspace) -> dict[str, float]:
+    return figures(Record.load(workspace.reference / chapter).results(), chapter)
+
+
+def compare(
+    old: Mapping[str, float], new: Mapping[str, float], chapter: str, workspace: Workspace
+) -> pd.DataFrame:
     """Return one row for each figure; its `status` is same, better, worse, missing or new."""
-    rows = []
-    for name in {**recorded, **fresh}:
-        old, new, allowed = recorded.get(name), fresh.get(name), None
-        if old is None or new is None:
-            status = "new" if old is None else "missing"
-        else:
-            tolerance = TOLERANCES[name.rpartition(" / ")[2]]
-            allowed = tolerance.absolute + tolerance.relative * abs(old)
-            allowed *= max(UNSTEADY.get(label, 1) for label in name.split(" / "))
-            gain = new - old if tolerance.higher_is_better else old - new
-            status = "same" if abs(gain) <= allowed else "better" if gain > 0 else "worse"
-        rows.append((name, old, new, allowed, status))
+    path = workspace.reference / chapter / SPREAD
+    spread = read_json(path)["deviations"] if path.exists() else {}
+    better, rows = directions(experiment_of(chapter).row), []
+    for name in {**old, **new}:
+        allowed, status = None, "new" if name not in old else "missing"
+        if name in old and name in new:
+            measure = name.rpartition(" / ")[2]
+            allowed = max(DEVIATIONS * spread.get(name, 0), SHARE * abs(old[name]), 10**-DIGITS)
+            allowed *= measure != "trials"
+            # A headline that is none of the row's measures has no better side.
+            change = new[name] - old[name]
+            gain = change * (better | {"trials": 1}).get(measure, 0)
+            status = "same" if abs(change) <= allowed else "better" if gain > 0 else "worse"
+        rows.append((name, old.get(name), new.get(name), allowed, status))
     return pd.DataFrame(rows, columns=["figure", "recorded", "fresh", "tolerance", "status"])
+
+
+def check(chapters: list[str], workspace: Workspace) -> bool:
+    """Print a run's figures beside the recorded ones. Pass if none is worse or missing."""
+    tables, fresh_trials = {}, 0
+    if not workspace.reference.exists():
+        raise ValueError(f"There is no record of {workspace.profile} to check against.")
+    for name in chapters:
+        new = {}
+        if (workspace.output / name / "run.json").exists():
+            results = Results.load(workspace.output / name)
+            new = figures(results, name)
+            fresh_trials += sum(batch.count for batch in results.batches if not batch.recorded)
+            if results.missing:
+                print(results.missing)
+        tables[name] = compare(recorded(name, workspace), new, name, workspace)
+    table = pd.concat(tables, names=["chapter"]).reset_index(level=0)
+    shown = table[~table.figure.str.contains(" / ") | (table.status != "same")]
+    print(shown.to_string(index=False, na_rep="-", float_format="{:.4g}".format))
+    print(", ".join(f"{count} {status}" for status, count in table.status.value_counts().items()))
+    if not fresh_trials:
+        print("No trial was run afresh, so nothing was checked. Run `repro` with --rerun first.")
+    elif (table.status != "same").any():
+        print(f"If these changes are meant, run: make accept PROFILE={workspace.profile}")
+    return bool(fresh_trials) and not table.status.isin(FAILING).any()
+
+
+def movements(old: Record, new: Record) -> str:
+    """Describe, for each trial that ran again, the score that moved by the largest share."""
+    measures, lines = list(directions(experiment_of(new.chapter).row)), []
+    for key, entry in new.entries.items():
+        if not (entry.origin and (before := old.entries.get(key)) and before.origin):
+            continue
+        moves = [
+            (abs(b[name] - a[name]) / max(abs(a[name]), abs(b[name])), name, a[name], b[name])
+            for a, b in zip(before.rows, entry.rows, strict=False)
+            for name in measures
+            if name in a and name in b and a[name] != b[name]
+        ]
+        moved = "{1} {2:.4g} → {3:.4g} ({0:.1%})".format(*max(moves)) if moves else "same"
+        if entry.status != before.status:
+            moved = f"{before.status} → {entry.status}"
+        lines.append(f"  {', '.join(str(x) for x in entry.labels.values() if x != '')}: {moved}")
+    count = sum(not line.endswith(": same") for line in lines)
+    return "\n".join([*lines, f"{new.chapter}: {count} of {len(lines)} rerun trials moved."])

@@ -1,14 +1,35 @@
-"""Every claim that the book checks, and the table of their verdicts."""
+"""Every chapter's claims, and the table of their verdicts."""
 
 from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 
 import pandas as pd
 
 from .results import Results
-from ..claims import injection, predictive_coding
-from .verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_RUN, Claim, Judgement
+from .verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    NOT_RUN,
+    REPRODUCED,
+    Claim,
+    Judgement,
+)
 
-CLAIMS = (*predictive_coding.CLAIMS, *injection.CLAIMS)
+HELD, FAILED = "What held", "What did not"
+BETTER, WORSE = "Where we do better", "Where we do not"
+
+
+def claims_of(chapter: str) -> tuple[Claim, ...]:
+    return getattr(_module(chapter), "CLAIMS", ())
+
+
+def _module(chapter: str) -> ModuleType | None:
+    name = f"benchmarks.chapters.{chapter}.claims"
+    return import_module(name) if find_spec(name) else None
 
 
 def judge(claim: Claim, results: Results, fair: bool = False) -> tuple[str, Judgement]:
@@ -17,30 +38,48 @@ def judge(claim: Claim, results: Results, fair: bool = False) -> tuple[str, Judg
     if not results.select(method=claim.method).status.eq("ok").any():
         return INCONCLUSIVE, Judgement([], "no trial of the method ended well")
     judgement = (claim.fair_rule if fair and claim.fair_rule else claim.rule)(results)
-    return judgement.verdict(results.run["settings"]["reduced"]), judgement
+    return judgement.verdict(results.settings["reduced"]), judgement
 
 
-def claims_table(results: Mapping[str, Results]) -> pd.DataFrame:
-    """Return `claims.csv`, for the experiments that have results."""
+def claims_table(chapters: Mapping[str, Results]) -> pd.DataFrame:
+    """Return `claims.csv`, for the chapters that have results."""
     rows = []
-    for claim in (claim for claim in CLAIMS if claim.experiment in results):
-        verdict, judgement = judge(claim, results[claim.experiment])
-        rows.append(
-            {
-                "id": claim.id,
-                "verdict": verdict,
-                "published": claim.published,
-                "measured": judgement.measured,
-                "hold": judgement.count(HOLDS),
-                "fail": judgement.count(FAILS),
-                "cells": len(judgement.cells),
-                "reduced": results[claim.experiment].run["settings"]["reduced"],
-                "experiment": claim.experiment,
-                "where": claim.where,
-                "claim": claim.text,
-            }
-        )
-        if claim.fair_rule:
-            verdict, judgement = judge(claim, results[claim.experiment], fair=True)
-            rows[-1] |= {"fair_verdict": verdict, "fair_measured": judgement.measured}
+    for chapter, results in chapters.items():
+        for claim in claims_of(chapter):
+            verdict, judgement = judge(claim, results)
+            rows.append(
+                {
+                    "id": claim.id,
+                    "verdict": verdict,
+                    "published": claim.published,
+                    "measured": judgement.measured,
+                    "hold": judgement.count(HOLDS),
+                    "fail": judgement.count(FAILS),
+                    "cells": len(judgement.cells),
+                    "reduced": results.settings["reduced"],
+                    "experiment": chapter,
+                    "where": claim.where,
+                    "claim": claim.text,
+                }
+            )
+            if claim.fair_rule:
+                verdict, judgement = judge(claim, results, fair=True)
+                rows[-1] |= {"fair_verdict": verdict, "fair_measured": judgement.measured}
     return pd.DataFrame(rows)
+
+
+def tally(claims: pd.DataFrame) -> str:
+    counts = claims.verdict.value_counts()
+    usual = [REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE]
+    counts = counts.reindex([*usual, *counts.index.difference(usual)], fill_value=0)
+    return f"Of {len(claims)} claims: {', '.join(f'{n} {name}' for name, n in counts.items())}."
+
+
+def findings(chapters: Mapping[str, Results]) -> dict[str, dict[str, str]]:
+    """Return the front page's sentences, by heading and chapter, from each chapter's `findings`."""
+    found: dict[str, dict[str, str]] = {heading: {} for heading in (HELD, FAILED, BETTER, WORSE)}
+    for chapter, results in chapters.items():
+        if (own := getattr(_module(chapter), "findings", None)) and not results.pending:
+            for heading, sentence in own(results).items():
+                found[heading][chapter] = sentence
+    return found

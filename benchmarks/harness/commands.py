@@ -1,110 +1,224 @@
 """Each command imports only what it needs, because DVC starts a process for every stage."""
 
-from .workspace import EXPERIMENTS, FRONT, GUIDES, Workspace
+import math
+import shutil
+from dataclasses import dataclass, replace
+
+from .workspace import PUBLISHED, Workspace
 
 __all__ = [
-    *("repro", "claim", "published", "plan", "start", "check", "accept"),
-    *("library", "generate", "fetch", "page", "book"),
+    *("repro", "method", "claim", "published", "plan", "start", "check", "accept", "spread"),
+    *("data", "library", "generate", "fetch", "update", "front", "page", "book"),
 ]
 
 
-def repro(names: list[str], workspace: Workspace) -> int:
-    """Run a profile's pipeline, or the named stages, and print the path of its book."""
+@dataclass(frozen=True)
+class Request:
+    """What the command line asks for."""
+
+    names: list[str]
+    workspace: Workspace
+    minutes: float = math.inf
+    rerun: bool = False
+
+    @property
+    def chapters(self) -> list[str]:
+        return self.workspace.chosen(self.names)
+
+    @property
+    def shown(self) -> Workspace:
+        """The workspace for pages that show this profile's results, and run nothing."""
+        return replace(self.workspace, saved=self.workspace.profile)
+
+
+def repro(request: Request) -> int:
+    """Run a profile, or its named chapters, and print the path of the book."""
     from . import pipeline
 
-    if not (status := pipeline.repro(workspace, names)) and not names:
-        print(workspace.output / "book" / "index.html")
-    return status
+    workspace = request.workspace
+    if request == Request([], replace(workspace, profile=workspace.default_profile)):
+        if not (status := pipeline.repro(workspace)):
+            print(workspace.output / "book" / "index.html")
+        return status
+    from .book import bind, execute_all, other_pages
+    from .data import prepare
+
+    prepare(request.chapters, workspace)
+    _run(request.chapters, request)
+    execute_all([*request.chapters, *([] if request.names else other_pages(workspace))], request.shown)
+    first = bind(workspace)
+    print(*[first.with_stem(name) for name in request.names] or [first], sep="\n")
+    return 0
 
 
-def claim(names: list[str], workspace: Workspace) -> int:
-    """Run only the experiments behind the named claims, and print their verdicts."""
-    from . import pipeline
-    from .claims import CLAIMS, claims_table
-    from .results import Results
+def _run(chapters: list[str], request: Request) -> None:
+    """`quick` runs afresh, to be checked against its record. The larger profiles add to theirs."""
+    from . import recording
+    from .running import Run, complete
+    from .trials import Queue
 
-    experiments = {each.id: each.experiment for each in CLAIMS}
-    if not names or not experiments.keys() >= set(names):
-        raise ValueError(f"Name one or more of these claims: {', '.join(experiments)}.")
-    needed = dict.fromkeys(map(experiments.__getitem__, names))
-    if not (status := pipeline.repro(workspace, [f"experiment@{name}" for name in needed])):
-        table = claims_table({name: Results.load(workspace.output / name) for name in needed})
-        for row in table[table.id.isin(names)].itertuples():
-            print(f"{row.id}: {row.verdict}. {row.measured}; {row.hold} of {row.cells} cells hold.")
-    return status
-
-
-def published(names: list[str], workspace: Workspace) -> None:
-    """Draw the book from the profile's recorded results, with no training."""
-    page([*EXPERIMENTS, *GUIDES, *FRONT], workspace)
-    book(names, workspace)
+    workspace = request.workspace
+    if request.rerun:
+        recording.rerun(chapters, workspace, request.minutes)
+    elif workspace.profile != "quick":
+        recording.grow(chapters, workspace, request.minutes)
+    else:
+        queue = Queue(workspace.trials, cheapest_first=request.minutes < math.inf)
+        complete([Run(name, workspace) for name in chapters], queue, request.minutes)
 
 
-def plan(names: list[str], workspace: Workspace) -> None:
-    """A dry run: print the profile's trials and estimated hours."""
+def method(request: Request) -> None:
+    """Run only the named `added` entries, or all, and show them beside the recorded rivals."""
+    from . import only
+    from .book import bind, execute_all
+
+    workspace = only.restricted(request.names, request.workspace)
+    if not (chapters := only.run(workspace)):
+        raise ValueError("No chapter could be drawn without its data.")
+    execute_all(chapters, workspace)
+    first = bind(workspace)
+    print(*[first.with_stem(name) for name in chapters], sep="\n")
+
+
+def claim(request: Request) -> None:
+    """Run the experiments behind the named claims afresh, and print their verdicts."""
+    from .claims import claims_of, claims_table
+    from .running import run
+
+    workspace, names = request.workspace, request.names
+    homes = {each.id: chapter for chapter in workspace.chapters for each in claims_of(chapter)}
+    if not names or not homes.keys() >= set(names):
+        raise ValueError(f"Name one or more of these claims: {', '.join(homes)}.")
+    chapters = dict.fromkeys(homes[name] for name in names)
+    table = claims_table({chapter: run(chapter, workspace) for chapter in chapters})
+    for row in table[table.id.isin(names)].itertuples():
+        print(f"{row.id}: {row.verdict}. {row.measured}; {row.hold} of {row.cells} cells hold.")
+
+
+def published(request: Request) -> None:
+    """Draw the book from the profile's record, with no training."""
+    from .book import bind, execute_all, other_pages
+    from .running import recorded
+
+    workspace = replace(request.workspace, saved=PUBLISHED)
+    if not (chapters := recorded(workspace.profile, workspace)):
+        raise ValueError(f"There is no record of {workspace.profile}.")
+    shutil.rmtree(workspace.output, ignore_errors=True)
+    for name, results in chapters.items():
+        results.save(workspace.output / name)
+    execute_all([*other_pages(workspace), *chapters], workspace)
+    print(bind(workspace))
+
+
+def plan(request: Request) -> None:
+    """A dry run: print the trials that the profile's record lacks, and their estimated hours."""
     from .planning import estimate
 
-    table = estimate(workspace)
+    table = estimate(request.chapters, request.workspace)
     print(table.to_string(float_format="{:,.2f}".format))
-    hours = table["processor hours"].sum()
-    print(f"{table.trials.sum():,} trials, about {hours:,.1f} processor hours")
+    hours, lacking = table["processor hours"].sum(), table["to run"].sum()
+    print(f"{lacking:,} of {table.trials.sum():,} trials to run, about {hours:,.1f} processor hours")
 
 
-def start(names: list[str], workspace: Workspace) -> bool:
+def start(request: Request) -> bool:
     """Run each method's largest trial for some seconds; exit 1 if one fails."""
     from . import planning
 
-    print((table := planning.start(workspace)).to_string(index=False))
+    print((table := planning.start(request.chapters, request.workspace)).to_string(index=False))
     return table.state.eq("failed").any()
 
 
-def check(names: list[str], workspace: Workspace) -> bool:
+def check(request: Request) -> bool:
     """Compare the profile's results with its record; exit 1 on a worse or missing figure."""
-    from . import record as records
+    from .check import check
 
-    return not records.check(workspace)
-
-
-def accept(names: list[str], workspace: Workspace) -> None:
-    """Make the results the record, for the named experiments or for all."""
-    from . import record as records
-
-    records.accept(workspace, names or EXPERIMENTS)
+    return not check(request.chapters, request.workspace)
 
 
-def library(names: list[str], workspace: Workspace) -> None:
-    """Note the installed code and versions, so that DVC sees an upgrade."""
-    from .files import write_json
-    from .provenance import installed
+def accept(request: Request) -> None:
+    """Make the results the record, for the named chapters or for all."""
+    from . import recording
 
-    write_json(workspace.output / "library.json", installed())
-
-
-def generate(names: list[str], workspace: Workspace) -> None:
-    """Make the synthetic data of the named experiments."""
-    from . import running
-
-    for name in names:
-        running.generate(name, workspace)
+    recording.accept(request.chapters, request.workspace)
 
 
-def fetch(names: list[str], workspace: Workspace) -> None:
-    """Copy or download the named real data sets, and check them."""
-    from . import running
+def spread(request: Request) -> None:
+    """Measure how far the figures move on other processors, which sets the check's tolerances."""
+    from .spread import measure
 
-    for name in names:
-        print(running.fetch(name, workspace) or f"{name}: checked")
+    measure(request.chapters, request.workspace)
 
 
-def page(names: list[str], workspace: Workspace) -> None:
-    """Execute the named notebooks."""
+def data(request: Request) -> None:
+    """Make and fetch every chapter's data, and note what each chapter now depends on."""
+    from . import stamps
+    from .data import missing, prepare
+
+    workspace = request.workspace
+    prepare(workspace.chapters, workspace)
+    advice = (line for name in workspace.chapters for line in missing(name, workspace).splitlines())
+    print("\n".join(dict.fromkeys(advice)) or "The real data are here, and checked.")
+    stamps.write_library(workspace)
+    stamps.write_inputs(workspace)
+
+
+def library(request: Request) -> None:
+    """Note the installed code and versions."""
+    from . import stamps
+
+    stamps.write_library(request.workspace)
+
+
+def generate(request: Request) -> None:
+    """Make the synthetic data of the named chapters."""
+    from .data import generate
+
+    for name in request.chapters:
+        generate(name, request.workspace)
+
+
+def fetch(request: Request) -> None:
+    """Copy or download the named real data sets, or those of the named chapters, and check them."""
+    from . import fetching
+    from .data import sources
+
+    workspace = request.workspace
+    every, chosen = sources(workspace.chapters, workspace), {}
+    for name in request.names or every:
+        chosen |= {name: every[name]} if name in every else sources(workspace.chosen([name]), workspace)
+    for name, source in chosen.items():
+        print(fetching.fetch(source, workspace.data / name) or f"{name}: checked")
+
+
+def update(request: Request) -> None:
+    """After `data`, run and draw those of the named chapters, or of all, whose inputs changed."""
+    from . import stamps
+
+    if stale := [name for name in request.chapters if not stamps.is_current(name, request.workspace)]:
+        from .book import execute_all
+
+        _run(stale, request)
+        execute_all(stale, request.shown)
+        for name in stale:
+            stamps.mark_current(name, request.workspace)
+
+
+def front(request: Request) -> None:
+    """Draw the pages that are no chapters: the front page, the claims and the guides."""
+    from .book import execute_all, other_pages
+
+    execute_all(other_pages(request.workspace), request.shown)
+
+
+def page(request: Request) -> None:
+    """Execute the named notebooks. A chapter's runs its experiment afresh."""
     from .book import execute_all
 
-    execute_all(names, workspace)
+    execute_all(request.names, request.workspace)
 
 
-def book(names: list[str], workspace: Workspace) -> None:
+def book(request: Request) -> None:
     """Bind the executed notebooks into the book."""
     from .book import bind
 
-    print(bind(workspace))
+    print(bind(request.workspace))

@@ -2,31 +2,52 @@
 
 import os
 import shutil
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import pooch
-
 from .files import replacing
-from ..datasets.registry import MISSING, SOURCES, missing
+
+MISSING = "missing.txt"
+RETRIES = 2
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a data set comes from.
+
+    Attributes:
+        files: Each path below `url`, with its SHA-256, or with `md5:` and that sum.
+        copies: For such a path, the names and SHA-256 of local files that may take its place.
+        stand_in: A sentence on what takes the set's place if it cannot be had.
+    """
+
+    url: str
+    files: dict[str, str]
+    terms: str
+    credit: str
+    copies: dict[str, dict[str, str]] = field(default_factory=dict)
+    stand_in: str = ""
 
 
 class ChecksumError(ValueError):
     """A file is not the one that the results were made with."""
 
 
-def fetch(name: str, folder: Path) -> str:
-    """Copy a set's checked files to `folder`. If one is absent, leave and return advice."""
-    source, advice = SOURCES[name], []
+def fetch(source: Source, folder: Path) -> str:
+    """Copy a set's checked files to the `folder` of its name. Leave and return any advice."""
+    name, advice = folder.name, []
     for remote, checksum in source.files.items():
         file, url = Path(remote).name, f"{source.url}/{remote}"
         found = [_local(name, *copy) for copy in source.copies.get(remote, {}).items()]
         if not found or None in found:
-            found = [_local(name, file, checksum) or _download(name, url, checksum)]
+            try:
+                found = [_local(name, file, checksum) or _download(name, url, checksum)]
+            except ConnectionError as reason:
+                place = f"$PC_ENGINE_DATA/{name}/{file}"
+                advice.append(f"`{url}` could not be had ({reason}). Put it at `{place}`.")
         for path in filter(None, found):
             with replacing(folder / path.name) as scratch:
                 shutil.copyfile(path, scratch)
-        if None in found:
-            advice.append(f"Put `{url}` at `$PC_ENGINE_DATA/{name}/{file}`.")
     (folder / MISSING).unlink(missing_ok=True)
     if advice:
         with replacing(folder / MISSING) as scratch:
@@ -34,7 +55,14 @@ def fetch(name: str, folder: Path) -> str:
     return missing(folder)
 
 
+def missing(folder: Path) -> str:
+    """Return what `fetch` advised, or nothing if the data are there."""
+    return (folder / MISSING).read_text(encoding="utf-8") if (folder / MISSING).exists() else ""
+
+
 def _local(name: str, file: str, checksum: str) -> Path | None:
+    import pooch  # It is slow to load, and a reader of results does not need it.
+
     for folder in filter(None, [os.environ.get("PC_ENGINE_DATA"), pooch.os_cache("pc-engine")]):
         if (path := Path(folder).expanduser() / name / file).is_file():
             kind, _, expected = checksum.rpartition(":")
@@ -47,14 +75,27 @@ def _local(name: str, file: str, checksum: str) -> Path | None:
     return None
 
 
-def _download(name: str, url: str, checksum: str) -> Path | None:
+def _download(name: str, url: str, checksum: str) -> Path:
+    """Raise `ConnectionError`, with the reason, if the file cannot be had."""
+    import pooch
+    import requests
+
+    def download(url: str, file: str, _: object) -> None:
+        pooch.HTTPDownloader()(url, file, None)
+        if not Path(file).stat().st_size:  # As from a server that turns scripts away.
+            raise requests.HTTPError("the server sent an empty reply")
+
     if os.environ.get("PC_ENGINE_OFFLINE") == "1":
-        return None
+        raise ConnectionError("PC_ENGINE_OFFLINE is set")
+    file, cache = Path(url).name, pooch.os_cache("pc-engine") / name
+    files = pooch.Pooch(cache, "", {file: checksum}, {file: url}, retry_if_failed=RETRIES)
     try:
-        return Path(
-            pooch.retrieve(url, checksum, Path(url).name, pooch.os_cache("pc-engine") / name)
-        )
-    except OSError:  # No network, or the server no longer has it.
-        return None
+        return Path(files.fetch(file, downloader=download))
+    except requests.HTTPError as error:
+        raise ConnectionError(str(error).partition(" for url")[0]) from error
+    except requests.RequestException as error:
+        raise ConnectionError(f"no whole reply came: {type(error).__name__}") from error
+    except OSError as error:
+        raise ConnectionError(f"{cache}: {error.strerror}") from error
     except ValueError as error:
-        raise ChecksumError(f"{url} does not have SHA-256 {checksum}.") from error
+        raise ChecksumError(f"{url} does not have the checksum {checksum}.") from error

@@ -1,13 +1,11 @@
-"""What a run was made with."""
+"""What a trial was made with."""
 
-import hashlib
 import platform
-import shutil
-import subprocess
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib import metadata, resources
-from pathlib import Path
-from typing import Any
+from functools import cache
+from importlib import metadata
+from typing import Any, Self
 
 import psutil
 from cpuinfo import get_cpu_info
@@ -16,39 +14,42 @@ from joblib import cpu_count
 LIBRARIES = ("pc-engine", "torch", "numpy", "scipy", "pandas", "causal-learn", "gcastle", "gadjid")
 
 
-def provenance(root: Path) -> dict[str, Any]:
-    return {
-        "date": datetime.now(UTC).date().isoformat(),
-        "commit": _commit(root),
-        "versions": {"python": platform.python_version()}
-        | {n: metadata.version(n) for n in LIBRARIES},
-        "hardware": {
-            "processor": get_cpu_info().get("brand_raw", platform.machine()),
-            "cores": cpu_count(),
-            "memory_gb": round(psutil.virtual_memory().total / 2**30),
-            "system": platform.system(),
-        },
-    }
+@dataclass(frozen=True)
+class Hardware:
+    processor: str
+    cores: int
+    memory_gb: int
+    system: str
+
+    def __str__(self) -> str:
+        return f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
 
 
-def installed() -> dict[str, str]:
-    """Return a hash of the library's source, and the version of every installed package."""
-    package, source = Path(str(resources.files("pc_engine"))), hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        source.update(path.read_bytes())
-    versions = {found.name: found.version for found in metadata.distributions()}
-    return {"source": source.hexdigest(), **dict(sorted(versions.items()))}
+@dataclass(frozen=True)
+class Origin:
+    date: str
+    commit: str
+    versions: dict[str, str]
+    hardware: Hardware
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {"hardware": Hardware(**stored["hardware"])})
+
+    @classmethod
+    def now(cls, commit: str, elsewhere: dict[str, Any] | None = None) -> Self:
+        """`elsewhere` is the hardware of another machine, whose versions must be ours."""
+        hardware = Hardware(**elsewhere) if elsewhere else this_machine()
+        return cls(datetime.now(UTC).date().isoformat(), commit, _versions(), hardware)
 
 
-def _commit(root: Path) -> str:
-    if not (root / ".git").exists() or not shutil.which("git"):
-        return "unknown"
+@cache
+def this_machine() -> Hardware:
+    processor = get_cpu_info().get("brand_raw", platform.machine())
+    memory = round(psutil.virtual_memory().total / 2**30)
+    return Hardware(processor, cpu_count(), memory, platform.system())
 
-    def git(*arguments: str) -> str:
-        return subprocess.run(
-            ["git", *arguments], cwd=root, capture_output=True, text=True
-        ).stdout.strip()
 
-    # Every run rewrites the lock, and accepting figures rewrites the reference.
-    edited = git("status", "--porcelain", "--", ".", ":!dvc.lock", ":!benchmarks/reference")
-    return (git("rev-parse", "--short=10", "HEAD") or "unknown") + (" (edited)" if edited else "")
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES}

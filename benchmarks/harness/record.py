@@ -1,81 +1,183 @@
-"""The recorded results in `reference/`: checking a run against them, and replacing them."""
+"""A chapter's trials as they are kept: one line each, with its scores, commit and hardware.
 
-from collections.abc import Iterable
-from dataclasses import replace
+A line stands alone, so git can merge the lines that two machines added.
+"""
+
+import base64
+import io
+import json
+import math
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from PIL import Image
 
-from .claims import claims_table
-from .files import read_json, write_json, write_table
-from .check import FAILING, compare, figures
-from .results import Results
-from .workspace import EXPERIMENTS, Workspace
+from .experiment import Job, experiment_of
+from .files import read_json, replacing, write_json
+from .provenance import Origin
+from .results import Batch, Results
+from .rows import Row, field_types
+from .trials import PENDING, Outcome
+from .workspace import Settings
 
-# Kept with a larger profile's record: the `quick` figures of the code that made it.
-WITNESS = "quick.json"
-
-
-def available(folder: Path) -> dict[str, Results]:
-    return {
-        name: Results.load(folder / name)
-        for name in EXPERIMENTS
-        if (folder / name / "run.json").exists()
-    }
+FORMAT = 1
+TRIALS, HEADER = "trials.jsonl", "record.json"
 
 
-def claims(workspace: Workspace) -> pd.DataFrame | None:
-    """Return the recorded verdicts, if the profile has any."""
-    path = workspace.reference / "claims.csv"
-    return pd.read_csv(path) if path.exists() else None
+@dataclass(frozen=True)
+class Entry:
+    """One trial.
+
+    Attributes:
+        key: Its `identity`, which an edit to the code does not change.
+        follows: Whether it comes from the experiment's `follow_up`.
+        origin: None while it is pending.
+        rows, tables, pictures: Its `Scores`, as JSON holds them.
+    """
+
+    key: str
+    labels: dict[str, Any]
+    size: float
+    follows: bool
+    status: str
+    seconds: float | None
+    message: str
+    origin: Origin | None
+    rows: list[dict[str, Any]]
+    tables: dict[str, dict[str, list[Any]]]
+    pictures: dict[str, str]
+
+    @classmethod
+    def scored(
+        cls, key: str, job: Job, outcome: Outcome, origin: Origin | None, follows: bool
+    ) -> Self:
+        scores = job.score(job.trial, outcome)
+        rows = list(scores.rows)
+        for row in rows:
+            row.status, row.message = row.status or outcome.status, row.message or outcome.message
+            row.seconds = outcome.seconds / len(rows) if math.isnan(row.seconds) else row.seconds
+        worst = next((row for row in rows if row.status != "ok"), outcome)
+        return cls(
+            key,
+            {name: _plain(label) for name, label in job.trial.labels.items()},
+            _plain(job.size),
+            follows,
+            worst.status,
+            _plain(outcome.seconds),
+            worst.message,
+            origin,
+            [_fields(row) for row in rows],
+            {
+                name: {column: list(map(_plain, cells)) for column, cells in table.items()}
+                for name, table in scores.tables.items()
+                if len(table)
+            },
+            {name: _encoded(picture) for name, picture in scores.pictures.items()},
+        )
+
+    def is_final(self, limit: float) -> bool:
+        return Outcome(self.status, self.seconds or 0, message=self.message).is_final(limit)
 
 
-def _figures(ran: dict[str, Results]) -> dict[str, dict[str, float]]:
-    return {name: figures(ran[name]) if name in ran else {} for name in EXPERIMENTS}
+@dataclass
+class Record:
+    """A chapter's entries, by key and in the order of its plan.
+
+    Attributes:
+        reused: The keys of those that this run read from the profile's record.
+    """
+
+    chapter: str
+    settings: Settings = field(default_factory=dict)
+    entries: dict[str, Entry] = field(default_factory=dict)
+    missing: str = ""
+    reused: set[str] = field(default_factory=set)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Return the record in `folder`, which is named after its chapter, or an empty one."""
+        if not (folder / HEADER).exists():
+            return cls(folder.name)
+        header, entries = read_json(folder / HEADER), dict[str, Entry]()
+        if header["format"] > FORMAT:
+            raise ValueError(f"{folder} has format {header['format']}, from a later version.")
+        for number, line in enumerate((folder / TRIALS).read_bytes().splitlines(), 1):
+            try:
+                stored = json.loads(line)
+            except ValueError:
+                raise ValueError(f"Line {number} of {folder / TRIALS} is damaged.") from None
+            entry = Entry(**stored | {"origin": stored["origin"] and Origin.of(stored["origin"])})
+            # A merge leaves two lines if one machine ran a trial and the other did not.
+            if entry.key not in entries or _rank(entry) > _rank(entries[entry.key]):
+                entries[entry.key] = entry
+        return cls(folder.name, header["settings"], entries, reused=set(entries))
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder / TRIALS) as scratch, scratch.open("w", encoding="utf-8") as file:
+            for entry in self.entries.values():
+                line = vars(entry) | {"origin": entry.origin and asdict(entry.origin)}
+                print(json.dumps(line, ensure_ascii=False, separators=(",", ":")), file=file)
+        write_json(folder / HEADER, {"format": FORMAT, "settings": self.settings})
+
+    @property
+    def pending(self) -> int:
+        return sum(entry.status == PENDING for entry in self.entries.values())
+
+    def results(self) -> Results:
+        experiment, entries = experiment_of(self.chapter), self.entries.values()
+        types = field_types(experiment.row)
+        trials = pd.DataFrame([row for entry in entries for row in entry.rows], columns=list(types))
+        trials = trials.astype({n: kind for n, kind in types.items() if kind in (str, float)})
+        tables = defaultdict(list)
+        for entry in entries:
+            for name, columns in entry.tables.items():
+                tables[name].append(pd.DataFrame(entry.labels | columns))
+        results = Results(
+            trials,
+            self.settings,
+            tables={name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()},
+            pictures={n: _decoded(text) for entry in entries for n, text in entry.pictures.items()},
+            missing=self.missing,
+            batches=self._batches(),
+        )
+        results.metrics = dict(experiment.headline(results))
+        return results
+
+    def _batches(self) -> list[Batch]:
+        groups = defaultdict(list)
+        for key, entry in self.entries.items():
+            if entry.origin:
+                groups[repr(entry.origin), key in self.reused].append(entry.origin)
+        return [Batch(same[0], len(same), reused) for (_, reused), same in groups.items()]
 
 
-def check(workspace: Workspace) -> bool:
-    """Print a run's figures beside the recorded ones. Pass if none is worse or missing."""
-    ran = available(workspace.output)
-    recorded, fresh = _figures(available(workspace.reference)), _figures(ran)
-    if not any(recorded.values()):
-        raise ValueError(f"There is no record of {workspace.profile} to check against.")
-    tables = {name: compare(recorded[name], fresh[name]) for name in EXPERIMENTS}
-    table = pd.concat(tables, names=["experiment"]).reset_index(level=0)
-    headline = ~table.figure.str.contains(" / ")
-    shown = table[headline | (table.status != "same")]
-    print(shown.to_string(index=False, na_rep="-", float_format="{:.4g}".format))
-    print(", ".join(f"{count} {status}" for status, count in table.status.value_counts().items()))
-    for results in ran.values():
-        if results.missing:
-            print(results.missing)
-    if (table.status != "same").any():
-        print(f"If these changes are meant, run: make accept PROFILE={workspace.profile}")
-    return not table.status.isin(FAILING).any()
+def _rank(entry: Entry) -> int:
+    return {PENDING: 0, "ok": 2}.get(entry.status, 1)
 
 
-def accept(workspace: Workspace, names: Iterable[str]) -> None:
-    """Make these experiments' results the record, and judge the claims on it again."""
-    fresh, names = available(workspace.output), list(names)
-    for name in names:
-        if name not in fresh or fresh[name].missing:
-            raise ValueError(
-                f"{workspace.output / name} has no results on real data: nothing was accepted."
-            )
-    quick = _figures(available(replace(workspace, profile="quick").reference))
-    for name in names:
-        fresh[name].save(workspace.reference / name)
-        if workspace.profile != "quick":
-            write_json(workspace.reference / name / WITNESS, quick[name])
-    write_table(workspace.reference / "claims.csv", claims_table(available(workspace.reference)))
+def _fields(row: Row) -> dict[str, Any]:
+    """Return the fields that have a value, each as its declared type."""
+    values = {name: (kind, getattr(row, name)) for name, kind in field_types(type(row)).items()}
+    plain = {name: _plain(kind(x)) for name, (kind, x) in values.items() if x is not None}
+    return {name: x for name, x in plain.items() if x not in (None, "")}
 
 
-def outdated(workspace: Workspace) -> list[str]:
-    """Return the recorded experiments whose `quick` figures have moved since they were recorded."""
-    quick = _figures(available(replace(workspace, profile="quick").reference))
-    return [
-        name
-        for name in EXPERIMENTS
-        if (witness := workspace.reference / name / WITNESS).exists()
-        and not compare(read_json(witness), quick[name]).status.isin(["same", "new"]).all()
-    ]
+def _plain(value: Any) -> Any:
+    """Six digits are more than any seed supports, and keep the record small."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float):
+        return None if math.isnan(value) else float(f"{value:.6g}")
+    return value
+
+
+def _encoded(picture: np.ndarray) -> str:
+    Image.fromarray(picture).save(file := io.BytesIO(), "PNG")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _decoded(text: str) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(text))))

@@ -1,6 +1,6 @@
 """What an experiment leaves, in memory and on disk."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,9 +9,20 @@ import pandas as pd
 from PIL import Image
 
 from .files import read_json, replacing, write_json, write_table
+from .provenance import Hardware, Origin
+from .trials import PENDING
+from .workspace import Settings
 
-FORMAT = 1
-LABELS = ["part", "method", "setting", "seed"]
+FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The `count` trials of one origin. If `recorded`, they were read from the record."""
+
+    origin: Origin
+    count: int
+    recorded: bool
 
 
 @dataclass
@@ -19,65 +30,84 @@ class Results:
     """One run of one experiment.
 
     Attributes:
-        trials: One row for each (part, method, setting, seed): status, measures, seconds.
+        trials: One row for each part, method, setting and seed, with the fields of its `Row`.
+        settings: What it was run with.
         metrics: The few headline figures that `dvc metrics show` prints.
-        figures: The tables behind the chapter's figures.
+        tables: The other tables behind the chapter's figures.
+        pictures: Images that a model made, as bytes, (height, width, 3).
         missing: If the experiment's data were not there, what to do about it. Any trials are
             then of other data or of a stand-in, and earn no verdict.
-        run: Its settings, commit, versions, hardware and time.
-        pictures: Images that a model made, as bytes, (height, width, 3).
+        batches: Where its trials come from.
     """
 
     trials: pd.DataFrame
+    settings: Settings = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
-    figures: dict[str, pd.DataFrame] = field(default_factory=dict)
-    missing: str = ""
-    run: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     pictures: dict[str, np.ndarray] = field(default_factory=dict)
+    missing: str = ""
+    batches: list[Batch] = field(default_factory=list)
 
-    @classmethod
-    def without_data(cls, advice: str) -> Self:
-        return cls(pd.DataFrame(columns=[*LABELS, "status", "seconds", "message"]), missing=advice)
-
-    def save(self, folder: Path) -> None:
-        (folder / "figures").mkdir(parents=True, exist_ok=True)
-        for name, table in self.figures.items():
-            write_table(folder / "figures" / f"{name}.csv", table)
-        for name, picture in self.pictures.items():
-            with replacing(folder / "figures" / f"{name}.png") as scratch:
-                Image.fromarray(picture).save(scratch)
-        write_table(folder / "trials.csv", self.trials)
-        metrics = {name: round(float(x), 6) for name, x in self.metrics.items() if pd.notna(x)}
-        write_json(folder / "metrics.json", metrics)
-        header = {"format": FORMAT, "figures": list(self.figures), "missing": self.missing}
-        write_json(folder / "run.json", header | {"pictures": list(self.pictures)} | self.run)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        run = read_json(folder / "run.json")
-        if (version := run.pop("format")) > FORMAT:
-            raise ValueError(f"{folder} has format {version}, from a later version. Upgrade.")
-        figures = {
-            name: pd.read_csv(folder / "figures" / f"{name}.csv") for name in run.pop("figures")
-        }
-        trials, metrics = pd.read_csv(folder / "trials.csv"), read_json(folder / "metrics.json")
-        pictures = {
-            name: np.asarray(Image.open(folder / "figures" / f"{name}.png"))
-            for name in run.pop("pictures", [])
-        }
-        return cls(trials, metrics, figures, run.pop("missing"), run, pictures)
+    @property
+    def pending(self) -> int:
+        """The number of rows whose trials have not run yet."""
+        return int(self.trials.status.eq(PENDING).sum())
 
     def select(self, **labels: object) -> pd.DataFrame:
         """Return the trials with these labels."""
         return select(self.trials, **labels)
 
+    def save(self, folder: Path) -> None:
+        for name, table in self.tables.items():
+            write_table(folder / "figures" / f"{name}.csv", table)
+        for name, picture in self.pictures.items():
+            with replacing(folder / "figures" / f"{name}.png") as scratch:
+                Image.fromarray(picture).save(scratch)
+        write_table(folder / "trials.csv", self.trials)
+        metrics = {name: round(float(x), 6) for name, x in self.metrics.items() if np.isfinite(x)}
+        write_json(folder / "metrics.json", metrics)
+        run = {
+            "format": FORMAT,
+            "figures": list(self.tables),
+            "pictures": list(self.pictures),
+            "missing": self.missing,
+            "batches": [asdict(batch) for batch in self.batches],
+            "settings": self.settings,
+        }
+        write_json(folder / "run.json", run)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        run, trials = read_json(folder / "run.json"), _read_table(folder / "trials.csv")
+        if run["format"] > FORMAT:
+            raise ValueError(f"{folder} has format {run['format']}, from a later version. Upgrade.")
+        if run["format"] == 1:
+            run["batches"] = [_batch_of_format_1(run, len(trials))]
+        figures = folder / "figures"
+        return cls(
+            trials,
+            run["settings"],
+            read_json(folder / "metrics.json"),
+            {name: _read_table(figures / f"{name}.csv") for name in run["figures"]},
+            {n: np.asarray(Image.open(figures / f"{n}.png")) for n in run.get("pictures", [])},
+            run["missing"],
+            [Batch(**batch | {"origin": Origin.of(batch["origin"])}) for batch in run["batches"]],
+        )
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    """A method that is called "1" or "NA" stays text."""
+    text = dict.fromkeys(["part", "method", "setting", "status", "message"], "str")
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values="")
+
+
+def _batch_of_format_1(run: dict[str, Any], count: int) -> dict[str, Any]:
+    origin = Origin(run["date"], run["commit"], run["versions"], Hardware(**run["hardware"]))
+    return asdict(Batch(origin, count, recorded=False))
+
 
 def select(table: pd.DataFrame, /, **labels: object) -> pd.DataFrame:
-    return table[(table[list(labels)] == pd.Series(labels, dtype=object)).all(axis=1)]
-
-
-def trial_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Put labels first and times last."""
-    table = pd.DataFrame(rows)
-    first, last = [*LABELS, "status"], ["seconds", "message"]
-    return table[[*first, *table.columns.drop(first + last), *last]]
+    chosen = np.ones(len(table), dtype=bool)
+    for name, value in labels.items():
+        chosen &= (table[name] == value).to_numpy()
+    return table[chosen]

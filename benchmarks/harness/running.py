@@ -1,39 +1,137 @@
-"""Make an experiment's data, and run or read it, by its name."""
+"""Run chapters' trials side by side, and keep their results."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 
-from ..datasets import registry
-from . import synthetic
-from .provenance import provenance
+from . import data
+from . import stamps
+from .check import method_means
+from .costs import Costs
+from .experiment import Job, experiment_of
+from .git import Checkout
+from .provenance import Origin
+from .record import Entry, Record
 from .results import Results
+from .trials import NOT_RUN, Outcome, Queue, identities
 from .workspace import Workspace
 
 
-def generate(name: str, workspace: Workspace) -> None:
-    datasets = import_module(f".{name}", __package__).generate(workspace.settings(name)["data"])
-    synthetic.save(workspace.data / f"{name}.npz", datasets)
+class Run:
+    """One chapter on its way: which of its trials have ended, and which come next.
+
+    Attributes:
+        known: A record whose trials are not run again.
+        wanted: Chooses the jobs that may run. The others come from `known`, or stay pending.
+        on_change: Called with this run after each new entry, and after each round is planned.
+        record: Every trial that is planned so far.
+    """
+
+    def __init__(
+        self,
+        chapter: str,
+        workspace: Workspace,
+        known: Record | None = None,
+        wanted: Callable[[Job], bool] = lambda job: True,
+        on_change: "Callable[[Run, Entry | None], None]" = lambda run, entry: None,
+    ) -> None:
+        self.workspace, self.known = workspace, known or Record(chapter)
+        self.wanted, self.on_change = wanted, on_change
+        self.experiment, self.costs = experiment_of(chapter), Costs(chapter, workspace)
+        self.commit = Checkout(workspace.root).describe()
+        missing = data.missing(chapter, workspace)
+        self.record = Record(chapter, workspace.settings(chapter), missing=missing)
+        self.waiting = set[str]()
+        self._followed_up = self.experiment.follow_up is None
+
+    def first_round(self) -> dict[str, Job]:
+        """Plan the first round. Return the jobs that must run."""
+        jobs = self._plan(self.experiment.plan(self.record.settings, self.workspace), follows=False)
+        if not self._followed_up:  # Until it is planned again, the second round stays as it was.
+            later = {key: entry for key, entry in self.known.entries.items() if entry.follows}
+            self.record.entries |= later
+            self.record.reused |= later.keys()
+        return jobs
+
+    def second_round(self) -> dict[str, Job]:
+        """Plan the follow-up from the first round's results. Return the jobs that must run."""
+        self._followed_up, record = True, self.record
+        if not (follow_up := self.experiment.follow_up):
+            return {}
+        record.entries = {key: entry for key, entry in record.entries.items() if not entry.follows}
+        return self._plan(follow_up(record.settings, self.workspace, record.results()), True)
+
+    def start(self, queue: Queue) -> None:
+        self._submit(self.first_round(), queue)
+
+    def save(self) -> Results:
+        """Write the results folder. Its metrics include the methods that the user added."""
+        chapter, results = self.record.chapter, self.record.results()
+        own = results.trials[results.trials.method.isin(self.workspace.added_names(chapter))]
+        results.metrics |= method_means(own, self.experiment.row)
+        stamps.mark_stale(chapter, self.workspace)
+        self.record.save(self.workspace.output / chapter)
+        results.save(self.workspace.output / chapter)
+        return results
+
+    def _plan(self, planned: Iterable[Job], follows: bool) -> dict[str, Job]:
+        jobs, lacking = list(planned), {}
+        for key, job in zip(identities([job.trial for job in jobs]), jobs, strict=True):
+            entry, wanted = self.known.entries.get(key), self.wanted(job)
+            if entry:
+                self.record.reused.add(key)
+            self.record.entries[key] = entry or Entry.scored(key, job, NOT_RUN, None, follows)
+            if wanted and not (entry and entry.is_final(job.trial.limit)):
+                lacking[key] = job
+        return lacking
+
+    def _submit(self, jobs: dict[str, Job], queue: Queue) -> None:
+        self.waiting = set(jobs)
+        queue.add(
+            (job.trial, self.costs.seconds(key, job), partial(self._finish, key, job, queue))
+            for key, job in jobs.items()
+        )
+        self._advance(queue, None)
+
+    def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
+        origin, follows = Origin.now(self.commit, outcome.hardware), self.record.entries[key].follows
+        self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
+        self.record.reused.discard(key)
+        self.waiting.remove(key)
+        self._advance(queue, entry)
+
+    def _advance(self, queue: Queue, entry: Entry | None) -> None:
+        self.on_change(self, entry)
+        if not self.waiting and not self._followed_up:
+            self._submit(self.second_round(), queue)
 
 
-def fetch(name: str, workspace: Workspace) -> str:
-    """Fetch a data set or a group of them. Return advice on those that cannot be had."""
-    from . import fetching  # In a notebook, importing pooch prints a warning.
-
-    folder = workspace.data / name
-    folders = {source: folder / source for source in registry.GROUPS.get(name, ())}
-    advice = (fetching.fetch(*pair) for pair in (folders or {name: folder}).items())
-    return "\n".join(filter(None, advice))
+def complete(runs: list[Run], queue: Queue, minutes: float = math.inf) -> dict[str, Results]:
+    """Run what the `runs` lack, for at most `minutes`. Save and return their results."""
+    for each in runs:
+        each.start(queue)
+    queue.run(60 * minutes)
+    return {each.record.chapter: each.save() for each in runs}
 
 
-def run(name: str, workspace: Workspace) -> Results:
-    """Run the experiment and save its results; or, in a recorded workspace, only read them."""
-    if not workspace.recorded:
-        settings, start = workspace.settings(name), time.perf_counter()
-        with ThreadPoolExecutor() as thread:  # Naming the processor takes a second.
-            made_with = thread.submit(provenance, workspace.root)
-            results = import_module(f".{name}", __package__).run(settings, workspace)
-        results.run = {"seconds": round(time.perf_counter() - start, 1), "settings": settings}
-        results.run |= made_with.result()
-        results.save(workspace.results / name)
-    return Results.load(workspace.results / name)
+def run(chapter: str, workspace: Workspace) -> Results:
+    """A notebook's call: run the chapter's experiment, unless the workspace shows saved results."""
+    if not workspace.saved:
+        chapters = workspace.chosen([chapter])
+        data.prepare(chapters, workspace)
+        complete([Run(name, workspace) for name in chapters], Queue(workspace.trials))
+    return Results.load(workspace.output / chapter)
+
+
+def saved(workspace: Workspace) -> dict[str, Results]:
+    """Return the results of the chapters that have some."""
+    folders = (workspace.output / name for name in workspace.chapters)
+    return {f.name: Results.load(f) for f in folders if (f / "run.json").exists()}
+
+
+def recorded(profile: str, workspace: Workspace) -> dict[str, Results]:
+    """Return the results of the chapters that a profile's record has."""
+    reference = replace(workspace, profile=profile).reference
+    records = (Record.load(reference / name) for name in workspace.chapters)
+    return {record.chapter: record.results() for record in records if record.entries}

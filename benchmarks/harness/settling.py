@@ -17,7 +17,7 @@ def what_would_settle(judgement: Judgement, reduced: bool) -> str:
         )
     unsure = [cell for cell in judgement.cells if cell.outcome == OPEN]
     if any(math.isnan(cell.value.low) for cell in unsure):
-        return "More seeds, and trials that all end well: some cells have no interval."
+        return "More seeds, and trials that all run and end well: some cells have no interval."
     if worse := [cell for cell in unsure if cell.value.mean > cell.margin]:
         then = ", at the paper's size" if reduced else ""
         return (

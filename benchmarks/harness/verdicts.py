@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import stats
 
 from .results import Results
-from .workspace import PAPER
 
 REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = (
     "reproduced",
@@ -31,6 +30,15 @@ class Interval(NamedTuple):
 def interval(sample: pd.Series) -> Interval:
     """Student's interval. For a comparison, pass the differences seed by seed."""
     return _student(sample.mean(skipna=False), sample.sem(skipna=False), len(sample) - 1)
+
+
+def excess(results: Results, measure: str, method: str, baseline: str, **labels: str) -> Interval:
+    """The interval of `method` minus `baseline`, paired over seeds."""
+    ours, theirs = (
+        results.select(method=name, **labels).set_index("seed")[measure]
+        for name in (method, baseline)
+    )
+    return interval(ours - theirs)
 
 
 def against_published(sample: pd.Series, mean: float, sd: float, count: int) -> Interval:
@@ -87,16 +95,20 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim of a paper. Its rule's docstring is the statement of the rule in the book.
+    """A claim of a paper.
 
-    `method` is the one that it is about. `fair_rule` is the same rule under a fair protocol.
+    Attributes:
+        where: The place in the paper.
+        published: What the paper reports, in a few words.
+        rule: Its docstring is the statement of the rule in the book.
+        method: The one that the claim is about.
+        fair_rule: The same rule under a fair protocol.
     """
 
     id: str
-    experiment: str
     where: str
     text: str
     published: str
     rule: Callable[[Results], Judgement]
-    method: str = PAPER
+    method: str
     fair_rule: Callable[[Results], Judgement] | None = None

@@ -2,13 +2,13 @@
 
 import base64
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
-import networkx as nx
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -23,17 +23,18 @@ sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.1, rc={"grid.colo
 BLUE, ORANGE, GREEN = sns.color_palette()[:3]
 GREY, WIDTH = (0.45, 0.45, 0.45), 8.5
 
-EDGE_STYLES: dict[str, dict[str, Any]] = {
-    "right": {"edge_color": [GREEN]},
-    "undirected": {"edge_color": [BLUE], "arrowstyle": "-"},
-    "reversed": {"edge_color": [ORANGE]},
-    "extra": {"edge_color": [(0.75, 0.1, 0.35)], "style": "dashed"},
-    "missing": {"edge_color": [(0.72, 0.72, 0.72)], "style": "dotted"},
-}
+Colours = dict[str, tuple[float, float, float]]
 
 
-def palette(methods: Iterable[str]) -> dict[str, tuple[float, float, float]]:
-    """The paper's method comes first, so it is always blue. The truth is grey."""
+class Plot(NamedTuple):
+    """A figure, and the table that it is drawn from."""
+
+    figure: Figure
+    table: pd.DataFrame
+
+
+def palette(methods: Iterable[str]) -> Colours:
+    """A paper's method comes first, so it is always blue. The truth is grey."""
     names = list(dict.fromkeys(methods))
     colours = dict(zip(names, sns.color_palette("colorblind", len(names)), strict=True))
     return colours | {name: GREY for name in names if name.startswith("True")}
@@ -69,67 +70,29 @@ def _is_blank(handle: Any) -> bool:
     return isinstance(handle, Line2D) and not (handle.get_visible() and handle.get_color() != "w")
 
 
-def dots(axes: Axes, trials: pd.DataFrame, x: str, y: str, colours: Mapping[str, Any]) -> None:
-    """Draw each method's mean, with a bar from its best seed to its worst."""
-    sns.pointplot(
-        trials, x=x, y=y, hue="method", hue_order=list(colours), palette=colours, ax=axes,
-        errorbar=("pi", 100), dodge=0.6 if len(colours) > 1 else False, linestyle="none",
-        markersize=3.5, err_kws={"linewidth": 1},
-    )  # fmt: skip
-    for boundary in range(1, trials[x].nunique()):
+def ranges(trials: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
+    """Return the `mean`, `lowest` and `highest` of a measure in each group."""
+    groups = trials.groupby(by, sort=False)[measure]
+    return groups.agg(mean="mean", lowest="min", highest="max").dropna().reset_index()
+
+
+def dots(axes: Axes, table: pd.DataFrame, x: str, order: Iterable[str], colours: Colours) -> None:
+    """Draw each method's row of `ranges` as a dot with a bar.
+
+    The table is drawn as it is. seaborn would average in the scale of a shared axis.
+    """
+    places = {name: place for place, name in enumerate(dict.fromkeys(order))}
+    shifts = np.linspace(-0.3, 0.3, len(colours)) * (len(colours) > 1)
+    for shift, (method, colour) in zip(shifts, colours.items(), strict=True):
+        if len(own := table[table.method == method]):
+            at = own[x].map(places).astype(float) + shift
+            axes.vlines(at, own.lowest, own.highest, color=colour, linewidth=1)
+            axes.plot(at, own["mean"], "o", color=colour, markersize=4, label=method)
+    axes.set_xticks(range(len(places)), list(places))
+    axes.set_xlim(-0.5, len(places) - 0.5)
+    axes.grid(False, axis="x")
+    for boundary in range(1, len(places)):
         axes.axvline(boundary - 0.5, color="0.92", linewidth=0.8)
-
-
-def draw_against(axes: Axes, truth: nx.DiGraph, found: nx.DiGraph, size: int = 420) -> None:
-    """Draw `found` on a circle, each edge styled by how it compares with `truth`."""
-    kinds: dict[str, list[tuple[str, str]]] = {kind: [] for kind in EDGE_STYLES}
-    for edge in found.edges:
-        if found.has_edge(*edge[::-1]) and truth.has_edge(*edge[::-1]):
-            continue
-        if truth.has_edge(*edge):
-            kinds["undirected" if found.has_edge(*edge[::-1]) else "right"].append(edge)
-        else:
-            kinds["reversed" if truth.has_edge(*edge[::-1]) else "extra"].append(edge)
-    skeleton = found.to_undirected()
-    kinds["missing"] = [edge for edge in truth.edges if not skeleton.has_edge(*edge)]
-    places = nx.circular_layout(sorted(truth))
-    for kind, edges in reversed(kinds.items()):
-        nx.draw_networkx_edges(
-            truth, places, edges, ax=axes, node_size=size, width=1.2, **EDGE_STYLES[kind]
-        )
-    nx.draw_networkx_nodes(truth, places, ax=axes, node_size=size, node_color="w", edgecolors="0.5")
-    nx.draw_networkx_labels(truth, places, ax=axes, font_size=7.5)
-    axes.set(aspect="equal", xlim=(-1.35, 1.35), ylim=(-1.35, 1.35))
-    axes.set_axis_off()
-
-
-def draw_within(axes: Axes, allowed: nx.DiGraph, found: nx.DiGraph, target: str) -> None:
-    """Draw `found` on a circle, marking edges that are not `allowed`, and those into `target`."""
-    places = nx.circular_layout(sorted(allowed))
-    for edge in found.edges:
-        style = {"edge_color": [BLUE if edge[1] == target else (0.7, 0.7, 0.7)]}
-        style = style if allowed.has_edge(*edge) else EDGE_STYLES["extra"]
-        nx.draw_networkx_edges(allowed, places, [edge], ax=axes, node_size=40, width=0.9, **style)
-    nx.draw_networkx_nodes(allowed, places, ax=axes, node_size=40, node_color="w", edgecolors="0.4")
-    for name, (x, y) in places.items():
-        side = "left" if x > 0.05 else "right"
-        axes.text(1.07 * x, 1.1 * y, name, fontsize=7.5, ha=side, va="center")
-    axes.set(aspect="equal", xlim=(-1.75, 1.6), ylim=(-1.25, 1.25))
-    axes.set_axis_off()
-
-
-def edge_legend(figure: Figure, kinds: Iterable[str] = EDGE_STYLES) -> None:
-    lines = [
-        Line2D(
-            [],
-            [],
-            label=kind,
-            color=EDGE_STYLES[kind]["edge_color"][0],
-            linestyle=EDGE_STYLES[kind].get("style", "solid"),
-        )
-        for kind in kinds
-    ]
-    figure.legend(handles=lines, loc="outside upper center", ncols=len(lines), frameon=False)
 
 
 def _plain_numbers(axis: Axis) -> None:
@@ -141,8 +104,9 @@ def _plain_numbers(axis: Axis) -> None:
         axis.set_minor_locator(NullLocator())
 
 
-def show_figure(figure: Figure, caption: str, data: pd.DataFrame, folded: str = "") -> None:
-    """Show a figure over its caption and a link to its `data`; with `folded`, behind that title."""
+def show_figure(plot: Plot, caption: str, folded: str = "") -> None:
+    """Show a figure over its caption and a link to its table; with `folded`, behind that title."""
+    figure, data = plot
     for axes in figure.axes:
         _plain_numbers(axes.xaxis)
         _plain_numbers(axes.yaxis)

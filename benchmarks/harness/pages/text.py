@@ -10,15 +10,6 @@ from IPython.display import HTML, Markdown, display
 DASH = "–"
 # With more columns than this, a deviation may go under its mean.
 WIDE = 7
-# The columns of Tables 2 and 4, each with its title and digits.
-GRAPH_MEASURES = {
-    "fdr": ("FDR", 2),
-    "tpr": ("TPR", 2),
-    "fpr": ("FPR", 2),
-    "shd": ("SHD", 1),
-    "nnz": ("edges", 1),
-    "f1": ("F1", 2),
-}
 
 
 def say(text: str) -> None:

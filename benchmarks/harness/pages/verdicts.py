@@ -5,11 +5,13 @@ from html import escape
 
 import pandas as pd
 
-from ..claims import CLAIMS, judge
+from ..claims import claims_of, judge
 from ..settling import what_would_settle
 from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
-from ..results import LABELS, Results
-from ..workspace import Workspace
+from ..results import Batch, Results
+from ..rows import LABELS
+from ..trials import PENDING
+from ..workspace import PUBLISHED, Workspace
 from .text import html, say, show_table, table_markup
 
 
@@ -20,28 +22,41 @@ def badge(verdict: str, reduced: bool) -> str:
 
 def notice(results: Results, workspace: Workspace) -> None:
     """Say which run a page shows, and what went wrong in it."""
-    run = results.run
     text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
-    if workspace.recorded:
-        text += f", recorded on {run['date']} at commit <code>{escape(run['commit'])}</code>"
-    if run["settings"]["reduced"]:
+    if results.settings["reduced"]:
         text += ", which is of reduced size and cannot refute a claim"
-    html(f'<p class="notice">{text}.</p>')
+    html(f'<p class="notice">{text}.{_recorded(results.batches)}</p>')
     if results.missing:
         so = "this page earns no verdict" if len(results.trials) else "nothing was run"
         say(f"**The data were not there, so {so}.** {results.missing}")
-    if len(failed := results.trials[results.trials.status != "ok"]):
-        title = f"{len(failed)} of {len(results.trials)} trials did not end well"
+    total = len(results.trials)
+    if results.pending:
+        say(f"**{results.pending} of {total} trials have not run yet.** The means leave them out.")
+    if len(failed := results.trials[~results.trials.status.isin(["ok", PENDING])]):
+        title = f"{len(failed)} of {total} trials did not end well"
         show_table(failed[[*LABELS, "status", "message"]], folded=title)
 
 
-def show_verdicts(experiment: str, results: Results, workspace: Workspace) -> None:
-    """Show each claim of an experiment, with its rule, and every cell of each protocol."""
+def _recorded(batches: list[Batch]) -> str:
+    if not (origins := [batch.origin for batch in batches if batch.recorded]):
+        return ""
+    dates = " to ".join(sorted({min(o.date for o in origins), max(o.date for o in origins)}))
+    commits = ", ".join(dict.fromkeys(f"<code>{escape(o.commit)}</code>" for o in origins))
+    if fresh := sum(batch.count for batch in batches if not batch.recorded):
+        return (
+            f" {fresh} of its trials ran here. The others were recorded ({dates}, at commit "
+            f"{commits}), so their times may be another machine's."
+        )
+    return f" It was recorded ({dates}, at commit {commits})."
+
+
+def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
+    """Show each claim of a chapter, with its rule, and every cell of each protocol."""
     reduced, minutes = (
-        results.run["settings"]["reduced"],
+        results.settings["reduced"],
         math.ceil(results.trials.seconds.sum() / 60),
     )
-    for claim in (claim for claim in CLAIMS if claim.experiment == experiment):
+    for claim in claims_of(chapter):
         protocols = (
             {"As published": False, "Fair": True} if claim.fair_rule else {"Measured": False}
         )
@@ -95,7 +110,7 @@ def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Wo
         return f'<a href="{target}">{escape(row.claim)}</a> <small>({row["where"]})</small>'
 
     this = this.set_index("id")
-    title = f"{'Recorded' if workspace.recorded else 'This'} <code>{workspace.profile}</code> run"
+    title = f"{'Recorded' if workspace.saved == PUBLISHED else 'This'} <code>{workspace.profile}</code> run"
     columns = {
         "Claim": this.apply(link, axis=1),
         "Published": this.published.map(escape),

@@ -1,10 +1,12 @@
 """Run trials on a Dask cluster. Their data travel with them, so workers need no shared disk."""
 
+import math
 import pickle
 import sys
+import time
 import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from distributed import Client, Future, get_worker, wait
 
 from .remote import signature
 from .trial import Outcome, Trial
+from .waiting import Waiting
 
 # Trials wait here until the cluster has room, since each may carry a large data set.
 AHEAD = 3
@@ -35,42 +38,40 @@ def _task() -> Callable[..., dict[str, Any] | str]:
 
 
 def outcomes(
-    trials: Mapping[str, Trial], address: str
+    waiting: Waiting, address: str, deadline: float
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each key and outcome as it ends. If a worker dies, Dask gives its trials to another."""
-    signatures = {modules: signature(modules) for modules in {t.modules for t in trials.values()}}
-    waiting, running, task = deque(trials), dict[Future, str](), _task()
+    running, task, signed = dict[Future, tuple[str, Trial]](), _task(), cache(signature)
     with _connected(address) as client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         holders = _holders(client)
 
-        def submit(key: str) -> Future:
-            trial = trials[key]
-            arguments = key, signatures[trial.modules], trial.modules, pickle.dumps(trial)
+        def submit(key: str, trial: Trial) -> Future:
+            arguments = key, signed(trial.modules), trial.modules, pickle.dumps(trial)
             where = {"workers": holders[key], "allow_other_workers": True} if key in holders else {}
             # By this name, a driver that starts again finds the trials that are still running.
             name = f"trial-{key}-{trial.limit:g}-{attempt}"
             return client.submit(task, *arguments, key=name, **where)
 
         attempt = 0
-        while waiting or running:
+        while (waiting or running) and time.monotonic() < deadline:
             room = AHEAD * max(1, sum(client.nthreads().values()))
             while waiting and len(running) < room:
-                key = waiting.popleft()
-                running[submit(key)] = key
+                key, trial = waiting.take()
+                running[submit(key, trial)] = key, trial
             try:
                 ended = wait(list(running), LOOK_SECONDS, "FIRST_COMPLETED").done
             except TimeoutError:  # Workers may have joined.
                 continue
             for future in ended:
-                key = running.pop(future)
+                key, trial = running.pop(future)
                 if future.status == "error":
                     yield key, Outcome.failure(future.exception())
                 elif isinstance(answer := future.result(), dict):
                     yield key, Outcome(**answer)
                 else:
                     _refuse(client, answer)
-                    waiting.appendleft(key)
+                    waiting.put(key, trial, -math.inf)
                     attempt += 1
 
 

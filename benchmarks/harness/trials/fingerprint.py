@@ -1,15 +1,16 @@
-"""The hash that a trial is stored under: its arguments, its code, and that code's libraries."""
+"""The hashes that a trial is stored and recorded under."""
 
 import ast
 import hashlib
 import json
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cache
 from importlib import metadata
 from importlib.util import resolve_name
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,25 +19,58 @@ from .trial import Trial
 
 # Rivals compute with these, though their adapters do not import them.
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "sklearn")
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
+
+# (module, name) for `from module import name`, and (module, None) for `import module`.
+Import = tuple[str, str | None]
 
 
 def fingerprints(trials: list[Trial]) -> list[str]:
+    """Hash all that decides each trial's outcome on this machine."""
     codes = {modules: code(modules) for modules in {trial.modules for trial in trials}}
-    return [_digest([trial.function, trial.arguments, codes[trial.modules]]) for trial in trials]
+    return _digests([[t.function, t.arguments, codes[t.modules]] for t in trials], _exactly)
 
 
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True, default=_plain).encode()).hexdigest()
+def identities(trials: list[Trial]) -> list[str]:
+    """Hash what each trial is asked to do. Neither its code nor the machine changes that."""
+    asked = [[t.function.rpartition(".")[2], dict(t.labels), t.arguments] for t in trials]
+    return [digest[:20] for digest in _digests(asked, _roughly)]
 
 
-def _plain(value: object) -> object:
+def _digests(contents: list[Any], summary: Callable[[np.ndarray], str]) -> list[str]:
+    # Many trials share one large array. Holding it keeps its id from being used again.
+    seen: dict[int, tuple[object, object]] = {}
+
+    def plain(value: object) -> object:
+        if id(value) not in seen:
+            seen[id(value)] = value, _plain(value, summary)
+        return seen[id(value)][1]
+
+    texts = (json.dumps(content, sort_keys=True, default=plain) for content in contents)
+    return [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+
+
+def _plain(value: object, summary: Callable[[np.ndarray], str]) -> object:
     if isinstance(value, pd.DataFrame):
-        return [[name, column.to_numpy()] for name, column in value.items()]
+        return [[name, _plain(column.to_numpy(), summary)] for name, column in value.items()]
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype == object:
             return value.tolist()
-        return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+        return [value.dtype.str, value.shape, summary(np.asarray(value))]
     raise TypeError(f"A trial takes plain values, arrays and tables, not {type(value).__name__}.")
+
+
+def _exactly(array: np.ndarray) -> str:
+    return hashlib.sha256(np.ascontiguousarray(array).view(np.uint8)).hexdigest()
+
+
+def _roughly(array: np.ndarray) -> str:
+    """Generated data differ in their last bits between processors, so floats keep five digits."""
+    if array.dtype.kind != "f":
+        return _exactly(array)
+    sizes = np.abs(np.nan_to_num(array.astype(float))).ravel()
+    # Weights that depend on the place tell shuffled rows apart.
+    return f"{sizes @ (np.arange(len(sizes)) * np.pi % 1 + 1):.4e}"
 
 
 def code(modules: tuple[str, ...]) -> str:
@@ -49,15 +83,13 @@ def code(modules: tuple[str, ...]) -> str:
         if (path := _source_file(module)) is None:
             libraries.add(module.partition(".")[0])
         elif module not in sources:
-            tree = _parse(path)
-            sources[module] = ast.dump(tree)
-            waiting += [_defining_module(*found) for found in _imports(tree, module, path)]
-    versions = {
-        name: metadata.version(name)
-        for library in libraries
-        for name in _distributions().get(library, [])
-    }
-    return _digest([sources, versions, platform.python_version()])
+            sources[module], imports = _read(module, path)
+            waiting += [_defining_module(*found) for found in imports]
+    versions = {name: _version(name) for top in libraries for name in _distributions().get(top, [])}
+    return _digests([[sources, versions, platform.python_version()]], _exactly)[0]
+
+
+_version = cache(metadata.version)
 
 
 @cache
@@ -78,29 +110,28 @@ def _source_file(module: str) -> Path | None:
     return None
 
 
-def _parse(path: Path) -> ast.Module:
-    """Parse without comments and docstrings: rewording them voids no trial."""
-    try:
-        tree = ast.parse(path.read_bytes())
-    except SyntaxError:  # Its own trials will fail, and say why.
-        return ast.parse("")
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
-            del node.body[0]
-    return tree
-
-
-def _imports(tree: ast.Module, module: str, path: Path) -> Iterator[tuple[str, str | None]]:
-    """Yield (module, name) for `from module import name`, and (module, None) for `import`."""
+def _read(module: str, path: Path) -> tuple[str, list[Import]]:
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    return _parse(path.read_bytes(), package)
+
+
+@cache
+def _parse(source: bytes, package: str) -> tuple[str, list[Import]]:
+    """Return the syntax tree, without comments and docstrings, and what it imports."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # Its own trials will fail, and say why.
+        return "", []
+    imports: list[Import] = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from ((alias.name, None) for alias in node.names)
+            imports += [(alias.name, None) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             origin = resolve_name("." * node.level + (node.module or ""), package)
-            yield from ((origin, alias.name) for alias in node.names)
+            imports += [(origin, alias.name) for alias in node.names]
+        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
+            del node.body[0]
+    return ast.dump(tree), imports
 
 
 def _defining_module(module: str, name: str | None) -> str:
@@ -110,7 +141,7 @@ def _defining_module(module: str, name: str | None) -> str:
         return module
     if _source_file(f"{module}.{name}"):
         return f"{module}.{name}"
-    for origin, exported in _imports(_parse(path), module, path):
+    for origin, exported in _read(module, path)[1]:
         if exported == name:
             return _defining_module(origin, name)
     return module

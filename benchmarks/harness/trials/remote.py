@@ -3,10 +3,12 @@
 import multiprocessing
 import pickle
 import threading
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..provenance import this_machine
 from . import pool
 from .fingerprint import code
 from .store import Store
@@ -37,4 +39,4 @@ def serve(
             _thread.pool = pool.start(1)
         outcome = pool.outcome(pool.schedule(_thread.pool, key, trial, STORE), trial)
         STORE.save(key, outcome)
-    return vars(outcome)
+    return vars(outcome) | {"hardware": asdict(this_machine())}

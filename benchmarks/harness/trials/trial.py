@@ -12,7 +12,10 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
+
+PENDING = "pending"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Trial:
         imports: Modules that the function loads by name, which its source does not show.
         resumable: Whether it takes `checkpoints`: a folder that it finds as it left it, if killed.
         check: `"module:name"` of a function that raises if what was returned is nonsense.
+        alone: Whether it measures wall time. It then gets the whole machine, and is not stored.
     """
 
     function: str
@@ -36,6 +40,7 @@ class Trial:
     imports: tuple[str, ...] = ()
     resumable: bool = False
     check: str = ""
+    alone: bool = False
 
     @property
     def modules(self) -> tuple[str, ...]:
@@ -44,26 +49,53 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a trial ended. `status` is `ok`, `failed` or `timeout`."""
+    """How a trial ended.
+
+    Attributes:
+        status: `ok`, `failed`, `timeout`, or `pending` if it has not run.
+        hardware: That of the cluster's worker that ran it, if one did.
+    """
 
     status: str
     seconds: float
     values: Mapping[str, np.ndarray] = field(default_factory=dict)
     message: str = ""
+    hardware: dict[str, Any] | None = None
 
     @classmethod
     def failure(cls, error: BaseException) -> Self:
         return cls("failed", float("nan"), message=f"{type(error).__name__}: {error}")
 
-    @property
-    def columns(self) -> dict[str, Any]:
-        """Its columns in `trials.csv`."""
-        return {"status": self.status, "seconds": self.seconds, "message": self.message}
+    def is_final(self, limit: float) -> bool:
+        """Whether running it again, for `limit` seconds, would end the same way."""
+        if self.status == "timeout":
+            return self.seconds >= limit
+        # The machine may have caused a failure (memory, a kill), so the next run tries again.
+        # What the library refuses, such as a divergence, it would refuse again.
+        return self.status == "ok" or self.message.startswith("InputError")
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Return a table that the trial `packed`. It is empty if the trial did not end well."""
+        prefix = f"{name}/"
+        own = {n.removeprefix(prefix): x for n, x in self.values.items() if n.startswith(prefix)}
+        return pd.DataFrame(own)
 
 
-def prepare_worker() -> None:
-    # One thread each, so that sums add in the same order with any number of workers.
-    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+NOT_RUN = Outcome(PENDING, float("nan"), message="not run yet")
+
+
+def packed(**tables: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Return tables as a trial returns them: one array for each column."""
+    return {
+        f"{name}/{column}": np.array(cells.tolist())
+        for name, table in tables.items()
+        for column, cells in table.items()
+    }
+
+
+def prepare_worker(alone: bool) -> None:
+    if not alone:  # One thread each, so that sums add in the same order with any number of workers.
+        os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
@@ -87,7 +119,7 @@ def execute(trial: Trial, checkpoints: Path | None = None) -> Outcome:
         torch.set_default_dtype(torch.float32)
         torch.set_flush_denormal(True)  # Dying edges reach such numbers, which are slow.
     extra = {"checkpoints": checkpoints} if trial.resumable else {}
-    with threadpool_limits(1):
+    with threadpool_limits(None if trial.alone else 1):
         start = time.process_time()
         returned = function(**trial.arguments, **extra)
         seconds = time.process_time() - start

@@ -1,0 +1,20 @@
+# The book's pages, in order. A page is a notebook in notebooks/, or a Markdown file here.
+front: [claims, primer, tutorial]
+
+# Each chapter is also a folder in benchmarks/chapters/. After its name stands its part of the book.
+chapters:
+  queries: Predictive coding beyond correlations
+  discovery: Predictive coding beyond correlations
+  end_to_end: Predictive coding beyond correlations
+  sachs: Predictive coding beyond correlations
+  classification: Predictive coding beyond correlations
+  architecture: Predictive coding beyond correlations
+  coloured: Predictive coding beyond correlations
+  injection_synthetic: Causal discovery and injection
+  injection_real: Causal discovery and injection
+  injection_survival: Causal discovery and injection
+  leaderboard: The engine
+  effects: The engine
+  speed: The engine
+
+back: [verdicts, figures, interface, bibliography, run]
