@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pc_engine import CastleNetwork
+
 from ..datasets import synthetic
 from ..datasets.additive import additive, known_edges
-from ..injection.recipe import edges_on_cycles, equation_3
+from ..injection.recipe import edges_on_cycles
 from ..metrics.recovery import best_threshold, recovery
 from ..results import Results, select, trial_table
 from ..trials import Outcome, Trial
@@ -86,11 +88,11 @@ def _rows(trial: Trial, outcome: Outcome, graphs: np.ndarray) -> Iterator[dict[s
             }
             weights, truth = found["weights"], graphs[seed]
             tau = best_threshold(weights, truth) if protocol == PUBLISHED else found["threshold"]
-            graph = equation_3(weights, tau)
+            graph = CastleNetwork.edges(weights, tau)
             row |= recovery(graph, truth, given[share][seed], credit_known=protocol == PUBLISHED)
             row |= {"mse": found["mse"], "leak": found["leak"], "threshold": float(tau)}
             row |= {"on_cycles": edges_on_cycles(graph)}
-            row |= {"on_cycles_eq_2": edges_on_cycles(equation_3(weights, 0))}
+            row |= {"on_cycles_eq_2": edges_on_cycles(CastleNetwork.edges(weights, 0))}
         yield row
 
 

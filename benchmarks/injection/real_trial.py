@@ -9,7 +9,7 @@ import numpy as np
 from pc_engine import CastleNetwork
 
 from .folds import Folds, nested
-from .recipe import Recipe, edges_on_cycles, equation_3, first_as_good, leak, thresholds
+from .recipe import Recipe, edges_on_cycles, leak
 
 CANDIDATE = "share "
 
@@ -40,27 +40,22 @@ def castle(
     else:  # The control trains on too, without a mask.
         arms["CASTLE"] = trainer.fit(base, train, validation)
 
-    weights = base.adjacency()
-    taus = {
-        f"{CANDIDATE}{s}": tau for s, tau in zip(shares, thresholds(weights, shares), strict=True)
-    }
+    taus = dict(zip([f"{CANDIDATE}{s}" for s in shares], base.thresholds(shares), strict=True))
     if "test threshold" in flaws:
         taus["Injected"] = np.full(len(members), threshold)
-    graphs = equation_3(weights, np.stack(list(taus.values())))
-    arms |= zip(taus, trainer.fit_each(base, graphs, train, validation), strict=True)
+    graphs = base.edges(base.adjacency(), list(taus.values()))
+    candidates, chosen = base.refine(graphs, train, validation, **trainer.options(train))
+    arms |= zip(taus, candidates, strict=True)
     found = {f"{arm}/threshold": tau for arm, tau in taus.items()}
     for arm, network in arms.items():
         found |= _measured(arm, network, data)
     if "Injected" not in arms:
-        chosen = first_as_good(np.stack([arms[a].errors(validation, True) for a in taus]))
         for measure in ("threshold", "score", "graph", "leak"):
             each = np.stack([found[f"{arm}/{measure}"] for arm in taus])
             found[f"Injected/{measure}"] = each[chosen, members]
     if rules is not None:
-        graphs = np.stack(np.broadcast_arrays(rules, rules & found["Injected/graph"]))
-        networks = trainer.fit_each(base, graphs, train, validation)
-        for arm, network in zip(("Partial", "Refined"), networks, strict=True):
-            found |= _measured(arm, network, data)
+        for arm, graph in {"Partial": rules, "Refined": rules & found["Injected/graph"]}.items():
+            found |= _measured(arm, trainer.fit(base.inject(graph), train, validation), data)
     found["Injected/on_cycles"] = np.array(list(map(edges_on_cycles, found["Injected/graph"])))
     return found
 

@@ -1,4 +1,4 @@
-"""The authors' network, loss and graph, as their released code has them."""
+"""The authors' network and loss, as their released code has them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,51 +32,18 @@ class Recipe:
             [1] * columns, seeds, hidden=hidden[self.size], classify=classify, start="paper"
         )
 
-    def fit(
-        self, network: CastleNetwork, rows: np.ndarray, stop: np.ndarray, share: float = 1
-    ) -> CastleNetwork:
-        """Return a trained copy. With a `share`, it gets only that share of the epochs."""
+    def options(self, rows: np.ndarray, share: float = 1) -> dict[str, Any]:
+        """Return those of `CastleNetwork.fit`. With a `share`, it gets that share of the epochs."""
         epochs = self.epochs
         if self.updates:
             epochs = min(epochs, self.updates // max(1, rows.shape[1] // BATCH))
         epochs = max(1, round(share * epochs))
         options: dict[str, Any] = {"epochs": epochs, "warm_up": min(self.patience, epochs // 2)}
-        options |= {"learning_rate": self.learning_rate, "patience": self.patience}
-        return network.members(range(len(network))).fit(rows, stop, **LOSS, **options)
+        return LOSS | options | {"learning_rate": self.learning_rate, "patience": self.patience}
 
-    def fit_each(
-        self,
-        network: CastleNetwork,
-        graphs: np.ndarray,
-        rows: np.ndarray,
-        stop: np.ndarray,
-        share: float = 1,
-    ) -> list[CastleNetwork]:
-        """Inject each of `graphs`, (G, K, D, D), and train all G × K members as one stack."""
-        members = np.tile(np.arange(len(network)), len(graphs))
-        stack = network.members(members).inject(np.concatenate(graphs))
-        stack = self.fit(stack, rows[members], stop[members], share)
-        return [stack.members(own) for own in np.split(np.arange(len(stack)), len(graphs))]
-
-
-def equation_3(weights: np.ndarray, threshold: Any) -> np.ndarray:
-    """Keep the stronger of each pair of opposite edges, if it passes τ. W is (..., D, D)."""
-    return (weights > weights.swapaxes(-1, -2)) & (weights > np.asarray(threshold)[..., None, None])
-
-
-def thresholds(weights: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-    """Return each member's τ that keeps each share of the edges of Eq. 2, (shares, K)."""
-    found = []
-    for own in weights:
-        ranked = np.append(np.sort(own[own > own.T])[::-1], 0)
-        found.append(ranked[np.ceil(np.multiply(shares, len(ranked) - 1)).astype(int)])
-    return np.transpose(found)
-
-
-def first_as_good(losses: np.ndarray) -> np.ndarray:
-    """Return each member's first candidate within a standard error of its best. (G, K, rows)."""
-    gaps = losses - losses[losses.mean(axis=2).argmin(axis=0), np.arange(losses.shape[1])]
-    return (gaps.mean(axis=2) <= gaps.std(axis=2) / np.sqrt(gaps.shape[2])).argmax(axis=0)
+    def fit(self, network: CastleNetwork, rows: np.ndarray, stop: np.ndarray) -> CastleNetwork:
+        """Return a trained copy."""
+        return network.members(range(len(network))).fit(rows, stop, **self.options(rows))
 
 
 def edges_on_cycles(graph: np.ndarray) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..datasets.additive import additive
-from .recipe import Recipe, equation_3, first_as_good, leak, thresholds
+from .recipe import Recipe, leak
 
 # The fair protocol tries the τ that keep these shares of Eq. 2's edges, each for a short time.
 SHARES, TRIAL_SHARE = (0.05, 0.15, 0.3, 0.6), 0.05
@@ -30,16 +30,16 @@ def arms(
     trainer = Recipe(**recipe)
     base = trainer.fit(trainer.network(train.shape[2], seeds), train, validation)
     masks = {"Control": base.allowed} | {a: ~k.swapaxes(1, 2) for a, k in known.items()}
-    networks = trainer.fit_each(base, np.stack(list(masks.values())), train, validation)
+    networks = {a: trainer.fit(base.inject(mask), train, validation) for a, mask in masks.items()}
+    briefly = trainer.options(train, TRIAL_SHARE)
     found = {}
-    for arm, network in {"CASTLE+": base, **dict(zip(masks, networks, strict=True))}.items():
+    for arm, network in {"CASTLE+": base, **networks}.items():
         found[f"{arm}/weights"] = weights = network.adjacency()
         found[f"{arm}/mse"] = network.errors(test, target_only=True).mean(axis=1)
         found[f"{arm}/leak"] = leak(network, test)
         if arm in masks:
-            taus = thresholds(weights, SHARES)
-            graphs = equation_3(weights, taus)
-            tried = trainer.fit_each(network, graphs, train, validation, TRIAL_SHARE)
-            chosen = first_as_good(np.stack([n.errors(validation).sum(axis=2) for n in tried]))
+            taus = network.thresholds(SHARES)
+            graphs = network.edges(weights, taus)
+            _, chosen = network.refine(graphs, train, validation, choose_on=["all"], **briefly)
             found[f"{arm}/threshold"] = taus[chosen, np.arange(len(seeds))]
     return found

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from pc_engine import CastleNetwork
+
 
 def best_threshold(weights: np.ndarray, truth: np.ndarray) -> float:
     """Return the τ at which Eq. 3 has the fewest mismatches with the truth: an oracle."""
-    stronger = weights > weights.T
+    stronger = CastleNetwork.edges(weights, 0)
     order = np.argsort(-weights[stronger])
     mismatches = np.cumsum([0, *np.where(truth[stronger][order], -1, 1)])
     return float(np.append(weights[stronger][order], 0)[mismatches.argmin()])

@@ -20,7 +20,7 @@ from ..graphs.knowledge import KnowledgeLike, as_knowledge
 from .encoding import Encoding
 from .naming import Naming
 from .network import CastleNetwork
-from .refinement import refine
+from .refinement import fit_dag
 
 # Every variable has a sub-network that reads every column.
 MAX_COLUMNS = 200
@@ -101,7 +101,8 @@ class _Castle(BaseEstimator):
         training = {name: getattr(self, name) for name in names}
         automatic = int(np.clip(len(rows) // 32, 32, 256))
         training["batch_size"] = automatic if self.batch_size is None else self.batch_size
-        found = refine(network, rows[held:], rows[:held], known, self.threshold, expert, **training)
+        train, validation = rows[held:], rows[:held]
+        found = fit_dag(network, train, validation, known, self.threshold, expert, **training)
 
         self._encoding, self._network, self.threshold_ = encoding, found.network, found.threshold
         self.adjacency_ = naming.table(self._network.adjacency()[0])

@@ -9,8 +9,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.special import log_softmax
 
-from ..errors import InputError, check_count, check_names
+from ..errors import InputError, as_input_error, check_amount, check_count, check_names
 from .kernel import Layout
+from .selection import first_as_good
 from .training import Training
 
 # Predictions are made in blocks of about this many hidden values.
@@ -114,6 +115,48 @@ class CastleNetwork:
             )
         return self
 
+    def refine(
+        self,
+        graphs: Any,
+        rows: Any,
+        validation: Any,
+        *,
+        choose_on: Sequence[Literal["target", "all"]] = ("target",),
+        slack: float = 0.0,
+        **options: Any,
+    ) -> tuple[list[Self], np.ndarray]:
+        """Inject each candidate graph, train on, and choose one for each member (Algorithm 2).
+
+        A member takes the first graph whose validation loss is within a standard error of its best.
+
+        Arguments:
+            graphs: The G candidates, sparsest first, (G, K, D, D) or (G, D, D).
+            rows: The training rows.
+            validation: The rows that stop the training, and choose.
+            choose_on: The losses that are compared, in turn: the `target`'s, or the sum over `all`
+                variables.
+            slack: A further allowance, as a share of the best loss.
+            options: Those of `fit`.
+
+        Returns a trained copy for each graph, and the index of each member's choice, (K,).
+        """
+        if isinstance(choose_on, str) or not len(choose_on):
+            raise InputError("choose_on must be a list, such as ['target'] or ['target', 'all'].")
+        check_names(choose_on, ("target", "all"), "loss")
+        check_amount("slack", slack)
+        if not (candidates := [self.inject(graph) for graph in graphs]):
+            raise InputError("graphs must hold at least one graph.")
+        for candidate in candidates:
+            candidate.fit(rows, validation, **options)
+
+        def losses(candidate: Self, on: str) -> np.ndarray:
+            errors = candidate.errors(validation, target_only=on == "target")
+            return errors if on == "target" else errors.sum(axis=2)
+
+        criteria = [np.stack([losses(own, on) for own in candidates]) for on in choose_on]
+        chosen = [first_as_good([c[:, k] for c in criteria], slack) for k in range(len(self))]
+        return candidates, np.array(chosen)
+
     def layers(self) -> list[np.ndarray]:
         """Return views of `weights`: each matrix, then its bias. The first is (K, hidden, D, P)."""
         spans = zip(pairwise(self._layout.starts), self._shapes, strict=True)
@@ -123,6 +166,36 @@ class CastleNetwork:
         """Return W, (K, D, D): wᵢₖ is the norm of the weights from i in sub-network k (Eq. 1)."""
         by_column = np.square(self.layers()[0], dtype=float).sum(axis=1) * self._masks()
         return np.sqrt(self._by_variable(by_column)).swapaxes(1, 2)
+
+    @staticmethod
+    def edges(weights: Any, threshold: Any) -> np.ndarray:
+        """Return the edges with wᵢₖ > max(wₖᵢ, τ) (Eq. 3). Cycles of three or more may remain.
+
+        Arguments:
+            weights: W, (..., D, D), as `adjacency` returns it.
+            threshold: τ, broadcast over the leading axes of W. With those of `thresholds`, the
+                result is (G, K, D, D). With 0, it is Eq. 2.
+        """
+        weights, threshold = np.asarray(weights), np.asarray(threshold)
+        if weights.ndim < 2 or weights.shape[-1] != weights.shape[-2]:
+            raise InputError(f"weights must have shape (..., D, D), not {weights.shape}.")
+        if threshold.dtype.kind not in "iuf" or not (threshold >= 0).all():
+            raise InputError("threshold must be a number, 0 or more, or an array of them.")
+        with as_input_error("Pass one threshold, or one for each matrix of weights: "):
+            return (weights > weights.mT) & (weights > threshold[..., None, None])
+
+    def thresholds(self, shares: Sequence[float]) -> np.ndarray:
+        """Return the τ that keeps each of G `shares` of each member's edges of Eq. 2, (G, K)."""
+        with as_input_error("shares must be numbers: "):
+            fractions = np.asarray(shares, dtype=float)
+        if fractions.ndim != 1 or not ((fractions >= 0) & (fractions <= 1)).all():
+            raise InputError(f"shares must be a list of numbers from 0 to 1, not {shares!r}.")
+        thresholds = []
+        for weights in self.adjacency():
+            strongest_first = np.sort(weights[self.edges(weights, 0)])[::-1]
+            kept = np.ceil(fractions * len(strongest_first)).astype(int)
+            thresholds.append(np.append(strongest_first, 0)[kept])  # The first weight left out.
+        return np.transpose(thresholds)
 
     def predict(self, rows: Any, target_only: bool = False) -> np.ndarray:
         """Predict every column, or the target's, (K, rows, columns). Classes get logits."""

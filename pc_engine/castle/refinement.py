@@ -1,4 +1,8 @@
-"""Algorithm 2: inject what is known, threshold, let an expert refine, and inject again."""
+"""Algorithm 2 as the estimators run it: `CastleNetwork.refine`, with our additions.
+
+They are required edges, the cutting of longer cycles, a candidate whose edges point into the
+target, and some slack in the choice.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,6 +18,8 @@ from .network import CastleNetwork
 SHARES = (0.1, 0.25, 0.5, 1.0)
 # Two fits of one graph differ by about this share of their loss.
 SLACK = 0.01
+# On a DAG no edge is in question, and shrinking one biases the predictions: λ₁ is divided by this.
+SPARSITY_CUT = 10
 
 
 class Dag(NamedTuple):
@@ -39,11 +45,11 @@ def acyclic(weights: np.ndarray, edges: np.ndarray, required: np.ndarray) -> Dag
 
 
 def thresholded(weights: np.ndarray, threshold: float, required: np.ndarray) -> Dag:
-    """Keep wᵢₖ > max(wₖᵢ, τ) (Eq. 3). That ends only cycles of two, so cut the longer ones too."""
-    return acyclic(weights, (weights > weights.T) & (weights > threshold), required)
+    """Apply Eq. 3. That ends only cycles of two, so cut the longer ones too."""
+    return acyclic(weights, CastleNetwork.edges(weights, threshold), required)
 
 
-def refine(
+def fit_dag(
     network: CastleNetwork,
     rows: np.ndarray,
     validation: np.ndarray,
@@ -55,47 +61,35 @@ def refine(
     """Return a network of one member that obeys a DAG. Without `threshold`, validation picks τ."""
     base = network.inject(known.allowed).fit(rows, validation, **training)
     (weights,) = base.adjacency()
+    training["sparsity"] /= SPARSITY_CUT
 
-    def injected(dags: list[Dag]) -> CastleNetwork:
-        stack = base.members([0] * len(dags)).inject([dag.edges for dag in dags])
-        # On a DAG no edge is in question, and shrinking one would only bias the predictions.
-        return stack.fit(rows, validation, **training | {"sparsity": training["sparsity"] / 10})
+    def best_of(candidates: list[tuple[Dag, float]]) -> Refined:
+        graphs = [dag.edges for dag, _ in candidates]
+        # The target's loss alone says nothing of the other edges.
+        networks, (chosen,) = base.refine(
+            graphs, rows, validation, choose_on=["target", "all"], slack=SLACK, **training
+        )
+        return Refined(networks[chosen], *candidates[chosen])
 
-    if np.array_equal(*known):  # A whole DAG was given: Algorithm 1.
+    if np.array_equal(known.allowed, known.required):  # A whole DAG was given: Algorithm 1.
         best = Refined(base, Dag(known.required, []), 0.0)
+    elif threshold is None:
+        best = best_of(_candidates(base, known.required))
     else:
-        thresholds = _candidates(weights) if threshold is None else [threshold]
-        dags = [thresholded(weights, tau, known.required) for tau in thresholds]
-        if threshold is None:
-            # Eq. 3 may turn a predictor's edge away from the target. Offer a graph that does not.
-            thresholds.append(tau := thresholds[-2:][0])
-            inward = weights.copy()
-            inward[weights[:, -1] > tau, -1] += weights.max()
-            dags.append(thresholded(inward, tau, known.required))
-        stack = injected(dags)
-        chosen = _sparsest_as_good(stack.errors(validation))
-        best = Refined(stack.members([chosen]), dags[chosen], thresholds[chosen])
+        best = best_of([(thresholded(weights, threshold, known.required), threshold)])
     if expert and not np.array_equal((dag := expert(weights, best.dag)).edges, best.dag.edges):
-        return Refined(injected([dag]), dag, best.threshold)
+        return best_of([(dag, best.threshold)])
     return best
 
 
-def _candidates(weights: np.ndarray) -> list[float]:
-    """Return values of τ, largest first."""
-    ranked = np.append(np.sort(weights[weights > weights.T])[::-1], 0)
-    kept = np.ceil(np.multiply(SHARES, len(ranked) - 1)).astype(int)
-    return ranked[np.unique(kept)].tolist()
-
-
-def _sparsest_as_good(errors: np.ndarray) -> int:
-    """Pick from `errors`, (candidates, rows, variables), sparsest first.
-
-    Of those as good as the best on the target, to a standard error and `SLACK`, take the first
-    that is as good on all variables too. The target alone says nothing of the other edges.
-    """
-    left = np.arange(len(errors))
-    for losses in (errors[..., -1], errors.sum(axis=2)):
-        gaps = losses[left] - losses[left[losses[left].mean(axis=1).argmin()]]
-        slack = gaps.std(axis=1) / np.sqrt(gaps.shape[1]) + SLACK * losses[left].mean(axis=1).min()
-        left = left[gaps.mean(axis=1) <= slack]
-    return int(left[0])
+def _candidates(network: CastleNetwork, required: np.ndarray) -> list[tuple[Dag, float]]:
+    """Return each DAG with its τ: those of `SHARES`, sparsest first, and then the inward one."""
+    (weights,) = network.adjacency()
+    thresholds = np.unique(network.thresholds(SHARES))[::-1].tolist()
+    candidates = [(thresholded(weights, tau, required), tau) for tau in thresholds]
+    # Eq. 3 may turn a predictor's edge away from the target. Offer a graph in which every edge
+    # into the target that passes τ wins, at the smallest τ that leaves some edge out.
+    tau = min((tau for tau in thresholds if tau > 0), default=0.0)
+    inward = weights.copy()
+    inward[weights[:, -1] > tau, -1] += weights.max()
+    return [*candidates, (thresholded(inward, tau, required), tau)]

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from benchmarks.datasets import tabular
 from benchmarks.datasets.additive import LINKS, additive, known_edges
-from benchmarks.injection import real_trial
+from benchmarks.injection import real_trial, synthetic_trial
 from benchmarks.injection.folds import FLAWS, nested
-from benchmarks.injection.recipe import Recipe, edges_on_cycles, equation_3, leak, thresholds
+from benchmarks.injection.recipe import Recipe, edges_on_cycles, leak
 from benchmarks.metrics.recovery import best_threshold, recovery
+from pc_engine import CastleNetwork, CastleRegressor
 
 ADULT = (
     "age workclass fnlwgt education education-num marital-status occupation relationship race sex "
@@ -58,10 +59,10 @@ def test_the_generator_follows_its_graph():
 def test_the_oracle_threshold_has_the_fewest_mismatches(seed):
     rng = np.random.default_rng(seed)
     weights, truth = rng.random((5, 5)), np.triu(rng.random((5, 5)) < 0.5, 1)
-    wrong = [(equation_3(weights, tau) != truth).sum() for tau in [0, *weights.flat]]
-    assert (equation_3(weights, best_threshold(weights, truth)) != truth).sum() == min(wrong)
-    kept = equation_3(weights, thresholds(weights[None], [0.3, 1])[:, 0]).sum(axis=(1, 2))
-    assert kept.tolist() == [3, 10]
+    wrong = [(CastleNetwork.edges(weights, tau) != truth).sum() for tau in [0, *weights.flat]]
+    assert (CastleNetwork.edges(weights, best_threshold(weights, truth)) != truth).sum() == min(
+        wrong
+    )
 
 
 def test_fair_scores_leave_the_given_edges_out():
@@ -102,15 +103,44 @@ def test_only_the_published_folds_leak_rows_and_stay_unscaled(flaws):
 
 @pytest.mark.parametrize("flaws", [FLAWS, ()])
 def test_test_rows_steer_training_only_as_published(monkeypatch, flaws):
-    data, seen, fit = nested(**folds(flaws)), [], Recipe.fit
+    data, seen, fit = nested(**folds(flaws)), [], CastleNetwork.fit
 
-    def watched(self, network, rows, stop, *rest):
+    def watched(self, rows, stop, **options):
         seen.append(np.array_equal(stop[0], data.test[0]))
-        return fit(self, network, rows, stop, *rest)
+        return fit(self, rows, stop, **options)
 
-    monkeypatch.setattr(Recipe, "fit", watched)
+    monkeypatch.setattr(CastleNetwork, "fit", watched)
     rules = np.triu(np.ones((4, 4), dtype=bool), 1)
     found = real_trial.castle(folds(flaws), {"size": "small", "epochs": 3}, 0.01, [0.5, 1], rules)
     assert any(seen) == bool(flaws)
     assert (found["Refined/graph"] == found["Injected/graph"] & rules).all()
     assert found["Injected/score"].shape == (4,) and not found["Injected/leak"].any()
+
+
+def test_the_trials_and_the_estimators_share_the_librarys_algorithm_2(monkeypatch):
+    """With the library's three steps replaced, each caller reports what the replacements gave."""
+    only_edge, refine = np.arange(16).reshape(4, 4) == 1, CastleNetwork.refine
+    offered = []
+
+    def thresholds(self, shares):
+        return np.outer(np.arange(len(shares), 0, -1), np.ones(len(self)))
+
+    def edges(weights, threshold):
+        return np.broadcast_to(only_edge, (*np.shape(threshold), 4, 4))
+
+    def choose_the_second(self, graphs, *rows, **options):
+        offered.append(np.array(graphs))
+        candidates, chosen = refine(self, graphs, *rows, **options)
+        return candidates, np.ones_like(chosen)
+
+    monkeypatch.setattr(CastleNetwork, "thresholds", thresholds)
+    monkeypatch.setattr(CastleNetwork, "edges", staticmethod(edges))
+    monkeypatch.setattr(CastleNetwork, "refine", choose_the_second)
+    recipe, source = {"size": "small", "epochs": 2}, {"nodes": 4, "degree": 1}
+    real = real_trial.castle(folds(()), recipe, 0.01, [0.1, 0.2, 0.5, 1], None)
+    synthetic = synthetic_trial.arms(source, 64, 32, {}, [0, 1], recipe)
+    estimator = CastleRegressor(hidden=[4], epochs=2).fit(table()[:, :-1], table()[:, -1])
+    assert {*real["Injected/threshold"], *synthetic["Control/threshold"], estimator.threshold_} == {
+        3
+    }
+    assert len(offered) == 3 and all((graphs == only_edge).all() for graphs in offered)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import pc_engine as pce
 from benchmarks.speed.plain_castle import PlainCastle
 from pc_engine.castle.refinement import thresholded
+from pc_engine.castle.selection import first_as_good
 
 seeds = st.integers(0, 10_000)
 
@@ -83,6 +84,38 @@ def test_a_thresholded_graph_is_acyclic_and_keeps_required_edges(seed, threshold
     assert (edges == ((weights > weights.T) & (weights > threshold) | required)).all()
 
 
+@given(seed=seeds, share=st.floats(0, 1))
+def test_a_threshold_keeps_its_share_of_the_stronger_edges(seed, share):
+    network, _ = random_case(seed)
+    weights, thresholds = network.adjacency(), network.thresholds([share, 1])
+    some, every = network.edges(weights, thresholds)
+    for (k, i, j), kept in np.ndenumerate(some):
+        assert kept == (weights[k, i, j] > max(weights[k, j, i], thresholds[0, k]))
+    assert (every == (weights > weights.mT)).all()
+    assert (some.sum(axis=(1, 2)) == np.ceil(share * every.sum(axis=(1, 2)))).all()
+
+
+def test_the_choice_is_the_first_within_a_standard_error_and_the_slack():
+    # Gaps of ±1 about their mean, in 100 rows, have a standard error of 0.1.
+    losses = 10 + np.c_[[0.3, 0.11, 0.09, 0]] + np.c_[[1, 1, 1, 0]] * np.resize([1, -1], 100)
+    assert [first_as_good([losses], slack) for slack in (0, 0.002, 0.03)] == [2, 1, 0]
+    assert first_as_good([losses, np.c_[[0.0, 0, 2, 1]]], 0) == 3
+
+
+def test_each_member_refines_to_the_sparsest_graph_that_has_its_own_cause():
+    rows = np.random.default_rng(0).normal(size=(2, 600, 4))
+    rows[0, :, 3] += 3 * rows[0, :, 0]
+    rows[1, :, 3] += 3 * rows[1, :, 1]
+    graphs = np.zeros((3, 4, 4), dtype=bool)
+    graphs[:, :3, 3] = np.tri(3)
+    network = pce.CastleNetwork([1] * 4, [0, 1], hidden=[8])
+    options = {"slack": 0.2, "learning_rate": 0.02, "epochs": 40}
+    before = network.weights.copy()
+    candidates, chosen = network.refine(graphs, rows[:, :400], rows[:, 400:], **options)
+    assert chosen.tolist() == [0, 1] and (network.weights == before).all()
+    assert all((own.allowed == graph).all() for own, graph in zip(candidates, graphs, strict=True))
+
+
 def test_equation_3_alone_leaves_a_cycle_of_three():
     weights = np.array([[0, 0.9, 0], [0, 0, 0.8], [0.7, 0, 0]])
     assert thresholded(weights, 0.1, weights < 0).cut == [(2, 0)]
@@ -96,6 +129,13 @@ def test_equation_3_alone_leaves_a_cycle_of_three():
         (lambda n, x: n.fit(x * np.nan, x), "finite"),
         (lambda n, x: n.predict(x[..., 1:]), "must have shape"),
         (lambda n, x: n.inject([[True]]), "must have shape"),
+        (lambda n, x: n.edges([[1, 2]], 0), "must have shape"),
+        (lambda n, x: n.edges(n.adjacency(), np.nan), "0 or more"),
+        (lambda n, x: n.edges(n.adjacency(), [1, 2, 3]), "one for each matrix"),
+        (lambda n, x: n.thresholds([10, 50]), "from 0 to 1"),
+        (lambda n, x: n.refine([], x, x), "at least one graph"),
+        (lambda n, x: n.refine([n.allowed], x, x, choose_on="all"), "must be a list"),
+        (lambda n, x: n.refine([n.allowed], x, x, choose_on=["targets"]), "mean 'target'"),
         (lambda n, x: pce.CastleNetwork([1, 1], [0], hidden=8), "hidden must be a list"),
     ],
 )

@@ -1,0 +1,24 @@
+"""Choose among candidate graphs by their losses on validation rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def first_as_good(criteria: Sequence[np.ndarray], slack: float) -> int:
+    """Return the first candidate that is as good as the best by each criterion in turn.
+
+    This is the one-standard-error rule (Hastie et al. 2009, §7.10), on paired differences.
+
+    Arguments:
+        criteria: Losses, each (candidates, rows). Only those that pass one go on to the next.
+        slack: A further allowance, as a share of the best mean loss.
+    """
+    passed = np.arange(len(criteria[0]))
+    for all_losses in criteria:
+        losses = all_losses[passed]
+        means = losses.mean(axis=1)
+        gaps = losses - losses[means.argmin()]
+        standard_error = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+        passed = passed[gaps.mean(axis=1) <= standard_error + slack * means.min()]
+    return int(passed[0])
