@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...harness import synthetic
 from ...datasets.additive import additive, known_edges
-from ...methods.castle_recipe import edges_on_cycles, equation_3
+from ...methods.castle_recipe import edges_on_cycles
 from .recovery import best_threshold, recovery
 from ...harness.results import Results, select, trial_table
 from ...harness.trials import Outcome, Trial
@@ -86,11 +86,11 @@ def _rows(trial: Trial, outcome: Outcome, graphs: np.ndarray) -> Iterator[dict[s
             }
             weights, truth = found["weights"], graphs[seed]
             tau = best_threshold(weights, truth) if protocol == PUBLISHED else found["threshold"]
-            graph = equation_3(weights, tau)
+            graph = CastleNetwork.edges(weights, tau)
             row |= recovery(graph, truth, given[share][seed], credit_known=protocol == PUBLISHED)
             row |= {"mse": found["mse"], "leak": found["leak"], "threshold": float(tau)}
             row |= {"on_cycles": edges_on_cycles(graph)}
-            row |= {"on_cycles_eq_2": edges_on_cycles(equation_3(weights, 0))}
+            row |= {"on_cycles_eq_2": edges_on_cycles(CastleNetwork.edges(weights, 0))}
         yield row
 
 
