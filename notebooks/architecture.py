@@ -3,26 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.claims.published import published
+from benchmarks.chapters import OURS
+from benchmarks.chapters.architecture import figures
+from benchmarks.chapters.architecture.claims import FIGURE_5D
 from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
-from benchmarks.harness.running import run
-from benchmarks.chapters.architecture.shapes import shape, surviving
-from benchmarks.harness.pages import figures as draw
-from benchmarks.chapters.architecture.figures import adjacency, draw_clusters
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, spread, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("architecture", workspace)
-settings, main = results.run["settings"], results.select(part="main")
+settings, main = results.settings, results.select(part="main")
 threshold, methods = settings["threshold"], settings["parts"]["main"]["methods"]
 
 # %% tags=["remove-input"]
@@ -70,7 +69,7 @@ show_verdicts("architecture", results, workspace)
 # survive on a way from the image to the label.
 
 # %%
-paper, rows = published("classification").set_index(["setting", "method"]), {}
+paper, rows = FIGURE_5D.set_index(["dataset", "method"]), {}
 for (data, method), trials in main.groupby(["setting", "method"], sort=False):
     tuned = trials.error.ne(trials.error_before_pruning) & trials.error.notna()
     rows[data, method] = {
@@ -89,44 +88,13 @@ show_table(table.loc[main.setting.unique()])
 # ### The adjacency over time
 
 # %%
-edges = results.figures["edges"]
-KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
-COLOURS = draw.palette([*KINDS, "out of the other image"]) | {"out of the other image": (0, 0, 0)}
-
-
-def kind(source: str, target: str) -> str:
-    source, target = ("hidden" if node[0] == "h" else node for node in (source, target))
-    return f"{source} → {target}" if source in ("image", "hidden") else f"out of the {source}"
-
-
-def show_history(data: str, names: list[str]) -> None:
-    """Draw the first seed's adjacency over time, and its graph at three moments."""
-    histories = [select(edges, part="main", setting=data, method=name) for name in names]
-    histories = [history for history in histories if len(history)]
-    figure, axes = draw.panels(len(histories), 4, 2.2, width_ratios=[2, 1, 1, 1])
-    for (line, *pictures), own in zip(axes, histories, strict=True):
-        own = own.assign(kind=list(map(kind, own.source, own.target)), size=own.strength.abs())
-        sns.lineplot(
-            own.assign(edge=own.source + own.target), x="epoch", y="size", hue="kind", ax=line,
-            units="edge", estimator=None, linewidth=1, palette=COLOURS,
-        )  # fmt: skip
-        line.axhline(threshold, color=draw.GREY, linestyle="dotted")
-        line.set(title=own.method.iloc[0], ylabel="|a|")
-        epochs = own.epoch.unique()
-        for panel, epoch in zip(pictures, epochs[[0, len(epochs) // 2, -1]], strict=True):
-            draw_clusters(panel, surviving(adjacency(own[own.epoch == epoch]), threshold))
-            panel.set_title(f"epoch {epoch:.1f}")
-    draw.shared_legend(figure, columns=3)
-    draw.show_figure(
-        figure,
-        f"{data}, first seed. Each line is one entry of the adjacency; the dotted one is the "
-        "threshold. The graphs show the edges above it: wider if stronger, orange if backwards. "
-        "A ring is an edge from a cluster to itself.",
-        pd.concat(histories),
-    )
-
-
-show_history("mnist", [L1_ALONE, ACYCLIC, NEGATIVES, OURS])
+HISTORY = (
+    "first seed. Each line is one entry of the adjacency; the dotted one is the threshold. The "
+    "graphs show the edges above it: wider if stronger, orange if backwards. A ring is an edge "
+    "from a cluster to itself."
+)
+recipes = [L1_ALONE, ACYCLIC, NEGATIVES, OURS]
+show_figure(figures.history(results, "mnist", recipes), f"MNIST, {HISTORY}")
 
 # %% [markdown]
 # ### Energy is not accuracy
@@ -137,21 +105,15 @@ show_history("mnist", [L1_ALONE, ACYCLIC, NEGATIVES, OURS])
 # keeps such clusters, and cuts the image's weak edges into them.
 
 # %%
-curves = select(results.figures["curves"], setting="mnist", stage="trained")
-curves = curves.assign(share=curves.epoch / curves.groupby("method").epoch.transform("max"))
-figure, axes = draw.panels(1, 2, 2.7)
-titles = {"energy": "energy a row", "validation_error": "validation error, %"}
-for panel, (measure, title) in zip(axes.flat, titles.items(), strict=True):
-    sns.lineplot(curves, x="share", y=measure, hue="method", errorbar=("pi", 100), ax=panel)
-    panel.set(xlabel="share of the training before pruning", ylabel=title, yscale="log")
-draw.shared_legend(figure)
-draw.show_figure(figure, "MNIST. A band runs from the best seed to the worst.", curves)
+show_figure(
+    figures.energy_and_error(results), "MNIST. A band runs from the best seed to the worst."
+)
 
 # %% [markdown]
 # ### 2-MNIST
 
 # %%
-show_history("2-mnist", [ACYCLIC, OURS])
+show_figure(figures.history(results, "2-mnist", [ACYCLIC, OURS]), f"2-MNIST, {HISTORY}")
 ROUTES = {
     "from_other": ("strongest irrelevant edge", 3),
     "direct": ("direct edge", 2),
@@ -164,22 +126,10 @@ show_table(summary(select(main, setting="2-mnist"), ["method"], ROUTES))
 # ### The sweep of ω
 
 # %%
-sweep = results.select(part="sweep").rename(columns={"structure.l1": "ω"})
-figure, axes = draw.panels(2, sweep.groupby("method").ω.nunique().max(), 2.1)
-for panel in axes.flat:
-    panel.set_axis_off()
-for row, (method, trials) in zip(axes, sweep[sweep.seed == 0].groupby("method"), strict=True):
-    for panel, trial in zip(row, trials.itertuples(), strict=False):
-        found = "diverged"
-        if len(own := select(edges, part="sweep", method=method, options=trial.options)):
-            draw_clusters(panel, graph := surviving(adjacency(own), threshold))
-            found = f"{shape(graph)}, {trial.error:.0f}% wrong"
-        panel.set_title(f"{method}, ω = {trial.ω:g}\n{found}", fontsize=8.5)
-draw.show_figure(
-    figure, "What is left at the end on MNIST, for the first seed.", select(edges, part="sweep")
-)
+show_figure(figures.sweep(results), "What is left at the end on MNIST, for the first seed.")
+sweep = results.select(part="sweep")
 measures = {"edges": ("edges", 1), "error": ("test error", 1)}
-table = summary(sweep.assign(ω=sweep.ω.map("{:g}".format)), ["method", "ω"], measures)
+table = summary(sweep.assign(ω=sweep.l1.map("{:g}".format)), ["method", "ω"], measures)
 show_table(table, folded="All seeds")
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["setting", "options"], {"validation_error": ("validation error", 2)})

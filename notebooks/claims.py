@@ -6,24 +6,23 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = "quick"
 
 # %% tags=["remove-input"]
-from benchmarks.harness import record as records
-from benchmarks.harness.claims import claims_table
+from benchmarks.harness.claims import claims_table, tally
 from benchmarks.harness.files import write_table
-from benchmarks.harness.findings import tally
 from benchmarks.harness.pages.text import say
 from benchmarks.harness.pages.verdicts import show_claims
-from benchmarks.harness.workspace import Workspace
+from benchmarks.harness.running import recorded, saved_results
+from benchmarks.harness.workspace import PUBLISHED, Workspace
 
-workspace = Workspace(profile, recorded)
-claims = claims_table(records.available(workspace.results))
+workspace = Workspace(profile, saved)
+claims = claims_table(saved_results(workspace))
 write_table(workspace.output / "claims.csv", claims)
-record = None if recorded else records.claims(Workspace("full"))
+record = None if saved == PUBLISHED else claims_table(recorded("full", workspace))
 
 if record is not None:
     say(f"**The recorded `full` run.** {tally(record)}")
 small = " It is smaller than the papers' protocols." if claims.reduced.all() else ""
-say(f"**{'The recorded' if recorded else 'This'} `{profile}` run.** {tally(claims)}{small}")
+say(f"**{'The recorded' if record is None else 'This'} `{profile}` run.** {tally(claims)}{small}")
 show_claims(claims, record, workspace)

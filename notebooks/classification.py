@@ -3,25 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.chapters.classification.claims import best, grid_trials
-from benchmarks.claims.published import published
+from benchmarks.chapters import OURS, PAPER
+from benchmarks.chapters.classification import figures
+from benchmarks.chapters.classification.claims import FIGURE_5D, best, grid_trials
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, spread, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import OURS, PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("classification", workspace)
-settings, grid = results.run["settings"], grid_trials(results)
+settings, grid = results.settings, grid_trials(results)
 main, mnist = select(grid, part="main"), results.select(part="main", setting="mnist")
 QUERIES = ["interventional", "conditional"]
 
@@ -60,7 +60,7 @@ show_verdicts("classification", results, workspace)
 # chose the setting.
 
 # %%
-paper, rows = published("classification").set_index(["setting", "method"]), {}
+paper, rows = FIGURE_5D.set_index(["dataset", "method"]), {}
 for data, trials in results.select(part="main").groupby("setting", sort=False):
     for query in QUERIES:
         theirs = paper.loc[data, query]
@@ -84,40 +84,19 @@ asked = {f"error_{query}": (f"asked: {query}", 1) for query in QUERIES}
 named = main.rename(columns={"setting": "data", "training": "trained"})
 show_table(summary(named, ["data", "trained"], asked))
 
-curves = select(results.figures["curves"], part="main", method=PAPER)
-figure, axes = draw.panels(1, curves.setting.nunique(), 2.8)
-for panel, (data, own) in zip(axes.flat, curves.groupby("setting", sort=False), strict=True):
-    own = own.assign(trained="trained " + own.training, asked="asked " + own["query"])
-    sns.lineplot(
-        own, x="epoch", y="validation_error", hue="trained", style="asked", marker="o", ax=panel,
-        errorbar=("pi", 100),
-    )  # fmt: skip
-    panel.set(title=data, ylabel="validation error, %")
-draw.shared_legend(figure)
-draw.show_figure(
-    figure, "Error while training. A band runs from the best seed to the worst.", curves
+show_figure(
+    figures.training(results), "Error while training. A band runs from the best seed to the worst."
 )
 
 # %% [markdown]
 # ### The grid, and PC against iPC
 
 # %%
-shown = grid[grid.part == grid.part.iloc[-1]]
-shown = shown.assign(
-    method=shown.incremental.map({False: "PC", True: "iPC"}),
-    point=[f"T = {t.steps}\nγ = {t.rate:g}\nα = {t.learning_rate:g}" for t in shown.itertuples()],
-)
-panels = shown.groupby(["setting", "training"], sort=False)
-figure, axes = draw.panels(len(panels), 1, 2.3)
-for panel, ((data, training), own) in zip(axes.flat, panels, strict=True):
-    draw.dots(panel, own, "point", "error", draw.palette(["PC", "iPC"]))
-    panel.set(
-        title=f"{data}, {training}", xlabel="steps, rate and learning rate", ylabel="test error, %"
-    )
-draw.shared_legend(figure)
+shown = figures.widest_grid(results)
 size = 794 + settings["parts"][shown.part.iloc[0]]["methods"][PAPER]["options"]["hidden"][0]
-draw.show_figure(
-    figure, f"Each setting, on {size:,} neurons. A bar runs from the best seed to the worst.", shown
+show_figure(
+    figures.grid(results),
+    f"Each setting, on {size:,} neurons. A bar runs from the best seed to the worst.",
 )
 
 # %% [markdown]

@@ -3,23 +3,23 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-import seaborn as sns
 
+from benchmarks.chapters import OURS, PAPER
+from benchmarks.chapters.coloured import figures
 from benchmarks.chapters.coloured.experiment import BILINEAR, BLIND
-from benchmarks.chapters.coloured.trial import GRID_ANGLES
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import OURS, PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("coloured", workspace)
-settings, main = results.run["settings"], results.select(part="main")
+settings, main = results.settings, results.select(part="main")
 nearest = select(main, setting="nearest").groupby("method").mse_unseen.mean()
 
 # %% tags=["remove-input"]
@@ -78,24 +78,14 @@ table = summary(scaled, ["sampling", "method"], {n: (title, 2) for n, title in T
 show_table(table.loc[main.setting.unique()])
 
 # %%
-angles, donors = [f"{angle:g}°" for angle in GRID_ANGLES], [f"h of {i + 1}" for i in range(5)]
-GRIDS = {
-    "angle": (angles, "do(angle)"),
-    "colour": (donors, "do(h), with the h that was abduced for another row"),
-    "both": ([f"{a}\n{d}" for a, d in zip(angles, donors, strict=True)], "do(angle, h)"),
+QUERIES = {
+    "angle": "do(angle)",
+    "colour": "do(h), with the h that was abduced for another row",
+    "both": "do(angle, h)",
 }
-painters = [n for n, m in settings["parts"]["main"]["methods"].items() if "adapter" in m]
-for name, (columns, query) in GRIDS.items():
-    figure, axes = draw.panels(1, len(painters), 8.4 / len(painters))
-    for panel, method in zip(axes.flat, painters, strict=True):
-        if (picture := results.pictures.get(f"{method}, {name}")) is not None:
-            panel.imshow(picture, extent=(0.5, 6.5, 6.5, 0.5), interpolation="nearest")
-        panel.set_xticks(range(1, 7), ["seen", *columns])
-        panel.set(title=method, xlabel="question", ylabel="unseen digit")
-        panel.grid(False)
-    draw.show_figure(
-        figure, f"{query}. The first column is the fact. First seed, nearest pixels.", main
-    )
+for name, query in QUERIES.items():
+    caption = f"{query}. The first column is the fact. First seed, nearest pixels."
+    show_figure(figures.counterfactuals(results, name), caption)
 
 # %% [markdown]
 # ### The size of the hidden node
@@ -103,16 +93,9 @@ for name, (columns, query) in GRIDS.items():
 # The six colours lie in a plane, so our linear map needs $d_h \geq 2$.
 
 # %%
-sweep = results.select(part="sweep")
-figure, axes = draw.panels(1, 1, 3)
-sns.lineplot(
-    sweep, x="hidden", y="mse_unseen", hue="method", marker="o", errorbar=("pi", 100), ax=axes[0, 0]
+show_figure(
+    figures.hidden_size(results), "Nearest pixels. A band runs from the best seed to the worst."
 )
-for name, style in {BLIND: "dashed", BILINEAR: "dotted"}.items():
-    axes[0, 0].axhline(nearest[name], color=draw.GREY, linestyle=style, label=name)
-axes[0, 0].set(xscale="log", yscale="log", xlabel="$d_h$", ylabel="MSE on unseen digits")
-draw.shared_legend(figure)
-draw.show_figure(figure, "Nearest pixels. A band runs from the best seed to the worst.", sweep)
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["method", "options"], {"mse_unseen": ("validation MSE", 5)})
     show_table(table, folded="How the learning rates were chosen")

@@ -3,30 +3,31 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.claims.published import published
-from benchmarks.chapters.discovery.experiment import SCALES
+from benchmarks.chapters import PAPER
+from benchmarks.chapters.discovery import figures
+from benchmarks.chapters.discovery.claims import TABLE_2
 from benchmarks.harness.grids import describe
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
-from benchmarks.harness.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
+from benchmarks.harness.pages.figures import show_figure
+from benchmarks.harness.pages.text import beside_published, say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
+from benchmarks.tasks.discovery import GRAPH_MEASURES, SCALES
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("discovery", workspace)
-settings, paper = results.run["settings"], published("discovery")
+settings, paper = results.settings, TABLE_2
 trials = results.trials[results.trials.part != "tuning"]
 raw, scaled = (select(trials, part=scale) for scale in SCALES)
-names, colours = list(raw.setting.unique()), draw.palette(trials.method)
+names = list(raw.setting.unique())
 # The settings that every method ran, so that means compare like with like.
-common = trials[trials.groupby("setting").method.transform("nunique") == len(colours)]
+common = trials[trials.groupby("setting").method.transform("nunique") == trials.method.nunique()]
 
 # %% tags=["remove-input"]
 shd = common.groupby(["part", "method"]).shd.mean()
@@ -86,15 +87,9 @@ show_verdicts("discovery", results, workspace)
 # ## Every method, in both units
 
 # %%
-figure, axes = draw.panels(2, 1, 2.7, sharex=True, sharey=True)
-for panel, scale in zip(axes[:, 0], SCALES, strict=True):
-    draw.dots(panel, select(trials, part=scale), "setting", "shd", colours)
-    panel.set_yscale("symlog", linthresh=2)
-    panel.set(xlabel="graph and nodes", ylabel="SHD", title=f"{scale} columns")
-    panel.set_yticks(ticks := [0, 1, 2, 5, 10, 20, 50, 100], ticks)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure, "Wrong edges. Means over seeds, with bars from the best to the worst.", trials
+show_figure(
+    figures.wrong_edges(results),
+    "Wrong edges. Means over seeds, with bars from the best to the worst.",
 )
 
 # %% tags=["remove-input"]
@@ -116,24 +111,10 @@ show_table(
 # ## Table 2, here and as published
 
 # %%
-means = {"here": raw.groupby(["setting", "method"]).shd.mean()}
-means["published"] = paper.set_index(["setting", "method"]).shd_mean
-means = pd.DataFrame(means).dropna().reset_index()
-figure, axes = draw.panels(1, 1, 3.6)
-panel = axes[0, 0]
-panel.plot([0, 100], [0, 100], color=draw.GREY, linewidth=0.8)
-sns.scatterplot(means, x="published", y="here", hue="method", palette=colours, s=35, ax=panel)
-panel.set_xscale("symlog", linthresh=2)
-panel.set_yscale("symlog", linthresh=2)
-panel.set(xlabel="published mean SHD", ylabel="mean SHD here", xlim=(-0.2, 120), ylim=(-0.2, 120))
-panel.set_xticks(ticks, ticks)
-panel.set_yticks(ticks, ticks)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure,
+show_figure(
+    figures.against_published(results),
     "One dot for each setting's mean; the tables below have the spreads. Under the line, a method "
     "does better here.",
-    means,
 )
 
 # %%
@@ -181,58 +162,11 @@ show_table(summary(by_size, ["method", "nodes"], HEADLINE))
 # ## The weights
 
 # %%
-largest = [
-    name for name in names if name in (f"ER2-{max(data['nodes'])}", f"SF4-{max(data['nodes'])}")
-]
-VIEWS = [
-    ("true", "raw", "true"),
-    ("found", "raw", "found"),
-    ("found, standardised", "standardised", "found"),
-]
-figure, axes = draw.panels(len(largest), 3, 2.7)
-for row, name in zip(axes, largest, strict=True):
-    for panel, (title, scale, column) in zip(row, VIEWS, strict=True):
-        cells = select(results.figures["matrices"], setting=name, part=scale)
-        matrix = cells.pivot(index="source", columns="target", values=column)
-        sns.heatmap(
-            matrix,
-            vmin=-2,
-            vmax=2,
-            cmap="vlag",
-            cbar=False,
-            square=True,
-            xticklabels=5,
-            yticklabels=5,
-            ax=panel,
-        )
-        panel.set_title(f"{name}: {title}")
-figure.colorbar(panel.collections[0], ax=axes, label="weight", shrink=0.6)
-draw.show_figure(
-    figure,
-    "The PC graph's weights before the threshold, for the seed of median SHD.",
-    results.figures["matrices"].query("setting in @largest"),
-)
-
-# %%
-curves = results.figures["curves"]
-curves = curves[curves.setting.str.startswith(("ER2", "SF4"))]
-figure, axes = draw.panels(1, 2, 3)
-for panel, (measure, label) in zip(
-    axes[0], {"energy": "energy", "weight_mae": "MAE of the weights"}.items(), strict=True
-):
-    sns.lineplot(
-        curves,
-        x="step",
-        y=measure,
-        hue="setting",
-        estimator="median",
-        errorbar=("pi", 50),
-        ax=panel,
-    )
-    panel.set(xscale="log", yscale="log", ylabel=label)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure, "The PC graph in training. Medians over seeds, with their quartiles.", curves
+if "matrices" in results.tables:
+    caption = "The PC graph's weights before the threshold, for the seed of median SHD."
+    show_figure(figures.weights(results), caption)
+show_figure(
+    figures.training(results), "The PC graph in training. Medians over seeds, with their quartiles."
 )
 
 # %% [markdown]

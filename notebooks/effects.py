@@ -3,25 +3,26 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 from scipy.stats import binomtest
 
+from benchmarks.chapters import OURS
+from benchmarks.chapters.effects import figures
+from benchmarks.chapters.effects.experiment import COVERAGE, IHDP, LALONDE, TUNNEL
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.chapters.effects.experiment import COVERAGE, IHDP, LALONDE, NO_CHANGE, TUNNEL
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("effects", workspace)
-settings, colours = results.run["settings"], draw.palette(results.trials.method)
+settings = results.settings
 lalonde, ihdp, tunnel, coverage = (
     results.select(part=part) for part in (LALONDE, IHDP, TUNNEL, COVERAGE)
 )
@@ -44,7 +45,7 @@ if len(ihdp):
 if len(tunnel):
     findings.append(f"On the light tunnel it is off by {against_best(tunnel)}.")
 say(" ".join(findings))
-if "DoWhy" not in colours:
+if "DoWhy" not in settings["methods"]:
     say("DoWhy is an optional extra, and runs in the `full` profile.")
 notice(results, workspace)
 
@@ -64,18 +65,10 @@ notice(results, workspace)
 # that on the men who were trained. The trial's own figure is an estimate too, from 445 men.
 
 # %%
-groups = dict(list(lalonde.groupby("setting", sort=False)))
-figure, axes = draw.panels(1, len(groups), 2.7, sharey=True)
-for panel, (name, own) in zip(axes.flat, groups.items(), strict=True):
-    for row in own.itertuples():
-        half = 0 if pd.isna(row.high) else (row.high - row.estimate) / 1000
-        panel.errorbar(row.estimate / 1000, row.method, None, half, "o", color=colours[row.method])
-    panel.axvline(own.truth.mean() / 1000, color=draw.GREY, linestyle="dashed")
-    panel.set(title=f"{name} controls", xlabel="effect, thousands of dollars")
-axes[0, 0].set(ylabel="method")
-axes[0, 0].invert_yaxis()
-caption = "The dashed line is the trial's result. Only ours was asked for an interval (95%)."
-draw.show_figure(figure, caption, lalonde)
+show_figure(
+    figures.lalonde(results),
+    "The dashed line is the trial's result. Only ours was asked for an interval (95%).",
+)
 table = lalonde.assign(dollars=lalonde.estimate.map("{:,.0f}".format, na_action="ignore"))
 table = table.groupby(["method", "setting"], sort=False).dollars.first().unstack(sort=False)
 table.loc[f"{OURS}: 95% interval"] = [f"{r.low:,.0f} to {r.high:,.0f}" for r in ours.itertuples()]
@@ -92,13 +85,7 @@ show_table(table)
 if len(ihdp):
     measures = {"effect_error": ("error", 3), "pehe": ("PEHE", 2), "seconds": ("seconds", 1)}
     show_table(summary(ihdp, ["method"], measures))
-    figure, axes = draw.panels(1, 2, 2.8, sharey=True)
-    for panel, measure in zip(axes.flat, ["effect_error", "pehe"], strict=True):
-        sns.stripplot(
-            ihdp, x=measure, y="method", hue="method", palette=colours, jitter=0, ax=panel
-        )
-        panel.set(xscale="log", xlabel=measures[measure][0])
-    draw.show_figure(figure, "One dot for each file.", ihdp)
+    show_figure(figures.ihdp(results), "One dot for each file.")
 else:
     say("There are no results without the data.")
 
@@ -115,14 +102,7 @@ else:
 if len(tunnel):
     errors = tunnel.groupby(["method", "setting"], sort=False).effect_error.first()
     show_table(errors.unstack(sort=False).round(2))
-    changes = results.figures["tunnel"].loc[lambda table: table.method != NO_CHANGE]
-    figure, axes = draw.panels(1, 1, 3.6)
-    panel = axes[0, 0]
-    panel.axline((0, 0), slope=1, color=draw.GREY, linewidth=0.8)
-    sns.scatterplot(changes, x="measured", y="predicted", hue="method", palette=colours, ax=panel)
-    panel.set(xlabel="measured change, deviations", ylabel="predicted change, deviations")
-    draw.shared_legend(figure)
-    draw.show_figure(figure, "One dot for each sensor in each experiment.", changes)
+    show_figure(figures.tunnel(results), "One dot for each sensor in each experiment.")
 else:
     say("There are no results without the data.")
 

@@ -3,27 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-import networkx as nx
-import seaborn as sns
 
-from benchmarks.claims.published import published
-from benchmarks.chapters.queries.claims import NAMES
-from benchmarks.datasets.scms import EDGES
+from benchmarks.chapters.end_to_end import figures
+from benchmarks.chapters.end_to_end.claims import TABLE_4
 from benchmarks.chapters.end_to_end.experiment import ON_FOUND, ON_TRUE
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
-from benchmarks.harness.pages.text import GRAPH_MEASURES, beside_published, say, show_table, summary
+from benchmarks.harness.pages.figures import show_figure
+from benchmarks.harness.pages.text import beside_published, say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
+from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
+from benchmarks.tasks.discovery import GRAPH_MEASURES
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("end_to_end", workspace)
 structure, queries = results.select(part="structure"), results.select(part="queries")
-data, paper = results.run["settings"]["data"], published("end_to_end")
+data, paper = results.settings["data"], TABLE_4
 exact = structure.set_index(["setting", "seed"]).shd.eq(0).rename("exact")
 queries = queries.join(exact, on=["setting", "seed"])
 
@@ -76,17 +74,7 @@ ours = structure.assign(graph=structure.setting, mae=structure.weight_mae)
 show_table(beside_published(ours, paper, "graph", measures))
 
 # %%
-figure, axes = draw.panels(2, 4, 2.2)
-for panel in axes.flat:
-    panel.set_axis_off()
-for panel, (graph, runs) in zip(axes.flat, structure.groupby("setting", sort=False), strict=False):
-    worst = runs.loc[runs.shd.idxmax()]
-    edges = select(results.figures["edges"], setting=graph, seed=worst.seed)
-    truth = nx.DiGraph((f"X{parent}", f"X{child}") for parent, child in EDGES[graph])
-    draw.draw_against(panel, truth, nx.from_pandas_edgelist(edges, create_using=nx.DiGraph))
-    panel.set_title(f"{graph}: {exact[graph].sum()} of {len(runs)} exact")
-draw.edge_legend(figure, ["right", "reversed", "extra", "missing"])
-draw.show_figure(figure, "The worst seed's graph, against the truth.", results.figures["edges"])
+show_figure(figures.worst_graphs(results), "The worst seed's graph, against the truth.")
 
 # %% tags=["remove-input"]
 if len(mistaken := structure[structure.shd > 0]):
@@ -102,18 +90,9 @@ if len(mistaken := structure[structure.shd > 0]):
 # ## Queries on the graph that was found
 
 # %%
-colours = draw.palette([ON_FOUND, ON_TRUE])
-figure, axes = draw.panels(1, 2, 3.2)
-for panel, measure in zip(axes[0], ["do_mmd", "cf_mse"], strict=True):
-    sns.stripplot(
-        queries, x="setting", y=measure, hue="method", hue_order=list(colours), palette=colours,
-        dodge=True, jitter=False, size=4, alpha=0.6, ax=panel,
-    )  # fmt: skip
-    panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100")
-    panel.tick_params("x", rotation=30)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure, "One dot for each seed. Where the found graph is right, the two agree.", queries
+show_figure(
+    figures.queries(results),
+    "One dot for each seed. Where the found graph is right, the two agree.",
 )
 
 # %%

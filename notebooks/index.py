@@ -8,36 +8,40 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = "quick"
 
 # %% tags=["remove-input"]
-from benchmarks.harness import record as records
-from benchmarks.harness.findings import headlines, tally
+from benchmarks.harness.claims import claims_table, findings, tally
 from benchmarks.harness.pages.text import say
-from benchmarks.harness.workspace import Workspace
+from benchmarks.harness.recording import outdated
+from benchmarks.harness.running import recorded, saved_results
+from benchmarks.harness.workspace import PUBLISHED, Workspace
 
-workspace, full = Workspace(profile, recorded), Workspace("full", recorded=True)
+workspace = Workspace(profile, saved)
+record = recorded("full", workspace)
 say(f"""
-    **{tally(records.claims(full))}** The experiments on images and on injection ran at a reduced
+    **{tally(claims_table(record))}** The experiments on images and on injection ran at a reduced
     size, at which a failure is only inconclusive.
 """)
 cards = [
     f":::{{grid-item-card}} {heading}\n:class-card: findings\n\n"
-    + "".join(f"- {text} [→]({chapter}.ipynb)\n" for chapter, text in findings.items())
+    + "".join(f"- {text} [→]({chapter}.ipynb)\n" for chapter, text in sentences.items())
     + ":::\n"
-    for heading, findings in headlines(records.available(full.reference)).items()
+    for heading, sentences in findings(record).items()
 ]
 say(f"::::{{grid}} 1 1 2 2\n:gutter: 2\n:margin: 0\n:padding: 0\n\n{''.join(cards)}::::")
 
 # %% tags=["remove-input"]
-if recorded:
+if (profile, saved) == ("full", PUBLISHED):
     say("Every page shows our recorded `full` run.")
 else:
     say(f"Those findings are from our recorded `full` run. The chapters show this `{profile}` run.")
-for name, result in records.available(workspace.results).items():
+for name, result in saved_results(workspace).items():
     if result.missing:
         say(f"**The data of [`{name}`]({name}.ipynb) were not there.** {result.missing}")
-for name in records.outdated(full):
+    if result.pending:
+        say(f"**[`{name}`]({name}.ipynb) has trials that have not run yet.**")
+for name in outdated(Workspace("full")):
     say(f"**The record of `{name}` is out of date:** its `quick` figures have changed since.")
 
 # %% [markdown]

@@ -3,33 +3,31 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-import networkx as nx
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.chapters.injection_real.claims import by_fold
-from benchmarks.claims.published import published
-from benchmarks.datasets.registry import SOURCES
+from benchmarks.chapters import FAIR, OURS, PUBLISHED
+from benchmarks.chapters.injection_real import figures
+from benchmarks.chapters.injection_real.claims import TABLE_1, by_fold
 from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED, PARTIAL, REFINED
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
-from benchmarks.chapters.injection_real.tables import measure_of, score_text, scored
+from benchmarks.chapters.injection_real.tables import largest, measure_of, score_text, scored
+from benchmarks.datasets.registry import SOURCES
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import FAIR, OURS, PUBLISHED, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("injection_real", workspace)
-settings, trials = results.run["settings"], results.trials
-largest = trials[trials.rows == trials.groupby("setting").rows.transform("max")]
+settings, trials = results.settings, results.trials
 tables = [name for name in settings["tables"] if name in set(trials.setting)]
 
 # %% tags=["remove-input"]
-own = select(largest, setting=tables[0])
+own = select(largest(results), setting=tables[0])
 mean = scored(own).groupby(["part", "method"]).score.mean()
 say(f"""
     **On {tables[0].title()} at N = {own.rows.max():,}, injection moves the {measure_of(own)} from
@@ -72,12 +70,11 @@ show_verdicts("injection_real", results, workspace)
 # The mean and deviation over folds. A higher AUC is better, and so is a lower MSE.
 
 # %%
-paper = published("injection")
-paper["text"] = [f"{row.mean:.2f} ± {row.sd:.2f}" for row in paper.itertuples()]
+paper = TABLE_1.assign(text=[f"{row.mean:.2f} ± {row.sd:.2f}" for row in TABLE_1.itertuples()])
 for name in tables:
     own, rows = select(trials, setting=name), {}
     for (size, protocol), cell in own.groupby(["rows", "part"]):
-        theirs = select(paper, setting=name, train_rows={8000: 10000}.get(size, size))
+        theirs = select(paper, dataset=name, train_rows={8000: 10000}.get(size, size))
         rows[f"{size:,}", "the paper"] = dict(zip(theirs.method, theirs.text, strict=True))
         rows[f"{size:,}", protocol] = {
             m: score_text(t) for m, t in cell.groupby("method", sort=False)
@@ -105,7 +102,7 @@ for name in tables:
 # At the largest $N$, on the same folds:
 
 # %%
-fair = select(largest, part=FAIR)
+fair = select(largest(results), part=FAIR)
 rows = {
     f"{name} ({measure_of(own)})": {
         m: score_text(select(own, method=m)) for m in settings["predictors"]
@@ -126,25 +123,11 @@ say(f"Against the MLP, {OURS} has {', '.join(gaps)}.")
 # ## The threshold
 
 # %%
-curves = scored(results.figures["curves"])
-figure, axes = draw.panels(2, len(tables), 2.4)
-for row, protocol in zip(axes, (PUBLISHED, FAIR), strict=True):
-    for panel, name in zip(row, tables, strict=True):
-        curve = select(curves, part=protocol, setting=name)
-        curve = curve.assign(tau=curve.groupby("share").threshold.transform("mean"))
-        castle = scored(select(largest, part=protocol, setting=name, method=CASTLE))
-        sns.lineplot(
-            curve, x="tau", y="score", marker="o", errorbar=("pi", 100), label=INJECTED, ax=panel
-        )
-        panel.axhline(castle.score.mean(), color=draw.GREY, linestyle="dashed", label=CASTLE)
-        panel.set(title=f"{name}\n{protocol}", xlabel="τ", ylabel=measure_of(castle))
-draw.shared_legend(figure)
 shares = ", ".join(f"{share:.0%}" for share in reversed(settings["shares"]))
-draw.show_figure(
-    figure,
+show_figure(
+    figures.threshold(results),
     f"Figure 7, at the largest N. From the left, the points keep {shares} of the edges of Eq. 2, "
     "and stand at the folds' mean τ. A band runs from the best fold to the worst.",
-    curves,
 )
 
 # %% [markdown]
@@ -155,30 +138,14 @@ draw.show_figure(
 # relationship or marital status.
 
 # %%
-edges = results.figures["adult"]
-if len(edges):
-    allowed = nx.from_pandas_edgelist(select(edges, method=PARTIAL), create_using=nx.DiGraph)
-    figure, axes = draw.panels(1, 1, 4.2)
-    sns.heatmap(
-        nx.to_pandas_adjacency(allowed, sorted(allowed)), cmap=["white", draw.BLUE], cbar=False,
-        linewidths=0.5, linecolor="0.85", square=True, ax=axes[0, 0],
-    )  # fmt: skip
-    axes[0, 0].set(xlabel="effect", ylabel="cause")
-    draw.show_figure(
-        figure,
-        f"The {allowed.number_of_edges()} edges that the rules allow.",
-        select(edges, method=PARTIAL),
-    )
+if "adult" in results.tables:
+    rules = figures.rules(results)
+    show_figure(rules, f"The {len(rules.table)} edges that the rules allow.")
     for protocol in (PUBLISHED, FAIR):
-        figure, axes = draw.panels(1, 2, 4.2)
-        for panel, arm in zip(axes.flat, (INJECTED, REFINED), strict=True):
-            own = select(edges, part=protocol, method=arm)
-            graph = nx.from_pandas_edgelist(own, create_using=nx.DiGraph)
-            draw.draw_within(panel, allowed, graph, "income")
-            panel.set_title(f"{arm}, {protocol}: {len(own)} edges")
-        caption = "The first fold's graph, before and after the rules. Dashed edges break a rule."
-        draw.show_figure(
-            figure, f"{caption} Blue ones run into income.", select(edges, part=protocol)
+        show_figure(
+            figures.adults_graphs(results, protocol),
+            "The first fold's graph, before and after the rules. Dashed edges break a rule. Blue "
+            "ones run into income.",
         )
 else:
     say("There is none without the data.")

@@ -3,38 +3,30 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.chapters.injection_real.claims import by_fold, shortfall
-from benchmarks.harness.verdicts import interval
+from benchmarks.chapters import FAIR, PUBLISHED
+from benchmarks.chapters.injection_real.claims import by_fold
 from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED
+from benchmarks.chapters.injection_real.tables import interval_text, score_text
+from benchmarks.chapters.injection_survival import figures
 from benchmarks.chapters.injection_survival.experiment import INTERVENED, UNCHANGED
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
-from benchmarks.chapters.injection_real.tables import interval_text, measure_of, score_text
+from benchmarks.chapters.injection_survival.figures import gain
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, spread
 from benchmarks.harness.pages.verdicts import notice
 from benchmarks.harness.results import Results, select
-from benchmarks.harness.workspace import FAIR, PUBLISHED, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("injection_survival", workspace)
-real = Results.load(workspace.results / "injection_real").trials
+table_1 = Results.load(workspace.output / "injection_real")
 ladder, shift = results.select(part="ladder"), results.select(part="shift")
-
-
-def gain(trials: pd.DataFrame) -> pd.Series:
-    return -shortfall(select(trials, method=INJECTED), select(trials, method=CASTLE))
-
-
-gains = pd.DataFrame(
-    {"protocol": protocol, "table": name, "N": rows, **interval(gain(own))._asdict()}
-    for (protocol, name, rows), own in real.groupby(["part", "setting", "rows"])
-)
+gains = figures.gains(table_1)
 
 # %% tags=["remove-input"]
 clear = gains.assign(better=gains.low > 0, worse=gains.high < 0).groupby("protocol")
@@ -60,20 +52,9 @@ notice(results, workspace)
 # synthetic data, the [verdicts](injection_synthetic.ipynb) and figures set the two side by side.
 
 # %%
-tables = real.setting.unique()
-figure, axes = draw.panels(-(-len(tables) // 2), min(2, len(tables)), 2.6)
-for panel, name in zip(axes.flat, tables, strict=False):
-    for side, protocol in enumerate((PUBLISHED, FAIR)):
-        own = select(gains, protocol=protocol, table=name)
-        places = [place + 0.2 * side - 0.1 for place in range(len(own))]
-        panel.errorbar(places, own["mean"], own.high - own["mean"], fmt="o", ms=4, label=protocol)
-    panel.axhline(0, color=draw.GREY, linewidth=1)
-    panel.set_xticks(range(len(own)), [f"{rows:,}" for rows in own.N])
-    unit = "AUC" if measure_of(select(real, setting=name)) == "AUC" else "MSE / CASTLE's"
-    panel.set(title=name, xlabel="N", ylabel=f"gain in {unit}", xlim=(-0.5, len(own) - 0.5))
-draw.shared_legend(figure)
-draw.show_figure(
-    figure, "Above 0, injection helps. Bars are 95% intervals over the outer folds.", gains
+show_figure(
+    figures.both_protocols(table_1),
+    "Above 0, injection helps. Bars are 95% intervals over the outer folds.",
 )
 
 # %% [markdown]
@@ -108,12 +89,7 @@ if len(ladder):
         {-steps.min():.2f}, at the row *{steps.idxmin()}*. On unscaled columns a mask can help just
         by cutting the census weight. An AUC of 0.5 is a graph that left income no parent.
     """)
-    figure, axes = draw.panels(1, 1, 2.8)
-    named = ladder.assign(setting=ladder.setting.str.replace("without ", "without\n"))
-    draw.dots(axes[0, 0], named, "setting", "auc", draw.palette([CASTLE, INJECTED]))
-    axes[0, 0].set(xlabel="protocol", ylabel="AUC")
-    draw.shared_legend(figure)
-    draw.show_figure(figure, "Adult. A bar runs from the best fold to the worst.", ladder)
+    show_figure(figures.ladder(results), "Adult. A bar runs from the best fold to the worst.")
 else:
     say("There is no answer without the data.")
 
@@ -130,15 +106,7 @@ else:
 # its edges, or none. With none, it injects the graph that it finds.
 
 # %%
-figure, axes = draw.panels(1, 1, 3.2)
-colours = draw.palette(shift.method)
-sns.boxplot(
-    shift, x="setting", y="mse", hue="method", palette=colours, whis=(0, 100), log_scale=True,
-    fill=False, linewidth=1, gap=0.15, ax=axes[0, 0],
-)  # fmt: skip
-axes[0, 0].set(xlabel="the target's non-parents", ylabel="MSE; the target's variance is 1")
-draw.shared_legend(figure)
-draw.show_figure(figure, "Boxes hold half of the graphs, and whiskers all.", shift)
+show_figure(figures.shifts(results), "Boxes hold half of the graphs, and whiskers all.")
 by_seed = shift.pivot(index="seed", columns=["setting", "method"], values="mse")
 table = shift.groupby(["method", "setting"], sort=False).mse.agg(spread).unstack(sort=False)
 table[f"{INTERVENED}, less Boosting's"] = {

@@ -3,23 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.chapters.injection_synthetic.claims import ARMS, FIGURE_1, comparable
+from benchmarks.chapters import FAIR, PUBLISHED
+from benchmarks.chapters.injection_synthetic import figures
+from benchmarks.chapters.injection_synthetic.claims import FIGURE_1
 from benchmarks.chapters.injection_synthetic.experiment import AXES, BASELINE, INJECTED, cells
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
+from benchmarks.chapters.injection_synthetic.figures import MEASURES, NAMES, along
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
-from benchmarks.harness.workspace import FAIR, PUBLISHED, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("injection_synthetic", workspace)
-settings, PROTOCOLS = results.run["settings"], (PUBLISHED, FAIR)
+settings = results.settings
 
 # %% tags=["remove-input"]
 recall = results.select(**FIGURE_1).groupby(["part", "method"]).recall.mean()
@@ -62,44 +64,15 @@ show_verdicts("injection_synthetic", results, workspace)
 # ## Results
 
 # %%
-NAMES = {
-    "samples": "rows for each node, s",
-    "nodes": "nodes, |V|",
-    "degree": "edges for each node, e",
-    "known": "share of edges known",
-    "noise": "share of noise columns",
-    "size": "network",
-    "link": "link",
+CAPTIONS = {
+    "samples": "Figure 1. The re-based mark is CASTLE+'s mean × (1 + the share known).",
+    "nodes": "Figure 5: more nodes.",
+    "degree": "Figure 5: more edges.",
+    "known": "Figure 6: more knowledge.",
 }
-MEASURES = {"recall": "recall", "precision": "precision", "mse": "target's MSE"}
-
-
-def along(axis: str) -> pd.DataFrame:
-    return pd.concat(comparable(results, protocol, axis).trials for protocol in PROTOCOLS)
-
-
-def show_along(axis: str, caption: str) -> None:
-    figure, axes = draw.panels(2, 3, 2.2, sharey="col")
-    for row, (protocol, trials) in zip(axes, along(axis).groupby("part"), strict=True):
-        for panel, (measure, title) in zip(row, MEASURES.items(), strict=True):
-            sns.boxplot(
-                trials, x=axis, y=measure, hue="method", hue_order=ARMS, ax=panel, whis=(0, 100),
-                linewidth=0.8, gap=0.15, fill=False,
-            )  # fmt: skip
-            panel.set(title=protocol, xlabel=NAMES[axis], ylabel=title)
-        line = trials[trials.method == BASELINE].groupby(axis).rebased.mean()
-        if protocol == PUBLISHED and axis in ("samples", "known"):
-            row[0].plot(line.to_numpy(), "_", color="k", markersize=16, label="re-based CASTLE+")
-    draw.shared_legend(figure)
-    draw.show_figure(
-        figure, f"{caption} Boxes hold half of the seeds, and whiskers all.", along(axis)
-    )
-
-
-show_along("samples", "Figure 1. The re-based mark is CASTLE+'s mean × (1 + the share known).")
-show_along("nodes", "Figure 5: more nodes.")
-show_along("degree", "Figure 5: more edges.")
-show_along("known", "Figure 6: more knowledge.")
+for axis, caption in CAPTIONS.items():
+    caption = f"{caption} Boxes hold half of the seeds, and whiskers all."
+    show_figure(figures.boxes(results, axis), caption)
 
 # %% [markdown]
 # ### Noise columns, the network's size, and the link
@@ -107,7 +80,7 @@ show_along("known", "Figure 6: more knowledge.")
 # %%
 SCORES = {name: (title, 2) for name, title in MEASURES.items()}
 for axis in ("noise", "size", "link"):
-    named = along(axis).rename(columns={"part": "protocol", axis: NAMES[axis]})
+    named = along(results, axis).rename(columns={"part": "protocol", axis: NAMES[axis]})
     show_table(summary(named, ["protocol", NAMES[axis], "method"], SCORES).sort_index())
 every = results.trials.rename(columns={"part": "protocol"})
 for (link, size), own in every.groupby(["link", "size"], sort=False):

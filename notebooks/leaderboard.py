@@ -3,49 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-from itertools import cycle
 
-import pandas as pd
-
-from benchmarks.harness.verdicts import interval
+from benchmarks.chapters import OURS
+from benchmarks.chapters.leaderboard import figures
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("leaderboard", workspace)
-settings, main = results.run["settings"], results.select(part="main")
-
-
-def against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
-    """Pair ours with each rival by graph and seed, and keep the rival that it leads least."""
-    scores = trials.fillna({"graph": ""}).pivot(
-        index=["graph", "seed"], columns="method", values=measure
-    )
-    gaps = scores.drop(columns=OURS).rsub(scores[OURS], axis=0)
-    rival = gaps.mean().idxmax()
-    mean, low, high = interval(gaps[rival].dropna())
-    within = "" if pd.isna(low) else f" ({low:+.1f} to {high:+.1f})"
-    return {
-        "ours": round(scores[OURS].mean(), 1),
-        "best rival": rival,
-        "ours − theirs": f"{mean:+.1f}{within}",
-        "gap": mean,
-    }
-
-
+main = results.select(part="main")
 regimes = dict(list(main.groupby("setting", sort=False)))
-standings = {
-    measure: pd.DataFrame({name: against_best(own, measure) for name, own in regimes.items()}).T
-    for measure in ("shd", "class_shd")
-}
+standings = {measure: figures.standings(results, measure) for measure in ("shd", "class_shd")}
 
 # %% tags=["remove-input"]
 behind = standings["class_shd"].query("gap > 0.5").index
@@ -90,30 +66,10 @@ for measure, title in {"class_shd": "Class SHD", "shd": "SHD"}.items():
 # ## Accuracy against time
 
 # %%
-colours = draw.palette(main.method) | {"Empty graph": draw.GREY}
-markers = dict(zip(colours, cycle("*osD^vP<>Xh"), strict=False))
-figure, axes = draw.panels(-(-len(regimes) // 3), 3, 2.2, sharex=True)
-for panel in axes.flat[len(regimes) :]:
-    panel.set_axis_off()
-for panel, (name, trials) in zip(axes.flat, regimes.items(), strict=False):
-    for method, own in trials.groupby("method", sort=False):
-        mean, low, _ = interval(own.shd.dropna())
-        panel.errorbar(
-            max(own.seconds.mean(), 1e-3), mean, 0 if pd.isna(low) else mean - low, label=method,
-            fmt=markers[method], color=colours[method], ms=9 if method == OURS else 4, lw=0.9,
-        )  # fmt: skip
-    panel.set(
-        title=name,
-        xscale="log",
-        xlabel="seconds",
-        ylabel="SHD",
-        xlim=(5e-4, 3 * main.seconds.max()),
-    )
-    top = 1.15 * trials.groupby("method").shd.mean().max()
-    panel.set_ylim(-top / 20, top)
-    panel.tick_params(labelbottom=True)
-draw.shared_legend(figure, columns=5)
-draw.show_figure(figure, "Mean SHD with its 95% interval, against mean processor time.", main)
+show_figure(
+    figures.accuracy_against_time(results),
+    "Mean SHD with its 95% interval, against mean processor time.",
+)
 
 # %% [markdown]
 # With hidden confounders every method draws edges that are not there, and none can say so. The

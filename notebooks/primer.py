@@ -28,10 +28,6 @@
 # coding *clamps* the values that it knows and lets the others *relax* downhill. Each variable needs
 # only its own error and its children's.
 
-# %% tags=["parameters"]
-profile = "quick"
-recorded = False
-
 # %% tags=["show-input"]
 import pc_engine as pce
 

@@ -3,33 +3,37 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-import matplotlib.pyplot as plt
-import seaborn as sns
 
-from benchmarks.chapters.queries.claims import NAMES
+from benchmarks.chapters import PAPER
+from benchmarks.chapters.queries import figures
+from benchmarks.chapters.queries.claims import beside_dowhy
+from benchmarks.chapters.queries.experiment import (
+    LINKS,
+    TRUTH,
+    on_papers_graphs,
+    on_scms,
+    paper_epochs,
+)
 from benchmarks.datasets.scms import featured
-from benchmarks.chapters.queries.experiment import LINKS, TRUTH, paper_epochs
-from benchmarks.harness.running import run
-from benchmarks.harness.findings import beside_dowhy
-from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice, show_verdicts
 from benchmarks.harness.results import select
-from benchmarks.harness.workspace import PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
+from benchmarks.tasks.queries import NAMES
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("queries", workspace)
-trials, settings = results.trials, results.run["settings"]
-graphs, colours = settings["data"]["graphs"], draw.palette(trials.method)
-epochs = paper_epochs(settings)
-main = trials[trials.setting.isin(graphs)]
+trials, main, settings = on_scms(results), on_papers_graphs(results), results.settings
+graphs, epochs = settings["data"]["graphs"], paper_epochs(settings)
 
 # %% tags=["remove-input"]
 error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False)
-share = results.figures["abduction"].set_index(["exogenous_error", "steps"]).share
+share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share
 say(f"""
     **After {epochs:,} epochs of the paper's recipe, a counterfactual is off by
     {error[PAPER, "linear"]:.1f}% of a standard deviation on the linear structural causal models
@@ -96,19 +100,10 @@ show_verdicts("queries", results, workspace)
 # ## Accuracy
 
 # %%
-figure, axes = draw.panels(3, 2, 2.3, sharex=True, sharey="row")
-for row, measure in zip(axes, ["obs_mmd", "do_mmd", "cf_mse"], strict=True):
-    for panel, link in zip(row, LINKS, strict=True):
-        scored = select(main, part=link)
-        draw.dots(panel, scored[scored[measure] > 1e-6], "setting", measure, colours)
-        panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]}\n× 100", title=link)
-        panel.tick_params("x", rotation=30)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure,
+show_figure(
+    figures.accuracy(results),
     "The three kinds of query. Dots are means over seeds, and bars run from the best seed to the "
     "worst. The true SCM's counterfactuals are exact, so the last row has no floor.",
-    main,
 )
 
 # %%
@@ -152,54 +147,24 @@ show_table(table.set_axis(["counterfactual MAE", "seconds to fit"], axis=1))
 # ### Longer paths and other noise
 
 # %%
-varied = trials[~trials.setting.isin(graphs) & (trials.method != TRUTH)]
-figure, axes = draw.panels(1, 2, 3, sharey=True)
-for panel, link in zip(axes[0], LINKS, strict=True):
-    present = {method: colours[method] for method in varied.method}
-    draw.dots(panel, select(varied, part=link), "setting", "cf_mse", present)
-    panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual MSE × 100", title=link)
-    panel.tick_params("x", rotation=30)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure,
+show_figure(
+    figures.robustness(results),
     "Long chains, and the confounder graph under other noise. Means over seeds, with bars from the "
     "best to the worst.",
-    varied,
 )
 
 # %% [markdown]
 # ## The distributions
 
-
 # %%
-def ladder(graph: str, link: str) -> plt.Figure:
-    bars = select(results.figures["histograms"], setting=graph, part=link)
-    rungs, variables = bars.rung.unique(), bars.variable.unique()
-    figure, axes = draw.panels(len(rungs), len(variables), 1.25, layout=None)
-    figure.subplots_adjust(0.06, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
-    for row, rung in zip(axes, rungs, strict=True):
-        for panel, variable in zip(row, variables, strict=True):
-            true, ours = (
-                select(bars, rung=rung, variable=variable, method=m) for m in (TRUTH, PAPER)
-            )
-            panel.fill_between(true.value, true.share, step="mid", color="0.8", label=TRUTH)
-            panel.step(ours.value, ours.share, where="mid", color=draw.BLUE, label=PAPER)
-            panel.locator_params("x", nbins=3)
-            panel.set(yticks=[], xlabel=variable if rung == rungs[-1] else None)
-        row[0].set_ylabel(f"{rung}\nshare")
-    draw.shared_legend(figure)
-    return figure
-
-
 for graph in reversed(graphs):
     for link in reversed(LINKS):
         first = graph == graphs[-1] and link == "non-linear"
-        draw.show_figure(
-            ladder(graph, link),
+        show_figure(
+            figures.ladder(results, graph, link),
             f"The {link} {graph}, first seed: the share of rows at each value. In the last two "
             f"rows {featured(graph)} is set one deviation above its mean. Both models sample "
             "from the same random numbers.",
-            select(results.figures["histograms"], setting=graph, part=link),
             folded="" if first else f"The {link} {graph}",
         )
 
@@ -211,18 +176,9 @@ for graph in reversed(graphs):
 # at the level of the batches' noise.
 
 # %%
-CURVES = {"energy": "energy", "noise_mae": "noise MAE × 100", "cf_mae": "counterfactual\nMAE × 100"}
-figure, axes = draw.panels(2, 3, 2.5, sharex=True)
-for row, link in zip(axes, LINKS, strict=True):
-    curves = select(results.figures["curves"], part=link)
-    for panel, (measure, label) in zip(row, CURVES.items(), strict=True):
-        sns.lineplot(curves, x="epoch", y=measure, hue="setting", errorbar="se", ax=panel)
-        panel.set(xscale="log", yscale="log", ylabel=label, title=link)
-draw.shared_legend(figure)
-draw.show_figure(
-    figure,
+show_figure(
+    figures.convergence(results),
     "The PC graph in training. Means over seeds, with their standard errors.",
-    results.figures["curves"],
 )
 
 # %% [markdown]
@@ -235,16 +191,9 @@ draw.show_figure(
 # noise in every model, so one small graph settles the matter.
 
 # %%
-figure, axes = draw.panels(1, 1, 2.6)
-panel = axes[0, 0]
-shares = results.figures["abduction"].rename(columns={"exogenous_error": "error of u"})
-sns.lineplot(shares, x="steps", y="share", hue="error of u", marker="o", ax=panel)
-panel.axvline(8, color=draw.GREY, linestyle=":")
-panel.set(xscale="log", xlabel="steps at the rate 0.003", ylabel="share of the noise recovered")
-draw.show_figure(
-    figure,
+show_figure(
+    figures.abduction(results),
     "Abduction under each reading, free of chance. The dotted line is Appendix C's 8 steps.",
-    shares,
 )
 
 # %% tags=["remove-input"]
@@ -259,7 +208,7 @@ say(f"""
 # ## Is an intervention cheaper?
 
 # %% tags=["remove-input"]
-timed = results.figures["intervention"]
+timed = results.tables["intervention"]
 TIMES = {
     "intervene_seconds": "zero the error",
     "cut_and_condition_seconds": "cut the graph, and condition",

@@ -3,22 +3,21 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
-import networkx as nx
-import pandas as pd
 
+from benchmarks.chapters import PAPER
+from benchmarks.chapters.sachs import figures
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.chapters.discovery.experiment import SCALES
-from benchmarks.harness.running import run
-from benchmarks.harness.pages import figures as draw
-from benchmarks.harness.pages.text import GRAPH_MEASURES, say, show_table, summary
+from benchmarks.harness.pages.figures import show_figure
+from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice
-from benchmarks.harness.results import select
-from benchmarks.harness.workspace import PAPER, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
+from benchmarks.tasks.discovery import GRAPH_MEASURES, SCALES
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("sachs", workspace)
 trials = results.trials
 
@@ -27,10 +26,11 @@ if not results.missing:
     scores = trials.groupby(["setting", "part", "method"])[["shd", "f1"]].mean()
     sample, scale, best = scores.f1.idxmax()
     ours = scores.xs(PAPER, level="method")
+    consensus = len(results.tables["consensus"].groupby(["source", "target"]))
     say(f"""
         **On the Sachs proteins the PC graph's F1 is {ours.f1.min():.2f} to {ours.f1.max():.2f}, and
         it gets {ours.shd.min():.0f} to {ours.shd.max():.0f} edges wrong. The empty graph gets
-        {len(results.figures["consensus"])} wrong.** The best F1 of any method is
+        {consensus} wrong.** The best F1 of any method is
         {scores.f1.max():.2f}, by {best} on the {sample} cells. The paper has no such experiment, so
         this chapter gives no verdict.
     """)
@@ -63,34 +63,13 @@ else:
     show_table(table.sort_index(level=[0, 1], sort_remaining=False))
     say("Seeds change only a method's own random choices, since the data are fixed.")
 
-
 # %%
-def as_graph(edges: pd.DataFrame) -> nx.DiGraph:
-    return nx.from_pandas_edgelist(edges, create_using=nx.DiGraph)
-
-
-methods = trials.method.unique()
 for sample in trials.setting.unique():
     for scale in SCALES:
-        figure, axes = draw.panels(-(-len(methods) // 3), 3, 3)
-        for panel in axes.flat:
-            panel.set_axis_off()
-        for panel, method in zip(axes.flat, methods, strict=False):
-            labels = {"method": method, "setting": sample, "part": scale, "seed": 0}
-            trial = select(trials, **labels).iloc[0]
-            if trial.status == "ok":
-                found = as_graph(select(results.figures["edges"], **labels))
-                draw.draw_against(panel, as_graph(results.figures["consensus"]), found)
-            panel.set_title(
-                f"{method}: " + (f"SHD {trial.shd:.0f}" if trial.status == "ok" else trial.status)
-            )
-        draw.edge_legend(figure)
         title = f"The {sample} cells, {scale} columns"
-        caption = f"{title}: each method's graph against the consensus, for the first seed."
-        draw.show_figure(
-            figure,
-            caption,
-            select(results.figures["edges"], setting=sample, part=scale),
+        show_figure(
+            figures.graphs(results, sample, scale),
+            f"{title}: each method's graph against the consensus, for the first seed.",
             folded="" if scale == "raw" else title,
         )
 

@@ -3,23 +3,25 @@
 
 # %% tags=["parameters"]
 profile = "quick"
-recorded = False
+saved = ""
 
 # %%
 import pandas as pd
-import seaborn as sns
 
-from benchmarks.harness.running import run
-from benchmarks.chapters.speed.experiment import AUTOGRAD, PCX, SAME_UPDATE, medians
-from benchmarks.harness.pages import figures as draw
+from benchmarks.chapters import OURS
+from benchmarks.chapters.speed import AUTOGRAD, PCX, SAME_UPDATE, figures
+from benchmarks.chapters.speed.experiment import medians
+from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice
-from benchmarks.harness.workspace import OURS, Workspace
+from benchmarks.harness.running import run
+from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, recorded)
+workspace = Workspace(profile, saved)
 results = run("speed", workspace)
-timed, settings = results.select(part="speed", status="ok"), results.run["settings"]
+timed, settings = results.select(part="speed", status="ok"), results.settings
 median = medians(timed).reset_index()
+print(median.round(2).to_string(index=False))  # For `make speed`.
 
 # %% tags=["remove-input"]
 ratios = median.groupby(
@@ -34,7 +36,7 @@ for rival, title in {PCX: "The fastest way to write it in pcx", AUTOGRAD: "Plain
 say(f"""
     **{" ".join(finding[:1])}** {" ".join(finding[1:])} Our engine runs at {shares.min():.0%} to
     {shares.max():.0%} of this machine's rate in a large matrix product, which was
-    {timed.product_gflops.median():.0f} GFLOP/s on {results.run["hardware"]["cores"]} cores.
+    {timed.product_gflops.median():.0f} GFLOP/s on {results.batches[0].origin.hardware.cores} cores.
 """)
 if PCX not in ratios:
     say("pcx needs an environment of its own, and is not in this run. `make speed` times it.")
@@ -75,16 +77,8 @@ show_table(networks[["topology", "activation", "start", "batch", "steps"]])
 # ## Results
 
 # %%
-figure, axes = draw.panels(len(networks), 1, 1.7)
-colours = draw.palette(timed.method)
-for panel, (name, turns) in zip(axes[:, 0], timed.groupby("setting", sort=False), strict=True):
-    sns.barplot(
-        turns, x="epoch_seconds", y="method", hue="method", palette=colours, estimator="median",
-        errorbar=("pi", 100), ax=panel,
-    )  # fmt: skip
-    panel.set(title=name, xlabel="seconds for an epoch", ylabel="engine")
-draw.show_figure(
-    figure, "Medians over the rounds, with lines from the fastest to the slowest.", timed
+show_figure(
+    figures.epochs(results), "Medians over the rounds, with lines from the fastest to the slowest."
 )
 
 # %%
@@ -129,15 +123,9 @@ say(f"""
 
 # %%
 search = results.select(part="search")
-figure, axes = draw.panels(1, 2, 2.8)
-for panel, axis in zip(axes.flat, ("nodes", "rows"), strict=True):
-    sns.lineplot(
-        search[search.setting == axis], x=axis, y="seconds", hue="method", marker="o", ax=panel,
-        errorbar=("pi", 100),
-    )  # fmt: skip
-    panel.set(xscale="log", yscale="log")
-draw.shared_legend(figure)
-draw.show_figure(figure, "ER2 graphs. A band runs from the fastest seed to the slowest.", search)
+show_figure(
+    figures.search(results), "ER2 graphs. A band runs from the fastest seed to the slowest."
+)
 size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
 named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
 measures = {"seconds": ("seconds", 2), "class_errors": ("class SHD", 1), "peak_gb": ("added GB", 2)}

@@ -10,12 +10,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from . import networks, registry, sachs
+from . import networks, sachs
 from .additive import additive
 from .random_graphs import as_table, linear, standardised
 
-# Where each real source's files are, below the profile's data.
-FOLDERS = {name: f"networks/{name}" for name in registry.GROUPS["networks"]}
+REAL = ("bnlearn", "light-tunnel", "sachs")
 
 
 class Case(NamedTuple):
@@ -24,14 +23,10 @@ class Case(NamedTuple):
     interventions: list[str | None] | None = None
 
 
-def missing(regime: dict[str, Any], data: Path) -> str:
-    return registry.missing(data / FOLDERS[regime["source"]]) if regime["source"] in FOLDERS else ""
-
-
 def cases(regime: dict[str, Any], seeds: list[int], data: Path) -> Iterator[tuple[str, int, Case]]:
     """Yield (graph, seed, case). Columns are standardised unless the regime is `raw`."""
     for graph, seed in product(regime.get("graphs", [""]), seeds):
-        case = _case(regime, graph, seed, data / FOLDERS.get(regime["source"], ""))
+        case = _case(regime, graph, seed, data / regime["source"])
         table = case.table if regime.get("raw") else standardised(case.table)
         yield graph, seed, case._replace(table=table)
 

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from . import registry
+from ..harness.fetching import missing
 from .random_graphs import seeded
 
 CONTROLS = {"experimental": "nsw_dw", "CPS": "cps_controls", "PSID": "psid_controls"}
-STAND_IN = "causaldata's copies stand in for the NSW and CPS samples."
 TRUTH_ROWS = 200_000
 
 
@@ -37,13 +36,13 @@ def _confounded(table: pd.DataFrame) -> list[tuple[str, str]]:
     return [(n, "treat") for n in causes if n != "treat"] + [(n, outcome) for n in causes]
 
 
-def lalonde(folder: Path, controls: list[str]) -> tuple[dict[str, Study], str]:
-    """Return the NSW's treated men beside each group of controls, and advice if data are absent."""
-    if advice := registry.missing(folder):
+def lalonde(folder: Path, controls: list[str]) -> dict[str, Study]:
+    """Return the NSW's treated men beside each group of controls. Two groups have a stand-in."""
+    if missing(folder):
         from causaldata import cps_mixtape, nsw_mixtape
 
         samples = {"experimental": nsw_mixtape.load_pandas().data}
-        samples["CPS"], advice = cps_mixtape.load_pandas().data, f"{STAND_IN}\n{advice}"
+        samples["CPS"] = cps_mixtape.load_pandas().data
     else:
         samples = {name: pd.read_stata(folder / f"{file}.dta") for name, file in CONTROLS.items()}
     trial, studies = samples["experimental"], {}
@@ -52,7 +51,7 @@ def lalonde(folder: Path, controls: list[str]) -> tuple[dict[str, Study], str]:
         parts = trial.query("treat == 1"), samples[name].query("treat == 0")
         table = pd.concat(parts, ignore_index=True).drop(columns="data_id").astype(float)
         studies[name] = Study(table, _confounded(table), effect, on_treated=True)
-    return studies, advice
+    return studies
 
 
 def ihdp(folder: Path, number: int) -> Study:

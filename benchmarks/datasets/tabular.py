@@ -8,10 +8,9 @@ from mlxtend.data import boston_housing_data
 
 from pc_engine import Knowledge
 
-from . import registry
+from ..harness.fetching import missing
 
 CLASSIFIED = ("adult", "heloc")
-STAND_IN = "mlxtend's copy stands in for Boston."
 
 
 def adult(folder: Path) -> pd.DataFrame:
@@ -48,20 +47,17 @@ def california(folder: Path) -> pd.DataFrame:
     )
 
 
-def load(names: list[str], data: Path) -> tuple[dict[str, pd.DataFrame], str]:
-    """Return the tables that can be had, and advice if any is absent or has a stand-in."""
+def load(names: list[str], data: Path) -> dict[str, pd.DataFrame]:
+    """Return the tables that can be had. Boston has a stand-in."""
     readers = {reader.__name__: reader for reader in (adult, heloc, boston, california)}
-    tables, advice = {}, []
+    tables = {}
     for name in names:
-        if not (missing := registry.missing(data / name)):
+        if not missing(data / name):
             tables[name] = readers[name](data / name).astype(float)
         elif name == "boston":
             features, target = boston_housing_data()
             tables[name] = pd.DataFrame(features).add_prefix("x").assign(MEDV=target)
-            advice += [STAND_IN, missing]
-        else:
-            advice.append(missing)
-    return tables, "\n".join(advice)
+    return tables
 
 
 def adult_rules(columns: list[str]) -> Knowledge:

@@ -61,7 +61,9 @@ def execute(page: str, workspace: Workspace) -> None:
 
 
 def _executed(notebook: Any, workspace: Workspace) -> Any:
-    declared = "".join(c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", ()))
+    declared = "".join(
+        c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", ())
+    )
     parameters = {"profile": workspace.profile, "saved": workspace.saved}
     encryption = "auto" if zmq.has("curve") else "disabled"  # Without Curve, `auto` raises.
     return papermill.execute_notebook(

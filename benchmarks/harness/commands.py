@@ -45,7 +45,9 @@ def repro(request: Request) -> int:
 
     prepare(request.chapters, workspace)
     _run(request.chapters, request)
-    execute_all([*request.chapters, *([] if request.names else other_pages(workspace))], request.shown)
+    execute_all(
+        [*request.chapters, *([] if request.names else other_pages(workspace))], request.shown
+    )
     first = bind(workspace)
     print(*[first.with_stem(name) for name in request.names] or [first], sep="\n")
     return 0
@@ -117,7 +119,9 @@ def plan(request: Request) -> None:
     table = estimate(request.chapters, request.workspace)
     print(table.to_string(float_format="{:,.2f}".format))
     hours, lacking = table["processor hours"].sum(), table["to run"].sum()
-    print(f"{lacking:,} of {table.trials.sum():,} trials to run, about {hours:,.1f} processor hours")
+    print(
+        f"{lacking:,} of {table.trials.sum():,} trials to run, about {hours:,.1f} processor hours"
+    )
 
 
 def start(request: Request) -> bool:
@@ -183,9 +187,11 @@ def fetch(request: Request) -> None:
     from .data import sources
 
     workspace = request.workspace
-    every, chosen = sources(workspace.chapters, workspace), {}
-    for name in request.names or every:
-        chosen |= {name: every[name]} if name in every else sources(workspace.chosen([name]), workspace)
+    chosen = every = sources(workspace.chapters, workspace)
+    if request.names:
+        chapters = [name for name in request.names if name not in every]
+        chosen = {name: every[name] for name in request.names if name in every}
+        chosen |= sources(workspace.chosen(chapters) if chapters else [], workspace)
     for name, source in chosen.items():
         print(fetching.fetch(source, workspace.data / name) or f"{name}: checked")
 
@@ -194,7 +200,9 @@ def update(request: Request) -> None:
     """After `data`, run and draw those of the named chapters, or of all, whose inputs changed."""
     from . import stamps
 
-    if stale := [name for name in request.chapters if not stamps.is_current(name, request.workspace)]:
+    if stale := [
+        name for name in request.chapters if not stamps.is_current(name, request.workspace)
+    ]:
         from .book import execute_all
 
         _run(stale, request)

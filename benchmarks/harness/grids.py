@@ -11,6 +11,11 @@ def describe(options: Settings) -> str:
     return ", ".join(f"{name} = {value}" for name, value in options.items())
 
 
+def points(grid: Settings) -> list[Settings]:
+    """Return every combination of the grid's values. An empty grid has one, which is empty."""
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
 def changed(options: Settings, changes: Settings) -> Settings:
     """Return a copy with `changes`, whose key `a.b` is option `b` inside option `a`."""
     options = copy.deepcopy(options)
@@ -29,12 +34,8 @@ def entries(parts: Settings) -> Iterator[tuple[Settings, Settings, Settings]]:
     for part, plan in parts.items():
         for name, method in plan["methods"].items():
             grid, settings = method.get("grid", {}), method.get("settings", plan["settings"])
-            for setting, values, seed in product(settings, product(*grid.values()), plan["seeds"]):
-                point = dict(zip(grid, values, strict=True))
+            for setting, point, seed in product(settings, points(grid), plan["seeds"]):
                 labels = {"part": part, "method": name, "setting": setting, "seed": seed}
                 changes = method.get("for", {}).get(setting, {}) | point
-                yield (
-                    labels | {"options": describe(point) or "as listed", **point},
-                    method,
-                    changed(method.get("options", {}), changes),
-                )
+                options = changed(method.get("options", {}), changes)
+                yield labels | {"options": describe(point) or "as listed"}, method, options

@@ -34,7 +34,9 @@ class Origin:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"hardware": Hardware(**stored["hardware"])})
+        return cls(
+            stored["date"], stored["commit"], stored["versions"], Hardware(**stored["hardware"])
+        )
 
     @classmethod
     def now(cls, commit: str, elsewhere: dict[str, Any] | None = None) -> Self:

@@ -70,7 +70,7 @@ class Entry:
             _plain(outcome.seconds),
             worst.message,
             origin,
-            [_fields(row) for row in rows],
+            _fields(rows),
             {
                 name: {column: list(map(_plain, cells)) for column, cells in table.items()}
                 for name, table in scores.tables.items()
@@ -159,11 +159,13 @@ def _rank(entry: Entry) -> int:
     return {PENDING: 0, "ok": 2}.get(entry.status, 1)
 
 
-def _fields(row: Row) -> dict[str, Any]:
-    """Return the fields that have a value, each as its declared type."""
-    values = {name: (kind, getattr(row, name)) for name, kind in field_types(type(row)).items()}
-    plain = {name: _plain(kind(x)) for name, (kind, x) in values.items() if x is not None}
-    return {name: x for name, x in plain.items() if x not in (None, "")}
+def _fields(rows: list[Row]) -> list[dict[str, Any]]:
+    """Return each row's fields that have a value, as their declared types."""
+    types, found = field_types(type(rows[0])), []
+    for row in rows:
+        plain = {name: _plain(types[name](x)) for name, x in vars(row).items() if x is not None}
+        found.append({name: x for name, x in plain.items() if x not in (None, "")})
+    return found
 
 
 def _plain(value: Any) -> Any:

@@ -9,7 +9,7 @@ import pandas as pd
 from PIL import Image
 
 from .files import read_json, replacing, write_json, write_table
-from .provenance import Hardware, Origin
+from .provenance import Origin
 from .trials import PENDING
 from .workspace import Settings
 
@@ -102,8 +102,7 @@ def _read_table(path: Path) -> pd.DataFrame:
 
 
 def _batch_of_format_1(run: dict[str, Any], count: int) -> dict[str, Any]:
-    origin = Origin(run["date"], run["commit"], run["versions"], Hardware(**run["hardware"]))
-    return asdict(Batch(origin, count, recorded=False))
+    return asdict(Batch(Origin.of(run), count, recorded=False))
 
 
 def select(table: pd.DataFrame, /, **labels: object) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """A row of `trials.csv`. Each chapter adds its own fields."""
 
 from dataclasses import dataclass
-from functools import cache
 from math import nan
 from typing import Annotated, get_args, get_type_hints
 
@@ -30,7 +29,6 @@ class Row:
     message: str = ""
 
 
-@cache
 def field_types(row: type[Row]) -> dict[str, type]:
     """Return each field's type, with the labels first and the ending last."""
     hints = get_type_hints(row)

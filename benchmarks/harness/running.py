@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from . import data
-from . import stamps
+from . import data, stamps
 from .check import method_means
 from .costs import Costs
 from .experiment import Job, experiment_of
@@ -95,7 +94,10 @@ class Run:
         self._advance(queue, None)
 
     def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
-        origin, follows = Origin.now(self.commit, outcome.hardware), self.record.entries[key].follows
+        origin, follows = (
+            Origin.now(self.commit, outcome.hardware),
+            self.record.entries[key].follows,
+        )
         self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
         self.record.reused.discard(key)
         self.waiting.remove(key)
@@ -124,7 +126,7 @@ def run(chapter: str, workspace: Workspace) -> Results:
     return Results.load(workspace.output / chapter)
 
 
-def saved(workspace: Workspace) -> dict[str, Results]:
+def saved_results(workspace: Workspace) -> dict[str, Results]:
     """Return the results of the chapters that have some."""
     folders = (workspace.output / name for name in workspace.chapters)
     return {f.name: Results.load(f) for f in folders if (f / "run.json").exists()}

@@ -80,7 +80,9 @@ class Workspace:
                     f"Under `added: {kind}` in params.yaml, write each entry as "
                     "`Name: {adapter: file}`, or as `Name: {source: file}` for a data set."
                 )
-            found[kind] = {str(n): e for n, e in entries.items() if str(n) in (self.only or [str(n)])}
+            found[kind] = {
+                str(n): e for n, e in entries.items() if str(n) in (self.only or [str(n)])
+            }
         return found
 
     def added_names(self, chapter: str) -> list[str]:

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from .training import Schedule, train
 from .pixels import scaled
+from .training import Schedule, train
 
 
 def classify(

@@ -10,6 +10,8 @@ import numpy as np
 from pc_engine import CastleNetwork
 
 BATCH = 32
+# For estimates of time: early stopping ends most fits long before their 1,000 epochs.
+USUAL_EPOCHS = 200
 # Their reconstruction error is summed over a batch, and ours is its mean.
 LOSS = {"sparsity": 5 / BATCH, "acyclicity": 1 / BATCH, "supervision": 1 / BATCH}
 LOSS |= {"epsilon": 1e-4 / BATCH, "batch_size": BATCH, "reconstruct_target": True}

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from .training import Schedule, train
 from .image_graph import CLASSES, PIXELS, QUERIES, Dynamics, ImageGraph, Structure
 from .pixels import scaled
+from .training import Schedule, train
 
 
 def classify(

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from pc_engine import PCGraph
 
-from .training import Schedule, train
 from .painters import CHANNELS, PAINTERS, PIXELS
+from .training import Schedule, train
 
 DEGREES = 35  # The angle's node counts in this unit.
 

@@ -8,10 +8,10 @@ from ..harness.verdicts import Cell, interval
 FLAT, FALLEN = 0.01, 0.9
 
 
-def keeps_falling(results: Results, setting: str, part: str, error: str) -> Cell:
+def keeps_falling(results: Results, method: str, setting: str, part: str, error: str) -> Cell:
     """The last error over the error where the energy has 1% of its fall left: at most 0.9."""
-    seeds = select(results.trials, method="PC graph", setting=setting, part=part).seed
-    curves = select(results.figures["curves"], setting=setting, part=part)
+    seeds = results.select(method=method, setting=setting, part=part).seed
+    curves = select(results.tables["curves"], setting=setting, part=part)
     ratios = {seed: _ratio(curve.energy, curve[error]) for seed, curve in curves.groupby("seed")}
     sample = pd.Series(ratios, dtype=float).reindex(seeds)
     return Cell(setting, "MAE at the end / MAE when the energy flattened", interval(sample), FALLEN)

@@ -1,73 +1,63 @@
-"""From a method's entry in `params.yaml` to its trials, and from their outcomes to rows."""
+"""Find a graph from a table."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from math import nan
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..harness.synthetic import Arrays
-from ..metrics.graphs import graph_scores
+from ..datasets.random_graphs import standardised
+from ..harness.rows import Gain, Loss, Row
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Settings
+from ..metrics.graphs import graph_scores
+
+SCALES = {"raw": lambda table: table, "standardised": standardised}
+# The columns of the first paper's Tables 2 and 4, each with its title and digits.
+GRAPH_MEASURES = {
+    "fdr": ("FDR", 2),
+    "tpr": ("TPR", 2),
+    "fpr": ("FPR", 2),
+    "shd": ("SHD", 1),
+    "nnz": ("edges", 1),
+    "f1": ("F1", 2),
+}
+
+
+@dataclass(kw_only=True)
+class GraphRow(Row):
+    """`metrics.graphs` defines these."""
+
+    fdr: float = nan
+    tpr: float = nan
+    fpr: float = nan
+    shd: Loss = nan
+    nnz: float = nan
+    f1: Gain = nan
+    class_shd: Loss = nan
+    aid: Loss = nan
 
 
 def discovery_trial(method: Settings, table: pd.DataFrame, labels: Settings, limit: float) -> Trial:
     arguments = {"table": table, "seed": labels["seed"], **method.get("options", {})}
     function = f"benchmarks.methods.{method['adapter']}:discover"
-    return Trial(function, arguments, labels, limit, check="benchmarks.contracts:graph")
+    return Trial(function, arguments, labels, limit, check=f"{__package__}.contracts:graph")
 
 
-def discovery_row(
-    trial: Trial, outcome: Outcome, truth: np.ndarray, weights: np.ndarray | None = None
-) -> dict[str, Any]:
-    """Score a found graph. This is no part of the trial, so a new measure reruns no method."""
-    row = {**trial.labels, **outcome.columns}
-    if outcome.status == "ok":
-        row |= graph_scores(truth, outcome.values["graph"])
-        if weights is not None and "weights" in outcome.values:
-            row["weight_mae"] = np.abs(outcome.values["weights"] - weights).mean()  # Eq. 13
-    return row
+def size(trial: Trial) -> float:
+    """A gradient method's time goes with its steps, and a search's with the pairs of columns."""
+    return trial.arguments.get("steps") or trial.arguments["table"].shape[1] ** 2
 
 
-def query_trial(
-    method: Settings | None,
-    datasets: Mapping[int, Arrays],
-    labels: Settings,
-    limit: float,
-    **problem: Any,
-) -> Trial:
-    """One trial for all the seeds in `datasets`, so that a method can fit them as a stack.
-
-    With no `method`, the true model answers. `problem` goes to `query_trial.answer`.
-    """
-    adapter = f"benchmarks.methods.{method['adapter']}" if method else None
-    arguments = {
-        "adapter": adapter,
-        "options": (method or {}).get("options", {}),
-        "seeds": list(datasets),
-        "datasets": list(datasets.values()),
-        **problem,
-    }
-    imports = (adapter,) if adapter else ()
-    function = f"{__package__}.query_trial:answer"
-    return Trial(function, arguments, labels, limit, imports, check="benchmarks.contracts:finite")
+def measured(outcome: Outcome, truth: np.ndarray) -> Settings:
+    """Return the measures of `GraphRow`, or none if the trial did not end well."""
+    return graph_scores(truth, outcome.values["graph"]) if outcome.status == "ok" else {}
 
 
-def query_rows(trial: Trial, outcome: Outcome) -> list[dict[str, Any]]:
-    """Return one row for each seed. They share the trial's seconds equally."""
-    seeds, scores = trial.arguments["seeds"], unpacked(outcome, "scores").to_dict("records")
-    shared = {**trial.labels, **outcome.columns, "seconds": outcome.seconds / len(seeds)}
-    return [shared | row for row in scores or [{"seed": seed} for seed in seeds]]
-
-
-def unpacked(outcome: Outcome, table: str) -> pd.DataFrame:
-    """Return a table that a trial stored as one array for each column."""
-    prefix = f"{table}/"
-    return pd.DataFrame(
-        {n.removeprefix(prefix): x for n, x in outcome.values.items() if n.startswith(prefix)}
-    )
+def weight_error(outcome: Outcome, weights: np.ndarray) -> float:
+    """Return the MAE of the weights (Salvatori et al. 2024, Eq. 13), if the method gave any."""
+    return np.abs(outcome.values.get("weights", nan) - weights).mean()
 
 
 def edge_table(matrix: np.ndarray, names: list[str]) -> pd.DataFrame:

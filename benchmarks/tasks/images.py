@@ -1,5 +1,9 @@
-"""Train and score image classifiers: what `classification` and `architecture` share."""
+"""Train and score image classifiers."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,11 +11,24 @@ import pandas as pd
 
 from ..datasets import images
 from ..datasets.images import Labelled
+from ..datasets.registry import SOURCES
+from ..harness.experiment import Job, Scores
+from ..harness.fetching import Source
+from ..harness.grids import entries
+from ..harness.rows import Loss, Row
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Settings, Workspace
-from ..harness.grids import entries
 
-STAGES = ("trained", "fine-tuned")
+TRAINED = "trained"
+
+
+@dataclass(kw_only=True)
+class ImageRow(Row):
+    """Errors are in percent, after the last stage, by the query that the model was trained with."""
+
+    options: str = ""
+    error: Loss = nan
+    validation_error: float = nan
 
 
 class Split(NamedTuple):
@@ -21,12 +38,24 @@ class Split(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """A finished trial: its row of `trials.csv`, its errors over time, and all that it returned."""
+    """What a trial's labels score.
 
-    labels: Settings
-    row: dict[str, Any]
+    Attributes:
+        last: The measures of `ImageRow`.
+        trained: The test error by each query, before any fine-tuning.
+        query: The one that the model was trained with.
+        curves: The energy and the validation error over time.
+    """
+
+    last: dict[str, Any]
+    trained: dict[str, float]
+    query: str
     curves: pd.DataFrame
-    outcome: Outcome
+
+
+def reads(settings: Settings) -> dict[str, Source]:
+    names = (labels["setting"].removeprefix("2-") for labels, _, _ in entries(settings["parts"]))
+    return {name: SOURCES[name] for name in names}
 
 
 def split(data: images.Images, rows: Settings) -> Split:
@@ -39,61 +68,64 @@ def split(data: images.Images, rows: Settings) -> Split:
     )
 
 
-def fit_all(settings: Settings, workspace: Workspace, title: str) -> tuple[list[Fit], str]:
-    """Return the trials that have data, and advice if some have none or a stand-in."""
+def jobs(
+    settings: Settings, workspace: Workspace, score: Callable[[Trial, Outcome, Fit], Scores]
+) -> Iterator[Job]:
+    """Yield a job for each entry of the settings' `parts` that has data."""
     planned = list(entries(settings["parts"]))
-    names = dict.fromkeys(labels["setting"] for labels, _, _ in planned)
-    sources = dict.fromkeys(name.removeprefix("2-") for name in names)
-    sets, advice = images.load(list(sources), workspace.data / "images")
-    if "2-mnist" in names:
+    sets = images.load(list(reads(settings)), workspace.data)
+    if any(labels["setting"] == "2-mnist" for labels, _, _ in planned):
         sets["2-mnist"] = sets["mnist"].paired()
     splits = {name: split(data, settings["rows"]) for name, data in sets.items()}
     unlabelled = {n: np.vstack([s.validation.images, s.test.images]) for n, s in splits.items()}
 
-    trials = []
+    def scored(trial: Trial, outcome: Outcome, data: Split) -> Scores:
+        return score(trial, outcome, _fit(trial, outcome, data))
+
     for labels, method, options in planned:
-        if data := splits.get(labels["setting"]):
-            shown = len(data.validation.labels) if labels["part"] == "tuning" else None
+        if data := splits.get(name := labels["setting"]):
             arguments = {
                 **data.train._asdict(),
-                "unlabelled": unlabelled[labels["setting"]][:shown],
+                "unlabelled": data.validation.images
+                if labels["part"] == "tuning"
+                else unlabelled[name],
                 "watched": min(settings["rows"]["watched"], len(data.validation.labels)),
                 "seed": labels["seed"],
+                **options,
             }
             function = f"benchmarks.methods.{method['adapter']}:classify"
-            limit, check = settings["limit"], "benchmarks.contracts:labels"
-            trials.append(Trial(function, arguments | options, labels, limit, (), True, check))
-    outcomes = workspace.run(trials, title)
-    done = zip(trials, outcomes, strict=True)
-    return [_scored(t, outcome, splits[t.labels["setting"]]) for t, outcome in done], advice
+            limit, check = settings["limit"], f"{__package__}.contracts:labels"
+            trial = Trial(function, arguments, labels, limit, resumable=True, check=check)
+            yield Job(trial, partial(scored, data=data), _size(arguments))
 
 
 def percent_wrong(found: np.ndarray, truth: np.ndarray) -> Any:
     return 100 * (found != truth).mean(axis=-1)
 
 
-def _scored(trial: Trial, outcome: Outcome, data: Split) -> Fit:
-    """`error` is of the last stage, by the query that the model was trained with."""
-    labels, truth = dict(trial.labels), data.validation.labels
-    scores = dict.fromkeys(["error", "validation_error", "error_before_pruning"], np.nan)
-    curves = [pd.DataFrame(columns=["stage", "query", "epoch", "energy", "validation_error"])]
+def _size(given: Settings) -> float:
+    """Each step is a product over all pairs of neurons, and so are the start and the update."""
+    units = given["images"].shape[1] + sum(given.get("hidden", []))
+    stages = given, given.get("fine_tuning") or {"epochs": 0}
+    return units**2 * sum(s.get("epochs", 1) * (2 + s.get("steps", 0)) for s in stages)
+
+
+def _fit(trial: Trial, outcome: Outcome, data: Split) -> Fit:
+    """A method returns `labels`, or `labels/<stage>/<query>` for each stage in order."""
+    truth, own = data.validation.labels, trial.arguments.get("training", "interventional")
+    last, trained, curves = {}, {}, [pd.DataFrame()]
     for key, found in outcome.values.items():
         if not key.startswith("labels"):
             continue
-        stage, query = key.split("/")[1:] or (STAGES[0], "feed-forward")
+        stage, query = key.split("/")[1:] or (TRAINED, own := "feed-forward")
         tested = found[len(truth) :]
-        error = percent_wrong(tested, data.test.labels) if len(tested) else np.nan
-        if stage == STAGES[0]:
-            scores[f"error_{query}"] = error
-        if query in ("feed-forward", trial.arguments.get("training", "interventional")):
-            if stage == STAGES[0]:
-                scores["error_before_pruning"] = error
-            scores["error"] = error
-            scores["validation_error"] = percent_wrong(found[: len(truth)], truth)
+        error = percent_wrong(tested, data.test.labels) if len(tested) else nan
+        if stage == TRAINED:
+            trained[query] = error
+        if query == own:
+            last = {"error": error, "validation_error": percent_wrong(found[: len(truth)], truth)}
         if (watched := outcome.values.get(f"history/{stage}/{query}")) is not None:
             curve = {n: outcome.values[f"history/{stage}/{n}"] for n in ("epoch", "energy")}
             curve["validation_error"] = percent_wrong(watched, truth[: watched.shape[1]])
             curves.append(pd.DataFrame(curve).assign(stage=stage, query=query))
-    scores.pop("error_feed-forward", None)
-    table = pd.concat(curves[1:] or curves).assign(**labels)
-    return Fit(labels, labels | outcome.columns | scores, table, outcome)
+    return Fit(last, trained, own, pd.concat(curves))

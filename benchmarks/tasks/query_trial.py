@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..datasets.random_graphs import as_table
 from ..datasets.scms import SCM, as_dag, featured
+from ..harness.trials import packed
 from ..metrics.queries import MODEL_SEED, Model, Scorer
 
 BINS = 30
@@ -58,16 +59,8 @@ def answer(
         {"seed": scorer.seed, **scorer.scores(model, shifts), "fit_seconds": fit_seconds}
         for scorer, model in zip(scorers, models, strict=True)
     ]
-    stored = {
-        "scores": pd.DataFrame(scores),
-        "curves": pd.DataFrame(curves),
-        "histograms": _histograms(scorers[0], models[0], node),
-    }
-    return {
-        f"{name}/{column}": np.array(values.tolist())
-        for name, table in stored.items()
-        for column, values in table.items()
-    }
+    histograms = _histograms(scorers[0], models[0], node)
+    return packed(scores=pd.DataFrame(scores), curves=pd.DataFrame(curves), histograms=histograms)
 
 
 def _progress(scorer: Scorer, model: Any, node: str) -> dict[str, float]:

@@ -1,53 +1,67 @@
-"""Six clusters that learn how they are joined (the paper's §4.1, App. G.2 and Fig. 5b to d)."""
+"""Each prior on each data set, and the sweep of ω."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import nan
 
 import pandas as pd
 
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results, select
+from ...harness.rows import Loss
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...tasks import images
+from .. import OURS
 from .shapes import routes, shape, surviving
-from ...harness.results import Results, select, trial_table
-from ...harness.workspace import OURS, Settings, Workspace
-from ...tasks.images import Fit, fit_all
 
 ACYCLIC, NEGATIVES, L1_ALONE = "Acyclic prior", "Negative samples", "L1 alone"
-LABELS = ["part", "method", "setting", "seed", "options"]
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    fits, advice = fit_all(settings, workspace, "architecture")
-    if not any(fit.outcome.status == "ok" for fit in fits):
-        return Results.without_data(advice or "No trial ended well.")
-    rows, strengths, edges = [], [], []
-    for fit in fits:
-        labels = {name: fit.labels[name] for name in LABELS}
-        if not (history := _adjacencies(fit)):
-            rows.append(fit.row)
-            continue
-        last = history[max(history)]
-        graph = surviving(last, settings["threshold"])
-        found = {"shape": shape(graph), "edges": graph.number_of_edges(), **routes(last)}
-        energy = fit.outcome.values["history/trained/energy"][-1]
-        rows.append(fit.row | found | {"energy": energy})
-        if labels["part"] == "main":
-            strengths += [labels | {"epoch": t, **routes(a)} for t, a in history.items()]
-        if labels["part"] != "tuning" and labels["seed"] == 0:
-            shown = history if labels["part"] == "main" else {max(history): last}
-            edges += [_edges(a).assign(epoch=t, **labels) for t, a in shown.items()]
-    table = trial_table(rows).drop(columns="error_interventional")
-    curves = pd.concat(f.curves for f in fits if len(f.curves) and f.labels["part"] == "main")
-    figures = {
-        "curves": curves[[*LABELS, "stage", "epoch", "energy", "validation_error"]],
-        "routes": pd.DataFrame(strengths),
-        "edges": pd.concat(edges),
-    }
-    mnist = select(table, part="main", setting="mnist")
-    metrics = {
-        "error_before_pruning": select(mnist, method=ACYCLIC).error_before_pruning.mean(),
-        "error": select(mnist, method=OURS).error.mean(skipna=False),
-    }
-    return Results(table, metrics, figures, advice)
+@dataclass(kw_only=True)
+class ArchitectureRow(images.ImageRow):
+    """`l1` is ω. `shapes.py` defines the fields from `shape` on, of the edges above `threshold`."""
+
+    error_before_pruning: Loss = nan
+    energy: float = nan
+    l1: float = nan
+    threshold: float = nan
+    shape: str = ""
+    edges: float = nan
+    direct: float = nan
+    hierarchy: float = nan
+    from_image: float = nan
+    from_other: float = nan
 
 
-def _adjacencies(fit: Fit) -> dict[float, pd.DataFrame]:
-    values = fit.outcome.values
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for job in images.jobs(settings, workspace, score):
+        # As a label, a new threshold makes the recorded trials be scored again.
+        labels = job.trial.labels | {"threshold": settings["threshold"]}
+        yield replace(job, trial=replace(job.trial, labels=labels))
+
+
+def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
+    row = ArchitectureRow(**trial.labels, **fit.last)
+    row.error_before_pruning = fit.trained.get(fit.query, nan)
+    row.l1 = trial.arguments.get("structure", {}).get("l1", nan)
+    if not (history := _adjacencies(outcome)):
+        return Scores([row])
+    end, tables = max(history), {}
+    graph = surviving(history[end], row.threshold)
+    row.shape, row.edges = shape(graph), graph.number_of_edges()
+    row.energy = outcome.values["history/trained/energy"][-1]
+    if row.part == "main":
+        tables["curves"] = fit.curves.drop(columns="query")
+        tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
+    if row.part != "tuning" and row.seed == 0:
+        shown = history if row.part == "main" else [end]
+        tables["edges"] = pd.concat(_edges(history[t]).assign(epoch=t) for t in shown)
+    return Scores([replace(row, **routes(history[end]))], tables)  # type: ignore[arg-type]
+
+
+def _adjacencies(outcome: Outcome) -> dict[float, pd.DataFrame]:
+    values = outcome.values
     if "history/trained/adjacency" not in values:
         return {}
     nodes = values["nodes"].tolist()
@@ -58,3 +72,14 @@ def _adjacencies(fit: Fit) -> dict[float, pd.DataFrame]:
 def _edges(adjacency: pd.DataFrame) -> pd.DataFrame:
     used = adjacency.loc[:, ~adjacency.columns.str.endswith("image")].astype(float).round(3)
     return used.rename_axis(index="source", columns="target").stack().reset_index(name="strength")
+
+
+def headline(results: Results) -> dict[str, float]:
+    mnist = results.select(part="main", setting="mnist")
+    return {
+        "error_before_pruning": select(mnist, method=ACYCLIC).error_before_pruning.mean(),
+        "error": select(mnist, method=OURS).error.mean(skipna=False),
+    }
+
+
+EXPERIMENT = Experiment(row=ArchitectureRow, plan=plan, headline=headline, reads=images.reads)

@@ -1,24 +1,22 @@
-"""Rules for the claims about the fully connected classifier."""
+"""The claims about the fully connected classifier."""
+
+from pathlib import Path
 
 import pandas as pd
 
 from ...harness.results import Results
-from ...harness.workspace import PAPER
-from ...harness.verdicts import Cell, Judgement, interval
+from ...harness.verdicts import Cell, Claim, Judgement, interval
+from .. import PAPER
+from .experiment import GRID
 
-GRID = ["training", "incremental", "steps", "rate", "learning_rate"]
+# Salvatori et al. (2024), Figure 5d.
+FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 
 
 def grid_trials(results: Results) -> pd.DataFrame:
-    """Return the paper's method at every point of its grid, with all of `GRID` filled in."""
-    tables = []
-    for part, plan in results.run["settings"]["parts"].items():
-        if part in ("main", "grid"):
-            listed = {"incremental": False} | plan["methods"][PAPER]["options"]
-            trials = results.select(part=part, method=PAPER)
-            tables.append(trials.assign(**{n: trials.get(n, listed.get(n)) for n in GRID}))
-            tables[-1] = tables[-1].fillna({n: listed[n] for n in GRID if n in listed})
-    return pd.concat(tables).astype({"incremental": bool, "steps": int})
+    """Return the paper's method at every point of its grid."""
+    trials = results.select(method=PAPER)
+    return trials[trials.part.isin(["main", "grid"])].astype({"incremental": bool, "steps": int})
 
 
 def _side_by_side(trials: pd.DataFrame, key: str) -> pd.DataFrame:
@@ -65,3 +63,23 @@ def incremental(results: Results) -> Judgement:
         cells.append(Cell(name, "deviation, iPC − PC", interval(sd[True] - sd[False]), 0))
     means = errors.mean()
     return Judgement(cells, f"mean error {means[True]:.1f}% with iPC, {means[False]:.1f}% with PC")
+
+
+CLAIMS = (
+    Claim(
+        "pc-query-accuracy",
+        "Fig. 5d, App. E",
+        "On a fully connected graph, intervening beats conditioning at every setting",
+        "7.9% against 9.9% and 16.6% against 18.3%",
+        query_accuracy,
+        PAPER,
+    ),
+    Claim(
+        "pc-ipc",
+        "Fig. 20",
+        "iPC is more accurate and more stable than PC",
+        "figures only",
+        incremental,
+        PAPER,
+    ),
+)

@@ -1,21 +1,60 @@
-"""The fully connected graph as a classifier (the paper's §3.1, App. E and Figs. 5d and 20)."""
+"""The paper's grid of options, our own start, and two back-propagated rivals."""
 
-import pandas as pd
+from dataclasses import dataclass
+from functools import partial
+from math import nan
 
-from ...harness.results import Results, select, trial_table
-from ...harness.workspace import PAPER, Settings, Workspace
-from ...tasks.images import fit_all
+from ...harness.experiment import Experiment, Scores
+from ...harness.results import Results
+from ...harness.rows import Loss
+from ...harness.trials import Outcome, Trial
+from ...tasks import images
+from .. import PAPER
+
+GRID = ["training", "incremental", "steps", "rate", "learning_rate"]
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    fits, advice = fit_all(settings, workspace, "classification")
-    if not fits:
-        return Results.without_data(advice)
-    table = trial_table([fit.row for fit in fits]).drop(columns="error_before_pruning")
-    curves = pd.concat(fit.curves for fit in fits if len(fit.curves))
-    main = select(table, part="main", method=PAPER, setting="mnist")
-    metrics = {
+@dataclass(kw_only=True)
+class ClassificationRow(images.ImageRow):
+    """Both queries' test errors, and the options of the paper's method."""
+
+    error_interventional: Loss = nan
+    error_conditional: Loss = nan
+    training: str = ""
+    incremental: bool | None = None
+    steps: float = nan
+    rate: float = nan
+    learning_rate: float = nan
+    start: str = ""
+
+
+def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
+    options = {}
+    if trial.labels["method"] == PAPER:
+        given = {"training": fit.query, "incremental": False, "start": "zeros", **trial.arguments}
+        options = {name: given[name] for name in [*GRID, "start"]}
+    row = ClassificationRow(
+        **trial.labels,
+        **fit.last,
+        **options,
+        error_interventional=fit.trained.get("interventional", nan),
+        error_conditional=fit.trained.get("conditional", nan),
+    )
+    curves = fit.curves.assign(training=fit.query).drop(columns="stage", errors="ignore")
+    return Scores([row], {"curves": curves})
+
+
+def headline(results: Results) -> dict[str, float]:
+    main = results.select(part="main", method=PAPER, setting="mnist")
+    return {
         f"error_{training}": trials.groupby("options").error.mean().min()
         for training, trials in main.groupby("training")
     }
-    return Results(table, metrics, {"curves": curves.drop(columns="stage")}, advice)
+
+
+EXPERIMENT = Experiment(
+    row=ClassificationRow,
+    plan=partial(images.jobs, score=score),
+    headline=headline,
+    reads=images.reads,
+)

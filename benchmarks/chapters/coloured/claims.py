@@ -1,11 +1,11 @@
-"""Rules for the claims about counterfactual images."""
+"""The claims about counterfactual images."""
 
 import pandas as pd
 
-from .experiment import BLIND
 from ...harness.results import Results
-from ...harness.workspace import PAPER
-from ...harness.verdicts import Cell, Judgement, interval
+from ...harness.verdicts import Cell, Claim, Judgement, interval
+from .. import PAPER
+from .experiment import BLIND
 
 
 def _trials(results: Results, method: str = PAPER, sampling: str = "nearest") -> pd.DataFrame:
@@ -42,3 +42,23 @@ def robust(results: Results) -> Judgement:
         f"MSE {sizes.min():.4f} to {sizes.max():.4f} over d_h; {trials.mse_40.mean():.4f} at 40°; "
         f"{trials.mse_both.mean():.4f} for both",
     )
+
+
+CLAIMS = (
+    Claim(
+        "pc-coloured",
+        "Fig. 4c",
+        "Counterfactuals on coloured MNIST are as good as CFQP's",
+        "MSE 0.0008",
+        mse,
+        PAPER,
+    ),
+    Claim(
+        "pc-coloured-robust",
+        "Figs. 4c, 21",
+        "They hold for any d_h, at an unseen 40°, and with colour and angle set together",
+        "figures only",
+        robust,
+        PAPER,
+    ),
+)

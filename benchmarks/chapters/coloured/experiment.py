@@ -1,47 +1,83 @@
-"""Counterfactuals on coloured MNIST (the paper's §3.2, App. F and Figs. 4c and 21)."""
+"""Each model under both samplings, and the sweep of the hidden node's size."""
 
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import nan
 
 from ...datasets import images
-from ...harness.results import Results, select, trial_table
-from ...harness.trials import Trial
-from ...harness.workspace import OURS, PAPER, Settings, Workspace
+from ...datasets.registry import named
+from ...harness.experiment import Experiment, Job, Scores
 from ...harness.grids import entries
+from ...harness.results import Results, select
+from ...harness.rows import Loss, Row
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from .. import OURS, PAPER
 
 BLIND, BILINEAR = "Blind to colour", "Exact bilinear"
-MEASURES = ("mse_original", "mse_unseen", "mse_40", "mse_colour", "mse_both")
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    sets, advice = images.load(["mnist"], workspace.data / "images")
-    digits, scored = sets["mnist"].train.images, settings["scored"]
+@dataclass(kw_only=True)
+class ColouredRow(Row):
+    """`setting` is the sampling, and `hidden` is d_h. `trial.py` defines the errors."""
+
+    options: str = ""
+    hidden: float = nan
+    mse_original: Loss = nan
+    mse_unseen: Loss = nan
+    mse_40: float = nan
+    mse_colour: float = nan
+    mse_both: Loss = nan
+
+
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    mnist, scored = images.load(["mnist"], workspace.data)["mnist"], settings["scored"]
     # De Brouwer's split: 42,000 of the 60,000 to train on, and the next to validate.
-    train, rest = digits[: len(digits) * 7 // 10], digits[len(digits) * 7 // 10 :]
-    trials = []
+    edge = len(mnist.train.images) * 7 // 10
+    train, validation = mnist.train.images[:edge], mnist.train.images[edge:]
     for labels, method, options in entries(settings["parts"]):
         adapter = f"benchmarks.methods.{method['adapter']}" if "adapter" in method else None
-        unseen = rest if labels["part"] == "tuning" else sets["mnist"].test.images
+        unseen = validation if labels["part"] == "tuning" else mnist.test.images
         arguments = {"adapter": adapter, "options": options, "seed": labels["seed"]}
         arguments |= {"train": train, "unseen": unseen[:scored], "sampling": labels["setting"]}
-        function, imports = f"{__package__}.coloured_trial:answer", (adapter,) if adapter else ()
-        labels["hidden"] = options.get("hidden")
-        check = "benchmarks.contracts:finite"
-        trials.append(Trial(function, arguments, labels, settings["limit"], imports, True, check))
-    outcomes = workspace.run(trials, "coloured")
+        trial = Trial(
+            f"{__package__}.trial:answer",
+            arguments,
+            labels,
+            settings["limit"],
+            imports=(adapter,) if adapter else (),
+            resumable=True,
+            check="benchmarks.tasks.contracts:finite",
+        )
+        yield Job(trial, score, _size(options))
 
-    rows = []
-    pictures: dict[str, np.ndarray] = {}
-    for trial, outcome in zip(trials, outcomes, strict=True):
-        scores = {name: float(outcome.values.get(name, "nan")) for name in MEASURES}
-        rows.append({**trial.labels, **outcome.columns, **scores})
-        part, method, setting, seed = list(trial.labels.values())[:4]
-        if (part, setting, seed) == ("main", "nearest", 0) and trial.imports:
-            grids = {n: grid for n, grid in outcome.values.items() if n.startswith("grid/")}
-            pictures |= {n.replace("grid/", f"{method}, "): grid for n, grid in grids.items()}
-    table = trial_table(rows)
-    main = select(table, part="main", setting="nearest")
-    metrics = {
+
+def _size(options: Settings) -> float:
+    """The layers that touch pixels are about a thousand wide."""
+    width = options.get("edge", {}).get("width", 1)
+    return options.get("epochs", 1) * options.get("steps", 1) * width * (1000 + width)
+
+
+def score(trial: Trial, outcome: Outcome) -> Scores:
+    errors: Settings = {n: x for n, x in outcome.values.items() if n.startswith("mse")}
+    row = ColouredRow(
+        **trial.labels, **errors, hidden=trial.arguments["options"].get("hidden", nan)
+    )
+    drawn = trial.imports and (row.part, row.setting, row.seed) == ("main", "nearest", 0)
+    grids = {n: grid for n, grid in outcome.values.items() if drawn and n.startswith("grid/")}
+    return Scores(
+        [row], pictures={n.replace("grid/", f"{row.method}, "): x for n, x in grids.items()}
+    )
+
+
+def headline(results: Results) -> dict[str, float]:
+    main = results.select(part="main", setting="nearest")
+    return {
         f"{name} / mse_unseen": select(main, method=name).mse_unseen.mean(skipna=False)
         for name in (PAPER, OURS)
     }
-    return Results(table, metrics, missing=advice, pictures=pictures)
+
+
+EXPERIMENT = Experiment(
+    row=ColouredRow, plan=plan, headline=headline, reads=lambda _: named("mnist")
+)

@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 
 from ...datasets.coloured import COLOURS, SIDE, Cases, draw, outcomes
-
-GRID_ANGLES = (0.0, 10.0, 20.0, 30.0, 40.0)
+from . import GRID_ANGLES
 
 
 class Model(Protocol):

@@ -1,22 +1,26 @@
-"""Rules for the claims about finding graphs."""
+"""The claims about finding graphs."""
+
+from pathlib import Path
 
 import pandas as pd
 
-from ..end_to_end.experiment import ON_FOUND, ON_TRUE
-from ...harness.results import Results
-from ...harness.workspace import PAPER
+from ...harness.claims import FAILED
+from ...harness.results import Results, select
+from ...harness.verdicts import Cell, Claim, Judgement, against_published, excess
 from ...metrics.convergence import keeps_falling
-from ...claims.published import published
-from ..queries.claims import MARGINS, NAMES, excess
-from ...harness.verdicts import FAILS, Cell, Judgement, against_published
+from ...tasks.discovery import SCALES
+from .. import PAPER
 
+# Salvatori et al. (2024), Table 2. Each `_mean` has its `_sd`.
+TABLE_2 = pd.read_csv(Path(__file__).with_name("published.csv"))
+TABLE_2["setting"] = TABLE_2.graph + "-" + TABLE_2.nodes.astype(str)
 RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
 # Table 2 says ten seeds, but most of its SHD means and deviations fit only five whole numbers.
 PUBLISHED_RUNS = 5
 F1_MARGIN = 0.05
 
 
-def _f1_shortfall(ours: pd.DataFrame, theirs: pd.Series) -> Cell:
+def f1_shortfall(ours: pd.DataFrame, theirs: pd.Series) -> Cell:
     gap = against_published(-ours.f1, -theirs.f1_mean, theirs.f1_sd, PUBLISHED_RUNS)
     return Cell(theirs.name, "published F1 − ours", gap, F1_MARGIN)
 
@@ -26,12 +30,12 @@ def table_2(results: Results) -> Judgement:
     is more) above the published mean, and F1 at most 0.05 below it. Welch's interval.
     """
     trials, cells = results.select(method=PAPER, part="raw"), []
-    paper = published("discovery").query("method == @PAPER").set_index("setting")
+    paper = select(TABLE_2, method=PAPER).set_index("setting")
     for setting, ours in trials[trials.setting.isin(paper.index)].groupby("setting", sort=False):
         theirs = paper.loc[setting]
         gap = against_published(ours.shd, theirs.shd_mean, theirs.shd_sd, PUBLISHED_RUNS)
         cells.append(Cell(setting, "our SHD − published", gap, max(2, theirs.nnz_mean / 10)))
-        cells.append(_f1_shortfall(ours, theirs))
+        cells.append(f1_shortfall(ours, theirs))
     return Judgement(cells, f"mean SHD {trials.shd.mean():.1f}, F1 {trials.f1.mean():.2f}")
 
 
@@ -41,7 +45,7 @@ def weights(results: Results) -> Judgement:
     """
     settings = results.select(method=PAPER, part="raw").setting.unique()
     cells = [
-        keeps_falling(results, setting, "raw", "weight_mae")
+        keeps_falling(results, PAPER, setting, "raw", "weight_mae")
         for setting in settings
         if setting.startswith(("ER2", "SF4"))
     ]
@@ -69,21 +73,39 @@ def baselines(results: Results) -> Judgement:
     return Judgement(cells, f"lower SHD than {', '.join(wins)}")
 
 
-def end_to_end(results: Results) -> Judgement:
-    """On each graph, F1 is at most 0.05 below the published mean (Welch's interval), and queries on
-    the found graph are within a tenth of a deviation of those on the true one.
-    """
-    trials, paper = results.select(part="structure"), published("end_to_end").set_index("setting")
-    cells = []
-    for graph, ours in trials.groupby("setting", sort=False):
-        cells.append(_f1_shortfall(ours, paper.loc[graph]))
-        for measure in ("do_mmd", "cf_mse"):
-            gap = excess(results, measure, ON_FOUND, ON_TRUE, setting=graph)
-            cells.append(
-                Cell(graph, f"{NAMES[measure]}, found − true graph", gap, MARGINS[measure])
-            )
-    exact = trials.shd.eq(0).mean()
-    measured = f"mean F1 {trials.f1.mean():.2f}; {exact:.0%} of graphs exact"
-    if failing := dict.fromkeys(cell.setting for cell in cells if cell.outcome == FAILS):
-        measured += f"; fails on the {', '.join(failing)}"
-    return Judgement(cells, measured)
+_OURS = select(TABLE_2, method=PAPER)
+_BEST = TABLE_2.pivot(index="setting", columns="method", values="shd_mean").idxmin(axis=1)
+CLAIMS = (
+    Claim(
+        "pc-discovery",
+        "Table 2",
+        "The PC graph finds random graphs with the published SHD and F1",
+        f"mean SHD {_OURS.shd_mean.mean():.1f}, F1 {_OURS.f1_mean.mean():.2f}",
+        table_2,
+        PAPER,
+    ),
+    Claim(
+        "pc-discovery-weights",
+        "Figs. 22, 23",
+        "The weights keep improving after the energy has flattened",
+        "figures only",
+        weights,
+        PAPER,
+    ),
+    Claim(
+        "pc-discovery-baselines",
+        "Table 2",
+        "The PC graph beats Peter-Clark, GES, ICA-LiNGAM and NOTEARS",
+        f"lowest SHD in {_BEST.eq(PAPER).sum()} of {len(_OURS)} settings",
+        baselines,
+        PAPER,
+    ),
+)
+
+
+def findings(results: Results) -> dict[str, str]:
+    raw, scaled = (results.select(part=part).groupby("method").shd.mean() for part in SCALES)
+    return {
+        FAILED: f"The paper's discovery gets {raw[PAPER]:.1f} edges wrong where NOTEARS gets "
+        f"{raw['NOTEARS']:.1f}, and {scaled[PAPER]:.1f} once columns are standardised."
+    }

@@ -1,22 +1,35 @@
-"""Discovery on random linear-Gaussian graphs (the paper's §4.1, App. G.1 and Table 2)."""
+"""Every method on every graph, in raw and in standardised columns, and the methods' tuning."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
+from math import nan
 
 import numpy as np
 import pandas as pd
 
+from ...datasets.random_graphs import as_table, linear_gaussian
 from ...harness import synthetic
-from ...datasets.random_graphs import as_table, linear_gaussian, standardised
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.grids import describe, points
+from ...harness.results import Results
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
 from ...metrics.graphs import varsortability
 from ...metrics.objective import energy, objective_gap
-from ...harness.results import Results, select, trial_table
-from ...harness.trials import Outcome, Trial
-from ...harness.workspace import PAPER, Settings, Workspace
-from ...tasks.discovery import discovery_row, discovery_trial
-from ...harness.grids import describe
+from ...tasks.discovery import SCALES, GraphRow, discovery_trial, measured, size, weight_error
+from .. import PAPER
 
-SCALES = {"raw": lambda table: table, "standardised": standardised}
+
+@dataclass(kw_only=True)
+class DiscoveryRow(GraphRow):
+    """`part` is `raw`, `standardised` or `tuning`."""
+
+    weight_mae: float = nan
+    varsortability: float = nan
+    objective_gap: float = nan
+    options: str = ""
 
 
 def generate(data: Settings) -> synthetic.Datasets:
@@ -34,64 +47,44 @@ def generate(data: Settings) -> synthetic.Datasets:
     }
 
 
-def _trials(settings: Settings, datasets: synthetic.Datasets) -> Iterator[tuple[Trial, np.ndarray]]:
-    """Yield each trial with its true weights."""
-    for (name, method), ((part, setting, seed), arrays) in product(
-        settings["methods"].items(), datasets.items()
-    ):
-        table, weights = as_table(arrays["data"]), arrays["weights"]
-        labels = {"part": part, "method": name, "setting": setting, "seed": seed}
+def pictured(settings: Settings) -> list[str]:
+    """Return the settings whose weights the paper draws."""
+    return [f"{graph}-{max(settings['data']['nodes'])}" for graph in ("ER2", "SF4")]
+
+
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    datasets, limit = synthetic.load(workspace.data / "discovery.npz"), settings["limit"]
+    for name, method in settings["methods"].items():
         tuning = settings["tuning"].get(name, {"nodes": []})
-        if part == "tuning" and len(weights) in tuning["nodes"]:
-            grid = tuning["grid"]
-            for values in product(*grid.values()):
-                options = method["options"] | dict(zip(grid, values, strict=True))
-                tried = labels | {"options": describe(options)}
-                yield (
-                    discovery_trial(method | {"options": options}, table, tried, settings["limit"]),
-                    weights,
-                )
-        elif part == "test" and setting in method.get("only", [setting]):
-            for scale, rescale in SCALES.items():
-                yield (
-                    discovery_trial(
-                        method, rescale(table), labels | {"part": scale}, settings["limit"]
-                    ),
-                    weights,
-                )
+        for (part, setting, seed), arrays in datasets.items():
+            table, weights, trials = as_table(arrays["data"]), arrays["weights"], []
+            labels = {"part": part, "method": name, "setting": setting, "seed": seed}
+            if part == "tuning" and len(weights) in tuning["nodes"]:
+                for point in points(tuning["grid"]):
+                    tried = method | {"options": method["options"] | point}
+                    named = labels | {"options": describe(tried["options"])}
+                    trials.append(discovery_trial(tried, table, named, limit))
+            elif part == "test" and setting in method.get("only", [setting]):
+                for scale, rescale in SCALES.items():
+                    named = labels | {"part": scale}
+                    trials.append(discovery_trial(method, rescale(table), named, limit))
+            scorer = partial(score, weights=weights, drawn=setting in pictured(settings))
+            yield from (Job(trial, scorer, size(trial)) for trial in trials)
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    datasets = synthetic.load(workspace.data / "discovery.npz")
-    trials, truths = zip(*_trials(settings, datasets), strict=True)
-    outcomes = workspace.run(list(trials), "discovery")
-
-    rows, curves, matrices = [], [], []
-    for trial, outcome, weights in zip(trials, outcomes, truths, strict=True):
-        part, data = trial.labels["part"], trial.arguments["table"].to_numpy()
-        row = discovery_row(
-            trial, outcome, weights != 0, None if part == "standardised" else weights
-        )
-        rows.append(row | {"varsortability": varsortability(data, weights != 0)})
-        if trial.labels["method"] == PAPER and part != "tuning" and outcome.status == "ok":
-            matrices.append(_matrix(outcome, weights).assign(**trial.labels))
-            if part == "raw":
-                rows[-1]["objective_gap"] = objective_gap(outcome.values["weights"], weights, data)
-                curves.append(_curve(outcome, weights, data).assign(**trial.labels))
-    table = trial_table(rows)
-    raw, scaled = (select(table, method=PAPER, part=scale) for scale in SCALES)
-    if not curves:
-        return Results(table)
-    # The heat maps show each setting's median seed, as the paper's do.
-    median = raw.dropna(subset="shd").sort_values(["shd", "seed"]).groupby("setting").seed
-    shown = median.agg(lambda seeds: seeds.iloc[len(seeds) // 2]).reset_index()
-    figures = {"curves": pd.concat(curves), "matrices": pd.concat(matrices).merge(shown)}
-    metrics = {
-        "shd": raw.shd.mean(skipna=False),
-        "f1": raw.f1.mean(skipna=False),
-        "standardised_shd": scaled.shd.mean(skipna=False),
-    }
-    return Results(table, metrics, {name: t.drop(columns="method") for name, t in figures.items()})
+def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> Scores:
+    data, truth, tables = trial.arguments["table"].to_numpy(), weights != 0, {}
+    row = DiscoveryRow(**trial.labels, **measured(outcome, truth))
+    row.varsortability = varsortability(data, truth)
+    if row.part != "standardised":
+        row.weight_mae = weight_error(outcome, weights)
+    if row.method == PAPER and outcome.status == "ok":
+        if drawn and row.part != "tuning":
+            tables["matrices"] = _matrix(outcome.values["weights"], weights)
+        if row.part == "raw":
+            row.objective_gap = objective_gap(outcome.values["weights"], weights, data)
+            tables["curves"] = _curve(outcome, weights, data)
+    return Scores([row], tables)
 
 
 def _curve(outcome: Outcome, weights: np.ndarray, data: np.ndarray) -> pd.DataFrame:
@@ -101,14 +94,19 @@ def _curve(outcome: Outcome, weights: np.ndarray, data: np.ndarray) -> pd.DataFr
     return pd.DataFrame({"step": outcome.values["steps"], "energy": energies, "weight_mae": error})
 
 
-def _matrix(outcome: Outcome, weights: np.ndarray) -> pd.DataFrame:
-    source, target = np.indices(weights.shape).reshape(2, -1)
-    found = outcome.values["weights"]
-    return pd.DataFrame(
-        {
-            "source": source + 1,
-            "target": target + 1,
-            "true": weights.ravel().round(3),
-            "found": found.ravel().round(3),
-        }
-    )
+def _matrix(found: np.ndarray, true: np.ndarray) -> pd.DataFrame:
+    source, target = np.indices(true.shape).reshape(2, -1) + 1
+    cells = {"source": source, "target": target, "true": true.ravel(), "found": found.ravel()}
+    return pd.DataFrame(cells).round(3)
+
+
+def headline(results: Results) -> dict[str, float]:
+    raw, scaled = (results.select(method=PAPER, part=scale) for scale in SCALES)
+    return {
+        "shd": raw.shd.mean(skipna=False),
+        "f1": raw.f1.mean(skipna=False),
+        "standardised_shd": scaled.shd.mean(skipna=False),
+    }
+
+
+EXPERIMENT = Experiment(row=DiscoveryRow, plan=plan, headline=headline, generate=generate)

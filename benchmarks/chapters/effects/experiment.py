@@ -1,7 +1,10 @@
 """Average effects on real data, and the coverage of our intervals on simulated studies."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +12,57 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ...datasets import networks, registry, studies
+from ...datasets import networks, studies
+from ...datasets.registry import named
 from ...datasets.studies import Study
-from ...harness.results import Results, select, trial_table
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.fetching import missing
+from ...harness.results import Results
+from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import OURS, Settings, Workspace
+from ...harness.workspace import Settings, Workspace
+from .. import OURS
 
 LALONDE, IHDP, TUNNEL, COVERAGE = "LaLonde", "IHDP", "light tunnel", "coverage"
 NO_CHANGE = "No change"
-WORKER, FINITE = f"{__package__}.effect_trial", "benchmarks.contracts:finite"
+WORKER, FINITE = f"{__package__}.trial", "benchmarks.tasks.contracts:finite"
 # The range of a shifted colour is stood for by the middles of this many equal parts.
 LEVELS = 5
+
+
+@dataclass(kw_only=True)
+class EffectRow(Row):
+    """`part` is the study. LaLonde's error and width are in thousands of dollars.
+
+    An interval must cover, and be narrow: the check watches both, or a wider one would pass.
+    """
+
+    estimate: float = nan
+    low: float = nan
+    high: float = nan
+    poor_overlap: float = nan
+    truth: float = nan
+    effect_error: Loss = nan
+    covered: Gain = nan
+    width: Loss = nan
+    pehe: Loss = nan
+
+
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    limit = settings["limit"]
+    for labels, study in _studies(settings, workspace.data):
+        shared = {"table": study.table, "on_treated": study.on_treated}
+        problem = shared | {"edges": study.edges, "seed": labels["seed"]}
+        trials = [
+            _trial("estimate", method, labels | {"method": name}, limit, **problem)
+            for name, method in _methods(settings, labels["part"]).items()
+        ]
+        for name, kind in settings["baselines"].items() if labels["part"] != COVERAGE else ():
+            arguments = {"kind": kind, **shared}
+            trials.append(Trial(f"{WORKER}:baseline", arguments, labels | {"method": name}, limit))
+        yield from (Job(trial, partial(score, study=study), study.table.size) for trial in trials)
+    if not missing(folder := workspace.data / "light-tunnel"):
+        yield from _tunnel(settings, folder)
 
 
 def _trial(function: str, method: Settings, labels: Settings, limit: float, **more: Any) -> Trial:
@@ -34,87 +77,76 @@ def _methods(settings: Settings, part: str) -> Settings:
     return {name: method for name, method in methods.items() if part in method.get("only", [part])}
 
 
-def _studies(settings: Settings, data: Path) -> tuple[dict[tuple[str, str, int], Study], list[str]]:
-    found, advice = studies.lalonde(data / "lalonde", settings["controls"])
-    cases = {(LALONDE, name, 0): study for name, study in found.items()}
-    if not (absent := registry.missing(data / "ihdp")):
-        cases |= {
-            (IHDP, IHDP, i): studies.ihdp(data / "ihdp", i + 1) for i in range(settings["ihdp"])
-        }
-    plan = settings["coverage"]
-    for link, seed in product(plan["links"], range(plan["sets"])):
-        cases[COVERAGE, link, seed] = studies.simulated(link, plan["rows"], seed)
-    return cases, [advice, absent]
+def _studies(settings: Settings, data: Path) -> Iterator[tuple[Settings, Study]]:
+    for name, study in studies.lalonde(data / "lalonde", settings["controls"]).items():
+        yield {"part": LALONDE, "setting": name, "seed": 0}, study
+    for seed in range(0 if missing(data / "ihdp") else settings["ihdp"]):
+        yield {"part": IHDP, "setting": IHDP, "seed": seed}, studies.ihdp(data / "ihdp", seed + 1)
+    coverage = settings["coverage"]
+    for link, seed in product(coverage["links"], range(coverage["sets"])):
+        study = studies.simulated(link, coverage["rows"], seed)
+        yield {"part": COVERAGE, "setting": link, "seed": seed}, study
 
 
-def _effect_trials(settings: Settings, key: tuple[str, str, int], study: Study) -> Iterator[Trial]:
-    part, setting, seed = key
-    shared = {"table": study.table, "on_treated": study.on_treated}
-    for name, method in _methods(settings, part).items():
-        labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-        limit = settings["limit"]
-        yield _trial("estimate", method, labels, limit, edges=study.edges, seed=seed, **shared)
-    for name, kind in settings["baselines"].items() if part != COVERAGE else ():
-        labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-        yield Trial(f"{WORKER}:baseline", {"kind": kind, **shared}, labels, settings["limit"])
-
-
-def _effect_row(trial: Trial, outcome: Outcome, study: Study) -> dict[str, Any]:
-    measures = "estimate", "low", "high", "poor_overlap"
-    row = {name: float(outcome.values.get(name, "nan")) for name in measures}
-    row |= {"truth": study.effect, "effect_error": abs(row["estimate"] - study.effect)}
-    if trial.labels["part"] == LALONDE:  # In thousands of dollars, like the other parts' errors.
-        row["effect_error"] /= 1000
+def score(trial: Trial, outcome: Outcome, study: Study) -> Scores:
+    names = "estimate", "low", "high", "poor_overlap"
+    found: Settings = {name: float(outcome.values.get(name, "nan")) for name in names}
+    row = EffectRow(**trial.labels, **found, truth=study.effect)
+    unit = 1000 if row.part == LALONDE else 1
+    row.effect_error, row.width = abs(row.estimate - row.truth) / unit, (row.high - row.low) / unit
     if "low" in outcome.values:
-        row["covered"] = float(row["low"] <= study.effect <= row["high"])
+        row.covered = row.low <= row.truth <= row.high
     if study.each is not None and outcome.status == "ok":
-        row["pehe"] = np.sqrt(np.square(outcome.values["each"] - study.each).mean())
-    return {**trial.labels, **outcome.columns, **row}
+        row.pehe = np.sqrt(np.square(outcome.values["each"] - study.each).mean())
+    return Scores([row])
 
 
-def _tunnel(settings: Settings, workspace: Workspace, folder: Path) -> tuple[list[Any], Any]:
-    """Return the rows, and each sensor's predicted and measured change in the reference's sds."""
+def _tunnel(settings: Settings, folder: Path) -> Iterator[Job]:
     reference, graph = networks.tunnel_run(folder, "reference"), networks.tunnel_graph()
-    runs, shifts = {}, {}
+    measured, shifts, limit = {}, {}, settings["limit"]
     for colour, (size, (low, high)) in product(networks.COLOURS, networks.SHIFTS.items()):
-        runs[name := f"{colour}, {size}"] = networks.tunnel_run(folder, f"{colour}_{size}")
+        sensors = sorted(nx.descendants(graph, colour))
+        run = networks.tunnel_run(folder, f"{colour}_{size}")
+        measured[name := f"{colour}, {size}"] = run[sensors].mean()
         shifts[name] = colour, np.linspace(low, high, 2 * LEVELS + 1)[1::2].tolist()
-    problem = {"table": reference.head(settings["tunnel_rows"]), "edges": list(graph.edges)}
+    table = reference.head(settings["tunnel_rows"])
+    problem = {"table": table, "edges": list(graph.edges), "shifts": shifts}
     trials = [
-        _trial(
-            "shifted_means", method, {"method": name}, settings["limit"], shifts=shifts, **problem
-        )
+        _trial("shifted_means", method, {"part": TUNNEL, "method": name}, limit, **problem)
         for name, method in _methods(settings, TUNNEL).items()
     ]
-    outcomes = workspace.run(trials, "light tunnel")
-    answers = {t.labels["method"]: outcome for t, outcome in zip(trials, outcomes, strict=True)}
-    answers[NO_CHANGE] = Outcome("ok", 0.0, dict.fromkeys(shifts, reference.mean().to_numpy()))
+    arguments, labels = (
+        {"table": reference, "shifts": shifts},
+        {"part": TUNNEL, "method": NO_CHANGE},
+    )
+    trials.append(Trial(f"{WORKER}:unchanged_means", arguments, labels, limit))
+    scorer = partial(score_tunnel, reference=reference, measured=measured)
+    yield from (Job(trial, scorer, table.size) for trial in trials)
+
+
+def score_tunnel(
+    trial: Trial, outcome: Outcome, reference: pd.DataFrame, measured: dict[str, pd.Series]
+) -> Scores:
+    """Compare each sensor's predicted and measured change, in the reference run's deviations."""
     rows, changes = [], []
-    for (method, outcome), (name, run) in product(answers.items(), runs.items()):
-        means = {"predicted": outcome.values.get(name, np.nan), "measured": run.mean()}
-        change = pd.DataFrame(means).sub(reference.mean(), axis=0).div(reference.std(), axis=0)
-        change = change.loc[sorted(nx.descendants(graph, shifts[name][0]))]
-        labels = {"part": TUNNEL, "method": method, "setting": name, "seed": 0}
+    for name, means in measured.items():
+        predicted = pd.Series(outcome.values.get(name, nan), reference.columns)
+        both = pd.DataFrame({"predicted": predicted, "measured": means})
+        change = both.sub(reference.mean(), axis=0).div(reference.std(), axis=0).loc[means.index]
         error = (change.predicted - change.measured).abs().mean()
-        shared = outcome.columns | {"seconds": outcome.seconds / len(runs)}
-        rows.append(labels | shared | {"effect_error": error})
-        changes.append(change.rename_axis("sensor").reset_index().assign(method=method, shift=name))
-    return rows, pd.concat(changes)
+        rows.append(EffectRow(**trial.labels, setting=name, effect_error=error))
+        changes.append(change.rename_axis("sensor").reset_index().assign(shift=name))
+    return Scores(rows, {"tunnel": pd.concat(changes)})
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    data = workspace.data / "studies"
-    cases, advice = _studies(settings, data)
-    plan = [
-        (t, study) for key, study in cases.items() for t in _effect_trials(settings, key, study)
-    ]
-    outcomes = workspace.run([trial for trial, _ in plan], "effects")
-    rows = [_effect_row(t, done, study) for (t, study), done in zip(plan, outcomes, strict=True)]
-    figures = {}
-    if not (absent := registry.missing(data / "light-tunnel")):
-        more, figures["tunnel"] = _tunnel(settings, workspace, data / "light-tunnel")
-        rows += more
-    table = trial_table(rows)
-    errors = select(table, method=OURS).groupby("part", sort=False).effect_error.mean(skipna=False)
-    missing = "\n".join(filter(None, [*advice, absent]))
-    return Results(table, errors.add_suffix(" / effect_error").to_dict(), figures, missing)
+def headline(results: Results) -> dict[str, float]:
+    errors = results.select(method=OURS).groupby("part", sort=False).effect_error
+    return errors.mean(skipna=False).add_suffix(" / effect_error").to_dict()
+
+
+EXPERIMENT = Experiment(
+    row=EffectRow,
+    plan=plan,
+    headline=headline,
+    reads=lambda _: named("lalonde", "ihdp", "light-tunnel"),
+)

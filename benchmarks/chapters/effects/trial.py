@@ -69,3 +69,7 @@ def shifted_means(
             name: np.mean([model.counterfactual(facts, {cause: x}).mean() for x in values], axis=0)
             for name, (cause, values) in shifts.items()
         }
+
+
+def unchanged_means(table: pd.DataFrame, shifts: Mapping[str, object]) -> dict[str, np.ndarray]:
+    return dict.fromkeys(shifts, table.mean().to_numpy())

@@ -1,19 +1,33 @@
-"""Find a small graph, then answer queries on it (the paper's App. H and Table 4)."""
+"""First the searches, then queries on each graph that was found and on the true one."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import isqrt, nan
 
 import numpy as np
-import pandas as pd
 
 from ...datasets import scms
-from ...harness import synthetic
 from ...datasets.random_graphs import as_table
+from ...harness import synthetic
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results, select
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
 from ...metrics.objective import objective_gap
-from ...harness.results import Results, select, trial_table
-from ...harness.workspace import PAPER, Settings, Workspace
-from ...tasks.discovery import discovery_row, discovery_trial, edge_table, query_rows, query_trial
+from ...tasks import discovery, queries
+from .. import PAPER
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
+
+
+@dataclass(kw_only=True)
+class EndToEndRow(queries.QueryRow, discovery.GraphRow):
+    """`part` is `structure` or `queries`."""
+
+    weight_mae: float = nan
+    objective_gap: float = nan
 
 
 def generate(data: Settings) -> synthetic.Datasets:
@@ -27,57 +41,67 @@ def generate(data: Settings) -> synthetic.Datasets:
     }
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    datasets, limit = synthetic.load(workspace.data / "end_to_end.npz"), settings["limit"]
-    searches = [
-        discovery_trial(
-            settings["discovery"],
-            as_table(arrays["train"]),
-            {"part": "structure", "method": PAPER, "setting": graph, "seed": seed},
-            limit,
-        )
-        for (_, graph, seed), arrays in datasets.items()
-    ]
-    found = workspace.run(searches, "end to end: graphs")
+def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        labels = {"part": "structure", "method": PAPER, "setting": graph, "seed": seed}
+        table = as_table(arrays["train"])
+        trial = discovery.discovery_trial(settings["discovery"], table, labels, settings["limit"])
+        yield Job(trial, partial(score_search, weights=arrays["weights"]), discovery.size(trial))
 
-    rows, edges = [], []
+
+def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
+    row = EndToEndRow(**trial.labels, **discovery.measured(outcome, weights != 0))
+    if outcome.status != "ok":  # There is then no graph to ask.
+        unasked = EndToEndRow(part="queries", method=ON_FOUND, setting=row.setting, seed=row.seed)
+        return Scores([row, unasked])
+    table = trial.arguments["table"]
+    row.weight_mae = discovery.weight_error(outcome, weights)
+    row.objective_gap = objective_gap(outcome.values["weights"], weights, table.to_numpy())
+    return Scores([row], {"edges": discovery.edge_table(outcome.values["graph"], list(table))})
+
+
+def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
+    """The seeds that share a graph are fitted as one stack."""
     stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for search, outcome, arrays in zip(searches, found, datasets.values(), strict=True):
-        graph, seed, truth = search.labels["setting"], search.labels["seed"], arrays["weights"] != 0
-        rows.append(discovery_row(search, outcome, truth, arrays["weights"]))
+    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        truth = arrays["weights"] != 0
         stacks[ON_TRUE, graph, truth.tobytes()][seed] = arrays
-        if outcome.status == "ok":  # The seeds that found the same graph are fitted as one stack.
-            stacks[ON_FOUND, graph, outcome.values["graph"].tobytes()][seed] = arrays
-            gap = objective_gap(outcome.values["weights"], arrays["weights"], arrays["train"])
-            rows[-1]["objective_gap"] = gap
-            names = list(search.arguments["table"])
-            edges.append(
-                edge_table(outcome.values["graph"], names).assign(setting=graph, seed=seed)
-            )
-        else:
-            rows.append({**search.labels, **outcome.columns, "part": "queries", "method": ON_FOUND})
-    fits = [
-        query_trial(
+        if len(found.select(setting=graph, seed=seed, status="ok")):
+            stacks[ON_FOUND, graph, _found_graph(found, graph, seed, len(truth)).tobytes()][
+                seed
+            ] = arrays
+    for (method, graph, matrix), stack in stacks.items():
+        trial = queries.query_trial(
             settings["queries"],
             stack,
             {"part": "queries", "method": method, "setting": graph},
-            limit,
+            settings["limit"],
             graph=graph,
             linear=True,
             shifts=settings["shifts"],
-            edges=np.frombuffer(matrix, dtype=bool).reshape(
-                datasets["test", graph, 0]["weights"].shape
-            ),
+            edges=np.frombuffer(matrix, dtype=bool).reshape(isqrt(len(matrix)), -1),
         )
-        for (method, graph, matrix), stack in stacks.items()
-    ]
-    answers = workspace.run(fits, "end to end: queries")
-    rows += [
-        row for fit, outcome in zip(fits, answers, strict=True) for row in query_rows(fit, outcome)
-    ]
+        yield Job(trial, score_fit, queries.size(trial))
 
-    table = trial_table(rows)
-    structure = select(table, part="structure").reindex(columns=["shd", "f1"])
-    queries = select(table, method=ON_FOUND).reindex(columns=["do_mmd", "cf_mse"])
-    metrics = pd.concat([structure.mean(skipna=False), queries.mean(skipna=False)]).to_dict()
-    return Results(table, metrics, {"edges": pd.concat(edges)} if edges else {})
+
+def _found_graph(found: Results, graph: str, seed: int, nodes: int) -> np.ndarray:
+    matrix, names = np.zeros((nodes, nodes), dtype=bool), as_table(np.eye(nodes)).columns
+    if "edges" in found.tables:
+        edges = select(found.tables["edges"], setting=graph, seed=seed)
+        matrix[names.get_indexer(edges.source), names.get_indexer(edges.target)] = True
+    return matrix
+
+
+def score_fit(trial: Trial, outcome: Outcome) -> Scores:
+    return Scores([EndToEndRow(**fields) for fields in queries.by_seed(trial, outcome)])
+
+
+def headline(results: Results) -> dict[str, float]:
+    structure = results.select(part="structure")[["shd", "f1"]].mean(skipna=False)
+    answers = results.select(method=ON_FOUND)[["do_mmd", "cf_mse"]].mean(skipna=False)
+    return {**structure, **answers}
+
+
+EXPERIMENT = Experiment(
+    row=EndToEndRow, plan=searches, follow_up=fits, headline=headline, generate=generate
+)

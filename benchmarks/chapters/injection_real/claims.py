@@ -1,15 +1,23 @@
-"""Rules for the claims about injection on real data. Each takes a protocol."""
+"""The claims about injection on real data. Each rule takes a protocol."""
+
+from pathlib import Path
 
 import pandas as pd
 
-from .experiment import CASTLE, INJECTED, PARTIAL, REFINED
+from ...harness.claims import FAILED
 from ...harness.results import Results, select
 from ...harness.verdicts import Cell, Judgement, interval
+from .. import FAIR
+from ..protocols import both_protocols
+from .experiment import CASTLE, INJECTED, PARTIAL, REFINED
+
+# Russo and Toni (2022), Table 1.
+TABLE_1 = pd.read_csv(Path(__file__).with_name("published.csv"))
 
 
 def by_fold(trials: pd.DataFrame, measure: str = "") -> pd.Series:
     """Return each outer fold's mean AUC or MSE. Its inner folds share their test rows."""
-    measure = measure or ("auc" if "auc" in trials and trials.auc.notna().any() else "mse")
+    measure = measure or ("auc" if trials.auc.notna().any() else "mse")
     return trials.groupby("seed")[measure].mean(skipna=False)
 
 
@@ -19,7 +27,7 @@ def shortfall(trials: pd.DataFrame, baseline: pd.DataFrame) -> pd.Series:
     return theirs - ours if theirs.name == "auc" else (ours - theirs) / theirs.mean()
 
 
-def _against_castle(trials: pd.DataFrame, arm: str) -> pd.Series:
+def against_castle(trials: pd.DataFrame, arm: str) -> pd.Series:
     return shortfall(select(trials, method=arm), select(trials, method=CASTLE))
 
 
@@ -35,7 +43,7 @@ def real(results: Results, protocol: str) -> Judgement:
     trials, cells = results.select(part=protocol), []
     for (data, rows), own in trials.groupby(["setting", "rows"]):
         if data != "california" or rows < 20_000:
-            gap = interval(_against_castle(own, INJECTED))
+            gap = interval(against_castle(own, INJECTED))
             cells.append(Cell(f"{data}, N = {rows}", "shortfall", gap, 0.01 * (data == "heloc")))
     wins = sum(cell.value.mean < 0 for cell in cells)
     edges = trials.pivot_table("edges", ["setting", "seed"], "method")
@@ -50,7 +58,7 @@ def partial(results: Results, protocol: str) -> Judgement:
     edges = by_fold(select(trials, method=PARTIAL), "edges")
     cells = [
         Cell(
-            f"N = {rows}", "CASTLE's AUC − Partial's", interval(_against_castle(own, PARTIAL)), 0.02
+            f"N = {rows}", "CASTLE's AUC − Partial's", interval(against_castle(own, PARTIAL)), 0.02
         )
         for rows, own in trials.groupby("rows")
     ]
@@ -80,7 +88,7 @@ def threshold(results: Results, protocol: str) -> Judgement:
     on Adult and HELOC, and a fifth of the MSE on Boston. On California every τ raises the MSE.
     """
     cells, words = [], []
-    for data, curve in select(results.figures["curves"], part=protocol).groupby("setting"):
+    for data, curve in select(results.tables["curves"], part=protocol).groupby("setting"):
         castle = select(_largest(results, protocol, data), method=CASTLE)
         gaps = {share: shortfall(own, castle) for share, own in curve.groupby("share")}
         if data == "california":
@@ -92,3 +100,43 @@ def threshold(results: Results, protocol: str) -> Judgement:
             cells.append(Cell(data, "shortfall", interval(gaps[0.5]), margin))
         words.append(f"{data} {gaps[0.5].mean():+.2f}")
     return Judgement(cells, f"shortfall with a quarter of the edges: {', '.join(words)}")
+
+
+CLAIMS = (
+    both_protocols(
+        "inj-real",
+        "Table 1",
+        "With three quarters fewer edges, Injected is better on real data, or hardly worse",
+        "better in 15 of 21 cells",
+        real,
+    ),
+    both_protocols(
+        "inj-partial",
+        "Table 1",
+        "Three rules of common sense halve Adult's edges at the same AUC",
+        "116 edges; AUC moves by +0.003",
+        partial,
+    ),
+    both_protocols(
+        "inj-refined",
+        "Table 1",
+        "Adult's refined graph is far better than CASTLE",
+        "30 edges, AUC 0.86 against 0.76",
+        refined,
+    ),
+    both_protocols(
+        "inj-threshold",
+        "Fig. 7",
+        "The score holds while τ removes most edges, except on California",
+        "figures only",
+        threshold,
+    ),
+)
+
+
+def findings(results: Results) -> dict[str, str]:
+    auc = _largest(results, FAIR, "adult").groupby("method").auc.mean()
+    return {
+        FAILED: "Under a fair protocol, injecting a network's own graph lowers Adult's AUC from "
+        f"{auc[CASTLE]:.2f} to {auc[INJECTED]:.2f}."
+    }

@@ -1,20 +1,90 @@
-"""Table 1 of Russo and Toni (2022), as published and under a fair protocol."""
+"""Table 1 as published and under a fair protocol, beside plain predictors."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from dataclasses import asdict, dataclass
+from functools import partial
+from math import nan
 
 import pandas as pd
 
 from ...datasets import tabular
+from ...datasets.registry import named
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results
+from ...harness.rows import Gain, Loss, Row
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...methods.castle_recipe import BATCH, USUAL_EPOCHS
+from ...tasks.discovery import edge_table
+from .. import FAIR, PUBLISHED
 from .folds import FLAWS
 from .trial import CANDIDATE
-from ...harness.results import Results, select, trial_table
-from ...harness.trials import Outcome, Trial
-from ...harness.workspace import FAIR, PUBLISHED, Settings, Workspace
-from ...tasks.discovery import edge_table
 
 CASTLE, INJECTED, PARTIAL, REFINED = "CASTLE", "Injected", "Partial", "Refined"
-WORKERS = "benchmarks.injection.real_trial"
+
+
+@dataclass(kw_only=True)
+class FoldRow(Row):
+    """`part` is the protocol, `rows` is N, `seed` the outer fold and `inner` the inner one."""
+
+    rows: int | None = None
+    inner: int | None = None
+    threshold: float = nan
+    auc: Gain = nan
+    mse: Loss = nan
+    edges: float = nan
+    leak: Loss = nan
+    on_cycles: float = nan
+
+
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for name, table in tabular.load(list(settings["tables"]), workspace.data).items():
+        sizes = settings["tables"][name]["rows"]
+        for rows in sizes:
+            for protocol, flaws in {PUBLISHED: FLAWS, FAIR: ()}.items():
+                labels = {"part": protocol, "setting": name, "rows": rows}
+                trial = castle_trial(settings, name, table, flaws, labels)
+                drawn = list(table) if rows == max(sizes) else []
+                yield Job(trial, partial(score, columns=drawn), size(trial))
+            for method, entry in settings["predictors"].items():
+                if rows in entry.get("rows", sizes) or rows == max(sizes):
+                    labels = {"part": FAIR, "method": method, "setting": name, "rows": rows}
+                    trial = _predictor_trial(settings, entry, table, labels)
+                    yield Job(trial, partial(score, columns=[]), size(trial))
+
+
+def castle_trial(
+    settings: Settings, name: str, table: pd.DataFrame, flaws: Collection[str], labels: Settings
+) -> Trial:
+    """The two protocols also run Adult's rules, and every τ at the largest size."""
+    own, rows, whole = settings["tables"][name], labels["rows"], len(flaws) in (0, len(FLAWS))
+    rate, largest = own["rates"][(rows > 200) + (rows > 500)], rows == max(own["rows"])
+    updates = own.get("largest_updates" if largest else "updates", own.get("updates"))
+    rules = None
+    if name == "adult" and whole:
+        rules = tabular.adult_rules(list(table)).constraints(table).allowed
+    every_threshold = "test threshold" not in flaws or (whole and largest)
+    arguments = {
+        "folds": _folds(settings, name, table, rows, flaws),
+        "recipe": settings["recipe"] | {"learning_rate": rate, "updates": updates},
+        "threshold": own["threshold"],
+        "shares": settings["shares"] if every_threshold else [],
+        "rules": rules,
+    }
+    return Trial(f"{__package__}.trial:castle", arguments, labels, settings["limit"])
+
+
+def _predictor_trial(
+    settings: Settings, entry: Settings, table: pd.DataFrame, labels: Settings
+) -> Trial:
+    adapter = f"benchmarks.methods.{entry['adapter']}"
+    arguments = {
+        "folds": _folds(settings, labels["setting"], table, labels["rows"], ()),
+        "adapter": adapter,
+        "options": entry.get("options", {}),
+    }
+    function, check = f"{__package__}.trial:predictor", "benchmarks.tasks.contracts:finite"
+    return Trial(function, arguments, labels, settings["limit"], (adapter,), check=check)
 
 
 def _folds(
@@ -30,90 +100,49 @@ def _folds(
     }
 
 
-def castle_trial(
-    settings: Settings, name: str, table: pd.DataFrame, rows: int, flaws: Collection[str], part: str
-) -> Trial:
-    """The two protocols also run Adult's rules, and every τ at the largest size."""
-    plan, whole = settings["tables"][name], len(flaws) in (0, len(FLAWS))
-    rate = plan["rates"][(rows > 200) + (rows > 500)]
-    largest = rows == max(plan["rows"])
-    updates = plan.get("largest_updates" if largest else "updates", plan.get("updates"))
-    rules = None
-    if name == "adult" and whole:
-        rules = tabular.adult_rules(list(table)).constraints(table).allowed
-    arguments = {
-        "folds": _folds(settings, name, table, rows, flaws),
-        "recipe": settings["recipe"] | {"learning_rate": rate, "updates": updates},
-        "threshold": plan["threshold"],
-        "shares": settings["shares"]
-        if "test threshold" not in flaws or (whole and largest)
-        else [],
-        "rules": rules,
-    }
-    labels = {"part": part, "setting": name, "rows": rows}
-    return Trial(f"{WORKERS}:castle", arguments, labels, settings["limit"])
+def size(trial: Trial) -> float:
+    folds, cap = trial.arguments["folds"], trial.arguments.get("recipe", {}).get("updates")
+    updates = USUAL_EPOCHS * folds["rows"] / BATCH
+    return folds["outer"] * folds["inner"] * min(updates, cap or updates)
 
 
-def _predictor_trials(settings: Settings, name: str, table: pd.DataFrame) -> Iterator[Trial]:
-    sizes = settings["tables"][name]["rows"]
-    for method, entry in settings["predictors"].items():
-        adapter = f"benchmarks.methods.{entry['adapter']}"
-        for rows in (n for n in sizes if n in entry.get("rows", sizes) or n == max(sizes)):
-            arguments = {"folds": _folds(settings, name, table, rows, ()), "name": method}
-            arguments |= {"adapter": adapter, "options": entry.get("options", {})}
-            labels = {"part": FAIR, "setting": name, "rows": rows}
-            function, check = f"{WORKERS}:predictor", "benchmarks.contracts:finite"
-            yield Trial(function, arguments, labels, settings["limit"], (adapter,), check=check)
-
-
-def fold_rows(trial: Trial, outcome: Outcome) -> list[dict[str, Any]]:
-    """Return a row for each arm and fold. `seed` is the outer fold, and `inner` the inner one."""
+def fold_rows(trial: Trial, outcome: Outcome, arms: Collection[str]) -> Iterator[FoldRow]:
+    """Yield a row for each arm and fold. A predictor's trial has one arm, and its own label."""
     folds = trial.arguments["folds"]
-    arms = dict.fromkeys(key.split("/")[0] for key in outcome.values)
-    rows = []
-    for arm in arms or ([trial.arguments["name"]] if trial.imports else [CASTLE, INJECTED]):
+    fields = {"graph": "edges", "score": "auc" if folds["classify"] else "mse"}
+    for arm in arms:
         for member in range(folds["outer"] * folds["inner"]):
-            row = dict(zip(("seed", "inner"), divmod(member, folds["inner"]), strict=True))
+            measures: Settings = {}
             for key, values in outcome.values.items():
-                if key.startswith(f"{arm}/"):
-                    measure = key.split("/")[1].replace("graph", "edges")
-                    measure = measure.replace("score", "auc" if folds["classify"] else "mse")
-                    row[measure] = values[member].sum()
-            rows.append({**trial.labels, "method": arm, **outcome.columns, **row})
-    # The candidates' time is part of choosing τ, so the arms share it.
-    count = sum(not row["method"].startswith(CANDIDATE) for row in rows)
-    return [row | {"seconds": outcome.seconds / count} for row in rows]
+                if (name := key.removeprefix(f"{arm}/")) != key:
+                    measures[fields.get(name, name)] = values[member].sum()
+            seed, inner = divmod(member, folds["inner"])
+            yield FoldRow(**{"method": arm, **trial.labels}, seed=seed, inner=inner, **measures)
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    tables, advice = tabular.load(list(settings["tables"]), workspace.data / "tables")
-    trials = []
-    for name, table in tables.items():
-        for rows in reversed(settings["tables"][name]["rows"]):  # The longest first.
-            for protocol, flaws in {PUBLISHED: FLAWS, FAIR: ()}.items():
-                trials.append(castle_trial(settings, name, table, rows, flaws, protocol))
-        trials += _predictor_trials(settings, name, table)
-    done = list(zip(trials, workspace.run(trials, "real data"), strict=True))
+def score(trial: Trial, outcome: Outcome, columns: list[str]) -> Scores:
+    """With the table's `columns`, keep the curve over τ and the first fold's graphs too."""
+    if trial.imports:
+        return Scores(fold_rows(trial, outcome, ["predictor"]))
+    arms = [CASTLE, INJECTED, *([] if trial.arguments["rules"] is None else [PARTIAL, REFINED])]
+    tables = {}
+    if columns:
+        shares = {f"{CANDIDATE}{share}": share for share in trial.arguments["shares"]}
+        curve = pd.DataFrame(map(asdict, fold_rows(trial, outcome, shares)))
+        curve["share"] = curve.method.map(shares)
+        tables["curves"] = curve[["share", "seed", "inner", "threshold", "auc", "mse", "edges"]]
+    if columns and f"{REFINED}/graph" in outcome.values:
+        tables["adult"] = pd.concat(
+            edge_table(outcome.values[f"{arm}/graph"][0], columns).assign(method=arm)
+            for arm in arms[1:]
+        )
+    return Scores(fold_rows(trial, outcome, arms), tables)
 
-    everything = trial_table([row for pair in done for row in fold_rows(*pair)])
-    everything = everything.sort_values("rows", kind="stable")
-    curve = everything.method.str.startswith(CANDIDATE)
-    curves = everything[curve].assign(
-        share=lambda t: t.method.str.removeprefix(CANDIDATE).astype(float)
-    )
-    curves = curves[curves.rows == curves.groupby("setting").rows.transform("max")]
-    graphs = [pd.DataFrame(columns=["source", "target", "part", "method"])]
-    for trial, outcome in done:
-        if f"{REFINED}/graph" in outcome.values and trial.labels["rows"] == max(
-            settings["tables"]["adult"]["rows"]
-        ):
-            for arm in (INJECTED, PARTIAL, REFINED):
-                edges = edge_table(outcome.values[f"{arm}/graph"][0], list(tables["adult"]))
-                graphs.append(edges.assign(part=trial.labels["part"], method=arm))
-    table = everything[~curve]
-    scores = select(table, part=PUBLISHED, method=INJECTED).reindex(columns=["auc"])
-    figures = {
-        "curves": curves.drop(columns=["method", "seconds", "message"]),
-        "adult": pd.concat(graphs),
-    }
-    return Results(table, scores.mean().add_prefix(f"{PUBLISHED} / ").to_dict(), figures, advice)
+
+def headline(results: Results) -> dict[str, float]:
+    return {f"{PUBLISHED} / auc": results.select(part=PUBLISHED, method=INJECTED).auc.mean()}
+
+
+EXPERIMENT = Experiment(
+    row=FoldRow, plan=plan, headline=headline, reads=lambda settings: named(*settings["tables"])
+)

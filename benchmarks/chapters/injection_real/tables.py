@@ -2,15 +2,21 @@
 
 import pandas as pd
 
-from .claims import by_fold
-from ...harness.verdicts import interval
 from ...harness.pages.text import spread
+from ...harness.results import Results
+from ...harness.verdicts import interval
+from .claims import by_fold
+
+
+def largest(results: Results) -> pd.DataFrame:
+    """Return each table's trials at its largest N."""
+    trials = results.trials
+    return trials[trials.rows == trials.groupby("setting").rows.transform("max")]
 
 
 def scored(trials: pd.DataFrame) -> pd.DataFrame:
     """Add a `score`: the AUC of a classification, or the MSE of a regression."""
-    measures = trials.reindex(columns=["auc", "mse"])
-    return trials.assign(score=measures.auc.fillna(measures.mse))
+    return trials.assign(score=trials.auc.fillna(trials.mse).astype(float))
 
 
 def measure_of(trials: pd.DataFrame) -> str:

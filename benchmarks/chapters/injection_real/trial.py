@@ -8,8 +8,8 @@ import numpy as np
 
 from pc_engine import CastleNetwork
 
-from .folds import Folds, nested
 from ...methods.castle_recipe import Recipe, edges_on_cycles, leak
+from .folds import Folds, nested
 
 CANDIDATE = "share "
 
@@ -69,7 +69,7 @@ def _measured(arm: str, network: CastleNetwork, data: Folds) -> dict[str, np.nda
 
 
 def predictor(
-    folds: Mapping[str, Any], name: str, adapter: str, options: Mapping[str, Any]
+    folds: Mapping[str, Any], adapter: str, options: Mapping[str, Any]
 ) -> dict[str, np.ndarray]:
     """A predictor gets the training and the validation rows, and may split them as it likes."""
     data, make = nested(**folds), resolve_name(f"{adapter}:estimator")
@@ -79,4 +79,4 @@ def predictor(
         model = make(data.classify, seed, **options).fit(rows[:, :-1], rows[:, -1])
         x = test[:, :-1]
         predictions.append(model.predict_proba(x)[:, 1] if data.classify else model.predict(x))
-    return {f"{name}/score": data.score(np.stack(predictions))}
+    return {"predictor/score": data.score(np.stack(predictions))}

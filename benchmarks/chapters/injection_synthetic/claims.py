@@ -1,12 +1,17 @@
-"""Rules for the claims about injection on synthetic data. Each takes a protocol."""
+"""The claims about injection on synthetic data. Each rule takes a protocol.
+
+Figures that the paper only plots are from its authors' notebooks.
+"""
 
 from typing import Any
 
 import pandas as pd
 
-from .experiment import AXES, BASELINE, INJECTED, means
+from ...harness.claims import HELD
 from ...harness.results import Results
 from ...harness.verdicts import Cell, Judgement, interval
+from ..protocols import both_protocols
+from .experiment import AXES, BASELINE, INJECTED, means
 
 ARMS = (BASELINE, INJECTED)
 FIGURE_1 = {"link": "released", "noise": 0, "size": "large", "known": 0.2}
@@ -153,3 +158,68 @@ def share(results: Results, protocol: str) -> Judgement:
         Cell("50% known", "Injected − re-based", interval(many), 0),
     ]
     return Judgement(cells, f"{few.mean():+.2f} on the line at 10%, {many.mean():+.2f} at 50%")
+
+
+CLAIMS = (
+    both_protocols(
+        "inj-adheres",
+        "Alg. 1",
+        "After injection each output depends on its parents alone",
+        "by construction",
+        adheres,
+    ),
+    both_protocols(
+        "inj-acyclic",
+        "Eqs. 2, 3",
+        "Keeping the stronger of each pair of opposite edges gives a DAG",
+        "stated only",
+        acyclic,
+    ),
+    both_protocols(
+        "inj-recovery",
+        "Fig. 1",
+        "Recall levels off near 60%, and CASTLE+ is under 40% with few rows",
+        "recall ends at 0.56 and 0.57",
+        recovery,
+    ),
+    both_protocols(
+        "inj-low-data",
+        "Fig. 1",
+        "With few rows, knowing 20% of the edges gains more than 1.5 times",
+        "0.15 → 0.26 at s = 50, 0.34 → 0.49 at 100",
+        low_data,
+    ),
+    both_protocols(
+        "inj-mse",
+        "Fig. 1",
+        "The target's MSE levels off at s = 200, and hardly differs between the arms",
+        "differ by at most 0.14",
+        mse,
+    ),
+    both_protocols(
+        "inj-noise",
+        "Fig. 1",
+        "20% extra noise columns change neither recall nor MSE",
+        "figures only",
+        noise,
+    ),
+    both_protocols(
+        "inj-size",
+        "Figs. 5, 6",
+        "Recall falls on larger graphs, less so with injection; the large network finds more",
+        "falls by 0.37 with degree",
+        size,
+    ),
+    both_protocols(
+        "inj-share",
+        "Fig. 6",
+        "10% known edges pay off more than in proportion, and 50% less",
+        "figures only",
+        share,
+    ),
+)
+
+
+def findings(results: Results) -> dict[str, str]:
+    obeys = results.select(method=INJECTED).leak.eq(0).all()
+    return {HELD: "An injected network obeys its graph exactly."} if obeys else {}

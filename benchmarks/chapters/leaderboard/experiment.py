@@ -1,21 +1,46 @@
 """Every discovery method in every regime, each with the options that suit that regime best."""
 
 from collections.abc import Iterator
-from itertools import product
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from math import inf, nan
 
 import numpy as np
-import pandas as pd
 
 from ...datasets import regimes
+from ...datasets.registry import SOURCES
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.fetching import Source, missing
+from ...harness.grids import describe, points
+from ...harness.results import Results
+from ...harness.rows import Gain
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
 from ...metrics.graphs import direction_scores
-from ...harness.results import Results, select, trial_table
-from ...harness.trials import Trial
-from ...harness.workspace import OURS, Settings, Workspace
-from ...tasks.discovery import discovery_row, discovery_trial
-from ...harness.grids import describe
+from ...tasks.discovery import GraphRow, discovery_trial, measured, size
+from .. import OURS
 
-Plan = Iterator[tuple[Trial, np.ndarray]]  # Each trial, with its true graph.
+
+@dataclass(kw_only=True)
+class LeaderboardRow(GraphRow):
+    """`setting` is the regime. `metrics.graphs.direction_scores` defines the last three."""
+
+    graph: str = ""
+    options: str = ""
+    directed_f1: Gain = nan
+    open: float = nan
+    chosen_f1: float = nan
+
+
+def reads(settings: Settings) -> dict[str, Source]:
+    sources = (regime["source"] for regime in settings["regimes"].values())
+    return {name: SOURCES[name] for name in sources if name in regimes.REAL}
+
+
+def _regimes(settings: Settings, workspace: Workspace) -> Settings:
+    """Return those whose data are there."""
+    every = settings["regimes"].items()
+    return {name: own for name, own in every if not missing(workspace.data / own["source"])}
 
 
 def _methods(settings: Settings, regime: str) -> Settings:
@@ -28,73 +53,64 @@ def _tuned_on(settings: Settings, name: str) -> str:
     return regime.get("tuned_on", name if "graphs" in regime else "standardised")
 
 
-def _tuning(settings: Settings, workspace: Workspace, names: list[str]) -> Plan:
+def _job(
+    method: Settings, options: Settings, case: regimes.Case, labels: Settings, limit: float
+) -> Job:
+    trial = discovery_trial(method | {"options": options}, case.table, labels, limit)
+    return Job(trial, partial(score, truth=case.truth), size(trial))
+
+
+def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     """Each point of each rival's grid, on graphs that are never reported."""
-    for name in (name for name in names if _tuned_on(settings, name) == name):
-        regime = settings["regimes"][name]
+    if min(settings["tuning_seeds"], default=inf) < settings["seeds"]:
+        raise ValueError("The tuning seeds must not be among those that are reported.")
+    for name, regime in _regimes(settings, workspace).items():
+        if _tuned_on(settings, name) != name:
+            continue
         regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
         for graph, seed, case in regimes.cases(regime, settings["tuning_seeds"], workspace.data):
             for method, entry in _methods(settings, name).items():
-                grid = entry.get("grid", {})
-                for values in product(*grid.values()) if grid else ():
-                    point = dict(zip(grid, values, strict=True))
+                for point in points(entry["grid"]) if entry.get("grid") else ():
                     labels = {"part": "tuning", "method": method, "setting": name, "seed": seed}
                     labels |= {"graph": graph, "options": describe(point)}
-                    own = entry | {"options": entry.get("options", {}) | point}
-                    yield discovery_trial(own, case.table, labels, settings["limit"]), case.truth
+                    options = entry.get("options", {}) | point
+                    yield _job(entry, options, case, labels, settings["limit"])
 
 
-def _main(settings: Settings, workspace: Workspace, names: list[str], best: Settings) -> Plan:
-    for name in names:
-        regime = settings["regimes"][name]
+def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[Job]:
+    for name, regime in _regimes(settings, workspace).items():
+        methods, source = _methods(settings, name), _tuned_on(settings, name)
+        best = {n: _winner(tuned, n, entry, source) for n, entry in methods.items()}
         seeds = list(range(regime.get("seeds", settings["seeds"])))
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
-            for method, entry in _methods(settings, name).items():
-                if seed >= entry.get("seeds", len(seeds)):
-                    continue
-                tuned = best.get(f"{method} / {_tuned_on(settings, name)}", {})
-                options = entry.get("options", {}) | tuned
-                labels = {"part": "main", "method": method, "setting": name, "seed": seed}
-                labels |= {"graph": graph, "options": describe(options)}
-                if case.interventions and entry.get("interventions"):
-                    options["interventions"] = case.interventions
-                own = entry | {"options": options}
-                yield discovery_trial(own, case.table, labels, settings["limit"]), case.truth
+            for method, entry in methods.items():
+                if seed < entry.get("seeds", len(seeds)):
+                    options = entry.get("options", {}) | best[method]
+                    labels = {"part": "main", "method": method, "setting": name, "seed": seed}
+                    labels |= {"graph": graph, "options": describe(options)}
+                    if case.interventions and entry.get("interventions"):
+                        options["interventions"] = case.interventions
+                    yield _job(entry, options, case, labels, settings["limit"])
 
 
-def _scored(plan: list[tuple[Trial, np.ndarray]], workspace: Workspace) -> list[dict[str, Any]]:
-    outcomes = workspace.run([trial for trial, _ in plan], "leaderboard")
-    return [
-        discovery_row(trial, outcome, truth)
-        | (direction_scores(truth, outcome.values) if outcome.status == "ok" else {})
-        for (trial, truth), outcome in zip(plan, outcomes, strict=True)
-    ]
+def _winner(tuned: Results, method: str, entry: Settings, regime: str) -> Settings:
+    """Return the point of the grid with the lowest class SHD plus SHD; the first, if they tie."""
+    tried = tuned.select(method=method, setting=regime)
+    wrong = (tried.shd + tried.class_shd).fillna(inf).groupby(tried.options).mean()
+    return min(points(entry["grid"]), key=lambda p: wrong[describe(p)]) if len(tried) else {}
 
 
-def _winners(plan: list[tuple[Trial, np.ndarray]], rows: list[dict[str, Any]]) -> Settings:
-    """Return the options with the lowest class SHD plus SHD, for each `method / regime`."""
-    table = pd.DataFrame(rows).reindex(columns=["method", "setting", "options", "shd", "class_shd"])
-    table["wrong"] = (table.shd + table.class_shd).fillna(np.inf)
-    best = {}
-    for (method, regime), own in table.groupby(["method", "setting"]):
-        trial, _ = plan[own.groupby("options").wrong.transform("mean").idxmin()]
-        best[f"{method} / {regime}"] = {
-            n: x for n, x in trial.arguments.items() if n not in ("table", "seed")
-        }
-    return best
+def score(trial: Trial, outcome: Outcome, truth: np.ndarray) -> Scores:
+    if scores := measured(outcome, truth):
+        scores |= direction_scores(truth, outcome.values)
+    return Scores([LeaderboardRow(**trial.labels, **scores)])
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    if min(settings["tuning_seeds"], default=settings["seeds"]) < settings["seeds"]:
-        raise ValueError("The tuning seeds must not be among those that are reported.")
-    advice = {
-        name: regimes.missing(own, workspace.data) for name, own in settings["regimes"].items()
-    }
-    names = [name for name, text in advice.items() if not text]
-    tuning = _scored(plan := list(_tuning(settings, workspace, names)), workspace)
-    main = _scored(list(_main(settings, workspace, names, _winners(plan, tuning))), workspace)
-    table = trial_table([*main, *tuning])
-    ours = select(table, part="main", method=OURS).reindex(columns=["setting", "shd"])
-    ours = ours.groupby("setting", sort=False).shd
-    missing = "\n".join(dict.fromkeys(filter(None, advice.values())))
-    return Results(table, ours.mean(skipna=False).add_suffix(" / shd").to_dict(), missing=missing)
+def headline(results: Results) -> dict[str, float]:
+    ours = results.select(part="main", method=OURS).groupby("setting", sort=False)
+    return ours.shd.mean(skipna=False).add_suffix(" / shd").to_dict()
+
+
+EXPERIMENT = Experiment(
+    row=LeaderboardRow, plan=tuning, follow_up=main, headline=headline, reads=reads
+)

@@ -1,41 +1,17 @@
-"""Rules for the claims about causal queries.
+"""The claims about causal queries. The paper publishes no numbers for them."""
 
-The paper publishes no numbers for these. The margin is an error of a tenth of a column's standard
-deviation: 10 for a distance and 1 for a squared distance, since scores are multiplied by 100.
-"""
-
+import numpy as np
 import pandas as pd
 
-from .experiment import LINKS, TRUTH
-from ...harness.results import Results
-from ...harness.workspace import PAPER
+from ...harness.claims import BETTER, HELD
+from ...harness.results import Results, select
+from ...harness.verdicts import Cell, Claim, Interval, Judgement, excess, interval
 from ...metrics.convergence import keeps_falling
-from ...harness.verdicts import Cell, Interval, Judgement, interval
+from ...tasks.queries import MARGINS, NAMES
+from .. import PAPER
+from .experiment import DEFAULT, LINKS, TRUTH, on_papers_graphs
 
-MARGINS = {"obs_mmd": 1.0, "do_mmd": 1.0, "do_meane": 1.0, "do_stde": 1.0, "cf_mse": 10.0}
 NOISE_MARGINS = {"noise_mae": 10.0, "noise_mse": 10.0, "noise_sse": 10.0}
-NAMES = {
-    "obs_mmd": "observational MMD",
-    "do_mae": "interventional MAE",
-    "do_mmd": "interventional MMD",
-    "do_meane": "interventional MeanE",
-    "do_stde": "interventional StdE",
-    "cf_mae": "counterfactual MAE",
-    "cf_mse": "counterfactual MSE",
-    "cf_sse": "counterfactual SSE",
-    "noise_mae": "noise MAE",
-    "noise_mse": "noise MSE",
-    "noise_sse": "noise SSE",
-}
-
-
-def excess(results: Results, measure: str, method: str, baseline: str, **labels: str) -> Interval:
-    """The interval of `method` minus `baseline`, paired over seeds."""
-    ours, theirs = (
-        results.select(method=name, **labels).set_index("seed").reindex(columns=[measure])[measure]
-        for name in (method, baseline)
-    )
-    return interval(ours - theirs)
 
 
 def _above_floor(
@@ -59,7 +35,7 @@ def _above_floor(
 
 
 def _graphs(results: Results) -> list[str]:
-    return results.run["settings"]["data"]["graphs"]
+    return results.settings["data"]["graphs"]
 
 
 def linear(results: Results) -> Judgement:
@@ -74,7 +50,7 @@ def nonlinear(results: Results) -> Judgement:
 
 def robust(results: Results) -> Judgement:
     """The same margins, on longer chains and under other noise, linear and non-linear."""
-    settings = list(results.run["settings"]["data"]["robustness"])
+    settings = list(results.settings["data"]["robustness"])
     return _above_floor(results, list(LINKS), settings, MARGINS, "cf_mse")
 
 
@@ -88,7 +64,9 @@ def convergence(results: Results) -> Judgement:
     """On each linear SCM, the noise's MAE falls by a further tenth after the energy has made 99% of
     its fall. On every SCM, the stack of all seeds fits in 120 seconds.
     """
-    falling = [keeps_falling(results, graph, "linear", "noise_mae") for graph in _graphs(results)]
+    falling = [
+        keeps_falling(results, PAPER, graph, "linear", "noise_mae") for graph in _graphs(results)
+    ]
     times = []
     for link in LINKS:
         for graph in _graphs(results):
@@ -107,7 +85,9 @@ def intervention(results: Results) -> Judgement:
     """At each size, the two answers differ by at most 1e-5 on every graph, and intervening takes at
     most 95% of the time of building the cut graph and conditioning on it.
     """
-    runs, cells = results.figures["intervention"], []
+    if "intervention" not in results.tables:
+        return Judgement([], "its trial did not end well")
+    runs, cells = results.tables["intervention"], []
     runs = runs.assign(ratio=runs.intervene_seconds / runs.cut_and_condition_seconds)
     for nodes, graphs in runs.groupby("nodes"):
         worst = graphs.difference.max(skipna=False)
@@ -120,3 +100,81 @@ def intervention(results: Results) -> Judgement:
     return Judgement(
         cells, f"differ by {runs.difference.max():.1g}; {runs.ratio.mean():.2f} × the time"
     )
+
+
+CLAIMS = (
+    Claim(
+        "pc-intervention",
+        "Prop. 3.1",
+        "Zeroing a clamped node's error equals cutting its incoming edges, and is cheaper",
+        "a proof; no times",
+        intervention,
+        PAPER,
+    ),
+    Claim(
+        "pc-scm-linear",
+        "§3.2, Apps. C, D",
+        "All three kinds of query are accurate on seven linear causal models",
+        "figures only",
+        linear,
+        PAPER,
+    ),
+    Claim(
+        "pc-scm-nonlinear",
+        "§3.2, Table 1",
+        "The same holds on seven non-linear ones",
+        "figures only",
+        nonlinear,
+        PAPER,
+    ),
+    Claim(
+        "pc-scm-abduction",
+        "App. C",
+        "Abduction recovers the exogenous noise",
+        "figures only",
+        abduction,
+        PAPER,
+    ),
+    Claim(
+        "pc-scm-robust",
+        "§3.2, App. D",
+        "Accuracy holds on longer causal paths, and under other noise",
+        "stated only",
+        robust,
+        PAPER,
+    ),
+    Claim(
+        "pc-scm-convergence",
+        "Figs. 14–19",
+        "The error keeps falling after the energy has flattened, and a fit is quick",
+        "figures; under 120 s",
+        convergence,
+        PAPER,
+    ),
+)
+
+
+def beside_dowhy(results: Results) -> pd.DataFrame:
+    """Return each method's counterfactual MAE (geometric mean) and fit time over the 14 SCMs."""
+    scms = on_papers_graphs(results).groupby(["method", "part", "setting"], sort=False)
+    errors = scms.cf_mae.mean(skipna=False).clip(lower=1e-12) / 100
+    seconds = scms.fit_seconds.mean() / scms.size()  # A trial's time is that of all its seeds.
+    return pd.DataFrame(
+        {
+            "error": np.exp(np.log(errors).groupby("method", sort=False).mean(skipna=False)),
+            "seconds": seconds.groupby("method").mean(),
+        }
+    )
+
+
+def findings(results: Results) -> dict[str, str]:
+    wrong = select(on_papers_graphs(results), method=PAPER).groupby("part").cf_mse.mean()
+    fits = beside_dowhy(results)
+    return {
+        HELD: f"Predictive coding answers counterfactuals to {wrong['linear']:.1f}% of a deviation "
+        f"on linear models and {wrong['non-linear']:.1f}% on non-linear ones, if it relaxes to the "
+        "end.",
+        BETTER: f"Our counterfactuals are off by {fits.error[DEFAULT]:.3f} deviations, DoWhy's by "
+        f"{fits.error['DoWhy']:.3f}, and ours fit "
+        f"{fits.seconds['DoWhy'] / fits.seconds[DEFAULT]:.0f} times as fast.",
+    }

@@ -1,18 +1,23 @@
-"""Causal queries on known graphs (the paper's §3.2, Apps. C and D)."""
+"""Every method on every SCM, and two measurements of relaxation itself."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ...datasets import scms
 from ...harness import synthetic
-from ...harness.results import Results, select, trial_table
-from ...harness.workspace import PAPER, Settings, Workspace
-from ...tasks.discovery import query_rows, query_trial, unpacked
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results, select
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...tasks.queries import PAPER_EPOCHS, QueryRow, by_seed, query_trial, size
+from .. import PAPER
 
 LINKS = {"linear": True, "non-linear": False}
-TRUTH = "True SCM"
+TRUTH, DEFAULT = "True SCM", "pc-engine default"
 
 
 def variants(data: Settings) -> dict[str, Settings]:
@@ -20,7 +25,7 @@ def variants(data: Settings) -> dict[str, Settings]:
 
 
 def paper_epochs(settings: Settings) -> int:
-    return settings["methods"][PAPER]["options"].get("epochs", 1000)
+    return settings["methods"][PAPER]["options"].get("epochs", PAPER_EPOCHS)
 
 
 def generate(data: Settings) -> synthetic.Datasets:
@@ -32,49 +37,56 @@ def generate(data: Settings) -> synthetic.Datasets:
     }
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    from . import relaxation  # It loads torch, which a reader of results does not need.
-
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     problems: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
     for (link, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
         problems[link, setting][seed] = arrays
-    epochs = paper_epochs(settings)
-    watched = np.unique(
-        np.geomspace(1, epochs, settings["checkpoints"]).round().astype(int)
-    ).tolist()
-    graphs = settings["data"]["graphs"]
-    trials = [
-        query_trial(
-            method,
-            datasets,
-            {"part": link, "method": name, "setting": setting},
-            settings["limit"],
-            graph=variants(settings["data"])[setting]["graph"],
-            linear=LINKS[link],
-            shifts=settings["shifts"],
-            edges=datasets[0]["weights"] != 0,
-            watched=watched if name == PAPER and setting in graphs else [],
-        )
-        for name, method in (settings["methods"] | {TRUTH: None}).items()
-        for (link, setting), datasets in problems.items()
-        if setting in (method or {}).get("only", [setting])
-    ]
-    done = list(zip(trials, workspace.run(trials, "queries"), strict=True))
+    epochs = np.geomspace(1, paper_epochs(settings), settings["checkpoints"])
+    watched, graphs = np.unique(epochs.round().astype(int)).tolist(), settings["data"]["graphs"]
+    for name, method in (settings["methods"] | {TRUTH: None}).items():
+        for (link, setting), datasets in problems.items():
+            if setting in (method or {}).get("only", [setting]):
+                trial = query_trial(
+                    method,
+                    datasets,
+                    {"part": link, "method": name, "setting": setting},
+                    settings["limit"],
+                    graph=variants(settings["data"])[setting]["graph"],
+                    linear=LINKS[link],
+                    shifts=settings["shifts"],
+                    edges=datasets[0]["weights"] != 0,
+                    watched=watched if name == PAPER and setting in graphs else [],
+                )
+                drawn = name in (PAPER, TRUTH) and setting in graphs
+                yield Job(trial, partial(score, drawn=drawn), size(trial))
+    for name, arguments in {"intervention": settings["intervention"], "abduction": {}}.items():
+        function, limit = f"{__package__}.relaxation:{name}", settings["limit"]
+        labels = {"part": "relaxation", "method": "PCGraph.relax", "setting": name}
+        timed = name == "intervention"
+        yield Job(Trial(function, arguments, labels, limit, alone=timed), score_relaxation)
 
-    table = trial_table([row for trial, outcome in done for row in query_rows(trial, outcome)])
-    shown = [
-        (trial, outcome)
-        for trial, outcome in done
-        if trial.labels["method"] in (PAPER, TRUTH) and trial.labels["setting"] in graphs
-    ]
-    figures = {
-        name: pd.concat(
-            [unpacked(outcome, name).assign(**trial.labels) for trial, outcome in shown]
-        )
-        for name in ("curves", "histograms")
-    }
-    figures["intervention"] = relaxation.intervention(**settings["intervention"])
-    figures["abduction"] = relaxation.abduction()
-    ours = select(table[table.setting.isin(graphs)], method=PAPER)
-    metrics = ours.reindex(columns=["do_mmd", "cf_mse"]).mean(skipna=False).to_dict()
-    return Results(table, metrics, figures)
+
+def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
+    tables = {name: outcome.table(name) for name in ("curves", "histograms") if drawn}
+    return Scores([QueryRow(**fields) for fields in by_seed(trial, outcome)], tables)
+
+
+def score_relaxation(trial: Trial, outcome: Outcome) -> Scores:
+    name = trial.labels["setting"]
+    return Scores([QueryRow(**trial.labels)], {name: outcome.table(name)})
+
+
+def on_scms(results: Results) -> pd.DataFrame:
+    return results.trials[results.trials.part.isin(LINKS)]
+
+
+def on_papers_graphs(results: Results) -> pd.DataFrame:
+    return results.trials[results.trials.setting.isin(results.settings["data"]["graphs"])]
+
+
+def headline(results: Results) -> dict[str, float]:
+    ours = select(on_papers_graphs(results), method=PAPER)
+    return ours[["do_mmd", "cf_mse"]].mean(skipna=False).to_dict()
+
+
+EXPERIMENT = Experiment(row=QueryRow, plan=plan, headline=headline, generate=generate)

@@ -1,4 +1,4 @@
-"""Two small measurements of relaxation itself. They run alone, and are never stored as trials."""
+"""Two small measurements of relaxation itself."""
 
 import time
 from collections.abc import Callable
@@ -12,16 +12,16 @@ from threadpoolctl import threadpool_limits
 from pc_engine import PCGraph
 
 from ...datasets.random_graphs import random_dag, random_weights, seeded
+from ...harness.trials import packed
 
 REPEATS = 5
 
 
-def intervention(nodes: list[int], graphs: int, rows: int, steps: int) -> pd.DataFrame:
+def intervention(nodes: list[int], graphs: int, rows: int, steps: int) -> dict[str, np.ndarray]:
     """Check and time Proposition 3.1 on random DAGs, at the node with the most parents."""
     with threadpool_limits(1):
-        return pd.DataFrame(
-            [_compare(n, seed, rows, steps) for n in nodes for seed in range(graphs)]
-        )
+        found = [_compare(n, seed, rows, steps) for n in nodes for seed in range(graphs)]
+    return packed(intervention=pd.DataFrame(found))
 
 
 def _compare(nodes: int, seed: int, rows: int, steps: int) -> dict[str, float]:
@@ -57,10 +57,10 @@ def _time(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def abduction(rate: float = 3e-3) -> pd.DataFrame:
+def abduction(rate: float = 3e-3) -> dict[str, np.ndarray]:
     """Return the share of a variable's noise that reaches u, by the number of steps at `rate`."""
     graph = PCGraph(["u", "x"], [("u", "x", 1.0)])
-    return pd.DataFrame(
+    shares = pd.DataFrame(
         {
             "exogenous_error": name,
             "steps": steps,
@@ -69,3 +69,4 @@ def abduction(rate: float = 3e-3) -> pd.DataFrame:
         for name, flat in {"dropped": ["u"], "kept": []}.items()
         for steps in (2**power for power in range(13))
     )
+    return packed(abduction=shares)

@@ -1,43 +1,48 @@
-"""Every discovery method on real measurements, against the biologists' consensus graph."""
+"""Every method on both samples, against the biologists' consensus graph."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import networkx as nx
-import pandas as pd
+import numpy as np
 
-from ...datasets import registry, sachs
-from ...harness.results import Results, select, trial_table
-from ...harness.workspace import PAPER, Settings, Workspace
-from ...tasks.discovery import discovery_row, discovery_trial, edge_table
-from ..discovery.experiment import SCALES
+from ...datasets import sachs
+from ...datasets.registry import named
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.fetching import missing
+from ...harness.results import Results
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...tasks.discovery import SCALES, GraphRow, discovery_trial, edge_table, measured, size
+from .. import PAPER
 
 
-def run(settings: Settings, workspace: Workspace) -> Results:
-    folder = workspace.data / "sachs"
-    if advice := registry.missing(folder):
-        return Results.without_data(advice)
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    if missing(folder := workspace.data / "sachs"):
+        return
     tables = {sample: sachs.proteins(folder, sample) for sample in settings["samples"]}
-    trials = [
-        discovery_trial(
-            method,
-            SCALES[scale](tables[sample]),
-            {"part": scale, "method": name, "setting": sample, "seed": seed},
-            settings["limit"],
-        )
-        for (name, method), scale, sample, seed in product(
-            settings["methods"].items(), SCALES, tables, range(settings["seeds"])
-        )
-    ]
-    done = list(zip(trials, workspace.run(trials, "sachs"), strict=True))
+    consensus = sachs.consensus(folder)
+    for (name, method), scale, sample, seed in product(
+        settings["methods"].items(), SCALES, tables, range(settings["seeds"])
+    ):
+        labels = {"part": scale, "method": name, "setting": sample, "seed": seed}
+        trial = discovery_trial(method, SCALES[scale](tables[sample]), labels, settings["limit"])
+        truth = nx.to_numpy_array(consensus, list(tables[sample])).astype(bool)
+        yield Job(trial, partial(score, truth=truth), size(trial))
 
-    names = list(trials[0].arguments["table"])
-    truth = nx.to_numpy_array(sachs.consensus(folder), names).astype(bool)
-    table = trial_table([discovery_row(trial, outcome, truth) for trial, outcome in done])
-    edges = [
-        edge_table(outcome.values["graph"], names).assign(**trial.labels)
-        for trial, outcome in done
-        if outcome.status == "ok" and trial.labels["seed"] == 0
-    ]
-    raw = select(table, method=PAPER, part="raw").reindex(columns=["shd", "f1"])
-    figures = {"consensus": edge_table(truth, names), "edges": pd.concat(edges)}
-    return Results(table, raw.mean(skipna=False).to_dict(), figures)
+
+def score(trial: Trial, outcome: Outcome, truth: np.ndarray) -> Scores:
+    row, tables = GraphRow(**trial.labels, **measured(outcome, truth)), {}
+    if row.seed == 0:
+        names = list(trial.arguments["table"])
+        tables["consensus"] = edge_table(truth, names)
+        tables["edges"] = edge_table(outcome.values.get("graph", 0 * truth), names)
+    return Scores([row], tables)
+
+
+def headline(results: Results) -> dict[str, float]:
+    return results.select(method=PAPER, part="raw")[["shd", "f1"]].mean(skipna=False).to_dict()
+
+
+EXPERIMENT = Experiment(row=GraphRow, plan=plan, headline=headline, reads=lambda _: named("sachs"))

@@ -1,20 +1,22 @@
-"""The fits a minute of a stack of CASTLE networks, beside a plain loop. Never stored."""
+"""The fits a minute of a stack of CASTLE networks, beside a plain loop."""
 
 import time
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ...datasets.additive import additive
+from ...harness.trials import packed
+from ...harness.workspace import Settings
 from ...methods.castle_recipe import LOSS, Recipe
+from .. import OURS
 from .plain_castle import PlainCastle
-from ...harness.workspace import OURS, Settings
 
 PLAIN = "plain loop"
 
 
-def contest(plan: Settings) -> list[dict[str, Any]]:
+def contest(plan: Settings) -> dict[str, np.ndarray]:
     """Both train the same networks for the same epochs, in turns, on one thread."""
     seeds, rows = range(plan["fits"]), plan["rows"]
     data = np.stack([additive(plan["nodes"], 2, rows * 5 // 4, seed)["data"] for seed in seeds])
@@ -53,5 +55,4 @@ def contest(plan: Settings) -> list[dict[str, Any]]:
                 }
                 for name, own in seconds.items()
             ]
-    labels = {"part": "castle", "setting": f"{len(seeds)} fits", "status": "ok", "message": ""}
-    return [labels | row for row in found]
+    return packed(rows=pd.DataFrame(found))

@@ -1,4 +1,4 @@
-"""The causal model's time on many rows, and the report's. Serial, and never stored."""
+"""The causal model's time on many rows, and the report's."""
 
 import subprocess
 import sys
@@ -6,10 +6,10 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import psutil
 
 from pc_engine import CausalModel
@@ -17,18 +17,19 @@ from pc_engine import CausalModel
 from ...datasets import scms
 from ...datasets.additive import additive
 from ...datasets.random_graphs import as_table
-from ...harness.workspace import OURS, Settings
+from ...harness.trials import packed
+from ...harness.workspace import Settings
 
 COLUMNS = 20
 
 
-def contest(plan: Settings) -> list[dict[str, Any]]:
+def contest(plan: Settings) -> dict[str, np.ndarray]:
     timed = {
         "counterfactuals on the butterfly": map(_counterfactuals, plan["counterfactual_rows"]),
         f"report on {COLUMNS} columns": map(_report, plan["report_rows"]),
     }
-    labels = {"part": "model", "method": OURS, "seed": 0, "status": "ok", "message": ""}
-    return [labels | {"setting": name} | row for name, rows in timed.items() for row in rows]
+    found = [{"setting": name, **row} for name, rows in timed.items() for row in rows]
+    return packed(rows=pd.DataFrame(found))
 
 
 def _counterfactuals(rows: int) -> dict[str, float]:

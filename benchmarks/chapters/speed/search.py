@@ -1,4 +1,4 @@
-"""The order search's time against nodes and rows, beside FLOP's. Serial, and never stored."""
+"""The order search's time against nodes and rows, beside FLOP's."""
 
 import time
 import tracemalloc
@@ -7,17 +7,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ...datasets.random_graphs import as_table, linear, standardised
+from ...harness.trials import packed
+from ...harness.workspace import Settings
 from ...methods import flop, order_search
 from ...metrics.graphs import equivalence_class, shd
-from ...harness.workspace import OURS, Settings
+from .. import OURS
 
 LINEAR = f"{OURS}, linear-Gaussian"
 
 
-def contest(plans: list[Settings]) -> list[dict[str, Any]]:
+def contest(plans: list[Settings]) -> dict[str, np.ndarray]:
     """Each plan names an `axis`, `graphs`, `rows`, `seeds`, and FLOP's `restarts`. One thread."""
     found = []
     for plan in plans:
@@ -36,16 +39,11 @@ def contest(plans: list[Settings]) -> list[dict[str, Any]]:
                 for name, method in methods.items():
                     if name == OURS and int(nodes) > plan.get("default_nodes", np.inf):
                         continue
-                    labels = {
-                        "part": "search",
-                        "method": name,
-                        "setting": plan["axis"],
-                        "seed": seed,
-                    }
-                    labels |= {"graph": graph, "nodes": int(nodes), "rows": rows, "status": "ok"}
+                    labels = {"method": name, "setting": plan["axis"], "seed": seed}
+                    labels |= {"graph": graph, "nodes": int(nodes), "rows": rows}
                     traced = name == OURS and rows == max(plan["rows"]) > min(plan["rows"])
                     found.append(labels | _timed(partial(method, table, seed), truth, traced))
-    return found
+    return packed(rows=pd.DataFrame(found))
 
 
 def _timed(
@@ -61,4 +59,4 @@ def _timed(
     tracemalloc.stop()
     found = equivalence_class(graphs["dag"]) if "dag" in graphs else graphs["graph"]
     wrong = shd(equivalence_class(truth), found)
-    return {"seconds": seconds, "peak_gb": peak, "class_errors": wrong, "message": ""}
+    return {"seconds": seconds, "peak_gb": peak, "class_errors": wrong}

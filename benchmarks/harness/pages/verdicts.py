@@ -6,11 +6,11 @@ from html import escape
 import pandas as pd
 
 from ..claims import claims_of, judge
-from ..settling import what_would_settle
-from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
 from ..results import Batch, Results
 from ..rows import LABELS
+from ..settling import what_would_settle
 from ..trials import PENDING
+from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
 from ..workspace import PUBLISHED, Workspace
 from .text import html, say, show_table, table_markup
 
@@ -110,7 +110,8 @@ def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Wo
         return f'<a href="{target}">{escape(row.claim)}</a> <small>({row["where"]})</small>'
 
     this = this.set_index("id")
-    title = f"{'Recorded' if workspace.saved == PUBLISHED else 'This'} <code>{workspace.profile}</code> run"
+    which = "Recorded" if workspace.saved == PUBLISHED else "This"
+    title = f"{which} <code>{workspace.profile}</code> run"
     columns = {
         "Claim": this.apply(link, axis=1),
         "Published": this.published.map(escape),

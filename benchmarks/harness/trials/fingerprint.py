@@ -61,7 +61,7 @@ def _plain(value: object, summary: Callable[[np.ndarray], str]) -> object:
 
 
 def _exactly(array: np.ndarray) -> str:
-    return hashlib.sha256(np.ascontiguousarray(array).view(np.uint8)).hexdigest()
+    return hashlib.sha256(array.tobytes()).hexdigest()
 
 
 def _roughly(array: np.ndarray) -> str:

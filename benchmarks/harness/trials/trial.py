@@ -35,7 +35,7 @@ class Trial:
 
     function: str
     arguments: Mapping[str, Any]
-    labels: Mapping[str, Any]
+    labels: dict[str, Any]
     limit: float
     imports: tuple[str, ...] = ()
     resumable: bool = False

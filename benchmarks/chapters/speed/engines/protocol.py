@@ -91,7 +91,7 @@ class Engine(Protocol):
 
 
 def serve(build: Callable[..., Engine]) -> None:
-    """Answer `contest.Contestant`: read a count of updates, run them, and print their seconds.
+    """Answer `Contestant`: read a count of updates, run them, and print their seconds.
 
     The command line holds the job as JSON, and the file for the parameters after the first count.
     """
@@ -99,6 +99,7 @@ def serve(build: Callable[..., Engine]) -> None:
     network = Network(**job["network"])
     engine = build(network, **job["options"])
     batches = cycle([tuple(map(engine.convert, batch)) for batch in network.batches()])
+    print("loaded", flush=True)
     for line in sys.stdin:
         start = time.perf_counter()
         for batch in islice(batches, int(line)):

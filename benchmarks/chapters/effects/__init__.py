@@ -1,0 +1,1 @@
+"""Our effects on real and simulated studies."""

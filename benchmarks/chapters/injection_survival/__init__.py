@@ -1,0 +1,1 @@
+"""Where injection's published gain comes from, and what it does under a shift."""

@@ -1,0 +1,1 @@
+"""Our discovery beside its rivals."""

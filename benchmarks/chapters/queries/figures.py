@@ -1,0 +1,89 @@
+"""The chapter's figures."""
+
+import pandas as pd
+import seaborn as sns
+
+from ...harness.pages import figures as draw
+from ...harness.pages.figures import Plot
+from ...harness.results import Results, select
+from ...tasks.queries import NAMES
+from .. import PAPER
+from .experiment import LINKS, TRUTH, on_papers_graphs, on_scms
+
+# A score below this is exact, and has no place on a logarithmic axis.
+EXACT = 1e-6
+
+
+def accuracy(results: Results) -> Plot:
+    measures, trials = ["obs_mmd", "do_mmd", "cf_mse"], on_papers_graphs(results)
+    table = pd.concat(
+        draw.ranges(trials, ["part", "setting", "method"], name).assign(measure=name)
+        for name in measures
+    ).loc[lambda own: own["mean"] > EXACT]
+    colours = draw.palette(trials.method)
+    figure, axes = draw.panels(3, 2, 2.3, sharex=True, sharey="row")
+    for row, measure in zip(axes, measures, strict=True):
+        for panel, link in zip(row, LINKS, strict=True):
+            own = select(table, part=link, measure=measure)
+            draw.dots(panel, own, "setting", trials.setting, colours)
+            panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]}\n× 100", title=link)
+            panel.tick_params("x", rotation=30)
+    draw.shared_legend(figure)
+    return Plot(figure, table)
+
+
+def robustness(results: Results) -> Plot:
+    trials = on_scms(results)
+    varied = trials.drop(on_papers_graphs(results).index).loc[lambda own: own.method != TRUTH]
+    table = draw.ranges(varied, ["part", "setting", "method"], "cf_mse")
+    colours = {n: c for n, c in draw.palette(trials.method).items() if n in set(varied.method)}
+    figure, axes = draw.panels(1, 2, 3, sharey=True)
+    for panel, link in zip(axes[0], LINKS, strict=True):
+        draw.dots(panel, select(table, part=link), "setting", varied.setting, colours)
+        panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual MSE × 100", title=link)
+        panel.tick_params("x", rotation=30)
+    draw.shared_legend(figure)
+    return Plot(figure, table)
+
+
+def ladder(results: Results, graph: str, link: str) -> Plot:
+    bars = select(results.tables["histograms"], setting=graph, part=link)
+    rungs, variables = bars.rung.unique(), bars.variable.unique()
+    figure, axes = draw.panels(len(rungs), len(variables), 1.25, layout=None)
+    figure.subplots_adjust(0.06, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
+    for row, rung in zip(axes, rungs, strict=True):
+        for panel, variable in zip(row, variables, strict=True):
+            true, ours = (
+                select(bars, rung=rung, variable=variable, method=m) for m in (TRUTH, PAPER)
+            )
+            panel.fill_between(true.value, true.share, step="mid", color="0.8", label=TRUTH)
+            panel.step(ours.value, ours.share, where="mid", color=draw.BLUE, label=PAPER)
+            panel.locator_params("x", nbins=3)
+            panel.set(yticks=[], xlabel=variable if rung == rungs[-1] else None)
+        row[0].set_ylabel(f"{rung}\nshare")
+    draw.shared_legend(figure)
+    return Plot(figure, bars)
+
+
+def convergence(results: Results) -> Plot:
+    labels = {"energy": "energy", "noise_mae": "noise MAE × 100"}
+    labels["cf_mae"] = "counterfactual\nMAE × 100"
+    curves = results.tables["curves"]
+    figure, axes = draw.panels(2, 3, 2.5, sharex=True)
+    for row, link in zip(axes, LINKS, strict=True):
+        own = select(curves, part=link)
+        for panel, (measure, label) in zip(row, labels.items(), strict=True):
+            sns.lineplot(own, x="epoch", y=measure, hue="setting", errorbar="se", ax=panel)
+            panel.set(xscale="log", yscale="log", ylabel=label, title=link)
+    draw.shared_legend(figure)
+    return Plot(figure, curves)
+
+
+def abduction(results: Results) -> Plot:
+    shares = results.tables["abduction"][["exogenous_error", "steps", "share"]]
+    shares = shares.rename(columns={"exogenous_error": "error of u"})
+    figure, ((panel,),) = draw.panels(1, 1, 2.6)
+    sns.lineplot(shares, x="steps", y="share", hue="error of u", marker="o", ax=panel)
+    panel.axvline(8, color=draw.GREY, linestyle=":")
+    panel.set(xscale="log", xlabel="steps at the rate 0.003", ylabel="share of the noise recovered")
+    return Plot(figure, shares)

@@ -1,0 +1,45 @@
+takes: {queries: methods}
+
+paper: &paper
+  reduced: false
+  limit: 1800
+  data: &data
+    seeds: 5
+    rows: 3000
+    test_rows: 1000
+    graphs: &seven [chain, fork, collider, confounder, mediator, m-bias, butterfly]
+    robustness:
+      chain of 6: {graph: path, length: 6}
+      chain of 10: {graph: path, length: 10}
+      narrow noise: {graph: confounder, sd: [0.2, 0.4]}
+      wide noise: {graph: confounder, sd: [2, 3]}
+      shifted noise: {graph: confounder, mean: [-3, -1]}
+  # do() sets a variable to its mean plus these multiples of its deviation.
+  shifts: [-1, -0.5, -0.1, 0, 0.1, 0.5, 1]
+  checkpoints: 30
+  methods:
+    PC graph: {adapter: causal_model, options: {recipe: paper}}
+    pc-engine default: {adapter: causal_model}
+    DoWhy: {adapter: dowhy_gcm, only: *seven}
+    Least squares: {adapter: least_squares}
+  intervention: {nodes: [10, 30, 100], graphs: 10, rows: 128, steps: 100}
+
+full: *paper
+
+quick:
+  reduced: true
+  limit: 120
+  data:
+    <<: *data
+    seeds: 3
+    test_rows: 300
+    robustness:
+      chain of 6: {graph: path, length: 6}
+      wide noise: {graph: confounder, sd: [2, 3]}
+  shifts: [1]
+  checkpoints: 6
+  methods:
+    PC graph: {adapter: causal_model, options: {recipe: paper, epochs: 40}}
+    pc-engine default: {adapter: causal_model}
+    Least squares: {adapter: least_squares}
+  intervention: {nodes: [10, 30], graphs: 5, rows: 128, steps: 100}

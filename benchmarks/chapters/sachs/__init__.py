@@ -1,0 +1,1 @@
+"""The discovery methods on real measurements (Sachs et al. 2005)."""

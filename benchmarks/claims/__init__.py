@@ -1,1 +1,0 @@
-"""The papers' claims, and the rules that turn results into verdicts."""

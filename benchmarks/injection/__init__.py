@@ -1,1 +1,0 @@
-"""The second paper's networks, under its protocol and under a fair one: what workers run."""

@@ -1,0 +1,80 @@
+"""Fit a causal model on a given graph, and answer the three kinds of query."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import nan
+from typing import Any
+
+from ..harness.rows import Loss, Row
+from ..harness.synthetic import Arrays
+from ..harness.trials import Outcome, Trial
+from ..harness.workspace import Settings
+
+NAMES = {
+    "obs_mmd": "observational MMD",
+    "do_mae": "interventional MAE",
+    "do_mmd": "interventional MMD",
+    "do_meane": "interventional MeanE",
+    "do_stde": "interventional StdE",
+    "cf_mae": "counterfactual MAE",
+    "cf_mse": "counterfactual MSE",
+    "cf_sse": "counterfactual SSE",
+    "noise_mae": "noise MAE",
+    "noise_mse": "noise MSE",
+    "noise_sse": "noise SSE",
+}
+# The first paper publishes no numbers for queries. The margin is an error of a tenth of a column's
+# deviation: 10 for a distance and 1 for a squared distance, since scores are multiplied by 100.
+MARGINS = {"obs_mmd": 1.0, "do_mmd": 1.0, "do_meane": 1.0, "do_stde": 1.0, "cf_mse": 10.0}
+PAPER_EPOCHS = 1000
+
+
+@dataclass(kw_only=True)
+class QueryRow(Row):
+    """`metrics.queries` defines these. `fit_seconds` is the time of all the trial's seeds."""
+
+    obs_mmd: Loss = nan
+    do_mae: float = nan
+    do_mmd: Loss = nan
+    do_meane: Loss = nan
+    do_stde: Loss = nan
+    cf_mae: float = nan
+    cf_mse: Loss = nan
+    cf_sse: float = nan
+    noise_mae: Loss = nan
+    noise_mse: float = nan
+    noise_sse: float = nan
+    fit_seconds: float = nan
+
+
+def query_trial(
+    method: Settings | None,
+    datasets: Mapping[int, Arrays],
+    labels: Settings,
+    limit: float,
+    **problem: Any,
+) -> Trial:
+    """One trial for all the seeds in `datasets`, so that a method can fit them as a stack.
+
+    With no `method`, the true model answers. `problem` goes to `query_trial.answer`.
+    """
+    adapter = f"benchmarks.methods.{method['adapter']}" if method else None
+    arguments = {
+        "adapter": adapter,
+        "options": (method or {}).get("options", {}),
+        "seeds": list(datasets),
+        "datasets": list(datasets.values()),
+        **problem,
+    }
+    function, check = f"{__package__}.query_trial:answer", f"{__package__}.contracts:finite"
+    return Trial(function, arguments, labels, limit, (adapter,) if adapter else (), check=check)
+
+
+def size(trial: Trial) -> float:
+    return len(trial.arguments["seeds"]) * trial.arguments["options"].get("epochs", PAPER_EPOCHS)
+
+
+def by_seed(trial: Trial, outcome: Outcome) -> list[Settings]:
+    """Return the fields of a `QueryRow` for each seed."""
+    unmeasured = [{"seed": seed} for seed in trial.arguments["seeds"]]
+    return [trial.labels | row for row in outcome.table("scores").to_dict("records") or unmeasured]
