@@ -133,7 +133,8 @@ def outdated(workspace: Workspace) -> list[str]:
     for name in workspace.chapters:
         if (witness := workspace.reference / name / WITNESS).exists():
             table = check.compare(read_json(witness), check.recorded(name, quick), name, quick)
-            found += [name] * table.status.isin(["better", "worse"]).any()
+            if table.status.isin(["better", "worse"]).any():
+                found.append(name)
     return found
 
 
