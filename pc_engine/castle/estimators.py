@@ -13,11 +13,12 @@ from sklearn.utils import Tags, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..data.encoding import Encoder
 from ..data.tables import check_frame
 from ..data.variables import MAX_CATEGORIES
 from ..errors import InputError, as_input_error, check_amount
 from ..graphs.knowledge import KnowledgeLike, as_knowledge
-from .encoding import Encoding
+from .features import Features, notes_on_empty
 from .naming import Naming
 from .network import CastleNetwork
 from .refinement import fit_dag
@@ -83,16 +84,16 @@ class _Castle(BaseEstimator):
         if len(table) < (least := max(MIN_ROWS, table.shape[1] + 1)):
             raise InputError(f"At least {least} rows are needed, not n_samples={len(table)}.")
         target = self._encode_target(_checked_target(y, name, len(table)))
-        encoding = Encoding(table)
-        naming = Naming(list(table.columns), encoding.variables.used, name)
+        features = Features(table)
+        naming = Naming(list(table.columns), features.variables.used, name)
         known, expert = naming.constraints(as_knowledge(self.knowledge)), naming.expert(self.expert)
 
         seed = check_random_state(self.random_state).randint(2**31)
-        rows = np.hstack([encoding.encode(encoding.variables.numbers(table)), target])
+        rows = np.hstack([features.encode(features.variables.numbers(table)), target])
         rows = np.random.default_rng(seed).permutation(rows).astype(np.float32)
         held = int(np.clip(self.validation_fraction * len(rows), 2, len(rows) - 2))
         network = CastleNetwork(
-            [*encoding.widths, target.shape[1]],
+            [*features.widths, target.shape[1]],
             [seed],
             hidden=self.hidden,
             classify=isinstance(self, ClassifierMixin),
@@ -104,11 +105,11 @@ class _Castle(BaseEstimator):
         train, validation = rows[held:], rows[:held]
         found = fit_dag(network, train, validation, known, self.threshold, expert, **training)
 
-        self._encoding, self._network, self.threshold_ = encoding, found.network, found.threshold
+        self._features, self._network, self.threshold_ = features, found.network, found.threshold
         self.adjacency_ = naming.table(self._network.adjacency()[0])
         self.graph_ = naming.graph(self._network.adjacency()[0], found.dag.edges)
-        self.notes_ = (*encoding.notes, *naming.cut(found.dag))
-        for note in encoding.notes:
+        self.notes_ = (*features.notes, *naming.cut(found.dag))
+        for note in features.notes:
             warnings.warn(note, stacklevel=2)
         return self
 
@@ -126,10 +127,10 @@ class _Castle(BaseEstimator):
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         table = self._table(X, reset=False).set_axis(self.adjacency_.columns[:-1], axis=1)
-        numbers = self._encoding.variables.numbers(table, allow_empty=True)
-        for note in self._encoding.filled(numbers):
+        numbers = self._features.variables.numbers(table, allow_empty=True)
+        for note in notes_on_empty(numbers):
             warnings.warn(note, stacklevel=3)
-        rows = np.pad(self._encoding.encode(numbers), [(0, 0), (0, self._network.widths[-1])])
+        rows = np.pad(self._features.encode(numbers), [(0, 0), (0, self._network.widths[-1])])
         return self._network.predict(rows, target_only=True)[0]
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
@@ -178,7 +179,7 @@ class CastleClassifier(ClassifierMixin, _Castle):
         if not 2 <= (count := len(self.classes_)) <= MAX_CATEGORIES:
             found = "one class" if count == 1 else count
             raise InputError(f"The target must have 2 to {MAX_CATEGORIES} classes, not {found}.")
-        return np.eye(count)[codes, (count == 2) :]
+        return Encoder(count, drop_first=False)(codes)
 
 
 def _target_name(y: Any) -> Hashable:

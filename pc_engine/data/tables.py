@@ -60,16 +60,37 @@ def _check_column(name: Hashable, column: pd.Series) -> None:
         )
 
 
+def without_blanks(column: pd.Series) -> pd.Series:
+    """Return the column with text that is only white space as an empty cell."""
+    return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """Return the cells as floats, with NaN for those that are no number."""
+    if not is_numeric_dtype(column):
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def label_codes(labels: pd.Index, values: pd.Series | np.ndarray) -> np.ndarray:
+    """Return each value's index in `labels`, with NaN for those that are not there."""
+    codes = labels.get_indexer(values)
+    return np.where(codes < 0, np.nan, codes)
+
+
+def empty_cells(table: pd.DataFrame) -> str:
+    """Return the subject of a note, such as "3 empty cell(s) in 'age'", or "" if there are none."""
+    counts = table.isna().sum()
+    where = listed(counts.index[counts > 0])
+    return f"{counts.sum()} empty cell(s) in {where}" if counts.any() else ""
+
+
 def complete_rows(table: pd.DataFrame, least: int) -> tuple[pd.DataFrame, str]:
     """Return the rows with no empty cell, at least `least` of them, and a note if any were left."""
     complete = table.dropna()
     note = ""
-    if len(complete) < len(table):
-        missing = table.isna().sum()
-        note = (
-            f"{missing.sum()} empty cell(s) in {listed(table.columns[missing > 0])}: "
-            f"left out {len(table) - len(complete)} of {len(table)} rows."
-        )
+    if cells := empty_cells(table):
+        note = f"{cells}: left out {len(table) - len(complete)} of {len(table)} rows."
     if len(complete) < least:
         raise InputError(
             f"At least {least} complete rows are needed, not {len(complete)}. {note}".strip()

@@ -10,7 +10,14 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from ..errors import InputError, listed
-from .tables import check_frame, constant_columns, numeric_table
+from .tables import (
+    as_numbers,
+    check_frame,
+    constant_columns,
+    label_codes,
+    numeric_table,
+    without_blanks,
+)
 
 MAX_CATEGORIES = 50
 TIMES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
@@ -41,7 +48,7 @@ class Variables:
         check_frame(table)
         found = cls()
         for name, column in table.items():
-            values = _blanked(column).dropna()
+            values = without_blanks(column).dropna()
             if _is_time(values) or _is_identifier(name, values):
                 found.idle.append(name)
             elif _is_numbers(values):
@@ -65,7 +72,7 @@ class Variables:
 
     def numbers(self, table: pd.DataFrame, allow_empty: bool = False) -> pd.DataFrame:
         """Return the used columns as floats, with each category's index in `levels`."""
-        columns = {name: self._number(name, _blanked(table[name])) for name in self.used}
+        columns = {name: self._number(name, without_blanks(table[name])) for name in self.used}
         if not columns:
             return pd.DataFrame(index=table.index)
         return numeric_table(pd.DataFrame(columns, copy=False), allow_empty=allow_empty)
@@ -74,19 +81,15 @@ class Variables:
         if name not in self.levels:
             if is_numeric_dtype(column):
                 return column
-            numbers = pd.to_numeric(column.astype(object), errors="coerce")
+            numbers = pd.Series(as_numbers(column), column.index)
             return numbers if numbers.count() == column.count() else column
-        codes = self.levels[name].get_indexer(column.astype(str))
-        if len(new := column[(codes < 0) & column.notna()]):
+        codes = label_codes(self.levels[name], column.astype(str))
+        if len(new := column[np.isnan(codes) & column.notna()]):
             raise InputError(
                 f"Column {name!r} has the new label {new.iloc[0]!r} in row {new.index[0]!r}. "
                 f"Use one of {listed(self.levels[name])}, or empty the cell."
             )
-        return pd.Series(np.where(column.isna(), np.nan, codes), column.index)
-
-
-def _blanked(column: pd.Series) -> pd.Series:
-    return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+        return pd.Series(codes, column.index)
 
 
 def _is_time(values: pd.Series) -> bool:

@@ -7,6 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from ..data.encoding import Encoder
+from ..data.imputation import impute
+from ..data.splines import natural_spline
 from ..graphs.knowledge import Constraints
 from .parents import Problem
 
@@ -44,16 +47,14 @@ class Design:
     @classmethod
     def of(cls, numbers: np.ndarray, levels: list[int], intervened: np.ndarray) -> Self:
         """`levels` is 0 for a number. A category's column holds the index of its level."""
-        widths = np.maximum(1, np.array(levels) - 1)
+        widths = np.array([Encoder(count).width for count in levels])
         columns, scales = np.empty((len(numbers), widths.sum()), order="F"), np.empty(widths.sum())
         continuous = np.zeros(len(widths), dtype=bool)
         for v, (values, end) in enumerate(zip(numbers.T, widths.cumsum(), strict=True)):
             spaced = values[:: 1 + len(values) // ROWS_AT_ONCE]
             continuous[v] = not levels[v] and len(np.unique(spaced)) > FEW_VALUES
-            for level, p in enumerate(range(end - widths[v], end), 1):
-                column = (values == level) + 0 * values if levels[v] else values
-                scales[p] = np.nanstd(column) or 1
-                columns[:, p] = (column - np.nanmean(column)) / scales[p]
+            encoder, own = Encoder(levels[v]).standardised(values), slice(end - widths[v], end)
+            columns[:, own], scales[own] = encoder(values), encoder.scale
         return cls(
             columns, scales, widths, continuous, intervened, 0 * widths, np.ones(len(widths))
         )
@@ -71,12 +72,23 @@ class Design:
     def rows(self, chosen: np.ndarray) -> Self:
         return replace(self, columns=self.columns[chosen], intervened=self.intervened[chosen])
 
+    def imputed(self, rng: np.random.Generator) -> Self:
+        """Draw each empty cell given its row, and lower each row's `worth` to match."""
+        empty = np.isnan(self.columns)
+        if not empty.any():
+            return self
+        # A drawn cell adds noise and no knowledge. An edge's test needs its ends, and some others.
+        seen = 1 - empty.mean(axis=0)[self.starts[:-1]]
+        whole = seen * seen.min() * seen.mean() ** 2
+        columns = impute(self.columns, rng, given_row=True)
+        return replace(self, columns=columns, worth=1 / (1 / whole + 1 - whole))
+
     def curved(self) -> Self:
         """Add a natural cubic spline for each continuous variable, less its straight part."""
         blocks = []
         for v, continuous in enumerate(self.continuous):
             plain = self.columns[:, self.own([v])]
-            blocks.append(np.hstack([plain, _bends(plain)]) if continuous else plain)
+            blocks.append(np.hstack([plain, _spline_columns(plain)]) if continuous else plain)
         curves = np.array([block.shape[1] for block in blocks]) - self.widths
         return replace(self, columns=np.hstack(blocks), curves=curves)
 
@@ -123,10 +135,17 @@ class Design:
         return products / count - np.outer(sums, sums) / count**2
 
 
-def _bends(x: np.ndarray) -> np.ndarray:
-    """Return orthogonal columns, the simplest bend first (Hastie et al. 2009, §5.2)."""
-    knots = np.unique(np.quantile(x, KNOTS))
-    cubes = np.maximum(x - knots, 0) ** 3
-    pieces = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
-    basis = np.linalg.qr(np.hstack([np.ones_like(x), x, pieces[:, :-1] - pieces[:, -1:]]))[0]
-    return basis[:, 2:] * np.sqrt(len(x)) * BENDS[: basis.shape[1] - 2]
+def _spline_columns(x: np.ndarray) -> np.ndarray:
+    """Return a natural spline in `x`, (rows, 1), as columns orthogonal to a line and each other.
+
+    Each column adds one knot to those before it: first the last inner knot, then the others from
+    the left. That is the order of the basis in Hastie et al. (2009), §5.2.1.
+    """
+    knots, columns = np.unique(np.quantile(x, KNOTS)), [np.ones_like(x), x]
+    inner: list[float] = []
+    for knot in np.roll(knots[1:-1], 1):
+        inner = sorted([*inner, knot])
+        spline = natural_spline(x[:, 0], [knots[0], *inner, knots[-1]])
+        columns.append(spline[:, [inner.index(knot)]])
+    basis = np.linalg.qr(np.hstack(columns))[0][:, 2:]
+    return basis * np.sqrt(len(x)) * BENDS[: basis.shape[1]]

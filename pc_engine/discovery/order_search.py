@@ -10,7 +10,6 @@ from ..errors import InputError, check_amount, check_count, check_names
 from ..graphs.knowledge import Constraints
 from .contest import Contest
 from .design import Design
-from .imputation import imputed
 from .shapes import ASSUMPTIONS, NON_LINEAR
 
 # Counted after each category is turned into indicators.
@@ -51,7 +50,7 @@ class OrderSearch:
         check_count("restarts", self.restarts or 0, least=0)
 
     def run(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
-        design, count = imputed(observed, rng), len(observed.widths)
+        design, count = observed.imputed(rng), len(observed.widths)
         restarts = min(24, 4 * 10**6 // count**3) if self.restarts is None else self.restarts
         contest = Contest(design, known, restarts, rng, self.penalty)
         best, shapes = contest.linear, None

@@ -2,11 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from ..data.encoding import Encoder
+from ..data.tables import as_numbers, label_codes, without_blanks
 from ..errors import InputError, listed
 
 # A value further outside the data than this share of their range is far from them.
@@ -48,7 +51,8 @@ class Column:
             return column
         if column.low == column.high:
             return replace(column, centre=column.low, scale=0.0)
-        return replace(column, centre=float(values.mean()), scale=float(values.std(ddof=1)))
+        fitted = Encoder().standardised(values, ddof=1)
+        return replace(column, centre=fitted.centre.item(), scale=fitted.scale.item())
 
     @classmethod
     def of_labels(cls, name: Hashable, position: int, labels: list[Any]) -> Self:
@@ -71,39 +75,39 @@ class Column:
         grid = distinct.tolist() if few and gaps else []
         return replace(column, floor=floor, ceiling=ceiling, whole=whole, grid=grid)
 
+    @cached_property
+    def encoder(self) -> Encoder:
+        # A constant has scale 0: whatever it is set to, it tells its children nothing.
+        centre, scale = np.array([self.centre]), np.array([self.scale or np.inf])
+        return Encoder(len(self.labels), centre=centre, scale=scale)
+
     @property
     def width(self) -> int:
         """The number of inputs that it gives a child."""
-        return max(1, len(self.labels) - 1)
+        return self.encoder.width
 
     def inputs(self, state: np.ndarray) -> np.ndarray:
         """Return a z-score, or an indicator for each label but the first, (rows, `width`)."""
-        values = state[:, self.position, None]
-        if self.width > 1:
-            return (values == np.arange(1, len(self.labels))).astype(float)
-        # A constant has scale 0: whatever it is set to, it tells its children nothing.
-        return (values - self.centre) / (self.scale or np.inf)
+        return self.encoder(state[:, self.position])
 
     def encode(self, values: pd.Series, between: bool = False) -> np.ndarray:
         """Return the state's numbers, with NaN in empty cells.
 
         With `between`, a column of two numbers takes any number.
         """
-        empty = values.isna().to_numpy()
-        if not pd.api.types.is_numeric_dtype(values):
-            empty = empty | (values.astype(str).str.strip() == "").to_numpy()
+        empty = without_blanks(values).isna().to_numpy()
         if not self.labels:
-            return self._checked(_numbers(values), values, empty, "a finite number")
+            return self._checked(as_numbers(values), values, empty, "a finite number")
         texts = pd.Index(map(str, self.labels))
         codes = np.full(len(values), np.nan)
         if all(isinstance(label, int | float) for label in self.labels):
-            numbers, known = _numbers(values), np.array(self.labels, float)
+            numbers, known = as_numbers(values), np.array(self.labels, float)
             if between and len(known) == 2:
                 codes = (numbers - known[0]) / (known[1] - known[0])
             else:
-                codes = _places(pd.Index(known), numbers)
+                codes = label_codes(pd.Index(known), numbers)
         if np.isnan(codes[~empty]).any():
-            codes = np.where(np.isnan(codes), _places(texts, values.astype(str)), codes)
+            codes = np.where(np.isnan(codes), label_codes(texts, values.astype(str)), codes)
         return self._checked(codes, values, empty, f"one of {listed(self.labels)}")
 
     def _checked(
@@ -140,14 +144,3 @@ class Column:
             f"The value of {self.name!r} lies far outside the data, which run from {low:g} to "
             f"{high:g}. The answer is an extrapolation."
         ]
-
-
-def _numbers(values: pd.Series) -> np.ndarray:
-    if not pd.api.types.is_numeric_dtype(values):
-        values = pd.to_numeric(values.astype(object), errors="coerce")
-    return values.to_numpy(float, na_value=np.nan)
-
-
-def _places(known: pd.Index, values: Any) -> np.ndarray:
-    places = known.get_indexer(values)
-    return np.where(places < 0, np.nan, places)

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..data.imputation import impute
 from ..data.tables import dependent_columns
 from ..errors import InputError, listed
 from .columns import Column
@@ -64,12 +65,19 @@ def fit(dag: nx.DiGraph, schema: Schema, rows: np.ndarray, form: str, seed: int)
 
     if not empty.any():
         return Fit(schema, [choose(*family, rows, form, seed) for family in plan], rows)
+    return _fit_by_data_augmentation(plan, schema, rows, form, seed)
 
-    # Data augmentation (Tanner and Wong 1987): draw the cells, draw the weights, and repeat.
-    # Relaxing to the mode would fit cells that agree with the model too well, and steepen slopes.
-    rng, state, draws = np.random.default_rng(seed), rows.copy(), []
-    for values, absent in zip(state.T, empty.T, strict=True):
-        values[absent] = rng.choice(values[~absent], absent.sum())
+
+def _fit_by_data_augmentation(
+    plan: list[tuple[Column, list[Column]]], schema: Schema, rows: np.ndarray, form: str, seed: int
+) -> Fit:
+    """Draw the empty cells from the model's posterior, draw the weights, and repeat.
+
+    Tanner and Wong (1987). Relaxing to the mode would fit cells that agree with the model too
+    well, and steepen slopes.
+    """
+    rng, empty, draws = np.random.default_rng(seed), np.isnan(rows), []
+    state = np.ascontiguousarray(impute(rows, rng))  # The chain reads it by rows.
     touched = [empty[:, [c.position for c in [column, *parents]]].any() for column, parents in plan]
     equations = [
         choose(*family, state, "linear" if moved else form, seed)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
+from ..data.splines import natural_spline
 from .columns import Column
 
 FORMS = ("linear", "polynomial", "spline", "mlp")
@@ -38,14 +38,10 @@ class Term(NamedTuple):
         first, last = inputs[self.factors[0]], inputs[self.factors[-1]]
         if not self.knots:
             return (first[:, :, None] * last[:, None]).reshape(len(first), -1)
-        low, high, x = self.knots[0], self.knots[-1], first[:, 0]
         if (power := len(self.factors)) > 1:
-            inside = first.clip(low, high)
+            inside = first.clip(self.knots[0], self.knots[-1])
             return inside ** (power - 1) * (inside + power * (first - inside))
-        # One natural cubic spline for each inner knot.
-        bumps = CubicSpline(self.knots, np.eye(len(self.knots))[:, 1:-1], bc_type="natural")
-        beyond = np.column_stack([(x - low).clip(None, 0), (x - high).clip(0)])
-        return bumps(x.clip(low, high)) + beyond @ bumps([low, high], 1)
+        return natural_spline(first[:, 0], self.knots)
 
     @property
     def is_spline(self) -> bool:
