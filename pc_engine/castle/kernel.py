@@ -7,9 +7,10 @@ the rows. The weights are one vector: each layer's matrix, then its bias.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+from ..compiling import compiler
+
+compiled = compiler(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 SINGLE = np.float32
 
 

@@ -17,6 +17,7 @@ from ..data.tables import (
     numeric_table,
 )
 from ..data.variables import Variables
+from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
@@ -70,6 +71,7 @@ def discover(
     check_names([method], ("auto", "order", "gradient"), "method")
     check_count("seed", seed, least=0)
     check_count("bootstrap", bootstrap, least=0)
+    check_device(options.get("device"), "float64")
     if options and method == "auto":
         raise InputError(
             f"To set {listed(options)}, name the method too: method='order' or method='gradient'."

@@ -7,11 +7,11 @@ parents that a move touches, and restarts near the best order (FLOP, Wienöbst e
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiling import compiler
 from .parents import GAIN, Factor, Problem, choose, energy_of, new_factor, offer
 
-compiled = njit(cache=True, error_model="numpy")
+compiled = compiler(error_model="numpy")
 
 
 class Found(NamedTuple):

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from ..compiling import compiler
 
 # Numba's cache of `orders` holds a copy of these, so touch that file after editing this one.
 # They run millions of times and allocate nothing, so they do without reference counting.
-inner = njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+inner = compiler(error_model="numpy", _nrt=False)
 # A change must gain this much, so that rounding cannot make the search go round.
 GAIN = 1e-6
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from ..devices import check_device
 from ..errors import InputError, check_amount, check_count, check_names, listed
 from .activations import ACTIVATIONS
 from .edges import Edge, LinearBlock, ModuleEdge, build_edges
@@ -97,6 +98,18 @@ class PCGraph(nn.Module):
         if self._log_precision is None:
             return ones
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
+
+    def to(self, *args: Any, **kwargs: Any) -> Self:
+        """Move or cast it as any module. A device that this machine lacks is an `InputError`."""
+        device = args[0] if args else kwargs.get("device")
+        # `meta` cannot compute, but torch moves modules there to free their memory.
+        if isinstance(device, str | int | torch.device) and str(device) != "meta":
+            check_device(device)
+        return super().to(*args, **kwargs)
+
+    def cuda(self, device: int | torch.device | None = None) -> Self:
+        check_device(f"cuda:{device}" if isinstance(device, int) else device or "cuda")
+        return super().cuda(device)
 
     def forward(self, values: Values) -> dict[str, Tensor]:
         """Return every node's prediction μ from every node's value, by the plain formula."""

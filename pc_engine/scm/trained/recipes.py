@@ -1,8 +1,10 @@
 """How a causal model is trained by relaxation."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ...devices import check_device, is_cpu
 from ...errors import InputError, check_count
 
 # The widths of the hidden layers (Salvatori et al. 2024, App. C).
@@ -36,7 +38,14 @@ class Training:
     @classmethod
     def of(cls, recipe: str, mechanism: str, epochs: int | None, device: Any) -> Self | None:
         """Return the training that a model's arguments ask for, if any."""
+        check_device(device)
         if recipe == "default" and epochs is None:
+            if not is_cpu(device):
+                warnings.warn(
+                    f"device={str(device)!r} is not used: the default recipe runs on the CPU. "
+                    "To train there, pass recipe='annealed' or recipe='paper'.",
+                    stacklevel=3,
+                )
             return None
         if mechanism not in HIDDEN:
             raise InputError(f"Only the default recipe, with no epochs, fits a {mechanism}.")
