@@ -23,9 +23,13 @@ from .naming import Naming
 from .network import CastleNetwork
 from .refinement import fit_dag
 
-# Every variable has a sub-network that reads every column.
+# Every variable has a sub-network that reads every column, so the cost grows as their square.
 MAX_COLUMNS = 200
-MIN_ROWS = 5
+# Training and validation each keep two rows, the fewest that have a standard error.
+MIN_SPLIT, MIN_ROWS = 2, 5
+# By default an epoch has about this many updates, so that `patience` means the same in any table.
+# Batches are no smaller than the authors', and capped so that a large table gets more updates.
+UPDATES_PER_EPOCH, BATCH_SIZES = 32, (32, 256)
 
 
 class _Castle(BaseEstimator):
@@ -40,11 +44,16 @@ class _Castle(BaseEstimator):
         expert: Refines the thresholded graph, and has the last word: a function from that DiGraph
             to another, or anything that `knowledge` takes.
         hidden: The sizes of the hidden layers.
-        sparsity, acyclicity: The weights of ΣW and of the acyclicity loss.
+        sparsity: The weight of ΣW, which draws edges towards 0.
+        acyclicity: The weight of the loss on cycles.
         supervision: The weight of the target's loss, where each feature's has 1. A large one
             turns edges towards the target, which helps predictions and biases the graph.
-        learning_rate, batch_size, epochs, patience: For Adam, and for early stopping.
+        learning_rate: Adam's step size.
+        batch_size: The rows in each update. By default, 1/32 of them, but from 32 to 256.
+        epochs: The most passes over the rows, in each stage of training.
+        patience: A stage stops after this many epochs with no better validation loss.
         validation_fraction: The share of the rows that stops training and picks τ.
+        random_state: Fixes the first weights, the validation rows and the order of the rows.
 
     Attributes:
         graph_: An acyclic `networkx.DiGraph` over X's columns and the target, with each `weight`.
@@ -91,7 +100,8 @@ class _Castle(BaseEstimator):
         seed = check_random_state(self.random_state).randint(2**31)
         rows = np.hstack([features.encode(features.variables.numbers(table)), target])
         rows = np.random.default_rng(seed).permutation(rows).astype(np.float32)
-        held = int(np.clip(self.validation_fraction * len(rows), 2, len(rows) - 2))
+        wanted = self.validation_fraction * len(rows)
+        held_out = int(np.clip(wanted, MIN_SPLIT, len(rows) - MIN_SPLIT))
         network = CastleNetwork(
             [*features.widths, target.shape[1]],
             [seed],
@@ -100,15 +110,15 @@ class _Castle(BaseEstimator):
         )
         names = "sparsity", "acyclicity", "supervision", "learning_rate", "epochs", "patience"
         training = {name: getattr(self, name) for name in names}
-        automatic = int(np.clip(len(rows) // 32, 32, 256))
+        automatic = int(np.clip(len(rows) // UPDATES_PER_EPOCH, *BATCH_SIZES))
         training["batch_size"] = automatic if self.batch_size is None else self.batch_size
-        train, validation = rows[held:], rows[:held]
+        train, validation = rows[held_out:], rows[:held_out]
         found = fit_dag(network, train, validation, known, self.threshold, expert, **training)
 
         self._features, self._network, self.threshold_ = features, found.network, found.threshold
         self.adjacency_ = naming.table(self._network.adjacency()[0])
         self.graph_ = naming.graph(self._network.adjacency()[0], found.dag.edges)
-        self.notes_ = (*features.notes, *naming.cut(found.dag))
+        self.notes_ = (*features.notes, *naming.notes_on_cuts(found.dag))
         for note in features.notes:
             warnings.warn(note, stacklevel=2)
         return self
@@ -165,7 +175,7 @@ class CastleClassifier(ClassifierMixin, _Castle):
     __doc__ = _Castle.__doc__
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        logits = self._outputs(X)
+        logits = self._outputs(X)  # Two classes have one logit, which stands against 0.
         return softmax(np.pad(logits, [(0, 0), (len(self.classes_) - logits.shape[1], 0)]), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -11,11 +11,26 @@ import numpy as np
 from ..compiling import compiler
 
 compiled = compiler(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
-SINGLE = np.float32
+FLOAT = np.float32
+# Adam's decay rates (Kingma and Ba 2015).
+BETA_1, BETA_2 = 0.9, 0.999
+# Unused weights' moments would decay into denormal numbers (under 1e-38), which are slow.
+SMALLEST_MOMENT = 1e-30
+# The series of the matrix exponential ends here, as in CASTLE's code.
+LAST_POWER = 9
+# Keeps the slope of a norm, w / ‖w‖, at 0 for a masked edge.
+NORM_FLOOR = 1e-20
 
 
 class Layout(NamedTuple):
-    """`owners` is each column's variable, (P,). `starts` is where each matrix and bias begins."""
+    """Where each part of a network lies in its vector of weights.
+
+    Attributes:
+        hidden: The sizes of the hidden layers.
+        owners: Each column's variable, (P,).
+        starts: Where each matrix and each bias begins, and last the vector's length.
+        classify: Whether the target is a class.
+    """
 
     hidden: np.ndarray
     owners: np.ndarray
@@ -24,6 +39,8 @@ class Layout(NamedTuple):
 
 
 class Loss(NamedTuple):
+    """The terms of the loss, as `Training` describes them."""
+
     sparsity: float
     acyclicity: float
     supervision: float
@@ -47,28 +64,29 @@ def run_epoch(
     `batches` holds row numbers, (batches, B). `mask` is 1 where a sub-network may read, (D, P).
     """
     weights, mean, square = state[0], state[1], state[2]
-    gradient, x = np.empty_like(weights), np.empty((rows.shape[1], batches.shape[1]), SINGLE)
-    values = np.empty((layout.hidden.sum(), len(mask) * batches.shape[1]), SINGLE)
-    pulls = np.empty_like(values)
+    gradient, x = np.empty_like(weights), np.empty((rows.shape[1], batches.shape[1]), FLOAT)
+    values = np.empty((layout.hidden.sum(), len(mask) * batches.shape[1]), FLOAT)
+    deltas = np.empty_like(values)
     for batch in batches:
         for b in range(len(batch)):
             for p in range(len(x)):
                 x[p, b] = rows[batch[b], p]
-        errors = _errors(_forward(weights, x, values, layout), x, layout, loss)
-        _backward(weights, gradient, x, values, pulls, errors, layout)
-        _add_priors(weights, gradient, mask, layout, loss)
+        errors = _output_gradient(_forward(weights, x, values, layout), x, layout, loss)
+        _backward(weights, gradient, x, values, deltas, errors, layout)
+        _add_penalties(weights, gradient, mask, layout, loss)
         steps += 1
-        size, correction = SINGLE(rate / (1 - 0.9**steps)), SINGLE(1 / (1 - 0.999**steps))
+        size, correction = FLOAT(rate / (1 - BETA_1**steps)), FLOAT(1 / (1 - BETA_2**steps))
         for i in range(len(weights)):
-            # Unused weights' moments would otherwise decay into denormal numbers, which are slow.
-            moved = SINGLE(0.9) * mean[i] + SINGLE(0.1) * gradient[i]
-            mean[i] = moved if abs(moved) > SINGLE(1e-30) else SINGLE(0)
-            square[i] += SINGLE(0.001) * (gradient[i] * gradient[i] + SINGLE(1e-30) - square[i])
-            weights[i] -= size * mean[i] / (np.sqrt(square[i] * correction) + SINGLE(epsilon))
+            moved = FLOAT(BETA_1) * mean[i] + FLOAT(1 - BETA_1) * gradient[i]
+            mean[i] = moved if abs(moved) > FLOAT(SMALLEST_MOMENT) else FLOAT(0)
+            latest = gradient[i] * gradient[i] + FLOAT(SMALLEST_MOMENT)
+            square[i] += FLOAT(1 - BETA_2) * (latest - square[i])
+            weights[i] -= size * mean[i] / (np.sqrt(square[i] * correction) + FLOAT(epsilon))
 
 
 @compiled
 def _part(vector: np.ndarray, layout: Layout, index: int, rows: int) -> np.ndarray:
+    """Return a view of the matrix or bias with this `index`."""
     return vector[layout.starts[index] : layout.starts[index + 1]].reshape(rows, -1)
 
 
@@ -78,15 +96,16 @@ def _forward(weights: np.ndarray, x: np.ndarray, values: np.ndarray, layout: Lay
     below, end, batch = x, 0, x.shape[1]
     for layer, size in enumerate(layout.hidden):
         end += size
-        own = values[end - size : end]
-        sums = own.reshape(-1, batch) if layer == 0 else own  # The first layer is private.
+        layer_values = values[end - size : end]
+        # Each sub-network has a first layer of its own.
+        sums = layer_values.reshape(-1, batch) if layer == 0 else layer_values
         np.dot(_part(weights, layout, 2 * layer, len(sums)), below, sums)
         bias = _part(weights, layout, 2 * layer + 1, len(sums))
         for unit in range(len(sums)):
             row, shift = sums[unit], bias[unit, 0]
             for b in range(len(row)):
-                row[b] = max(row[b] + shift, SINGLE(0))
-        below = own
+                row[b] = max(row[b] + shift, FLOAT(0))
+        below = layer_values
     last, outputs = 2 * len(layout.hidden), np.empty_like(x)
     head, bias = _part(weights, layout, last, len(below)), _part(weights, layout, last + 1, len(x))
     top = below.reshape(len(below), -1, batch)
@@ -100,13 +119,13 @@ def _forward(weights: np.ndarray, x: np.ndarray, values: np.ndarray, layout: Lay
 
 
 @compiled
-def _errors(outputs: np.ndarray, x: np.ndarray, layout: Layout, loss: Loss) -> np.ndarray:
+def _output_gradient(outputs: np.ndarray, x: np.ndarray, layout: Layout, loss: Loss) -> np.ndarray:
     """Return the slope of the rows' mean loss in each output, (P, B)."""
     errors, (columns, batch) = np.empty_like(x), x.shape
     first = columns - (layout.owners == layout.owners[-1]).sum()
     for p in range(columns):
         for b in range(batch):
-            errors[p, b] = SINGLE(2 / batch) * (outputs[p, b] - x[p, b])
+            errors[p, b] = FLOAT(2 / batch) * (outputs[p, b] - x[p, b])
     for p in range(first, columns):
         for b in range(batch):
             supervised = errors[p, b]
@@ -126,64 +145,67 @@ def _backward(
     gradient: np.ndarray,
     x: np.ndarray,
     values: np.ndarray,
-    pulls: np.ndarray,
+    deltas: np.ndarray,
     errors: np.ndarray,
     layout: Layout,
 ) -> None:
+    """Fill `gradient`. `deltas` is room for the slope in each hidden unit's sum."""
     end, size, batch, last = len(values), layout.hidden[-1], x.shape[1], 2 * len(layout.hidden)
-    top, pull = values[-size:].reshape(size, -1, batch), pulls[-size:].reshape(size, -1, batch)
-    head, learned = _part(weights, layout, last, size), _part(gradient, layout, last, size)
-    pull.fill(0)
+    top = values[-size:].reshape(size, -1, batch)
+    top_deltas = deltas[-size:].reshape(size, -1, batch)
+    head, head_gradient = _part(weights, layout, last, size), _part(gradient, layout, last, size)
+    top_deltas.fill(0)
     for unit in range(size):
         for p, owner in enumerate(layout.owners):
-            total, weight = SINGLE(0), head[unit, p]
+            total, weight = FLOAT(0), head[unit, p]
             for b in range(batch):
                 total += top[unit, owner, b] * errors[p, b]
-                pull[unit, owner, b] += weight * errors[p, b]
-            learned[unit, p] = total
+                top_deltas[unit, owner, b] += weight * errors[p, b]
+            head_gradient[unit, p] = total
     for p in range(len(x)):
         gradient[layout.starts[last + 1] + p] = errors[p].sum()
     for layer in range(len(layout.hidden) - 1, -1, -1):
         start = end - layout.hidden[layer]
         units = (end - start) * (top.shape[1] if layer == 0 else 1)
-        own, active = pulls[start:end].reshape(units, -1), values[start:end].reshape(units, -1)
+        delta, active = deltas[start:end].reshape(units, -1), values[start:end].reshape(units, -1)
         for unit in range(units):
-            total = SINGLE(0)
-            for b in range(own.shape[1]):
-                own[unit, b] *= SINGLE(active[unit, b] > 0)
-                total += own[unit, b]
+            total = FLOAT(0)
+            for b in range(delta.shape[1]):
+                delta[unit, b] *= FLOAT(active[unit, b] > 0)
+                total += delta[unit, b]
             gradient[layout.starts[2 * layer + 1] + unit] = total
         begin = start - layout.hidden[layer - 1]
         below = x if layer == 0 else values[begin:start]
-        np.dot(own, below.T, _part(gradient, layout, 2 * layer, units))
+        np.dot(delta, below.T, _part(gradient, layout, 2 * layer, units))
         if layer:
-            np.dot(_part(weights, layout, 2 * layer, units).T, own, pulls[begin:start])
+            np.dot(_part(weights, layout, 2 * layer, units).T, delta, deltas[begin:start])
         end = start
 
 
 @compiled
-def _add_priors(
+def _add_penalties(
     weights: np.ndarray, gradient: np.ndarray, mask: np.ndarray, layout: Layout, loss: Loss
 ) -> None:
     """Add the slope of λ₁ ΣW + λ_h (h + h²/2) to the first layer's, and mask that."""
-    size, (count, columns), open_ = layout.hidden[0], mask.shape, mask.ravel()
-    first, learned = _part(weights, layout, 0, size), _part(gradient, layout, 0, size)
-    by_column, squared = np.zeros(mask.size, SINGLE), np.zeros((count, count))  # W ∘ W
+    size, (count, columns), flat_mask = layout.hidden[0], mask.shape, mask.ravel()
+    first, first_gradient = _part(weights, layout, 0, size), _part(gradient, layout, 0, size)
+    by_column, squared = np.zeros(mask.size, FLOAT), np.zeros((count, count))  # W ∘ W
     for unit in range(size):
         for i in range(mask.size):
             by_column[i] += first[unit, i] * first[unit, i]
     for i in range(mask.size):
         squared[layout.owners[i % columns], i // columns] += by_column[i]
-    # h = tr exp(W ∘ W) − D, cut off after the ninth power as in CASTLE's code.
+    # h = tr exp(W ∘ W) − D, by its series.
     term, slope, cycles = np.eye(count), np.zeros((count, count)), 0.0
-    for power in range(1, 10):
+    for power in range(1, LAST_POWER + 1):
         slope += term
         term = np.dot(term, squared) / power
         cycles += np.trace(term)
     for i in range(mask.size):
         source, target = layout.owners[i % columns], i // columns
-        by_column[i] = loss.sparsity / np.sqrt(squared[source, target] + 1e-20)
+        by_column[i] = loss.sparsity / np.sqrt(squared[source, target] + NORM_FLOOR)
         by_column[i] += 2 * loss.acyclicity * (1 + cycles) * slope[target, source]
     for unit in range(size):
         for i in range(mask.size):
-            learned[unit, i] = (learned[unit, i] + by_column[i] * first[unit, i]) * open_[i]
+            total = first_gradient[unit, i] + by_column[i] * first[unit, i]
+            first_gradient[unit, i] = total * flat_mask[i]

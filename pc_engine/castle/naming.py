@@ -32,7 +32,7 @@ class Naming:
             graph.add_edge(self.used[i], self.used[j], weight=float(weights[i, j]))
         return graph
 
-    def cut(self, dag: Dag) -> list[str]:
+    def notes_on_cuts(self, dag: Dag) -> list[str]:
         edges = ", ".join(f"{self.used[i]} → {self.used[j]}" for i, j in dag.cut)
         return [f"Cut to keep the graph acyclic: {edges}."] if edges else []
 

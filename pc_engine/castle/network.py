@@ -14,8 +14,11 @@ from .kernel import Layout
 from .selection import first_as_good
 from .training import Training
 
-# Predictions are made in blocks of about this many hidden values.
-BLOCK = 2**18
+# Predictions are made in blocks of about this many hidden values: 1 MB, which stays in the cache.
+# A block has at least a few rows, or reading the weights would take most of its time.
+BLOCK_VALUES, MIN_BLOCK_ROWS = 2**18, 32
+# The first layer's starting deviation in the authors' code. Every edge then starts near 0.
+SMALL_START = 0.01
 
 
 class CastleNetwork:
@@ -65,11 +68,8 @@ class CastleNetwork:
         starts = np.cumsum([0, *map(math.prod, self._shapes)])
         owners = np.repeat(np.arange(count), widths)
         self._layout = Layout(np.array(hidden, int), owners, starts, bool(classify))
-        spreads = [0.01, *((2 / n) ** 0.5 for n in hidden[:-1]), hidden[-1] ** -0.5]
-        if start == "paper":
-            spreads = [0.01] + [1.0] * len(hidden)
-        spread = np.repeat([(own, 0.01) for own in spreads], np.diff(starts))  # With the biases'.
-        draws = [np.random.default_rng(seed).normal(0, spread) for seed in seeds]
+        deviations = np.repeat(_starting_deviations(hidden, start), np.diff(starts))
+        draws = [np.random.default_rng(seed).normal(0, deviations) for seed in seeds]
         self.weights = np.array(draws, np.float32)
         self._allow(np.ones((count, count), dtype=bool))
 
@@ -77,7 +77,7 @@ class CastleNetwork:
         return len(self.seeds)
 
     def members(self, chosen: Any) -> Self:
-        """Return a copy of the `chosen` members. One may be chosen many times."""
+        """Return a copy of the `chosen` members. They are indices, and may repeat."""
         stack, chosen = copy.copy(self), np.asarray(chosen)
         stack.weights, stack.allowed = self.weights[chosen], self.allowed[chosen]
         stack.seeds = [self.seeds[i] for i in chosen]
@@ -97,8 +97,23 @@ class CastleNetwork:
     def fit(self, rows: Any, validation: Any, **options: Any) -> Self:
         """Train on, until each member's target stops improving on its `validation` rows.
 
-        The options are `learning_rate`, `batch_size`, `epochs`, `patience`, `warm_up`, `sparsity`,
-        `acyclicity`, `supervision`, `reconstruct_target` and `epsilon`: see `Training`.
+        The loss is the rows' mean of ‖x − x̂‖² + λ_y L(y, ŷ), plus λ₁ ΣW + λ_h (h + h²/2), where h
+        is 0 just when W is acyclic.
+
+        Arguments:
+            rows: The training rows.
+            validation: The rows on which L is watched.
+            learning_rate: Adam's step size (0.003).
+            batch_size: The rows in each update (64).
+            epochs: The most passes over the rows (200).
+            patience: A member stops after this many epochs with no better L, and returns to its
+                best weights (15).
+            warm_up: The epochs before L is watched (0).
+            sparsity: λ₁ (0.01).
+            acyclicity: λ_h (0.01).
+            supervision: λ_y (1).
+            reconstruct_target: Whether x includes the target, as in the authors' code (False).
+            epsilon: Adam's ε (1e-8).
         """
         check_names(options, Training.__dataclass_fields__, "option")
         training, rows, validation = Training(**options), self._rows(rows), self._rows(validation)
@@ -198,7 +213,12 @@ class CastleNetwork:
         return np.transpose(thresholds)
 
     def predict(self, rows: Any, target_only: bool = False) -> np.ndarray:
-        """Predict every column, or the target's, (K, rows, columns). Classes get logits."""
+        """Return the predictions, (K, rows, columns). Classes get logits.
+
+        Arguments:
+            rows: They hold the target's columns too, which the target's prediction never reads.
+            target_only: Whether to predict only the target's columns, which is faster.
+        """
         rows, (first, first_bias, *shared, head, head_bias) = self._rows(rows), self.layers()
         first, owners = first * self._masks()[:, None], self._layout.owners
         if target_only:
@@ -206,7 +226,7 @@ class CastleNetwork:
             head, head_bias, owners = head[..., own], head_bias[:, own], owners[own] * 0
         members, size, count, _ = first.shape
         first, first_bias = (x.reshape(members, size * count, -1) for x in (first, first_bias))
-        outputs, step = [], max(32, BLOCK // first_bias.size)
+        outputs, step = [], max(MIN_BLOCK_ROWS, BLOCK_VALUES // first_bias.size)
         for start in range(0, rows.shape[1], step):
             values = np.maximum(first @ rows[:, start : start + step].mT + first_bias, 0)
             values = values.reshape(members, size, -1)  # (K, hidden, D × rows)
@@ -217,7 +237,12 @@ class CastleNetwork:
         return np.concatenate(outputs, axis=2).mT
 
     def errors(self, rows: Any, target_only: bool = False) -> np.ndarray:
-        """Return each row's loss on the target, (K, rows); or on all variables, (K, rows, D)."""
+        """Return each row's squared error in each variable, (K, rows, D). A class gets log loss.
+
+        Arguments:
+            rows: The rows to predict.
+            target_only: Whether to return only the target's, (K, rows).
+        """
         rows, width = self._rows(rows), self.widths[-1]
         outputs = self.predict(rows, target_only)
         found, truth = outputs[..., -width:], rows[..., -width:]
@@ -251,3 +276,12 @@ class CastleNetwork:
         if not np.isfinite(rows).all():
             raise InputError("Every cell of the rows must be a finite number.")
         return np.broadcast_to(rows, (len(self), *rows.shape[-2:]))
+
+
+def _starting_deviations(hidden: Sequence[int], start: str) -> list[float]:
+    """Return the deviation of each layer's matrix, then of its bias, and so on."""
+    if start == "paper":
+        later = [1.0] * len(hidden)
+    else:  # 2 / fan-in keeps the variance through a ReLU (He et al. 2015). The head has none.
+        later = [*((2 / size) ** 0.5 for size in hidden[:-1]), hidden[-1] ** -0.5]
+    return [deviation for matrix in [SMALL_START, *later] for deviation in (matrix, SMALL_START)]

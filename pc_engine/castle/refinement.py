@@ -14,12 +14,13 @@ from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Constraints
 from .network import CastleNetwork
 
-# Each candidate τ keeps this share of the edges that Eq. 2 leaves.
+# Each candidate τ keeps this share of the edges that Eq. 2 leaves. Each is about twice the last,
+# since every candidate costs a fit.
 SHARES = (0.1, 0.25, 0.5, 1.0)
-# Two fits of one graph differ by about this share of their loss.
+# Two fits of one graph differ by about this share of their loss, so a smaller gain is chance.
 SLACK = 0.01
 # On a DAG no edge is in question, and shrinking one biases the predictions: λ₁ is divided by this.
-SPARSITY_CUT = 10
+SPARSITY_DIVISOR = 10
 
 
 class Dag(NamedTuple):
@@ -61,7 +62,7 @@ def fit_dag(
     """Return a network of one member that obeys a DAG. Without `threshold`, validation picks τ."""
     base = network.inject(known.allowed).fit(rows, validation, **training)
     (weights,) = base.adjacency()
-    training["sparsity"] /= SPARSITY_CUT
+    training["sparsity"] /= SPARSITY_DIVISOR
 
     def best_of(candidates: list[tuple[Dag, float]]) -> Refined:
         graphs = [dag.edges for dag, _ in candidates]

@@ -9,7 +9,7 @@ from ..errors import InputError, check_amount, check_count
 from .kernel import Layout, Loss, run_epoch
 
 # Training lowers the loss, so a best epoch this much worse than the start is divergence.
-DIVERGED = 100
+DIVERGENCE_FACTOR = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,14 +19,7 @@ class Training:
     The loss is for one row, so a weight means the same at any batch size. The authors' code sums
     the first term over its batch of 32: there, λ₁ = 5/32, λ_h = λ_y = 1/32, and ε = 1e-4/32.
 
-    Arguments:
-        epochs: The most passes over the rows.
-        patience: A member stops after this many epochs with no better validation loss L, and
-            returns to its best weights.
-        warm_up: The epochs before that loss is watched.
-        sparsity, acyclicity, supervision: λ₁, λ_h and λ_y.
-        reconstruct_target: Whether x in the first term includes the target, as the authors' does.
-        epsilon: Adam's ε.
+    `CastleNetwork.fit` describes each field.
     """
 
     learning_rate: float = 3e-3
@@ -64,16 +57,17 @@ class Training:
         terms = float(self.sparsity), float(self.acyclicity), float(self.supervision)
         loss = Loss(*terms, bool(self.reconstruct_target))
         adam, steps = (float(self.learning_rate), float(self.epsilon)), len(rows) // size
-        best, lowest, improved = weights, np.inf, 0
+        best, lowest, best_epoch = weights, np.inf, 0
         for epoch in range(1, self.epochs + 1):
             batches = rng.permutation(len(rows))[: steps * size].reshape(steps, size)
             run_epoch(state, (epoch - 1) * steps, rows, batches, mask, layout, loss, *adam)
             if epoch < min(self.warm_up, self.epochs):
                 continue
-            if (now := validation_loss(state[0])) < lowest:
-                best, lowest, improved = state[0].copy(), now, epoch
-            elif epoch - improved >= self.patience or not np.isfinite(now):
+            if (latest := validation_loss(state[0])) < lowest:
+                best, lowest, best_epoch = state[0].copy(), latest, epoch
+            elif epoch - best_epoch >= self.patience or not np.isfinite(latest):
                 break
-        if not (np.isfinite(now) and lowest < DIVERGED * (validation_loss(weights) + 1)):
+        limit = DIVERGENCE_FACTOR * (validation_loss(weights) + 1)
+        if not (np.isfinite(latest) and lowest < limit):
             raise InputError(f"Training diverged. Lower learning_rate={self.learning_rate:g}.")
         return best, epoch

@@ -11,6 +11,13 @@ from ..errors import InputError, check_names, listed
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
+# Columns are dependent if a unit-length sum of their z-scores has less variance than this: they
+# agree to five digits. A copy that was rounded to float32 is within that.
+DEPENDENT_VARIANCE = 1e-10
+# A column is part of that sum if its weight is above this. A bystander's weight is at most about
+# the sum's deviation, 1e-5.
+DEPENDENT_WEIGHT = 1e-3
+
 
 def as_frame(table: Table) -> pd.DataFrame:
     if isinstance(table, np.ndarray) and table.ndim == 2:
@@ -22,8 +29,8 @@ def as_frame(table: Table) -> pd.DataFrame:
 
 def check_frame(table: pd.DataFrame) -> None:
     if table.columns.has_duplicates:
-        twice = table.columns[table.columns.duplicated()].unique()
-        raise InputError(f"More than one column is called {listed(twice)}. Rename them.")
+        repeated = table.columns[table.columns.duplicated()].unique()
+        raise InputError(f"More than one column is called {listed(repeated)}. Rename them.")
     if table.empty:
         raise InputError(f"The table has {len(table)} rows and {table.shape[1]} columns: no data.")
 
@@ -48,8 +55,8 @@ def numeric_table(
 def _check_column(name: Hashable, column: pd.Series) -> None:
     if not is_numeric_dtype(column) or is_complex_dtype(column):
         present = column.dropna()
-        odd = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
-        row, value = next(iter((odd if len(odd) else present).items()))
+        words = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
+        row, value = next(iter((words if len(words) else present).items()))
         raise InputError(
             f"Column {name!r} is not numeric: row {row!r} holds {value!r}. "
             "Convert it to numbers or leave it out."
@@ -110,7 +117,7 @@ def dependent_columns(table: pd.DataFrame) -> list[Hashable]:
         correlations = np.nan_to_num(np.corrcoef(table.to_numpy(), rowvar=False))
     np.fill_diagonal(correlations, 1)
     variances, directions = np.linalg.eigh(correlations)
-    involved = (np.abs(directions[:, 0]) > 1e-3) & (variances[0] < 1e-10)
+    involved = (np.abs(directions[:, 0]) > DEPENDENT_WEIGHT) & (variances[0] < DEPENDENT_VARIANCE)
     return list(table.columns[involved].unique())
 
 

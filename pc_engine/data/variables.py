@@ -19,12 +19,20 @@ from .tables import (
     without_blanks,
 )
 
+# A stated limit: each label costs a column in every model.
 MAX_CATEGORIES = 50
-TIMES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
-DATE = re.compile(
+# Text with more labels than half its rows is free text, but this many are allowed in any table.
+ALWAYS_CATEGORIES = 10
+# Text is a column of numbers with stray cells if this share of its distinct values are numbers.
+NUMERIC_SHARE = 0.9
+# The names that pandas' `infer_dtype` gives to times.
+TIME_TYPES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
+# The start of 2024-01-31, 31/01/24, 31 Jan 2024 or January 31, 2024.
+DATE_TEXT = re.compile(
     r"\s*(\d{4}([-/.])\d\d?\2\d|\d\d?([-/. ])(\d\d?|[^\W\d]{3,9})\3\d\d|[^\W\d]{3,9} \d\d?, \d{4})"
 )
-IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|index|key|row)$|^unnamed)|[a-z]I[Dd]$")
+# Such as "id", "patient_id", "patientID", or the "Unnamed: 0" that pandas calls a saved index.
+IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|row)$|^unnamed)|[a-z]I[Dd]$")
 
 
 @dataclass
@@ -34,13 +42,13 @@ class Variables:
     Attributes:
         used: The columns that may have edges.
         levels: The labels of each categorical one among them.
-        idle: The identifiers, dates and free text.
+        left_out: The identifiers, dates and free text.
         notes: Which columns are left without edges, and why.
     """
 
     used: list[Hashable] = field(default_factory=list)
     levels: dict[Hashable, pd.Index] = field(default_factory=dict)
-    idle: list[Hashable] = field(default_factory=list)
+    left_out: list[Hashable] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -50,20 +58,18 @@ class Variables:
         for name, column in table.items():
             values = without_blanks(column).dropna()
             if _is_time(values) or _is_identifier(name, values):
-                found.idle.append(name)
-            elif _is_numbers(values):
+                found.left_out.append(name)
+            elif _is_numeric(values):
                 found.used.append(name)
-            elif len(levels := values.astype(str).unique()) > min(
-                MAX_CATEGORIES, max(10, len(values) / 2)
-            ):
-                found.idle.append(name)
+            elif len(levels := values.astype(str).unique()) > _most_labels(len(values)):
+                found.left_out.append(name)
             else:
                 found.used.append(name)
                 found.levels[name] = pd.Index(sorted(levels))
-        if found.idle:
+        if found.left_out:
             found.notes.append(
                 f"Left without edges, as identifiers, dates, or text with too many labels (over "
-                f"{MAX_CATEGORIES}, or over half the rows): {listed(found.idle)}."
+                f"{MAX_CATEGORIES}, or over half the rows): {listed(found.left_out)}."
             )
         if constant := constant_columns(found.numbers(table)):
             found.used = [name for name in found.used if name not in constant]
@@ -72,12 +78,12 @@ class Variables:
 
     def numbers(self, table: pd.DataFrame, allow_empty: bool = False) -> pd.DataFrame:
         """Return the used columns as floats, with each category's index in `levels`."""
-        columns = {name: self._number(name, without_blanks(table[name])) for name in self.used}
+        columns = {name: self._to_numbers(name, without_blanks(table[name])) for name in self.used}
         if not columns:
             return pd.DataFrame(index=table.index)
         return numeric_table(pd.DataFrame(columns, copy=False), allow_empty=allow_empty)
 
-    def _number(self, name: Hashable, column: pd.Series) -> pd.Series:
+    def _to_numbers(self, name: Hashable, column: pd.Series) -> pd.Series:
         if name not in self.levels:
             if is_numeric_dtype(column):
                 return column
@@ -92,21 +98,25 @@ class Variables:
         return pd.Series(codes, column.index)
 
 
+def _most_labels(rows: int) -> float:
+    return min(MAX_CATEGORIES, max(ALWAYS_CATEGORIES, rows / 2))
+
+
 def _is_time(values: pd.Series) -> bool:
     if infer_dtype(values) != "string" or values.empty:
-        return infer_dtype(values) in TIMES
-    return all(map(DATE.match, values.unique()))
+        return infer_dtype(values) in TIME_TYPES
+    return all(map(DATE_TEXT.match, values.unique()))
 
 
 def _is_identifier(name: Hashable, values: pd.Series) -> bool:
-    named = IDENTIFIER.search(str(name)) and is_numeric_dtype(values)
+    named = IDENTIFIER_NAME.search(str(name)) and is_numeric_dtype(values)
     return bool(named and len(values) > 1 and values.is_unique and (values % 1 == 0).all())
 
 
-def _is_numbers(values: pd.Series) -> bool:
+def _is_numeric(values: pd.Series) -> bool:
     """Text that is nearly all numbers counts too, so that its stray cell gets an error."""
     if is_numeric_dtype(values) or values.empty:
         return True
     distinct = pd.Series(values.astype(str).unique())
     numeric = pd.to_numeric(distinct, errors="coerce").notna().mean()
-    return not isinstance(values.dtype, pd.CategoricalDtype) and bool(numeric >= 0.9)
+    return not isinstance(values.dtype, pd.CategoricalDtype) and bool(numeric >= NUMERIC_SHARE)

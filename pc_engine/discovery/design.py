@@ -102,21 +102,21 @@ class Design:
         covariances = np.stack([self._covariance(~self.intervened[:, v]) for v in first])
         return covariances, group, (~self.intervened).sum(axis=0) * self.worth
 
-    def problem(self, price: float, known: Constraints, gentle: bool = False) -> Problem:
-        """An edge's first parameter costs `price`. The others cost less, as they need no search.
+    def problem(self, penalty: float, known: Constraints, ridge: bool = False) -> Problem:
+        """An edge's first parameter costs `penalty`. The others cost less, as they need no search.
 
-        `gentle` curves are shrunk by ridge regression. Their price is then 1.5 for all three
-        columns, as the marginal likelihood has it.
+        With `ridge`, the splines are shrunk. Their penalty is then 1.5 for all three columns,
+        as the marginal likelihood has it.
         """
         covariances, group, rows = self.statistics
         further = np.outer(self.widths, self.widths + self.curves) - 1
-        if gentle:
+        if ridge:
             further = further - np.outer(self.widths, self.curves) * 5 / 6
-            bent = np.isin(np.arange(self.starts[-1]), self.own(range(len(rows)), curved=True))
-            covariances = covariances + np.diag(bent / 2)
-        prices = np.where(known.allowed.T, price + 3 * further, np.inf).copy(order="C")
+            is_spline = np.isin(np.arange(self.starts[-1]), self.own(range(len(rows)), curved=True))
+            covariances = covariances + np.diag(is_spline / 2)
+        penalties = np.where(known.allowed.T, penalty + 3 * further, np.inf).copy(order="C")
         layout = self.starts, self.widths, np.zeros(len(rows))
-        return Problem(covariances, group, rows, *layout, prices, known.required.T.copy())
+        return Problem(covariances, group, rows, *layout, penalties, known.required.T.copy())
 
     def regress(self, child: int, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the slopes on the parents' plain columns, and the residual covariance."""

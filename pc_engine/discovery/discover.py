@@ -21,11 +21,11 @@ from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
+from .assumptions import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
 from .design import Design
 from .interventions import Interventions, intervened_cells
 from .order_search import MAX_COLUMNS, OrderSearch
 from .result import Discovery
-from .shapes import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
 
 # With fewer rows for each column, chance alone lifts many of the gradient method's weights.
 ROWS_PER_COLUMN = 10

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..errors import InputError, check_amount, check_count, check_names
 from ..graphs.knowledge import Constraints
-from .contest import Contest
+from .assumptions import ASSUMPTIONS, NON_LINEAR
 from .design import Design
-from .shapes import ASSUMPTIONS, NON_LINEAR
+from .model_selection import ModelSelection
 
 # Counted after each category is turned into indicators.
 MAX_COLUMNS = 1000
@@ -34,7 +34,7 @@ class OrderSearch:
     Arguments:
         assumptions: Those that it may make where the data support them: `equal noise`,
             `non-Gaussian` and `non-linear`. With none, it returns the equivalence class.
-        penalty: Multiplies the price of an edge, which is about 2 log rows.
+        penalty: Multiplies the penalty of an edge, which is about 2 log rows.
         restarts: Of each search. The default is 24, fewer above 55 variables, and none at 200.
     """
 
@@ -52,15 +52,15 @@ class OrderSearch:
     def run(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
         design, count = observed.imputed(rng), len(observed.widths)
         restarts = min(24, 4 * 10**6 // count**3) if self.restarts is None else self.restarts
-        contest = Contest(design, known, restarts, rng, self.penalty)
-        best, shapes = contest.linear, None
+        selection = ModelSelection(design, known, restarts, rng, self.penalty)
+        best, scores = selection.linear, None
         assumed: list[str] = []
         if self.assumptions and design.continuous.any():
             complete = np.flatnonzero(~np.isnan(observed.columns).any(axis=1))
             if len(complete) >= FEW_ROWS:
                 sample = observed.rows(np.sort(rng.permutation(complete)[:ENOUGH_ROWS]))
-                best, assumed, shapes = contest.winner(sample, self.assumptions)
-        dag, why = contest.oriented(best, shapes, NON_LINEAR in assumed)
+                best, assumed, scores = selection.select_model(sample, self.assumptions)
+        dag, why = selection.oriented(best, scores, NON_LINEAR in assumed)
         assumed += [name for name in ASSUMPTIONS if name not in assumed and (why == name).any()]
         return Oriented(dag, why, _weights(design, dag), assumed)
 

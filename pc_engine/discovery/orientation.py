@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from ..graphs.knowledge import Constraints
-from .shapes import ASSUMPTIONS, Shapes
+from .assumptions import ASSUMPTIONS, AssumptionScores
 
 COLLIDER, KNOWLEDGE, INTERVENTION = "collider", "knowledge", "intervention"
 SUBJECTS = {INTERVENTION: "an intervention"}
@@ -54,25 +54,27 @@ def explain(
         why[implied(dag, why != "") & (why == "")] = f"implied by {SUBJECTS.get(reason, reason)}"
 
 
-def orient(dag: np.ndarray, why: np.ndarray, shapes: Shapes, price: float) -> np.ndarray:
-    """Return the best DAG of the class. An edge that costs `price` to reverse is added to `why`."""
-    fixed, continuous = why != "", shapes.design.continuous
+def orient(
+    dag: np.ndarray, why: np.ndarray, scores: AssumptionScores, penalty: float
+) -> np.ndarray:
+    """Return the best DAG of the class. An edge that costs `penalty` to reverse joins `why`."""
+    fixed, continuous = why != "", scores.design.continuous
     open_ = dag & ~implied(dag, _colliders(dag))
     evidence = np.full(dag.shape, -1)
     for part in nx.connected_components(nx.Graph(open_)):
         members, improved = np.array(sorted(part)), len(part) > 1
         while improved:
-            improved, now = False, shapes.total(dag, members)
+            improved, now = False, scores.total(dag, members)
             evidence[np.ix_(members, members)] = -1
             for edge, other in _reversals(dag, members, fixed):
                 # A category's energy has no shape, so turning its edge would compare unlike things.
                 if not continuous[(other != dag).any(axis=0)].all():
                     continue
-                change = shapes.total(other, members) - now
+                change = scores.total(other, members) - now
                 if change.sum() < -1e-6 and other[fixed].all():
                     dag, improved = other, True
                     break
-                if change.sum() > price:
+                if change.sum() > penalty:
                     evidence[edge] = change.argmax()
     for index, name in enumerate(ASSUMPTIONS):
         explain(why, dag, evidence == index, name, spread=False)

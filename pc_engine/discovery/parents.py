@@ -14,7 +14,7 @@ GAIN = 1e-6
 
 
 class Problem(NamedTuple):
-    r"""The energy of a graph, Σ over variables of n log det(residual covariance) + prices.
+    r"""The energy of a graph, Σ over variables of n log det(residual covariance) + penalties.
 
     That is −2 log-likelihood with one precision for each variable. Where `precision` π is not 0,
     the first term is n π (residual variance) instead.
@@ -24,7 +24,7 @@ class Problem(NamedTuple):
             from the `rows[v]` rows in which it was not intervened on.
         starts: As a parent, v is the columns from `starts[v]` to `starts[v + 1]`.
         widths: As a child, it is the first `widths[v]` of those.
-        prices, required: For each edge, child by parent. A forbidden one costs infinity.
+        penalties, required: For each edge, child by parent. A forbidden one costs infinity.
     """
 
     covariances: np.ndarray
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
     starts: np.ndarray
     widths: np.ndarray
     precision: np.ndarray
-    prices: np.ndarray
+    penalties: np.ndarray
     required: np.ndarray
 
 
@@ -95,36 +95,36 @@ def _variance(problem: Problem, factor: Factor, child: int, size: int) -> float:
 
 
 @inner
-def _priced(problem: Problem, child: int, variance: float, size: int, price: float) -> float:
+def _penalised(problem: Problem, child: int, variance: float, size: int, penalty: float) -> float:
     rows, precision = problem.rows[child], problem.precision[child]
     if size and size + 3 > rows:
         return 1e300
     fit = variance * precision if precision else np.log(variance)
     # With few rows to spare a parent gains more by chance, so it costs more (as in AICc).
-    return rows * fit + price * rows / max(1.0, rows - size - 2)
+    return rows * fit + penalty * rows / max(1.0, rows - size - 2)
 
 
 @inner
-def _energy(problem: Problem, factor: Factor, child: int, size: int, price: float) -> float:
-    return _priced(problem, child, _variance(problem, factor, child, size), size, price)
+def _energy(problem: Problem, factor: Factor, child: int, size: int, penalty: float) -> float:
+    return _penalised(problem, child, _variance(problem, factor, child, size), size, penalty)
 
 
 @inner
 def _factorise(
     problem: Problem, factor: Factor, child: int, parents: np.ndarray
 ) -> tuple[int, float]:
-    size, price = 0, 0.0
+    size, penalty = 0, 0.0
     for parent in range(len(parents)):
         if parents[parent]:
             size = _append(problem, factor, child, parent, size)
-            price += problem.prices[child, parent]
-    return size, price
+            penalty += problem.penalties[child, parent]
+    return size, penalty
 
 
 @inner
 def energy_of(problem: Problem, factor: Factor, child: int, parents: np.ndarray) -> float:
-    size, price = _factorise(problem, factor, child, parents)
-    return _energy(problem, factor, child, size, price)
+    size, penalty = _factorise(problem, factor, child, parents)
+    return _energy(problem, factor, child, size, penalty)
 
 
 @inner
@@ -142,19 +142,19 @@ def choose(
 def _grow(
     problem: Problem, factor: Factor, child: int, parents: np.ndarray, before: np.ndarray
 ) -> float:
-    size, price = _factorise(problem, factor, child, parents)
-    energy, prices = _energy(problem, factor, child, size, price), problem.prices[child]
+    size, penalty = _factorise(problem, factor, child, parents)
+    energy, penalties = _energy(problem, factor, child, size, penalty), problem.penalties[child]
     for _ in range(len(parents)):
         best = -1
         for other in range(len(parents)):
-            if before[other] and not parents[other] and prices[other] < np.inf:
+            if before[other] and not parents[other] and penalties[other] < np.inf:
                 grown = _append(problem, factor, child, other, size)
-                tried = _energy(problem, factor, child, grown, price + prices[other])
+                tried = _energy(problem, factor, child, grown, penalty + penalties[other])
                 if tried < energy - GAIN:
                     best, energy = other, tried
         if best < 0:
             break
-        parents[best], price = True, price + prices[best]
+        parents[best], penalty = True, penalty + penalties[best]
         size = _append(problem, factor, child, best, size)
     return energy
 
@@ -164,15 +164,15 @@ def _shrink(
     problem: Problem, factor: Factor, child: int, parents: np.ndarray, energy: float
 ) -> bool:
     """Drop one parent, if that helps."""
-    size, price = _factorise(problem, factor, child, parents)
+    size, penalty = _factorise(problem, factor, child, parents)
     variance, row = _variance(problem, factor, child, size), 0
     for other in range(len(parents)):
         if parents[other]:
             width = problem.starts[other + 1] - problem.starts[other]
             # It costs at least what its first column does, which spares most a new factor.
             least = variance + _loss_without(factor, row, size)
-            least = _priced(
-                problem, child, least, size - width, price - problem.prices[child, other]
+            least = _penalised(
+                problem, child, least, size - width, penalty - problem.penalties[child, other]
             )
             row += width
             if not problem.required[child, other] and (least < energy or problem.widths[child] > 1):
@@ -209,7 +209,7 @@ def offer(
 ) -> float:
     """Update `parents`, and their `energy`, now that `other` has joined or left those `before`."""
     if before[other]:
-        if problem.prices[child, other] == np.inf:
+        if problem.penalties[child, other] == np.inf:
             return energy
         parents[other] = True
         if energy_of(problem, factor, child, parents) >= energy - GAIN:

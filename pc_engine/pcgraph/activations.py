@@ -8,13 +8,21 @@ from torch import Tensor
 from torch.nn import functional
 
 aten = torch.ops.aten
+# The default of `functional.leaky_relu`.
+LEAKY_SLOPE = 0.01
 
 
 class Activation(NamedTuple):
-    """`apply(x)` is f(x), and `scale(e, x)` is e ∘ f'(x). Relaxation counts on f(0) = 0."""
+    """A function f with f(0) = 0, on which relaxation counts.
+
+    Attributes:
+        apply: x ↦ f(x).
+        backward: (e, x) ↦ e ∘ f'(x).
+        flat_at_zero: Whether f'(0) = 0, so that nothing flows back to a node that is at 0.
+    """
 
     apply: Callable[[Tensor], Tensor]
-    scale: Callable[[Tensor, Tensor], Tensor]
+    backward: Callable[[Tensor, Tensor], Tensor]
     flat_at_zero: bool = False
 
 
@@ -24,7 +32,7 @@ ACTIVATIONS = {
         torch.relu, lambda e, x: aten.threshold_backward(e, x, 0), flat_at_zero=True
     ),
     "leaky_relu": Activation(
-        functional.leaky_relu, lambda e, x: aten.leaky_relu_backward(e, x, 0.01, False)
+        functional.leaky_relu, lambda e, x: aten.leaky_relu_backward(e, x, LEAKY_SLOPE, False)
     ),
     "gelu": Activation(functional.gelu, aten.gelu_backward),
     "tanh": Activation(torch.tanh, lambda e, x: aten.tanh_backward(e, torch.tanh(x))),

@@ -14,9 +14,17 @@ from .nodes import Nodes, as_tuple, width, within
 
 Pair = tuple[str, str]
 
-# Below this many weights, one product with zeros in it beats several without.
+# These constants set only the speed.
+# Up to this many weights, the calls to torch are a large part of a step. So one product with zeros
+# in it replaces several without.
 SMALL_BLOCK = 2**16
-FEW_BLOCKS, WIDE_NODE = 8, 512
+# Each block costs a few calls to torch in every step. More blocks than this are merged into one,
+# provided that edges fill at least this share of it.
+MAX_BLOCKS, MIN_FILL = 8, 0.5
+# A product into this many units is long enough to hide the cost of its call.
+WIDE_NODE = 512
+# Writing one zero by its index costs as much as multiplying about this many weights by the mask.
+INDEXING_COST = 32
 
 
 class LinearBlock(nn.Module):
@@ -27,7 +35,7 @@ class LinearBlock(nn.Module):
     """
 
     mask: Tensor
-    holes: Tensor | None
+    zeros: Tensor | None
     source_nodes: Tensor
     target_nodes: Tensor
 
@@ -41,9 +49,9 @@ class LinearBlock(nn.Module):
             mask[self.window(source, target)] = 1
             if source == target:  # A unit that predicted itself would never have an error.
                 mask[self.window(source, target)].fill_diagonal_(0)
-        holes = (mask == 0).flatten().nonzero().flatten()
-        few = len(holes) <= mask.numel() // 32
-        self.register_buffer("holes", holes if few else None, persistent=False)
+        zeros = (mask == 0).flatten().nonzero().flatten()
+        few_zeros = len(zeros) <= mask.numel() // INDEXING_COST
+        self.register_buffer("zeros", zeros if few_zeros else None, persistent=False)
         self.register_buffer("mask", mask, persistent=False)
         self.register_buffer("source_nodes", nodes.owners()[self.sources], persistent=False)
         self.register_buffer("target_nodes", nodes.owners()[self.targets], persistent=False)
@@ -60,10 +68,10 @@ class LinearBlock(nn.Module):
 
     def apply_mask(self, gradient: Tensor) -> None:
         """Multiply by M in place, without a pass over the whole if M has few zeros."""
-        if self.holes is None:
+        if self.zeros is None:
             gradient *= self.mask
-        elif len(self.holes):
-            gradient.view(-1).index_fill_(0, self.holes, 0)
+        elif len(self.zeros):
+            gradient.view(-1).index_fill_(0, self.zeros, 0)
 
     def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
         weight = self.weight * self.mask
@@ -154,13 +162,14 @@ def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:
         blocks[keys[pair[1]]].append(pair)
     area = width(nodes.span(s for s, _ in pairs)) * width(nodes.span(sources))
     used = sum(width(nodes.columns[s]) * width(nodes.columns[t]) for s, t in pairs)
-    if pairs and (area <= SMALL_BLOCK or (len(blocks) > FEW_BLOCKS and area <= 2 * used)):
+    if pairs and (area <= SMALL_BLOCK or (len(blocks) > MAX_BLOCKS and used >= MIN_FILL * area)):
         return [pairs]
     return list(blocks.values())
 
 
 def _learned_block(nodes: Nodes, pairs: list[Pair], activation: str) -> LinearBlock:
     block = LinearBlock(nodes, pairs, activation)
+    # The start of `torch.nn.Linear`: uniform within ±1 / √fan-in.
     fan_in = block.mask.sum(dim=0).clamp(min=1)
     block.weight.detach().uniform_(-1, 1).mul_(block.mask / fan_in.sqrt())
     return block

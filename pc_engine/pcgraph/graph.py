@@ -20,9 +20,11 @@ from .relaxation import Parameters, Relaxation
 
 Start = Literal["zeros", "prediction"] | Values
 
-# A stable rate lowers the energy, so a rise by this factor is divergence.
-DIVERGED = 100
-REMEMBERED_QUERIES = 32
+# A stable rate lowers the energy, so a rise by this factor is divergence. The floor is for a
+# start with no error at all, which rounding alone can raise by any factor.
+DIVERGENCE_FACTOR, DIVERGENCE_FLOOR = 100, 1e-6
+# Each plan holds gradient buffers as large as the weights, so their number is bounded.
+MAX_CACHED_QUERIES = 32
 
 
 class PCGraph(nn.Module):
@@ -118,9 +120,12 @@ class PCGraph(nn.Module):
     def energy(
         self, values: Values, do: Collection[str] = (), aims: Values | None = None
     ) -> Tensor:
-        """Return each row's F, without the errors of the nodes in `do`. Autograd can follow it.
+        """Return each row's F, by the plain formula. Autograd can follow it.
 
-        `aims` is that of `learn`.
+        Arguments:
+            values: Every node's value.
+            do: The nodes whose errors are left out.
+            aims: As in `learn`.
         """
         state = self._whole_state(values)
         self._nodes.check(as_tuple(do))
@@ -160,13 +165,13 @@ class PCGraph(nn.Module):
             flat: Free nodes whose errors are zero, so that only their children move them.
         """
         relaxation = self._begin(given or {}, do or {}, start, sweeps, as_tuple(flat), False)
-        if moves := self._moves(relaxation, steps, rate):
-            relaxation.measure()
+        if moves := self._steps_needed(relaxation, steps, rate):
+            relaxation.update_errors()
             before = relaxation.squared_error()
             for _ in range(moves):
                 relaxation.descend(rate)
-                relaxation.measure()
-            if not relaxation.squared_error() <= DIVERGED * before + 1e-6:
+                relaxation.update_errors()
+            if not relaxation.squared_error() <= DIVERGENCE_FACTOR * before + DIVERGENCE_FLOOR:
                 raise self._divergence(relaxation, given, do, rate)
         elif not relaxation.state.isfinite().all():
             raise self._divergence(relaxation, given, do, None)
@@ -189,23 +194,30 @@ class PCGraph(nn.Module):
         """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
 
         Arguments:
+            optimizer: Any torch optimizer over the graph's parameters.
+            given: Clamped nodes, which are predicted and so teach their incoming edges.
+            do: Clamped nodes whose errors are zero, such as inputs.
+            steps: The number of steps T of relaxation.
+            rate: Their step size γ.
+            start: Where free nodes start, as in `relax`.
+            sweeps: How often a start by `prediction` goes round.
             incremental: Whether the parameters move at every step, with the values (iPC).
             aims: `{node: k}`, with k a number or (rows,). That node's π‖e‖² becomes (π‖e‖² − k)²,
                 so rows with k > 0 are negative samples (Eq. 14).
 
-        The others are those of `relax`. Returns the rows' mean of ½ Σ π e² at the last update.
+        Returns the rows' mean of ½ Σ π e² at the last update.
         """
         relaxation = self._begin(given or {}, do or {}, start, sweeps, (), True, aims)
-        moves = self._moves(relaxation, steps, rate)
+        moves = self._steps_needed(relaxation, steps, rate)
         if incremental:
             check_count("With incremental=True, steps", steps)
         for update in range(steps if incremental else 1):
             if update:
                 relaxation.read_weights()
-            relaxation.measure()
+            relaxation.update_errors()
             for _ in range(0 if incremental else moves):
                 relaxation.descend(rate)
-                relaxation.measure()
+                relaxation.update_errors()
             if not math.isfinite(error := relaxation.squared_error()):
                 raise self._divergence(relaxation, given, do, rate if moves else None)
             self._set_gradients(relaxation, optimizer)
@@ -276,7 +288,7 @@ class PCGraph(nn.Module):
             self._nodes.check(flat)
             if both := _names(given) & _names(do):
                 raise InputError(f"{listed(sorted(both))} cannot be in both `given` and `do`.")
-            if len(self._queries) == REMEMBERED_QUERIES:
+            if len(self._queries) == MAX_CACHED_QUERIES:
                 self._queries.clear()
             roles = _names(given), _names(do), set(flat)
             self._queries[key] = Query(self._nodes, self._edge_list(), *roles, bias)
@@ -296,7 +308,7 @@ class PCGraph(nn.Module):
         return relaxation
 
     @staticmethod
-    def _moves(relaxation: Relaxation, steps: int, rate: float) -> int:
+    def _steps_needed(relaxation: Relaxation, steps: int, rate: float) -> int:
         """Return the steps worth taking: none if every node is clamped."""
         check_count("steps", steps, least=0)
         check_amount("rate", rate)

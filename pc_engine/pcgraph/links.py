@@ -12,7 +12,7 @@ from torch import Tensor
 
 from .edges import Edge, LinearBlock, ModuleEdge
 from .nodes import width
-from .products import add_product, takes_onednn, write_product
+from .products import add_product, uses_onednn, write_product
 
 
 class Route(NamedTuple):
@@ -57,20 +57,21 @@ class LinearLink:
     def _forward_weight(self) -> Tensor:
         """oneDNN must transpose either W, once, or the batch in every step."""
         smaller = self.weight.numel() < len(self.activity) * sum(self.weight.shape)
-        if smaller and takes_onednn(self.activity, self.weight):
+        if smaller and uses_onednn(self.activity, self.weight):
             return self.weight.T.contiguous().T
         return self.weight
 
     def feed_back(self, weighted: Tensor, sources: Tensor, rate: float) -> None:
-        """Add `rate` × the targets' pull to `sources`."""
+        """Add `rate` × ε Wᵀ to `sources`."""
         add_product(sources, weighted, self.weight.T, rate)
 
-    def learn(self, pull: Tensor, gradient: Tensor) -> None:
-        """Write this link's window of the block's `gradient`; `pull` is ∂F/∂μ."""
+    def learn(self, output_gradient: Tensor, gradient: Tensor) -> None:
+        """Write this link's window of the block's `gradient`; `output_gradient` is ∂F/∂μ."""
         weight, adjacency = self.block.weight, self.adjacency
         if not weight.requires_grad and adjacency is None:
             return
-        hebbian = write_product(gradient[self.window], self.activity.T, pull)  # (sources, targets)
+        # (sources, targets)
+        hebbian = write_product(gradient[self.window], self.activity.T, output_gradient)
         if adjacency is not None:
             by_source = hebbian.new_zeros(len(adjacency), hebbian.shape[1])
             by_source.index_add_(0, self.owners[0], hebbian * weight[self.window])
@@ -103,13 +104,13 @@ class ModuleLink:
         errors.sub_(self.prediction)
 
     def feed_back(self, weighted: Tensor, state: Tensor, free: slice, rate: float) -> None:
-        """Add `rate` × the target's pull to the sources that lie in the `free` columns."""
+        """Add `rate` × ε ∂μ/∂x to the sources that lie in the `free` columns."""
         if not self.prediction.requires_grad:
             return
-        (pull,) = torch.autograd.grad(
+        (feedback,) = torch.autograd.grad(
             self.prediction, self.inputs, weighted, retain_graph=self.learns, materialize_grads=True
         )
         spans = self.edge.inputs
-        for span, part in zip(spans, pull.split([width(s) for s in spans], dim=1), strict=True):
+        for span, part in zip(spans, feedback.split([width(s) for s in spans], dim=1), strict=True):
             if free.start <= span.start < free.stop:
                 state[:, span].add_(part, alpha=rate)

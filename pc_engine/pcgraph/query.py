@@ -16,14 +16,18 @@ class Query:
     """The plan of a query, made once and used for every batch.
 
     Arguments:
-        given, do: The clamped nodes. Those in `do` are never predicted.
+        nodes: The layout of the state.
+        edges: All of the graph's.
+        given: Clamped nodes whose errors count.
+        do: Clamped nodes that are never predicted.
         flat: Free nodes whose errors are zero.
         like: A tensor with the graph's type and device.
 
     Attributes:
-        held: The clamped columns among those of `free_span`.
+        clamped_in_span: The clamped columns among those of `free_span`.
         kept: 1 where an error of `predicted_span` counts and 0 elsewhere, or `None` if all count.
-        still, moving: The routes from clamped nodes, whose predictions stay put, and the others.
+        fixed_routes: The routes from clamped nodes, whose predictions stay put.
+        free_routes: The routes from free nodes.
     """
 
     def __init__(
@@ -39,11 +43,11 @@ class Query:
         predicted = nodes.columns.keys() - do
         self.free = predicted - given
         self.free_span, self.predicted_span = nodes.span(self.free), nodes.span(predicted)
-        self.held = nodes.mask(given | do, like)[self.free_span].nonzero().flatten()
+        self.clamped_in_span = nodes.mask(given | do, like)[self.free_span].nonzero().flatten()
         kept = nodes.mask(predicted - flat, like)[self.predicted_span]
         self.kept = None if kept.all() else kept
-        self.still: list[Route] = []
-        self.moving: list[Route] = []
+        self.fixed_routes: list[Route] = []
+        self.free_routes: list[Route] = []
         for edge in edges:
             if pairs := [pair for pair in edge.pairs if pair[1] in predicted]:
                 self._add_routes(edge, pairs)
@@ -57,8 +61,8 @@ class Query:
 
     @cached_property
     def generations(self) -> list[tuple[slice, Tensor, list[Route]]]:
-        """The free nodes, parents first, as (span, mask, moving routes in). A cycle is one."""
-        pairs = (pair for route in self.moving for pair in route.edge.pairs)
+        """The free nodes, parents first, as (span, mask, free routes in). A cycle is one."""
+        pairs = (pair for route in self.free_routes for pair in route.edge.pairs)
         graph = nx.DiGraph(pair for pair in pairs if self.free.issuperset(pair))
         graph.add_nodes_from(self.free)
         cycles = nx.condensation(graph)
@@ -68,7 +72,7 @@ class Query:
             span = self.nodes.span(names)
             routes = [
                 route._replace(targets=self.nodes.span(targets))
-                for route in self.moving
+                for route in self.free_routes
                 if (targets := [target for _, target in route.edge.pairs if target in names])
             ]
             generations.append((span, self.nodes.mask(names, self._like)[span].bool(), routes))
@@ -78,10 +82,10 @@ class Query:
         sources, targets = (self.nodes.span(end) for end in zip(*pairs, strict=True))
         free = self.nodes.span(source for source, _ in pairs if source in self.free)
         if not width(free):
-            self.still.append(Route(edge, sources, targets))
+            self.fixed_routes.append(Route(edge, sources, targets))
         elif isinstance(edge, ModuleEdge):
-            self.moving.append(Route(edge, sources, targets))
+            self.free_routes.append(Route(edge, sources, targets))
         else:
-            self.moving.append(Route(edge, free, targets))
+            self.free_routes.append(Route(edge, free, targets))
             sides = slice(sources.start, free.start), slice(free.stop, sources.stop)
-            self.still += [Route(edge, side, targets) for side in sides if width(side)]
+            self.fixed_routes += [Route(edge, side, targets) for side in sides if width(side)]

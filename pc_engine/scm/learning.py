@@ -1,7 +1,7 @@
 """A mechanism's weights, at the minimum of its variable's energy.
 
 With every variable clamped, each energy depends on its own mechanism alone, and is convex in W. So
-this goes straight to where the core's local updates lead, and a test compares the two.
+this goes straight to where `PCGraph`'s local updates lead, and a test compares the two.
 """
 
 import numpy as np

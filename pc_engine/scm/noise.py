@@ -42,11 +42,11 @@ class Mixture:
             )
             with warnings.catch_warnings(action="ignore"):  # Fewer values than components.
                 model.fit(points)
-            if (price := model.bic(points)) >= lowest and components > 3:
+            if (bic := model.bic(points)) >= lowest and components > 3:
                 break
-            if price < lowest:
+            if bic < lowest:
                 parts = model.weights_, model.means_[:, 0], np.sqrt(model.covariances_)
-                best, lowest = cls(*(tuple(part.tolist()) for part in parts)), price
+                best, lowest = cls(*(tuple(part.tolist()) for part in parts)), bic
         return best
 
     @property

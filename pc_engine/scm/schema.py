@@ -44,7 +44,7 @@ class Schema:
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
         variables, columns = Variables.of(table), list[Column]()
-        for name in table.columns.drop(variables.idle):
+        for name in table.columns.drop(variables.left_out):
             values = table[name]
             if name in variables.levels or is_bool_dtype(values):
                 column = Column.of_labels(name, len(columns), _labels(values))
@@ -54,7 +54,7 @@ class Schema:
             columns.append(column)
         if not columns:
             raise InputError(f"No column is left to model. {' '.join(variables.notes)}")
-        return cls(columns, variables.idle)
+        return cls(columns, variables.left_out)
 
     @property
     def names(self) -> pd.Index:

@@ -56,9 +56,9 @@ def test_the_search_reaches_the_lowest_energy_of_any_graph(seed):
     def energy(child, parents):
         x, y = design.columns[:, design.own(parents)], design.columns[:, design.own([child])]
         residuals = y - x @ np.linalg.lstsq(x, y)[0]
-        price = sum(7 + 3 * design.widths[child] * design.widths[p] for p in parents)
+        penalty = sum(7 + 3 * design.widths[child] * design.widths[p] for p in parents)
         fit = 300 * np.linalg.slogdet(residuals.T @ residuals / 300)[1]
-        return fit + price * 300 / (300 - x.shape[1] - 2)
+        return fit + penalty * 300 / (300 - x.shape[1] - 2)
 
     def best(child, before):
         return min(energy(child, own) for n in range(4) for own in combinations(before, n))

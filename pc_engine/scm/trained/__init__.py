@@ -1,1 +1,1 @@
-"""The recipes that train by relaxation on the core. Only they need torch."""
+"""The recipes that train by relaxation on a `PCGraph`. Only they need torch."""

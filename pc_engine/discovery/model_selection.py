@@ -6,24 +6,32 @@ import numpy as np
 from scipy.special import chdtri
 
 from ..graphs.knowledge import Constraints
+from .assumptions import (
+    EQUAL_NOISE,
+    NON_GAUSSIAN,
+    NON_LINEAR,
+    AssumptionScores,
+    least_gaussian_first,
+)
 from .design import Design
 from .orders import Found, graph_energy, graph_of, least_variance_first, search
 from .orientation import orient, reasons
 from .parents import Problem
-from .shapes import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR, Shapes, least_gaussian_first
 
 # The level of the tests for a shared precision, and for Gaussian noise.
 RARE = 1e-3
 # Twice the logarithm of odds of 7 to 1.
 SHOWN = 4.0
+# Splines must beat lines by an edge's penalty divided by this, so that a near tie stays linear.
+SPLINE_MARGIN_DIVISOR = 3
 
 
-class Contest:
+class ModelSelection:
     """Searches under the linear-Gaussian energy at once, and under the others on request.
 
     Attributes:
         linear: The best graph with one precision for each variable.
-        price: What an edge must gain. So must a direction.
+        penalty: What an edge must gain. So must a direction.
     """
 
     def __init__(
@@ -32,73 +40,83 @@ class Contest:
         known: Constraints,
         restarts: int,
         rng: np.random.Generator,
-        penalty: float,
+        penalty_scale: float,
     ) -> None:
         self.design, self.known, self.restarts, self.rng = design, known, restarts, rng
         count, bic = len(design.widths), np.log(len(design.columns))
         # An extended BIC (Chen and Chen 2008), but no less than twice the plain one, as in FLOP.
-        self._bic, self.price = penalty * bic, penalty * max(2 * bic, bic + 1.5 * np.log(count))
+        self._bic = penalty_scale * bic
+        self.penalty = penalty_scale * max(2 * bic, bic + 1.5 * np.log(count))
         order = _first_order(design)
         if known.required.any() or known.allowed.sum() < count * (count - 1):
             # Knowledge puts walls in the search's way, so it starts from the best order without.
             free = Constraints(~np.eye(count, dtype=bool), np.zeros_like(known.required))
-            order = search(design.problem(self.price, free), order, restarts, rng).order
+            order = search(design.problem(self.penalty, free), order, restarts, rng).order
         self.linear = search(self._problem(design), order, restarts, rng)
 
-    def winner(self, sample: Design, allowed: Collection[str]) -> tuple[Found, list[str], Shapes]:
+    def select_model(
+        self, sample: Design, allowed: Collection[str]
+    ) -> tuple[Found, list[str], AssumptionScores]:
         """Return the best graph, the assumptions behind it, and its energy's further terms."""
         curved, count = sample.curved(), len(sample.widths)
-        linear, nobody = self._problem(self.design), np.zeros(count)
+        linear, no_shared_precision = self._problem(self.design), np.zeros(count)
         assumed = set(allowed) - {EQUAL_NOISE}
         # Each Gaussian residual gains about a χ² of 2 degrees by chance.
-        gain = -Shapes(curved, [NON_GAUSSIAN], nobody).total(self.linear.dag).sum()
+        non_gaussian = AssumptionScores(curved, [NON_GAUSSIAN], no_shared_precision)
+        gain = -non_gaussian.total(self.linear.dag).sum()
         if gain < chdtri(2 * count, RARE):
             assumed -= {NON_GAUSSIAN}
-        shapes = Shapes(curved, assumed, nobody)
-        bent = self._curved(sample, curved) if NON_LINEAR in allowed else None
-        rivals = {NON_LINEAR: bent} if bent else {}
+        scores = AssumptionScores(curved, assumed, no_shared_precision)
+        spline_graph = self._curved(sample, curved) if NON_LINEAR in allowed else None
+        rivals = {NON_LINEAR: spline_graph} if spline_graph else {}
         if NON_GAUSSIAN in assumed:
             # A line run backwards through such noise looks curved, so weigh both together.
             if sample.continuous.all():
                 rivals[NON_GAUSSIAN] = graph_of(linear, least_gaussian_first(sample.columns))
 
             def energy(found: Found) -> float:
-                dag, _ = self.oriented(found, shapes)
-                return graph_energy(self._problem(sample), dag) + shapes.total(dag).sum()
+                dag, _ = self.oriented(found, scores)
+                return graph_energy(self._problem(sample), dag) + scores.total(dag).sum()
 
             energies = {name: energy(rival) for name, rival in rivals.items()}
-            bar = min([energy(self.linear) - self.price, *energies.values()])
+            bar = min([energy(self.linear) - self.penalty, *energies.values()])
             rivals = {name: rival for name, rival in rivals.items() if energies[name] == bar}
         if rivals:
             name, rival = rivals.popitem()
-            return rival, [name], shapes
+            return rival, [name], scores
         if EQUAL_NOISE in allowed:
             shared = _shared(self.design, linear, self.linear, self.restarts // 3, self.rng)
             if shared:
-                return shared[0], [EQUAL_NOISE], Shapes(curved, {*assumed, EQUAL_NOISE}, shared[1])
-        return self.linear, [], shapes
+                found, precision = shared
+                scores = AssumptionScores(curved, {*assumed, EQUAL_NOISE}, precision)
+                return found, [EQUAL_NOISE], scores
+        return self.linear, [], scores
 
     def _curved(self, sample: Design, curved: Design) -> Found | None:
         """Return the best graph with curved effects, if it beats the best with straight ones."""
         start, few, rng = self.linear.order, self.restarts // 3, self.rng
-        straight = search(self._problem(sample), start, 0, rng).energy - self.price / 3
-        gently, freely = curved.problem(self.price, self.known, True), self._problem(curved)
-        gentle = search(gently, start, 0, rng)
-        # Restarts are dear here, so they wait until one descent shows some promise.
-        if gentle.energy < straight + self.price:
-            gentle = search(gently, gentle.order, 2 * few, rng)
-        if (free := search(freely, gentle.order, 0, rng)).energy < min(gentle.energy, straight):
-            return search(freely, free.order, few, rng)
-        if gentle.energy >= straight:
+        margin = self.penalty / SPLINE_MARGIN_DIVISOR
+        linear_score = search(self._problem(sample), start, 0, rng).energy - margin
+        ridge_problem = curved.problem(self.penalty, self.known, ridge=True)
+        free_problem = self._problem(curved)
+        ridge = search(ridge_problem, start, 0, rng)
+        # Restarts are slow with splines, so run them only if the first search comes within one
+        # edge's penalty of the linear score.
+        if ridge.energy < linear_score + self.penalty:
+            ridge = search(ridge_problem, ridge.order, 2 * few, rng)
+        free = search(free_problem, ridge.order, 0, rng)
+        if free.energy < min(ridge.energy, linear_score):
+            return search(free_problem, free.order, few, rng)
+        if ridge.energy >= linear_score:
             return None
-        # Slight curves come from weak edges, so those now pay about half the price. The
+        # Slight curves come from weak edges, so those now pay about half the penalty. The
         # curves say much about the order, but straight lines find the edges best.
-        cheap = self.price - self._bic
-        order = search(curved.problem(cheap, self.known, True), gentle.order, few, rng).order
-        return graph_of(self.design.problem(cheap, self.known), order)
+        low_penalty = self.penalty - self._bic
+        order = search(curved.problem(low_penalty, self.known, True), ridge.order, few, rng).order
+        return graph_of(self.design.problem(low_penalty, self.known), order)
 
     def oriented(
-        self, found: Found, shapes: Shapes | None, shown: bool = False
+        self, found: Found, scores: AssumptionScores | None, shown: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the best DAG in the class of `found`, and why each edge is directed.
 
@@ -106,11 +124,11 @@ class Contest:
         """
         why = reasons(found.dag, self.known, self.design.intervened)
         return orient(
-            found.dag, why, shapes, SHOWN if shown else self.price
-        ) if shapes else found.dag, why
+            found.dag, why, scores, SHOWN if shown else self.penalty
+        ) if scores else found.dag, why
 
     def _problem(self, design: Design) -> Problem:
-        return design.problem(self.price, self.known)
+        return design.problem(self.penalty, self.known)
 
 
 def _plain_covariance(design: Design) -> np.ndarray:

@@ -31,7 +31,7 @@ def least_gaussian_first(columns: np.ndarray) -> np.ndarray:
     return np.array(order)
 
 
-class Shapes:
+class AssumptionScores:
     """The terms that tell apart graphs with the same linear-Gaussian energy, as −2 log-likelihood.
 
     Arguments:
@@ -55,8 +55,9 @@ class Shapes:
 
     def _terms(self, child: int, parents: np.ndarray) -> np.ndarray:
         design = self.design
-        plain, bent = design.own(parents), design.own(parents, curved=True)
-        x = design.columns[:, [*plain, *bent, design.starts[child]]][~design.intervened[:, child]]
+        plain, splines = design.own(parents), design.own(parents, curved=True)
+        observed = ~design.intervened[:, child]
+        x = design.columns[:, [*plain, *splines, design.starts[child]]][observed]
         rows = len(x)
         if rows < 2 * x.shape[1] + 10:
             return np.zeros(len(ASSUMPTIONS))
@@ -64,7 +65,7 @@ class Shapes:
         rest = rest - straight @ np.linalg.lstsq(straight, rest)[0]
         residual, squares = rest[:, -1], rest[:, -1] @ rest[:, -1] + 1e-300
         curve = 0.0
-        if len(bent) and NON_LINEAR in self.assumed:
+        if len(splines) and NON_LINEAR in self.assumed:
             # Ridge regression's marginal likelihood, averaged over the size of the bends.
             basis, lengths, _ = np.linalg.svd(rest[:, :-1], full_matrices=False)
             along, ratios = residual @ basis, np.outer(BEND_SIZES, lengths**2 / rows)
