@@ -10,12 +10,13 @@ import numpy as np
 
 from ..compiling import compiler
 
+# The compiler may reorder sums, so even splitting a line in two can change the rounding.
 compiled = compiler(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 FLOAT = np.float32
 # Adam's decay rates (Kingma and Ba 2015).
 BETA_1, BETA_2 = 0.9, 0.999
-# Unused weights' moments would decay into denormal numbers (under 1e-38), which are slow.
-SMALLEST_MOMENT = 1e-30
+# The least moment. Unused weights' would decay into denormal numbers (under 1e-38), which are slow.
+TINY = FLOAT(1e-30)
 # The series of the matrix exponential ends here, as in CASTLE's code.
 LAST_POWER = 9
 # Keeps the slope of a norm, w / ‖w‖, at 0 for a masked edge.
@@ -78,9 +79,8 @@ def run_epoch(
         size, correction = FLOAT(rate / (1 - BETA_1**steps)), FLOAT(1 / (1 - BETA_2**steps))
         for i in range(len(weights)):
             moved = FLOAT(BETA_1) * mean[i] + FLOAT(1 - BETA_1) * gradient[i]
-            mean[i] = moved if abs(moved) > FLOAT(SMALLEST_MOMENT) else FLOAT(0)
-            latest = gradient[i] * gradient[i] + FLOAT(SMALLEST_MOMENT)
-            square[i] += FLOAT(1 - BETA_2) * (latest - square[i])
+            mean[i] = moved if abs(moved) > TINY else FLOAT(0)
+            square[i] += FLOAT(1 - BETA_2) * (gradient[i] * gradient[i] + TINY - square[i])
             weights[i] -= size * mean[i] / (np.sqrt(square[i] * correction) + FLOAT(epsilon))
 
 

@@ -119,7 +119,12 @@ def test_onednns_products_are_torchs(seed, rows):
     graphs = {False: graph.float(), True: copy.deepcopy(graph)}
     for wide, graph in graphs.items():
         with pytest.MonkeyPatch.context() as patch:
-            for name, value in {"WIDE": wide, "LARGE": 0, "NARROWEST": 1, "BAND": 8}.items():
+            for name, value in {
+                "HAS_AVX512": wide,
+                "MIN_MULTIPLICATIONS": 0,
+                "MIN_SIDE": 1,
+                "MAX_RESULT_CELLS": 8,
+            }.items():
                 patch.setattr(products, name, value)
             graph.learn(torch.optim.SGD(graph.parameters(), 0.1), given, do, steps=3)
     assert_close(graphs[True].state_dict(), graphs[False].state_dict())
