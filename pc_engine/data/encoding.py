@@ -47,13 +47,14 @@ class Encoder:
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """Encode `values`, (rows,), as (rows, `width`)."""
-        columns = self._columns(values) - self.centre
+        columns = self._columns(values)
+        columns -= self.centre  # In place: a category's block can be as large as the table.
         columns /= self.scale
         return columns
 
     def _columns(self, values: np.ndarray) -> np.ndarray:
         if self.width == 1:
-            return values[:, None]
+            return values[:, None].astype(float)
         indicators = (values[:, None] == np.arange(int(self.drop_first), self.labels)).astype(float)
         indicators[np.isnan(values)] = np.nan
         return indicators

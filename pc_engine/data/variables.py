@@ -89,10 +89,12 @@ class Variables:
                 return column
             numbers = pd.Series(as_numbers(column), column.index)
             return numbers if numbers.count() == column.count() else column
-        codes = label_codes(self.levels[name], column.astype(str))
+        # Beside an empty cell, pandas would spell a categorical's label 1 as "1.0".
+        codes = label_codes(self.levels[name], column.astype(object).astype(str))
         if len(new := column[np.isnan(codes) & column.notna()]):
+            label, row = new.tolist()[0], new.index.tolist()[0]
             raise InputError(
-                f"Column {name!r} has the new label {new.iloc[0]!r} in row {new.index[0]!r}. "
+                f"Column {name!r} has the new label {label!r} in row {row!r}. "
                 f"Use one of {listed(self.levels[name])}, or empty the cell."
             )
         return pd.Series(codes, column.index)

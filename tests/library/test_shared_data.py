@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from pc_engine import InputError
 from pc_engine.data.encoding import Encoder
 from pc_engine.data.imputation import impute
 from pc_engine.data.splines import natural_spline
 from pc_engine.data.tables import as_numbers, label_codes, without_blanks
+from pc_engine.data.variables import Variables
 from pc_engine.discovery.design import KNOTS, Design
 
 seeds = st.integers(0, 10_000)
@@ -40,6 +42,14 @@ def test_cells_become_numbers_or_codes():
     assert cells.isna().tolist() == [False, True, True, False]
     np.testing.assert_array_equal(as_numbers(cells), [2.5, np.nan, np.nan, np.nan])
     np.testing.assert_array_equal(label_codes(pd.Index(["a", "b"]), cells), [np.nan] * 3 + [1])
+
+
+def test_whole_numbers_as_labels_may_have_an_empty_cell():
+    table = pd.DataFrame({"grade": pd.Categorical([3, 1, None, 2, 1])})
+    variables = Variables.of(table)
+    np.testing.assert_array_equal(variables.numbers(table).grade, [2, 0, np.nan, 1, 0])
+    with pytest.raises(InputError, match="new label 4 in row 1"):
+        variables.numbers(pd.DataFrame({"grade": pd.Categorical([1, 4, None])}))
 
 
 def truncated_powers(x, knots):
