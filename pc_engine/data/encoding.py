@@ -39,22 +39,22 @@ class Encoder:
             scale_indicators: If not, the indicators of three or more labels are only centred.
             ddof: The variance's divisor is the count of values less this.
         """
-        columns = self._columns(values).T
-        centre, scale = np.array([np.nanmean(column) for column in columns]), np.ones(self.width)
-        if scale_indicators or self.width == 1:
-            scale = np.array([np.nanstd(column, ddof=ddof) or 1.0 for column in columns])
-        return replace(self, centre=centre, scale=scale)
+        present = values[~np.isnan(values)]
+        if self.width == 1:
+            centre, scale = present.mean(keepdims=True), present.std(ddof=ddof, keepdims=True)
+        else:  # An indicator's moments follow from its label's share of the rows.
+            counts = np.bincount(present.astype(int), minlength=self.labels)[-self.width :]
+            centre = counts / len(present)
+            variance = counts * (1 - centre) / (len(present) - ddof)
+            scale = np.sqrt(variance) if scale_indicators else np.ones(self.width)
+        return replace(self, centre=centre, scale=np.where(scale > 0, scale, 1.0))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """Encode `values`, (rows,), as (rows, `width`)."""
-        columns = self._columns(values)
-        columns -= self.centre  # In place: a category's block can be as large as the table.
-        columns /= self.scale
-        return columns
-
-    def _columns(self, values: np.ndarray) -> np.ndarray:
         if self.width == 1:
-            return values[:, None].astype(float)
-        indicators = (values[:, None] == np.arange(int(self.drop_first), self.labels)).astype(float)
-        indicators[np.isnan(values)] = np.nan
-        return indicators
+            return (values[:, None] - self.centre) / self.scale
+        own = np.arange(self.labels)[-self.width :]
+        one, zero = (1 - self.centre) / self.scale, (0 - self.centre) / self.scale
+        columns = np.where(values[:, None] == own, one, zero)
+        columns[np.isnan(values)] = np.nan
+        return columns

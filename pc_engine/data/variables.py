@@ -90,8 +90,9 @@ class Variables:
             numbers = pd.Series(as_numbers(column), column.index)
             return numbers if numbers.count() == column.count() else column
         # Beside an empty cell, pandas would spell a categorical's label 1 as "1.0".
-        codes = label_codes(self.levels[name], column.astype(object).astype(str))
-        if len(new := column[np.isnan(codes) & column.notna()]):
+        present, codes = column.notna().to_numpy(), np.full(len(column), np.nan)
+        codes[present] = label_codes(self.levels[name], column[present].astype(str))
+        if len(new := column[np.isnan(codes) & present]):
             label, row = new.tolist()[0], new.index.tolist()[0]
             raise InputError(
                 f"Column {name!r} has the new label {label!r} in row {row!r}. "
