@@ -11,6 +11,13 @@ from ..errors import InputError, check_names, listed
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
+# Columns are dependent if a unit-length sum of their z-scores has less variance than this: they
+# agree to five digits. A copy that was rounded to float32 is within that.
+DEPENDENT_VARIANCE = 1e-10
+# A column is part of that sum if its weight is above this. A bystander's weight is at most about
+# the sum's deviation, 1e-5.
+DEPENDENT_WEIGHT = 1e-3
+
 
 def as_frame(table: Table) -> pd.DataFrame:
     if isinstance(table, np.ndarray) and table.ndim == 2:
@@ -22,8 +29,8 @@ def as_frame(table: Table) -> pd.DataFrame:
 
 def check_frame(table: pd.DataFrame) -> None:
     if table.columns.has_duplicates:
-        twice = table.columns[table.columns.duplicated()].unique()
-        raise InputError(f"More than one column is called {listed(twice)}. Rename them.")
+        repeated = table.columns[table.columns.duplicated()].unique()
+        raise InputError(f"More than one column is called {listed(repeated)}. Rename them.")
     if table.empty:
         raise InputError(f"The table has {len(table)} rows and {table.shape[1]} columns: no data.")
 
@@ -48,8 +55,8 @@ def numeric_table(
 def _check_column(name: Hashable, column: pd.Series) -> None:
     if not is_numeric_dtype(column) or is_complex_dtype(column):
         present = column.dropna()
-        odd = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
-        row, value = next(iter((odd if len(odd) else present).items()))
+        words = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
+        row, value = next(iter((words if len(words) else present).items()))
         raise InputError(
             f"Column {name!r} is not numeric: row {row!r} holds {value!r}. "
             "Convert it to numbers or leave it out."
@@ -60,16 +67,37 @@ def _check_column(name: Hashable, column: pd.Series) -> None:
         )
 
 
+def without_blanks(column: pd.Series) -> pd.Series:
+    """Return the column with text that is only white space as an empty cell."""
+    return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """Return the cells as floats, with NaN for those that are no number."""
+    if not is_numeric_dtype(column):
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def label_codes(labels: pd.Index, values: pd.Series | np.ndarray) -> np.ndarray:
+    """Return each value's index in `labels`, with NaN for those that are not there."""
+    codes = labels.get_indexer(values)
+    return np.where(codes < 0, np.nan, codes)
+
+
+def empty_cells(table: pd.DataFrame) -> str:
+    """Return the subject of a note, such as "3 empty cell(s) in 'age'", or "" if there are none."""
+    counts = table.isna().sum()
+    where = listed(counts.index[counts > 0])
+    return f"{counts.sum()} empty cell(s) in {where}" if counts.any() else ""
+
+
 def complete_rows(table: pd.DataFrame, least: int) -> tuple[pd.DataFrame, str]:
     """Return the rows with no empty cell, at least `least` of them, and a note if any were left."""
     complete = table.dropna()
     note = ""
-    if len(complete) < len(table):
-        missing = table.isna().sum()
-        note = (
-            f"{missing.sum()} empty cell(s) in {listed(table.columns[missing > 0])}: "
-            f"left out {len(table) - len(complete)} of {len(table)} rows."
-        )
+    if cells := empty_cells(table):
+        note = f"{cells}: left out {len(table) - len(complete)} of {len(table)} rows."
     if len(complete) < least:
         raise InputError(
             f"At least {least} complete rows are needed, not {len(complete)}. {note}".strip()
@@ -89,7 +117,7 @@ def dependent_columns(table: pd.DataFrame) -> list[Hashable]:
         correlations = np.nan_to_num(np.corrcoef(table.to_numpy(), rowvar=False))
     np.fill_diagonal(correlations, 1)
     variances, directions = np.linalg.eigh(correlations)
-    involved = (np.abs(directions[:, 0]) > 1e-3) & (variances[0] < 1e-10)
+    involved = (np.abs(directions[:, 0]) > DEPENDENT_WEIGHT) & (variances[0] < DEPENDENT_VARIANCE)
     return list(table.columns[involved].unique())
 
 
