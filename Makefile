@@ -8,11 +8,17 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 # DoWhy holds SciPy back, so only the larger profiles install it.
 NEEDS := $(VENV)/$(if $(filter quick,$(PROFILE)),.installed,.dowhy)
 
-.PHONY: book test lint unit check accept published speed
+.PHONY: book method test lint unit check accept spread published speed
 
-## Run a profile's experiments, and print the path of its book.
+## Run a profile's experiments, and print the path of its book. Of `full` and `paper`, only what
+## the record lacks runs: for at most MINUTES, if given. With RERUN=1 recorded trials run again.
 book: $(NEEDS)
-	python -m benchmarks repro --profile $(PROFILE)
+	python -m benchmarks repro --profile $(PROFILE) \
+	  $(if $(MINUTES),--minutes $(MINUTES)) $(if $(filter-out 0,$(RERUN)),--rerun)
+
+## Run only what params.yaml lists under `added`, and show it beside the recorded rivals.
+method: $(VENV)/.installed
+	python -m benchmarks method --profile $(PROFILE)
 
 ## Everything that CI checks.
 test: lint check published unit
@@ -27,6 +33,9 @@ lint: $(VENV)/.installed
 unit: $(VENV)/.installed
 	pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
+# The book of a larger profile would otherwise only read the record.
+check accept: RERUN = $(if $(filter quick,$(PROFILE)),,1)
+
 ## Compare a fresh run with its record.
 check: book
 	python -m benchmarks check --profile $(PROFILE)
@@ -34,6 +43,10 @@ check: book
 ## Make a fresh run the record.
 accept: book
 	python -m benchmarks accept --profile $(PROFILE)
+
+## Measure how far the figures of `quick` move on other processors. That sets `check`'s tolerances.
+spread: $(VENV)/.installed
+	python -m benchmarks spread
 
 ## Draw the book of the recorded `full` run, with no training.
 published: $(VENV)/.installed

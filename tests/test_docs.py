@@ -5,11 +5,12 @@ from hashlib import sha256
 import pytest
 from PIL import Image
 
-from benchmarks.harness import record as records
-from benchmarks.harness.findings import headlines, tally
+from benchmarks.harness.claims import claims_table, findings, tally
+from benchmarks.harness.running import recorded
 from benchmarks.harness.workspace import ROOT, Workspace
 
-FULL = Workspace("full")
+RECORD = recorded("full", Workspace("full"))
+CLAIMS = claims_table(RECORD)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -39,24 +40,23 @@ def test_the_example_table_is_what_its_script_makes(capsys):
 
 def test_the_readme_has_the_recorded_findings():
     readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
-    assert tally(records.claims(FULL)) in readme
-    for heading, findings in headlines(records.available(FULL.reference)).items():
-        assert f"**{heading}.** {' '.join(findings.values())}" in readme
+    assert tally(CLAIMS) in readme
+    for heading, sentences in findings(RECORD).items():
+        assert f"**{heading}.** {' '.join(sentences.values())}" in readme
 
 
 def test_the_readmes_picture_is_of_the_recorded_results():
     if not (tables := ROOT / "results" / "published" / "book" / "data").exists():
         pytest.skip("The book is not built. `make test` builds it.")
     picture = re.search(r"!\[.*?\]\((.+?)\)", (ROOT / "README.md").read_text("utf-8"))[1]
-    recorded = {sha256(table.read_bytes()).hexdigest() for table in tables.iterdir()}
-    assert Image.open(ROOT / picture).info["Table"] in recorded, "Save it again from the book."
+    drawn = {sha256(table.read_bytes()).hexdigest() for table in tables.iterdir()}
+    assert Image.open(ROOT / picture).info["Table"] in drawn, "Save it again from the book."
 
 
 def test_the_results_page_has_the_recorded_verdicts():
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
-    claims = records.claims(FULL)
-    assert len(claims) == 32 and "not run" not in set(claims.verdict)
-    for claim in claims.itertuples():
+    assert len(CLAIMS) == 32 and "not run" not in set(CLAIMS.verdict)
+    for claim in CLAIMS.itertuples():
         assert f"| `{claim.id}` | {claim.verdict} | {claim.published} | {claim.measured} |" in page
         if claim.id.startswith("inj-"):
             assert f"{claim.measured} | {claim.fair_verdict} | {claim.fair_measured} |" in page

@@ -20,16 +20,14 @@ def write(folder: Path) -> None:
             raise InputError("It is not empty. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as name:
-            (dvc := (scratch := Path(name)) / ".dvc").mkdir()
+            ((scratch := Path(name)) / ".dvc").mkdir()
             for part in FOLDERS:
                 ignored = shutil.ignore_patterns("__pycache__")
                 shutil.copytree(HOME / part, scratch / part, ignore=ignored)
             for part in FILES:
                 shutil.copyfile(HOME / part, scratch / part)
-            # DVC would otherwise insist on a git repository.
-            (dvc / "config.local").write_text("[core]\n    no_scm = true\n")
             (scratch / ".gitignore").write_text(
-                "/results/\n/.dvc/cache/\n/.dvc/tmp/\n__pycache__/\n"
+                "/results/\n/dvc.lock\n/.dvc/cache/\n/.dvc/tmp/\n__pycache__/\n"
             )
             for made in list(scratch.iterdir()):
                 made.rename(folder / made.name)

@@ -3,15 +3,36 @@ import json
 import pytest
 import yaml
 
-from benchmarks.harness.workspace import ROOT
+from benchmarks.harness.trials import pool
+from benchmarks.harness.trials.trial import execute
+from benchmarks.harness.workspace import Workspace
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Trials run here, so that a patched engine shows."""
+
+    def outcomes(waiting, store, deadline, alone=False):
+        while waiting:
+            key, trial = waiting.take()
+            yield key, execute(trial, store.checkpoints(key))
+
+    monkeypatch.setattr(pool, "outcomes", outcomes)
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    """The `quick` profile with this checkout's chapters and record, and results of its own."""
+    for name in ("benchmarks", "book", "params.yaml"):
+        (tmp_path / name).symlink_to(Workspace.root / name)
+    return Workspace("quick", root=tmp_path)
 
 
 @pytest.fixture(scope="session")
 def tiny_parameters():
-    """`params.yaml`, with a `quick` profile that takes seconds."""
-    parameters = yaml.safe_load((ROOT / "params.yaml").read_bytes())
-    parameters = json.loads(json.dumps(parameters))  # Separates what YAML's anchors share.
-    quick = parameters["quick"]
+    """A `params.yaml` whose `quick` profile takes seconds. It has every chapter's settings."""
+    workspace = Workspace("quick")
+    quick = json.loads(json.dumps({name: workspace.settings(name) for name in workspace.chapters}))
     queries, discovery, end_to_end, speed = map(
         quick.get, ["queries", "discovery", "end_to_end", "speed"]
     )
@@ -44,4 +65,4 @@ def tiny_parameters():
     board = quick["leaderboard"]
     board["methods"] = {n: board["methods"][n] for n in ("pc-engine", "FLOP", "Empty graph")}
     board["regimes"] = {n: board["regimes"][n] for n in ("few rows", "light tunnel")}
-    return yaml.safe_dump(parameters, sort_keys=False)
+    return yaml.safe_dump({"profile": "quick", "quick": quick}, sort_keys=False)

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.datasets.random_graphs import as_table, linear_gaussian
 from benchmarks.datasets.scms import SCM, draw
-from benchmarks.methods import least_squares, notears, sort_by_r_squared
 from benchmarks.harness.workspace import Workspace
+from benchmarks.methods import dagma_linear, least_squares, notears, sort_by_r_squared
 
 METHODS = Workspace("quick").settings("discovery")["methods"]
 METHODS |= {
@@ -77,3 +77,17 @@ def test_least_squares_recovers_a_linear_scm():
     (model,) = least_squares.fit(truth.dag, [as_table(data["train"])], [0])
     np.testing.assert_allclose(model.weights, truth.weights, atol=0.03)
     np.testing.assert_allclose(model.sd, truth.sd, rtol=0.02)
+
+
+def test_a_dagma_fit_that_backs_off_does_not_change_the_next(monkeypatch):
+    seen = []
+
+    def minimize(self, weights, mu, steps, s, **_):
+        seen.append(s)
+        return weights, len(seen) > 1  # Only the first try fails.
+
+    monkeypatch.setattr(dagma_linear.DagmaLinear, "minimize", minimize)
+    table = as_table(linear_gaussian("ER1", 4, 50, 0)["data"])
+    for _ in range(2):
+        dagma_linear.discover(table, 0)
+    assert seen[1] == 1.1 and seen[6:] == [1, 0.9, 0.8, 0.7, 0.6]

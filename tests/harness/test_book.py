@@ -5,13 +5,12 @@ import shutil
 from urllib.parse import unquote, urlparse
 
 import pytest
-import yaml
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness.workspace import ROOT
+from benchmarks.harness.workspace import ROOT, Workspace
 
-CONTENTS = yaml.safe_load((ROOT / "book" / "_toc.yml").read_text())
-PAGES = [CONTENTS["root"], *(c["file"] for part in CONTENTS["parts"] for c in part["chapters"])]
+CONTENTS = Workspace("quick").contents
+PAGES = ["index", *CONTENTS["front"], *CONTENTS["chapters"], *CONTENTS["back"]]
 BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )

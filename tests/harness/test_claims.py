@@ -1,17 +1,25 @@
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.harness import record as records
-from benchmarks.harness.claims import CLAIMS, claims_table, judge
-from benchmarks.harness.verdicts import Cell, Interval, Judgement, against_published, interval
+from benchmarks.harness import recording
+from benchmarks.harness.claims import claims_of, claims_table, judge
+from benchmarks.harness.experiment import experiment_of
 from benchmarks.harness.grids import describe, entries
+from benchmarks.harness.record import Record
 from benchmarks.harness.results import Results
+from benchmarks.harness.rows import directions
+from benchmarks.harness.running import recorded
+from benchmarks.harness.verdicts import Cell, Interval, Judgement, against_published, interval
 from benchmarks.harness.workspace import Workspace
 
-FULL = Workspace("full", recorded=True)
-BY_ID = {claim.id: claim for claim in CLAIMS}
+FULL = Workspace("full")
+RECORD = recorded("full", FULL)
+BY_ID = {claim.id: (claim, name) for name in FULL.chapters for claim in claims_of(name)}
+UNCHECKED = ["shape", "energy", "edges", "fit_seconds", "noise_mse", "noise_sse"]
 SAMPLE = pd.Series([1.0, 4, 2, 6, 3, 3])
 
 
@@ -44,7 +52,9 @@ def test_one_seed_or_a_lost_trial_earns_no_pass(sample):
 
 
 def test_no_data_is_not_run():
-    assert judge(CLAIMS[0], Results.without_data("Put it there."))[0] == "not run"
+    assert (
+        judge(BY_ID["pc-ipc"][0], Results(pd.DataFrame(), missing="Put it there."))[0] == "not run"
+    )
 
 
 def ours(results, column, value):
@@ -52,11 +62,11 @@ def ours(results, column, value):
 
 
 def different_answers(results):
-    results.figures["intervention"]["difference"] = 1.0
+    results.tables["intervention"]["difference"] = 1.0
 
 
 def flat_error(results, column):
-    results.figures["curves"][column] = 1.0
+    results.tables["curves"][column] = 1.0
 
 
 def everyone(results, column, value, **labels):
@@ -69,11 +79,11 @@ def tiny_leak(results):
 
 
 def early_edges(results):
-    results.figures["routes"]["from_other"] = 1.0
+    results.tables["routes"]["from_other"] = 1.0
 
 
 def worse_curves(results):
-    results.figures["curves"][["auc", "mse"]] *= -1
+    results.tables["curves"][["auc", "mse"]] *= -1
 
 
 @pytest.mark.parametrize(
@@ -114,23 +124,38 @@ def worse_curves(results):
     ],
 )
 def test_every_rule_can_fail(claim, spoil):
-    results = Results.load(FULL.reference / BY_ID[claim].experiment)
-    results.run["settings"]["reduced"] = False
-    before = judge(BY_ID[claim], results)[1].cells
+    claim, chapter = BY_ID[claim]
+    results = copy.deepcopy(RECORD[chapter])
+    results.settings["reduced"] = False
+    before = judge(claim, results)[1].cells
     spoil(results)
-    verdict, judgement = judge(BY_ID[claim], results)
+    verdict, judgement = judge(claim, results)
     assert verdict == "not reproduced"
     changed = [new for new, old in zip(judgement.cells, before, strict=True) if new != old]
     assert any(cell.outcome == "fails" for cell in changed)
 
 
 @pytest.mark.parametrize("profile", ["quick", "full"])
-def test_the_record_is_of_todays_rules_and_settings(profile):
-    workspace = Workspace(profile, recorded=True)
-    recorded = records.available(workspace.reference)
-    pd.testing.assert_frame_equal(claims_table(recorded), records.claims(workspace))
-    assert all(r.run["settings"] == workspace.settings(name) for name, r in recorded.items())
-    assert records.outdated(workspace) == []
+def test_the_record_is_of_todays_settings(profile):
+    workspace = Workspace(profile)
+    for name in workspace.chapters:
+        assert Record.load(workspace.reference / name).settings == workspace.settings(name)
+    assert recording.outdated(workspace) == []
+
+
+@pytest.mark.parametrize("chapter", dict.fromkeys(chapter for _, chapter in BY_ID.values()))
+def test_a_claim_waits_for_the_seeds_that_have_not_run(chapter):
+    """Otherwise a run that is cut short could choose its verdict."""
+    results = copy.deepcopy(RECORD[chapter])
+    trials, row = results.trials, experiment_of(chapter).row
+    waiting = trials.seed == 1
+    trials.loc[waiting, [*directions(row), *trials.columns.intersection(UNCHECKED)]] = np.nan
+    trials.loc[waiting, "status"] = "pending"
+    for name, table in results.tables.items():
+        if "seed" in table and name != "intervention":
+            results.tables[name] = table[table.seed != 1]
+    verdicts = claims_table({chapter: results}).set_index("id").verdict
+    assert set(verdicts.drop("pc-intervention", errors="ignore")) == {"inconclusive"}
 
 
 @pytest.mark.parametrize(
@@ -144,14 +169,15 @@ def test_the_record_is_of_todays_rules_and_settings(profile):
 def test_each_image_model_has_the_options_that_won_on_validation_images(experiment, measure):
     planned = list(entries(FULL.settings(experiment)["parts"]))
     used = [options for labels, _, options in planned if labels["part"] == "main"]
-    tried = Results.load(FULL.reference / experiment).select(part="tuning")
+    tried = RECORD[experiment].select(part="tuning")
     for _, own in tried.groupby("method"):
         best = own.loc[own[measure].idxmin(), ["part", "method", "options"]].to_dict()
         assert next(o for labels, _, o in planned if best.items() <= labels.items()) in used
 
 
 def test_each_method_has_the_options_that_won_its_tuning():
-    tried = Results.load(FULL.reference / "discovery").select(part="tuning")
+    tried = RECORD["discovery"].select(part="tuning")
     for name, method in FULL.settings("discovery")["methods"].items():
         shd = tried[tried.method == name].groupby("options").shd.mean()
         assert shd[describe(method["options"])] == shd.min()
+        assert FULL.settings("sachs")["methods"][name] == method

@@ -109,7 +109,7 @@ def in_background(driver, seeds):
     """Start a driver whose trials wait at a gate, and return once both workers are in one."""
     arguments = {"log": str(driver / "log"), "gate": str(driver / "gate")}
     script = (
-        "import pathlib; from benchmarks.trials import *; "
+        "import pathlib; from benchmarks.harness.trials import *; "
         f"trials = [Trial('toy:work', dict(seed=s, **{arguments!r}), {{}}, 120) for s in {seeds}]; "
         f"run_trials(trials, pathlib.Path({str(driver / 'store')!r}))"
     )
@@ -121,7 +121,9 @@ def in_background(driver, seeds):
 
 
 def test_the_figures_are_a_local_runs(driver, monkeypatch):
-    remote = totals(run_trials(work(range(12)), driver / "remote"))
+    outcomes = run_trials(work(range(12)), driver / "remote")
+    assert all(outcome.hardware["cores"] for outcome in outcomes)  # The record keeps the worker's.
+    remote = totals(outcomes)
     monkeypatch.delenv("PC_ENGINE_SCHEDULER")
     assert remote == totals(run_trials(work(range(12)), driver / "local"))
 

@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.tasks.discovery import discovery_trial
 from benchmarks.harness.trials import Trial, run_trials
-from benchmarks.harness.workspace import ROOT, Workspace
+from benchmarks.tasks.discovery import discovery_trial
 
 EMPTY = "np.zeros((3, 3), bool)"
 RETURNS = {
@@ -37,10 +36,17 @@ def test_nonsense_fails_its_own_trial_with_the_reason(tmp_path, monkeypatch):
         assert reason in outcome.message
 
 
-def test_a_name_that_is_taken_is_refused(tmp_path):
-    text = (
-        (ROOT / "params.yaml").read_text().replace("  queries:\n", "  queries: {PC graph: {}}\n", 1)
-    )
-    (tmp_path / "params.yaml").write_text(text)
-    with pytest.raises(ValueError, match="already has PC graph"):
-        Workspace("quick", root=tmp_path).settings("queries")
+@pytest.mark.parametrize(
+    ("added", "message"),
+    [
+        ("{PC graph: {adapter: mine}}", "already has PC graph"),
+        ("{Mine: mine}", "write each entry as"),
+        ("[mine]", "write each entry as"),
+        ("{Mine: {adapter: mine", "not valid YAML"),
+    ],
+)
+def test_a_bad_entry_is_refused(scratch, added, message):
+    (scratch.root / "params.yaml").unlink()
+    (scratch.root / "params.yaml").write_text(f"added:\n  queries: {added}")
+    with pytest.raises(ValueError, match=message):
+        scratch.settings("queries")

@@ -2,7 +2,7 @@ import hashlib
 import os
 import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import networkx as nx
@@ -12,10 +12,10 @@ import pooch
 import pytest
 
 from benchmarks.__main__ import main
-from benchmarks.harness import fetching
-from benchmarks.datasets import registry, sachs
+from benchmarks.datasets import sachs
 from benchmarks.datasets.random_graphs import linear_gaussian
 from benchmarks.datasets.scms import EDGES, SCM, draw
+from benchmarks.harness import fetching
 
 
 @pytest.mark.parametrize(("kind", "edges"), [("ER1", 20), ("ER2", 40), ("SF2", 37), ("SF4", 70)])
@@ -56,53 +56,80 @@ def test_a_true_counterfactual_shares_the_facts_noise(graph, linear):
 
 @pytest.fixture
 def served(tmp_path, monkeypatch):
-    """A data set `toy`, served on loopback, with an empty download cache and no local folder."""
-    (remote := tmp_path / "remote").mkdir()
-    (remote / "toy.csv").write_text("a,b")
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=remote))
+    """A data set on loopback, with an empty download cache and no local folder.
+
+    The server sends each of `replies` once, and then the file.
+    """
+    replies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, content = replies.pop(0) if replies else (200, b"a,b")
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(content)
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
     files = {"toy.csv": hashlib.sha256(b"a,b").hexdigest()}
-    source = registry.Source(f"http://127.0.0.1:{server.server_port}", files, "", "")
-    monkeypatch.setitem(registry.SOURCES, "toy", source)
+    source = fetching.Source(f"http://127.0.0.1:{server.server_port}", files, "", "")
     monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(pooch.core.time, "sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("PC_ENGINE_OFFLINE", "0")
     monkeypatch.setenv("PC_ENGINE_DATA", str(tmp_path / "local"))
-    yield remote / "toy.csv"
+    yield partial(fetching.fetch, source, tmp_path / "out" / "toy"), replies
     server.shutdown()
     server.server_close()
 
 
-def test_a_download_is_checked_and_kept(served, tmp_path, monkeypatch):
-    assert fetching.fetch("toy", tmp_path / "first") == ""
+def test_a_download_is_tried_again_checked_and_kept(served, tmp_path, monkeypatch):
+    fetch, replies = served
+    replies += [(503, b""), (200, b"a,")]
+    assert fetch() == ""
+    (copy := tmp_path / "out" / "toy" / "toy.csv").unlink()
     monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
-    assert fetching.fetch("toy", tmp_path / "second") == ""
-    assert (tmp_path / "second" / "toy.csv").read_text() == "a,b"
+    assert fetch() == "" and copy.read_text() == "a,b"
 
 
 def test_a_wrong_download_is_named_and_dropped(served, tmp_path):
-    served.write_text("other")
-    with pytest.raises(fetching.ChecksumError, match=r"toy\.csv does not have SHA-256"):
-        fetching.fetch("toy", tmp_path / "out")
-    assert not list(tmp_path.glob("[co]*/**/toy.csv"))
+    fetch, replies = served
+    replies += [(200, b"other")] * 3
+    with pytest.raises(fetching.ChecksumError, match=r"toy\.csv does not have the checksum"):
+        fetch()
+    assert not list(tmp_path.glob("**/toy.csv"))
 
 
-def test_a_wrong_local_file_is_named_with_no_traceback(served, tmp_path, capsys):
-    (local := tmp_path / "local" / "toy").mkdir(parents=True)
-    (local / "toy.csv").write_text("edited")
-    assert main(["fetch", "toy"]) == 2
-    assert str(local / "toy.csv") in capsys.readouterr().err
+def test_a_wrong_local_file_is_named_with_no_traceback(tmp_path, monkeypatch, capsys):
+    (local := tmp_path / "adult" / "adult.tsv.gz").parent.mkdir()
+    local.write_text("edited")
+    monkeypatch.setenv("PC_ENGINE_DATA", str(tmp_path))
+    assert main(["fetch", "tables"]) == 2
+    assert str(local) in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("offline", ["0", "1"])
-def test_absent_data_leave_advice_until_they_arrive(served, tmp_path, monkeypatch, offline):
-    monkeypatch.setenv("PC_ENGINE_OFFLINE", offline)
-    if offline == "0":
-        served.unlink()
-    assert "$PC_ENGINE_DATA/toy/toy.csv" in fetching.fetch("toy", tmp_path / "out")
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ((403, b"No robots"), "403 Client Error: Forbidden"),
+        ((404, b""), "404 Client Error"),
+        ((200, b""), "an empty reply"),
+        ((202, b""), "an empty reply"),
+        (None, "PC_ENGINE_OFFLINE is set"),
+    ],
+)
+def test_absent_data_leave_the_reason_until_they_arrive(
+    served, tmp_path, monkeypatch, reply, reason
+):
+    fetch, replies = served
+    monkeypatch.setenv("PC_ENGINE_OFFLINE", "0" if reply else "1")
+    replies += [reply] * 3
+    advice = fetch()
+    assert "could not be had" in advice and reason in advice
+    assert "$PC_ENGINE_DATA/toy/toy.csv" in advice
     (local := tmp_path / "local" / "toy").mkdir(parents=True)
     (local / "toy.csv").write_text("a,b")
-    assert fetching.fetch("toy", tmp_path / "out") == ""
+    assert fetch() == ""
 
 
 def test_sachs_agrees_with_independent_copies():

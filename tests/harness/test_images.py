@@ -12,13 +12,13 @@ from PIL import Image
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.functional import rotate, to_tensor
 
-from benchmarks.methods import training
-from benchmarks.datasets import coloured, images, registry
-from benchmarks.chapters.coloured import trial as coloured_trial
-from benchmarks.harness.grids import entries
-from benchmarks.methods import backpropagation, pc_classifier
-from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
 from benchmarks.chapters.architecture.shapes import routes, shape, surviving
+from benchmarks.chapters.coloured import trial as coloured_trial
+from benchmarks.datasets import coloured, images
+from benchmarks.harness.fetching import MISSING
+from benchmarks.harness.grids import entries
+from benchmarks.methods import backpropagation, pc_classifier, training
+from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
 
 SMALL = {"hidden": [16, 16], "activation": "gelu", "batch": 50, "steps": 3, "rate": 0.3}
 SMALL |= {"learning_rate": 3e-3, "epochs": 1.5, "looks": 3}
@@ -29,10 +29,9 @@ def digits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     for name in ("mnist", "fashion-mnist"):
         (folder / name).mkdir()
-        (folder / name / registry.MISSING).write_text(f"Put {name} there.")
-    sets, advice = images.load(["mnist", "fashion-mnist"], folder)
+        (folder / name / MISSING).write_text(f"Put {name} there.")
+    sets = images.load(["mnist", "fashion-mnist"], folder)
     assert list(sets) == ["mnist"]
-    assert advice.splitlines() == [images.STAND_IN, "Put mnist there.", "Put fashion-mnist there."]
     return sets["mnist"]
 
 
@@ -45,8 +44,8 @@ def test_idx_files_are_read(tmp_path):
             "labels-idx1": struct.pack(">2i", 2049, 3) + bytes([7, 0, 9]),
         }.items():
             (tmp_path / "mnist" / f"{split}-{kind}-ubyte.gz").write_bytes(gzip.compress(content))
-    sets, advice = images.load(["mnist"], tmp_path)
-    assert (advice, sets["mnist"].test.labels.tolist()) == ("", [7, 0, 9])
+    sets = images.load(["mnist"], tmp_path)
+    assert sets["mnist"].test.labels.tolist() == [7, 0, 9]
     np.testing.assert_array_equal(sets["mnist"].train.images, pixels)
 
 

@@ -9,14 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
-from pc_engine import CastleNetwork, CastleRegressor
-from benchmarks.datasets import tabular
-from benchmarks.datasets.additive import LINKS, additive, known_edges
 from benchmarks.chapters.injection_real import trial as real_trial
 from benchmarks.chapters.injection_real.folds import FLAWS, nested
-from benchmarks.methods.castle_recipe import Recipe, edges_on_cycles, leak
+from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
 from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
+from benchmarks.datasets import tabular
+from benchmarks.datasets.additive import LINKS, additive, known_edges
+from benchmarks.methods.castle_recipe import Recipe, edges_on_cycles, leak
+from pc_engine import CastleNetwork, CastleRegressor
 
 ADULT = (
     "age workclass fnlwgt education education-num marital-status occupation relationship race sex "

@@ -8,10 +8,8 @@ from scipy import stats
 
 from benchmarks.datasets import networks, sachs
 from benchmarks.datasets.random_graphs import linear
-from benchmarks.chapters.leaderboard import experiment as leaderboard
+from benchmarks.harness import running
 from benchmarks.metrics.graphs import direction_scores
-from benchmarks.harness.trials.trial import execute
-from benchmarks.harness.workspace import Workspace
 
 
 def test_a_bnlearn_model_is_sampled_with_its_variances(tmp_path):
@@ -47,13 +45,22 @@ def test_an_undirected_edge_earns_no_direction():
     assert scores == {"directed_f1": 0.5, "open": 1, "chosen_f1": 1, "class_shd": 0}
 
 
-def test_a_rival_gets_the_options_that_won_on_other_seeds(tmp_path):
-    workspace = Workspace("quick", root=tmp_path, runner=lambda trials: list(map(execute, trials)))
-    flop = {"adapter": "flop", "options": {"restarts": 0}, "grid": {"penalty": [1e4, 2, 1e-3]}}
-    settings = {"limit": 60, "seeds": 2, "tuning_seeds": [7], "methods": {"FLOP": flop}}
-    settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
-    results = leaderboard.run(settings, workspace)
+def test_a_rival_gets_the_options_that_won_on_other_seeds(scratch, in_this_process):
+    def run(tuning_seeds):
+        flop = {"adapter": "flop", "options": {"restarts": 0}, "grid": {"penalty": [1e4, 2, 1e-3]}}
+        settings = {
+            "limit": 60,
+            "seeds": 2,
+            "tuning_seeds": tuning_seeds,
+            "methods": {"FLOP": flop},
+        }
+        settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
+        (scratch.root / "params.yaml").unlink()
+        (scratch.root / "params.yaml").write_text(json.dumps({"quick": {"leaderboard": settings}}))
+        return running.run("leaderboard", scratch)
+
+    results = run([7])
     assert set(results.select(part="main").options) == {"restarts = 0, penalty = 2"}
     assert set(results.select(part="tuning").seed) == {7}
     with pytest.raises(ValueError, match="tuning seeds"):
-        leaderboard.run(settings | {"tuning_seeds": [1]}, workspace)
+        run([1])

@@ -1,5 +1,5 @@
-"""The real `dvc repro`, in a workspace from a wheel: no git, data or network, and a space in its
-path. It has the added methods of `docs/extending.md`, and some broken ones.
+"""The real `dvc repro`, in a workspace from a wheel: no data or network, and a space in its path.
+It has the added methods and chapter of `docs/extending.md`, and some broken methods.
 """
 
 import os
@@ -15,11 +15,13 @@ import pytest
 import yaml
 from hatchling.builders.wheel import WheelBuilder
 
-from benchmarks.harness.claims import CLAIMS
+from benchmarks.harness.claims import claims_of
 from benchmarks.harness.pipeline import drop_if_damaged
-from benchmarks.harness.workspace import FETCHED, ROOT
+from benchmarks.harness.workspace import ROOT, Workspace
 
-ALWAYS = {"library", *(f"fetch@{name}" for name in FETCHED)}
+CLAIMS = {claim.id: name for name in Workspace("quick").chapters for claim in claims_of(name)}
+CLAIMS["adjustment"] = "confounding"
+LOCK = b"schema: '2.0'\nstages:\n  data:\n    cmd: python -m benchmarks data\n"
 BROKEN = """
 import numpy as np
 
@@ -55,6 +57,10 @@ def repro(root):
     return set(re.findall(r"Running stage '(.+?)'", python(root, "-m", "dvc", "repro")))
 
 
+def git(root, words):
+    return subprocess.check_output(["git", *words.split()], cwd=root, text=True)
+
+
 def page(root, name):
     return (root / "results" / "quick" / "book" / f"{name}.html").read_text()
 
@@ -76,6 +82,19 @@ def root(tmp_path_factory, tiny_parameters):
         added[kind]["Broken"] = {"adapter": "broken"}
     parameters = yaml.safe_load(tiny_parameters) | {"added": added}
     (root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
+
+    shutil.copytree(root / "examples/chapter/confounding", root / "benchmarks/chapters/confounding")
+    shutil.copy(root / "examples/chapter/confounding.py", root / "notebooks")
+    contents = yaml.safe_load((path := root / "book" / "contents.yaml").read_text())
+    contents["chapters"]["confounding"] = "My own"
+    path.write_text(yaml.safe_dump(contents, sort_keys=False))
+
+    for words in (
+        "init",
+        "add .",
+        "-c user.name=Ada -c user.email=ada@example.org commit -m Start",
+    ):
+        git(root, words)
     repro(root)
     return root
 
@@ -85,17 +104,26 @@ def test_the_wheel_installs_one_package(root):
     assert {name for name in installed if not name.endswith(".dist-info")} == {"pc_engine"}
 
 
+def test_a_run_leaves_the_checkout_clean(root):
+    assert git(root, "status --porcelain") == ""
+
+
+def test_an_added_chapter_has_its_page_verdict_and_metrics(root):
+    assert "verdict reproduced" in page(root, "confounding") and "My own" in page(root, "index")
+    assert "confounding/metrics.json" in python(root, "-m", "dvc", "metrics", "show")
+
+
 def test_the_book_builds_and_says_what_is_missing(root):
     for name in ("index", "sachs"):
         assert "$PC_ENGINE_DATA/sachs/sachs.2005.continuous.txt" in page(root, name)
     assert "digits stand in for MNIST" in page(root, "coloured")
     assert "stand in for the NSW" in page(root, "effects")
     verdicts = pd.read_csv(root / "results" / "quick" / "claims.csv", index_col="id").verdict
-    assert verdicts.index.tolist() == [claim.id for claim in CLAIMS]
+    assert verdicts.index.tolist() == list(CLAIMS)
     assert verdicts["pc-coloured"] == verdicts["pc-ipc"] == "not run"
-    for claim in CLAIMS:
-        assert f'href="{claim.experiment}.html#{claim.id}"' in page(root, "claims")
-        assert f'id="{claim.id}"' in page(root, claim.experiment)
+    for claim, chapter in CLAIMS.items():
+        assert f'href="{chapter}.html#{claim}"' in page(root, "claims")
+        assert f'id="{claim}"' in page(root, chapter)
 
 
 @pytest.mark.parametrize(
@@ -120,16 +148,20 @@ def test_an_added_method_is_shown_and_a_broken_one_costs_only_itself(root, chapt
 
 def test_a_changed_parameter_reruns_only_what_depends_on_it(root):
     stored = set((root / "results" / "trials").iterdir())
+    pages = root / "results" / "quick" / "pages"
+    drawn = {(path := pages / f"{name}.ipynb"): path.stat().st_mtime for name in CLAIMS.values()}
     parameters = yaml.safe_load((root / "params.yaml").read_text())
     parameters["quick"]["discovery"]["methods"]["New"] = {"adapter": "empty"}
     (root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
-    assert repro(root) == ALWAYS | {"experiment@discovery", "claims", "book"}
+    assert repro(root) == {"data", "experiments", "experiment@discovery", "book"}
+    assert {p for p, time in drawn.items() if p.stat().st_mtime != time} == {
+        pages / "discovery.ipynb"
+    }
     assert len(set((root / "results" / "trials").iterdir()) - stored) == 2 * 2  # Seeds × scales.
-    assert "cf_mse" in python(root, "-m", "dvc", "metrics", "show")
 
 
-@pytest.mark.parametrize(("end", "kept"), [(0, False), (10, False), (30, False), (None, True)])
+@pytest.mark.parametrize(("end", "kept"), [(0, False), (10, False), (33, False), (None, True)])
 def test_a_lock_that_a_kill_cut_short_is_removed(tmp_path, end, kept):
-    (lock := tmp_path / "dvc.lock").write_bytes((ROOT / "dvc.lock").read_bytes()[:end])
+    (lock := tmp_path / "dvc.lock").write_bytes(LOCK[:end])
     drop_if_damaged(lock)
     assert lock.exists() == kept

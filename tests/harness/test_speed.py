@@ -7,11 +7,12 @@ import torch
 import yaml
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks.chapters.speed import experiment as speed
-from benchmarks.chapters.speed.engines.contest import update_difference
+from benchmarks.chapters.speed import SAME_UPDATE, networks
+from benchmarks.chapters.speed.engines.contestant import update_difference
 from benchmarks.chapters.speed.engines.protocol import Network
 from benchmarks.chapters.speed.engines.with_autograd import Autograd
 from benchmarks.chapters.speed.engines.with_engine import Ours
+from benchmarks.harness import running
 from benchmarks.harness.workspace import Workspace
 
 NETWORKS = Workspace("quick").settings("speed")["networks"]
@@ -33,9 +34,9 @@ def trained(kind, network):
 def test_the_check_passes_the_same_updates_and_no_others(name):
     network = small(name)
     ours = trained(Ours, network)
-    assert update_difference(network, ours, trained(Autograd, network)) < speed.SAME_UPDATE
+    assert update_difference(network, ours, trained(Autograd, network)) < SAME_UPDATE
     shorter = trained(Autograd, replace(network, steps=2))
-    assert update_difference(network, ours, shorter) > speed.SAME_UPDATE
+    assert update_difference(network, ours, shorter) > SAME_UPDATE
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -48,10 +49,16 @@ def test_the_share_counts_no_more_products_than_the_engine_runs(name):
     assert network.flops() <= counter.get_total_flops() < 1.1 * network.flops()
 
 
-def test_an_absent_pcx_costs_only_its_own_rows(tmp_path, tiny_parameters):
-    settings = yaml.safe_load(tiny_parameters)["quick"]["speed"] | {"pcx": {"small": ["scan"]}}
-    results = speed.run(settings, Workspace("quick", root=tmp_path))
+def test_an_absent_pcx_costs_only_its_own_rows(
+    scratch, tiny_parameters, in_this_process, monkeypatch
+):
+    parameters = yaml.safe_load(tiny_parameters)
+    parameters["quick"]["speed"]["pcx"] = {"small": ["scan"]}
+    (scratch.root / "params.yaml").unlink()
+    (scratch.root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
+    monkeypatch.setattr(networks, "PCX_PYTHON", scratch.root / "absent")
+    results = running.run("speed", scratch)
     trials = results.select(part="speed").set_index("method")
     assert "make speed" in trials.message["pcx, scan"]
     assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 4
-    assert results.select(part="castle").weight_difference.max() < speed.SAME_UPDATE
+    assert results.select(part="castle").weight_difference.max() < SAME_UPDATE

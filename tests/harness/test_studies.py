@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 
-from benchmarks.datasets import studies
 from benchmarks.chapters.effects import trial as effect_trial
+from benchmarks.datasets import studies
 
 DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
 LEAST_SQUARES = "benchmarks.methods.least_squares"
@@ -33,8 +33,8 @@ def test_a_regression_for_each_arm_is_one_with_every_interaction():
 
 @pytest.mark.skipif(not (DATA / "ihdp").exists(), reason="It needs PC_ENGINE_DATA.")
 def test_the_real_studies_have_their_published_figures():
-    found, advice = studies.lalonde(DATA / "lalonde", list(studies.CONTROLS))
-    assert not advice and [len(s.table) - 185 for s in found.values()] == [260, 15_992, 2490]
+    found = studies.lalonde(DATA / "lalonde", list(studies.CONTROLS))
+    assert [len(s.table) - 185 for s in found.values()] == [260, 15_992, 2490]
     assert found["CPS"].effect == pytest.approx(1794.34, abs=0.01)
     study = studies.ihdp(DATA / "ihdp", 9)
     assert (study.table.treat.sum(), round(study.effect, 3)) == (139, 10.466)

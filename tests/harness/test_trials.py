@@ -10,7 +10,7 @@ import psutil
 import pytest
 import torch
 
-from benchmarks.harness.trials import Trial, run_trials
+from benchmarks.harness.trials import Queue, Trial, identities, run_trials
 from benchmarks.harness.trials.fingerprint import fingerprints
 from benchmarks.harness.trials.trial import execute
 from benchmarks.harness.workspace import ROOT
@@ -113,7 +113,7 @@ def test_one_methods_default_precision_does_not_reach_the_next(folder):
 def test_a_killed_run_resumes(folder):
     log, gate, store = (str(folder / name) for name in ("log", "gate", "store"))
     script = (
-        "import pathlib; from benchmarks.trials import *; "
+        "import pathlib; from benchmarks.harness.trials import *; "
         f"trials = [Trial('toy:work', dict(seed=s, log={log!r}, gate={gate!r}), {{}}, 60) "
         f"for s in range(5)]; run_trials(trials, pathlib.Path({store!r}))"
     )
@@ -159,3 +159,26 @@ def test_an_edit_to_a_package_voids_only_the_trials_that_use_that_name(folder):
     assert fingerprints([work(0)]) == before
     (package / "one.py").write_text("SCALE = 2\n")
     assert fingerprints([work(0)]) != before
+
+
+def test_the_identity_ignores_code_and_rounding_but_not_data(folder):
+    data = np.random.default_rng(0).normal(size=(50, 3))
+    (before,) = identities([work(0, x=data)])
+    (folder / "helper.py").write_text("SCALE = 2\n")
+    assert identities([work(0, x=data * (1 + 1e-12))]) == [before]
+    others = [work(1, x=data), work(0, x=data * 1.01), work(0, x=data[::-1]), work(0, x=data[1:])]
+    assert len({before, *identities(others)}) == 5
+
+
+def test_the_time_limit_of_a_run_stops_a_trial_and_stores_nothing_of_it(folder):
+    queue, ended = Queue(folder / "store"), []
+    queue.add([(Trial("toy:hang", {"log": str(folder / "pid")}, {}, 600), 1, ended.append)])
+    queue.run(seconds=1)
+    assert not ended and not list(folder.glob("store/*.npz"))
+
+
+@pytest.mark.parametrize("address", ["", " "])
+def test_an_empty_scheduler_address_is_refused(folder, monkeypatch, address):
+    monkeypatch.setenv("PC_ENGINE_SCHEDULER", address)
+    with pytest.raises(ValueError, match="PC_ENGINE_SCHEDULER is empty"):
+        run_trials([work(0)], folder / "store")

@@ -1,0 +1,1 @@
+"""Does adjusting for a confounder remove its bias? A small chapter to copy."""
