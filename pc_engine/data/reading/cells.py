@@ -1,96 +1,178 @@
 """Columns of text, turned into numbers, Booleans and labels."""
 
-import warnings
+import re
+from collections.abc import Collection
+from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...errors import InputError, listed
+from ..spreadsheets import unguarded
+from .grid import matches
+from .numbers import CURRENCY, MISSING, NO_NUMBER, NUMBER, among, bare, parsed
 
-MISSING = ("", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>")
-# Among labels, these may be labels.
-NO_NUMBER = ("-", "--", "–", "—", ".", "..", "none", "nil", "missing", "#div/0!", "#value!")
-ORNAMENTS = "[$€£¥%]|^'|[ '’\u00a0\u202f\u2009]"
-SPACED = r"\d \d\d?(?:\D|$)|\d \d{4}"  # Two numbers, not one with its thousands apart.
-NUMBER = {
-    mark: rf"[-+]?((\d+|[1-9]\d?\d?(\{group}\d{{3}})+)(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?"
-    r"|[-+]?(?i:inf|infinity)"
-    for mark, group in (".,", ",.")
-}
+# With this share of numbers, a column's other cells are strays and not labels.
+MOSTLY = 0.9
 
 
-def looks_numeric(column: pd.Series) -> pd.Series:
-    bare = _bare(column)
-    return bare.str.fullmatch(NUMBER["."]) | bare.str.fullmatch(NUMBER[","])
+class Column:
+    """A column's cells. Each distinct text is judged once.
 
+    Attributes:
+        texts, codes: The distinct texts, and the place of each row's text among them.
+        fits: For each decimal mark, which texts are numbers under it.
+        marks: The decimal marks that some number allows alone, as 0.5 does and 1.234 does not.
+    """
 
-def typed(rows: pd.DataFrame, decimal: str | None, doubt_points: bool = False) -> pd.DataFrame:
-    """With `doubt_points`, 1.234 may be a thousand and more, as 1,234 always may."""
-    columns, unsure, marks = {}, {}, set()
-    for name, column in rows.items():
-        lower = column.str.lower()
-        column, cells = column.mask(lower.isin(MISSING)), column[~lower.isin(MISSING + NO_NUMBER)]
-        bare = _bare(cells)
-        fits = pd.DataFrame({mark: bare.str.fullmatch(number) for mark, number in NUMBER.items()})
-        if len(cells) and fits.any(axis=1).mean() < 0.9:
-            columns[name] = _labels(column)
-        elif len(own := fits.columns[(fits & ~fits.all(axis=1).to_numpy()[:, None]).any()]) > 1:
-            point, comma = (cells[fits[mark] & ~fits.all(axis=1)] for mark in own)
+    def __init__(self, name: str, cells: pa.Array, lines: np.ndarray) -> None:
+        self.name, self.lines = name, lines
+        encoded = cells.dictionary_encode()
+        self.texts, self.codes = encoded.dictionary, np.asarray(encoded.indices)
+        self.counts = np.bincount(self.codes)
+        self.missing, self.no_number = among(self.texts, MISSING), among(self.texts, NO_NUMBER)
+        self.bare = bare(self.texts)
+        self.fits = {mark: matches(self.bare, number) for mark, number in NUMBER.items()}
+        self.number = self.fits["."] | self.fits[","]
+        self.stray = ~(self.number | self.missing | self.no_number)
+        self.numeric = self._is_numeric()
+        self.marks = {m for m, fit in self.fits.items() if self.numeric and self._only(fit).any()}
+
+    def values(
+        self, decimal: str | None, percent: str | None, doubt_points: bool, notes: list[str]
+    ) -> np.ndarray | pd.api.extensions.ExtensionArray:
+        """`decimal` settles what the column leaves open. `doubt_points` says that 1.234 is open."""
+        if not self.numeric:
+            return self._labels(notes)
+        if self._is_code():
+            notes.append(f"Kept as text, for leading zeros or many digits: {self.name!r}.")
+            return self._spread(self.texts.to_pylist(), self.missing | self.no_number)
+        if self.no_number.any():
+            marks = listed(self.texts.filter(self.no_number).to_pylist())
+            notes.append(f"Among numbers, {marks} was read as an empty cell: {self.name!r}.")
+        numbers = parsed(self.bare.filter(self.number), self._mark(decimal, doubt_points))
+        if self.bare is not self.texts:
+            numbers = self._in_one_unit(numbers, percent)
+        if self.number.all():
+            return numbers[self.codes]
+        # A stray word stays as it is, so that whatever needs the column can name it.
+        values = np.full(len(self.texts), np.nan, object if self.stray.any() else float)
+        values[self.number], values[self.stray] = numbers, self.texts.filter(self.stray).to_pylist()
+        return values[self.codes]
+
+    def _is_numeric(self) -> bool:
+        if not self.number.any():
+            return not (self.stray | self.no_number & matches(self.texts, r"\w+|\*")).any()
+        numbers, strays = self.counts[self.number].sum(), self.counts[self.stray].sum()
+        guarded = strays and matches(self.texts.filter(self.stray), "'+[-=+@].*").any()
+        return bool(numbers >= MOSTLY * (numbers + strays) and not guarded)
+
+    def _is_code(self) -> bool:
+        """As numbers, 007 and 07 would be one, and so would long codes that differ at the end."""
+        if not (odd := matches(self.texts, r"'?(0\d+|\d{16,})")).any():
+            return False
+        if matches(self.texts.filter(odd), "'?0.*").any():
+            return True
+        exact = self.number.all() and not matches(self.texts, r"\d{19,}").any()
+        return not exact and bool(matches(self.bare, r"\d+")[self.number].all())
+
+    def _only(self, fit: np.ndarray) -> np.ndarray:
+        return fit & ~(self.fits["."] & self.fits[","])
+
+    def _example(self, chosen: np.ndarray) -> tuple[str, int]:
+        """Return the first of the chosen texts, and its line."""
+        row = chosen[self.codes].argmax()
+        return self.texts[self.codes[row]].as_py(), self.lines[row]
+
+    def _both(self, one: np.ndarray, other: np.ndarray) -> str:
+        return "{} in line {}, and {} in line {}".format(*self._example(one), *self._example(other))
+
+    def _mark(self, decimal: str | None, doubt_points: bool) -> str:
+        if len(self.marks) > 1:
+            both = self._both(*map(self._only, self.fits.values()))
+            raise InputError(f"Column {self.name!r} has two decimal marks: {both}. Use one.")
+        if mark := next(iter(self.marks), decimal):
+            return mark
+        comma, point = (self.number & matches(self.bare, f".*[{mark}].*") for mark in ",.")
+        if point.any() and not doubt_points:
+            # Money has no third decimal, and no program writes 12.500 beside 950.
+            money = matches(self.texts, f".*[{CURRENCY}].*")
+            padded = matches(self.bare, ".*0") & (self.number & ~point).any()
+            point &= money | padded
+        dollars = matches(self.texts, r"['(-]*[$£¥].*")  # These come with a decimal point.
+        if (unsure := comma & ~dollars | point).any():
+            text, line = self._example(unsure)
             raise InputError(
-                f"Column {name!r} has two decimal marks: {point.iloc[0]} in line {point.index[0]}, "
-                f"and {comma.iloc[0]} in line {comma.index[0]}. Use one."
+                f"In line {line}, {self.name!r} is {text}, which may have decimals or thousands. "
+                "Give the decimal mark, '.' or ',', as `decimal` (--decimal)."
             )
-        elif len(own):
-            columns[name] = _numbers(cells, bare[fits[own[0]]], own[0])
-            marks.add(own[0])
-        else:
-            unsure[name] = cells, bare[fits["."]]
-    mark = decimal or (marks.pop() if len(marks) == 1 else None)
-    for name, (cells, bare) in unsure.items():
-        if not mark and len(odd := bare[bare.str.contains("[,.]" if doubt_points else ",")]):
+        return "."
+
+    def _in_one_unit(self, numbers: np.ndarray, percent: str | None) -> np.ndarray:
+        signs = {sign: matches(self.texts, f".*[{sign}].*") for sign in (*CURRENCY, "%％")}
+        if len(used := [has & self.number for has in signs.values() if has[self.number].any()]) > 1:
             raise InputError(
-                f"In line {odd.index[0]}, {name!r} is {odd.iloc[0]}, which may have decimals or "
-                "thousands. Give the mark, '.' or ',', as `decimal`."
+                f"Column {self.name!r} has two units: {self._both(*used[:2])}. Convert one, or "
+                "leave the column out with `drop` (--drop)."
             )
-        columns[name] = _numbers(cells, bare, mark or ".")
-    return pd.DataFrame(columns, rows.index)[rows.columns].reset_index(drop=True)
+        if not (marked := signs["%％"] & self.number).any():
+            return numbers
+        plain = self.number & ~marked
+        plain[self.number] &= numbers != 0
+        if plain.any() and percent is None:
+            raise InputError(
+                f"Column {self.name!r} has {self._both(marked, plain)}. Give `percent` (--percent): "
+                "'all' if both are per cent, or 'marked' if only the first is."
+            )
+        return numbers / np.where(marked[self.number] | (percent == "all"), 100, 1)
+
+    def _labels(self, notes: list[str]) -> np.ndarray | pd.api.extensions.ExtensionArray:
+        """Spellings that differ in case or a full stop are one label."""
+        labels, empty = [unguarded(text) for text in self.texts.to_pylist()], self.missing.copy()
+        # Tetrad writes * and Stata . in an empty cell, but beside + or ** they are labels.
+        signs = [i for i in np.flatnonzero(~empty) if not re.search(r"\w", labels[i])]
+        if len(signs) == 1 < (~empty).sum() and (sign := labels[signs[0]]) in ("*", "."):
+            empty[signs] = True
+            notes.append(f"Among labels, {sign!r} was read as an empty cell: {self.name!r}.")
+        commonest: dict[str, str] = {}
+        rarer = []
+        for i in np.argsort(-self.counts, kind="stable")[: len(labels)].tolist():
+            if not empty[i]:
+                spelling = commonest.setdefault(_key(labels[i]), labels[i])
+                if spelling != labels[i]:
+                    rarer.append(labels[i])
+                    labels[i] = spelling
+        if commonest.keys() <= {"true", "false"}:
+            truth = np.array([label == commonest.get("true") for label in labels])[self.codes]
+            return pd.arrays.BooleanArray(truth, empty[self.codes]) if empty.any() else truth
+        if rarer:
+            notes.append(f"In {self.name!r}, read as a commoner spelling: {listed(rarer)}.")
+        return self._spread(labels, empty)
+
+    def _spread(self, labels: list[str], empty: np.ndarray) -> pd.api.extensions.ExtensionArray:
+        return pd.array(pa.array(labels, pa.large_string(), mask=empty).take(self.codes), "str")
 
 
-def _bare(cells: pd.Series) -> pd.Series:
-    """Take off currency signs and the spaces in thousands, and write a minus as a leading -."""
-    if cells.str.fullmatch(r"-?[\d.,]*").all():
-        return cells
-    bare = cells.mask(cells.str.contains(SPACED), "")
-    if (wide := bare.str.contains("[！-～]")).any():
-        bare = bare.mask(wide, bare[wide].str.normalize("NFKC"))
-    bare = bare.str.replace(ORNAMENTS, "", regex=True).str.replace("[−–]", "-", regex=True)
-    return bare.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(
-        r"^(.+)-$", r"-\1", regex=True
-    )
+def typed(
+    columns: list[Column],
+    wanted: Collection[str],
+    decimal: str | None,
+    percent: str | None,
+    separator: str,
+    notes: list[str],
+) -> pd.DataFrame:
+    """One column's decimal mark settles the others', but a workbook's numbers have no mark."""
+    marks = set().union(*(column.marks for column in columns if len(column.marks) == 1))
+    if decimal is None and separator and len(marks) == 1:
+        decimal = marks.pop()
+    doubt_points = separator in (";", "") or "," in marks
+    by_name = {column.name: column for column in columns}
+    values = {name: by_name[name].values(decimal, percent, doubt_points, notes) for name in wanted}
+    return pd.DataFrame(values, copy=False)
 
 
-def _numbers(cells: pd.Series, bare: pd.Series, mark: str) -> pd.Series:
-    """A stray word stays as it is, so that whatever needs the column can name it."""
-    bare = bare.str.replace({".": ",", ",": "."}[mark], "").str.replace(",", ".")
-    whole = bare.str.fullmatch(r"-?\d{1,18}").all() and len(bare)
-    numbers = bare.astype("int64[pyarrow]" if whole else "float64[pyarrow]")
-    numbers = numbers.astype(int if whole else float)
-    if (percent := cells[bare.index].str.endswith("%")).any():
-        numbers = numbers / (1 + 99 * percent)
-    if len(numbers) == len(cells):
-        return numbers
-    return numbers.astype(object).combine_first(cells.astype(object))
-
-
-def _labels(column: pd.Series) -> pd.Series:
-    """Spellings that differ in case or a full stop are one label; pairs such as Aa, AA are not."""
-    spellings = column.value_counts().index.to_series()
-    keys = spellings.str.normalize("NFKC").str.lower().str.rstrip(".")
-    keys = keys.where((keys.str.len() != 2) | (keys == "no"), spellings.str.rstrip("."))
-    if keys.isin(["true", "false"]).all():
-        truth = column.map(keys == "true")
-        return truth.astype("boolean" if column.hasnans else bool)
-    if (twice := keys.duplicated()).any():
-        others = listed(spellings[twice])
-        warnings.warn(f"In {column.name!r}, read as a commoner spelling: {others}.", stacklevel=5)
-        return column.map(spellings.groupby(keys).transform("first"))
-    return column
+def _key(label: str) -> str:
+    """Pairs of letters keep their case: Aa and AA are two genotypes."""
+    key = normalize("NFKC", label).lower().rstrip(".")
+    return label.rstrip(".") if len(key) == 2 and key != "no" else key or label

@@ -1,8 +1,9 @@
 """Open a file of any supported kind."""
 
 import gzip
+import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -11,54 +12,79 @@ import pandas as pd
 
 from ...errors import InputError, check_count, check_names, listed
 from ...files import decoded, naming
-from .cells import typed
+from ..tables import check_frame
+from .cells import Column, typed
+from .grid import Grid
 from .layout import body
 from .limits import MAX_BYTES, check_bytes, check_shape
 from .text import split
 
 EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TYPED = (".parquet", ".pq", ".dta")
 
 
 def read_table(
     path: str | PathLike[str],
     *,
+    columns: Sequence[str] | None = None,
+    drop: Sequence[str] | None = None,
     header: int | bool | None = None,
+    footer: int | None = None,
     separator: str | None = None,
+    quote: str | None = None,
     decimal: str | None = None,
+    percent: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read text (CSV, TSV or aligned columns, gzipped or not), Excel, Parquet or Stata.
 
-    Titles, empty rows and totals are skipped. A file that could be read in two ways is refused,
-    and the message names the argument that settles it.
+    Each line becomes a row, or a warning names it as skipped. A file that could be read in two
+    ways is refused, and the message names the argument that settles it.
 
     Arguments:
+        columns: The columns to keep, in this order. A text that is no column's name is cut at its
+            commas.
+        drop: The columns to leave out, named in the same way.
         header: The line that holds the names, from 1; or `False` if there is none.
+        footer: How many closing rows to skip. With 0, totals and notes are read as rows.
         separator: The character between cells. A space stands for any number of them.
+        quote: The mark around cells, `"` or `'`; or `none` if quote marks are text.
         decimal: The decimal mark, `.` or `,`.
+        percent: Which numbers are per cent where only some have the sign: `all` or `marked`.
         sheet: The name of a workbook's sheet.
     """
-    check_names([decimal], (None, ".", ","), "decimal mark")
-    if header is not None:
-        check_count("header", header, least=0)
+    for value, choices, kind in (
+        (decimal, (".", ","), "decimal mark"),
+        (quote, ('"', "'", "none"), "quote mark"),
+        (percent, ("all", "marked"), "choice of `percent`"),
+    ):
+        check_names([] if value is None else [value], choices, kind)
+    for name, count in ("header", header), ("footer", footer):
+        check_count(name, 0 if count is None else count, least=0)
+    file = Path(path)
+    notes: list[str] = []
     with _reading(path):
-        if (suffix := Path(path).suffix.lower()) in (".parquet", ".pq"):
-            from pyarrow.parquet import read_metadata
-
-            check_shape((about := read_metadata(path)).num_rows, about.num_columns)
-            return pd.read_parquet(path)
-        if suffix == ".dta":
-            check_shape(*(table := pd.read_stata(path)).shape)
-            return table
-        cells, separator = _grid(Path(path), separator, sheet)
-        mark = decimal or ("." if suffix in EXCEL else None)
-        return typed(body(cells, header), mark, doubt_points=separator == ";")
+        if file.suffix.lower() in TYPED:
+            table = _stata(file, notes) if file.suffix.lower() == ".dta" else _parquet(file)
+            table = table[_chosen(list(table), columns, drop)]
+        else:
+            grid, separator = _grid(file, separator, quote, sheet, notes)
+            names, grid = body(grid, header, footer, notes, aligned=separator == " ")
+            wanted = _chosen([name for name in names if name], columns, drop)
+            cells = [Column(n, grid.column(j), grid.lines) for j, n in enumerate(names) if n]
+            del grid  # The columns hold their own text.
+            table = typed(cells, wanted, decimal, percent, separator, notes)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return table
 
 
 def read_cells(path: str | PathLike[str]) -> pd.DataFrame:
     """Read a table of names, in which NA and 007 are what they say."""
     with _reading(path):
-        return body(_grid(Path(path), None, None)[0], None)
+        names, rows = body(_grid(Path(path), None, None, None, [])[0], None, 0, [])
+        cells = {name: rows.column(j).to_pylist() for j, name in enumerate(names) if name}
+        return pd.DataFrame(cells, rows.lines)
 
 
 @contextmanager
@@ -73,24 +99,78 @@ def _reading(path: str | PathLike[str]) -> Iterator[None]:
             raise InputError(f"It cannot be read as a table: {error}".strip()) from error
 
 
-def _grid(file: Path, separator: str | None, sheet: str | None) -> tuple[pd.DataFrame, str]:
+def _chosen(
+    names: list[str], columns: Sequence[str] | None, drop: Sequence[str] | None
+) -> list[str]:
+    def cut(texts: Sequence[str]) -> list[str]:
+        texts = [texts] if isinstance(texts, str) else texts
+        parts = ([x] if x in names else map(str.strip, str(x).split(",")) for x in texts)
+        return [name for part in parts for name in part if name != ""]
+
+    kept, dropped = names if columns is None else cut(columns), cut([] if drop is None else drop)
+    check_names([*kept, *dropped], names, "column")
+    if not (chosen := [name for name in dict.fromkeys(kept) if name not in dropped]):
+        raise InputError("No column is left. Check `columns` (--columns) and `drop` (--drop).")
+    check_frame(pd.DataFrame(0, [0], [name for name in names if name in chosen]))
+    return chosen
+
+
+def _parquet(file: Path) -> pd.DataFrame:
+    from pyarrow.parquet import read_metadata
+
+    check_shape((about := read_metadata(file)).num_rows, about.num_columns)
+    return pd.read_parquet(file)
+
+
+def _stata(file: Path, notes: list[str]) -> pd.DataFrame:
+    """Labels make a category only if each value has one: an age with 99 as "refused" is not."""
+    check_shape(*(table := pd.read_stata(file)).shape)
+    categories = table.select_dtypes("category")
+    if partly := [n for n, c in categories.items() if c.cat.categories.inferred_type != "string"]:
+        numbers = pd.read_stata(file, columns=partly, convert_categoricals=False)
+        for name in partly:
+            pairs = dict(zip(numbers[name], table[name], strict=True)).items()
+            if labels := [f"{x:g} = {label}" for x, label in pairs if isinstance(label, str)]:
+                notes.append(
+                    f"{name!r} was read as numbers, since only some values have labels: "
+                    f"{listed(sorted(labels))}. Empty those that mean no answer."
+                )
+        table[partly] = numbers
+    return table
+
+
+def _grid(
+    file: Path, separator: str | None, quote: str | None, sheet: str | None, notes: list[str]
+) -> tuple[Grid, str]:
     if file.suffix.lower() in EXCEL:
-        return _sheet(file, sheet), ""
+        return _sheet(file, sheet, notes), ""
     with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
         check_bytes(len(content := stream.read(MAX_BYTES + 1)))
-    return split(decoded(content), separator)
+    text = decoded(content)
+    del content
+    return split(text, separator, quote, notes)
 
 
-def _sheet(file: Path, name: str | None) -> pd.DataFrame:
+def _sheet(file: Path, name: str | None, notes: list[str]) -> Grid:
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             check_bytes(sum(member.file_size for member in archive.infolist()))
     with pd.ExcelFile(file, engine="calamine") as book:
         names = book.sheet_names if name is None else [name]
         check_names(names, book.sheet_names, "sheet")
-        sheets = pd.read_excel(book, names, header=None, dtype=str, na_filter=False)
+        sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
     tables = [n for n, cells in sheets.items() if len(cells) >= 5 and cells.shape[1] > 1]
     if len(tables) > 1:
-        raise InputError(f"The sheets {listed(tables)} each hold a table. Name one with `sheet`.")
-    check_shape(*(cells := sheets[max(tables or sheets, key=lambda n: sheets[n].size)]).shape)
-    return cells
+        raise InputError(
+            f"The sheets {listed(tables)} each hold a table. Name one with `sheet` (--sheet)."
+        )
+    name = max(tables or sheets, key=lambda n: sheets[n].size)
+    if others := [n for n, cells in sheets.items() if cells.size and n != name]:
+        notes.append(f"Read the sheet {name!r}, and skipped {listed(others)}.")
+    return Grid.of([_written(cell) for cell in row] for row in sheets[name].to_numpy())
+
+
+def _written(cell: object) -> str:
+    """A number's third decimal gets a fourth, so that nothing takes 1.234 for thousands."""
+    text = str(cell)
+    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text

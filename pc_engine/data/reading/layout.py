@@ -1,112 +1,213 @@
-"""Find the table in a grid of cells: its header, its rows, and what stands around them."""
+"""Find the table in a grid of cells. Each line becomes a row, is named as skipped, or is refused."""
 
-import warnings
+from collections import Counter
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...errors import InputError
-from ..tables import check_frame
-from .cells import MISSING, looks_numeric
+from ..spreadsheets import unguarded
+from .grid import Grid, filled, matches, named
+from .numbers import is_empty_mark, is_number
 
-HEAD = 100
-RULE = r"[-=:+_ ]{3,}|```\w*|"
-TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
+# The header is sought in this many rows at the top, and statistics in this many at the end.
+HEAD, TAIL = 100, 12
+RULE = r"[-=:+_ ]{3,}|```\w*"
+REMARK = r"(?i)(sources?|notes?): .*"
+TOTAL = r"(grand |sub-?)?totals?"
+SUMMARY = rf"{TOTAL}|sum|average|avg|mean|median|(standard|std\.?|st\.?) ?(dev(iation)?|error)"
+# These may as well name a row: SD is also South Dakota.
+STATISTIC = r"s\.?[de]|sem|std|var(iance)?|(min|max)(imum)?|range|iqr|count|n|(25|50|75)%"
 
 
-def body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
-    """Return the rows under their names. The index counts the file's lines from 1."""
-    cells = cells.set_axis(pd.RangeIndex(1, len(cells) + 1)).apply(lambda c: c.str.strip())
-    cells = cells[~cells.apply(lambda column: column.str.fullmatch(RULE)).all(axis=1)]
-    if cells.empty:
+def body(
+    grid: Grid, header: int | None, footer: int | None, notes: list[str], aligned: bool = False
+) -> tuple[list[str], Grid]:
+    """Return the names, and the rows under them."""
+    skipped: list[str] = []
+
+    def without(rows: Grid, unwanted: np.ndarray, reason: str) -> Grid:
+        if unwanted.any():
+            skipped.append(f"{named(rows.lines[unwanted])} ({reason})")
+        return rows[~unwanted]
+
+    has_text = filled(grid.cells)
+    rows = without(grid, grid.count(has_text) == 0, "empty")
+    rows = without(rows, rows.count(has_text & ~matches(grid.cells, RULE)) == 0, "a rule")
+    if not len(rows):
         raise InputError("It has no rows.")
-    line = _header(cells) if header is None else int(header)
-    if line and line not in cells.index:
-        raise InputError(f"Line {line} is empty, so it cannot be the header.")
-    rows = _without_notes(cells.loc[line + 1 :])
-    names = cells.loc[line] if line else pd.Series("", cells.columns)
-    used = names.ne("") | rows.ne("").any()
-    rows, names = rows.loc[:, used], names[used]
-    if line:
-        rows = rows[rows.ne(names).any(axis=1)]  # Files that were joined repeat their header.
-        rows = _without_units(rows).set_axis(_names(names, rows), axis=1)
-    else:
-        rows = rows.set_axis([f"X{i + 1}" for i in range(rows.shape[1])], axis=1)
-        if header is None:
-            _say("The first row looks like data, so the columns are called X1, X2 and so on.")
-    check_frame(rows)
-    return rows
+    rows = without(rows, _is_comment(rows, rows.count(has_text), header), "a comment")
+    names = []
+    if line := _header(rows[:HEAD], notes) if header is None else header:
+        if line not in rows.lines:
+            raise InputError(f"Line {line} has no names, so it cannot be the header.")
+        rows = without(rows, rows.lines < line, "above the header")
+        names, rows = rows.row(0), rows[1:]
+        rows = without(rows, _repeats(rows, names), "the header again")
+    if footer is not None:
+        rows = without(rows, np.arange(len(rows)) >= len(rows) - footer, "the footer")
+    elif len(rows):
+        remark = _is_remark(rows, rows.count(has_text))
+        reason = "a note or a summary; `footer` (--footer) of 0 keeps such lines"
+        rows = without(rows, np.minimum.accumulate(remark) | _closing(rows, remark, notes), reason)
+    if names and len(rows) > 2:
+        rows = without(rows, (rows.lines == rows.lines[0]) & _is_units(rows[:HEAD]), "units")
+    if not len(rows):
+        raise InputError("The table has 0 rows: no data.")
+    if skipped:
+        notes.append(f"Skipped {'; '.join(skipped)}.")
+    names = _names(names, rows, notes)
+    _check_widths(rows, len(names), aligned, notes)
+    return names, rows
 
 
-def _header(cells: pd.DataFrame) -> int:
-    """Return the header's line, or 0 if the first full row is like those under it."""
-    head = cells.head(HEAD)
-    filled = head.ne("").sum(axis=1)
-    full = head[filled >= max(min(2, filled.max()), filled.median() * 2 / 3)]
-    full = full[~(full.iloc[:, 0].str.startswith("# ") & (filled[full.index] != filled.median()))]
-    lower = full.iloc[max(1, min(len(full) // 2, 10)) :]
-    is_number = full.apply(looks_numeric)
-    is_word = ~is_number & ~full.apply(lambda column: column.str.lower().isin(MISSING))
-    numeric = is_number.loc[lower.index].sum() > is_word.loc[lower.index].sum()
-    wordy = is_word.loc[:, numeric].mean(axis=1).ge(0.5).cummin()
-    lines = list(wordy.index[wordy])
-    if lines:
-        if (upper := lines[-1] - 1) in lines and filled[upper] >= filled[lines[-1]]:
+def _is_comment(rows: Grid, counts: np.ndarray, header: int | None) -> np.ndarray:
+    first, usual = rows.column(0), np.median(counts)
+    marked = matches(first, "# .*") & (counts < usual)
+    alone = matches(first, "#.*") & (rows.widths == 1) & (usual > 1)
+    return (marked | alone) & (rows.lines != header)
+
+
+def _kinds(rows: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the cells, which of them are numbers and which are words: each (rows, columns)."""
+    cells = rows.column(np.arange(rows.widths.max()))
+    text, number = np.asarray(cells).reshape(len(rows), -1), is_number(cells)
+    word = ~number & ~is_empty_mark(cells)
+    return text, number.reshape(text.shape), word.reshape(text.shape)
+
+
+def _header(head: Grid, notes: list[str]) -> int:
+    """Return the line that has words over the columns of numbers, or 0 if there is no header."""
+    text, number, word = _kinds(head)
+    used = (text != "").any(axis=0)
+    counts = (text[:, used][:, 1:] != "").sum(axis=1) + 1  # An index has no name.
+    usual = np.median(counts)
+    # A title fills few cells, and a comment that has separators in it fills the wrong number.
+    comment = matches(head.column(0), "# .*") & (counts != usual)
+    full = (counts >= max(min(2, counts.max()), usual * 2 / 3)) & ~comment
+    if not full.any():
+        return 0
+    text, number, word, counts, lines = (x[full] for x in (text, number, word, counts, head.lines))
+    lower = slice(max(1, min(len(lines) // 2, 10)), None)
+    numeric = number[lower].sum(axis=0) > word[lower].sum(axis=0)
+    words, numbers = word[:, numeric].sum(axis=1), number[:, numeric].sum(axis=1)
+
+    heading = (words >= max(1, numeric.sum() / 2)) & ((numbers == 0) | (lines == lines[0]))
+    row = np.minimum.accumulate(heading).sum() - 1
+    if row > 0 and lines[row - 1] + 1 == lines[row] and counts[row - 1] >= counts[row]:
+        raise InputError(
+            f"Lines {lines[row - 1]} and {lines[row]} both look like headers. Give the number of "
+            "the one with the names as `header` (--header)."
+        )
+    if row < 0 and words[0] and numbers[0]:
+        raise InputError(
+            f"Line {lines[0]} may be the header or a row. Give `header` (--header): the number of "
+            "the line with the names, or 0 if there is none."
+        )
+    if row < 0 and not (words[0] or _reads_as_names(text, numeric)):
+        notes.append("The first row looks like data, so the columns are called X1, X2 and so on.")
+        return 0
+    if numbers[row := max(row, 0)]:
+        notes.append(
+            f"Line {lines[row]} has numbers, and was read as the header. If it is a row, give "
+            "`header` (--header) as 0."
+        )
+    return int(lines[row])
+
+
+def _reads_as_names(text: np.ndarray, numeric: np.ndarray) -> bool:
+    """Judge a first row with no word over numbers: names count from 0 or 1, or do not recur."""
+    first = [cell for cell in text[0] if cell]
+    counting = ([str(i) for i in range(start, start + len(first))] for start in (0, 1))
+    if len(first) > 2 and first in counting:
+        return True
+    below = [(column[0], set(column[1:])) for column in text.T[~numeric] if column[0]]
+    new = [name not in labels for name, labels in below if 2 * len(labels) < len(text) - 1]
+    return all(new) if new else not numeric.any()
+
+
+def _repeats(rows: Grid, names: list[str]) -> np.ndarray:
+    """Files that were joined repeat their header."""
+    same = np.arange(len(rows))
+    for place, name in enumerate(names):
+        if len(same):
+            same = same[np.asarray(pc.equal(rows[same].column(place), pa.scalar(name)))]
+    return np.isin(np.arange(len(rows)), same)
+
+
+def _is_remark(rows: Grid, counts: np.ndarray) -> np.ndarray:
+    first, usual = rows.column(0), np.median(counts)
+    alone = matches(first, r".*\pL.*") & (rows.widths == 1)
+    phrase = matches(first, r".*\pL.* .*|.* .*\pL.*") & (counts == 1)
+    return (alone | phrase | matches(first, REMARK)) & (counts < usual)
+
+
+def _closing(rows: Grid, remark: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Return the remarks and the rows of statistics that close the table."""
+    summary, statistic, total = np.zeros((3, len(rows)), bool)
+    for column in map(rows.column, (0, 1)):
+        for found, pattern in (summary, SUMMARY), (statistic, STATISTIC), (total, TOTAL):
+            places = np.flatnonzero(matches(column, rf"(?i)({pattern})\.?( \(.*\))?:?"))
+            labels = column.take(places).to_pylist()
+            times = Counter(labels)  # One that recurs is a label, such as a grade of "average".
+            found[places] |= np.array([times[x] <= 2 or found is total for x in labels], bool)
+    after_summary = np.maximum.accumulate(summary & (np.arange(len(rows)) >= len(rows) - TAIL))
+    closing = np.minimum.accumulate((remark | summary | statistic & after_summary)[::-1])[::-1]
+
+    # What is left may end in statistics too: unknown ones, or ones that could name a row.
+    kept = np.flatnonzero(~closing)
+    doubtful = np.minimum.accumulate(statistic[kept[::-1]]).sum()
+    near_end = kept[len(kept) - min(TAIL, len(kept) // 4) :]
+    if doubtful >= (1 if (summary & closing).any() else 2) or summary[near_end].any():
+        start = min([*near_end[summary[near_end]], *kept[len(kept) - doubtful :]])
+        raise InputError(
+            f"From line {rows.lines[start]} on, rows may be data or statistics. Give `footer` "
+            f"(--footer): how many closing rows to skip, from 0 to {len(rows) - start}."
+        )
+    if (total := total & ~closing).any():
+        notes.append(f"Kept as data, although labelled as a total: {named(rows.lines[total])}.")
+    return closing
+
+
+def _is_units(head: Grid) -> bool:
+    """Return whether the first row has words over the numbers, no number, and no known label."""
+    text, number, word = _kinds(head)
+    recurs = (text[1:] == text[0]).any(axis=0) & word[0]
+    over_numbers = word[0, number.mean(axis=0) > 0.5]
+    return bool(over_numbers.any() and not number[0].any() and not recurs.any())
+
+
+def _names(header: list[str], rows: Grid, notes: list[str]) -> list[str]:
+    """Return a name for each column up to the last, and "" for one with no name and no cells."""
+    names = [unguarded(" ".join(name.split())) for name in header]
+    names += [""] * (rows.widths.max() - len(names))
+    used = [j for j, name in enumerate(names) if name or filled(rows.column(j)).any()]
+    if not header:
+        numbers = {j: f"X{i + 1}" for i, j in enumerate(used)}
+        return [numbers.get(j, "") for j in range(used[-1] + 1)]
+    names = names[: used[-1] + 1]
+    if not names[-1]:
+        last, short = filled(rows.column(used[-1])), len(names) - len(header)
+        row_names = short == 1 and len(rows.column(0).unique()) == len(rows)
+        if not last.all() or (short > 0 and not row_names):
             raise InputError(
-                f"Lines {upper} and {lines[-1]} both look like headers. Give the number of the one "
-                "with the names as `header`."
+                f"Line {rows.lines[last.argmax()]} has more cells than the header has names. Put "
+                "quotes around a cell that holds the separator, or name the column."
             )
-        return lines[-1]
-    first, below = full.iloc[0], cells.loc[full.index[0] + 1 :]
-    counting = first[first != ""].tolist() in (
-        [str(i) for i in range(start, start + filled[first.name])] for start in (0, 1)
-    )
-    labels = [
-        n for n in cells.columns[~numeric] if below[n].nunique() * 2 < len(below) and first[n]
-    ]
-    strange = [first[n] not in below[n].to_numpy() for n in labels]
-    named = all(strange) if strange else not numeric.any()
-    return first.name if named or (counting and len(first) > 2) else 0
+        if row_names:
+            notes.append("The header is one name short, so the first column names the rows.")
+            names = ["", *names[:-1]]
+    places = {j: i for i, j in enumerate(used)}
+    return [name or (f"Unnamed: {places[j]}" if j in places else "") for j, name in enumerate(names)]
 
 
-def _without_notes(rows: pd.DataFrame) -> pd.DataFrame:
-    """Drop comments, and a total or a remark at either end."""
-    if rows.empty:
-        return rows
-    filled, first = rows.ne("").sum(axis=1), rows.iloc[:, 0]
-    alone = (filled == 1) & (filled.median() > 1) & first.str.contains(r"\pL.* ")
-    total = pd.Series(False, rows.index)
-    for _, column in rows.iloc[:, :2].items():
-        if (marked := column.str.fullmatch(TOTAL)).sum() <= 2:
-            total |= marked
-    ends = alone.cummin() | (alone | total)[::-1].cummin()[::-1]
-    if (dropped := ends | (first.str.startswith("# ") & (filled < filled.median()))).any():
-        _say(f"Skipped as a note or a total: line {', '.join(map(str, rows.index[dropped][:9]))}.")
-    return rows[~dropped]
-
-
-def _without_units(rows: pd.DataFrame) -> pd.DataFrame:
-    """Drop a first row that has words over the numbers, and no number."""
-    numbers = rows.head(HEAD).apply(looks_numeric)
-    if len(rows) < 3 or numbers.iloc[0].any():
-        return rows
-    if rows.iloc[0][numbers.mean() > 0.5].str.lower().isin(MISSING).all():
-        return rows
-    _say(f"Line {rows.index[0]} has no number, and was skipped as a row of units.")
-    return rows.iloc[1:]
-
-
-def _names(names: pd.Series, rows: pd.DataFrame) -> list[str]:
-    found = [" ".join(name.split()) for name in names]
-    if not found[-1] and len(rows):
-        if not (last := rows.iloc[:, -1].ne("")).all() or not rows.iloc[:, 0].is_unique:
-            raise InputError(
-                f"Line {last.idxmax()} has more cells than the header has names. Put quotes "
-                "around a cell that holds the separator, or name the column."
-            )
-        _say("The header is one name short, so the first column is taken to name the rows.")
-        found = ["", *found[:-1]]
-    return [name or f"Unnamed: {i}" for i, name in enumerate(found)]
-
-
-def _say(note: str) -> None:
-    warnings.warn(note, stacklevel=5)
+def _check_widths(rows: Grid, width: int, aligned: bool, notes: list[str]) -> None:
+    """A row with a cell too few or too many may have slipped sideways."""
+    if (short := rows.widths < width).any():
+        if aligned:
+            line = rows.lines[short][0]
+            raise InputError(f"Line {line} does not have {width} cells. Write NA in empty ones.")
+        notes.append(f"Too few cells, so the last were left empty: {named(rows.lines[short])}.")
+    if (long := rows.widths > max(width, np.median(rows.widths))).any():
+        notes.append(f"More separators than in the other rows: {named(rows.lines[long])}.")

@@ -4,96 +4,138 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pandas as pd
+from clevercsv import Detector
 
 from ...errors import InputError
+from .grid import Grid, named
 from .limits import check_shape
 
-# On a tie the first wins: a comma may be a decimal mark, and a space part of a cell.
 SEPARATORS = "\t;|, "
-SAMPLE = 200
+# The dialect is judged on this many lines, or on fewer if they would pass this many characters.
+SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
 GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
+SETTLE_QUOTES = (
+    """Give `quote` (--quote): 'none' if quote marks are text, or '"' if they enclose cells."""
+)
 
 
-def split(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
-    """Return one row of cells for each line, and the separator."""
+def split(
+    text: str, separator: str | None, quote: str | None, notes: list[str]
+) -> tuple[Grid, str]:
+    """Return the cells, and the separator."""
     if separator is not None and len(separator := separator.replace(r"\t", "\t")) != 1:
         raise InputError(f"The separator must be one character, not {separator!r}.")
-    if "\0" in text or not text.strip():
+    if "\0" in text or not text or text.isspace():
         raise InputError("It is empty, or it is not text in UTF-8, UTF-16 or Windows-1252.")
-    stream = io.StringIO(text, newline=None)
-    sample = list(islice(filter(str.strip, stream), SAMPLE))
-    text = stream.getvalue()
-    separator = separator or max(SEPARATORS, key=lambda one: _agreement(sample, one))
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n ")
+    check_shape(text.count("\n") + 1, 1)
+    lines = text.split("\n")
+    sample = list(islice(filter(str.strip, lines), SAMPLE_LINES))
+    separator = separator or _separator(sample)
     if separator == " ":
-        return _aligned(text, sample), separator
-    return _cut(text, separator, max(_widths(sample, separator))), separator
+        return _aligned(lines, sample, quote, notes), separator
+    return _cut(lines, separator, quote, notes), separator
 
 
-def _widths(lines: list[str], separator: str) -> list[int]:
-    trimmed = (line.strip(" \n") + "\n" for line in lines)
-    return [len(row) for row in csv.reader(trimmed, delimiter=separator, skipinitialspace=True)]
+def _separator(sample: list[str]) -> str:
+    enough = max(5, SAMPLE_CHARACTERS // max(map(len, sample)))
+    # CleverCSV would take each space of the padding for a separator.
+    sample = [re.sub(r" ?([\t;|,]) ?", r"\1", re.sub(" +", " ", x.strip(" "))) for x in sample]
+    dialect = Detector().detect("\n".join(sample[:enough]), delimiters=list(SEPARATORS))
+    if dialect is None:
+        raise InputError("More than one separator fits. Give yours as `separator` (--separator).")
+    return dialect.delimiter or ","
 
 
-def _agreement(lines: list[str], separator: str) -> int:
-    """Return how many lines it cuts into the same number of cells, two or more."""
-    if separator == " " and (text := "".join(lines)).count("\t") + len(
-        re.findall(r"[,;|] |[^\d\s][,;]|[,;]\D", text)
-    ) >= len(lines):
-        return 0  # These spaces pad another separator.
-    widths = _widths(lines, separator)
-    if separator == " ":
-        widths = max(widths, _widths(_gaps(lines), "\t"), key=_commonest)
-    return _commonest(widths)
-
-
-def _commonest(widths: list[int]) -> int:
-    width, count = Counter(widths).most_common(1)[0]
-    return count if width > 1 else 0
-
-
-def _gaps(lines: list[str]) -> list[str]:
-    return [GAP.sub("\t", line) for line in lines]
-
-
-def _cut(text: str, separator: str, width: int) -> pd.DataFrame:
-    check_shape(text.count("\n"), width)
-    return pd.read_csv(
-        io.BytesIO(text.encode()),
-        sep=separator,
-        header=None,
-        names=range(width),
-        dtype=str,
-        na_filter=False,
-        skip_blank_lines=False,
+def _reader(
+    lines: Iterable[str], separator: str, quote: str | None, strict: bool = False
+) -> Iterator[list[str]]:
+    return csv.reader(
+        (line + "\n" for line in lines),
+        delimiter=separator,
+        quotechar=None if quote == "none" else quote or '"',
         skipinitialspace=True,
+        strict=strict,
     )
 
 
-def _aligned(text: str, sample: list[str]) -> pd.DataFrame:
+def _cut(lines: list[str], separator: str, quote: str | None, notes: list[str]) -> Grid:
+    ends = [0]  # The last line of each row: a quoted cell may run over several.
+
+    def rows() -> Iterator[list[str]]:
+        for row in (reader := _reader(lines, separator, quote)):
+            ends.append(reader.line_num)  # type: ignore[attr-defined]
+            yield row
+
+    try:
+        grid = replace(Grid.of(rows()), lines=np.array(ends[:-1]) + 1)
+    except csv.Error:
+        raise InputError(
+            f"A cell in line {ends[-1] + 1} has over {csv.field_size_limit():,} characters. "
+            "If it opens with a stray quote mark, give `quote` (--quote) as 'none'."
+        ) from None
+    if len(long := np.flatnonzero(np.diff(ends) > 1)):
+        width = _commonest(grid.widths.tolist())[1]
+        for row in long:
+            own = lines[ends[row] : ends[row + 1]]
+            if not _closed(own, separator, quote) or (not quote and _rows(own, separator, width)):
+                raise InputError(
+                    f"A quote mark in line {ends[row] + 1} joins it to the lines up to "
+                    f"{ends[row + 1]}. If it is a stray, remove it. {SETTLE_QUOTES}"
+                )
+        if not quote:
+            joined = np.setdiff1d(np.arange(1, len(lines) + 1), grid.lines)
+            notes.append(f"Read as the rest of a quoted cell: {named(joined)}.")
+    return grid
+
+
+def _closed(lines: list[str], separator: str, quote: str | None) -> bool:
+    """Return whether each quote is closed, and at the end of its cell."""
+    try:
+        return bool(list(_reader(lines, separator, quote, strict=True)))
+    except csv.Error:
+        return False
+
+
+def _rows(lines: list[str], separator: str, width: int) -> bool:
+    """Return whether these lines would also pass for rows of their own."""
+    widths = [len(row) for row in _reader(lines, separator, "none") if row]
+    return widths.count(width) >= max(2, len(widths) / 2)
+
+
+def _commonest(widths: Iterable[int]) -> tuple[int, int]:
+    """Return how many rows have the usual width, and that width."""
+    return max((count, width) for width, count in Counter(widths).items() if width)
+
+
+def _aligned(lines: list[str], sample: list[str], quote: str | None, notes: list[str]) -> Grid:
     """Cut at spaces, or at wider gaps if cells have spaces. Empty cells need their positions."""
-    lines = text.splitlines()
-    plain, wide = _widths(sample, " "), _widths(_gaps(sample), "\t")
-    widths, separator, parts = plain, " ", lines
-    if _commonest(wide) >= _commonest(plain) > 0 or _commonest(wide) > 0 == _commonest(plain):
-        widths, separator, parts = wide, "\t", _gaps(lines)
-    cells = _cut("\n".join(part.strip() for part in parts), separator, max(widths))
-    counts = cells.ne("").sum(axis=1)
-    width = counts[counts > 0].mode().max()
-    first, *_, last = [*counts.index[counts == width]] * 2
-    if counts.loc[first:last].isin([0, width]).all():
-        return cells
-    first -= bool(first and counts[first - 1] >= width - 1)
+    by_space = _commonest(len(row) for row in _reader(map(str.strip, sample), " ", quote))
+    by_gap = _commonest(len(GAP.split(line)) for line in sample)
+    if by_gap[1] > 1 and by_gap[0] >= by_space[0]:
+        grid = _cut([GAP.sub("\t", line.strip()) for line in lines], "\t", quote, notes)
+    else:
+        grid = _cut([line.strip() for line in lines], " ", quote, notes)
+    grid = grid[grid.widths > 0]
+    width = _commonest(grid.widths.tolist())[1]
+    first, last = np.flatnonzero(grid.widths == width)[[0, -1]]
+    while last + 1 < len(grid) and "  " in lines[grid.lines[last + 1] - 1]:
+        last += 1
+    if (grid.widths[first : last + 1] == width).all():
+        return grid
+    odd = grid.lines[first:][grid.widths[first:] != width][0]
+    first -= bool(first and grid.widths[first - 1] >= width - 1)
+    block = "\n".join(lines[number - 1] for number in grid.lines[first : last + 1])
     fixed = pd.read_fwf(
-        io.StringIO("\n" * first + "\n".join(lines[first : last + 1])),
-        header=None,
-        dtype=str,
-        na_filter=False,
-        infer_nrows=len(lines),
+        io.StringIO(block), header=None, dtype=str, na_filter=False, infer_nrows=len(lines)
     )
     if fixed.shape[1] < width or fixed.stack().str.contains("  ").any():
-        line = counts.loc[first:last].loc[lambda count: ~count.isin([0, width])].index[0] + 1
-        raise InputError(f"Line {line} does not have {width} cells. Write NA in empty ones.")
-    return fixed
+        raise InputError(f"Line {odd} does not have {width} cells. Write NA in empty ones.")
+    above, below = map(grid.row, range(first)), map(grid.row, range(last + 1, len(grid)))
+    return replace(Grid.of([*above, *fixed.to_numpy().tolist(), *below]), lines=grid.lines)
