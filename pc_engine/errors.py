@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+# More unknown names than this are a wrong file or column, not slips, and each search takes time.
+MAX_SUGGESTIONS = 100
+
 
 class InputError(ValueError):
     """Bad input. The message names the column, node, edge or setting, and the way out."""
@@ -20,13 +23,20 @@ def as_input_error(advice: str = "") -> Iterator[None]:
 
 
 def check_names(names: Iterable[Hashable], known: Collection[Hashable], kind: str) -> None:
-    """Refuse the first name that is not `known`, and suggest the nearest one that is."""
-    for name in names:
-        if name not in known:
-            spellings = {str(other).lower(): other for other in known}
-            if nearest := get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.5):
-                raise InputError(f"No {kind} {name!r}. Did you mean {spellings[nearest[0]]!r}?")
-            raise InputError(f"No {kind} {name!r}. Choose from {listed(known)}.")
+    """Refuse every name that is not `known`, and suggest for each the nearest one that is."""
+    if not (unknown := {repr(name): name for name in names if name not in known}):
+        return
+    spellings = {str(other).lower(): other for other in known}
+    sentences, far = list[str](), list[Hashable]()
+    for quoted, name in unknown.items():
+        search = len(sentences) + len(far) < MAX_SUGGESTIONS
+        if search and (near := get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.5)):
+            sentences.append(f"No {kind} {quoted}. Did you mean {spellings[near[0]]!r}?")
+        else:
+            far.append(name)
+    if far:
+        sentences.append(f"No {kind} {listed(far, MAX_SUGGESTIONS)}. Choose from {listed(known)}.")
+    raise InputError(" ".join(sentences))
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:

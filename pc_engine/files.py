@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
-from .errors import InputError
+from .errors import InputError, as_input_error
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 @contextmanager
@@ -25,7 +25,9 @@ def naming(path: str | PathLike[str]) -> Iterator[None]:
 
 
 def decoded(content: bytes) -> str:
-    return str(from_bytes(content, threshold=1, cp_isolation=ENCODINGS).best() or "")
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    with as_input_error("It is not text in UTF-8, UTF-16 or Windows-1252: "):
+        return content.decode(found["encoding"] or "utf-8")
 
 
 @contextmanager

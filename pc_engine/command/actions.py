@@ -3,7 +3,7 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,13 @@ import pandas as pd
 from ..data.reading.files import read_table
 from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
-from ..errors import InputError, check_names
+from ..errors import InputError, check_names, listed
 from ..files import naming, write_text
 from ..graphs import exports
 from ..graphs.reading import read_graph
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
-READING = ("header", "separator", "decimal", "sheet")
+READING = ("drop", "header", "footer", "separator", "quote", "decimal", "percent", "sheet")
 RANGE = re.compile(r"([-+.\deE]*?)\.\.([-+.\deE]*)")
 
 
@@ -39,7 +39,8 @@ def check_out(options: Namespace) -> None:
 
 
 def discover(options: Namespace) -> None:
-    table, treated = _table(options.data, options), options.interventions
+    treated = options.interventions
+    table = _table(options.data, options, needed=[] if treated is None else [treated])
     if treated is not None:
         check_names([treated], table.columns, "column")
         treated = table.pop(treated)
@@ -73,9 +74,14 @@ def query(options: Namespace) -> None:
         raise InputError("Ask for an effect or for rows, not for both.")
     if options.counterfactual and (options.given or not options.do):
         raise InputError("--counterfactual needs --do, and takes no --given.")
+    if (options.columns or options.drop) and not options.counterfactual:
+        raise InputError("--columns and --drop choose among the columns of --counterfactual.")
     model = load(options.model)
     names = list(model.noise_.index)
     do, given = _pairs(options.do, names), _pairs(options.given, names)
+    unknown = {name: None for name in (*_ends(question), *do, *given) if name not in names}
+    if len(unknown) > 1:  # Of one name the model can say more, such as that it was left out.
+        check_names(unknown, names, "variable")
     if question:
         effect = model.effect(**question, given=_ranges(given))
         answer = _effect_row(question, vars(effect))
@@ -103,7 +109,8 @@ def report(options: Namespace) -> None:
     parameters = {
         name: getattr(options, name) for name in ("data", "knowledge", "bootstrap", "seed")
     }
-    parameters |= {"reading": _reading(options), "question": question, "subgroup": given}
+    reading = _reading(options, needed=[*_ends(question), *given])
+    parameters |= {"reading": reading, "question": question, "subgroup": given}
     write_text(options.out, render(parameters))
     tell(f"Wrote {options.out}")
 
@@ -115,12 +122,17 @@ def init(options: Namespace) -> None:
     tell(f"Wrote {options.folder}. In that folder, `dvc repro` builds the book.")
 
 
-def _reading(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in READING}
+def _reading(options: Namespace, needed: Sequence[str]) -> dict[str, Any]:
+    """Return the arguments of `read_table`. Columns that other flags name are `needed`."""
+    dropped = {name for text in options.drop or () for name in (text, *text.split(","))}
+    if clash := [name for name in needed if name in dropped]:
+        raise InputError(f"Another flag needs {listed(clash)}, which --drop leaves out.")
+    columns = options.columns and [*options.columns, *needed]
+    return {"columns": columns} | {name: getattr(options, name) for name in READING}
 
 
-def _table(path: str, options: Namespace) -> pd.DataFrame:
-    table = read_table(path, **_reading(options))
+def _table(path: str, options: Namespace, needed: Sequence[str] = ()) -> pd.DataFrame:
+    table = read_table(path, **_reading(options, needed))
     tell(f"Read {len(table):,} rows and {table.shape[1]:,} columns")
     return table
 
@@ -139,6 +151,10 @@ def _question(options: Namespace) -> dict[str, Any]:
     if question and not {"treatment", "outcome"} <= question.keys():
         raise InputError("An effect needs both --treatment and --outcome.")
     return question
+
+
+def _ends(question: dict[str, Any]) -> list[str]:
+    return [question["treatment"], question["outcome"]] if question else []
 
 
 def _pairs(texts: list[str], names: Iterable[Any]) -> dict[Any, str]:

@@ -37,7 +37,9 @@ def parser() -> ArgumentParser:
     fit = command("fit", "fit a causal model to a table, and save it")
     _add_table(fit)
     fit.add_argument(
-        "--graph", metavar="FILE", help="a table with source and target (default: discover one)"
+        "--graph",
+        metavar="FILE",
+        help="dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
     )
     fit.add_argument(
         "--mechanism", default="auto", help="linear, polynomial, spline or mlp (default: choose)"
@@ -76,10 +78,19 @@ def _add_table(command: ArgumentParser, bootstrap: int | None = None) -> None:
 
 
 def _add_reading(command: ArgumentParser) -> None:
+    group = command.add_argument_group(
+        "the columns of DATA",
+        "Put spaces or commas between names, and quote a name that has spaces.",
+    )
+    for flag, text in ("--columns", "use only these"), ("--drop", "leave these out"):
+        group.add_argument(flag, action="extend", nargs="+", metavar="NAME", help=text)
     group = command.add_argument_group("reading DATA, where the file leaves it open")
     group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
+    group.add_argument("--footer", type=int, metavar="N", help="closing rows to skip; 0 for none")
     group.add_argument("--separator", metavar="C", help="the character between cells")
+    group.add_argument("--quote", metavar="C", help="the mark around cells: \", ' or none")
     group.add_argument("--decimal", metavar="C", help="the decimal mark: . or ,")
+    group.add_argument("--percent", metavar="WHICH", help="if only some have %%: all or marked")
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
 
 

@@ -1,6 +1,8 @@
 """CSV in which text stays text when a spreadsheet opens it, and the way back."""
 
+import csv
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,7 +16,9 @@ def to_csv(table: pd.DataFrame) -> str:
     texts = table.select_dtypes(exclude=["number", "bool"])
     table = table.copy(deep=False)
     table[texts.columns] = texts.astype(object).map(_guarded)
-    return table.rename(columns=_guarded).to_csv(index=False, lineterminator="\n")
+    write = partial(table.rename(columns=_guarded).to_csv, index=False, lineterminator="\n")
+    # Python before 3.13 does not quote a carriage return, so what follows it would start a row.
+    return write(quoting=csv.QUOTE_NONNUMERIC) if "\r" in (text := write()) else text
 
 
 def unguarded(text: str) -> str:

@@ -129,6 +129,28 @@ def test_a_graphs_faults_are_shown(command):
     assert "Did you mean 'lone'" in command(line, 2, graph="Source;Target\nloan;y")
 
 
+def test_every_misspelt_name_is_listed(command):
+    both = "No {0} 'loan'. Did you mean 'lone'? No {0} 'Y'. Did you mean 'y'?"
+    columns, variables = both.format("column"), both.format("variable")
+    assert columns in command("discover data.csv --columns a loan --drop Y", 2)
+    assert columns in command("discover data.csv --knowledge k", 2, k="no_causes: [loan, Y, loan]")
+    assert columns in command("fit data.csv --graph g --out model", 2, g="source,target\nloan,Y")
+    command("fit data.csv --out model")
+    assert variables in command("query model --treatment loan --outcome Y", 2)
+    assert variables in command("query model --do loan=1 --given Y=1", 2)
+    assert "No column 'qq', 'zz'. Choose from" in command("discover data.csv --drop qq zz", 2)
+
+
+def test_the_commands_choose_columns(command):
+    table().eval("copy = a").assign(set="").to_csv("data.csv", index=False)
+    edges, _ = command("discover data.csv --columns a,y --interventions set")
+    assert {*edges.source, *edges.target} == {"a", "y"}
+    command("fit data.csv --drop copy,set --drop lone --out model")
+    assert list(command("query model --rows 3")[0]) == ["a", "b", "y"]
+    line = "query model --do a=0 --counterfactual data.csv --columns y b a"
+    assert list(command(line)[0]) == ["y", "b", "a"]
+
+
 def test_a_low_threshold_still_gives_a_dag():
     with pytest.warns(UserWarning, match="Cut to keep the graph acyclic"):
         found = pce.discover(table(), method="gradient", threshold=0, steps=50)
@@ -165,6 +187,8 @@ def test_a_do_far_outside_the_data_is_answered_with_a_warning(command):
         ("query data.csv", "not a saved model"),
         ("query model --treatment a", "both --treatment and --outcome"),
         ("report data.csv --treatment A --outcome y --out page.html", "Did you mean 'a'"),
+        ("report data.csv --treatment a --outcome y --drop b,a --out page.html", "needs 'a'"),
+        ("query model --drop a", "columns of --counterfactual"),
         ("init .", "not empty"),
     ],
 )
@@ -181,9 +205,12 @@ def test_names_stay_text_and_a_report_needs_nothing_else(command, tmp_path):
     assert command("query model --do =SUM(A1)=2 --rows 3")[0]["'=SUM(A1)"].tolist() == [2] * 3
 
     question = ["--treatment", names[0], "--outcome", names[2], "--control", "0", "--treated", "1"]
+    table().set_axis(names, axis=1).assign(**{"left, out": 1}).to_csv("data.csv", index=False)
+    question += ["--drop", "left, out"]
     assert main(["report", "data.csv", *question, "--bootstrap", "2", "--out", "page.html"]) == 0
     page = (tmp_path / "page.html").read_text()
     assert not re.search(r"<script|<link|src=|@import", page)
+    assert "left, out" not in page
     assert "<svg" in page and all(name in unescape(page) for name in names)
     assert float(re.search(r"by (\S+) on average", page)[1]) == pytest.approx(1, abs=0.1)
 

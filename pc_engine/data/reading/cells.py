@@ -1,7 +1,9 @@
 """Columns of text, turned into numbers, Booleans and labels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -15,6 +17,7 @@ from .numbers import CURRENCY, MISSING, NO_NUMBER, NUMBER, among, bare, parsed
 
 # With this share of numbers, a column's other cells are strays and not labels.
 MOSTLY = 0.9
+Values: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
 
 
 class Column:
@@ -24,10 +27,12 @@ class Column:
         texts, codes: The distinct texts, and the place of each row's text among them.
         fits: For each decimal mark, which texts are numbers under it.
         marks: The decimal marks that some number allows alone, as 0.5 does and 1.234 does not.
+        notes: What `values` did that the user should know.
     """
 
     def __init__(self, name: str, cells: pa.Array, lines: np.ndarray) -> None:
         self.name, self.lines = name, lines
+        self.notes: list[str] = []
         encoded = cells.dictionary_encode()
         self.texts, self.codes = encoded.dictionary, np.asarray(encoded.indices)
         self.counts = np.bincount(self.codes)
@@ -40,18 +45,20 @@ class Column:
         self.marks = {m for m, fit in self.fits.items() if self.numeric and self._only(fit).any()}
 
     def values(
-        self, decimal: str | None, percent: str | None, doubt_points: bool, notes: list[str]
-    ) -> np.ndarray | pd.api.extensions.ExtensionArray:
-        """`decimal` settles what the column leaves open. `doubt_points` says that 1.234 is open."""
+        self, decimal: str | None, percent: str | None, usual: str | None, doubt_points: bool
+    ) -> Values:
+        """`usual` is the other columns' decimal mark. With `doubt_points`, 1.234 may be 1234."""
         if not self.numeric:
-            return self._labels(notes)
+            return self._labels()
         if self._is_code():
-            notes.append(f"Kept as text, for leading zeros or many digits: {self.name!r}.")
-            return self._spread(self.texts.to_pylist(), self.missing | self.no_number)
+            self.notes.append("Codes with leading zeros or many digits were kept as text")
+            codes = [text.removeprefix("'") for text in self.texts.to_pylist()]
+            # A model would read plain text that is all digits as numbers.
+            return pd.Categorical(self._spread(codes, self.missing | self.no_number))
         if self.no_number.any():
             marks = listed(self.texts.filter(self.no_number).to_pylist())
-            notes.append(f"Among numbers, {marks} was read as an empty cell: {self.name!r}.")
-        numbers = parsed(self.bare.filter(self.number), self._mark(decimal, doubt_points))
+            self.notes.append(f"{marks} was read as an empty cell")
+        numbers = parsed(self.bare.filter(self.number), self._mark(decimal, usual, doubt_points))
         if self.bare is not self.texts:
             numbers = self._in_one_unit(numbers, percent)
         if self.number.all():
@@ -63,7 +70,9 @@ class Column:
 
     def _is_numeric(self) -> bool:
         if not self.number.any():
-            return not (self.stray | self.no_number & matches(self.texts, r"\w+|\*")).any()
+            # With no number in sight, "none" is a label, and a * among blanks is a flag.
+            label = matches(self.texts, r"\w+|\*" if self.missing.any() else r"\w+")
+            return not (self.stray | self.no_number & label).any()
         numbers, strays = self.counts[self.number].sum(), self.counts[self.stray].sum()
         guarded = strays and matches(self.texts.filter(self.stray), "'+[-=+@].*").any()
         return bool(numbers >= MOSTLY * (numbers + strays) and not guarded)
@@ -88,26 +97,31 @@ class Column:
     def _both(self, one: np.ndarray, other: np.ndarray) -> str:
         return "{} in line {}, and {} in line {}".format(*self._example(one), *self._example(other))
 
-    def _mark(self, decimal: str | None, doubt_points: bool) -> str:
+    def _mark(self, decimal: str | None, usual: str | None, doubt_points: bool) -> str:
         if len(self.marks) > 1:
             both = self._both(*map(self._only, self.fits.values()))
             raise InputError(f"Column {self.name!r} has two decimal marks: {both}. Use one.")
         if mark := next(iter(self.marks), decimal):
             return mark
+        # Any mark that is left stands before three digits.
         comma, point = (self.number & matches(self.bare, f".*[{mark}].*") for mark in ",.")
-        if point.any() and not doubt_points:
-            # Money has no third decimal, and no program writes 12.500 beside 950.
-            money = matches(self.texts, f".*[{CURRENCY}].*")
+        if not (comma | point).any():
+            return "."
+        money = matches(self.texts, f".*[{CURRENCY}].*")  # It has no third decimal.
+        if usual:
+            unsure = money & (point if usual == "." else comma)
+        else:
+            # No program writes a fraction as 12.500 beside 950.
             padded = matches(self.bare, ".*0") & (self.number & ~point).any()
-            point &= money | padded
-        dollars = matches(self.texts, r"['(-]*[$£¥].*")  # These come with a decimal point.
-        if (unsure := comma & ~dollars | point).any():
+            dollars = matches(self.texts, r"['(-]*[$£¥].*")  # These go with a decimal point.
+            unsure = comma & ~dollars | point & (doubt_points | money | padded)
+        if unsure.any():
             text, line = self._example(unsure)
             raise InputError(
                 f"In line {line}, {self.name!r} is {text}, which may have decimals or thousands. "
                 "Give the decimal mark, '.' or ',', as `decimal` (--decimal)."
             )
-        return "."
+        return usual or "."
 
     def _in_one_unit(self, numbers: np.ndarray, percent: str | None) -> np.ndarray:
         signs = {sign: matches(self.texts, f".*[{sign}].*") for sign in (*CURRENCY, "%％")}
@@ -122,22 +136,22 @@ class Column:
         plain[self.number] &= numbers != 0
         if plain.any() and percent is None:
             raise InputError(
-                f"Column {self.name!r} has {self._both(marked, plain)}. Give `percent` (--percent): "
-                "'all' if both are per cent, or 'marked' if only the first is."
+                f"Column {self.name!r} has {self._both(marked, plain)}. Give `percent` "
+                "(--percent): 'all' if both are per cent, or 'marked' if only the first is."
             )
         return numbers / np.where(marked[self.number] | (percent == "all"), 100, 1)
 
-    def _labels(self, notes: list[str]) -> np.ndarray | pd.api.extensions.ExtensionArray:
+    def _labels(self) -> Values:
         """Spellings that differ in case or a full stop are one label."""
         labels, empty = [unguarded(text) for text in self.texts.to_pylist()], self.missing.copy()
         # Tetrad writes * and Stata . in an empty cell, but beside + or ** they are labels.
         signs = [i for i in np.flatnonzero(~empty) if not re.search(r"\w", labels[i])]
         if len(signs) == 1 < (~empty).sum() and (sign := labels[signs[0]]) in ("*", "."):
             empty[signs] = True
-            notes.append(f"Among labels, {sign!r} was read as an empty cell: {self.name!r}.")
+            self.notes.append(f"{sign!r} was read as an empty cell")
         commonest: dict[str, str] = {}
         rarer = []
-        for i in np.argsort(-self.counts, kind="stable")[: len(labels)].tolist():
+        for i in np.argsort(-self.counts, kind="stable").tolist():
             if not empty[i]:
                 spelling = commonest.setdefault(_key(labels[i]), labels[i])
                 if spelling != labels[i]:
@@ -147,10 +161,10 @@ class Column:
             truth = np.array([label == commonest.get("true") for label in labels])[self.codes]
             return pd.arrays.BooleanArray(truth, empty[self.codes]) if empty.any() else truth
         if rarer:
-            notes.append(f"In {self.name!r}, read as a commoner spelling: {listed(rarer)}.")
+            self.notes.append(f"{listed(rarer)} was read as a commoner spelling")
         return self._spread(labels, empty)
 
-    def _spread(self, labels: list[str], empty: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    def _spread(self, labels: list[str], empty: np.ndarray) -> Values:
         return pd.array(pa.array(labels, pa.large_string(), mask=empty).take(self.codes), "str")
 
 
@@ -164,11 +178,15 @@ def typed(
 ) -> pd.DataFrame:
     """One column's decimal mark settles the others', but a workbook's numbers have no mark."""
     marks = set().union(*(column.marks for column in columns if len(column.marks) == 1))
-    if decimal is None and separator and len(marks) == 1:
-        decimal = marks.pop()
+    usual = min(marks) if separator and len(marks) == 1 else None
     doubt_points = separator in (";", "") or "," in marks
     by_name = {column.name: column for column in columns}
-    values = {name: by_name[name].values(decimal, percent, doubt_points, notes) for name in wanted}
+    values = {name: by_name[name].values(decimal, percent, usual, doubt_points) for name in wanted}
+    places = defaultdict(list)
+    for column in columns:
+        for note in column.notes:
+            places[note].append(column.name)
+    notes += [f"{note} in {listed(names)}." for note, names in places.items()]
     return pd.DataFrame(values, copy=False)
 
 

@@ -31,14 +31,14 @@ class Grid:
 
     @classmethod
     def of(cls, rows: Iterable[list[str]]) -> Self:
-        rows, parts, widths, widest = iter(rows), [], [], 0
+        rows, parts, widths, widest = iter(rows), [], list[int](), 0
         while batch := list(islice(rows, BATCH)):
             widths += map(len, batch)
             check_shape(len(widths), widest := max(widest, *map(len, batch)))
             parts.append(pc.utf8_trim_whitespace(pa.array(batch, pa.list_(pa.string())).values))
         # The last cell is empty, and stands for every cell that a short row lacks.
         cells = pa.concat_arrays([*parts, pa.array([""])])
-        counts = np.array(widths, int)
+        counts = np.array(widths, np.int64)
         return cls(cells, counts.cumsum() - counts, counts, np.arange(1, len(counts) + 1))
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Find the table in a grid of cells. Each line becomes a row, is named as skipped, or is refused."""
+"""Find the table in a grid. Each line becomes a row, is named as skipped, or is refused."""
 
 from collections import Counter
 
@@ -13,7 +13,7 @@ from .numbers import is_empty_mark, is_number
 
 # The header is sought in this many rows at the top, and statistics in this many at the end.
 HEAD, TAIL = 100, 12
-RULE = r"[-=:+_ ]{3,}|```\w*"
+RULE = r"-+|[-=:+_ ]{3,}|```\w*"
 REMARK = r"(?i)(sources?|notes?): .*"
 TOTAL = r"(grand |sub-?)?totals?"
 SUMMARY = rf"{TOTAL}|sum|average|avg|mean|median|(standard|std\.?|st\.?) ?(dev(iation)?|error)"
@@ -100,10 +100,15 @@ def _header(head: Grid, notes: list[str]) -> int:
             f"Lines {lines[row - 1]} and {lines[row]} both look like headers. Give the number of "
             "the one with the names as `header` (--header)."
         )
-    if row < 0 and words[0] and numbers[0]:
+    # With no words over numbers to go by, a title passes for names, and one name for a title.
+    title = not numeric.any() and len(lines) > 2 and lines[1] - lines[0] > lines[2] - lines[1]
+    one_name = bool(usual == 2 and lines[0] - 1 in head.lines[head.widths == 1])
+    if row < 0 and (title or one_name or (words[0] and numbers[0])):
         raise InputError(
-            f"Line {lines[0]} may be the header or a row. Give `header` (--header): the number of "
-            "the line with the names, or 0 if there is none."
+            f"Line {lines[0]} may or may not be the header. Give `header` (--header): the number "
+            "of the line with the names, or 0 if there is none."
+            + " If there is only one column, give a tab as `separator` (--separator)."
+            * one_name
         )
     if row < 0 and not (words[0] or _reads_as_names(text, numeric)):
         notes.append("The first row looks like data, so the columns are called X1, X2 and so on.")
@@ -199,7 +204,9 @@ def _names(header: list[str], rows: Grid, notes: list[str]) -> list[str]:
             notes.append("The header is one name short, so the first column names the rows.")
             names = ["", *names[:-1]]
     places = {j: i for i, j in enumerate(used)}
-    return [name or (f"Unnamed: {places[j]}" if j in places else "") for j, name in enumerate(names)]
+    return [
+        name or (f"Unnamed: {places[j]}" if j in places else "") for j, name in enumerate(names)
+    ]
 
 
 def _check_widths(rows: Grid, width: int, aligned: bool, notes: list[str]) -> None:

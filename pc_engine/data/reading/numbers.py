@@ -43,7 +43,7 @@ def is_number(cells: pa.Array) -> np.ndarray:
 
 def bare(cells: pa.Array) -> pa.Array:
     """Take off signs of currency and per cent, and write a minus as a leading -."""
-    if matches(cells, r"-?[\w.,*?]*").all():
+    if matches(cells, r"-?[\w.,*?]*([-+]\d+)?").all():
         return cells
     if (wide := matches(cells, ".*[！-～].*")).any():
         cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)

@@ -13,12 +13,13 @@ import pandas as pd
 from clevercsv import Detector
 
 from ...errors import InputError
-from .grid import Grid, named
-from .limits import check_shape
+from .grid import Grid, matches, named
+from .limits import MAX_COLUMNS, check_shape
 
 SEPARATORS = "\t;|, "
 # The dialect is judged on this many lines, or on fewer if they would pass this many characters.
 SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
+LONGEST_LINE = 40 * MAX_COLUMNS
 GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 SETTLE_QUOTES = (
     """Give `quote` (--quote): 'none' if quote marks are text, or '"' if they enclose cells."""
@@ -45,9 +46,11 @@ def split(
 
 def _separator(sample: list[str]) -> str:
     enough = max(5, SAMPLE_CHARACTERS // max(map(len, sample)))
-    # CleverCSV would take each space of the padding for a separator.
-    sample = [re.sub(r" ?([\t;|,]) ?", r"\1", re.sub(" +", " ", x.strip(" "))) for x in sample]
-    dialect = Detector().detect("\n".join(sample[:enough]), delimiters=list(SEPARATORS))
+    text = "\n".join(line[:LONGEST_LINE].strip(" ") for line in sample[:enough])
+    # CleverCSV takes each space of padding for a separator, and quadratic time on a long word.
+    text = re.sub(r" ?([\t;|,]) ?", r"\1", re.sub(" +", " ", text))
+    text = re.sub(r"""[^\s;|,"']{60,}""", "word", text)
+    dialect = Detector().detect(text, delimiters=list(SEPARATORS))
     if dialect is None:
         raise InputError("More than one separator fits. Give yours as `separator` (--separator).")
     return dialect.delimiter or ","
@@ -118,24 +121,27 @@ def _aligned(lines: list[str], sample: list[str], quote: str | None, notes: list
     """Cut at spaces, or at wider gaps if cells have spaces. Empty cells need their positions."""
     by_space = _commonest(len(row) for row in _reader(map(str.strip, sample), " ", quote))
     by_gap = _commonest(len(GAP.split(line)) for line in sample)
+    # The words of a comment are no cells, but a header's first name may be #.
+    top = int(len(lines[0].split()) == by_space[1])
+    lines = [*lines[:top], *("#" if line.startswith("# ") else line for line in lines[top:])]
     if by_gap[1] > 1 and by_gap[0] >= by_space[0]:
         grid = _cut([GAP.sub("\t", line.strip()) for line in lines], "\t", quote, notes)
     else:
         grid = _cut([line.strip() for line in lines], " ", quote, notes)
-    grid = grid[grid.widths > 0]
-    width = _commonest(grid.widths.tolist())[1]
-    first, last = np.flatnonzero(grid.widths == width)[[0, -1]]
-    while last + 1 < len(grid) and "  " in lines[grid.lines[last + 1] - 1]:
+    rows = grid[(grid.widths > 1) | ~matches(grid.column(0), "#?")]
+    width = _commonest(rows.widths.tolist())[1]
+    first, last = np.flatnonzero(rows.widths == width)[[0, -1]]
+    while last + 1 < len(rows) and "  " in lines[rows.lines[last + 1] - 1]:
         last += 1
-    if (grid.widths[first : last + 1] == width).all():
+    if not len(odd := rows.lines[first : last + 1][rows.widths[first : last + 1] != width]):
         return grid
-    odd = grid.lines[first:][grid.widths[first:] != width][0]
-    first -= bool(first and grid.widths[first - 1] >= width - 1)
-    block = "\n".join(lines[number - 1] for number in grid.lines[first : last + 1])
-    fixed = pd.read_fwf(
-        io.StringIO(block), header=None, dtype=str, na_filter=False, infer_nrows=len(lines)
-    )
-    if fixed.shape[1] < width or fixed.stack().str.contains("  ").any():
-        raise InputError(f"Line {odd} does not have {width} cells. Write NA in empty ones.")
-    above, below = map(grid.row, range(first)), map(grid.row, range(last + 1, len(grid)))
-    return replace(Grid.of([*above, *fixed.to_numpy().tolist(), *below]), lines=grid.lines)
+    first -= bool(first and rows.widths[first - 1] >= width - 1)
+    numbers = rows.lines[first : last + 1].tolist()
+    block = io.StringIO("\n".join(lines[number - 1] for number in numbers))
+    fixed = pd.read_fwf(block, header=None, dtype=str, na_filter=False, infer_nrows=len(numbers))
+    halved = fixed.iloc[0, 1:].eq("").any()  # Spaces inside cells lie above each other.
+    if fixed.shape[1] < width or halved or fixed.stack().str.contains("  ").any():
+        raise InputError(f"Line {odd[0]} does not have {width} cells. Write NA in empty ones.")
+    placed = dict(zip(numbers, fixed.to_numpy().tolist(), strict=True))
+    cells = (placed.get(number) or grid.row(i) for i, number in enumerate(grid.lines))
+    return replace(Grid.of(cells), lines=grid.lines)
