@@ -39,7 +39,7 @@ notice(results, workspace)
 # decide its graph. Ours lowers the same energy over *orders* of the variables, which allow no
 # cycle, and gives each variable a precision of its own:
 #
-# $$\sum_v n \log \hat\sigma^2_{v \mid \mathrm{parents}} + \text{price} \times \text{edges}.$$
+# $$\sum_v n \log \hat\sigma^2_{v \mid \mathrm{parents}} + \text{penalty} \times \text{edges}.$$
 #
 # That is free of units, and finds an equivalence class. It then tries three further assumptions,
 # and keeps one only if the likelihood supports it: curved effects, non-Gaussian noise, and one
@@ -103,7 +103,7 @@ show_table(options.to_frame(), folded="The rivals' options")
 #
 # The whole chapter is our addition. The default was developed on synthetic graphs with seeds from
 # 100, and on samples of ECOLI70 and MAGIC-NIAB with those seeds. Nothing was changed for Sachs or
-# the light tunnel. One look at two reported seeds led to a last change, of the price of an edge and
+# the light tunnel. One look at two reported seeds led to a last change, of an edge's penalty and
 # of the test for equal noise, which was then worked out on those other seeds. Slow rivals run on
 # fewer seeds or regimes, as the tables show.
 
