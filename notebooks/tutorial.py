@@ -64,7 +64,9 @@ display(show.columns(table), show.rows(table.head()))
 # ## The graph
 #
 # An arrow says that one column is a direct cause of another, and *why* says what directs it.
-# *Weight* is the slope of a straight line. Distrust an edge whose *stability* is well below 1.
+# Unless that is your knowledge or an intervention, the direction is a guess, and on real tables
+# often a wrong one. *Weight* is the slope of a straight line. Distrust an edge whose *stability* is
+# well below 1.
 
 # %% [markdown] tags=["book-only"]
 # Data alone leave some directions open and get others wrong, so say what you know. The example's

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from .data.tables import Table, as_frame
-from .discovery.result import Discovery
 from .effects.estimates import Effect
 from .effects.questions import Analysis
 from .errors import InputError, check_count, check_names, listed
-from .graphs.acyclic import check_dag
+from .graphs.sources import GraphLike, as_graph
 from .scm import answers, checks, equations, fitting, sampling, storage
 from .scm.energies import Continuous
 from .scm.fitting import Fit
@@ -42,7 +41,7 @@ class CausalModel:
 
     def __init__(
         self,
-        graph: Discovery | nx.DiGraph,
+        graph: GraphLike,
         *,
         mechanism: str = "auto",
         recipe: str = "default",
@@ -50,14 +49,13 @@ class CausalModel:
         seed: int = 0,
         device: Any = "cpu",
     ) -> None:
-        dag = graph.dag if isinstance(graph, Discovery) else graph
-        check_dag(dag)
+        self._graph = as_graph(graph).oriented()
         check_names([mechanism], ("auto", *FORMS), "mechanism")
         check_names([recipe], ("default", *RECIPES), "recipe")
         check_count("seed", seed, least=0)
         self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
         self._training = Training.of(recipe, mechanism, epochs, device)
-        self._dag, self._seed = nx.DiGraph(dag), int(seed)
+        self._seed = int(seed)
         self._result: Fit | Callable[[], Fit] | None = None
 
     def fit(self, table: Table) -> Self:
@@ -152,6 +150,8 @@ class CausalModel:
     ) -> Effect:
         """Return the average effect of `treatment` on `outcome`, with its 95% interval.
 
+        Look at `settled` first: on a found graph, the answer may rest on a guessed direction.
+
         Arguments:
             control, treated: The two values compared. By default they are the treatment's two
                 commonest labels, or its quartiles.
@@ -162,8 +162,7 @@ class CausalModel:
         fit, given = self._fit, {} if given is None else given
         if not isinstance(given, Mapping):
             raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
-        dag = self._dag.subgraph(fit.schema.names)
-        analysis = Analysis(fit, dag, self._form, self._seed)
+        analysis = Analysis(fit, self._graph.among(fit.schema.names), self._form, self._seed)
         ends = fit.schema[treatment], fit.schema[outcome]
         effect = analysis.effect(*ends, (control, treated), given, label)
         _warn(effect.notes if effect.range != (0, 0) else ())
@@ -211,7 +210,7 @@ class CausalModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model for `load`. The file holds the training rows, which `effect` needs."""
-        storage.write(path, self._fit, self._dag, self._options | {"seed": self._seed})
+        storage.write(path, self._fit, self._graph, self._options | {"seed": self._seed})
 
     @property
     def _fit(self) -> Fit:
@@ -220,6 +219,10 @@ class CausalModel:
         if callable(self._result):
             self._result = self._result()
         return self._result
+
+    @property
+    def _dag(self) -> nx.DiGraph:
+        return self._graph.dag
 
     @property
     def _form(self) -> str:
@@ -263,8 +266,9 @@ class CausalModel:
 
 def load(path: str | PathLike[str]) -> CausalModel:
     """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it."""
-    fit, dag, options = storage.read(path)
-    model = CausalModel(dag, **options)
+    fit, graph, options = storage.read(path)
+    model = CausalModel(graph, **options)
+    model._graph = graph  # With its undirected edges as they were fitted.
     model._start(fit)
     return model
 

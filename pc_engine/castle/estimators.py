@@ -109,6 +109,7 @@ class _Castle(BaseEstimator):
         self.notes_ = (*encoding.notes, *naming.cut(found.dag))
         for note in encoding.notes:
             warnings.warn(note, stacklevel=2)
+        as_knowledge(self.knowledge).mark_found(self.graph_)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -161,4 +161,5 @@ def _effect_row(question: dict[str, Any], effect: dict[str, Any]) -> pd.DataFram
     row |= {name: effect[name] for name in ("control", "treated", "label", "value", "low", "high")}
     row |= dict(zip(["range_low", "range_high"], effect["range"], strict=True))
     row["open_edges"] = "; ".join(f"{one} - {other}" for one, other in effect["open_edges"])
+    row["settled"] = effect["settled"]
     return pd.DataFrame([row])

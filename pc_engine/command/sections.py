@@ -74,13 +74,22 @@ def effect(found: Effect, treatment: Hashable, outcome: Hashable, subgroup: dict
         for name, x in subgroup.items()
     ]
     where = f", where {' and '.join(conditions)}" if conditions else ""
-    sentence = (
-        f"Setting {treatment} to {_cell(found.treated)} instead of {_cell(found.control)} changes "
+    change = (
+        f"{treatment} to {_cell(found.treated)} instead of {_cell(found.control)} changes "
         f"{what} by {_number(found.value)} on average{where} "
         f"(95% interval: {_number(found.low)} to {_number(found.high)})."
     )
+    if found.settled:
+        headline, guess = f"Setting {change}", ""
+    else:
+        least, most = map(_number, found.range)
+        headline = (
+            f"The effect of {treatment} on {outcome} is not settled: the answers run from "
+            f"{least} to {most}."
+        )
+        guess = paragraph(f"The best guess is that setting {change}")
     notes = "".join(paragraph(note, caution=True) for note in found.notes)
-    return Markup(f"<p><b>{escape(sentence)}</b></p>{notes}")
+    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}")
 
 
 def checks(found: Checks) -> Markup:

@@ -1,6 +1,7 @@
 """The entry point of discovery: check the input, search, and return a named graph."""
 
 import warnings
+from collections.abc import Hashable, Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -102,10 +103,10 @@ def _by_order(
     used, notes = variables.used, list(variables.notes)
     known = knowledge.constraints(table.columns).among(list(table.columns), used)
     intervened = intervened_cells(table, interventions)[used].to_numpy()
-    dag = nx.empty_graph(table.columns, nx.DiGraph)
+    dag = _without_edges(table.columns)
     weights = pd.DataFrame(0.0, table.columns, table.columns)
     if len(used) < 2:
-        return Discovery(dag, weights, tuple(notes)), notes
+        return Discovery(dag, weights, tuple(notes), knowledge), notes
     levels = [len(variables.levels.get(name, ())) for name in used]
     _check_size(columns := sum(max(1, count - 1) for count in levels), "columns and labels")
     if (targets := intervened.any(axis=0).sum()) * columns**2 > MAX_COVARIANCES:
@@ -140,7 +141,15 @@ def _by_order(
         dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
     places = table.columns.get_indexer(used)
     weights.iloc[places, places] = found.weights
-    return Discovery(dag, weights, (*notes, *(ASSUMED[name] for name in found.assumed))), notes
+    assumed = (ASSUMED[name] for name in found.assumed)
+    return Discovery(dag, weights, (*notes, *assumed), knowledge), notes
+
+
+def _without_edges(names: Iterable[Hashable]) -> nx.DiGraph:
+    """The mark `found` keeps a model from taking this graph for the user's own."""
+    dag = nx.DiGraph(found=True)
+    dag.add_nodes_from(names)
+    return dag
 
 
 def _check_size(count: int, what: str) -> None:
@@ -166,8 +175,7 @@ def _by_gradient(table: Table, seed: int, options: dict[str, Any]) -> tuple[Disc
         check_independent(rows.loc[:, varying])
         weights[np.ix_(varying, varying)] = search.weights(rows.to_numpy()[:, varying], seed)
 
-    dag = nx.DiGraph()
-    dag.add_nodes_from(names := list(rows.columns))
+    dag = _without_edges(names := list(rows.columns))
     strong = np.argwhere(np.abs(weights) > search.threshold)
     dag.add_weighted_edges_from((names[i], names[j], float(weights[i, j])) for i, j in strong)
     if cut := break_cycles(dag):

@@ -1,6 +1,6 @@
 """What discovery returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,8 @@ import pandas as pd
 from ..errors import check_names
 from ..files import write_text
 from ..graphs import exports
+from ..graphs.graph import CausalGraph
+from ..graphs.knowledge import Knowledge
 
 # A layout takes longer than the search beyond this, and nobody can read it.
 DRAWN_EDGES = 150
@@ -31,6 +33,10 @@ class Discovery:
     dag: nx.DiGraph
     weights: pd.DataFrame = field(repr=False)
     notes: tuple[str, ...] = ()
+    _knowledge: Knowledge | None = field(default=None, repr=False)
+
+    def __causal_graph__(self) -> CausalGraph:
+        return replace(CausalGraph.from_networkx(self.dag), found=True, knowledge=self._knowledge)
 
     @property
     def edges(self) -> pd.DataFrame:

@@ -1,70 +1,85 @@
-"""The graphs that fit the data as well as the one found, and give another effect.
+"""What a graph leaves open about an effect.
 
-Among them an effect depends only on the treatment's parents (Maathuis et al. 2009).
+Among the graphs that fit, it depends only on the treatment's parents (Maathuis et al. 2009).
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations, product
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import networkx as nx
 
 from ..errors import InputError, listed
+from ..graphs.equivalence import Pair, adds_a_collider, consistent_extension
+from ..graphs.graph import KNOWLEDGE, CausalGraph, Kind
+from ..graphs.knowledge import Knowledge
 
-Edge = tuple[Hashable, Hashable]
+# All 2⁸ ways of directing this many edges are tried.
 MAX_OPEN = 8
 
 
-def edges_that_matter(dag: nx.DiGraph, treatment: Hashable, outcome: Hashable) -> list[Edge]:
-    """Return the open edges that could begin a directed path from `treatment` to `outcome`."""
-    undirected = _undirected(dag)
-    possible = nx.DiGraph([*dag.edges, *(edge[::-1] for edge in undirected)])
-    possible.add_node(outcome)
-    possible.remove_nodes_from([treatment])
-    leading = nx.ancestors(possible, outcome) | {outcome}
-    edges = [edge for edge in undirected if treatment in edge and leading.intersection(edge)]
-    if len(edges) > MAX_OPEN:
-        raise InputError(
-            f"The effect depends on {len(edges)} open edges, and at most {MAX_OPEN} can be tried. "
-            f"Give `discover` the direction of some: {listed(edges)}."
+@dataclass(frozen=True)
+class Doubts:
+    """What is certain, and what is a guess, in a `graph` without hidden causes."""
+
+    graph: CausalGraph
+
+    @cached_property
+    def known(self) -> nx.DiGraph:
+        """The arrows that are no guess."""
+        known = nx.empty_graph(self.graph.nodes, nx.DiGraph)
+        known.add_edges_from(edge.ends for edge in self.graph.edges if self.graph.is_known(edge))
+        return known
+
+    @cached_property
+    def open_edges(self) -> list[Pair]:
+        """The edges of `graph.dag` that could be turned round."""
+        return [edge for edge in self.graph.dag.edges if not nx.has_path(self.known, *edge)]
+
+    @cached_property
+    def possible(self) -> nx.DiGraph:
+        """`graph.dag`, with its open edges both ways."""
+        return nx.compose(self.graph.dag, nx.DiGraph(self.open_edges).reverse())
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        """What the search was told. Of that, a graph's file keeps only the arrows."""
+        arrows = [e.ends for e in self.graph.edges if self.graph.is_known(e) and e.why == KNOWLEDGE]
+        return self.graph.knowledge or Knowledge(require=arrows)
+
+    def rule_out_path(self, source: Hashable, target: Hashable) -> bool:
+        """Whether the user's own graph, or their knowledge, says that there is no directed path."""
+        if self.graph.found:
+            return self.knowledge.rules_out_path(source, target, self.graph.nodes)
+        return nx.has_path(self.known, target, source) or not nx.has_path(
+            self.possible, source, target
         )
-    return edges
 
+    def edges_that_matter(self, treatment: Hashable, outcome: Hashable) -> list[Pair]:
+        """Return the open edges that could begin a directed path from `treatment` to `outcome`."""
+        leading = nx.ancestors(nx.restricted_view(self.possible, [treatment], []), outcome)
+        leading.add(outcome)
+        return [e for e in self.open_edges if treatment in e and leading.intersection(e)]
 
-def graphs_that_fit(dag: nx.DiGraph, edges: Sequence[Edge]) -> Iterator[nx.DiGraph]:
-    """Yield one DAG for each way of directing `edges` that makes no cycle and no new collider."""
-    rest = [edge for edge in _undirected(dag) if edge not in edges]
-    for directions in product(*[(edge, edge[::-1]) for edge in edges]):
-        partial = nx.DiGraph(dag)
-        partial.remove_edges_from(edges)
-        partial.add_edges_from([*directions, *(edge[::-1] for edge in rest)])
-        if (whole := _extended(partial)) is not None and _colliders(whole) <= _colliders(dag):
-            yield whole
+    def could_be_reversed(self, treatment: Hashable, outcome: Hashable) -> bool:
+        """Whether the outcome could be a cause of the treatment."""
+        return nx.has_path(self.possible, outcome, treatment) and not (
+            nx.has_path(self.known, treatment, outcome) or self.rule_out_path(outcome, treatment)
+        )
 
-
-def _undirected(dag: nx.DiGraph) -> list[Edge]:
-    return [edge[:2] for edge in dag.edges(data="directed", default=True) if not edge[2]]
-
-
-def _extended(partial: nx.DiGraph) -> nx.DiGraph | None:
-    """Direct the edges that run both ways, by taking sinks away (Dor and Tarsi 1992)."""
-    whole, skeleton = nx.empty_graph(partial, nx.DiGraph), partial.to_undirected()
-
-    def is_sink(node: Hashable) -> bool:
-        around = set(partial.pred[node])
-        return all(n in around and around - {n} <= set(skeleton[n]) for n in partial.succ[node])
-
-    while partial:
-        if not (sinks := list(filter(is_sink, partial))):
-            return None
-        whole.add_edges_from(partial.in_edges(sinks[0]))
-        partial.remove_node(sinks[0])
-    return whole
-
-
-def _colliders(dag: nx.DiGraph) -> set[tuple[Hashable, frozenset[Hashable]]]:
-    return {
-        (node, frozenset((one, other)))
-        for node in dag
-        for one, other in combinations(dag.pred[node], 2)
-        if not (dag.has_edge(one, other) or dag.has_edge(other, one))
-    }
+    def graphs_that_fit(self, edges: Sequence[Pair]) -> Iterator[nx.DiGraph]:
+        """Yield one DAG for each way of directing `edges` with no cycle and no new collider."""
+        if len(edges) > MAX_OPEN:
+            raise InputError(
+                f"The effect depends on {len(edges)} undirected edges, and at most {MAX_OPEN} can "
+                f"be tried. Direct some of them: {listed(edges)}."
+            )
+        arrows = self.graph.pairs(Kind.DIRECTED)
+        rest = [e for e in self.graph.dag.edges if e not in edges and not self.known.has_edge(*e)]
+        for directions in product(*[(edge, edge[::-1]) for edge in edges]):
+            chosen = consistent_extension([*arrows, *directions], rest)
+            if chosen is not None and not (chosen and adds_a_collider(chosen, arrows)):
+                dag = nx.empty_graph(self.graph.nodes, nx.DiGraph)
+                dag.add_edges_from(chosen)
+                yield dag

@@ -29,9 +29,12 @@ class Effect:
 
     Attributes:
         value: The effect in the model's own graph; for a category, on the probability of `label`.
+            If that graph has no path, but might be wrong there, it is the best guess given that
+            the outcome does not cause the treatment.
         low, high: Its 95% interval. It covers chance in the rows, not a wrong graph.
-        range: The least and greatest effect over the graphs that fit the data equally well.
-        open_edges: The undirected edges on which that range depends.
+        settled: False if a guessed arrow, an undirected edge or a missed edge could change it.
+        range: The least and greatest of the answers that those allow.
+        open_edges: The guessed or undirected edges on which that range depends.
         notes: What a reader of the number should know.
     """
 
@@ -44,10 +47,16 @@ class Effect:
     treated: Any
     label: Any
     notes: tuple[str, ...]
+    settled: bool = True
 
     def __repr__(self) -> str:
-        line = f"Effect: {self.value:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"
-        return "\n".join([line, *self.notes])
+        estimate = f"{self.value:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"
+        if self.settled:
+            return "\n".join([f"Effect: {estimate}", *self.notes])
+        lead = (
+            f"Effect: not settled. The answers run from {self.range[0]:.4g} to {self.range[1]:.4g}"
+        )
+        return "\n".join([lead, f"Best guess: {estimate}", *self.notes])
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,10 @@ class Contrast:
     values: tuple[np.ndarray, np.ndarray]
     label: int
     seed: int
+
+    @property
+    def names(self) -> tuple[Hashable, Hashable]:
+        return self.treatment.name, self.outcome.name
 
     def between(self, dag: nx.DiGraph) -> set[Hashable]:
         """Return the variables that carry the effect, the outcome among them."""
@@ -91,8 +104,6 @@ class Contrast:
         self, fit: Fit, path: Sequence[Equation], facts: np.ndarray, effects: np.ndarray
     ) -> float:
         """A Bayesian bootstrap of the weights, plus the chance in which rows were averaged."""
-        if not path:
-            return 0.0
         rng, count = np.random.default_rng(self.seed), len(fit.rows)
         some, answered = rng.permutation(count)[:REFIT_ROWS], rng.permutation(facts)[:ANSWERED_ROWS]
         states = [fit.completed(draw)[some] for draw in range(len(fit.draws))]

@@ -1,32 +1,49 @@
 """From a user's question about an effect to its answer."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, listed
+from ..graphs.equivalence import Pair
+from ..graphs.graph import CausalGraph
 from ..scm.columns import Column
 from ..scm.equations import Equation
 from ..scm.fitting import Fit, families
 from ..scm.sampling import PARTICLES, sample
 from ..scm.selection import choose
-from .alternatives import Edge, edges_that_matter, graphs_that_fit
+from .adjustment import Adjustment
+from .alternatives import Doubts
 from .estimates import Contrast, Effect
 
 # A subgroup with fewer rows than this is drawn from the model instead.
 FEWEST_ROWS = 30
+UNRECORDED = (
+    "This model's file does not say whether the graph is your own. If `discover` found it, its "
+    "arrows may be guesses: fit the model again."
+)
+
+
+class Answer(NamedTuple):
+    """A `value` with half its interval, the `others` that the `edges` allow, and the `notes`."""
+
+    value: float
+    half: float
+    others: list[float]
+    edges: list[Pair]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A `fit` of `dag`, some of whose edges may not be `directed`. New mechanisms have `form`."""
+    """A `fit` of `graph.dag`. New mechanisms have `form`."""
 
     fit: Fit
-    dag: nx.DiGraph
+    graph: CausalGraph
     form: str
     seed: int
 
@@ -49,26 +66,90 @@ class Analysis:
         )
         label, place = _label(outcome, label)
         contrast = Contrast(treatment, outcome, (first, second), place, self.seed)
-        facts, between = self._subgroup(given), contrast.between(self.dag)
+        facts, doubts = self._subgroup(given), Doubts(self.graph)
+        if doubts.rule_out_path(treatment.name, outcome.name):
+            subject = "Your knowledge allows" if self.graph.found else "The graph has"
+            notes = [f"{subject} no directed path from {treatment.name!r} to {outcome.name!r}."]
+            notes += [UNRECORDED] if self.graph.found is None else []
+            return Effect(0.0, 0.0, 0.0, (0.0, 0.0), (), control, treated, label, (*notes,))
+
+        value, half, others, edges, notes = self._answer(contrast, doubts, facts, given)
+        notes += treatment.caution(np.append(first, second)) + contrast.overlap(fit, facts)
+        interval, extent = (
+            (value - half, value + half),
+            (min([value, *others]), max([value, *others])),
+        )
+        return Effect(
+            value, *interval, extent, (*edges,), control, treated, label, (*notes,), not others
+        )
+
+    def _answer(
+        self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
+    ) -> Answer:
+        """Answer from the fitted equations, and then ask what other directions would give."""
+        fit, (treatment, outcome) = self.fit, contrast.names
+        edges, between = doubts.edges_that_matter(*contrast.names), contrast.between(self.graph.dag)
+        if not between:
+            return self._without_a_path(contrast, doubts, facts, given)
         path = [equation for equation in fit.equations if equation.column.name in between]
         effects = contrast.of_rows(path, facts)
         value, half = float(effects.mean()), contrast.half_interval(fit, path, facts, effects)
 
-        notes = treatment.caution(np.append(first, second)) + contrast.overlap(fit, facts)
-        if not path:
-            notes = [f"The graph has no directed path from {treatment.name!r} to {outcome.name!r}."]
-        edges = edges_that_matter(self.dag, treatment.name, outcome.name)
-        ends = [value, *self._other_effects(contrast, edges, facts)]
-        if edges := edges if min(ends) < max(ends) else []:
-            notes.append(
-                f"The data leave open the direction of "
-                f"{', '.join(f'{one!r} – {other!r}' for one, other in edges)}. Over the graphs "
-                f"that fit, the effect runs from {min(ends):.4g} to {max(ends):.4g}."
-            )
-        extent = min(ends), max(ends)
-        return Effect(
-            value, value - half, value + half, extent, (*edges,), control, treated, label, (*notes,)
+        uncertain = edges or [edge for edge in doubts.open_edges if between.intersection(edge)]
+        # The user's undirected edges stand for an equivalence class, if they can.
+        dags = list(doubts.graphs_that_fit(edges)) if uncertain and not self.graph.found else []
+        if dags or not uncertain:
+            others = [x for x in self._other_effects(contrast, dags, edges, facts) if x != value]
+        else:
+            adjustment = Adjustment.of(fit, contrast, facts, self.form)
+            always, optional = self._covariates(contrast, doubts, given)
+            others = [adjustment.value(c) for c in adjustment.extremes(always, optional)]
+            if edges:
+                others += [0.0] if doubts.could_be_reversed(treatment, outcome) else []
+            elif abs(others[0] - value) > adjustment.half_interval(always):
+                edges = uncertain  # The treatment's parents are known, but the rest misleads.
+            else:
+                others = []
+        if not others:
+            return Answer(value, half, [], [], [])
+        return Answer(value, half, others, edges, [_unsettled([value, *others], edges)])
+
+    def _without_a_path(
+        self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
+    ) -> Answer:
+        """Give the best guess, supposing that the outcome does not cause the treatment."""
+        dag, (treatment, outcome) = self.graph.dag, contrast.names
+        adjustment = Adjustment.of(self.fit, contrast, facts, self.form)
+        always, optional = self._covariates(contrast, doubts, given)
+        if nx.has_path(dag, outcome, treatment):
+            # The arrows here are wrong, then. What lay between the two carries the effect, and any
+            # other neighbour is taken for a common cause.
+            mediators = nx.descendants(dag, outcome) & nx.ancestors(dag, treatment)
+            covariates = always.union(n for n in optional if n not in mediators)
+        else:
+            covariates = always.union(n for n in optional if dag.has_edge(n, treatment))
+        value, edges = adjustment.value(covariates), doubts.edges_that_matter(treatment, outcome)
+        others = [0.0, *map(adjustment.value, adjustment.extremes(always, optional))]
+        adjusted = listed(n for n in self.fit.schema.names if n in covariates) or "nothing"
+        note = (
+            f"The fitted graph has no directed path from {treatment!r} to {outcome!r}, but that "
+            "rests on an uncertain direction or a missed edge. The best guess supposes that "
+            f"{outcome!r} does not cause {treatment!r}, and adjusts for {adjusted}."
         )
+        half = adjustment.half_interval(covariates)
+        return Answer(value, half, others, edges, [_unsettled([value, *others], edges), note])
+
+    def _covariates(
+        self, contrast: Contrast, doubts: Doubts, given: Mapping[Any, Any]
+    ) -> tuple[frozenset[Hashable], list[Hashable]]:
+        """Return what to adjust for in any case, and the neighbours that may be parents."""
+        dag, (treatment, outcome) = self.graph.dag, contrast.names
+        edges = doubts.edges_that_matter(treatment, outcome)
+        optional = [node for edge in edges for node in edge if node not in contrast.names]
+        earlier = [node for node in dag.pred[outcome] if doubts.rule_out_path(treatment, node)]
+        subgroup = set(given) - nx.descendants(dag, treatment) - nx.descendants(dag, outcome)
+        always = frozenset([*dag.pred[treatment], *earlier, *subgroup])
+        return always.difference(optional, contrast.names), optional
 
     def _subgroup(self, given: Mapping[Any, Any]) -> np.ndarray:
         """Return the training rows that meet `given`, or rows like them from the model."""
@@ -95,13 +176,13 @@ class Analysis:
         return rows
 
     def _other_effects(
-        self, contrast: Contrast, edges: list[Edge], facts: np.ndarray
+        self, contrast: Contrast, dags: list[nx.DiGraph], edges: list[Pair], facts: np.ndarray
     ) -> list[float]:
         fit, state, effects = self.fit, self.fit.completed(), []
         known: dict[tuple[int, ...], Equation] = {
             (e.position, *e.parents): e for e in fit.equations
         }
-        for dag in graphs_that_fit(self.dag, edges) if edges else ():
+        for dag in dags:
             if all(dag.has_edge(*edge) for edge in edges):
                 continue
             between = contrast.between(dag)
@@ -113,6 +194,17 @@ class Analysis:
                     path.append(known[key])
             effects.append(float(contrast.of_rows(path, facts).mean()))
         return effects
+
+
+def _unsettled(answers: list[float], edges: list[Pair]) -> str:
+    extent = f"the effect runs from {min(answers):.4g} to {max(answers):.4g}"
+    if not edges:
+        return f"Not settled: a search can miss a weak edge, and with that {extent}."
+    pairs = ", ".join(f"{one!r} – {other!r}" for one, other in edges)
+    return (
+        f"Not settled: the data leave open the direction of {pairs}, and with that {extent}. "
+        "Say which comes first, in your knowledge or your own graph."
+    )
 
 
 def _usual_values(column: Column, values: np.ndarray) -> list[Any]:

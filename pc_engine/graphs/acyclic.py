@@ -1,4 +1,4 @@
-"""Directed graphs with named nodes."""
+"""Cycles: refuse them, or cut them."""
 
 from collections.abc import Hashable
 
@@ -7,9 +7,7 @@ import networkx as nx
 from ..errors import InputError
 
 
-def check_dag(graph: object, subject: str = "The graph has") -> None:
-    if not isinstance(graph, nx.DiGraph) or graph.is_multigraph() or not graph:
-        raise InputError("Pass the result of `discover`, or a networkx.DiGraph that has nodes.")
+def check_acyclic(graph: nx.DiGraph, subject: str = "The graph has") -> None:
     if not nx.is_directed_acyclic_graph(graph):
         cycle = [source for source, _ in nx.find_cycle(graph)]
         path = " → ".join(map(repr, [*cycle, cycle[0]]))

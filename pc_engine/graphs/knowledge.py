@@ -10,7 +10,8 @@ import networkx as nx
 import numpy as np
 
 from ..errors import InputError, check_names
-from .acyclic import check_dag
+from .acyclic import check_acyclic
+from .graph import KNOWLEDGE, CausalGraph
 
 Edge: TypeAlias = tuple[Hashable, Hashable]
 
@@ -67,7 +68,7 @@ class Knowledge:
     @classmethod
     def from_graph(cls, graph: nx.DiGraph) -> Self:
         """Return the knowledge that `graph` is the whole truth."""
-        check_dag(graph)
+        CausalGraph.from_networkx(graph)
         alone = [node for node in graph if not graph.degree(node)]  # Named, so still checked.
         return cls(require=list(graph.edges), no_causes=alone, complete=True)
 
@@ -90,9 +91,7 @@ class Knowledge:
     def constraints(self, columns: Iterable[Hashable]) -> Constraints:
         """Return the `allowed` and the `required` edges among `columns`."""
         index = {str(column): i for i, column in enumerate(columns)}
-        edges = (name for edge in (*self.forbid, *self.require) for name in edge)
-        tiered = (name for tier in self.tiers for name in tier)
-        check_names([*tiered, *edges, *self.no_causes, *self.no_effects], index, "column")
+        check_names(self._mentioned(), index, "column")
 
         def at(names: Iterable[Hashable]) -> list[int]:
             return [index[str(name)] for name in names]
@@ -111,6 +110,30 @@ class Knowledge:
             allowed[*at(edge)] = False
         return Constraints(required.copy() if self.complete else allowed, required)
 
+    def rules_out_path(
+        self, source: Hashable, target: Hashable, columns: Iterable[Hashable]
+    ) -> bool:
+        """Whether it leaves no way for `source` to cause `target`, even through other `columns`."""
+        rank = {name: number for number, tier in enumerate(self.tiers) for name in tier}
+        if rank.get(str(source), -np.inf) > rank.get(str(target), np.inf):
+            return True
+        names = list(dict.fromkeys([*map(str, columns), *self._mentioned()]))
+        allowed, required = map(nx.DiGraph, self.constraints(names))
+        start, end = names.index(str(source)), names.index(str(target))
+        return nx.has_path(required, end, start) or not nx.has_path(allowed, start, end)
+
+    def mark_found(self, graph: nx.DiGraph) -> None:
+        """Note on `graph` that a search found it, and which of its arrows this knowledge gave."""
+        graph.graph["found"] = not np.array_equal(*(known := self.constraints(graph)))
+        place = {node: i for i, node in enumerate(graph)}
+        for source, target, own in graph.edges(data=True):
+            if not known.allowed[place[target], place[source]]:
+                own["why"] = KNOWLEDGE
+
+    def _mentioned(self) -> list[Hashable]:
+        groups = *self.tiers, *self.forbid, *self.require, self.no_causes, self.no_effects
+        return list(dict.fromkeys(name for group in groups for name in group))
+
     def _check_consistent(self) -> None:
         rank: dict[Hashable, int] = {}
         for number, tier in enumerate(self.tiers, 1):
@@ -127,7 +150,7 @@ class Knowledge:
             for clash in (text for text, found in clashes.items() if found):
                 raise InputError(f"{source!r} → {target!r} is required, but {clash}. Drop one.")
         if self.require:
-            check_dag(graph := nx.DiGraph(list(self.require)), "The required edges have")
+            check_acyclic(graph := nx.DiGraph(list(self.require)), "The required edges have")
             for source, target in product(graph.nodes & rank.keys(), repeat=2):
                 if rank[source] > rank[target] and nx.has_path(graph, source, target):
                     path = " → ".join(map(repr, nx.shortest_path(graph, source, target)))

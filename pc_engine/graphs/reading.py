@@ -8,8 +8,8 @@ import pandas as pd
 from ..data.reading.files import read_cells
 from ..errors import InputError, check_names
 from ..files import naming
-from .acyclic import check_dag
 from .exports import FORMULA
+from .graph import CausalGraph
 
 TRUTH = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -24,8 +24,10 @@ def read_graph(path: str | PathLike[str]) -> nx.DiGraph:
         if len(odd := directed[~directed.isin(TRUTH)]):
             raise InputError(f"In line {odd.index[0]}, `directed` must be true or false.")
         graph = nx.empty_graph([name for name in ends.stack() if name], nx.DiGraph)
-        for (source, target), known in zip(ends.to_numpy(), directed, strict=True):
+        reasons = rows.get("why", pd.Series("", rows.index))
+        for (source, target), known, why in zip(ends.to_numpy(), directed, reasons, strict=True):
             if source and target:
-                graph.add_edge(source, target, directed=TRUTH[known])
-        check_dag(graph)
+                graph.add_edge(source, target, directed=TRUTH[known], why=why)
+        graph.graph["found"] = "why" in rows
+        CausalGraph.from_networkx(graph)
     return graph

@@ -3,15 +3,16 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from ..errors import InputError
 from ..files import naming, replacing
+from ..graphs.graph import CausalGraph, Edge, Kind
+from ..graphs.knowledge import Knowledge
 from .columns import Column
 from .energies import Categorical, Continuous, Count
 from .equations import Equation
@@ -20,18 +21,18 @@ from .mechanisms import Mechanism, Term
 from .noise import Mixture
 from .schema import Schema
 
-FORMAT = 1
+# Format 2 adds whether the graph was found, why each edge is directed, and the search's knowledge.
+FORMAT = 2
 OPTIONS = ("mechanism", "recipe", "epochs", "seed")
 MAX_BYTES = 2**32
 ENERGIES: dict[str, Any] = {kind.name: kind for kind in (Continuous, Categorical, Count)}
 
 
-def write(path: str | PathLike[str], fit: Fit, dag: nx.DiGraph, options: dict[str, Any]) -> None:
+def write(path: str | PathLike[str], fit: Fit, graph: CausalGraph, options: dict[str, Any]) -> None:
     description = {
         "format": FORMAT,
         "options": options,
-        "nodes": list(dag),
-        "edges": list(dag.edges(data="directed", default=True)),
+        **_described_graph(graph),
         "schema": asdict(fit.schema),
         "equations": [_described(equation) for equation in fit.equations],
     }
@@ -40,7 +41,7 @@ def write(path: str | PathLike[str], fit: Fit, dag: nx.DiGraph, options: dict[st
         np.savez_compressed(file, description=text, rows=fit.rows, draws=fit.draws)
 
 
-def read(path: str | PathLike[str]) -> tuple[Fit, nx.DiGraph, dict[str, Any]]:
+def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
     with naming(path):
         try:
             with zipfile.ZipFile(path) as archive:
@@ -51,9 +52,8 @@ def read(path: str | PathLike[str]) -> tuple[Fit, nx.DiGraph, dict[str, Any]]:
                 if (version := description["format"]) > FORMAT:
                     raise InputError(f"It has format {version}. Upgrade pc-engine to open it.")
                 fit = _fit(description, stored["rows"], stored["draws"])
-            dag = nx.empty_graph(list(_tuples(description["nodes"])), nx.DiGraph)
-            dag.add_weighted_edges_from(_tuples(description["edges"]), weight="directed")
-            return fit, dag, {option: description["options"][option] for option in OPTIONS}
+            options = {option: description["options"][option] for option in OPTIONS}
+            return fit, _graph(description), options
         except InputError:
             raise
         except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
@@ -69,6 +69,29 @@ def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise InputError(f"Cannot save the name {value!r}. Name the columns with text or numbers.")
+
+
+def _described_graph(graph: CausalGraph) -> dict[str, Any]:
+    return {
+        "nodes": graph.nodes,
+        "edges": [(*edge.ends, edge.kind is Kind.DIRECTED) for edge in graph.edges],
+        "why": [edge.why for edge in graph.edges],
+        "found": graph.found,
+        "knowledge": graph.knowledge and asdict(graph.knowledge),
+    }
+
+
+def _graph(description: dict[str, Any]) -> CausalGraph:
+    stored = _tuples(description["edges"])
+    if description["format"] == 1:
+        description = description | {"why": [""] * len(stored), "found": None, "knowledge": None}
+    edges = [
+        Edge(source, target, Kind.DIRECTED if directed else Kind.UNDIRECTED, {"why": why})
+        for (source, target, directed), why in zip(stored, description["why"], strict=True)
+    ]
+    graph = CausalGraph.of(_tuples(description["nodes"]), edges, found=description["found"])
+    knowledge = description["knowledge"]
+    return replace(graph, knowledge=knowledge and Knowledge(**knowledge))
 
 
 def _described(equation: Equation) -> dict[str, Any]:

@@ -140,10 +140,16 @@ def test_training_that_diverges_names_the_rate():
         pce.CausalModel(into_y(table()), recipe="paper").fit(table() * 1e30)
 
 
-def test_an_isolated_node_is_kept_and_has_exactly_no_effect(command):
+def test_an_isolated_node_is_kept_and_has_exactly_no_effect_only_in_ones_own_graph(command):
     assert main(["discover", "data.csv", "--out", "edges.csv"]) == 0
     command("fit data.csv --graph edges.csv --out model")
     assert list(command("query model --rows 3")[0]) == list(table())
+    answer, notes = command("query model --treatment lone --outcome y")
+    assert answer.low[0] < 0 < answer.high[0] and not answer.settled[0]
+    assert notes.startswith("Note: Not settled")
+
+    pd.read_csv("edges.csv")[["source", "target"]].to_csv("own.csv", index=False)
+    command("fit data.csv --graph own.csv --out model")
     answer, notes = command("query model --treatment lone --outcome y")
     assert (answer[["value", "low", "high"]] == 0).all(axis=None) and "no directed path" in notes
 

@@ -11,7 +11,8 @@ from scipy.special import expit
 
 import pc_engine as pce
 from benchmarks.metrics.graphs import equivalence_class
-from pc_engine.effects.alternatives import edges_that_matter, graphs_that_fit
+from pc_engine.effects.alternatives import Doubts
+from pc_engine.graphs.graph import CausalGraph
 
 CONFOUNDED = nx.DiGraph(["zt", "zy", "ty"])
 
@@ -67,6 +68,7 @@ def test_a_rare_treatment_is_noted():
         pce.CausalModel(CONFOUNDED).fit(study().assign(t=np.arange(2000) < 2)).effect("t", "y")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_open_edges_give_a_range_and_are_named_only_if_they_matter():
     u = np.random.default_rng(0).normal(size=(4, 3000))
     table = pd.DataFrame({"t": u[0], "w": 5 * (u[0] + u[1]), "m": u[0] + 0.5 * u[2]})
@@ -101,6 +103,7 @@ def test_the_graphs_tried_give_every_effect_of_the_equivalence_class(seed):
         matrix = nx.to_numpy_array(other) != 0
         if nx.is_directed_acyclic_graph(other) and (equivalence_class(matrix) == marks).all():
             every.add(effect(other))
-    edges = edges_that_matter(dag, t, y)
-    assert set(map(effect, graphs_that_fit(dag, edges))) == every
+    doubts = Doubts(CausalGraph.from_networkx(dag))
+    edges = doubts.edges_that_matter(t, y)
+    assert set(map(effect, doubts.graphs_that_fit(edges))) == every
     assert bool(edges) == (len(every) > 1)

@@ -68,6 +68,6 @@ def test_other_files_are_refused_and_never_unpickled(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(pce.InputError, match=f"{path.name}: It is not a saved model"):
             pce.load(path)
-    np.savez(tmp_path / "later.npz", description=np.frombuffer(b'{"format": 2}', np.uint8))
-    with pytest.raises(pce.InputError, match=r"format 2\. Upgrade"):
+    np.savez(tmp_path / "later.npz", description=np.frombuffer(b'{"format": 3}', np.uint8))
+    with pytest.raises(pce.InputError, match=r"format 3\. Upgrade"):
         pce.load(tmp_path / "later.npz")
