@@ -13,6 +13,7 @@ from .data.tables import Table, as_frame
 from .effects.estimates import Effect
 from .effects.questions import Analysis
 from .errors import InputError, check_count, check_names, listed
+from .graphs.hidden import without_hidden_causes
 from .graphs.sources import GraphLike, as_graph
 from .scm import answers, checks, equations, fitting, sampling, storage
 from .scm.energies import Continuous
@@ -29,7 +30,8 @@ class CausalModel:
     causes two variables, and that noise adds to a continuous one.
 
     Arguments:
-        graph: A result of `discover`, or an acyclic `networkx.DiGraph` over the table's columns.
+        graph: A result of `discover`, a networkx graph over the table's columns, or the path of a
+            dagitty, DOT, GML, GraphML, Tetrad or CSV file. A hidden common cause is refused.
         mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline` or `mlp`. `auto` chooses
             one for each variable, on held-out rows.
         recipe: `default` takes any table. `paper` (App. C) and `annealed` train a linear map or an
@@ -49,7 +51,7 @@ class CausalModel:
         seed: int = 0,
         device: Any = "cpu",
     ) -> None:
-        self._graph = as_graph(graph).oriented()
+        self._graph = without_hidden_causes(as_graph(graph)).oriented()
         check_names([mechanism], ("auto", *FORMS), "mechanism")
         check_names([recipe], ("default", *RECIPES), "recipe")
         check_count("seed", seed, least=0)
@@ -77,10 +79,13 @@ class CausalModel:
         """
         if not models or len(models) != len(tables):
             raise InputError(f"Pass one table for each model, not {len(tables)} for {len(models)}.")
+        frames = [as_frame(table) for table in tables]
+        for model, frame in zip(models, frames, strict=True):
+            model._graph = model._graph.named_as(frame.columns)
         first, seeds = models[0], [model._seed for model in models]
         if len({(model._training, frozenset(model._dag.edges)) for model in models}) > 1:
             raise InputError("Models fitted together need the same graph and settings.")
-        frames = [named_columns(table, first._dag) for table in tables]
+        frames = [named_columns(frame, first._dag) for frame in frames]
         epochs: Iterable[Any]
         if first._training is None:
             epochs = [

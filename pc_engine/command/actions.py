@@ -7,16 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from ..data.reading.files import read_table
+from ..data.spreadsheets import to_csv
 from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
 from ..errors import InputError, check_names
 from ..files import naming, write_text
-from ..graphs import exports
-from ..graphs.reading import read_graph
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
 READING = ("header", "separator", "decimal", "sheet")
@@ -56,11 +54,11 @@ def fit(options: Namespace) -> None:
     if options.graph and options.knowledge:
         raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
     table = _table(options.data, options)
-    graph: Discovery | nx.DiGraph
-    graph = read_graph(options.graph) if options.graph else _graph(table, options)
+    graph = options.graph or _graph(table, options)
+    model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed)
     tell("Fitting the model")
     with naming(options.data):
-        model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed).fit(table)
+        model.fit(table)
     model.save(options.out)
     print(model.check())
 
@@ -88,9 +86,9 @@ def query(options: Namespace) -> None:
         rows = 1000 if options.rows is None else options.rows
         answer = model.sample(rows, given=given, do=do, seed=options.seed)
     if options.out:
-        write_text(options.out, exports.csv(answer))
+        write_text(options.out, to_csv(answer))
     else:
-        sys.stdout.write(exports.csv(answer))
+        sys.stdout.write(to_csv(answer))
 
 
 def report(options: Namespace) -> None:

@@ -57,7 +57,7 @@ def discover(
 
     Arguments:
         table: A DataFrame or a 2-D array. It may have categories and empty cells.
-        knowledge: A `Knowledge`, or the path of its file.
+        knowledge: A `Knowledge`, a graph that lacks no edge, or the path of a file of either.
         interventions: Which cells were set from outside: `{column: Booleans, one a row}`, such a
             DataFrame, or for each row the name (or names, or `None`) of what was set.
         bootstrap: The number of resamples behind each edge's `stability`. Each is a whole search.

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 
+from ..graphs.equivalence import collider_edges
+from ..graphs.graph import INTERVENTION, KNOWLEDGE
 from ..graphs.knowledge import Constraints
 from .shapes import ASSUMPTIONS, Shapes
 
-COLLIDER, KNOWLEDGE, INTERVENTION = "collider", "knowledge", "intervention"
+COLLIDER = "collider"
 SUBJECTS = {INTERVENTION: "an intervention"}
 
 
@@ -34,9 +36,9 @@ def reasons(dag: np.ndarray, known: Constraints, intervened: np.ndarray) -> np.n
     """Return why each edge is directed without any further assumption, or "", (D, D)."""
     why = np.full(dag.shape, "", dtype=object)
     explain(why, dag, known.required | ~known.allowed.T, KNOWLEDGE, spread=False)
-    explain(why, dag, _colliders(dag), COLLIDER, spread=False)
+    explain(why, dag, collider_edges(dag), COLLIDER, spread=False)
     # Colliders alone first, so that what follows from them is not put down to knowledge.
-    explain(why, dag, implied(dag, _colliders(dag)), f"implied by a {COLLIDER}", spread=False)
+    explain(why, dag, implied(dag, collider_edges(dag)), f"implied by a {COLLIDER}", spread=False)
     explain(why, dag, why != "", KNOWLEDGE)
     one_end = np.zeros_like(dag)
     for i, j in np.argwhere(dag & (why == "")):
@@ -57,7 +59,7 @@ def explain(
 def orient(dag: np.ndarray, why: np.ndarray, shapes: Shapes, price: float) -> np.ndarray:
     """Return the best DAG of the class. An edge that costs `price` to reverse is added to `why`."""
     fixed, continuous = why != "", shapes.design.continuous
-    open_ = dag & ~implied(dag, _colliders(dag))
+    open_ = dag & ~implied(dag, collider_edges(dag))
     evidence = np.full(dag.shape, -1)
     for part in nx.connected_components(nx.Graph(open_)):
         members, improved = np.array(sorted(part)), len(part) > 1
@@ -78,12 +80,6 @@ def orient(dag: np.ndarray, why: np.ndarray, shapes: Shapes, price: float) -> np
         explain(why, dag, evidence == index, name, spread=False)
     explain(why, dag, why != "", "an assumption")
     return dag
-
-
-def _colliders(dag: np.ndarray) -> np.ndarray:
-    """Return the edges whose target has another parent that is not joined to their source."""
-    apart = ~(dag | dag.T | np.eye(len(dag), dtype=bool))
-    return dag & (apart.astype(np.float32) @ dag > 0)
 
 
 def _reversals(

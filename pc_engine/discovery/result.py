@@ -3,20 +3,21 @@
 from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import pandas as pd
 
-from ..errors import check_names
-from ..files import write_text
-from ..graphs import exports
+from ..graphs import conversions
+from ..graphs.files import write_graph
+from ..graphs.formats import dot, edge_table, graphml
 from ..graphs.graph import CausalGraph
 from ..graphs.knowledge import Knowledge
 
 # A layout takes longer than the search beyond this, and nobody can read it.
 DRAWN_EDGES = 150
+# The gradient method records no reason for an edge: it has only the one.
+UNEXPLAINED = {"weight": float("nan"), "why": "equal noise"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,9 @@ class Discovery:
     _knowledge: Knowledge | None = field(default=None, repr=False)
 
     def __causal_graph__(self) -> CausalGraph:
-        return replace(CausalGraph.from_networkx(self.dag), found=True, knowledge=self._knowledge)
+        graph = CausalGraph.from_networkx(self.dag)
+        edges = (replace(e, attributes=UNEXPLAINED | dict(e.attributes)) for e in graph.edges)
+        return replace(graph, edges=tuple(edges), found=True, knowledge=self._knowledge)
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -45,7 +48,7 @@ class Discovery:
         `why` names what directs it. After a bootstrap, `stability` is the share of resamples that
         gave the edge again.
         """
-        plain = {"directed": True, "weight": float("nan"), "why": "equal noise"}
+        plain = {"directed": True} | UNEXPLAINED
         rows = [{"source": s, "target": t} | plain | own for s, t, own in self.dag.edges(data=True)]
         edges = pd.DataFrame(rows, columns=None if rows else ["source", "target", *plain])
         return edges.astype({"directed": bool, "weight": float})
@@ -60,27 +63,24 @@ class Discovery:
 
     def to_causal_learn(self) -> Any:
         """Return a `GeneralGraph` of causal-learn, which must be installed."""
-        return exports.causal_learn_graph(list(self.dag), self.edges)
+        return conversions.causal_learn_graph(self.__causal_graph__())
 
     def to_dot(self) -> str:
-        return exports.dot(list(self.dag), self.edges)
+        return dot.write(self.__causal_graph__())
 
     def to_csv(self) -> str:
         """Return `edges`, and a row with no target for each column that has none."""
-        alone = pd.DataFrame({"source": list(nx.isolates(self.dag))})
-        return exports.csv(pd.concat([self.edges.astype(object), alone]))
+        return edge_table.write(self.__causal_graph__())
 
     def to_graphml(self) -> str:
-        return "\n".join(nx.generate_graphml(self.dag, named_key_ids=True)) + "\n"
+        return graphml.write(self.__causal_graph__())
 
     def to_svg(self) -> str:
-        return exports.svg(self.to_dot())
+        return conversions.svg(self.__causal_graph__())
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Export to a `.csv`, `.dot`, `.graphml` or `.svg` file."""
-        suffix = Path(path).suffix.lower()
-        check_names([suffix], (".csv", ".dot", ".graphml", ".svg"), "kind of file")
-        write_text(path, getattr(self, f"to_{suffix[1:]}")())
+        """Export to a `.csv`, `.dagitty`, `.dot`, `.gml`, `.graphml`, `.txt` (Tetrad) or `.svg`."""
+        write_graph(path, self.__causal_graph__())
 
     def __repr__(self) -> str:
         title = f"Discovery: {len(self.dag)} nodes, {self.dag.number_of_edges()} edges"

@@ -82,8 +82,8 @@ class CausalGraph:
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph) -> Self:
-        """Read the attributes `directed` and `bidirected` of edges, `latent` (or DoWhy's
-        `observed`) of nodes, and `found` of the graph. By default it is found if edges say `why`.
+        """Read the attributes `directed` and `bidirected` of edges, `latent` of nodes, and `found`
+        of the graph. By default it is found if its edges say `why`.
         """
         edges = []
         for source, target, own in graph.edges(data=True):
@@ -101,11 +101,7 @@ class CausalGraph:
             or edge.ends in fitted
             or edge.ends[::-1] not in fitted
         ]
-        latent = [
-            node
-            for node, own in graph.nodes(data=True)
-            if flag(own, "latent") or not flag(own, "observed", default=True)
-        ]
+        latent = [node for node, own in graph.nodes(data=True) if is_latent(own)]
         explained = any("why" in edge.attributes for edge in edges)
         return cls.of(graph, edges, latent, flag(graph.graph, "found", default=explained))
 
@@ -136,6 +132,14 @@ class CausalGraph:
         """Return the graph without the edges of the other nodes."""
         kept = set(names)
         return replace(self, edges=tuple(edge for edge in self.edges if kept.issuperset(edge.ends)))
+
+    def named_as(self, columns: Iterable[Hashable]) -> Self:
+        """Give nodes the names of the `columns` that have their text. A file has only text."""
+        exact = dict.fromkeys(columns)
+        by_text = {str(column).strip(): column for column in exact if column not in self.nodes}
+        return self.renamed(
+            {n: by_text.get(n, n) for n in self.nodes if n not in exact and isinstance(n, str)}
+        )
 
     def renamed(self, names: Mapping[Hashable, Hashable]) -> Self:
         def new(node: Hashable) -> Hashable:
@@ -169,7 +173,13 @@ class CausalGraph:
             raise InputError("The graph has no nodes.")
         if loops := [edge.source for edge in self.edges if edge.source == edge.target]:
             raise InputError(f"A cycle: an edge joins {listed(loops)} to itself. Remove it.")
-        check_acyclic(arrows := nx.DiGraph(self.pairs(Kind.DIRECTED)))
+        arrows = nx.DiGraph(self.pairs(Kind.DIRECTED))
+        for one, other in (edge for edge in arrows.edges if arrows.has_edge(*edge[::-1])):
+            raise InputError(
+                f"The graph has the cycle {one!r} → {other!r} → {one!r}. Remove one of its edges "
+                "or, if the direction is unknown, set `directed` to false on both."
+            )
+        check_acyclic(arrows)
         for one, other in self.pairs(Kind.UNDIRECTED):
             if arrows.has_edge(one, other) or arrows.has_edge(other, one):
                 raise InputError(
@@ -185,6 +195,11 @@ def flag(attributes: Mapping[str, Any], name: str, default: bool = False) -> boo
     if value and value.lower() not in TRUTH:
         raise InputError(f"`{name}` must be true or false, not {value!r}.")
     return TRUTH.get(value.lower(), default)
+
+
+def is_latent(attributes: Mapping[str, Any]) -> bool:
+    """DoWhy writes `observed="no"`."""
+    return flag(attributes, "latent") or not flag(attributes, "observed", default=True)
 
 
 def _acyclic(

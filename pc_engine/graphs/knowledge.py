@@ -4,14 +4,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import networkx as nx
 import numpy as np
 
 from ..errors import InputError, check_names
+from ..files import naming
 from .acyclic import check_acyclic
-from .graph import KNOWLEDGE, CausalGraph
+from .files import parse_graph, read_text
+from .graph import KNOWLEDGE, Kind
+from .hidden import without_hidden_causes
+from .knowledge_files import EDGE_LISTS, is_graph, parse_arguments, write_arguments
+from .sources import GraphLike, HasGraph, as_graph
 
 Edge: TypeAlias = tuple[Hashable, Hashable]
 
@@ -27,13 +33,13 @@ class Constraints(NamedTuple):
         places = {name: i for i, name in enumerate(columns)}
         for edge in np.argwhere(self.required):
             source, target = (columns[i] for i in edge)
-            if idle := {source, target}.difference(used):
+            if unused := {source, target}.difference(used):
                 raise InputError(
-                    f"{source!r} → {target!r} is required, but {idle.pop()!r} is constant, an "
+                    f"{source!r} → {target!r} is required, but {unused.pop()!r} is constant, an "
                     "identifier, a date or free text. Recode the column, or drop the edge."
                 )
-        window = np.ix_(*2 * [[places[name] for name in used]])
-        return Constraints(self.allowed[window], self.required[window])
+        kept = np.ix_(*2 * [[places[name] for name in used]])
+        return Constraints(self.allowed[kept], self.required[kept])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +49,12 @@ class Knowledge:
     Arguments:
         tiers: Groups of variables, earliest first. No edge runs into an earlier tier. A variable
             that is in no tier is free.
-        forbid, require: Edges, as (source, target).
-        no_causes, no_effects: Variables with no edge into them, or out of them.
-        complete: Whether the required edges are all that there are.
+        forbid: Edges that cannot be there, each as (source, target).
+        require: Edges that must be there.
+        no_causes: Variables with no edge into them.
+        no_effects: Variables with no edge out of them.
+        complete: Whether there is no edge but those in `require` and `allow`.
+        allow: With `complete`, edges that the data may add.
     """
 
     tiers: Sequence[Sequence[Hashable]] = ()
@@ -54,38 +63,47 @@ class Knowledge:
     no_causes: Sequence[Hashable] = ()
     no_effects: Sequence[Hashable] = ()
     complete: bool = False
+    allow: Sequence[Edge] = ()
 
     def __post_init__(self) -> None:
-        tidy = {
+        as_tuples = {
             "tiers": tuple(_names(tier, "A tier") for tier in _items(self.tiers, "tiers")),
-            **{n: tuple(map(_edge, _items(getattr(self, n), n))) for n in ("forbid", "require")},
+            **{n: tuple(map(_edge, _items(getattr(self, n), n))) for n in EDGE_LISTS},
             **{n: _names(getattr(self, n), n) for n in ("no_causes", "no_effects")},
         }
-        for name, value in tidy.items():
+        for name, value in as_tuples.items():
             object.__setattr__(self, name, value)
         self._check_consistent()
 
     @classmethod
-    def from_graph(cls, graph: nx.DiGraph) -> Self:
-        """Return the knowledge that `graph` is the whole truth."""
-        CausalGraph.from_networkx(graph)
-        alone = [node for node in graph if not graph.degree(node)]  # Named, so still checked.
-        return cls(require=list(graph.edges), no_causes=alone, complete=True)
+    def from_graph(cls, graph: GraphLike) -> Self:
+        """Return the knowledge that `graph`, or the one in that file, lacks no edge.
+
+        Its arrows are required. An undirected edge is left to the data: either way, or neither.
+        Every arc of an acyclic `networkx.DiGraph` is an arrow, so `found.dag` is one whole DAG.
+        """
+        whole = without_hidden_causes(as_graph(graph))
+        arrows, undirected = whole.pairs(Kind.DIRECTED), whole.pairs(Kind.UNDIRECTED)
+        if isinstance(graph, nx.DiGraph) and nx.is_directed_acyclic_graph(graph):
+            arrows, undirected = list(whole.dag.edges), []
+        return cls(
+            require=arrows,
+            allow=[edge for pair in undirected for edge in (pair, pair[::-1])],
+            no_causes=list(nx.isolates(whole.dag)),  # So that their names are checked too.
+            complete=True,
+        )
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Self:
-        """Read a YAML file, or one in Tetrad's knowledge format."""
-        from .knowledge_files import read_arguments
-
-        try:
-            return cls(**read_arguments(path))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        """Read YAML, Tetrad's knowledge format, or any graph that `from_graph` reads."""
+        with naming(path):
+            text, suffix = read_text(path), Path(path).suffix
+            if is_graph(text, suffix):
+                return cls.from_graph(parse_graph(text, suffix))
+            return cls(**parse_arguments(text))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a YAML file, for an expert to edit."""
-        from .knowledge_files import write_arguments
-
         write_arguments(path, vars(self))
 
     def constraints(self, columns: Iterable[Hashable]) -> Constraints:
@@ -108,7 +126,12 @@ class Knowledge:
         paths = nx.transitive_closure_dag(nx.DiGraph(list(self.require)))
         for edge in [*self.forbid, *paths.reverse().edges]:
             allowed[*at(edge)] = False
-        return Constraints(required.copy() if self.complete else allowed, required)
+        if self.complete:
+            listed = np.zeros_like(allowed)
+            for edge in self.allow:
+                listed[*at(edge)] = True
+            allowed = required | (allowed & listed)
+        return Constraints(allowed, required)
 
     def rules_out_path(
         self, source: Hashable, target: Hashable, columns: Iterable[Hashable]
@@ -131,7 +154,14 @@ class Knowledge:
                 own["why"] = KNOWLEDGE
 
     def _mentioned(self) -> list[Hashable]:
-        groups = *self.tiers, *self.forbid, *self.require, self.no_causes, self.no_effects
+        groups = (
+            *self.tiers,
+            *self.forbid,
+            *self.require,
+            *self.allow,
+            self.no_causes,
+            self.no_effects,
+        )
         return list(dict.fromkeys(name for group in groups for name in group))
 
     def _check_consistent(self) -> None:
@@ -140,6 +170,8 @@ class Knowledge:
             for name in tier:
                 if rank.setdefault(name, number) != number:
                     raise InputError(f"{name!r} is in tiers {rank[name]} and {number}. Keep one.")
+        if self.allow and not self.complete:
+            raise InputError("`allow` lists the exceptions to `complete`. Set that, or drop it.")
         forbidden = set(self.forbid)
         for source, target in self.require:
             clashes = {
@@ -160,16 +192,16 @@ class Knowledge:
                     )
 
 
-KnowledgeLike: TypeAlias = Knowledge | nx.DiGraph | str | PathLike[str] | None
+KnowledgeLike: TypeAlias = Knowledge | GraphLike | None
 
 
 def as_knowledge(source: KnowledgeLike) -> Knowledge:
     if isinstance(source, str | PathLike):
         return Knowledge.read(source)
-    if isinstance(source, nx.Graph):
+    if isinstance(source, nx.Graph | HasGraph):
         return Knowledge.from_graph(source)
     if source is not None and not isinstance(source, Knowledge):
-        raise InputError("Pass a Knowledge, a networkx.DiGraph, or the path of a knowledge file.")
+        raise InputError("Pass a Knowledge, a networkx graph, or the path of a file of either.")
     return source or Knowledge()
 
 

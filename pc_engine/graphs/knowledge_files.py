@@ -2,36 +2,46 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from itertools import permutations, product
+from collections.abc import Mapping, Sequence
+from itertools import combinations, product
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
+import networkx as nx
 import yaml
 
 from ..errors import InputError, check_names
-from ..files import decoded, write_text
+from ..files import write_text
+from .files import format_of
+from .graph import TRUTH
 
-FORMAT = 1
+# Format 2 adds `allow`. A file without it is still written as 1, which every version reads.
+FORMATS = ("1", "2")
+# YAML is parsed slowly. This holds some 50,000 edges.
 MAX_BYTES = 2**20
-KEYS = ("format", "tiers", "forbid", "require", "no_causes", "no_effects", "complete")
+# Every ordered pair of the 1,000 columns that discovery takes.
+MAX_PAIRS = 1000**2
+EDGE_LISTS = ("forbid", "require", "allow")
+KEYS = ("format", "tiers", *EDGE_LISTS, "no_causes", "no_effects", "complete")
 ARROW = re.compile(r"\s*(?:-+>|→)\s*")
-SECTIONS = {
-    "addtemporal": "tiers",
-    **dict.fromkeys(["forbiddirect", "forbiddengroup"], "forbid"),
-    **dict.fromkeys(["requiredirect", "requiredgroup"], "require"),
-}
+SECTIONS = ("addtemporal", "forbiddirect", "forbiddengroup", "requiredirect", "requiredgroup")
+KEY_OR_SECTION = re.compile(
+    rf"^[^\w\n]*(({'|'.join(KEYS).replace('_', '[_ -]')})\W?\s*:|({'|'.join(SECTIONS)})\s*$)",
+    re.I | re.M,
+)
 
 
-def read_arguments(path: str | PathLike[str]) -> dict[str, Any]:
+def is_graph(text: str, suffix: str) -> bool:
+    """Whether a file that was passed as knowledge holds a graph."""
+    if suffix.lower() in (".yaml", ".yml") or KEY_OR_SECTION.search(text):
+        return False
+    return format_of(text, suffix) is not None
+
+
+def parse_arguments(text: str) -> dict[str, Any]:
     """Return the arguments of the `Knowledge` that a file holds."""
-    try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError(f"A knowledge file may have at most {MAX_BYTES:,} bytes.")
-        text = decoded(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from None
+    if len(text.encode()) > MAX_BYTES:
+        raise InputError(f"A knowledge file may have at most {MAX_BYTES:,} bytes.")
     lines = [line.strip() for line in text.splitlines()]
     if starts := [i for i, line in enumerate(lines) if line.lower() in ("/knowledge", *SECTIONS)]:
         return _from_tetrad(list(enumerate(lines, 1))[starts[0] :])
@@ -40,7 +50,9 @@ def read_arguments(path: str | PathLike[str]) -> dict[str, Any]:
 
 
 def write_arguments(path: str | PathLike[str], arguments: Mapping[str, Any]) -> None:
-    content = {"format": FORMAT} | {name: value for name, value in arguments.items() if value}
+    content = {"format": 2 if arguments["allow"] else 1} | {
+        name: value for name, value in arguments.items() if value
+    }
     write_text(
         path, yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None)
     )
@@ -57,23 +69,28 @@ def _from_yaml(text: str) -> dict[str, Any]:
     if not isinstance(tree, yaml.MappingNode):
         raise InputError("It must hold keys such as `tiers:`, or start with Tetrad's /knowledge.")
     keys = [re.sub("[ -]", "_", key.value.lower()) for key, _ in tree.value]
+    version = dict(zip(keys, content.values(), strict=False)).get("format") or FORMATS[0]
+    if version not in FORMATS:  # Before the keys, of which a later format may have more.
+        raise InputError(f"It has format {version}, but this version reads 1 and 2. Upgrade.")
     check_names(keys, KEYS, "key")
     if twice := [key for key in KEYS if keys.count(key) > 1]:
         raise InputError(f"The key {twice[0]!r} is there twice. Join the two lists.")
     arguments = {key: value for key, value in zip(keys, content.values(), strict=True) if value}
-    if (version := arguments.pop("format", str(FORMAT))) != str(FORMAT):
-        raise InputError(f"It has format {version}, but this version reads {FORMAT}. Upgrade.")
+    arguments.pop("format", None)
     complete = str(arguments.get("complete", "false")).lower()
-    check_names([complete], ("true", "yes", "false", "no"), "answer for `complete`")
-    for key in arguments.keys() & {"forbid", "require"}:
+    check_names([complete], TRUTH, "answer for `complete`")
+    for key in arguments.keys() & set(EDGE_LISTS):
         edges = arguments[key] if isinstance(arguments[key], list) else [arguments[key]]
         arguments[key] = [ARROW.split(edge) if isinstance(edge, str) else edge for edge in edges]
-    return arguments | {"complete": complete in ("true", "yes")}
+    return arguments | {"complete": TRUTH[complete]}
 
 
 def _from_tetrad(lines: list[tuple[int, str]]) -> dict[str, Any]:
-    """A tier marked * has no edges inside it. One marked - causes only the next tier."""
-    edges: dict[str, list[Any]] = {"forbid": [], "require": []}
+    """A tier marked * has no edges inside it. One marked - causes only the next tier.
+
+    As in Tetrad, a required edge is an exception to what tiers, marks and groups forbid.
+    """
+    edges: dict[str, list[tuple[str, str]]] = {name: [] for name in SECTIONS}
     tiers: dict[int, list[str]] = defaultdict(list)
     marks: dict[int, str] = defaultdict(str)
     section, sources = "", None
@@ -87,9 +104,9 @@ def _from_tetrad(lines: list[tuple[int, str]]) -> dict[str, Any]:
             tiers[int(tier[1])] += words[1:]
             marks[int(tier[1])] += tier[2]
         elif section.endswith("direct") and len(words) == 2:
-            edges[SECTIONS[section]].append(words)
+            edges[section].append((words[0], words[1]))
         elif section.endswith("group"):  # A line of sources, then one of targets.
-            edges[SECTIONS[section]] += product(sources or [], words)
+            _add_pairs(edges[section], sources or [], words)
             sources = None if sources else words
         else:
             raise InputError(
@@ -99,11 +116,36 @@ def _from_tetrad(lines: list[tuple[int, str]]) -> dict[str, Any]:
     if sources:
         raise InputError(f"The group {' '.join(sources)!r} has no line of targets after it.")
     ranks = sorted(tiers)
+    ordered, barred = [tiers[rank] for rank in ranks], edges["forbiddengroup"]
     for place, rank in enumerate(ranks):
         if "*" in marks[rank]:
-            edges["forbid"] += permutations(tiers[rank], 2)
+            _add_pairs(barred, tiers[rank], tiers[rank])
         if "-" in marks[rank]:
-            edges["forbid"] += product(
-                tiers[rank], (n for r in ranks[place + 2 :] for n in tiers[r])
+            _add_pairs(
+                barred, tiers[rank], [name for tier in ordered[place + 2 :] for name in tier]
             )
-    return edges | {"tiers": [tiers[rank] for rank in ranks]}
+    required = edges["requiredirect"] + edges["requiredgroup"]
+    if _runs_back(required, ordered):  # Our tiers have no exceptions, so write them out as edges.
+        for earlier, later in combinations(ordered, 2):
+            _add_pairs(barred, later, earlier)
+        ordered = []
+    exceptions = set(required)
+    forbidden = edges["forbiddirect"] + [edge for edge in barred if edge not in exceptions]
+    return {"tiers": ordered, "forbid": forbidden, "require": required}
+
+
+def _add_pairs(
+    edges: list[tuple[str, str]], sources: Sequence[str], targets: Sequence[str]
+) -> None:
+    if len(edges) + len(sources) * len(targets) > MAX_PAIRS:
+        raise InputError(f"Its tiers and groups may stand for at most {MAX_PAIRS:,} edges.")
+    edges += [(source, target) for source, target in product(sources, targets) if source != target]
+
+
+def _runs_back(required: list[tuple[str, str]], tiers: list[list[str]]) -> bool:
+    """Whether a path of required edges leads into an earlier tier."""
+    graph = nx.DiGraph(required)
+    rank = {name: place for place, tier in enumerate(tiers) for name in tier if name in graph}
+    return any(
+        rank.get(n, rank[name]) < rank[name] for name in rank for n in nx.descendants(graph, name)
+    )

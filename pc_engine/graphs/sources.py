@@ -1,10 +1,12 @@
 """Whatever a user passes as a graph, as a `CausalGraph`."""
 
+from os import PathLike
 from typing import Protocol, TypeAlias, runtime_checkable
 
 import networkx as nx
 
 from ..errors import InputError
+from .files import read_graph
 from .graph import CausalGraph
 
 
@@ -15,7 +17,7 @@ class HasGraph(Protocol):
     def __causal_graph__(self) -> CausalGraph: ...
 
 
-GraphLike: TypeAlias = CausalGraph | HasGraph | nx.Graph
+GraphLike: TypeAlias = CausalGraph | HasGraph | nx.Graph | str | PathLike[str]
 
 
 def as_graph(source: GraphLike) -> CausalGraph:
@@ -25,4 +27,6 @@ def as_graph(source: GraphLike) -> CausalGraph:
         return source.__causal_graph__()
     if isinstance(source, nx.Graph):
         return CausalGraph.from_networkx(source)
-    raise InputError("Pass the result of `discover`, or a networkx.DiGraph.")
+    if isinstance(source, str | PathLike):
+        return read_graph(source)
+    raise InputError("Pass the result of `discover`, a networkx graph, or a graph's file.")

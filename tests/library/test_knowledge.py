@@ -93,10 +93,13 @@ def test_tetrads_marks_and_groups(tmp_path):
         ("tiers: [[a", "neither YAML nor"),
         ("tiers: [&x [a], *x]", "Write each list out"),
         ("tiers: [[[a]]]", "no list inside"),
-        ("format: 2", "Upgrade"),
+        ("format: 3\nnew key: 1", "Upgrade"),
         ("complete: maybe", "complete"),
         ("", "must hold keys"),
         ("/knowledge\nforbiddirect\na b c", "Line 3"),
+        ("forbiddirect\na b\nrequiredirect\na b", "forbidden too"),
+        ("allow: [a -> b]", "exceptions to `complete`"),
+        pytest.param("addtemporal\n1* " + "a " * 1001, "at most 1,000,000 edges", id="pairs"),
         ("/knowledge\nrequiredgroup\na b", "no line of targets"),
         pytest.param("#" * 2**21, "at most", id="huge"),
     ],
@@ -126,3 +129,23 @@ def test_any_name_comes_back_from_a_file(tmp_path_factory, names):
     known = pce.Knowledge(tiers=[[a], [b]], require=[(a, b)], no_effects=[c], complete=True)
     known.save(path)
     assert pce.Knowledge.read(path) == known
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("addtemporal\n1* a b\n2 c\nrequiredirect\na b", "ab ac bc"),
+        ("addtemporal\n1- a\n2 b\n3 c\nrequiredirect\na c", "ab ac bc"),
+        ("addtemporal\n1 a\n2 b\n3 c\nrequiredirect\nb a", "ac ba bc"),
+        ("forbiddengroup\na b\nb c\nrequiredgroup\na\nc", "ac ba cb"),
+    ],
+)
+def test_in_tetrads_format_a_required_edge_is_an_exception(tmp_path, text, edges):
+    (tmp_path / "k").write_text(text)
+    assert allowed_edges(pce.Knowledge.read(tmp_path / "k"), "abc") == set(edges.split())
+
+
+@pytest.mark.parametrize("text", ["forbid:\n- source -> target", "forbiddirect\nsource target"])
+def test_knowledge_is_not_taken_for_a_table_of_edges(tmp_path, text):
+    (tmp_path / "k").write_text(text)
+    assert pce.Knowledge.read(tmp_path / "k") == pce.Knowledge(forbid=[("source", "target")])

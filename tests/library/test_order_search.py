@@ -216,7 +216,8 @@ def test_exports_keep_every_node_and_text_stays_text(tmp_path):
     rows = pd.read_csv(io.StringIO(found.to_csv()))
     assert {*rows.source, *rows.target.dropna()} == {"<script>", "'=SUM(A1)", 'a"b', "alone\\"}
     assert nx.utils.graphs_equal(
-        nx.DiGraph(nx.read_graphml(tmp_path / "graph.graphml").edges), nx.DiGraph(found.dag.edges)
+        nx.DiGraph(nx.read_graphml(tmp_path / "graph.graphml").edges),
+        nx.DiGraph(found.to_networkx().edges),
     )
     assert list(nx.read_graphml(tmp_path / "graph.graphml")) == names
     drawn = AGraph(tmp_path / "graph.dot")

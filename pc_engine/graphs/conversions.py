@@ -1,0 +1,28 @@
+"""A graph as a picture, and as causal-learn holds one."""
+
+from typing import Any
+
+from .formats import dot
+from .graph import CausalGraph, Kind
+
+
+def svg(graph: CausalGraph) -> str:
+    from pygraphviz import AGraph
+
+    picture = AGraph(string=dot.write(graph)).draw(format="svg", prog="dot").decode()
+    return picture[picture.index("<svg") :]
+
+
+def causal_learn_graph(graph: CausalGraph) -> Any:
+    from causallearn.graph.Edge import Edge
+    from causallearn.graph.Endpoint import Endpoint
+    from causallearn.graph.GeneralGraph import GeneralGraph
+    from causallearn.graph.GraphNode import GraphNode
+
+    nodes = {node: GraphNode(str(node)) for node in graph.nodes}
+    converted = GeneralGraph(list(nodes.values()))
+    for edge in graph.edges:
+        tail = Endpoint.ARROW if edge.kind is Kind.BIDIRECTED else Endpoint.TAIL
+        head = Endpoint.TAIL if edge.kind is Kind.UNDIRECTED else Endpoint.ARROW
+        converted.add_edge(Edge(nodes[edge.source], nodes[edge.target], tail, head))
+    return converted

@@ -1,0 +1,285 @@
+import gzip
+from pathlib import Path
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pc_engine as pce
+from pc_engine.graphs.conversions import causal_learn_graph
+from pc_engine.graphs.files import read_graph, write_graph
+from pc_engine.graphs.graph import CausalGraph, Edge, Kind
+
+SAVED = Path(__file__).parent / "saved"
+SUFFIXES = [".csv", ".dagitty", ".dot", ".gml", ".graphml", ".txt"]
+HOSTILE = ["<script>", "=SUM(A1)", "'=x", 'a"b', "two words", "total", "007", "größe", "NA", "a,b"]
+HOSTILE += [
+    "end\\",
+    "\\N",
+    '\\"',
+    "a;b",
+    "(kg)",
+    "[x]",
+    "&amp;",
+    "%20",
+    "a -> b",
+    "<->",
+    "node",
+    "7",
+]
+HOSTILE += ["source", "dag {", "graph [", "Graph Nodes:", "#x", "年齢", "dd", 'charset="x"', "%1"]
+MIXED = CausalGraph.of("abcd", [Edge("a", "b"), Edge("b", "c", Kind.UNDIRECTED)])
+
+
+def meaning(graph):
+    edges = {
+        (e.ends if e.kind is Kind.DIRECTED else frozenset(e.ends), e.kind, graph.is_known(e))
+        for e in graph.edges
+    }
+    return set(graph.nodes), edges, graph.latent, graph.found
+
+
+def written(graph):
+    """Return the edges as a set of texts, such as `a->b`."""
+    ends = [e.ends if e.kind is Kind.DIRECTED else sorted(e.ends) for e in graph.edges]
+    return {edge.kind.join(pair) for edge, pair in zip(graph.edges, ends, strict=True)}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="graph", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_graph(tmp_path / name)
+
+    return read
+
+
+@st.composite
+def graphs(draw):
+    plain = st.text(min_size=1).filter(lambda name: name.isprintable() and name == name.strip())
+    names = draw(st.lists(st.sampled_from(HOSTILE) | plain, min_size=1, max_size=6, unique=True))
+    found, edges = draw(st.booleans()), []
+    for i, j in zip(*np.triu_indices(len(names), 1), strict=True):
+        for kind in draw(st.sampled_from([(), ("->",), ("--",), ("<->",), ("->", "<->")])):
+            why = {"why": draw(st.sampled_from(["knowledge", "collider"]))} if found else {}
+            edges.append(Edge(names[i], names[j], Kind(kind), why))
+    return CausalGraph.of(names, edges, draw(st.sets(st.sampled_from(names))), found)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@given(graph=graphs())
+def test_any_graph_comes_back(tmp_path_factory, suffix, graph):
+    write_graph(path := tmp_path_factory.getbasetemp() / f"graph{suffix}", graph)
+    assert meaning(read_graph(path)) == meaning(graph)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_hostile_name_comes_back_as_a_graph_and_as_knowledge(tmp_path, suffix):
+    graph = CausalGraph.of(["alone"], map(Edge, HOSTILE, HOSTILE[1:]))
+    write_graph(path := tmp_path / f"graph{suffix}", graph)
+    assert meaning(read_graph(path)) == meaning(graph)
+    assert set(pce.Knowledge.read(path).require) == set(graph.pairs(Kind.DIRECTED))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_text_shows_the_format_however_it_is_saved(tmp_path, read, suffix, encoding):
+    write_graph(path := tmp_path / f"graph{suffix}", MIXED)
+    text = "\n" + path.read_text().replace("\n", "\r\n\r\n")
+    assert meaning(read(text, "graph.txt", encoding)) == meaning(MIXED)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".dot", ".graphml"])
+def test_what_the_first_release_exported_opens_whole(suffix):
+    graph = read_graph(SAVED / f"edges-1{suffix}")
+    assert written(graph) == {
+        'größe & co->a"b\\',
+        '=SUM(A1)->a"b\\',
+        'a"b\\->total',
+        "007--<script>",
+    }
+    assert len(graph.nodes) == 7 and "lone one" in graph.nodes and graph.found
+    known = [edge.target for edge in graph.edges if graph.is_known(edge)]
+    assert known == ([] if suffix == ".dot" else ["total"])  # Its DOT did not say why.
+
+
+def test_a_knowledge_file_of_format_1_opens_whole_and_is_still_written(tmp_path):
+    known = pce.Knowledge.read(SAVED / "knowledge-1.yaml")
+    assert known == pce.Knowledge(
+        tiers=[["größe & co", "=SUM(A1)"], ['a"b\\']],
+        forbid=[("007", "no")],
+        require=[('a"b\\', "total")],
+        no_causes=["lone one"],
+        no_effects=["total"],
+        complete=True,
+    )
+    known.save(tmp_path / "again.yaml")
+    assert (tmp_path / "again.yaml").read_bytes() == (SAVED / "knowledge-1.yaml").read_bytes()
+
+
+GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ('dag {\nbb="0,0,1,1"\na [exposure,pos="-0.2,1"]\na -> b [pos="1,2"]\n}', "a->b"),
+        ("dag{a->b<-c;c<->d}", "a->b c->b c<->d"),
+        ("pdag G { {a b} -> {c -- d} }", "a->c a->d b->c b->d c--d"),
+        ("digraph { a -> {b c}; c -> d [dir=back] }", "a->b a->c d->c"),
+        ("/* x */\nstrict digraph G {\ngraph [rankdir=LR]\na -> b [dir=none] }", "a--b"),
+        ("digraph { edge [dir=none]; a -> b; b -> c [dir=both] }", "a--b b<->c"),
+        ("digraph { a -> b [dir=both arrowtail=none]; b -> c [arrowhead=none] }", "a->b b--c"),
+        ("digraph { a -> b; b -> c [style=invis] }", "a->b"),
+        ("digraph { 0 [label=a]; 1 [label=b]; 0 -> 1 }", "a->b"),
+        ('digraph { charset="latin1"; é [label="Age"]; é -> b }', "é->b"),
+        ("graph { a -- b }", "a--b"),
+        (
+            'graph[directed 1 node[id "a" label "a"] node[id "b"] edge[source "a" target "b"]]',
+            "a->b",
+        ),
+        (
+            'graph [ node [ id 0 name "a" ] node [ id 1 name "b" ] edge [ source 0 target 1 ] ]',
+            "a--b",
+        ),
+        (
+            "Graph Nodes:\na,b,c\n\nGraph Edges:\n1. a <-- b dd nl\n2. b --- c [b --- c]:1.0;",
+            "b->a b--c",
+        ),
+        (
+            "Graph Nodes:\na x;b y\n\nGraph Edges:\n1. a x <-> b y\n\nGraph Attributes:\nBIC: 1",
+            "a_x<->b_y",
+        ),
+        (
+            GRAPHML.format(
+                '<graph edgedefault="undirected"><edge source="a" target="b"/>'
+                '<edge source="b" target="c" directed="true"/></graph>'
+            ),
+            "a--b b->c",
+        ),
+        (
+            '<graphml><key id="k" for="node" attr.name="name" attr.type="string"/>'
+            '<graph edgedefault="directed"><node id="n0"><data key="k">a</data></node>'
+            '<node id="n1"><data key="k">b</data></node>'
+            '<edge source="n0" target="n1" directed="false"/></graph></graphml>',
+            "a--b",
+        ),
+        ("source,target\nz,total\nt,total\nTotal,mean\n", "z->total t->total Total->mean"),
+        ("Edges from our trial to date\n\n;;\n TARGET ; Source\n\nb; a \n;\n", "a->b"),
+        ("cause\teffect\n1\t007\nNA\t1\n", "1->007 NA->1"),
+        ("source   target\n  a      b\n", "a->b"),
+        (',from,to\n0,"a,1",b\n', "a,1->b"),
+        ("Source|Target|Type\na|b|Undirected\nb|c|Directed\nc|d|<->\n", "a--b b->c c<->d"),
+        ("source,target,directed\na,b,FALSE\nb,a,no\nb,c\n", "a--b b->c"),
+    ],
+)
+def test_graphs_as_other_tools_and_people_write_them(read, text, edges):
+    graph = read(text)
+    assert written(graph) == {edge.replace("_", " ") for edge in edges.split()} and not graph.found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dag { u [unobserved] u -> a }",
+        'digraph { u [observed="no"]; u -> a }',
+        "Graph Nodes:\n(u);a\n\nGraph Edges:\n1. u --> a",
+        "source,target,latent\nu,a\nu,,yes",
+    ],
+)
+def test_latent_nodes_as_other_tools_mark_them(read, text):
+    assert read(text).latent == {"u"}
+
+
+def test_a_suffix_settles_what_the_text_leaves_open(read):
+    assert written(read("graph { a <- b }", "g.dagitty")) == written(read("b -> a", "g.dagitty"))
+    assert written(read("dag { a <- b }", "g.dot")) == {"b->a"}
+
+
+def test_a_table_of_edges_may_be_packed_or_a_workbook(tmp_path):
+    edges = pd.DataFrame({"source": ["007", "a"], "target": ["a", "total"]})
+    edges.to_excel(tmp_path / "edges.xlsx", startrow=2)
+    edges.to_csv(tmp_path / "edges.csv.gz")
+    for name in ("edges.xlsx", "edges.csv.gz"):
+        assert written(read_graph(tmp_path / name)) == {"007->a", "a->total"}
+
+
+def test_other_readers_take_no_undirected_edge_for_an_arrow(tmp_path):
+    for suffix in (".graphml", ".gml", ".txt"):
+        write_graph(tmp_path / f"g{suffix}", MIXED)
+    for graph in (nx.read_graphml(tmp_path / "g.graphml"), nx.read_gml(tmp_path / "g.gml")):
+        assert set(graph.edges) == {("a", "b"), ("b", "c"), ("c", "b")} and len(graph) == 4
+    edges = ElementTree.parse(tmp_path / "g.graphml").iterfind(".//{*}edge")
+    assert [edge.get("directed") for edge in edges] == [None, "0", "0"]
+    assert txt2generalgraph(tmp_path / "g.txt") == causal_learn_graph(MIXED)
+
+
+def many(prefix, count):
+    return " ".join(f"{prefix}{i}" for i in range(count))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a graph in dagitty, DOT"),
+        ("x,y\n1,2", "columns `source` and `target`"),
+        ("source,target\n", "no nodes"),
+        ("source,target\na,b\na,b,c", "line 3, there are more than 2 cells"),
+        ('source,target\na,"b\nc,d\ne,f\n', "quote mark"),
+        ("source,target,directed\na,b,maybe", "line 2, `directed` must be"),
+        ("source,target,directed\na,b,true\nb,a,false", "Both an arrow and an undirected"),
+        ("source,target\na,b\nb,a", "cycle 'a' → 'b' → 'a'.*`directed`"),
+        ("dag { a -> b -> c -> a }", "cycle 'a' → 'b' → 'c' → 'a'"),
+        ("dag { a -> a }", "'a' to itself"),
+        ("dag {\na -> b\nb => c }", "Line 3 has '>'"),
+        ("dag { a -> b", "closing brace"),
+        ("dag { a } b -> c", "the end of the file"),
+        ("pag { a -> b }", "may hide a common cause"),
+        ("dag { a @-> b }", "circle"),
+        ("dag { s [selected] a -> s }", "selected by 's'"),
+        ("digraph { a -> }", "not valid DOT"),
+        ("digraph { a -> b [dir=both arrowtail=odot] }", "circle in 'a' o-> 'b'"),
+        ("digraph { 0 [label=a] 1 [label=a] }", "More than one node"),
+        ("graph [ node [ id 0 ", "not valid GML"),
+        ("graph [ node 5 ]", "not valid GML"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a o-o b", "circle"),
+        ("Graph Nodes:\na;[b]\n\nGraph Edges:\n", "selected by 'b'"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a b", "Line 5"),
+        ("Graph Nodes:\na;b\n1. a --> b", "`Graph Edges:` must come"),
+        ("Graph Nodes:\ndose;b\n\nGraph Edges:\n1. dos --> b", "Did you mean 'dose'"),
+        ("<graphml><graph>", "not valid GraphML"),
+        ("<graphml><graph/><graph/></graphml>", "one graph"),
+        ('<!DOCTYPE g [<!ENTITY a "aaaa">]><graphml>&a;</graphml>', "entities"),
+        pytest.param("dag " + "{" * 5000, "nested too deeply", id="deep"),
+        pytest.param(f"dag {{ {many('a', 5001)} }}", "at most 5,000 nodes", id="nodes"),
+        pytest.param(
+            f"dag {{ {{{many('a', 400)}}} -> {{{many('b', 400)}}} }}", "at most", id="edges"
+        ),
+        pytest.param(
+            f"digraph {{ {{{many('a', 2500)}}} -> {{{many('b', 2500)}}} }}", "too many", id="groups"
+        ),
+    ],
+)
+def test_a_bad_file_is_named(read, text, message):
+    with pytest.raises(pce.InputError, match=f"graph: .*{message}"):
+        read(text)
+
+
+def test_a_file_that_is_missing_damaged_or_too_large_is_named(tmp_path):
+    (tmp_path / "large.gz").write_bytes(gzip.compress(b" " * (2**24 + 1), 1))
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(b"source,target")[:-9])
+    (tmp_path / "bad.xlsx").write_text("source,target")
+    cases = {
+        "large.gz": "at most 16 MB",
+        "cut.gz": "damaged",
+        "bad.xlsx": "workbook",
+        "no": "No such",
+    }
+    for name, message in cases.items():
+        with pytest.raises(pce.InputError, match=f"{name}: .*{message}"):
+            pce.CausalModel(tmp_path / name)
