@@ -58,6 +58,7 @@ class CausalModel:
         self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
         self._training = Training.of(recipe, mechanism, epochs, device)
         self._seed = int(seed)
+        # Training hands over a function, so that an epoch that nobody queries builds no fit.
         self._result: Fit | Callable[[], Fit] | None = None
 
     def fit(self, table: Table) -> Self:
@@ -97,11 +98,11 @@ class CausalModel:
             epochs = train(first._dag, frames, first._training, seeds)
         for epoch, results in enumerate(epochs, 1):
             for model, result in zip(models, results, strict=True):
-                model._start(result)
+                model._set_fit(result)
             if callback is not None:
                 callback(epoch)
         for model in models:
-            model._start(model._fit)
+            model._set_fit(model._fit)
 
     def sample(
         self,
@@ -140,7 +141,7 @@ class CausalModel:
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
         _warn(fit.schema.cautions(done))
         rng = self._generator(self._seed if seed is None else seed)
-        state = equations.counterfactual(fit.equations, self._whole(facts, rng), done, rng)
+        state = equations.counterfactual(fit.equations, self._completed(facts, rng), done, rng)
         return answers.changed_table(fit, frame, facts, state, done, rng)
 
     def effect(
@@ -167,7 +168,7 @@ class CausalModel:
         fit, given = self._fit, {} if given is None else given
         if not isinstance(given, Mapping):
             raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
-        analysis = Analysis(fit, self._graph.among(fit.schema.names), self._form, self._seed)
+        analysis = Analysis(fit, self._graph, self._mechanism, self._seed)
         ends = fit.schema[treatment], fit.schema[outcome]
         effect = analysis.effect(*ends, (control, treated), given, label)
         _warn(effect.notes if effect.range != (0, 0) else ())
@@ -230,16 +231,16 @@ class CausalModel:
         return self._graph.dag
 
     @property
-    def _form(self) -> str:
+    def _mechanism(self) -> str:
         return str(self._options["mechanism"])
 
-    def _start(self, result: Fit | Callable[[], Fit]) -> None:
+    def _set_fit(self, result: Fit | Callable[[], Fit]) -> None:
         self._result, self._rng = result, np.random.default_rng(self._seed)
 
     def _fitted_to(self, table: pd.DataFrame) -> Fit:
         schema = Schema.of(table)
         rows = schema.encode(table)
-        fit = fitting.fit(self._dag, schema, rows, self._form, self._seed)
+        fit = fitting.fit(self._dag, schema, rows, self._mechanism, self._seed)
         _warn(fitting.notes(self._dag, fit), depth=6)
         return fit
 
@@ -254,7 +255,7 @@ class CausalModel:
         check_names(self._fit.schema.names, frame.columns, "column")
         return frame.loc[:, [name in self._dag for name in frame.columns]]
 
-    def _whole(self, facts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _completed(self, facts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if not np.isnan(facts).any():
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
@@ -264,7 +265,7 @@ class CausalModel:
         self, table: Table, measure: Callable[[equations.Equation, np.ndarray], np.ndarray]
     ) -> pd.DataFrame:
         fit, frame = self._fit, as_frame(table)
-        state = self._whole(fit.schema.encode(frame), self._generator(self._seed))
+        state = self._completed(fit.schema.encode(frame), self._generator(self._seed))
         values = {c.name: measure(fit.equation(c), state) for c in fit.schema.columns}
         return pd.DataFrame(values, frame.index)
 
@@ -274,10 +275,11 @@ def load(path: str | PathLike[str]) -> CausalModel:
     fit, graph, options = storage.read(path)
     model = CausalModel(graph, **options)
     model._graph = graph  # With its undirected edges as they were fitted.
-    model._start(fit)
+    model._set_fit(fit)
     return model
 
 
 def _warn(notes: Iterable[str], depth: int = 3) -> None:
+    """`depth` counts the calls back to the user's own line, which the warning then names."""
     for note in notes:
         warnings.warn(note, stacklevel=depth)

@@ -34,6 +34,7 @@ def render(parameters: dict[str, Any]) -> str:
     try:
         import jupytext
         import papermill
+        import zmq
         from markdown_it import MarkdownIt
         from traitlets.config import Config
     except ImportError as error:
@@ -44,6 +45,7 @@ def render(parameters: dict[str, Any]) -> str:
     notebook = jupytext.read(HOME / "notebooks" / "tutorial.py")
     notebook.cells = [c for c in notebook.cells if "book-only" not in c.metadata.get("tags", ())]
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    encryption = "auto" if zmq.has("curve") else "disabled"  # Jupyter refuses "auto" without it.
     try:
         notebook = papermill.execute_notebook(
             notebook,
@@ -54,7 +56,7 @@ def render(parameters: dict[str, Any]) -> str:
             progress_bar=False,
             stdout_file=sys.stderr,
             extra_arguments=["--log-level=CRITICAL"],  # Or the kernel reports its own shutdown.
-            config=Config({"KernelManager": {"transport_encryption": "auto"}}),
+            config=Config({"KernelManager": {"transport_encryption": encryption}}),
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:

@@ -9,6 +9,9 @@ from ..discovery.result import DRAWN_EDGES, Discovery
 from ..effects.estimates import Effect
 from ..scm.checks import Checks
 
+# What keeps a table on one screen: the labels and characters of a column, and rows of denials.
+SHOWN_LABELS, LABEL_LENGTH, SHOWN_DENIALS = 4, 30, 20
+
 
 class Markup(str):
     """HTML, which a notebook shows as such."""
@@ -35,6 +38,7 @@ def _cell(value: object) -> str:
 
 
 def _number(value: float) -> str:
+    """Three digits, but thousands in full for as long as that is easier to read than 1e+12."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
@@ -46,9 +50,9 @@ def columns(table: pd.DataFrame) -> Markup:
         if pd.api.types.is_numeric_dtype(column) and present.nunique() > 2:
             values = f"{_number(present.min())} to {_number(present.max())}"
         else:
-            labels = present.astype(str).str[:30].value_counts().index
-            more = f" and {len(labels) - 4:,} more" if len(labels) > 4 else ""
-            values = ", ".join(labels[:4]) + more
+            labels = present.astype(str).str[:LABEL_LENGTH].value_counts().index
+            rest = len(labels[SHOWN_LABELS:])
+            values = ", ".join(labels[:SHOWN_LABELS]) + (f" and {rest:,} more" if rest else "")
         described.append({"column": name, "values": values, "empty cells": column.isna().sum()})
     size = paragraph(f"{len(table):,} rows and {table.shape[1]} columns.")
     return Markup(size + rows(pd.DataFrame(described)))
@@ -101,4 +105,6 @@ def checks(found: Checks) -> Markup:
     if found.denied.empty:
         return Markup(rows(fits) + paragraph(count))
     advice = f"{count} Each points to a missing edge, a hidden cause or a wrong form."
-    return Markup(rows(fits) + paragraph(advice, caution=True) + rows(found.denied.head(20)))
+    return Markup(
+        rows(fits) + paragraph(advice, caution=True) + rows(found.denied.head(SHOWN_DENIALS))
+    )

@@ -66,8 +66,13 @@ class Analysis:
         )
         label, place = _label(outcome, label)
         contrast = Contrast(treatment, outcome, (first, second), place, self.seed)
-        facts, doubts = self._subgroup(given), Doubts(self.graph)
-        if doubts.rule_out_path(treatment.name, outcome.name):
+        facts, doubts = self._subgroup(given), Doubts(self.graph.among(schema.names))
+        if doubts.rule_out_path(*contrast.names):
+            if not Doubts(self.graph).rule_out_path(*contrast.names):
+                raise InputError(
+                    f"Every path from {treatment.name!r} to {outcome.name!r} runs through a column "
+                    f"that was left out: {listed(schema.left_out)}. Recode it, and fit again."
+                )
             subject = "Your knowledge allows" if self.graph.found else "The graph has"
             notes = [f"{subject} no directed path from {treatment.name!r} to {outcome.name!r}."]
             notes += [UNRECORDED] if self.graph.found is None else []
@@ -88,7 +93,10 @@ class Analysis:
     ) -> Answer:
         """Answer from the fitted equations, and then ask what other directions would give."""
         fit, (treatment, outcome) = self.fit, contrast.names
-        edges, between = doubts.edges_that_matter(*contrast.names), contrast.between(self.graph.dag)
+        edges, between = (
+            doubts.edges_that_matter(*contrast.names),
+            contrast.between(doubts.graph.dag),
+        )
         if not between:
             return self._without_a_path(contrast, doubts, facts, given)
         path = [equation for equation in fit.equations if equation.column.name in between]
@@ -118,7 +126,7 @@ class Analysis:
         self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
     ) -> Answer:
         """Give the best guess, supposing that the outcome does not cause the treatment."""
-        dag, (treatment, outcome) = self.graph.dag, contrast.names
+        dag, (treatment, outcome) = doubts.graph.dag, contrast.names
         adjustment = Adjustment.of(self.fit, contrast, facts, self.form)
         always, optional = self._covariates(contrast, doubts, given)
         if nx.has_path(dag, outcome, treatment):
@@ -143,7 +151,7 @@ class Analysis:
         self, contrast: Contrast, doubts: Doubts, given: Mapping[Any, Any]
     ) -> tuple[frozenset[Hashable], list[Hashable]]:
         """Return what to adjust for in any case, and the neighbours that may be parents."""
-        dag, (treatment, outcome) = self.graph.dag, contrast.names
+        dag, (treatment, outcome) = doubts.graph.dag, contrast.names
         edges = doubts.edges_that_matter(treatment, outcome)
         optional = [node for edge in edges for node in edge if node not in contrast.names]
         earlier = [node for node in dag.pred[outcome] if doubts.rule_out_path(treatment, node)]

@@ -83,7 +83,7 @@ class CausalGraph:
     @classmethod
     def from_networkx(cls, graph: nx.Graph) -> Self:
         """Read the attributes `directed` and `bidirected` of edges, `latent` of nodes, and `found`
-        of the graph. By default it is found if its edges say `why`.
+        of the graph. By default it is found if its edges say `directed` and `why`.
         """
         edges = []
         for source, target, own in graph.edges(data=True):
@@ -102,7 +102,7 @@ class CausalGraph:
             or edge.ends[::-1] not in fitted
         ]
         latent = [node for node, own in graph.nodes(data=True) if is_latent(own)]
-        explained = any("why" in edge.attributes for edge in edges)
+        explained = any({"directed", "why"} <= own.keys() for *_, own in graph.edges(data=True))
         return cls.of(graph, edges, latent, flag(graph.graph, "found", default=explained))
 
     def to_networkx(self) -> nx.DiGraph:

@@ -24,6 +24,7 @@ from .schema import Schema
 # Format 2 adds whether the graph was found, why each edge is directed, and the search's knowledge.
 FORMAT = 2
 OPTIONS = ("mechanism", "recipe", "epochs", "seed")
+# The most cells that a model takes are 400 MB, and the draws of empty ones up to ten times that.
 MAX_BYTES = 2**32
 ENERGIES: dict[str, Any] = {kind.name: kind for kind in (Continuous, Categorical, Count)}
 

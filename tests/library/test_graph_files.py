@@ -108,6 +108,11 @@ def test_what_the_first_release_exported_opens_whole(suffix):
     assert known == ([] if suffix == ".dot" else ["total"])  # Its DOT did not say why.
 
 
+def test_numbered_columns_as_the_first_release_wrote_them(read):
+    graph = read("source,target,directed,weight,why\n0,1.0,True,1,collider\n1,2.0,False,1,\n3,,,,")
+    assert graph.nodes == tuple("0123") and written(graph) == {"0->1", "1--2"}
+
+
 def test_a_knowledge_file_of_format_1_opens_whole_and_is_still_written(tmp_path):
     known = pce.Knowledge.read(SAVED / "knowledge-1.yaml")
     assert known == pce.Knowledge(
@@ -129,6 +134,9 @@ GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
     ("text", "edges"),
     [
         ('dag {\nbb="0,0,1,1"\na [exposure,pos="-0.2,1"]\na -> b [pos="1,2"]\n}', "a->b"),
+        ('dag { graph [bb="0,0,1,1"] a -> b }', "a->b"),
+        ("digraph {\ngraph [\nrankdir = LR]\na -> b }", "a->b"),
+        ("source,target,why\na,b,seen in a trial", "a->b"),
         ("dag{a->b<-c;c<->d}", "a->b c->b c<->d"),
         ("pdag G { {a b} -> {c -- d} }", "a->c a->d b->c b->d c--d"),
         ("digraph { a -> {b c}; c -> d [dir=back] }", "a->b a->c d->c"),
@@ -233,6 +241,7 @@ def many(prefix, count):
         ('source,target\na,"b\nc,d\ne,f\n', "quote mark"),
         ("source,target,directed\na,b,maybe", "line 2, `directed` must be"),
         ("source,target,directed\na,b,true\nb,a,false", "Both an arrow and an undirected"),
+        ("source,target,directed\n,b,true", "line 2, an edge lacks one end"),
         ("source,target\na,b\nb,a", "cycle 'a' → 'b' → 'a'.*`directed`"),
         ("dag { a -> b -> c -> a }", "cycle 'a' → 'b' → 'c' → 'a'"),
         ("dag { a -> a }", "'a' to itself"),

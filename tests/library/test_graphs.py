@@ -72,7 +72,7 @@ def test_undirected_edges_that_no_dag_is_equivalent_to_leave_an_effect_unsettled
 
 @pytest.mark.parametrize("suffix", [".csv", ".dagitty", ".dot", ".gml", ".graphml", ".txt"])
 def test_a_found_graph_gives_the_same_effect_from_any_file(tmp_path, suffix):
-    table = chain().set_axis([0, 1, 2], axis=1)
+    table = chain().assign(constant=1).set_axis([0, 1, 2, 3], axis=1)
     for knowledge in (None, pce.Knowledge(tiers=[[0], [1], [2]])):
         (found := pce.discover(table, knowledge=knowledge)).save(path := tmp_path / f"g{suffix}")
         direct, read = effect(found, table, (0, 2)), effect(path, table, (0, 2))

@@ -30,7 +30,7 @@ def weak(seed=4):
 
 
 def found(guessed, known=""):
-    graph = nx.DiGraph()
+    graph = nx.DiGraph(found=True)
     graph.add_edges_from(guessed.split(), why="non-Gaussian")
     graph.add_edges_from(known.split(), why="knowledge")
     return graph
@@ -150,6 +150,12 @@ def test_ones_own_graph_gives_an_exact_zero_unless_an_undirected_edge_leaves_roo
     effect = effect_of(graph, table)
     assert not effect.settled and effect.range == pytest.approx((0, slope(table, "z")))
     assert effect.low < 2 < effect.high
+
+
+def test_a_path_through_a_column_that_was_left_out_is_not_no_path():
+    table = confounded().assign(m=[f"note {i}" for i in range(1000)])
+    with pytest.raises(pce.InputError, match="left out: 'm'"):
+        effect_of(nx.DiGraph(["tm", "my"]), table)
 
 
 def test_the_graph_of_a_castle_estimator_is_a_found_one():

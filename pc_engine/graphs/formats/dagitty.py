@@ -72,6 +72,9 @@ class _Parser:
             if self._peek(2) == "=":
                 self.options.update([self._attribute()])
                 continue
+            if self._peek(2) == "[" and self._take("graph"):
+                self.options |= self._attributes()
+                continue
             groups, marks = [self._group()], []
             while self._peek() in MARKS:
                 marks.append(self.tokens.pop()[0])

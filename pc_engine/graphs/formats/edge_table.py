@@ -37,28 +37,40 @@ def read(text: str) -> CausalGraph:
             nodes += filter(None, names)
             if all(names):
                 edges.append(_edge(names[0], names[1], row))
+            elif row.get("directed") and any(names):
+                raise InputError("an edge lacks one end. For a lone node, leave `directed` empty.")
             if flag(row, "latent"):
                 if all(names):
                     raise InputError("mark a latent node in a row of its own, with no target.")
                 latent += filter(None, names)
         except InputError as error:
             raise InputError(f"In line {start + reader.line_num}, {error}") from None
-    return CausalGraph.of(nodes, edges, latent, found="why" in header)
+    graph = CausalGraph.of(nodes, edges, latent, found={"directed", "why"} <= set(header))
+    return _whole_numbers(graph) if graph.found else graph
 
 
 def write(graph: CausalGraph) -> str:
     directed = {Kind.DIRECTED: True, Kind.UNDIRECTED: False, Kind.BIDIRECTED: "<->"}
     rows = [
-        {"source": edge.source, "target": edge.target, "directed": directed[edge.kind]}
+        {"source": str(edge.source), "target": str(edge.target), "directed": directed[edge.kind]}
         | dict(edge.attributes)
         for edge in graph.edges
     ]
     joined = {node for edge in graph.edges for node in edge.ends}
-    rows += [{"source": n, "latent": True} for n in graph.nodes if n in graph.latent]
-    rows += [{"source": n} for n in graph.nodes if n not in joined and n not in graph.latent]
+    rows += [{"source": str(n), "latent": True} for n in graph.nodes if n in graph.latent]
+    rows += [{"source": str(n)} for n in graph.nodes if n not in joined and n not in graph.latent]
     first = ["source", "target", "directed", *(["weight", "why"] if graph.found else [])]
     others = [name for row in rows for name in row if name != "why"]
     return to_csv(pd.DataFrame(rows, columns=list(dict.fromkeys(first + others)), dtype=object))
+
+
+def _whole_numbers(graph: CausalGraph) -> CausalGraph:
+    """Where columns were numbered, version 0.1.0 could write the source 1 as the target 1.0."""
+    targets = {str(edge.target) for edge in graph.edges}
+    others = {str(edge.source) for edge in graph.edges} | set(map(str, graph.nodes)) - targets
+    if all(map(str.isdigit, others)) and all(re.fullmatch(r"\d+\.0", name) for name in targets):
+        graph = graph.renamed({name: name.removesuffix(".0") for name in targets})
+    return CausalGraph.of(graph.nodes, graph.edges, graph.latent, graph.found)
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str], tuple[str, str]]:

@@ -9,7 +9,8 @@ from ..graph import CausalGraph
 from .common import from_parsed
 
 SUFFIXES = (".gml",)
-SIGNATURE = re.compile(r"^[ \t]*graph\s*\[(?![^\]\n]*=)", re.M)  # With = it is a line of DOT.
+# A key and its value follow, with no = between them as there is in DOT.
+SIGNATURE = re.compile(r"^[ \t]*graph\s*\[\s*\w+(\s+[^\s=]|\[)", re.M)
 
 
 def read(text: str) -> CausalGraph:
