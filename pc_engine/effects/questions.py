@@ -80,12 +80,17 @@ class Analysis:
 
         value, half, others, edges, notes = self._answer(contrast, doubts, facts, given)
         notes += treatment.caution(np.append(first, second)) + contrast.overlap(fit, facts)
-        interval, extent = (
-            (value - half, value + half),
-            (min([value, *others]), max([value, *others])),
-        )
         return Effect(
-            value, *interval, extent, (*edges,), control, treated, label, (*notes,), not others
+            value=value,
+            low=value - half,
+            high=value + half,
+            range=(min([value, *others]), max([value, *others])),
+            open_edges=tuple(edges),
+            control=control,
+            treated=treated,
+            label=label,
+            notes=tuple(notes),
+            settled=not others,
         )
 
     def _answer(
@@ -93,16 +98,13 @@ class Analysis:
     ) -> Answer:
         """Answer from the fitted equations, and then ask what other directions would give."""
         fit, (treatment, outcome) = self.fit, contrast.names
-        edges, between = (
-            doubts.edges_that_matter(*contrast.names),
-            contrast.between(doubts.graph.dag),
-        )
-        if not between:
+        if not (between := contrast.between(doubts.graph.dag)):
             return self._without_a_path(contrast, doubts, facts, given)
         path = [equation for equation in fit.equations if equation.column.name in between]
         effects = contrast.of_rows(path, facts)
         value, half = float(effects.mean()), contrast.half_interval(fit, path, facts, effects)
 
+        edges = doubts.edges_that_matter(treatment, outcome)
         uncertain = edges or [edge for edge in doubts.open_edges if between.intersection(edge)]
         # The user's undirected edges stand for an equivalence class, if they can.
         dags = list(doubts.graphs_that_fit(edges)) if uncertain and not self.graph.found else []

@@ -44,9 +44,8 @@ def write(graph: CausalGraph) -> str:
 
     Each has the standard's `directed` too. That is spelt 0, since networkx refuses "false".
     """
-    root = ElementTree.fromstring(
-        "".join(nx.generate_graphml(graph.to_networkx(), "utf-8", False, True))
-    )
+    lines = nx.generate_graphml(graph.to_networkx(), prettyprint=False, named_key_ids=True)
+    root = ElementTree.fromstring("\n".join(lines))
     for edge in root.iterfind(".//{*}edge"):
         edge.attrib.pop("id", None)
         if not flag({"directed": edge.findtext("{*}data[@key='directed']")}, "directed"):
