@@ -28,10 +28,6 @@
 # coding *clamps* the values that it knows and lets the others *relax* downhill. Each variable needs
 # only its own error and its children's.
 
-# %% tags=["parameters"]
-profile = "quick"
-recorded = False
-
 # %% tags=["show-input"]
 import pc_engine as pce
 
@@ -63,7 +59,7 @@ imagining = graph.relax(do={"dose": 1}, **settle)
 # %% tags=["remove-input"]
 import pandas as pd
 
-from benchmarks.pages.text import show_table
+from benchmarks.harness.pages.text import show_table
 
 answers = {"seeing": seeing, "doing": doing, "imagining": imagining}
 table = pd.DataFrame(answers).map(lambda value: round(value.item(), 3) + 0).T

@@ -18,14 +18,15 @@ from ..data.tables import (
     numeric_table,
 )
 from ..data.variables import Variables
+from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
+from .assumptions import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
 from .design import Design
 from .interventions import Interventions, intervened_cells
 from .order_search import MAX_COLUMNS, OrderSearch
 from .result import Discovery
-from .shapes import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
 
 # With fewer rows for each column, chance alone lifts many of the gradient method's weights.
 ROWS_PER_COLUMN = 10
@@ -71,6 +72,7 @@ def discover(
     check_names([method], ("auto", "order", "gradient"), "method")
     check_count("seed", seed, least=0)
     check_count("bootstrap", bootstrap, least=0)
+    check_device(options.get("device"), "float64")
     if options and method == "auto":
         raise InputError(
             f"To set {listed(options)}, name the method too: method='order' or method='gradient'."

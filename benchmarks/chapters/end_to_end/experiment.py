@@ -1,0 +1,107 @@
+"""First the searches, then queries on each graph that was found and on the true one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import isqrt, nan
+
+import numpy as np
+
+from ...datasets import scms
+from ...datasets.random_graphs import as_table
+from ...harness import synthetic
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results, select
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...metrics.objective import objective_gap
+from ...tasks import discovery, queries
+from .. import PAPER
+
+ON_FOUND, ON_TRUE = "Found graph", "True graph"
+
+
+@dataclass(kw_only=True)
+class EndToEndRow(queries.QueryRow, discovery.GraphRow):
+    """`part` is `structure` or `queries`."""
+
+    weight_mae: float = nan
+    objective_gap: float = nan
+
+
+def generate(data: Settings) -> synthetic.Datasets:
+    # The threshold of 0.3 could never find the weights 0.05 and 0.25 of the linear SCMs.
+    return {
+        ("test", graph, seed): scms.draw(
+            graph, True, seed, data, mean=(0, 0), sd=(1, 1), new_weights=True
+        )
+        for graph in data["graphs"]
+        for seed in range(data["seeds"])
+    }
+
+
+def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        labels = {"part": "structure", "method": PAPER, "setting": graph, "seed": seed}
+        table = as_table(arrays["train"])
+        trial = discovery.discovery_trial(settings["discovery"], table, labels, settings["limit"])
+        yield Job(trial, partial(score_search, weights=arrays["weights"]), discovery.size(trial))
+
+
+def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
+    row = EndToEndRow(**trial.labels, **discovery.measured(outcome, weights != 0))
+    if outcome.status != "ok":  # There is then no graph to ask.
+        unasked = EndToEndRow(part="queries", method=ON_FOUND, setting=row.setting, seed=row.seed)
+        return Scores([row, unasked])
+    table = trial.arguments["table"]
+    row.weight_mae = discovery.weight_error(outcome, weights)
+    row.objective_gap = objective_gap(outcome.values["weights"], weights, table.to_numpy())
+    return Scores([row], {"edges": discovery.edge_table(outcome.values["graph"], list(table))})
+
+
+def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
+    """The seeds that share a graph are fitted as one stack."""
+    stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
+    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        truth = arrays["weights"] != 0
+        stacks[ON_TRUE, graph, truth.tobytes()][seed] = arrays
+        if len(found.select(setting=graph, seed=seed, status="ok")):
+            stacks[ON_FOUND, graph, _found_graph(found, graph, seed, len(truth)).tobytes()][
+                seed
+            ] = arrays
+    for (method, graph, matrix), stack in stacks.items():
+        trial = queries.query_trial(
+            settings["queries"],
+            stack,
+            {"part": "queries", "method": method, "setting": graph},
+            settings["limit"],
+            graph=graph,
+            linear=True,
+            shifts=settings["shifts"],
+            edges=np.frombuffer(matrix, dtype=bool).reshape(isqrt(len(matrix)), -1),
+        )
+        yield Job(trial, score_fit, queries.size(trial))
+
+
+def _found_graph(found: Results, graph: str, seed: int, nodes: int) -> np.ndarray:
+    matrix, names = np.zeros((nodes, nodes), dtype=bool), as_table(np.eye(nodes)).columns
+    if "edges" in found.tables:
+        edges = select(found.tables["edges"], setting=graph, seed=seed)
+        matrix[names.get_indexer(edges.source), names.get_indexer(edges.target)] = True
+    return matrix
+
+
+def score_fit(trial: Trial, outcome: Outcome) -> Scores:
+    return Scores([EndToEndRow(**fields) for fields in queries.by_seed(trial, outcome)])
+
+
+def headline(results: Results) -> dict[str, float]:
+    structure = results.select(part="structure")[["shd", "f1"]].mean(skipna=False)
+    answers = results.select(method=ON_FOUND)[["do_mmd", "cf_mse"]].mean(skipna=False)
+    return {**structure, **answers}
+
+
+EXPERIMENT = Experiment(
+    row=EndToEndRow, plan=searches, follow_up=fits, headline=headline, generate=generate
+)

@@ -1,0 +1,116 @@
+"""Every discovery method in every regime, each with the options that suit that regime best."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import inf, nan
+
+import numpy as np
+
+from ...datasets import regimes
+from ...datasets.registry import SOURCES
+from ...harness.experiment import Experiment, Job, Scores
+from ...harness.fetching import Source, missing
+from ...harness.grids import describe, points
+from ...harness.results import Results
+from ...harness.rows import Gain
+from ...harness.trials import Outcome, Trial
+from ...harness.workspace import Settings, Workspace
+from ...metrics.graphs import direction_scores
+from ...tasks.discovery import GraphRow, discovery_trial, measured, size
+from .. import OURS
+
+
+@dataclass(kw_only=True)
+class LeaderboardRow(GraphRow):
+    """`setting` is the regime. `metrics.graphs.direction_scores` defines the last three."""
+
+    graph: str = ""
+    options: str = ""
+    directed_f1: Gain = nan
+    open: float = nan
+    chosen_f1: float = nan
+
+
+def reads(settings: Settings) -> dict[str, Source]:
+    sources = (regime["source"] for regime in settings["regimes"].values())
+    return {name: SOURCES[name] for name in sources if name in regimes.REAL}
+
+
+def _regimes(settings: Settings, workspace: Workspace) -> Settings:
+    """Return those whose data are there."""
+    every = settings["regimes"].items()
+    return {name: own for name, own in every if not missing(workspace.data / own["source"])}
+
+
+def _methods(settings: Settings, regime: str) -> Settings:
+    return {n: m for n, m in settings["methods"].items() if regime in m.get("only", [regime])}
+
+
+def _tuned_on(settings: Settings, name: str) -> str:
+    """A regime that lists no graphs has none to spare for tuning, and borrows its options."""
+    regime = settings["regimes"][name]
+    return regime.get("tuned_on", name if "graphs" in regime else "standardised")
+
+
+def _job(
+    method: Settings, options: Settings, case: regimes.Case, labels: Settings, limit: float
+) -> Job:
+    trial = discovery_trial(method | {"options": options}, case.table, labels, limit)
+    return Job(trial, partial(score, truth=case.truth), size(trial))
+
+
+def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    """Each point of each rival's grid, on graphs that are never reported."""
+    if min(settings["tuning_seeds"], default=inf) < settings["seeds"]:
+        raise ValueError("The tuning seeds must not be among those that are reported.")
+    for name, regime in _regimes(settings, workspace).items():
+        if _tuned_on(settings, name) != name:
+            continue
+        regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
+        for graph, seed, case in regimes.cases(regime, settings["tuning_seeds"], workspace.data):
+            for method, entry in _methods(settings, name).items():
+                for point in points(entry["grid"]) if entry.get("grid") else ():
+                    labels = {"part": "tuning", "method": method, "setting": name, "seed": seed}
+                    labels |= {"graph": graph, "options": describe(point)}
+                    options = entry.get("options", {}) | point
+                    yield _job(entry, options, case, labels, settings["limit"])
+
+
+def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[Job]:
+    for name, regime in _regimes(settings, workspace).items():
+        methods, source = _methods(settings, name), _tuned_on(settings, name)
+        best = {n: _winner(tuned, n, entry, source) for n, entry in methods.items()}
+        seeds = list(range(regime.get("seeds", settings["seeds"])))
+        for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
+            for method, entry in methods.items():
+                if seed < entry.get("seeds", len(seeds)):
+                    options = entry.get("options", {}) | best[method]
+                    labels = {"part": "main", "method": method, "setting": name, "seed": seed}
+                    labels |= {"graph": graph, "options": describe(options)}
+                    if case.interventions and entry.get("interventions"):
+                        options["interventions"] = case.interventions
+                    yield _job(entry, options, case, labels, settings["limit"])
+
+
+def _winner(tuned: Results, method: str, entry: Settings, regime: str) -> Settings:
+    """Return the point of the grid with the lowest class SHD plus SHD; the first, if they tie."""
+    tried = tuned.select(method=method, setting=regime)
+    wrong = (tried.shd + tried.class_shd).fillna(inf).groupby(tried.options).mean()
+    return min(points(entry["grid"]), key=lambda p: wrong[describe(p)]) if len(tried) else {}
+
+
+def score(trial: Trial, outcome: Outcome, truth: np.ndarray) -> Scores:
+    if scores := measured(outcome, truth):
+        scores |= direction_scores(truth, outcome.values)
+    return Scores([LeaderboardRow(**trial.labels, **scores)])
+
+
+def headline(results: Results) -> dict[str, float]:
+    ours = results.select(part="main", method=OURS).groupby("setting", sort=False)
+    return ours.shd.mean(skipna=False).add_suffix(" / shd").to_dict()
+
+
+EXPERIMENT = Experiment(
+    row=LeaderboardRow, plan=tuning, follow_up=main, headline=headline, reads=reads
+)

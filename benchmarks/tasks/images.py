@@ -1,0 +1,131 @@
+"""Train and score image classifiers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import images
+from ..datasets.images import Labelled
+from ..datasets.registry import SOURCES
+from ..harness.experiment import Job, Scores
+from ..harness.fetching import Source
+from ..harness.grids import entries
+from ..harness.rows import Loss, Row
+from ..harness.trials import Outcome, Trial
+from ..harness.workspace import Settings, Workspace
+
+TRAINED = "trained"
+
+
+@dataclass(kw_only=True)
+class ImageRow(Row):
+    """Errors are in percent, after the last stage, by the query that the model was trained with."""
+
+    options: str = ""
+    error: Loss = nan
+    validation_error: float = nan
+
+
+class Split(NamedTuple):
+    train: Labelled
+    validation: Labelled
+    test: Labelled
+
+
+class Fit(NamedTuple):
+    """What a trial's labels score.
+
+    Attributes:
+        last: The measures of `ImageRow`.
+        trained: The test error by each query, before any fine-tuning.
+        query: The one that the model was trained with.
+        curves: The energy and the validation error over time.
+    """
+
+    last: dict[str, Any]
+    trained: dict[str, float]
+    query: str
+    curves: pd.DataFrame
+
+
+def reads(settings: Settings) -> dict[str, Source]:
+    names = (labels["setting"].removeprefix("2-") for labels, _, _ in entries(settings["parts"]))
+    return {name: SOURCES[name] for name in names}
+
+
+def split(data: images.Images, rows: Settings) -> Split:
+    """The last twelfth of the training images is never trained on."""
+    edge = len(data.train.labels) * 11 // 12
+    return Split(
+        data.train.rows(slice(min(edge, rows["train"]))),
+        data.train.rows(slice(edge, edge + rows["validation"])),
+        data.test.rows(slice(rows["test"])),
+    )
+
+
+def jobs(
+    settings: Settings, workspace: Workspace, score: Callable[[Trial, Outcome, Fit], Scores]
+) -> Iterator[Job]:
+    """Yield a job for each entry of the settings' `parts` that has data."""
+    planned = list(entries(settings["parts"]))
+    sets = images.load(list(reads(settings)), workspace.data)
+    if any(labels["setting"] == "2-mnist" for labels, _, _ in planned):
+        sets["2-mnist"] = sets["mnist"].paired()
+    splits = {name: split(data, settings["rows"]) for name, data in sets.items()}
+    unlabelled = {n: np.vstack([s.validation.images, s.test.images]) for n, s in splits.items()}
+
+    def scored(trial: Trial, outcome: Outcome, data: Split) -> Scores:
+        return score(trial, outcome, _fit(trial, outcome, data))
+
+    for labels, method, options in planned:
+        if data := splits.get(name := labels["setting"]):
+            arguments = {
+                **data.train._asdict(),
+                "unlabelled": data.validation.images
+                if labels["part"] == "tuning"
+                else unlabelled[name],
+                "watched": min(settings["rows"]["watched"], len(data.validation.labels)),
+                "seed": labels["seed"],
+                **options,
+            }
+            function = f"benchmarks.methods.{method['adapter']}:classify"
+            limit, check = settings["limit"], f"{__package__}.contracts:labels"
+            trial = Trial(function, arguments, labels, limit, resumable=True, check=check)
+            yield Job(trial, partial(scored, data=data), _size(arguments))
+
+
+def percent_wrong(found: np.ndarray, truth: np.ndarray) -> Any:
+    return 100 * (found != truth).mean(axis=-1)
+
+
+def _size(given: Settings) -> float:
+    """Each step is a product over all pairs of neurons, and so are the start and the update."""
+    units = given["images"].shape[1] + sum(given.get("hidden", []))
+    stages = given, given.get("fine_tuning") or {"epochs": 0}
+    return units**2 * sum(s.get("epochs", 1) * (2 + s.get("steps", 0)) for s in stages)
+
+
+def _fit(trial: Trial, outcome: Outcome, data: Split) -> Fit:
+    """A method returns `labels`, or `labels/<stage>/<query>` for each stage in order."""
+    truth, own = data.validation.labels, trial.arguments.get("training", "interventional")
+    last, trained, curves = {}, {}, [pd.DataFrame()]
+    for key, found in outcome.values.items():
+        if not key.startswith("labels"):
+            continue
+        stage, query = key.split("/")[1:] or (TRAINED, own := "feed-forward")
+        tested = found[len(truth) :]
+        error = percent_wrong(tested, data.test.labels) if len(tested) else nan
+        if stage == TRAINED:
+            trained[query] = error
+        if query == own:
+            last = {"error": error, "validation_error": percent_wrong(found[: len(truth)], truth)}
+        if (watched := outcome.values.get(f"history/{stage}/{query}")) is not None:
+            curve = {n: outcome.values[f"history/{stage}/{n}"] for n in ("epoch", "energy")}
+            curve["validation_error"] = percent_wrong(watched, truth[: watched.shape[1]])
+            curves.append(pd.DataFrame(curve).assign(stage=stage, query=query))
+    return Fit(last, trained, own, pd.concat(curves))
