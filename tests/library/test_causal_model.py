@@ -185,7 +185,7 @@ def test_a_do_far_outside_the_data_is_answered_with_a_warning(model):
     ("call", "message"),
     [
         (lambda m: pce.CausalModel(nx.DiGraph(["ab", "ba"])), "cycle 'a' → 'b' → 'a'"),
-        (lambda m: pce.CausalModel(nx.Graph(["ab"])), "networkx.DiGraph"),
+        (lambda m: pce.CausalModel([("x", "y")]), "a networkx graph"),
         (lambda m: pce.CausalModel(GRAPH, recipe="papers"), "Did you mean 'paper'"),
         (lambda m: pce.CausalModel(GRAPH).sample(1), "not fitted"),
         (lambda m: pce.CausalModel(nx.DiGraph([("age", "doze")])).fit(trial()), "mean 'dose'"),
