@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from .data.tables import Table, as_frame
-from .discovery.result import Discovery
 from .effects.estimates import Effect
 from .effects.questions import Analysis
 from .errors import InputError, check_count, check_names, listed
-from .graphs.acyclic import check_dag
+from .graphs.hidden import without_hidden_causes
+from .graphs.sources import GraphLike, as_graph
 from .scm import answers, checks, equations, fitting, sampling, storage
 from .scm.energies import Continuous
 from .scm.fitting import Fit
@@ -30,7 +30,8 @@ class CausalModel:
     causes two variables, and that noise adds to a continuous one.
 
     Arguments:
-        graph: A result of `discover`, or an acyclic `networkx.DiGraph` over the table's columns.
+        graph: A result of `discover`, a networkx graph over the table's columns, or the path of a
+            dagitty, DOT, GML, GraphML, Tetrad or CSV file. A hidden common cause is refused.
         mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline` or `mlp`. `auto` chooses
             one for each variable, on held-out rows.
         recipe: `default` takes any table. `paper` (App. C) and `annealed` train a linear map or an
@@ -42,7 +43,7 @@ class CausalModel:
 
     def __init__(
         self,
-        graph: Discovery | nx.DiGraph,
+        graph: GraphLike,
         *,
         mechanism: str = "auto",
         recipe: str = "default",
@@ -50,14 +51,14 @@ class CausalModel:
         seed: int = 0,
         device: Any = "cpu",
     ) -> None:
-        dag = graph.dag if isinstance(graph, Discovery) else graph
-        check_dag(dag)
+        self._graph = without_hidden_causes(as_graph(graph)).oriented()
         check_names([mechanism], ("auto", *FORMS), "mechanism")
         check_names([recipe], ("default", *RECIPES), "recipe")
         check_count("seed", seed, least=0)
         self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
         self._training = Training.of(recipe, mechanism, epochs, device)
-        self._dag, self._seed = nx.DiGraph(dag), int(seed)
+        self._seed = int(seed)
+        # Training hands over a function, so that an epoch that nobody queries builds no fit.
         self._result: Fit | Callable[[], Fit] | None = None
 
     def fit(self, table: Table) -> Self:
@@ -79,10 +80,13 @@ class CausalModel:
         """
         if not models or len(models) != len(tables):
             raise InputError(f"Pass one table for each model, not {len(tables)} for {len(models)}.")
+        frames = [as_frame(table) for table in tables]
+        for model, frame in zip(models, frames, strict=True):
+            model._graph = model._graph.named_as(frame.columns)
         first, seeds = models[0], [model._seed for model in models]
         if len({(model._training, frozenset(model._dag.edges)) for model in models}) > 1:
             raise InputError("Models fitted together need the same graph and settings.")
-        frames = [named_columns(table, first._dag) for table in tables]
+        frames = [named_columns(frame, first._dag) for frame in frames]
         epochs: Iterable[Any]
         if first._training is None:
             epochs = [
@@ -94,11 +98,11 @@ class CausalModel:
             epochs = train(first._dag, frames, first._training, seeds)
         for epoch, results in enumerate(epochs, 1):
             for model, result in zip(models, results, strict=True):
-                model._start(result)
+                model._set_fit(result)
             if callback is not None:
                 callback(epoch)
         for model in models:
-            model._start(model._fit)
+            model._set_fit(model._fit)
 
     def sample(
         self,
@@ -137,7 +141,7 @@ class CausalModel:
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
         _warn(fit.schema.cautions(done))
         rng = self._generator(self._seed if seed is None else seed)
-        state = equations.counterfactual(fit.equations, self._whole(facts, rng), done, rng)
+        state = equations.counterfactual(fit.equations, self._completed(facts, rng), done, rng)
         return answers.changed_table(fit, frame, facts, state, done, rng)
 
     def effect(
@@ -152,6 +156,8 @@ class CausalModel:
     ) -> Effect:
         """Return the average effect of `treatment` on `outcome`, with its 95% interval.
 
+        Look at `settled` first: on a found graph, the answer may rest on a guessed direction.
+
         Arguments:
             control, treated: The two values compared. By default they are the treatment's two
                 commonest labels, or its quartiles.
@@ -162,8 +168,7 @@ class CausalModel:
         fit, given = self._fit, {} if given is None else given
         if not isinstance(given, Mapping):
             raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
-        dag = self._dag.subgraph(fit.schema.names)
-        analysis = Analysis(fit, dag, self._form, self._seed)
+        analysis = Analysis(fit, self._graph, self._mechanism, self._seed)
         ends = fit.schema[treatment], fit.schema[outcome]
         effect = analysis.effect(*ends, (control, treated), given, label)
         _warn(effect.notes if effect.range != (0, 0) else ())
@@ -211,7 +216,7 @@ class CausalModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model for `load`. The file holds the training rows, which `effect` needs."""
-        storage.write(path, self._fit, self._dag, self._options | {"seed": self._seed})
+        storage.write(path, self._fit, self._graph, self._options | {"seed": self._seed})
 
     @property
     def _fit(self) -> Fit:
@@ -222,16 +227,20 @@ class CausalModel:
         return self._result
 
     @property
-    def _form(self) -> str:
+    def _dag(self) -> nx.DiGraph:
+        return self._graph.dag
+
+    @property
+    def _mechanism(self) -> str:
         return str(self._options["mechanism"])
 
-    def _start(self, result: Fit | Callable[[], Fit]) -> None:
+    def _set_fit(self, result: Fit | Callable[[], Fit]) -> None:
         self._result, self._rng = result, np.random.default_rng(self._seed)
 
     def _fitted_to(self, table: pd.DataFrame) -> Fit:
         schema = Schema.of(table)
         rows = schema.encode(table)
-        fit = fitting.fit(self._dag, schema, rows, self._form, self._seed)
+        fit = fitting.fit(self._dag, schema, rows, self._mechanism, self._seed)
         _warn(fitting.notes(self._dag, fit), depth=6)
         return fit
 
@@ -246,7 +255,7 @@ class CausalModel:
         check_names(self._fit.schema.names, frame.columns, "column")
         return frame.loc[:, [name in self._dag for name in frame.columns]]
 
-    def _whole(self, facts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _completed(self, facts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if not np.isnan(facts).any():
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
@@ -256,19 +265,21 @@ class CausalModel:
         self, table: Table, measure: Callable[[equations.Equation, np.ndarray], np.ndarray]
     ) -> pd.DataFrame:
         fit, frame = self._fit, as_frame(table)
-        state = self._whole(fit.schema.encode(frame), self._generator(self._seed))
+        state = self._completed(fit.schema.encode(frame), self._generator(self._seed))
         values = {c.name: measure(fit.equation(c), state) for c in fit.schema.columns}
         return pd.DataFrame(values, frame.index)
 
 
 def load(path: str | PathLike[str]) -> CausalModel:
     """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it."""
-    fit, dag, options = storage.read(path)
-    model = CausalModel(dag, **options)
-    model._start(fit)
+    fit, graph, options = storage.read(path)
+    model = CausalModel(graph, **options)
+    model._graph = graph  # With its undirected edges as they were fitted.
+    model._set_fit(fit)
     return model
 
 
 def _warn(notes: Iterable[str], depth: int = 3) -> None:
+    """`depth` counts the calls back to the user's own line, which the warning then names."""
     for note in notes:
         warnings.warn(note, stacklevel=depth)

@@ -121,6 +121,7 @@ class _Castle(BaseEstimator):
         self.notes_ = (*features.notes, *naming.notes_on_cuts(found.dag))
         for note in features.notes:
             warnings.warn(note, stacklevel=2)
+        as_knowledge(self.knowledge).mark_found(self.graph_)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -7,16 +7,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from ..data.reading.files import read_table
+from ..data.spreadsheets import to_csv
 from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
 from ..errors import InputError, check_names, listed
 from ..files import naming, write_text
-from ..graphs import exports
-from ..graphs.reading import read_graph
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
 READING = ("drop", "header", "footer", "separator", "quote", "decimal", "percent", "sheet")
@@ -57,11 +55,11 @@ def fit(options: Namespace) -> None:
     if options.graph and options.knowledge:
         raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
     table = _table(options.data, options)
-    graph: Discovery | nx.DiGraph
-    graph = read_graph(options.graph) if options.graph else _graph(table, options)
+    graph = options.graph or _graph(table, options)
+    model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed)
     tell("Fitting the model")
     with naming(options.data):
-        model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed).fit(table)
+        model.fit(table)
     model.save(options.out)
     print(model.check())
 
@@ -94,9 +92,9 @@ def query(options: Namespace) -> None:
         rows = 1000 if options.rows is None else options.rows
         answer = model.sample(rows, given=given, do=do, seed=options.seed)
     if options.out:
-        write_text(options.out, exports.csv(answer))
+        write_text(options.out, to_csv(answer))
     else:
-        sys.stdout.write(exports.csv(answer))
+        sys.stdout.write(to_csv(answer))
 
 
 def report(options: Namespace) -> None:
@@ -177,4 +175,5 @@ def _effect_row(question: dict[str, Any], effect: dict[str, Any]) -> pd.DataFram
     row |= {name: effect[name] for name in ("control", "treated", "label", "value", "low", "high")}
     row |= dict(zip(["range_low", "range_high"], effect["range"], strict=True))
     row["open_edges"] = "; ".join(f"{one} - {other}" for one, other in effect["open_edges"])
+    row["settled"] = effect["settled"]
     return pd.DataFrame([row])

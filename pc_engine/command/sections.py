@@ -9,6 +9,9 @@ from ..discovery.result import DRAWN_EDGES, Discovery
 from ..effects.estimates import Effect
 from ..scm.checks import Checks
 
+# What keeps a table on one screen: the labels and characters of a column, and rows of denials.
+SHOWN_LABELS, LABEL_LENGTH, SHOWN_DENIALS = 4, 30, 20
+
 
 class Markup(str):
     """HTML, which a notebook shows as such."""
@@ -35,6 +38,7 @@ def _cell(value: object) -> str:
 
 
 def _number(value: float) -> str:
+    """Three digits, but thousands in full for as long as that is easier to read than 1e+12."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
@@ -46,9 +50,9 @@ def columns(table: pd.DataFrame) -> Markup:
         if pd.api.types.is_numeric_dtype(column) and present.nunique() > 2:
             values = f"{_number(present.min())} to {_number(present.max())}"
         else:
-            labels = present.astype(str).str[:30].value_counts().index
-            more = f" and {len(labels) - 4:,} more" if len(labels) > 4 else ""
-            values = ", ".join(labels[:4]) + more
+            labels = present.astype(str).str[:LABEL_LENGTH].value_counts().index
+            rest = len(labels[SHOWN_LABELS:])
+            values = ", ".join(labels[:SHOWN_LABELS]) + (f" and {rest:,} more" if rest else "")
         described.append({"column": name, "values": values, "empty cells": column.isna().sum()})
     size = paragraph(f"{len(table):,} rows and {table.shape[1]} columns.")
     return Markup(size + rows(pd.DataFrame(described)))
@@ -74,13 +78,22 @@ def effect(found: Effect, treatment: Hashable, outcome: Hashable, subgroup: dict
         for name, x in subgroup.items()
     ]
     where = f", where {' and '.join(conditions)}" if conditions else ""
-    sentence = (
-        f"Setting {treatment} to {_cell(found.treated)} instead of {_cell(found.control)} changes "
+    change = (
+        f"{treatment} to {_cell(found.treated)} instead of {_cell(found.control)} changes "
         f"{what} by {_number(found.value)} on average{where} "
         f"(95% interval: {_number(found.low)} to {_number(found.high)})."
     )
+    if found.settled:
+        headline, guess = f"Setting {change}", ""
+    else:
+        least, most = map(_number, found.range)
+        headline = (
+            f"The effect of {treatment} on {outcome} is not settled: the answers run from "
+            f"{least} to {most}."
+        )
+        guess = paragraph(f"The best guess is that setting {change}")
     notes = "".join(paragraph(note, caution=True) for note in found.notes)
-    return Markup(f"<p><b>{escape(sentence)}</b></p>{notes}")
+    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}")
 
 
 def checks(found: Checks) -> Markup:
@@ -92,4 +105,6 @@ def checks(found: Checks) -> Markup:
     if found.denied.empty:
         return Markup(rows(fits) + paragraph(count))
     advice = f"{count} Each points to a missing edge, a hidden cause or a wrong form."
-    return Markup(rows(fits) + paragraph(advice, caution=True) + rows(found.denied.head(20)))
+    return Markup(
+        rows(fits) + paragraph(advice, caution=True) + rows(found.denied.head(SHOWN_DENIALS))
+    )
