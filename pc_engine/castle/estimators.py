@@ -17,7 +17,7 @@ from ..data.encoding import Encoder
 from ..data.tables import check_frame
 from ..data.variables import MAX_CATEGORIES
 from ..errors import InputError, as_input_error, check_amount
-from ..graphs.knowledge import KnowledgeLike, as_knowledge
+from ..graphs.knowledge import KnowledgeLike, as_knowledge, mark_found
 from .features import Features, notes_on_empty
 from .naming import Naming
 from .network import CastleNetwork
@@ -121,7 +121,7 @@ class _Castle(BaseEstimator):
         self.notes_ = (*features.notes, *naming.notes_on_cuts(found.dag))
         for note in features.notes:
             warnings.warn(note, stacklevel=2)
-        as_knowledge(self.knowledge).mark_found(self.graph_)
+        mark_found(self.graph_, as_knowledge(self.knowledge))
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -32,7 +32,9 @@ def parser() -> ArgumentParser:
     discover.add_argument(
         "--interventions", metavar="COLUMN", help="the column that names what was set in each row"
     )
-    discover.add_argument("--out", metavar="FILE", help="a .csv, .dot, .graphml or .svg file")
+    discover.add_argument(
+        "--out", metavar="FILE", help="a .csv, .dagitty, .dot, .gml, .graphml, .tetrad or .svg file"
+    )
 
     fit = command("fit", "fit a causal model to a table, and save it")
     _add_table(fit)

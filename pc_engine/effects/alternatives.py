@@ -13,7 +13,7 @@ import networkx as nx
 from ..errors import InputError, listed
 from ..graphs.equivalence import Pair, adds_a_collider, consistent_extension
 from ..graphs.graph import KNOWLEDGE, CausalGraph, Kind
-from ..graphs.knowledge import Knowledge
+from ..graphs.knowledge import Knowledge, rules_out_path
 
 # All 2⁸ ways of directing this many edges are tried.
 MAX_OPEN = 8
@@ -51,7 +51,7 @@ class Doubts:
     def rule_out_path(self, source: Hashable, target: Hashable) -> bool:
         """Whether the user's own graph, or their knowledge, says that there is no directed path."""
         if self.graph.found:
-            return self.knowledge.rules_out_path(source, target, self.graph.nodes)
+            return rules_out_path(self.knowledge, source, target, self.graph.nodes)
         return nx.has_path(self.known, target, source) or not nx.has_path(
             self.possible, source, target
         )

@@ -133,26 +133,6 @@ class Knowledge:
             allowed = required | (allowed & listed)
         return Constraints(allowed, required)
 
-    def rules_out_path(
-        self, source: Hashable, target: Hashable, columns: Iterable[Hashable]
-    ) -> bool:
-        """Whether it leaves no way for `source` to cause `target`, even through other `columns`."""
-        rank = {name: number for number, tier in enumerate(self.tiers) for name in tier}
-        if rank.get(str(source), -np.inf) > rank.get(str(target), np.inf):
-            return True
-        names = list(dict.fromkeys([*map(str, columns), *self._mentioned()]))
-        allowed, required = map(nx.DiGraph, self.constraints(names))
-        start, end = names.index(str(source)), names.index(str(target))
-        return nx.has_path(required, end, start) or not nx.has_path(allowed, start, end)
-
-    def mark_found(self, graph: nx.DiGraph) -> None:
-        """Note on `graph` that a search found it, and which of its arrows this knowledge gave."""
-        graph.graph["found"] = not np.array_equal(*(known := self.constraints(graph)))
-        place = {node: i for i, node in enumerate(graph)}
-        for source, target, own in graph.edges(data=True):
-            if not known.allowed[place[target], place[source]]:
-                own["why"] = KNOWLEDGE
-
     def _mentioned(self) -> list[Hashable]:
         groups = (
             *self.tiers,
@@ -203,6 +183,28 @@ def as_knowledge(source: KnowledgeLike) -> Knowledge:
     if source is not None and not isinstance(source, Knowledge):
         raise InputError("Pass a Knowledge, a networkx graph, or the path of a file of either.")
     return source or Knowledge()
+
+
+def rules_out_path(
+    knowledge: Knowledge, source: Hashable, target: Hashable, columns: Iterable[Hashable]
+) -> bool:
+    """Whether it leaves no way for `source` to cause `target`, even through other `columns`."""
+    rank = {name: number for number, tier in enumerate(knowledge.tiers) for name in tier}
+    if rank.get(str(source), -np.inf) > rank.get(str(target), np.inf):
+        return True
+    names = list(dict.fromkeys([*map(str, columns), *knowledge._mentioned()]))
+    allowed, required = map(nx.DiGraph, knowledge.constraints(names))
+    start, end = names.index(str(source)), names.index(str(target))
+    return nx.has_path(required, end, start) or not nx.has_path(allowed, start, end)
+
+
+def mark_found(graph: nx.DiGraph, knowledge: Knowledge) -> None:
+    """Note on `graph` that a search found it, and which of its arrows `knowledge` gave."""
+    graph.graph["found"] = not np.array_equal(*(known := knowledge.constraints(graph)))
+    place = {node: i for i, node in enumerate(graph)}
+    for source, target, own in graph.edges(data=True):
+        if not known.allowed[place[target], place[source]]:
+            own["why"] = KNOWLEDGE
 
 
 def _items(value: Any, what: str) -> list[Any]:

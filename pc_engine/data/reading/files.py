@@ -79,14 +79,6 @@ def read_table(
     return table
 
 
-def read_cells(path: str | PathLike[str]) -> pd.DataFrame:
-    """Read a table of names, in which NA and 007 are what they say."""
-    with _reading(path):
-        names, rows = body(_grid(Path(path), None, None, None, [])[0], None, 0, [])
-        cells = {name: rows.column(j).to_pylist() for j, name in enumerate(names) if name}
-        return pd.DataFrame(cells, rows.lines)
-
-
 @contextmanager
 def _reading(path: str | PathLike[str]) -> Iterator[None]:
     with naming(path):
