@@ -20,8 +20,6 @@ subgroup = {}
 reading = {}
 bootstrap = 20
 seed = 0
-profile = "quick"
-recorded = False
 
 # %% tags=["remove-cell"]
 import warnings

@@ -32,7 +32,7 @@ def draw(images: np.ndarray, rng: np.random.Generator) -> Cases:
     chance, other = torch.tensor(rng.random((2, len(images)))).float()
     angles = 30 * chance + 5 * torch.sigmoid((digits.mean(dim=1) - 33) / 11)
     colours = COLOURS[rng.integers(len(COLOURS), size=len(images))]
-    return Cases(digits / 255, colours, angles, 30 * other)
+    return Cases(digits.div_(255), colours, angles, 30 * other)
 
 
 def outcomes(digits: Tensor, colours: Tensor, angles: Tensor, sampling: str) -> Tensor:

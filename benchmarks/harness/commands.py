@@ -40,8 +40,9 @@ def repro(request: Request) -> int:
         if not (status := pipeline.repro(workspace)):
             print(workspace.output / "book" / "index.html")
         return status
-    from .book import bind, execute_all, other_pages
+    from .binding import bind
     from .data import prepare
+    from .notebooks import execute_all, other_pages
 
     prepare(request.chapters, workspace)
     _run(request.chapters, request)
@@ -72,7 +73,8 @@ def _run(chapters: list[str], request: Request) -> None:
 def method(request: Request) -> None:
     """Run only the named `added` entries, or all, and show them beside the recorded rivals."""
     from . import only
-    from .book import bind, execute_all
+    from .binding import bind
+    from .notebooks import execute_all
 
     workspace = only.restricted(request.names, request.workspace)
     if not (chapters := only.run(workspace)):
@@ -99,7 +101,8 @@ def claim(request: Request) -> None:
 
 def published(request: Request) -> None:
     """Draw the book from the profile's record, with no training."""
-    from .book import bind, execute_all, other_pages
+    from .binding import bind
+    from .notebooks import execute_all, other_pages
     from .running import recorded
 
     workspace = replace(request.workspace, saved=PUBLISHED)
@@ -203,7 +206,7 @@ def update(request: Request) -> None:
     if stale := [
         name for name in request.chapters if not stamps.is_current(name, request.workspace)
     ]:
-        from .book import execute_all
+        from .notebooks import execute_all
 
         _run(stale, request)
         execute_all(stale, request.shown)
@@ -213,20 +216,20 @@ def update(request: Request) -> None:
 
 def front(request: Request) -> None:
     """Draw the pages that are no chapters: the front page, the claims and the guides."""
-    from .book import execute_all, other_pages
+    from .notebooks import execute_all, other_pages
 
     execute_all(other_pages(request.workspace), request.shown)
 
 
 def page(request: Request) -> None:
     """Execute the named notebooks. A chapter's runs its experiment afresh."""
-    from .book import execute_all
+    from .notebooks import execute_all
 
     execute_all(request.names, request.workspace)
 
 
 def book(request: Request) -> None:
     """Bind the executed notebooks into the book."""
-    from .book import bind
+    from .binding import bind
 
     print(bind(request.workspace))

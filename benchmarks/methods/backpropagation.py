@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from .pixels import scaled
+from .pixels import scaler
 from .training import Schedule, train
 
 
@@ -28,21 +28,21 @@ def classify(
     **schedule: Any,
 ) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
-    x, unseen = map(torch.from_numpy, scaled(images, unlabelled, contrast))
+    scaled = scaler(images, contrast)
     y = torch.from_numpy(labels).long()
-    sizes = pairwise([x.shape[1], *hidden, int(y.max()) + 1])
+    sizes = pairwise([images.shape[1], *hidden, int(y.max()) + 1])
     model = nn.Sequential(*(part for pair in sizes for part in (nn.Linear(*pair), nn.GELU())))[:-1]
     optimizer = torch.optim.AdamW(
         model.parameters(), learning_rate, weight_decay=weight_decay, fused=True
     )
 
     def update(rows: torch.Tensor) -> float:
-        loss = nn.functional.cross_entropy(model(x[rows]), y[rows])
+        loss = nn.functional.cross_entropy(model(scaled(images[rows.numpy()])), y[rows])
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         return loss.item()
 
-    train(model, optimizer, update, dict, len(x), Schedule(**schedule), checkpoints / "trained.pt")
+    train(model, optimizer, update, dict, len(y), Schedule(**schedule), checkpoints / "trained.pt")
     with torch.no_grad():
-        return {"labels": model(unseen).argmax(dim=1).byte().numpy()}
+        return {"labels": model(scaled(unlabelled)).argmax(dim=1).byte().numpy()}

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from .image_graph import CLASSES, PIXELS, QUERIES, Dynamics, ImageGraph, Structure
-from .pixels import scaled
+from .pixels import scaler
 from .training import Schedule, train
 
 
@@ -35,9 +35,10 @@ def classify(
     Besides the labels for each query, it returns the history of each stage and the `nodes`.
     """
     torch.manual_seed(seed)
-    x, unseen = map(torch.from_numpy, scaled(images, unlabelled, contrast))
+    scaled = scaler(images, contrast)
+    unseen = scaled(unlabelled)
     y = torch.from_numpy(labels).long()
-    shown = ["image", "other image"][: x.shape[1] // PIXELS]
+    shown = ["image", "other image"][: images.shape[1] // PIXELS]
     nodes = dict.fromkeys(shown, PIXELS)
     nodes |= {f"h{i + 1}": size for i, size in enumerate(hidden)} | {"label": CLASSES}
     found = {"nodes": np.array(list(nodes))}
@@ -49,10 +50,10 @@ def classify(
             return seen if adjacency is None else seen | {"adjacency": adjacency.detach()}
 
         def update(rows: torch.Tensor) -> float:
-            return model.learn(x[rows], y[rows])
+            return model.learn(scaled(images[rows.numpy()]), y[rows])
 
         file = checkpoints / f"{name}.pt"
-        history = train(model.graph, model.optimizer, update, watch, len(x), schedule, file)
+        history = train(model.graph, model.optimizer, update, watch, len(y), schedule, file)
         found.update({f"history/{name}/{key}": values for key, values in history.items()})
         found.update({f"labels/{name}/{q}": model.classify(unseen, q).numpy() for q in queries})
 

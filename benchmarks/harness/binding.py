@@ -1,0 +1,70 @@
+"""Bind the executed notebooks with Jupyter Book."""
+
+import base64
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from itertools import groupby
+from pathlib import Path
+
+import yaml
+
+from .workspace import Workspace, read_yaml
+
+
+def bind(workspace: Workspace) -> Path:
+    """Build the book from the pages that there are, with warnings as errors. Return its first."""
+    pages = list((workspace.output / "pages").glob("[!.]*.ipynb"))
+    if not pages:
+        raise ValueError(f"{workspace.output} has no pages. Run: python -m benchmarks repro")
+    book = workspace.output / "book"
+    for left_by_a_kill in workspace.output.glob("binding-*"):
+        shutil.rmtree(left_by_a_kill)
+    with tempfile.TemporaryDirectory(prefix="binding-", dir=workspace.output) as scratch:
+        source = Path(shutil.copytree(workspace.root / "book", Path(scratch, "source")))
+        for page in pages:
+            shutil.copy(page, source)
+        first = _write_contents(source, workspace)
+        build = "from jupyter_book.cli.main import main; main()"
+        command = [sys.executable, "-c", build, "build", str(source)]
+        command += ["--warningiserror", "--keep-going", "--quiet"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
+        _unpack_tables(source / "_build" / "html")
+        shutil.rmtree(book, ignore_errors=True)
+        (source / "_build" / "html").replace(book)
+    return book / f"{first}.html"
+
+
+def _write_contents(source: Path, workspace: Workspace) -> str:
+    """Write Jupyter Book's `_toc.yml`, and return its first page."""
+    contents = workspace.contents
+    captions = {"index": ""} | dict.fromkeys(contents["front"], "Start here")
+    captions |= contents["chapters"] | dict.fromkeys(contents["back"], "Reference")
+    present = [name for name in captions if any(source.glob(f"{name}.*"))]
+    if len(present) < len(captions):  # A part of the book: its notebooks, and no broken links.
+        present = [name for name in present if (source / f"{name}.ipynb").exists()]
+        config = read_yaml(source / "_config.yml")
+        config["sphinx"]["config"]["suppress_warnings"] = ["myst.xref_missing"]
+        (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
+    first, *others = present
+    parts = [
+        {"caption": caption, "chapters": [{"file": name} for name in names]}
+        | ({"numbered": 1} if caption in contents["chapters"].values() else {})
+        for caption, names in groupby(others, captions.get)
+    ]
+    toc = {"format": "jb-book", "root": first} | ({"parts": parts} if parts else {})
+    (source / "_toc.yml").write_text(yaml.safe_dump(toc), "utf-8")
+    return first
+
+
+def _unpack_tables(book: Path) -> None:
+    """A notebook carries each figure's table in its link. Here it becomes a file."""
+    (book / "data").mkdir()
+    for page in book.glob("*.html"):
+        parts = re.split(r"data:text/csv;base64,([\w+/=]*)", page.read_text("utf-8"))
+        for number, table in enumerate(parts[1::2], 1):
+            parts[2 * number - 1] = name = f"data/{page.stem}-{number}.csv"
+            (book / name).write_bytes(base64.b64decode(table))
+        page.write_text("".join(parts), "utf-8")
