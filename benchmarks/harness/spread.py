@@ -35,9 +35,8 @@ KERNELS: dict[str, dict[str, str]] = {
         "NUMBA_CPU_NAME": "sandybridge",
         "NUMBA_CPU_FEATURES": "",
     },
-    "mixed": {
-        "ATEN_CPU_CAPABILITY": "avx2",
-        "MKL_CBWR": "COMPATIBLE",
+    "sse4": {
+        "ONEDNN_MAX_CPU_ISA": "AVX2",  # Narrower products would take hours.
         "OPENBLAS_CORETYPE": "Nehalem",
         "NUMBA_CPU_NAME": "nehalem",
         "NUMBA_CPU_FEATURES": "",
@@ -46,7 +45,7 @@ KERNELS: dict[str, dict[str, str]] = {
 
 
 def measure(chapters: list[str], workspace: Workspace) -> None:
-    """Write each figure's deviation over the kernels beside the record. It resumes if killed."""
+    """Write each figure's deviation over the kernels and the record. It resumes if killed."""
     data.prepare(chapters, workspace)
     scratch, runs = replace(workspace, saved="spread"), []
     for kernels, variables in KERNELS.items():
@@ -56,7 +55,9 @@ def measure(chapters: list[str], workspace: Workspace) -> None:
     for name in chapters:
         if missing := runs[0][name].missing:
             raise ValueError(f"The spread of {name} needs its real data. {missing}")
-        table = pd.DataFrame([check.figures(run[name], name) for run in runs])
+        table = pd.DataFrame(
+            [check.recorded(name, workspace), *(check.figures(run[name], name) for run in runs)]
+        )
         deviations = {n: float(f"{sd:.3g}") for n, sd in table.std().round(8).items() if sd > 0}
         content = {"kernels": list(KERNELS), "deviations": deviations}
         write_json(workspace.reference / name / check.SPREAD, content)
