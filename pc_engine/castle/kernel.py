@@ -11,7 +11,9 @@ import numpy as np
 from ..compiling import compiler
 
 # The compiler may reorder sums, so even splitting a line in two can change the rounding.
-compiled = compiler(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+# Unless inlined, a helper has two copies that round differently: one for the process that compiles
+# it, and one for those that read the cache.
+compiled = compiler(error_model="numpy", forceinline=True, fastmath={"reassoc", "contract", "nsz"})
 FLOAT = np.float32
 # Adam's decay rates (Kingma and Ba 2015).
 BETA_1, BETA_2 = 0.9, 0.999

@@ -1,5 +1,9 @@
 """The compiled network against autograd, and the two guarantees of injection."""
 
+import os
+import subprocess
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -142,3 +146,16 @@ def test_equation_3_alone_leaves_a_cycle_of_three():
 def test_bad_input_is_named(call, message):
     with pytest.raises(pce.InputError, match=message):
         call(*random_case(0))
+
+
+def test_the_process_that_compiles_gets_the_weights_of_those_that_read_the_cache(tmp_path):
+    script = (
+        "import numpy, pc_engine; rows = numpy.random.default_rng(0).normal(size=(300, 10)); "
+        "network = pc_engine.CastleNetwork([1] * 10, [0], hidden=[20, 20, 6, 20], start='paper'); "
+        "print(network.fit(rows, rows, epochs=5).weights.tobytes().hex())"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    compiled, cached = (
+        subprocess.check_output([sys.executable, "-c", script], env=env) for _ in "12"
+    )
+    assert compiled == cached
