@@ -82,7 +82,7 @@ def dots(axes: Axes, table: pd.DataFrame, x: str, order: Iterable[str], colours:
     The table is drawn as it is. seaborn would average in the scale of a shared axis.
     """
     places = {name: place for place, name in enumerate(dict.fromkeys(order))}
-    shifts = np.linspace(-0.3, 0.3, len(colours)) * (len(colours) > 1)
+    shifts = np.linspace(-1, 1, len(colours)) * min(0.3, 0.1 * (len(colours) - 1))
     for shift, (method, colour) in zip(shifts, colours.items(), strict=True):
         if len(own := table[table.method == method]):
             at = own[x].map(places).astype(float) + shift
