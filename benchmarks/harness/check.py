@@ -41,7 +41,8 @@ def figures(results: Results, chapter: str) -> dict[str, float]:
 
 
 def recorded(chapter: str, workspace: Workspace) -> dict[str, float]:
-    return figures(Record.load(workspace.reference / chapter).results(), chapter)
+    record = Record.load(workspace.reference / chapter)
+    return figures(record.results(), chapter) if record.entries else {}
 
 
 def compare(

@@ -46,9 +46,8 @@ def repro(request: Request) -> int:
 
     prepare(request.chapters, workspace)
     _run(request.chapters, request)
-    execute_all(
-        [*request.chapters, *([] if request.names else other_pages(workspace))], request.shown
-    )
+    front = [] if request.names else other_pages(workspace)
+    execute_all([*request.chapters, *front], request.shown)
     first = bind(workspace)
     print(*[first.with_stem(name) for name in request.names] or [first], sep="\n")
     return 0

@@ -1,6 +1,7 @@
 """Run chapters' trials side by side, and keep their results."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -13,7 +14,7 @@ from .git import Checkout
 from .provenance import Origin
 from .record import Entry, Record
 from .results import Results
-from .trials import NOT_RUN, Outcome, Queue, identities
+from .trials import NOT_RUN, PENDING, Outcome, Queue, identities
 from .workspace import Workspace
 
 
@@ -94,10 +95,8 @@ class Run:
         self._advance(queue, None)
 
     def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
-        origin, follows = (
-            Origin.now(self.commit, outcome.hardware),
-            self.record.entries[key].follows,
-        )
+        origin = Origin.now(self.commit, outcome.hardware)
+        follows = self.record.entries[key].follows
         self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
         self.record.reused.discard(key)
         self.waiting.remove(key)
@@ -114,6 +113,15 @@ def complete(runs: list[Run], queue: Queue, minutes: float = math.inf) -> dict[s
     for each in runs:
         each.start(queue)
     queue.run(60 * minutes)
+    for record in (each.record for each in runs):
+        fresh = (entry for key, entry in record.entries.items() if key not in record.reused)
+        faults = Counter(
+            (entry.rows[0]["method"], entry.message)
+            for entry in fresh
+            if entry.status not in ("ok", PENDING)
+        )
+        for (method, message), count in faults.items():
+            print(f"{record.chapter}: {count} trial(s) of {method} did not end well. {message}")
     return {each.record.chapter: each.save() for each in runs}
 
 
