@@ -85,11 +85,13 @@ def _execute(
     except papermill.PapermillExecutionError as error:
         if not _is_unfinished(page, workspace):
             raise
-        reason = "cannot be drawn until more of its trials have run."
-        print(f"The page of {page} {reason} ({error.ename}: {error.evalue})")
-        title = notebook.cells[0].source.splitlines()[0]
-        note = nbformat.v4.new_markdown_cell(f"{title}\n\nThis page {reason}")
-        notebook = nbformat.v4.new_notebook(cells=[note])
+        print(f"The page of {page} has no results yet. ({error.ename}: {error.evalue})")
+        # The text stays, since other pages link to its headings.
+        title, *text = (cell for cell in notebook.cells if cell.cell_type == "markdown")
+        note = "**The results cannot be shown until more of this chapter's trials have run.**"
+        notebook = nbformat.v4.new_notebook(
+            cells=[title, nbformat.v4.new_markdown_cell(note), *text]
+        )
     for cell in notebook.cells:
         if cell.cell_type == "code":
             tags = set(cell.metadata.tags)

@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+import pytest
+from papermill import PapermillExecutionError
+
+from benchmarks.harness.notebooks import execute_all
+from benchmarks.harness.record import Record
+from benchmarks.harness.running import Run
+
+NOTEBOOK = """# %% [markdown]
+# # Speed
+
+# %% tags=["parameters"]
+saved = ""
+
+# %%
+1 / 0
+
+# %% [markdown]
+# ## A heading that others link to
+"""
+
+
+def test_only_trials_that_have_not_run_excuse_a_page_that_fails(scratch):
+    (scratch.root / "notebooks").mkdir()
+    (scratch.root / "notebooks" / "speed.py").write_text(NOTEBOOK)
+    run, shown = Run("speed", scratch), replace(scratch, saved="quick")
+    run.first_round()
+    run.save()
+    execute_all(["speed"], shown)
+    page = shown.page("speed").read_text()
+    assert "until more of this chapter's trials" in page and "## A heading that others" in page
+
+    run.record = Record.load(scratch.reference / "speed")
+    run.save()
+    with pytest.raises(PapermillExecutionError, match="ZeroDivisionError"):
+        execute_all(["speed"], shown)
