@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from .data.tables import Table, as_frame
+from .effects.analysis import Analysis
 from .effects.estimates import Effect
-from .effects.questions import Analysis
 from .errors import InputError, check_count, check_names, listed
 from .graphs.hidden import without_hidden_causes
 from .graphs.sources import GraphLike, as_graph

@@ -48,6 +48,14 @@ class Effect:
     label: Any
     notes: tuple[str, ...]
     settled: bool = True
+    questions: tuple[Any, ...] = ()
+    se: float = 0.0
+    means: tuple[float, float] | None = None
+    method: str = "model"
+    adjusted_for: tuple[Hashable, ...] = ()
+    treatment: Hashable = None
+    outcome: Hashable = None
+    scale: str = "difference"
 
     def __repr__(self) -> str:
         estimate = f"{self.value:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"
@@ -68,6 +76,13 @@ class Contrast:
     values: tuple[np.ndarray, np.ndarray]
     label: int
     seed: int
+    shown: tuple[Any, Any] = (None, None)
+    scale: str = "difference"
+
+    @property
+    def null(self) -> float:
+        """The value of no effect."""
+        return 0.0 if self.scale == "difference" else 1.0
 
     @property
     def names(self) -> tuple[Hashable, Hashable]:

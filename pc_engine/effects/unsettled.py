@@ -1,31 +1,39 @@
-"""From a user's question about an effect to its answer."""
+"""An effect on a graph whose arrows may be guesses."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
-from ..errors import InputError, listed
+from ..errors import listed
 from ..graphs.equivalence import Pair
 from ..graphs.graph import CausalGraph
-from ..scm.columns import Column
 from ..scm.equations import Equation
 from ..scm.fitting import Fit, families
-from ..scm.sampling import PARTICLES, sample
 from ..scm.selection import choose
 from .adjustment import Adjustment
 from .alternatives import Doubts
 from .estimates import Contrast, Effect
+from .estimator import Estimator
 
-# A subgroup with fewer rows than this is drawn from the model instead.
-FEWEST_ROWS = 30
-UNRECORDED = (
-    "This model's file does not say whether the graph is your own. If `discover` found it, its "
-    "arrows may be guesses: fit the model again."
-)
+
+def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
+    """Return the best guess, with the range that the `graph` leaves open."""
+    fit, contrast = estimator.fit, estimator.contrast
+    value, half, others, edges, notes = _Search(fit, graph, estimator.form, contrast.seed)._answer(
+        contrast, Doubts(graph), estimator.facts, estimator.given
+    )
+    return replace(
+        estimator.no_effect(*notes, *contrast.overlap(fit, estimator.facts)),
+        value=value,
+        low=value - half,
+        high=value + half,
+        range=(min([value, *others]), max([value, *others])),
+        open_edges=tuple(edges),
+        settled=not others,
+    )
 
 
 class Answer(NamedTuple):
@@ -39,59 +47,11 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """A `fit` of `graph.dag`. New mechanisms have `form`."""
-
+class _Search:
     fit: Fit
     graph: CausalGraph
     form: str
     seed: int
-
-    def effect(
-        self,
-        treatment: Column,
-        outcome: Column,
-        values: tuple[Any, Any],
-        given: Mapping[Any, Any],
-        label: Any,
-    ) -> Effect:
-        if treatment is outcome or outcome.name in given:
-            raise InputError(f"The outcome {outcome.name!r} cannot also be set or given.")
-        fit, schema = self.fit, self.fit.schema
-        usual = _usual_values(treatment, fit.completed()[:, treatment.position])
-        control, treated = (u if v is None else v for v, u in zip(values, usual, strict=True))
-        first, second = (
-            schema.settings({treatment.name: value}, "do")[treatment.position]
-            for value in (control, treated)
-        )
-        label, place = _label(outcome, label)
-        contrast = Contrast(treatment, outcome, (first, second), place, self.seed)
-        facts, doubts = self._subgroup(given), Doubts(self.graph.among(schema.names))
-        if doubts.rule_out_path(*contrast.names):
-            if not Doubts(self.graph).rule_out_path(*contrast.names):
-                raise InputError(
-                    f"Every path from {treatment.name!r} to {outcome.name!r} runs through a column "
-                    f"that was left out: {listed(schema.left_out)}. Recode it, and fit again."
-                )
-            subject = "Your knowledge allows" if self.graph.found else "The graph has"
-            notes = [f"{subject} no directed path from {treatment.name!r} to {outcome.name!r}."]
-            notes += [UNRECORDED] if self.graph.found is None else []
-            return Effect(0.0, 0.0, 0.0, (0.0, 0.0), (), control, treated, label, (*notes,))
-
-        value, half, others, edges, notes = self._answer(contrast, doubts, facts, given)
-        notes += treatment.caution(np.append(first, second)) + contrast.overlap(fit, facts)
-        return Effect(
-            value=value,
-            low=value - half,
-            high=value + half,
-            range=(min([value, *others]), max([value, *others])),
-            open_edges=tuple(edges),
-            control=control,
-            treated=treated,
-            label=label,
-            notes=tuple(notes),
-            settled=not others,
-        )
 
     def _answer(
         self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
@@ -161,30 +121,6 @@ class Analysis:
         always = frozenset([*dag.pred[treatment], *earlier, *subgroup])
         return always.difference(optional, contrast.names), optional
 
-    def _subgroup(self, given: Mapping[Any, Any]) -> np.ndarray:
-        """Return the training rows that meet `given`, or rows like them from the model."""
-        schema = self.fit.schema
-        ranges = {name: ends for name, ends in given.items() if isinstance(ends, tuple)}
-        points = schema.settings({n: x for n, x in given.items() if n not in ranges}, "given")
-        rows = self.fit.completed()
-        for position, value in points.items():
-            rows = rows[rows[:, position] == value]
-        if points and len(rows) < FEWEST_ROWS:
-            rows = sample(
-                self.fit.equations, PARTICLES, points, {}, np.random.default_rng(self.seed)
-            )
-        for name, ends in ranges.items():
-            if (column := schema[name]).labels or len(ends) != 2:
-                raise InputError(
-                    f"given[{name!r}] must be one value, or (least, most) of a number."
-                )
-            least, most = column.encode(pd.Series(ends))
-            values = rows[:, column.position]
-            rows = rows[~(values < least) & ~(values > most)]
-        if len(rows) < 2:
-            raise InputError(f"Fewer than 2 rows meet {dict(given)}. Widen the subgroup.")
-        return rows
-
     def _other_effects(
         self, contrast: Contrast, dags: list[nx.DiGraph], edges: list[Pair], facts: np.ndarray
     ) -> list[float]:
@@ -215,22 +151,3 @@ def _unsettled(answers: list[float], edges: list[Pair]) -> str:
         f"Not settled: the data leave open the direction of {pairs}, and with that {extent}. "
         "Say which comes first, in your knowledge or your own graph."
     )
-
-
-def _usual_values(column: Column, values: np.ndarray) -> list[Any]:
-    """Return the two commonest labels, in the column's order, or the quartiles."""
-    if column.labels:
-        commonest = np.argsort(-np.bincount(values.astype(int)), kind="stable")
-        return column.decode(np.sort(np.resize(commonest, 2))).tolist()
-    low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    return column.decode(np.array([low, high] if low < high else [low, column.high])).tolist()
-
-
-def _label(outcome: Column, label: Any) -> tuple[Any, int]:
-    """Return the label whose probability is compared, and its index."""
-    if not outcome.labels:
-        if label is not None:
-            raise InputError(f"{outcome.name!r} is a number, so it takes no label.")
-        return None, 0
-    place = -1 if label is None else int(outcome.encode(pd.Series([label]))[0])
-    return outcome.labels[place], place
