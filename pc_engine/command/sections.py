@@ -64,7 +64,7 @@ def graph(found: Discovery) -> Markup:
     picture = ""
     if found.dag.number_of_edges() <= DRAWN_EDGES:
         picture = (
-            f'<figure class="graph">{found.to_svg()}<figcaption>A dashed edge has no known '
+            f'<figure class="graph">{found.to_svg()}<figcaption>Only a solid arrow has a known '
             "direction. A number is the share of resamples that gave the edge again."
             "</figcaption></figure>"
         )

@@ -11,7 +11,7 @@ import pandas as pd
 from ..graphs import conversions
 from ..graphs.files import write_graph
 from ..graphs.formats import dot, edge_table, graphml
-from ..graphs.graph import CausalGraph
+from ..graphs.graph import INTERVENTION, KNOWLEDGE, CausalGraph
 from ..graphs.knowledge import Knowledge
 
 # A layout takes longer than the search beyond this, and nobody can read it.
@@ -45,18 +45,22 @@ class Discovery:
     def edges(self) -> pd.DataFrame:
         """One row for each edge, with its `source`, `target`, `directed`, `weight`, and `why`.
 
-        `why` names what directs it. After a bootstrap, `stability` is the share of resamples that
+        `why` names what directs it. `known` is True if that is knowledge or an intervention; any
+        other direction is a guess. After a bootstrap, `stability` is the share of resamples that
         gave the edge again.
         """
         plain = {"directed": True} | UNEXPLAINED
         rows = [{"source": s, "target": t} | plain | own for s, t, own in self.dag.edges(data=True)]
         edges = pd.DataFrame(rows, columns=None if rows else ["source", "target", *plain])
-        return edges.astype({"directed": bool, "weight": float})
+        edges["known"] = edges.directed & edges.why.isin([KNOWLEDGE, INTERVENTION])
+        return edges.astype({"directed": bool, "weight": float, "known": bool})
 
     def to_networkx(self) -> nx.DiGraph:
         """Return the graph with each undirected edge both ways. `dag` has it one way."""
         graph = self.dag.copy()
-        for source, target, own in self.dag.edges(data=True):
+        known = dict(zip(self.dag.edges, self.edges.known.tolist(), strict=True))
+        nx.set_edge_attributes(graph, known, "known")
+        for source, target, own in list(graph.edges(data=True)):
             if not own.get("directed", True):
                 graph.add_edge(target, source, **{n: x for n, x in own.items() if n != "weight"})
         return graph

@@ -1,10 +1,19 @@
-"""Cycles: refuse them, or cut them."""
+"""Paths and cycles: find them, refuse them, or cut them."""
 
 from collections.abc import Hashable
 
 import networkx as nx
+import numpy as np
 
 from ..errors import InputError
+
+
+def reachable(edges: np.ndarray) -> np.ndarray:
+    """Return where a directed path, perhaps of no edges, leads from a row to a column, (D, D)."""
+    paths = edges | np.eye(len(edges), dtype=bool)
+    while (longer := paths.astype(np.float32) @ paths > 0).sum() > paths.sum():
+        paths = longer
+    return paths
 
 
 def check_acyclic(graph: nx.DiGraph, subject: str = "The graph has") -> None:

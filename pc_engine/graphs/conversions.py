@@ -14,6 +14,7 @@ def svg(graph: CausalGraph) -> str:
 
 
 def causal_learn_graph(graph: CausalGraph) -> Any:
+    """Its edges hold no attributes, so the graph's attribute `known` lists the known arrows."""
     from causallearn.graph.Edge import Edge
     from causallearn.graph.Endpoint import Endpoint
     from causallearn.graph.GeneralGraph import GeneralGraph
@@ -25,4 +26,6 @@ def causal_learn_graph(graph: CausalGraph) -> Any:
         tail = Endpoint.ARROW if edge.kind is Kind.BIDIRECTED else Endpoint.TAIL
         head = Endpoint.TAIL if edge.kind is Kind.UNDIRECTED else Endpoint.ARROW
         converted.add_edge(Edge(nodes[edge.source], nodes[edge.target], tail, head))
+    known = filter(graph.is_known, graph.edges)
+    converted.attributes["known"] = [(str(edge.source), str(edge.target)) for edge in known]
     return converted

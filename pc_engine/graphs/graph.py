@@ -43,6 +43,14 @@ class Edge:
     def why(self) -> str:
         return str(self.attributes.get("why") or "")
 
+    def marked(self) -> Self:
+        """Fold the attribute `known` into `why`. It wins, so a user can confirm a guess."""
+        own = {name: x for name, x in self.attributes.items() if name != "known"}
+        given = self.why in (KNOWLEDGE, INTERVENTION)
+        if self.kind is Kind.DIRECTED and flag(self.attributes, "known", default=given) != given:
+            own["why"] = "" if given else KNOWLEDGE
+        return replace(self, attributes=own)
+
 
 @dataclass(frozen=True, eq=False)
 class CausalGraph:
@@ -73,7 +81,7 @@ class CausalGraph:
         distinct: dict[tuple[object, Kind], Edge] = {}
         for edge in edges:
             pair = edge.ends if edge.kind is Kind.DIRECTED else frozenset(edge.ends)
-            distinct.setdefault((pair, edge.kind), edge)
+            distinct.setdefault((pair, edge.kind), edge.marked())
         ends = (node for edge in distinct.values() for node in edge.ends)
         names = tuple(dict.fromkeys([*nodes, *ends]))
         graph = cls(names, tuple(distinct.values()), frozenset(latent), found)
@@ -82,8 +90,8 @@ class CausalGraph:
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph) -> Self:
-        """Read the attributes `directed` and `bidirected` of edges, `latent` of nodes, and `found`
-        of the graph. By default it is found if its edges say `directed` and `why`.
+        """Read `directed`, `bidirected` and `known` of edges, `latent` of nodes, and `found` of the
+        graph. By default it is found if its edges say `known`, or `directed` and `why`.
         """
         edges = []
         for source, target, own in graph.edges(data=True):
@@ -102,7 +110,7 @@ class CausalGraph:
             or edge.ends[::-1] not in fitted
         ]
         latent = [node for node, own in graph.nodes(data=True) if is_latent(own)]
-        explained = any({"directed", "why"} <= own.keys() for *_, own in graph.edges(data=True))
+        explained = any(is_explained(own) for *_, own in graph.edges(data=True))
         return cls.of(graph, edges, latent, flag(graph.graph, "found", default=explained))
 
     def to_networkx(self) -> nx.DiGraph:
@@ -112,7 +120,7 @@ class CausalGraph:
         graph.add_nodes_from(self.nodes)
         nx.set_node_attributes(graph, dict.fromkeys(self.latent, True), "latent")
         for edge in self.edges:
-            own = {**edge.attributes, "directed": edge.kind is Kind.DIRECTED}
+            own = {**edge.attributes, "directed": edge.kind is Kind.DIRECTED, **self.mark(edge)}
             own |= {"bidirected": True} if edge.kind is Kind.BIDIRECTED else {}
             graph.add_edges_from([(edge.source, edge.target, own)])
             if edge.kind is not Kind.DIRECTED:
@@ -127,6 +135,10 @@ class CausalGraph:
         """Whether it is an arrow whose direction the user or an experiment gave."""
         given = not self.found or edge.why in (KNOWLEDGE, INTERVENTION)
         return edge.kind is Kind.DIRECTED and given
+
+    def mark(self, edge: Edge) -> dict[str, bool]:
+        """Return the attribute `known` for an export. In the user's own graph it goes unsaid."""
+        return {"known": self.is_known(edge)} if self.found else {}
 
     def among(self, names: Iterable[Hashable]) -> Self:
         """Return the graph without the edges of the other nodes."""
@@ -195,6 +207,11 @@ def flag(attributes: Mapping[str, Any], name: str, default: bool = False) -> boo
     if value and value.lower() not in TRUTH:
         raise InputError(f"`{name}` must be true or false, not {value!r}.")
     return TRUTH.get(value.lower(), default)
+
+
+def is_explained(attributes: Iterable[str]) -> bool:
+    """Whether an edge with attributes of these names came from a search."""
+    return "known" in attributes or {"directed", "why"}.issubset(attributes)
 
 
 def is_latent(attributes: Mapping[str, Any]) -> bool:

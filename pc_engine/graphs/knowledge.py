@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InputError, check_names
 from ..files import naming
-from .acyclic import check_acyclic
+from .acyclic import check_acyclic, reachable
 from .files import parse_graph, read_text
 from .graph import KNOWLEDGE, Kind
 from .hidden import without_hidden_causes
@@ -55,6 +55,8 @@ class Knowledge:
         no_effects: Variables with no edge out of them.
         complete: Whether there is no edge but those in `require` and `allow`.
         allow: With `complete`, edges that the data may add.
+        cannot_change: Pairs (a, b) in which a does not cause b, directly or through others. The
+            search forbids the edge, and an effect overrules any longer path that it finds.
     """
 
     tiers: Sequence[Sequence[Hashable]] = ()
@@ -64,6 +66,7 @@ class Knowledge:
     no_effects: Sequence[Hashable] = ()
     complete: bool = False
     allow: Sequence[Edge] = ()
+    cannot_change: Sequence[Edge] = ()
 
     def __post_init__(self) -> None:
         as_tuples = {
@@ -124,7 +127,7 @@ class Knowledge:
             required[*at(edge)] = True
         # An edge back along a required path would close a cycle.
         paths = nx.transitive_closure_dag(nx.DiGraph(list(self.require)))
-        for edge in [*self.forbid, *paths.reverse().edges]:
+        for edge in [*self.forbid, *self.cannot_change, *paths.reverse().edges]:
             allowed[*at(edge)] = False
         if self.complete:
             listed = np.zeros_like(allowed)
@@ -139,6 +142,7 @@ class Knowledge:
             *self.forbid,
             *self.require,
             *self.allow,
+            *self.cannot_change,
             self.no_causes,
             self.no_effects,
         )
@@ -163,6 +167,12 @@ class Knowledge:
                 raise InputError(f"{source!r} → {target!r} is required, but {clash}. Drop one.")
         if self.require:
             check_acyclic(graph := nx.DiGraph(list(self.require)), "The required edges have")
+            for source, target in self.cannot_change:
+                if source in graph and target in nx.descendants(graph, source):
+                    path = " → ".join(map(repr, nx.shortest_path(graph, source, target)))
+                    raise InputError(
+                        f"{path} is required, but {source!r} cannot change {target!r}. Drop one."
+                    )
             for source, target in product(graph.nodes & rank.keys(), repeat=2):
                 if rank[source] > rank[target] and nx.has_path(graph, source, target):
                     path = " → ".join(map(repr, nx.shortest_path(graph, source, target)))
@@ -185,17 +195,30 @@ def as_knowledge(source: KnowledgeLike) -> Knowledge:
     return source or Knowledge()
 
 
+def ruled_out_paths(knowledge: Knowledge, columns: Sequence[Hashable]) -> np.ndarray:
+    """Return where a row cannot cause a column, directly or through other `columns`, (D, D)."""
+    names = list(dict.fromkeys([*map(str, columns), *knowledge._mentioned()]))
+    allowed, required = knowledge.constraints(names)
+    place = {name: i for i, name in enumerate(names)}
+    tier = np.full(len(names), np.nan)
+    for rank, members in enumerate(knowledge.tiers):
+        tier[[place[str(name)] for name in members]] = rank
+    stated = tier[:, None] > tier
+    for source, target in knowledge.cannot_change:
+        stated[place[str(source)], place[str(target)]] = True
+    # If a cannot cause b, then nothing that a causes can cause b or a cause of b.
+    forced = reachable(required)
+    follows = forced.T.astype(np.float32) @ stated @ forced.T > 0
+    ruled_out = (follows | forced.T | ~reachable(allowed)) & ~np.eye(len(names), dtype=bool)
+    return ruled_out[: len(columns), : len(columns)]
+
+
 def rules_out_path(
     knowledge: Knowledge, source: Hashable, target: Hashable, columns: Iterable[Hashable]
 ) -> bool:
     """Whether it leaves no way for `source` to cause `target`, even through other `columns`."""
-    rank = {name: number for number, tier in enumerate(knowledge.tiers) for name in tier}
-    if rank.get(str(source), -np.inf) > rank.get(str(target), np.inf):
-        return True
-    names = list(dict.fromkeys([*map(str, columns), *knowledge._mentioned()]))
-    allowed, required = map(nx.DiGraph, knowledge.constraints(names))
-    start, end = names.index(str(source)), names.index(str(target))
-    return nx.has_path(required, end, start) or not nx.has_path(allowed, start, end)
+    names = list(columns)
+    return bool(ruled_out_paths(knowledge, names)[names.index(source), names.index(target)])
 
 
 def mark_found(graph: nx.DiGraph, knowledge: Knowledge) -> None:
@@ -205,6 +228,7 @@ def mark_found(graph: nx.DiGraph, knowledge: Knowledge) -> None:
     for source, target, own in graph.edges(data=True):
         if not known.allowed[place[target], place[source]]:
             own["why"] = KNOWLEDGE
+        own |= {"known": own.get("why") == KNOWLEDGE} if graph.graph["found"] else {}
 
 
 def _items(value: Any, what: str) -> list[Any]:

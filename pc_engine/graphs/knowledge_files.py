@@ -15,13 +15,13 @@ from ..files import write_text
 from .files import format_of
 from .graph import TRUTH
 
-# Format 2 adds `allow`. A file without it is still written as 1, which every version reads.
+# Format 2 adds `allow` and `cannot_change`. A file without them is still written as 1.
 FORMATS = ("1", "2")
 # YAML is parsed slowly. This holds some 50,000 edges.
 MAX_BYTES = 2**20
 # Every ordered pair of the 1,000 columns that discovery takes.
 MAX_PAIRS = 1000**2
-EDGE_LISTS = ("forbid", "require", "allow")
+EDGE_LISTS = ("forbid", "require", "allow", "cannot_change")
 KEYS = ("format", "tiers", *EDGE_LISTS, "no_causes", "no_effects", "complete")
 ARROW = re.compile(r"\s*(?:-+>|→)\s*")
 SECTIONS = ("addtemporal", "forbiddirect", "forbiddengroup", "requiredirect", "requiredgroup")
@@ -50,7 +50,7 @@ def parse_arguments(text: str) -> dict[str, Any]:
 
 
 def write_arguments(path: str | PathLike[str], arguments: Mapping[str, Any]) -> None:
-    content = {"format": 2 if arguments["allow"] else 1} | {
+    content = {"format": 2 if arguments["allow"] or arguments["cannot_change"] else 1} | {
         name: value for name, value in arguments.items() if value
     }
     write_text(

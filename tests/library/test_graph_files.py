@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pc_engine as pce
-from pc_engine.graphs.conversions import causal_learn_graph
+from pc_engine.graphs.conversions import causal_learn_graph, svg
 from pc_engine.graphs.files import read_graph, write_graph
 from pc_engine.graphs.graph import CausalGraph, Edge, Kind
 
@@ -292,3 +293,51 @@ def test_a_file_that_is_missing_damaged_or_too_large_is_named(tmp_path):
     for name, message in cases.items():
         with pytest.raises(pce.InputError, match=f"{name}: .*{message}"):
             pce.CausalModel(tmp_path / name)
+
+
+def one_known_and_one_guessed():
+    edges = [("a", "b", "knowledge"), ("b", "c", "collider")]
+    return CausalGraph.of(
+        "abc", [Edge(*e[:2], attributes={"why": e[2]}) for e in edges], found=True
+    )
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_file_says_which_arrows_are_known_and_an_edit_of_that_counts(tmp_path, read, suffix):
+    write_graph(path := tmp_path / f"graph{suffix}", one_known_and_one_guessed())
+    known = {
+        ".csv": r"(?<=,)\w+$",
+        ".gml": r"(?<=known )\d",
+        ".graphml": r'(?<=key="known">)\w+',
+        ".txt": r"(?<=known \d: )\w+",
+    }.get(suffix, r'(?<=known=")\w+')
+    other = {"true": "false", "false": "true", "1": "0", "0": "1"}
+    text = re.sub(known, lambda m: other.get(m[0].lower(), m[0]), path.read_text(), flags=re.M)
+    edited = read(text, path.name)
+    assert [edge.ends for edge in edited.edges if edited.is_known(edge)] == [("b", "c")]
+
+
+def test_a_table_of_ones_own_can_mark_a_guess(read):
+    graph = read("source,target,known\na,b,yes\nb,c,no\n")
+    assert meaning(graph) == meaning(one_known_and_one_guessed())
+    with pytest.raises(pce.InputError, match="line 2, `known` must be true or false"):
+        read("source,target,known\na,b,perhaps\n")
+
+
+def test_a_picture_dashes_a_guess_and_has_a_key():
+    picture = ElementTree.fromstring(svg(one_known_and_one_guessed()))
+    edges = {g.findtext("{*}title"): g for g in picture.iterfind(".//{*}g[@class='edge']")}
+    assert "stroke-dasharray" not in edges["a->b"].find("{*}path").attrib
+    assert "stroke-dasharray" in edges["b->c"].find("{*}path").attrib
+    assert edges["b->c"].find("{*}polygon").get("fill") == "none"
+    assert "a guess" in "".join(picture.itertext()) and "guess" not in svg(MIXED)
+
+
+def test_a_result_and_its_conversions_say_which_arrows_are_known():
+    a, b, u, v = np.random.default_rng(0).normal(size=(4, 500))
+    table = pd.DataFrame({"a": a, "b": b, "c": a + b + u, "d": a + b + u + v})
+    found = pce.discover(table, knowledge=pce.Knowledge(no_causes=["a"]))
+    known = {("a", "c"): True, ("b", "c"): False, ("c", "d"): False}
+    assert found.edges.set_index(["source", "target"]).known.to_dict() == known
+    assert nx.get_edge_attributes(found.to_networkx(), "known") == known
+    assert found.to_causal_learn().attributes["known"] == [("a", "c")]

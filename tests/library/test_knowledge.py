@@ -1,3 +1,5 @@
+from itertools import combinations, compress, permutations, product
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pc_engine as pce
+from pc_engine.graphs.knowledge import ruled_out_paths
 
 COLUMNS = ["age", "sex", "dose", "recovery"]
 KNOWN = pce.Knowledge(
@@ -149,3 +152,24 @@ def test_in_tetrads_format_a_required_edge_is_an_exception(tmp_path, text, edges
 def test_knowledge_is_not_taken_for_a_table_of_edges(tmp_path, text):
     (tmp_path / "k").write_text(text)
     assert pce.Knowledge.read(tmp_path / "k") == pce.Knowledge(forbid=[("source", "target")])
+
+
+def test_what_cannot_change_another_is_saved_forbidden_and_checked(tmp_path):
+    known = pce.Knowledge(cannot_change=[("a", "b")])
+    known.save(path := tmp_path / "knowledge.yaml")
+    assert "format: 2" in path.read_text() and pce.Knowledge.read(path) == known
+    assert known.constraints("ab").allowed.tolist() == [[False, False], [True, False]]
+    with pytest.raises(pce.InputError, match="'a' → 'm' → 'b' is required, but 'a' cannot change"):
+        pce.Knowledge(cannot_change=[("a", "b")], require=[("a", "m"), ("m", "b")])
+
+
+def test_a_path_is_ruled_out_only_if_no_dag_that_fits_the_knowledge_has_it():
+    known = pce.Knowledge(cannot_change=[("a", "d")], require=[("a", "b"), ("c", "d")])
+    possible = np.zeros((4, 4), dtype=bool)
+    for order in permutations("abcd"):
+        for kept in product([False, True], repeat=6):
+            dag = nx.empty_graph("abcd", nx.DiGraph)
+            dag.add_edges_from(compress(combinations(order, 2), kept))
+            if set(known.require) <= set(dag.edges) and not nx.has_path(dag, "a", "d"):
+                possible |= nx.to_numpy_array(nx.transitive_closure(dag), dtype=bool)
+    assert (ruled_out_paths(known, "abcd") == ~possible & ~np.eye(4, dtype=bool)).all()

@@ -41,6 +41,12 @@ def marked_edge(left: Hashable, mark: str, right: Hashable, attributes: Mapping[
     return Edge(source, target, Kind.DIRECTED, attributes)
 
 
+def remarks(graph: CausalGraph, edge: Edge) -> dict[str, str]:
+    """Return, as text, whether an edge's direction is `known`, and `why` it has one."""
+    known = {name: str(value).lower() for name, value in graph.mark(edge).items()}
+    return known | ({"why": edge.why} if edge.why else {})
+
+
 def mark_of(tail: bool, head: bool) -> str:
     """Return the mark of a drawn line, given which of its ends have an arrowhead."""
     return ("<->" if head else "<-") if tail else ("->" if head else "--")

@@ -7,7 +7,7 @@ from itertools import product
 
 from ...errors import InputError
 from ..graph import CausalGraph, Edge, Kind, flag
-from .common import MARKS, check_size, marked_edge, refuse_selection
+from .common import MARKS, check_size, marked_edge, refuse_selection, remarks
 
 SUFFIXES = (".dagitty", ".dag")
 SIGNATURE = re.compile(
@@ -42,8 +42,9 @@ def write(graph: CausalGraph) -> str:
     lines = ["found=true"] if graph.found else []  # dagitty ignores an option that is not its own.
     lines += [_quoted(node) + " [latent]" * (node in graph.latent) for node in graph.nodes]
     for edge in graph.edges:
-        why = f" [why={_quoted(edge.why)}]" if edge.why else ""
-        lines.append(f"{_quoted(edge.source)} {edge.kind} {_quoted(edge.target)}{why}")
+        own = ",".join(f"{name}={_quoted(text)}" for name, text in remarks(graph, edge).items())
+        line = f"{_quoted(edge.source)} {edge.kind} {_quoted(edge.target)}"
+        lines.append(f"{line} [{own}]" if own else line)
     kind = "pdag" if graph.pairs(Kind.UNDIRECTED) else "dag"
     return f"{kind} {{\n" + "".join(f"{line}\n" for line in lines) + "}\n"
 

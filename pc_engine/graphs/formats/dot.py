@@ -6,7 +6,7 @@ from numbers import Real
 
 from ...errors import InputError
 from ..graph import CausalGraph, Edge, Kind, flag, is_latent
-from .common import MAX_EDGES, check_size, mark_of, marked_edge, names_of
+from .common import MAX_EDGES, check_size, mark_of, marked_edge, names_of, remarks
 
 SUFFIXES = (".dot", ".gv")
 SIGNATURE = re.compile(
@@ -20,8 +20,10 @@ EDGE_STYLES = {
     Kind.UNDIRECTED: ["dir=none", "style=dashed"],
     Kind.BIDIRECTED: ["dir=both", "style=dashed"],
 }
+GUESS_STYLE = ["style=dashed", "arrowhead=empty"]
+KEY = "Solid arrow: a known direction.\\lDashed arrow: a guess.\\lNo arrowhead: no direction.\\l"
 NODE_KEYS = ("name", "label", "latent", "observed")
-EDGE_KEYS = ("dir", "arrowtail", "arrowhead", "style", "why")
+EDGE_KEYS = ("dir", "arrowtail", "arrowhead", "style", "known", "why")
 WORD = re.compile(r'"(?:\\.|[^"\\])*"|[\w.]+|\{', re.S)
 
 
@@ -50,11 +52,15 @@ def read(text: str) -> CausalGraph:
 
 def write(graph: CausalGraph) -> str:
     lines = [NODE_STYLE, f"found={str(bool(graph.found)).lower()};"]
+    if graph.found and not all(map(graph.is_known, graph.edges)):
+        lines.append(f'graph [label="{KEY}", labeljust=l, fontname="Helvetica", fontsize=9];')
     for node in graph.nodes:
         hidden = ', latent=true, style="rounded,dashed"' if node in graph.latent else ""
         lines.append(f"{_quoted(node)} [label={_quoted(node)}{hidden}];")
     for edge in graph.edges:
-        marks = EDGE_STYLES[edge.kind] + ([f"why={_quoted(edge.why)}"] if edge.why else [])
+        guessed = edge.kind is Kind.DIRECTED and not graph.is_known(edge)
+        marks = [*(GUESS_STYLE if guessed else EDGE_STYLES[edge.kind])]
+        marks += [f"{name}={_quoted(text)}" for name, text in remarks(graph, edge).items()]
         if isinstance(stability := edge.attributes.get("stability"), Real):
             marks += [f'label=" {stability:.2f}"', "fontsize=9", 'fontname="Helvetica"']
         style = f" [{', '.join(marks)}]" if marks else ""
@@ -86,7 +92,7 @@ def _edge(left: str, right: str, own: dict[str, str], directed: bool) -> Edge:
         mark += {"odot": "o", "none": "-"}.get(head, ">")
     else:
         mark = mark_of(tail != "none", head != "none")
-    return marked_edge(left, mark, right, {"why": own.get("why", "")})
+    return marked_edge(left, mark, right, {name: own.get(name, "") for name in ("known", "why")})
 
 
 def _check_expansion(text: str) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...data.spreadsheets import to_csv, unguarded
 from ...errors import InputError
-from ..graph import TRUTH, CausalGraph, Edge, Kind, flag
+from ..graph import TRUTH, CausalGraph, Edge, Kind, flag, is_explained
 from .common import MARKS, marked_edge
 
 SUFFIXES = (".csv",)
@@ -45,7 +45,7 @@ def read(text: str) -> CausalGraph:
                 latent += filter(None, names)
         except InputError as error:
             raise InputError(f"In line {start + reader.line_num}, {error}") from None
-    graph = CausalGraph.of(nodes, edges, latent, found={"directed", "why"} <= set(header))
+    graph = CausalGraph.of(nodes, edges, latent, found=is_explained(header))
     return _whole_numbers(graph) if graph.found else graph
 
 
@@ -53,15 +53,16 @@ def write(graph: CausalGraph) -> str:
     directed = {Kind.DIRECTED: True, Kind.UNDIRECTED: False, Kind.BIDIRECTED: "<->"}
     rows = [
         {"source": str(edge.source), "target": str(edge.target), "directed": directed[edge.kind]}
-        | dict(edge.attributes)
+        | {**edge.attributes, **graph.mark(edge)}
         for edge in graph.edges
     ]
     joined = {node for edge in graph.edges for node in edge.ends}
     rows += [{"source": str(n), "latent": True} for n in graph.nodes if n in graph.latent]
     rows += [{"source": str(n)} for n in graph.nodes if n not in joined and n not in graph.latent]
     first = ["source", "target", "directed", *(["weight", "why"] if graph.found else [])]
-    others = [name for row in rows for name in row if name != "why"]
-    return to_csv(pd.DataFrame(rows, columns=list(dict.fromkeys(first + others)), dtype=object))
+    others = [name for row in rows for name in row if name not in ("why", "known")]
+    columns = dict.fromkeys([*first, *others, *(["known"] if graph.found else [])])
+    return to_csv(pd.DataFrame(rows, columns=list(columns), dtype=object))
 
 
 def _whole_numbers(graph: CausalGraph) -> CausalGraph:
@@ -110,4 +111,5 @@ def _edge(source: str, target: str, row: dict[str, str]) -> Edge:
     if len(marks) > 1:
         raise InputError(f"the edge is both {' and '.join(sorted(marks))}. Keep one.")
     mark = marks.pop() if marks else "->" if TRUTH.get(directed, True) else "--"
-    return marked_edge(source, mark, target, {"why": row.get("why", "").lower()})
+    own = {"why": row.get("why", "").lower(), "known": row.get("known", "")}
+    return marked_edge(source, mark, target, own).marked()

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from ...errors import InputError, check_names
 from ..graph import CausalGraph, Kind, flag
-from .common import MARKS, marked_edge, refuse_selection
+from .common import MARKS, marked_edge, refuse_selection, remarks
 
 SUFFIXES = (".txt", ".tetrad")
 SIGNATURE = re.compile(r"^[ \t]*Graph Nodes:", re.I | re.M)
@@ -47,7 +47,8 @@ def read(text: str) -> CausalGraph:
             raise InputError(f"Line {number}, {line!r}, is not an edge such as `1. a --> b`.")
         count, left, mark, rest = match.groups()
         right = rest if rest in names else _without_remarks(rest)
-        lines.append((left.strip(), mark, right, {"why": options.get(f"why {count}", "")}))
+        own = {name: options.get(f"{name} {count}", "") for name in ("known", "why")}
+        lines.append((left.strip(), mark, right, own))
     check_names([end for left, _, right, _ in lines for end in (left, right)], names, "node")
     edges = [marked_edge(names[left], mark, names[right], own) for left, mark, right, own in lines]
     return CausalGraph.of(names.values(), edges, map(names.get, latent), flag(options, "found"))
@@ -61,7 +62,7 @@ def write(graph: CausalGraph) -> str:
         options.append("escaped: true")
     for count, edge in enumerate(graph.edges, 1):
         edges.append(f"{count}. {names[edge.source]} {WRITTEN[edge.kind]} {names[edge.target]}")
-        options += [f"why {count}: {edge.why}"] if edge.why else []
+        options += [f"{name} {count}: {text}" for name, text in remarks(graph, edge).items()]
     ending = ["", "Graph Attributes:", *options] if options else []
     return "\n".join(["Graph Nodes:", ";".join(nodes), "", "Graph Edges:", *edges, *ending, ""])
 
