@@ -1,0 +1,261 @@
+"""Boosted trees (Friedman 2001) that stop by themselves, and are only arrays.
+
+Each round adds either straight lines or one small tree. A split is kept only if its likelihood
+ratio beats a penalty, as in cost-complexity pruning, so no rows are held out to stop on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..compiling import compiler
+
+compiled = compiler(error_model="numpy")
+
+BINS, DEPTH, ROUNDS, RATE = 256, 4, 400, 0.3
+NODES = 2 ** (DEPTH + 1) - 1
+# The cuts between bins are quantiles of at most this many rows.
+QUANTILE_ROWS = 20_000
+# A leaf needs this curvature: 8 rows of a number, or about 2 events of a label.
+LEAST_CURVATURE, LEAST_LOGISTIC_CURVATURE = 8.0, 2.0
+# Penalties, as values of χ². Chance passes the first 5% of the time at one given cut, and the
+# second 5% of the time at a column's best cut (Andrews 1993). A new column costs 2 log p more
+# (Foster and George 1994).
+KNOWN_CUT, NEW_CUT = 4.0, 10.0
+# A slope moves until it is within one standard error of its best value.
+KNOWN_SLOPE = 1.0
+# Only one round in so many reads the columns that no earlier round has used.
+SEARCH_EVERY = 5
+# Newton's step on log-odds overshoots where the curvature is nearly 0.
+LONGEST_STEP, LEAST_VARIANCE = 3.0, 1e-6
+# A variance that has fallen to this share is rounding error.
+EXACT_FIT = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """x ↦ x · slopes + the sum of one leaf from each tree.
+
+    Attributes:
+        slopes: (columns + 1,), with the constant last.
+        columns: What each node splits, or −1 in a leaf, (trees, nodes). The children of node i
+            are 2i + 1 and 2i + 2.
+        values: A leaf's value, or the cut above which a row goes to the second child.
+    """
+
+    slopes: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        """Return what is added to the offset, (rows,), for `x` of shape (rows, columns)."""
+        x = np.ascontiguousarray(x, float)
+        return x @ self.slopes[:-1] + self.slopes[-1] + _leaves(x, self.columns, self.values)
+
+
+def boost(
+    x: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray | None = None,
+    offset: np.ndarray | None = None,
+    logistic: bool = False,
+) -> Trees:
+    """Fit `y` from `x`, (rows, columns), which has no empty cells. Nothing is random.
+
+    Arguments:
+        weights: How much each row counts. Only their ratios matter.
+        offset: A prediction to start from, which the result leaves out.
+        logistic: Whether `y` is 0 or 1, and predictions are log-odds.
+    """
+    weights = np.ones(len(y)) if weights is None else weights / weights.mean()
+    eta = np.zeros(len(y)) if offset is None else np.array(offset, float)
+    centres, width = x.mean(axis=0), x.shape[1]
+    centred = np.array(x.T - centres[:, None], float, order="C")
+    ordered = np.sort(centred[:, :: -(-len(y) // QUANTILE_ROWS)])
+    bins, cuts, sizes = _binned(centred, ordered)
+    # What a split at each cut costs, and in the last place what a line costs.
+    penalties, used = np.full((width, BINS), NEW_CUT), np.zeros(width, bool)
+    penalties[:, -1], new_column = KNOWN_CUT, 2 * np.log(max(width, 1))
+    least = LEAST_LOGISTIC_CURVATURE if logistic else LEAST_CURVATURE
+    slopes, constant, columns, values = np.zeros(width), 0.0, [], []
+    wait, floor = 0, 0.0
+    for _ in range(ROUNDS):
+        step, g, h = _recentred(y, weights, eta, logistic)
+        constant, noise = constant + step, g @ g / h.sum()  # The noise turns a gain into a χ².
+        if noise <= (floor := max(floor, noise * EXACT_FIT)):
+            break
+        searched, extra = np.flatnonzero(used | (wait == 0)), new_column * ~used
+        search = searched, g, h, penalties, extra, noise
+        split, places, steps, leaf, first_gains = _grown(bins, sizes, *search, least)
+        changes, shift = _lines(centred, *search, first_gains, eta)
+        inner = split >= 0
+        if moved := changes.any():
+            slopes, constant = slopes + changes, constant + shift
+            used[slopes != 0], penalties[slopes != 0, -1] = True, KNOWN_SLOPE
+        elif moved := inner[0]:
+            steps = RATE * (steps.clip(-LONGEST_STEP, LONGEST_STEP) if logistic else steps)
+            eta += steps[leaf]
+            used[split[inner]], penalties[split[inner], places[inner]] = True, KNOWN_CUT
+            columns.append(split)
+            values.append(np.where(inner, cuts[split, places] + centres[split], steps))
+        elif wait == 0:
+            break
+        wait = (wait + 1) % SEARCH_EVERY if moved else 0
+    return Trees(
+        np.append(slopes, constant - centres @ slopes),
+        np.array(columns, int).reshape(-1, NODES),
+        np.array(values, float).reshape(-1, NODES),
+    )
+
+
+def _recentred(
+    y: np.ndarray, weights: np.ndarray, eta: np.ndarray, logistic: bool
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Move `eta` by the best constant. Return that, and each row's error g and curvature h."""
+    moved, h = 0.0, weights
+    for _ in range(ROUNDS):
+        mean = expit(eta) if logistic else eta
+        if logistic:
+            h = weights * np.maximum(mean * (1 - mean), LEAST_VARIANCE)
+        g = weights * (y - mean)
+        step = g.sum() / h.sum()
+        step = min(max(step, -1), 1) if logistic else step
+        eta += step
+        moved += step
+        if not logistic or abs(step) < 0.1:
+            break
+    return moved, g - h * step, h
+
+
+@compiled
+def _leaves(x: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    sums = np.zeros(len(x))
+    for i in range(len(x)):
+        for tree in range(len(columns)):
+            node = 0
+            while columns[tree, node] >= 0:
+                node = 2 * node + 1 + (x[i, columns[tree, node]] > values[tree, node])
+            sums[i] += values[tree, node]
+    return sums
+
+
+@compiled
+def _binned(x: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each cell's bin, (columns, rows), each column's cuts, and their number."""
+    width, count = ordered.shape
+    bins = np.zeros(x.shape, np.uint8)
+    cuts, sizes = np.full((width, BINS), np.inf), np.zeros(width, np.int64)
+    for j in range(width):
+        last, few = -count, (ordered[j, 1:] > ordered[j, :-1]).sum() < BINS
+        for i in range(1, count):
+            if ordered[j, i] > ordered[j, i - 1] and (few or (i - last) * (BINS - 1) >= count):
+                cuts[j, sizes[j]], last = (ordered[j, i - 1] + ordered[j, i]) / 2, i
+                sizes[j] += 1
+        for i in range(x.shape[1]):
+            place, step = 0, BINS // 2
+            while step:
+                place += step * (x[j, i] > cuts[j, place + step - 1])
+                step //= 2
+            bins[j, i] = place
+    return bins, cuts, sizes
+
+
+@compiled
+def _lines(
+    x: np.ndarray,
+    searched: np.ndarray,
+    g: np.ndarray,
+    h: np.ndarray,
+    penalties: np.ndarray,
+    extra: np.ndarray,
+    noise: float,
+    split_gains: np.ndarray,
+    eta: np.ndarray,
+) -> tuple[np.ndarray, float]:
+    """Add to `eta` a line in each column where that beats a split. Return slopes and constant."""
+    slopes, constant = np.zeros(len(x)), 0.0
+    for j in searched:
+        total = first = second = pull = 0.0
+        for i in range(len(g)):
+            total += h[i]
+            first += h[i] * x[j, i]
+            second += h[i] * x[j, i] * x[j, i]
+            pull += g[i] * x[j, i]
+        centre, spread = first / total, second - first * first / total
+        bar = split_gains[j] + penalties[j, -1] + extra[j]
+        if spread > EXACT_FIT * second and pull * pull > bar * spread * noise:
+            slopes[j] = pull / spread
+            constant -= slopes[j] * centre
+            for i in range(len(g)):
+                eta[i] += slopes[j] * (x[j, i] - centre)
+                g[i] -= slopes[j] * (x[j, i] - centre) * h[i]
+    return slopes, constant
+
+
+@compiled
+def _grown(
+    bins: np.ndarray,
+    sizes: np.ndarray,
+    searched: np.ndarray,
+    g: np.ndarray,
+    h: np.ndarray,
+    penalties: np.ndarray,
+    extra: np.ndarray,
+    noise: float,
+    least: float,
+) -> tuple[np.ndarray, ...]:
+    """Grow a tree level by level, and prune it.
+
+    Returns each node's column, bin and Newton step, each row's leaf, and each column's gain at
+    the root.
+    """
+    split, places, gains = np.full(NODES, -1), np.zeros(NODES, np.int64), np.full(NODES, -np.inf)
+    totals, at = np.zeros((NODES, 2)), np.zeros(len(g), np.uint8)
+    totals[0, 0], totals[0, 1] = g.sum(), h.sum()
+    sums, first_gains = np.zeros((NODES, BINS, 2)), np.zeros(len(bins))
+    for level in range(DEPTH):
+        first, end = 2**level - 1, 2 ** (level + 1) - 1
+        for j in searched:
+            for node in range(first, end):
+                for b in range(sizes[j] + 1):
+                    sums[node, b, 0] = sums[node, b, 1] = 0.0
+            for i in range(len(g)):
+                sums[at[i], bins[j, i], 0] += g[i]
+                sums[at[i], bins[j, i], 1] += h[i]
+            for node in range(first, end):
+                all_g, all_h, low_g, low_h = totals[node, 0], totals[node, 1], 0.0, 0.0
+                for b in range(sizes[j] if all_h >= 2 * least else 0):
+                    low_g += sums[node, b, 0]
+                    low_h += sums[node, b, 1]
+                    if low_h < least or all_h - low_h < least:
+                        continue
+                    pull = low_g * all_h - all_g * low_h
+                    gain = pull * pull / (low_h * (all_h - low_h) * all_h * noise)
+                    gain -= penalties[j, b] + extra[j]
+                    if level == 0:
+                        first_gains[j] = max(first_gains[j], gain)
+                    if gain > gains[node]:
+                        split[node], places[node], gains[node] = j, b, gain
+                        totals[2 * node + 1, 0], totals[2 * node + 1, 1] = low_g, low_h
+                        totals[2 * node + 2, 0] = all_g - low_g
+                        totals[2 * node + 2, 1] = all_h - low_h
+        for i in range(len(g)):
+            own = at[i]
+            if own >= first and split[own] >= 0:
+                at[i] = 2 * own + 1 + (bins[split[own], i] > places[own])
+    # A split that loses stays if those beneath it win more.
+    for node in range(NODES - 1, -1, -1):
+        if split[node] >= 0:
+            gains[node] += gains[2 * node + 1] + gains[2 * node + 2]
+        if gains[node] <= 0:
+            split[node], gains[node] = -1, 0.0
+    leaf = np.arange(NODES)
+    for node in range(1, NODES):
+        if split[(node - 1) // 2] < 0:
+            split[node], leaf[node] = -1, leaf[(node - 1) // 2]
+    for i in range(len(g)):
+        at[i] = leaf[at[i]]
+    for node in range(NODES):
+        gains[node] = totals[node, 0] / max(totals[node, 1], least)
+    return split, places, gains, at, first_gains
