@@ -49,6 +49,16 @@ def discover(options: Namespace) -> None:
         sys.stdout.write(found.to_csv())
 
 
+def ask(options: Namespace) -> None:
+    from .ask import interview
+
+    if not (question := _question(options)):
+        raise InputError("Say which effect to settle, with --treatment and --outcome.")
+    given = _ranges(_pairs(options.given, []))
+    table = _table(options.data, options, needed=[*_ends(question), *given])
+    interview(table, question | {"given": given}, options)
+
+
 def fit(options: Namespace) -> None:
     from ..model import CausalModel
 
@@ -85,6 +95,8 @@ def query(options: Namespace) -> None:
         answer = _effect_row(question, vars(effect))
         if effect.range == (0, 0):
             tell(f"Note: {' '.join(effect.notes)}")
+        for open_question in effect.questions:
+            tell(f"Ask an expert: {open_question}")
     elif options.counterfactual:
         facts = _table(options.counterfactual, options)
         answer = model.counterfactual(facts, do, seed=options.seed)
@@ -108,7 +120,9 @@ def report(options: Namespace) -> None:
         name: getattr(options, name) for name in ("data", "knowledge", "bootstrap", "seed")
     }
     reading = _reading(options, needed=[*_ends(question), *given])
-    parameters |= {"reading": reading, "question": question, "subgroup": given}
+    # papermill would pass a tuple as text.
+    subgroup = {name: list(x) if isinstance(x, tuple) else x for name, x in given.items()}
+    parameters |= {"reading": reading, "question": question, "subgroup": subgroup}
     write_text(options.out, render(parameters))
     tell(f"Wrote {options.out}")
 
@@ -176,4 +190,5 @@ def _effect_row(question: dict[str, Any], effect: dict[str, Any]) -> pd.DataFram
     row |= dict(zip(["range_low", "range_high"], effect["range"], strict=True))
     row["open_edges"] = "; ".join(f"{one} - {other}" for one, other in effect["open_edges"])
     row["settled"] = effect["settled"]
+    row["questions"] = " ".join(question.text for question in effect["questions"])
     return pd.DataFrame([row])

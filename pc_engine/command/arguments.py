@@ -5,6 +5,7 @@ from importlib import metadata
 
 EXAMPLES = """examples:
   pc-engine report trial.csv --treatment dose --outcome recovery --out report.html
+  pc-engine ask trial.csv --treatment dose --outcome recovery --out knowledge.yaml
   pc-engine discover trial.csv --knowledge knowledge.yaml > edges.csv
   pc-engine fit trial.csv --graph edges.csv --out trial.pce
   pc-engine query trial.pce --treatment dose --outcome recovery --given age=40..60
@@ -34,6 +35,16 @@ def parser() -> ArgumentParser:
     )
     discover.add_argument(
         "--out", metavar="FILE", help="a .csv, .dagitty, .dot, .gml, .graphml, .tetrad or .svg file"
+    )
+
+    ask = command("ask", "put the questions that settle an effect, and save your answers")
+    _add_table(ask)
+    _add_effect(ask)
+    ask.add_argument(
+        "--out",
+        dest="answers",
+        metavar="FILE",
+        help="the YAML file to add to (default: that of --knowledge, or else knowledge.yaml)",
     )
 
     fit = command("fit", "fit a causal model to a table, and save it")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..discovery.result import DRAWN_EDGES, Discovery
 from ..effects.estimates import Effect
+from ..effects.expert import span
 from ..scm.checks import Checks
 
 # What keeps a table on one screen: the labels and characters of a column, and rows of denials.
@@ -93,7 +94,21 @@ def effect(found: Effect, treatment: Hashable, outcome: Hashable, subgroup: dict
         )
         guess = paragraph(f"The best guess is that setting {change}")
     notes = "".join(paragraph(note, caution=True) for note in found.notes)
-    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}")
+    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}{questions(found)}")
+
+
+def questions(found: Effect) -> str:
+    if not found.questions:
+        return ""
+    advice = (
+        "The data cannot answer these questions, and an expert may. The most useful comes first. "
+        "The command pc-engine ask puts them one at a time, and writes a file for --knowledge."
+    )
+    table = pd.DataFrame(
+        [(question.text, span(question.yes), span(question.no)) for question in found.questions],
+        columns=["question", "the effect if yes", "if no"],
+    )
+    return paragraph(advice) + rows(table)
 
 
 def checks(found: Checks) -> Markup:

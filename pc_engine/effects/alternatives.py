@@ -9,11 +9,12 @@ from functools import cached_property
 from itertools import product
 
 import networkx as nx
+import numpy as np
 
 from ..errors import InputError, listed
 from ..graphs.equivalence import Pair, adds_a_collider, consistent_extension
 from ..graphs.graph import KNOWLEDGE, CausalGraph, Kind
-from ..graphs.knowledge import Knowledge, rules_out_path
+from ..graphs.knowledge import Knowledge, ruled_out_paths
 
 # All 2⁸ ways of directing this many edges are tried.
 MAX_OPEN = 8
@@ -51,9 +52,19 @@ class Doubts:
     def rule_out_path(self, source: Hashable, target: Hashable) -> bool:
         """Whether the user's own graph, or their knowledge, says that there is no directed path."""
         if self.graph.found:
-            return rules_out_path(self.knowledge, source, target, self.graph.nodes)
+            return bool(self._ruled_out[self._place[source], self._place[target]])
         return nx.has_path(self.known, target, source) or not nx.has_path(
             self.possible, source, target
+        )
+
+    def is_before(self, node: Hashable, treatment: Hashable) -> bool:
+        """Whether the treatment is known not to change `node`, so that adjusting for it is safe."""
+        return nx.has_path(self.known, node, treatment) or self.rule_out_path(treatment, node)
+
+    def could_be_parent(self, node: Hashable, treatment: Hashable) -> bool:
+        """Whether nothing that is known excludes an edge from `node` to the treatment."""
+        return bool(self._allowed[self._place[node], self._place[treatment]]) and not (
+            nx.has_path(self.known, treatment, node) or self.rule_out_path(node, treatment)
         )
 
     def edges_that_matter(self, treatment: Hashable, outcome: Hashable) -> list[Pair]:
@@ -62,11 +73,23 @@ class Doubts:
         leading.add(outcome)
         return [e for e in self.open_edges if treatment in e and leading.intersection(e)]
 
-    def could_be_reversed(self, treatment: Hashable, outcome: Hashable) -> bool:
-        """Whether the outcome could be a cause of the treatment."""
-        return nx.has_path(self.possible, outcome, treatment) and not (
-            nx.has_path(self.known, treatment, outcome) or self.rule_out_path(outcome, treatment)
-        )
+    def trusted_arrows(self, treatment: Hashable, outcome: Hashable) -> nx.DiGraph:
+        """Return the arrows, but for guesses on a path that is ruled out or supposed away.
+
+        Those are the paths from the outcome to the treatment, and any that knowledge rules out
+        from the treatment, or to it.
+        """
+        arrows = nx.empty_graph(self.graph.nodes, nx.DiGraph)
+        arrows.add_edges_from(self.graph.pairs(Kind.DIRECTED))
+        pairs = [(treatment, node) for node in nx.descendants(arrows, treatment)]
+        pairs += [(node, treatment) for node in nx.ancestors(arrows, treatment)]
+        wrong = []
+        for start, end in [(outcome, treatment), *(p for p in pairs if self.rule_out_path(*p))]:
+            between = nx.descendants(arrows, start) & nx.ancestors(arrows, end)
+            if nx.has_path(arrows, start, end):
+                wrong += arrows.subgraph([start, *between, end]).edges
+        arrows.remove_edges_from(edge for edge in wrong if not self.known.has_edge(*edge))
+        return arrows
 
     def graphs_that_fit(self, edges: Sequence[Pair]) -> Iterator[nx.DiGraph]:
         """Yield one DAG for each way of directing `edges` with no cycle and no new collider."""
@@ -83,3 +106,15 @@ class Doubts:
                 dag = nx.empty_graph(self.graph.nodes, nx.DiGraph)
                 dag.add_edges_from(chosen)
                 yield dag
+
+    @cached_property
+    def _place(self) -> dict[Hashable, int]:
+        return {node: place for place, node in enumerate(self.graph.nodes)}
+
+    @cached_property
+    def _ruled_out(self) -> np.ndarray:
+        return ruled_out_paths(self.knowledge, self.graph.nodes)
+
+    @cached_property
+    def _allowed(self) -> np.ndarray:
+        return self.knowledge.constraints(self.knowledge._names_after(self.graph.nodes)).allowed

@@ -12,6 +12,7 @@ from ..scm.columns import Column
 from ..scm.energies import Continuous
 from ..scm.equations import Equation, counterfactual
 from ..scm.fitting import Fit
+from .expert import Question
 
 RESAMPLES = 100
 # Resamples refit on at most this many rows and answer for fewer; their spread is then rescaled.
@@ -21,6 +22,7 @@ DRAWS = 50_000
 # Overlap is poor if more than this share of the rows could hardly have had one of the two values.
 OUT_OF_REACH = 0.1
 FEWEST_WITH_LABEL = 15
+SHOWN_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Effect:
         settled: False if a guessed arrow, an undirected edge or a missed edge could change it.
         range: The least and greatest of the answers that those allow.
         open_edges: The guessed or undirected edges on which that range depends.
+        questions: What to ask an expert in order to settle it, most useful first.
         notes: What a reader of the number should know.
     """
 
@@ -48,7 +51,7 @@ class Effect:
     label: Any
     notes: tuple[str, ...]
     settled: bool = True
-    questions: tuple[Any, ...] = ()
+    questions: tuple[Question, ...] = ()
     se: float = 0.0
     means: tuple[float, float] | None = None
     method: str = "model"
@@ -64,7 +67,8 @@ class Effect:
         lead = (
             f"Effect: not settled. The answers run from {self.range[0]:.4g} to {self.range[1]:.4g}"
         )
-        return "\n".join([lead, f"Best guess: {estimate}", *self.notes])
+        asked = [f"Ask an expert: {question}" for question in self.questions[:SHOWN_QUESTIONS]]
+        return "\n".join([lead, f"Best guess: {estimate}", *asked, *self.notes])
 
 
 @dataclass(frozen=True)

@@ -1,153 +1,141 @@
-"""An effect on a graph whose arrows may be guesses."""
+"""An effect on a graph whose arrows may be guesses: the best guess, its range, and what to ask."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 
 from ..errors import listed
-from ..graphs.equivalence import Pair
 from ..graphs.graph import CausalGraph
-from ..scm.equations import Equation
-from ..scm.fitting import Fit, families
-from ..scm.selection import choose
-from .adjustment import Adjustment
+from . import parent_sets
 from .alternatives import Doubts
-from .estimates import Contrast, Effect
+from .estimates import Effect
 from .estimator import Estimator
+from .expert import Question
+from .parent_sets import Parents, ParentSets
+from .screening import ROWS_PER_COLUMN, Screen
 
 
 def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
-    """Return the best guess, with the range that the `graph` leaves open."""
-    fit, contrast = estimator.fit, estimator.contrast
-    value, half, others, edges, notes = _Search(fit, graph, estimator.form, contrast.seed)._answer(
-        contrast, Doubts(graph), estimator.facts, estimator.given
+    """Screen every set of parents, and estimate three: the best guess, and the two extremes."""
+    doubts, ends = Doubts(graph), estimator.contrast.names
+    has_path = nx.has_path(graph.dag, *ends)
+    if not graph.found and not doubts.edges_that_matter(*ends) and has_path:
+        return estimator.identified(graph.dag)
+    choose = parent_sets.of_found_graph if graph.found else parent_sets.of_own_graph
+    sets = choose(doubts, _screen(estimator), ends, estimator.given)
+    screened = {parents: x for parents, x in sets.effects.items() if x is not None}
+    if not screened:
+        return estimator.no_effect("No direction of the undirected edges gives a directed path.")
+    extremes = [pick(screened, key=screened.__getitem__) for pick in (min, max)]
+    estimates = {p: estimator.adjusted(sets.always | p) for p in extremes if p != sets.guess}
+    best = estimates[sets.guess] = (
+        estimator.identified(graph.dag)
+        if has_path and not graph.found
+        else estimator.adjusted(sets.always | sets.guess)
     )
+    notes = [] if has_path else [_no_path(doubts, *ends)]
+    # In the user's own graph, every edge that they left open is reported, however little it does.
+    tolerance = (best.high - best.low) / 2 if graph.found else 0.0
+    close = graph.found and all(_agree(best, other) for other in estimates.values())
+    answers = _answers(sets, estimates, estimator.contrast.null)
+    questions = _questions(
+        sets, answers, ends, estimator.contrast.null, None if close else tolerance
+    )
+    least = min(estimate.low for estimate in estimates.values())
+    most = max(estimate.high for estimate in estimates.values())
+    if not questions:
+        if (least, most) != (best.low, best.high):
+            notes.append(
+                f"The interval holds whether {listed(sets.optional)} come before {ends[0]!r} or "
+                "after it. Saying which would narrow it."
+            )
+        return replace(best, low=least, high=most, notes=(*notes, *best.notes))
+    values = [*answers.values(), *([estimator.contrast.null] if sets.reversible else [])]
+    edges = [(q.source, q.target) for q in questions]
+    edges = [edge[::-1] if graph.dag.has_edge(*edge[::-1]) else edge for edge in edges]
     return replace(
-        estimator.no_effect(*notes, *contrast.overlap(fit, estimator.facts)),
-        value=value,
-        low=value - half,
-        high=value + half,
-        range=(min([value, *others]), max([value, *others])),
+        best,
+        settled=False,
+        range=(min(values), max(values)),
         open_edges=tuple(edges),
-        settled=not others,
+        questions=tuple(questions),
+        notes=(_unsettled(edges, sets.reversible, *ends), *notes, *best.notes),
     )
 
 
-class Answer(NamedTuple):
-    """A `value` with half its interval, the `others` that the `edges` allow, and the `notes`."""
-
-    value: float
-    half: float
-    others: list[float]
-    edges: list[Pair]
-    notes: list[str]
+def _screen(estimator: Estimator) -> Screen:
+    """Screen the subgroup's rows, if there are enough of them."""
+    columns, rows = estimator.fit.schema.columns, estimator.facts
+    if len(rows) < ROWS_PER_COLUMN * len(columns):
+        rows = estimator.fit.completed()
+    return Screen.of(rows, columns, estimator.contrast, curved=estimator.form != "linear")
 
 
-@dataclass(frozen=True)
-class _Search:
-    fit: Fit
-    graph: CausalGraph
-    form: str
-    seed: int
-
-    def _answer(
-        self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
-    ) -> Answer:
-        """Answer from the fitted equations, and then ask what other directions would give."""
-        fit, (treatment, outcome) = self.fit, contrast.names
-        if not (between := contrast.between(doubts.graph.dag)):
-            return self._without_a_path(contrast, doubts, facts, given)
-        path = [equation for equation in fit.equations if equation.column.name in between]
-        effects = contrast.of_rows(path, facts)
-        value, half = float(effects.mean()), contrast.half_interval(fit, path, facts, effects)
-
-        edges = doubts.edges_that_matter(treatment, outcome)
-        uncertain = edges or [edge for edge in doubts.open_edges if between.intersection(edge)]
-        # The user's undirected edges stand for an equivalence class, if they can.
-        dags = list(doubts.graphs_that_fit(edges)) if uncertain and not self.graph.found else []
-        if dags or not uncertain:
-            others = [x for x in self._other_effects(contrast, dags, edges, facts) if x != value]
-        else:
-            adjustment = Adjustment.of(fit, contrast, facts, self.form)
-            always, optional = self._covariates(contrast, doubts, given)
-            others = [adjustment.value(c) for c in adjustment.extremes(always, optional)]
-            if edges:
-                others += [0.0] if doubts.could_be_reversed(treatment, outcome) else []
-            elif abs(others[0] - value) > adjustment.half_interval(always):
-                edges = uncertain  # The treatment's parents are known, but the rest misleads.
-            else:
-                others = []
-        if not others:
-            return Answer(value, half, [], [], [])
-        return Answer(value, half, others, edges, [_unsettled([value, *others], edges)])
-
-    def _without_a_path(
-        self, contrast: Contrast, doubts: Doubts, facts: np.ndarray, given: Mapping[Any, Any]
-    ) -> Answer:
-        """Give the best guess, supposing that the outcome does not cause the treatment."""
-        dag, (treatment, outcome) = doubts.graph.dag, contrast.names
-        adjustment = Adjustment.of(self.fit, contrast, facts, self.form)
-        always, optional = self._covariates(contrast, doubts, given)
-        if nx.has_path(dag, outcome, treatment):
-            # The arrows here are wrong, then. What lay between the two carries the effect, and any
-            # other neighbour is taken for a common cause.
-            mediators = nx.descendants(dag, outcome) & nx.ancestors(dag, treatment)
-            covariates = always.union(n for n in optional if n not in mediators)
-        else:
-            covariates = always.union(n for n in optional if dag.has_edge(n, treatment))
-        value, edges = adjustment.value(covariates), doubts.edges_that_matter(treatment, outcome)
-        others = [0.0, *map(adjustment.value, adjustment.extremes(always, optional))]
-        adjusted = listed(n for n in self.fit.schema.names if n in covariates) or "nothing"
-        note = (
-            f"The fitted graph has no directed path from {treatment!r} to {outcome!r}, but that "
-            "rests on an uncertain direction or a missed edge. The best guess supposes that "
-            f"{outcome!r} does not cause {treatment!r}, and adjusts for {adjusted}."
-        )
-        half = adjustment.half_interval(covariates)
-        return Answer(value, half, others, edges, [_unsettled([value, *others], edges), note])
-
-    def _covariates(
-        self, contrast: Contrast, doubts: Doubts, given: Mapping[Any, Any]
-    ) -> tuple[frozenset[Hashable], list[Hashable]]:
-        """Return what to adjust for in any case, and the neighbours that may be parents."""
-        dag, (treatment, outcome) = doubts.graph.dag, contrast.names
-        edges = doubts.edges_that_matter(treatment, outcome)
-        optional = [node for edge in edges for node in edge if node not in contrast.names]
-        earlier = [node for node in dag.pred[outcome] if doubts.rule_out_path(treatment, node)]
-        subgroup = set(given) - nx.descendants(dag, treatment) - nx.descendants(dag, outcome)
-        always = frozenset([*dag.pred[treatment], *earlier, *subgroup])
-        return always.difference(optional, contrast.names), optional
-
-    def _other_effects(
-        self, contrast: Contrast, dags: list[nx.DiGraph], edges: list[Pair], facts: np.ndarray
-    ) -> list[float]:
-        fit, state, effects = self.fit, self.fit.completed(), []
-        known: dict[tuple[int, ...], Equation] = {
-            (e.position, *e.parents): e for e in fit.equations
-        }
-        for dag in dags:
-            if all(dag.has_edge(*edge) for edge in edges):
-                continue
-            between = contrast.between(dag)
-            path = []
-            for column, parents in families(dag, fit.schema):
-                if column.name in between:
-                    if (key := tuple(c.position for c in [column, *parents])) not in known:
-                        known[key] = choose(column, parents, state, self.form, self.seed)
-                    path.append(known[key])
-            effects.append(float(contrast.of_rows(path, facts).mean()))
-        return effects
+def _agree(one: Effect, other: Effect) -> bool:
+    """Whether either estimate lies in the other's interval."""
+    return one.low <= other.value <= one.high or other.low <= one.value <= other.high
 
 
-def _unsettled(answers: list[float], edges: list[Pair]) -> str:
-    extent = f"the effect runs from {min(answers):.4g} to {max(answers):.4g}"
-    if not edges:
-        return f"Not settled: a search can miss a weak edge, and with that {extent}."
-    pairs = ", ".join(f"{one!r} – {other!r}" for one, other in edges)
+def _answers(
+    sets: ParentSets, estimates: dict[Parents, Effect], null: float
+) -> dict[Parents, float]:
+    """Put the screen's effects on the answer's scale, by lines through the whole estimates."""
+    anchors = sorted((sets.effects[p] or 0.0, estimate.value) for p, estimate in estimates.items())
+    return {
+        parents: null if x is None else float(np.interp(x, *np.transpose(anchors)))
+        for parents, x in sets.effects.items()
+    }
+
+
+def _questions(
+    sets: ParentSets,
+    answers: dict[Parents, float],
+    ends: tuple[Hashable, Hashable],
+    null: float,
+    tolerance: float | None,
+) -> list[Question]:
+    """Return the questions, by how narrow a range they leave on average over yes and no."""
+    treatment, outcome = ends
+    questions = []
+    for node in sets.optional if tolerance is not None else ():
+        after = [x for parents, x in answers.items() if node not in parents]
+        before = [x for parents, x in answers.items() if node in parents]
+        moves = [abs(x - answers[p ^ {node}]) for p, x in answers.items() if p ^ {node} in answers]
+        # If k neighbours together move it past the tolerance, one moves it by a k-th of that.
+        if after and before and max(moves, default=np.inf) >= tolerance / len(sets.optional):
+            questions.append(Question(treatment, node, _extent(after), _extent(before)))
+    questions.sort(key=lambda q: np.ptp(q.yes) + np.ptp(q.no))
+    if sets.reversible:  # Every other answer supposes this one.
+        questions.insert(0, Question(outcome, treatment, (null, null), _extent(answers.values())))
+    return questions
+
+
+def _extent(values: Iterable[float]) -> tuple[float, float]:
+    least, *_ = ordered = sorted(values)
+    return least, ordered[-1]
+
+
+def _unsettled(
+    edges: list[tuple[Hashable, Hashable]], reversible: bool, treatment: Hashable, outcome: Hashable
+) -> str:
+    others = listed(node for edge in edges for node in edge if node != treatment)
+    supposed = f" The best guess supposes that {outcome!r} does not cause {treatment!r}."
     return (
-        f"Not settled: the data leave open the direction of {pairs}, and with that {extent}. "
-        "Say which comes first, in your knowledge or your own graph."
+        f"Not settled: the data leave open what comes before {treatment!r} and what after it, "
+        f"of {others}.{supposed * reversible}"
+    )
+
+
+def _no_path(doubts: Doubts, treatment: Hashable, outcome: Hashable) -> str:
+    if nx.has_path(doubts.known, outcome, treatment):
+        return (
+            f"Known arrows lead from {outcome!r} to {treatment!r}. Unless the search added one of "
+            "those edges in error there is no effect, and the estimate is only an association."
+        )
+    cause = "a guessed direction or a missed edge" if doubts.graph.found else "an open direction"
+    return (
+        f"The fitted graph has no directed path from {treatment!r} to {outcome!r}. That may be due "
+        f"to {cause}, so the effect was estimated all the same."
     )

@@ -136,6 +136,9 @@ class Knowledge:
             allowed = required | (allowed & listed)
         return Constraints(allowed, required)
 
+    def _names_after(self, columns: Iterable[Hashable]) -> list[Hashable]:
+        return list(dict.fromkeys([*map(str, columns), *self._mentioned()]))
+
     def _mentioned(self) -> list[Hashable]:
         groups = (
             *self.tiers,
@@ -197,7 +200,7 @@ def as_knowledge(source: KnowledgeLike) -> Knowledge:
 
 def ruled_out_paths(knowledge: Knowledge, columns: Sequence[Hashable]) -> np.ndarray:
     """Return where a row cannot cause a column, directly or through other `columns`, (D, D)."""
-    names = list(dict.fromkeys([*map(str, columns), *knowledge._mentioned()]))
+    names = knowledge._names_after(columns)
     allowed, required = knowledge.constraints(names)
     place = {name: i for i, name in enumerate(names)}
     tier = np.full(len(names), np.nan)
@@ -211,14 +214,6 @@ def ruled_out_paths(knowledge: Knowledge, columns: Sequence[Hashable]) -> np.nda
     follows = forced.T.astype(np.float32) @ stated @ forced.T > 0
     ruled_out = (follows | forced.T | ~reachable(allowed)) & ~np.eye(len(names), dtype=bool)
     return ruled_out[: len(columns), : len(columns)]
-
-
-def rules_out_path(
-    knowledge: Knowledge, source: Hashable, target: Hashable, columns: Iterable[Hashable]
-) -> bool:
-    """Whether it leaves no way for `source` to cause `target`, even through other `columns`."""
-    names = list(columns)
-    return bool(ruled_out_paths(knowledge, names)[names.index(source), names.index(target)])
 
 
 def mark_found(graph: nx.DiGraph, knowledge: Knowledge) -> None:

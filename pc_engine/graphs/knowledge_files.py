@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations, product
 from os import PathLike
 from typing import Any
@@ -23,6 +24,8 @@ MAX_BYTES = 2**20
 MAX_PAIRS = 1000**2
 EDGE_LISTS = ("forbid", "require", "allow", "cannot_change")
 KEYS = ("format", "tiers", *EDGE_LISTS, "no_causes", "no_effects", "complete")
+STYLE: dict[str, Any] = {"allow_unicode": True, "default_flow_style": None}
+COMMENT = re.compile(r"^[ \t]*#.*", re.M)
 ARROW = re.compile(r"\s*(?:-+>|→)\s*")
 SECTIONS = ("addtemporal", "forbiddirect", "forbiddengroup", "requiredirect", "requiredgroup")
 KEY_OR_SECTION = re.compile(
@@ -50,12 +53,48 @@ def parse_arguments(text: str) -> dict[str, Any]:
 
 
 def write_arguments(path: str | PathLike[str], arguments: Mapping[str, Any]) -> None:
-    content = {"format": 2 if arguments["allow"] or arguments["cannot_change"] else 1} | {
-        name: value for name, value in arguments.items() if value
-    }
-    write_text(
-        path, yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    )
+    write_text(path, _to_yaml(arguments))
+
+
+def says_something(text: str) -> bool:
+    """Whether a YAML file holds more than comments."""
+    return bool(COMMENT.sub("", text).strip())
+
+
+def with_last_answer(text: str, arguments: Mapping[str, Any]) -> str:
+    """Return YAML for `arguments`, which add a last pair of `cannot_change` to those in `text`.
+
+    The pair is put into the text, which keeps its comments. Where the layout does not allow that,
+    it is written afresh, below its lines of comment.
+    """
+    text = text.replace("\r\n", "\n").rstrip() + "\n"
+    pair = yaml.safe_dump(arguments["cannot_change"][-1], width=MAX_BYTES, **STYLE).strip()
+    with suppress(InputError, yaml.YAMLError):
+        before, edited = parse_arguments(text), _inserted(text, pair)
+        pairs = [*before.get("cannot_change", []), list(arguments["cannot_change"][-1])]
+        if parse_arguments(edited) == before | {"cannot_change": pairs}:
+            return edited
+    return "".join(f"{line.strip()}\n" for line in COMMENT.findall(text)) + _to_yaml(arguments)
+
+
+def _inserted(text: str, pair: str) -> str:
+    text = re.sub(r"^(format\s*:\s*)1\b", r"\g<1>2", text, flags=re.M)
+    tree = yaml.compose(text, yaml.BaseLoader)
+    entries = tree.value if isinstance(tree, yaml.MappingNode) else []
+    pairs = next((value for key, value in entries if key.value == "cannot_change"), None)
+    if not isinstance(pairs, yaml.SequenceNode) or not pairs.value:
+        return f"{text}cannot_change:\n- {pair}\n"
+    end = pairs.value[-1].end_mark.index
+    if pairs.flow_style:
+        return f"{text[:end]}, {pair}{text[end:]}"
+    end = text.index("\n", end - 1) + 1
+    return f"{text[:end]}{' ' * pairs.start_mark.column}- {pair}\n{text[end:]}"
+
+
+def _to_yaml(arguments: Mapping[str, Any]) -> str:
+    version = 2 if arguments["allow"] or arguments["cannot_change"] else 1
+    content = {"format": version} | {name: value for name, value in arguments.items() if value}
+    return str(yaml.safe_dump(content, sort_keys=False, **STYLE))
 
 
 def _from_yaml(text: str) -> dict[str, Any]:

@@ -1,0 +1,149 @@
+"""`pc-engine ask`: put an effect's questions one at a time, and keep each answer as it comes."""
+
+import os
+import shlex
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..discovery.discover import discover
+from ..effects.estimates import Effect
+from ..effects.expert import Question, span
+from ..errors import InputError, check_names
+from ..files import naming, write_text
+from ..graphs.files import read_text
+from ..graphs.knowledge import Knowledge, as_knowledge
+from ..graphs.knowledge_files import says_something, with_last_answer
+from ..model import CausalModel
+
+DEFAULT_FILE = "knowledge.yaml"
+YAML = (".yaml", ".yml")
+REPLIES = {
+    **dict.fromkeys(["y", "yes"], True),
+    **dict.fromkeys(["n", "no"], False),
+    **dict.fromkeys(["d", "?", "don't know", "dont know", "don’t know"], None),
+}
+QUIT = ("q", "quit")
+INTRODUCTION = """
+"Can A change B?" asks whether setting A could make any difference to B, directly or through other
+things. Say no if B was fixed before A. Say yes only if B cannot change A in turn.
+Each answer goes into {path} at once, so you can stop at any time."""
+
+
+def interview(table: pd.DataFrame, asked: Mapping[str, Any], options: Namespace) -> None:
+    """Ask until the effect is settled, or nothing is left that the user can say.
+
+    Each answer starts a new search, so the last effect is what the file will give later.
+    """
+    check_names([asked["treatment"], asked["outcome"], *asked["given"]], table.columns, "column")
+    path = _answers_file(options)
+    knowledge, skipped, saved = _start(options.knowledge, path), set[frozenset[Any]](), 0
+    effect = _effect(table, knowledge, asked, options.seed)
+    if effect.questions:
+        _say(INTRODUCTION.format(path=path))
+    try:
+        while left := [q for q in effect.questions if _pair(q) not in skipped]:
+            _say(f"\nSo far the answers run from {span(effect.range)}.")
+            if (reply := _reply(left[0])) is None:
+                skipped.add(_pair(left[0]))
+                continue
+            knowledge = _save(left[0], reply, knowledge, path)
+            saved += 1
+            effect = _effect(table, knowledge, asked, options.seed)
+    except EOFError:
+        _say("\nStopped with questions open. Run this again in a terminal to answer them.")
+    finally:
+        if saved:
+            _say(
+                f"\nSaved {saved} answer(s). The other commands take them as "
+                f"--knowledge {shlex.quote(str(path))}"
+            )
+    _say("")
+    print(effect)
+
+
+def _answers_file(options: Namespace) -> Path:
+    """Refuse now a file that could not take the first answer."""
+    own = options.knowledge if Path(options.knowledge or "").suffix.lower() in YAML else None
+    path = Path(options.answers or own or DEFAULT_FILE)
+    if path.suffix.lower() not in YAML:
+        raise InputError(f"The answers are YAML, so --out must end in .yaml, and {path} does not.")
+    folder = path.resolve().parent
+    writable = not path.exists() or (path.is_file() and os.access(path, os.W_OK))
+    if not (writable and folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot write {path}. Name another file with --out.")
+    return path
+
+
+def _start(given: str | None, path: Path) -> Knowledge:
+    """Go on from the answers in `path`, if it has any."""
+    if not says_something(_text(path)):
+        blank = given is not None and path.exists() and Path(given).resolve() == path.resolve()
+        return Knowledge() if blank else as_knowledge(given)
+    _say(f"Starting from what {path} says")
+    kept = Knowledge.read(path)
+    other = kept if given is None else Knowledge.read(given)
+    if replace(other, cannot_change=kept.cannot_change) != kept or not (
+        set(other.cannot_change) <= set(kept.cannot_change)
+    ):
+        raise InputError(f"{path} exists, and differs from {given}. Name a new file with --out.")
+    return kept
+
+
+def _effect(
+    table: pd.DataFrame, knowledge: Knowledge, asked: Mapping[str, Any], seed: int
+) -> Effect:
+    _say("Searching for the graph, and estimating the effect")
+    model = CausalModel(discover(table, knowledge=knowledge, seed=seed), seed=seed).fit(table)
+    with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
+        return model.effect(**asked)
+
+
+def _reply(question: Question) -> bool | None:
+    """Return None for "don't know". The end of the input, or "quit", raises EOFError."""
+    _say(f"{question.text}\n  If yes, the effect is {span(question.yes)}.")
+    _say(f"  If no, it is {span(question.no)}.")
+    while True:
+        print("[y]es, [n]o, [d]on't know or [q]uit: ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline() if sys.stdin else ""
+        if not line or (word := line.strip().lower()) in QUIT:
+            raise EOFError
+        if not sys.stdin.isatty():
+            _say(word)
+            if word not in REPLIES:  # To read on would give each later answer to another question.
+                raise InputError(f"{word!r} is not an answer. Give y, n, d or q on each line.")
+        if word in REPLIES:
+            return REPLIES[word]
+
+
+def _save(question: Question, yes: bool, knowledge: Knowledge, path: Path) -> Knowledge:
+    """Add to the file as it is now, since the user may have edited it meanwhile."""
+    try:
+        text = _text(path)
+        known = question.answered(yes, path if says_something(text) else knowledge)
+        write_text(path.resolve(), with_last_answer(text, vars(known)))
+    except InputError as error:
+        source, target = question.answered(yes).cannot_change[0]
+        raise InputError(
+            f"{error} This answer was not saved: `cannot_change: [[{source}, {target}]]`."
+        ) from None
+    return known
+
+
+def _text(path: Path) -> str:
+    with naming(path):
+        return read_text(path) if path.exists() else ""
+
+
+def _pair(question: Question) -> frozenset[Any]:
+    return frozenset([question.source, question.target])
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,53 @@
+"""What to ask an expert, where the data cannot say which of two variables comes first."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
+
+
+@dataclass(frozen=True)
+class Question:
+    """Can `source` change `target`, directly or through other variables?
+
+    Attributes:
+        yes: The least and greatest effect that remain if it can. They are quick estimates.
+        no: Those that remain if it cannot.
+
+    Example:
+        knowledge = effect.questions[0].answered(False, knowledge)
+        found = pce.discover(table, knowledge=knowledge)
+    """
+
+    source: Hashable
+    target: Hashable
+    yes: tuple[float, float]
+    no: tuple[float, float]
+
+    @property
+    def text(self) -> str:
+        return f"Can {self.source} change {self.target}?"
+
+    def answered(self, yes: bool, knowledge: KnowledgeLike = None) -> Knowledge:
+        """Return `knowledge` with the answer added.
+
+        Arguments:
+            yes: Whether `source` can change `target`. If so, `target` cannot change `source`,
+                since no variable causes itself.
+            knowledge: What was known before, as `discover` takes it.
+        """
+        if yes not in (True, False):
+            raise InputError(f"Answer with True or False, not {yes!r}.")
+        known = as_knowledge(knowledge)
+        pair = (self.target, self.source) if yes else (self.source, self.target)
+        return replace(known, cannot_change=[*known.cannot_change, pair])
+
+    def __str__(self) -> str:
+        return f"{self.text} If yes, the effect is {span(self.yes)}. If no, {span(self.no)}."
+
+
+def span(ends: tuple[float, float]) -> str:
+    """Three digits of each end, with thousands in full."""
+    texts = (f"{end:,.0f}" if 1000 <= abs(end) < 1e12 else f"{end:.3g}" for end in ends)
+    return " to ".join(dict.fromkeys(texts))
