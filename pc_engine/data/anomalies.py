@@ -1,0 +1,91 @@
+"""Cells that are probably not what they seem: wild values, and codes that stand for "missing"."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+
+# Surveys write "missing" as 99, 998, 9999, -9, -99, -1 and the like.
+MISSING_CODE = re.compile(r"-?9+[6-9]|-?(88+|77+)|-[1789]")
+# Fewer values than this give no bulk to compare a cell with.
+FEWEST_VALUES = 20
+# At most this share of a column is wild at each end. More is a group of its own.
+WILD_SHARE = 0.02
+# A wild cell is cut off from the rest by a gap this many times their whole range. In 1,000
+# lognormal values with σ = 1, chance gives such a gap in fewer than 1 column of 500.
+WILD_GAP = 5.0
+# A code is already suspect by its spelling, so a gap of this share of the range is enough.
+CODE_GAP = 0.25
+# A small negative code, such as -1, is told by the pile of cells that hold it, and not by a gap.
+FEWEST_CODES = 3
+SHOWN_VALUES = 3
+
+
+def odd_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Return which of `values`, (rows,), are wild or codes for "missing", and notes that say so.
+
+    Example:
+        >>> odd_cells("age", np.r_[np.arange(18.0, 80), -99, -99])[0].sum().item()
+        2
+    """
+    codes = np.isin(values, _codes(values[~np.isnan(values)]))
+    low, high = _bulk(values[~np.isnan(values) & ~codes])
+    wild = ((values < low) | (values > high)) & ~codes
+    others = f"The other cells run from {low:.6g} to {high:.6g}."
+    notes = []
+    if codes.any():
+        notes.append(
+            f"{codes.sum():,} cell(s) of {name!r} hold {_shown(values[codes])}, which looks like a "
+            f"code for a missing value. {others} If it is a code, empty those cells."
+        )
+    if wild.any():
+        notes.append(
+            f"{wild.sum():,} wild cell(s) of {name!r} hold {_shown(values[wild])}. {others} If "
+            "they are errors, correct or empty them."
+        )
+    return codes | wild, notes
+
+
+def _codes(values: np.ndarray) -> list[float]:
+    """Return the values at either end that are spelt like a code, and stand apart from the rest."""
+    distinct, counts = np.unique(values, return_counts=True)
+    spelt = np.zeros(len(distinct), bool)
+    for order in (range(len(distinct)), range(len(distinct))[::-1]):
+        for place in order:
+            if not MISSING_CODE.fullmatch(f"{distinct[place]:.15g}"):
+                break
+            spelt[place] = True
+    rest = distinct[~spelt]
+    if len(values) < FEWEST_VALUES or len(rest) < 2:
+        return []
+    gaps = np.maximum(rest[0] - distinct, distinct - rest[-1])
+    steps, span = np.diff(rest), rest[-1] - rest[0]
+    # One 99 may just be the largest value, unless it is as far out as a wild cell.
+    apart = gaps > np.where(counts > 1, max(CODE_GAP * span, 2 * steps.max()), WILD_GAP * span)
+    alone_below_zero = (distinct < 0) & (rest[0] >= 0) & (counts >= FEWEST_CODES)
+    # Among whole numbers that run on from 0, -1 may be the next one down, and -9 cannot be.
+    alone_below_zero &= (gaps > np.median(steps)) | (counts > 2 * counts[~spelt][0])
+    return distinct[spelt & (apart | alone_below_zero)].tolist()
+
+
+def _bulk(values: np.ndarray) -> tuple[float, float]:
+    """Return the least and greatest of the values that are not wild."""
+    if not len(values):
+        return -np.inf, np.inf
+    ordered = np.sort(values)
+    most = max(1, int(WILD_SHARE * len(values)))
+    if len(values) < FEWEST_VALUES or ordered[most] == ordered[-most - 1]:
+        return ordered[0], ordered[-1]
+
+    def top(ordered: np.ndarray) -> float:
+        tail = ordered[-most - 1 :]
+        cut = np.diff(tail) > WILD_GAP * (tail[:-1] - ordered[most])
+        return float(tail[cut.argmax()] if cut.any() else tail[-1])
+
+    return 0.0 - top(-ordered[::-1]), top(ordered)
+
+
+def _shown(values: np.ndarray) -> str:
+    distinct = np.unique(values)
+    more = " and others" if len(distinct) > SHOWN_VALUES else ""
+    return ", ".join(f"{value:.10g}" for value in distinct[:SHOWN_VALUES]) + more
