@@ -32,6 +32,7 @@ class LinearBlock(nn.Module):
 
     W spans the columns from the first source to the last, and from the first target to the last.
     The mask M is 0 where there is no edge, and so is W. A is the adjacency, if there is one.
+    A block that is not `learned` holds fixed numbers.
     """
 
     mask: Tensor
@@ -39,8 +40,9 @@ class LinearBlock(nn.Module):
     source_nodes: Tensor
     target_nodes: Tensor
 
-    def __init__(self, nodes: Nodes, pairs: Sequence[Pair], activation: str) -> None:
+    def __init__(self, nodes: Nodes, pairs: Sequence[Pair], activation: str, learned: bool) -> None:
         super().__init__()
+        self.learned = learned
         self.nodes, self.pairs, self.activation = nodes, list(pairs), activation
         self.sources = nodes.span(source for source, _ in pairs)
         self.targets = nodes.span(target for _, target in pairs)
@@ -55,7 +57,7 @@ class LinearBlock(nn.Module):
         self.register_buffer("mask", mask, persistent=False)
         self.register_buffer("source_nodes", nodes.owners()[self.sources], persistent=False)
         self.register_buffer("target_nodes", nodes.owners()[self.targets], persistent=False)
-        self.weight = nn.Parameter(torch.zeros_like(mask))
+        self.weight = nn.Parameter(torch.zeros_like(mask), requires_grad=learned)
 
     def window(self, source: str, target: str) -> tuple[slice, slice]:
         """Return where an edge's weights lie in W."""
@@ -81,7 +83,11 @@ class LinearBlock(nn.Module):
 
 
 class ModuleEdge(nn.Module):
-    """Any module, from the concatenated values of its sources to a prediction of one target."""
+    """Any module, from the values of its sources to a prediction of one target.
+
+    Sources are joined along their first axis, as channels are. If their other axes differ, they are
+    flattened first.
+    """
 
     def __init__(
         self, nodes: Nodes, sources: Sequence[str], target: str, module: nn.Module
@@ -92,17 +98,22 @@ class ModuleEdge(nn.Module):
         self.inputs = [nodes.columns[source] for source in sources]
         self.targets = nodes.columns[target]
         self.entry = nodes.index[sources[0]], nodes.index[target]
+        others = {nodes.shapes[source][1:] for source in sources}
+        self.input_shape = (-1, *others.pop()) if len(others) == 1 else (-1,)
+        self.output_shape = nodes.shapes[target]
 
     def gather(self, state: Tensor) -> Tensor:
         return torch.cat([state[:, span] for span in self.inputs], dim=1)
 
     def predict(self, inputs: Tensor, adjacency: Tensor | None) -> Tensor:
-        prediction = self.module(inputs)
-        if prediction.shape != (expected := (len(inputs), width(self.targets))):
+        prediction = self.module(inputs.unflatten(1, self.input_shape))
+        expected = (len(inputs), *self.output_shape)
+        if prediction.shape not in (expected, (len(inputs), width(self.targets))):
             raise InputError(
                 f"The module into {self.pairs[0][1]!r} returned shape "
                 f"{tuple(prediction.shape)}, not {expected}."
             )
+        prediction = prediction.flatten(1)
         return prediction if adjacency is None else adjacency[self.entry] * prediction
 
     def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
@@ -168,7 +179,7 @@ def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:
 
 
 def _learned_block(nodes: Nodes, pairs: list[Pair], activation: str) -> LinearBlock:
-    block = LinearBlock(nodes, pairs, activation)
+    block = LinearBlock(nodes, pairs, activation, learned=True)
     # The start of `torch.nn.Linear`: uniform within ±1 / √fan-in.
     fan_in = block.mask.sum(dim=0).clamp(min=1)
     block.weight.detach().uniform_(-1, 1).mul_(block.mask / fan_in.sqrt())
@@ -176,7 +187,7 @@ def _learned_block(nodes: Nodes, pairs: list[Pair], activation: str) -> LinearBl
 
 
 def _fixed_block(nodes: Nodes, pairs: list[Pair], gains: dict[Pair, float]) -> LinearBlock:
-    block = LinearBlock(nodes, pairs, "identity").requires_grad_(False)
+    block = LinearBlock(nodes, pairs, "identity", learned=False)
     for source, target in pairs:
         window = block.weight[block.window(source, target)]
         if source == target or window.shape[0] != window.shape[1]:

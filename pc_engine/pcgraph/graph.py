@@ -1,8 +1,9 @@
 """The predictive-coding graph."""
 
-import math
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, Self, cast
+from os import PathLike
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -10,21 +11,18 @@ from torch.optim import Optimizer
 
 from ..devices import check_device
 from ..errors import InputError, check_amount, check_count, check_names, listed
+from . import softmax, storage
 from .activations import ACTIVATIONS
+from .doubts import check_descent
+from .dynamics import MAX_STEPS, Dynamics
 from .edges import Edge, LinearBlock, ModuleEdge, build_edges
 from .links import add_gradient
-from .nodes import Nodes, Values, as_tuple
+from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
-from .query import Query
-from .relaxation import Parameters, Relaxation
+from .relaxation import Parameters
+from .solver import Solver, Start
 
-Start = Literal["zeros", "prediction"] | Values
-
-# A stable rate lowers the energy, so a rise by this factor is divergence. The floor is for a
-# start with no error at all, which rounding alone can raise by any factor.
-DIVERGENCE_FACTOR, DIVERGENCE_FLOOR = 100, 1e-6
-# Each plan holds gradient buffers as large as the weights, so their number is bounded.
-MAX_CACHED_QUERIES = 32
+PRODUCTS = ("float32", "bfloat16")
 
 
 class PCGraph(nn.Module):
@@ -34,7 +32,7 @@ class PCGraph(nn.Module):
     over the parameters. Any topology works, cycles too.
 
     Arguments:
-        nodes: Each node's name and size; or just names, for scalar nodes.
+        nodes: Each node's name and its size or shape; or just names, for scalar nodes.
         edges: The maps fₖᵢ. `(source, target)` is a learned linear map of the activated source.
             `(source, target, 1.0)` multiplies the source by a fixed number.
             `(sources, target, module)` applies a module to the concatenated sources.
@@ -45,10 +43,14 @@ class PCGraph(nn.Module):
         learn_precision: Whether each unit learns its precision π. If not, π = 1.
         prior: Makes the adjacency a learnable, (N, N), from 1 on every edge, under this prior.
         value_decay: λ. Adds λ‖x‖²/2 to F, which draws free values towards 0.
+        energies: `{node: "softmax"}` makes a node's values the probabilities of classes, and its
+            energy their cross-entropy with softmax(μ). Other nodes are `gaussian`.
+        products: `bfloat16` rounds the factors of learned edges' products to that type, for speed.
+            Values and weights stay as they are.
 
-    Values are given as `{node: value}`, where a value has shape (rows, size), or (rows,) for a
-    scalar node, or is one row or one number for all rows. A tuple of nodes takes their columns
-    side by side.
+    Values are given as `{node: value}`, where a value has shape (rows, *the node's shape), or
+    (rows,) for a scalar node, or is one row or one number for all rows. A softmax node also takes
+    each row's class as an integer. A tuple of nodes takes their columns side by side.
     """
 
     _bias_mask: Tensor
@@ -56,7 +58,7 @@ class PCGraph(nn.Module):
 
     def __init__(
         self,
-        nodes: Mapping[str, int] | Iterable[str],
+        nodes: Sizes,
         edges: Iterable[Sequence[Any]],
         *,
         activation: str = "identity",
@@ -65,15 +67,19 @@ class PCGraph(nn.Module):
         learn_precision: bool = False,
         prior: Prior | None = None,
         value_decay: float = 0.0,
+        energies: Mapping[str, str] | None = None,
+        products: str = "float32",
     ) -> None:
         super().__init__()
         check_names([activation], ACTIVATIONS, "activation")
         check_amount("value_decay", value_decay)
+        check_names([products], PRODUCTS, "type of products")
         self._activation, self._value_decay = activation, value_decay
-        self._nodes = layout = Nodes(nodes)
-        layout.check(as_tuple(unactivated))
-        self._edges = nn.ModuleList(build_edges(layout, edges, activation, as_tuple(unactivated)))
-        self._queries: dict[object, Query] = {}
+        self._bfloat16, self._unactivated = products == "bfloat16", as_tuple(unactivated)
+        self._nodes = layout = Nodes(nodes, energies or {})
+        layout.check(self._unactivated)
+        self._edges = nn.ModuleList(build_edges(layout, edges, activation, self._unactivated))
+        self._solver = Solver(layout, self._edge_list())
         biased = (layout.columns if bias else ()) if isinstance(bias, bool) else as_tuple(bias)
         layout.check(biased)
         self._bias = nn.Parameter(torch.zeros(layout.size))
@@ -101,6 +107,15 @@ class PCGraph(nn.Module):
             return ones
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the parameters and the modules' buffers to a file, which holds no code."""
+        storage.write(path, self._structure(), self._tensors())
+
+    def load(self, path: str | PathLike[str]) -> Self:
+        """Read what `save` wrote from a graph with the same nodes and edges. Return this graph."""
+        storage.read(path, self._structure(), self._tensors())
+        return self
+
     def to(self, *args: Any, **kwargs: Any) -> Self:
         """Move or cast it as any module. A device that this machine lacks is an `InputError`."""
         device = args[0] if args else kwargs.get("device")
@@ -115,7 +130,8 @@ class PCGraph(nn.Module):
 
     def forward(self, values: Values) -> dict[str, Tensor]:
         """Return every node's prediction μ from every node's value, by the plain formula."""
-        return self._nodes.split(self._predict(self._whole_state(values)))
+        predictions = self._nodes.split(self._predict(self._whole_state(values)))
+        return predictions | {name: predictions[name].softmax(1) for name in self._nodes.softmax}
 
     def energy(
         self, values: Values, do: Collection[str] = (), aims: Values | None = None
@@ -127,17 +143,21 @@ class PCGraph(nn.Module):
             do: The nodes whose errors are left out.
             aims: As in `learn`.
         """
-        state = self._whole_state(values)
-        self._nodes.check(as_tuple(do))
-        kept = 1 - self._nodes.mask(as_tuple(do), state)
-        squares = (state - self._predict(state)).square()
+        nodes, state, dropped = self._nodes, self._whole_state(values), frozenset(as_tuple(do))
+        nodes.check(dropped)
+        kept = 1 - nodes.mask([*dropped, *nodes.softmax], state)
+        prediction = self._predict(state)
+        squares = (state - prediction).square()
         energy = self._value_decay * state.square().sum(dim=1)
         if self._log_precision is not None:
             squares = squares * self._log_precision.exp()
             energy = energy - self._log_precision @ kept
-        for span, aim in self._aims(aims, set(as_tuple(do)), state):
+        for span, aim in self._solver.aims(aims, dropped, state):
             own = squares[:, span].sum(dim=1)
             energy = energy + (own - aim).square() - own
+        for span in (nodes.columns[name] for name in nodes.softmax if name not in dropped):
+            log_p = prediction[:, span].log_softmax(dim=1)
+            energy = energy + 2 * softmax.divergence(state[:, span], log_p)
         return (energy + squares @ kept) / 2
 
     @torch.no_grad()
@@ -146,35 +166,49 @@ class PCGraph(nn.Module):
         given: Values | None = None,
         do: Values | None = None,
         *,
-        steps: int = 100,
+        steps: int | None = None,
         rate: float = 0.1,
-        start: Start = "zeros",
+        start: Start | None = None,
         sweeps: int = 1,
         flat: Collection[str] = (),
+        momentum: float = 0.0,
+        tolerance: float | None = None,
+        method: str = "values",
     ) -> dict[str, Tensor]:
-        """Answer a query: return every node's value, (rows, size), after gradient descent on F.
+        """Answer a query: return every node's value, (rows, *shape), after gradient descent on F.
 
         Arguments:
             given: Conditions: these nodes are clamped.
             do: Interventions: these nodes are clamped, and their errors are zero (Prop. 3.1).
-            steps: The number of steps T.
-            rate: The step size γ, for each row's own energy.
-            start: Where free nodes start: at `zeros`, at their `prediction` (parents first), or at
-                the values of a dictionary.
-            sweeps: How often a start by `prediction` goes round. More than 1 matters in a cycle.
+            steps: The number of steps T, by default 100. With a `tolerance` it is the most that
+                are taken, by default 10,000.
+            rate: The step size γ, for each row's own energy. With learned precisions it is lowered
+                as far as stability needs.
+            start: Where free nodes start: at `zeros`, the default; at their `prediction`, parents
+                first; by a `forward` sweep, which takes the nodes in their order and clamps later
+                `given` ones after it; or at the values of a dictionary.
+            sweeps: How often a start by sweeps goes round. More than 1 matters in a cycle.
             flat: Free nodes whose errors are zero, so that only their children move them.
+            momentum: The share of each step that is carried into the next.
+            tolerance: Stop when no row has a gradient above this, times the row's largest free
+                value if that is over 1. If the steps run out first, it warns.
+            method: Descend on the `values`, or on the `errors`, which is far faster in a deep
+                graph. That needs free nodes with no cycle, and starts at their predictions.
         """
-        relaxation = self._begin(given or {}, do or {}, start, sweeps, as_tuple(flat), False)
-        if moves := self._steps_needed(relaxation, steps, rate):
-            relaxation.update_errors()
-            before = relaxation.squared_error()
-            for _ in range(moves):
-                relaxation.descend(rate)
-                relaxation.update_errors()
-            if not relaxation.squared_error() <= DIVERGENCE_FACTOR * before + DIVERGENCE_FLOOR:
-                raise self._divergence(relaxation, given, do, rate)
-        elif not relaxation.state.isfinite().all():
-            raise self._divergence(relaxation, given, do, None)
+        check_count("sweeps", sweeps)
+        dynamics = Dynamics(
+            steps=(100 if tolerance is None else MAX_STEPS) if steps is None else steps,
+            rate=rate,
+            momentum=momentum,
+            tolerance=tolerance,
+            method=method,
+            sweeps=sweeps,
+        )
+        given, do = given or {}, do or {}
+        relaxation, descent = self._solver.relax(
+            self._parts(), dynamics, given, do, start, flat=as_tuple(flat)
+        )
+        check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
         return self._nodes.split(relaxation.state)
 
     @torch.no_grad()
@@ -184,12 +218,15 @@ class PCGraph(nn.Module):
         given: Values | None = None,
         do: Values | None = None,
         *,
-        steps: int = 8,
+        steps: int | None = None,
         rate: float = 0.1,
-        start: Start = "zeros",
+        start: Start | None = None,
         sweeps: int = 1,
         incremental: bool = False,
         aims: Values | None = None,
+        momentum: float = 0.0,
+        tolerance: float | None = None,
+        method: str = "values",
     ) -> float:
         """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
 
@@ -197,34 +234,48 @@ class PCGraph(nn.Module):
             optimizer: Any torch optimizer over the graph's parameters.
             given: Clamped nodes, which are predicted and so teach their incoming edges.
             do: Clamped nodes whose errors are zero, such as inputs.
-            steps: The number of steps T of relaxation.
+            steps: The number of steps T of relaxation, by default 8. A `tolerance` makes it a cap.
             rate: Their step size γ.
-            start: Where free nodes start, as in `relax`.
-            sweeps: How often a start by `prediction` goes round.
+            start: Where free nodes start, as in `relax`. Layers learn best from their `prediction`.
+            sweeps: How often a start by sweeps goes round.
             incremental: Whether the parameters move at every step, with the values (iPC).
             aims: `{node: k}`, with k a number or (rows,). That node's π‖e‖² becomes (π‖e‖² − k)²,
                 so rows with k > 0 are negative samples (Eq. 14).
+            momentum: As in `relax`.
+            tolerance: As in `relax`.
+            method: As in `relax`.
 
-        Returns the rows' mean of ½ Σ π e² at the last update.
+        Returns the rows' mean of ½ Σ π e², plus any cross-entropy, at the last update.
         """
-        relaxation = self._begin(given or {}, do or {}, start, sweeps, (), True, aims)
-        moves = self._steps_needed(relaxation, steps, rate)
-        if incremental:
-            check_count("With incremental=True, steps", steps)
-        for update in range(steps if incremental else 1):
+        check_count("sweeps", sweeps)
+        dynamics = Dynamics(
+            steps=(8 if tolerance is None else MAX_STEPS) if steps is None else steps,
+            rate=rate,
+            momentum=momentum,
+            tolerance=tolerance,
+            method=method,
+            sweeps=sweeps,
+            incremental=incremental,
+            learns=True,
+        )
+        given, do = given or {}, do or {}
+        relaxation, descent = self._solver.relax(
+            self._parts(), dynamics, given, do, start, aims=aims
+        )
+        for update in range(dynamics.steps if incremental else 1):
             if update:
-                relaxation.read_weights()
-            relaxation.update_errors()
-            for _ in range(0 if incremental else moves):
-                relaxation.descend(rate)
-                relaxation.update_errors()
-            if not math.isfinite(error := relaxation.squared_error()):
-                raise self._divergence(relaxation, given, do, rate if moves else None)
-            self._set_gradients(relaxation, optimizer)
-            if incremental:
-                relaxation.descend(rate)
+                descent = relaxation.relax()
+            check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
+            for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
+                for parameter in group["params"]:
+                    parameter.grad = None
+            stepped = relaxation.learn(optimizer)
+            if self.prior is not None and self.adjacency is not None:
+                add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
             optimizer.step()
-        return error
+            for weight, gradient in stepped.items():
+                weight.grad = gradient
+        return descent.error
 
     def _learnable_adjacency(self) -> nn.Parameter:
         index = self._nodes.index
@@ -245,7 +296,7 @@ class PCGraph(nn.Module):
 
     def _whole_state(self, values: Values) -> Tensor:
         state = self._nodes.join(values.items(), self._bias)
-        if missing := [node for node in self._nodes.columns if node not in _names(values)]:
+        if missing := [node for node in self._nodes.columns if node not in named_in(values)]:
             raise InputError(f"Every node needs a value. Add {listed(missing)}, or call relax.")
         return state
 
@@ -255,86 +306,50 @@ class PCGraph(nn.Module):
             prediction[:, edge.targets] += edge(state, self.adjacency)
         return prediction
 
-    def _aims(self, aims: Values | None, do: set[str], state: Tensor) -> list[tuple[slice, Tensor]]:
-        checked = []
-        for node, value in (aims or {}).items():
-            self._nodes.check([node])
-            if node in do:
-                raise InputError(f"{node!r} is in `do`, so it has no error to aim. Use `given`.")
-            aim = torch.as_tensor(value, dtype=state.dtype, device=state.device)
-            if aim.shape not in ((), (len(state),)) or not aim.isfinite().all():
-                raise InputError(f"The aim of {node!r} must be one finite number, or one a row.")
-            checked.append((self._nodes.columns[node], aim))
-        return checked
-
-    def _begin(
-        self,
-        given: Values,
-        do: Values,
-        start: Start,
-        sweeps: int,
-        flat: tuple[str, ...],
-        learns: bool,
-        aims: Values | None = None,
-    ) -> Relaxation:
-        check_count("sweeps", sweeps)
-        bias = self._bias
-        if isinstance(start, str):
-            check_names([start], ("zeros", "prediction"), "start")
-        starts = () if isinstance(start, str) else start.items()
-        state = self._nodes.join([*starts, *given.items(), *do.items()], bias)
-        key = tuple(given), tuple(do), flat, bias.dtype, bias.device
-        if key not in self._queries:
-            self._nodes.check(flat)
-            if both := _names(given) & _names(do):
-                raise InputError(f"{listed(sorted(both))} cannot be in both `given` and `do`.")
-            if len(self._queries) == MAX_CACHED_QUERIES:
-                self._queries.clear()
-            roles = _names(given), _names(do), set(flat)
-            self._queries[key] = Query(self._nodes, self._edge_list(), *roles, bias)
-        parameters = Parameters(
+    def _parts(self) -> Parameters:
+        if self._bfloat16 and not _has_bfloat16(self._bias):
+            self._bfloat16 = False
+            warnings.warn(
+                f"Products stay in {self._bias.dtype}: bfloat16 needs float32 weights, and a "
+                "processor with AVX-512 BF16 or a GPU that has the type.",
+                stacklevel=4,
+            )
+        return Parameters(
             ACTIVATIONS[self._activation],
-            bias,
+            self._bias,
             self._bias_mask,
             self._log_precision,
             self.adjacency,
             self._value_decay,
-        )
-        aimed = self._aims(aims, _names(do), state)
-        relaxation = Relaxation(self._queries[key], parameters, state, aimed, learns)
-        relaxation.read_weights()
-        for _ in range(sweeps if start == "prediction" else 0):
-            relaxation.start_by_prediction()
-        return relaxation
-
-    @staticmethod
-    def _steps_needed(relaxation: Relaxation, steps: int, rate: float) -> int:
-        """Return the steps worth taking: none if every node is clamped."""
-        check_count("steps", steps, least=0)
-        check_amount("rate", rate)
-        return steps if relaxation.query.free else 0
-
-    def _set_gradients(self, relaxation: Relaxation, optimizer: Optimizer) -> None:
-        for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
-            for parameter in group["params"]:
-                parameter.grad = None
-        relaxation.learn()
-        if self.prior is not None and self.adjacency is not None:
-            add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
-
-    def _divergence(
-        self, relaxation: Relaxation, given: Values | None, do: Values | None, rate: float | None
-    ) -> InputError:
-        for names, value in {**(given or {}), **(do or {})}.items():
-            if not torch.as_tensor(value, dtype=relaxation.state.dtype).isfinite().all():
-                return InputError(f"The value of {names!r} is not finite in every row.")
-        if rate is None or not all(weight.isfinite().all() for weight in self.parameters()):
-            return InputError("Training diverged. Lower the optimizer's learning rate.")
-        return InputError(
-            f"Relaxation diverged. Lower rate={rate:g}; if the weights have grown large, lower the "
-            "optimizer's learning rate too."
+            self._bfloat16,
         )
 
+    def _structure(self) -> dict[str, Any]:
+        """What the weights' meaning depends on, besides the edges."""
+        return {
+            "the list of nodes": list(self._nodes.shapes.items()),
+            "the activation": self._activation,
+            "the list of unactivated nodes": sorted(self._unactivated),
+            "the list of softmax nodes": self._nodes.softmax,
+        }
 
-def _names(values: Values) -> set[str]:
-    return {name for key in values for name in as_tuple(key)}
+    def _tensors(self) -> dict[str, Tensor]:
+        own = self.named_parameters(recurse=False)
+        tensors: dict[str, Tensor] = {name.lstrip("_"): value for name, value in own}
+        for edge in self._edge_list():
+            if isinstance(edge, LinearBlock):
+                kind, weight = "weight" if edge.learned else "fixed", edge.weight.detach()
+                tensors |= {f"{kind} {pair}": weight[edge.window(*pair)] for pair in edge.pairs}
+            else:
+                tensors |= edge.module.state_dict(prefix=f"module {edge.pairs} ")
+        return tensors
+
+
+def _has_bfloat16(like: Tensor) -> bool:
+    if like.dtype != torch.float32:
+        return False
+    if like.is_cpu:
+        from .compiled.products import HAS_BFLOAT16
+
+        return HAS_BFLOAT16
+    return like.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -4,15 +4,14 @@ Links write in place, into views of the batch's buffers. `LinearBlock.forward` a
 `ModuleEdge.forward` are the plain formulas.
 """
 
-from functools import cached_property
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from .edges import Edge, LinearBlock, ModuleEdge
-from .nodes import width
-from .products import add_product, uses_onednn, write_product
+from .nodes import width, within
 
 
 class Route(NamedTuple):
@@ -28,6 +27,14 @@ def add_gradient(parameter: Tensor, gradient: Tensor) -> None:
         parameter.grad = gradient if parameter.grad is None else parameter.grad.add_(gradient)
 
 
+def add_product(out: Tensor, a: Tensor, b: Tensor, alpha: float = 1) -> None:
+    """Add α a b to `out`, where the product has the type of b."""
+    if b.dtype == out.dtype:
+        out.addmm_(a, b, alpha=alpha)
+    else:
+        out.add_(a.to(b.dtype) @ b, alpha=alpha)
+
+
 class LinearLink:
     r"""μ = a W sends ε Wᵀ back, and learns by ∂F/∂W = −aᵀ ε.
 
@@ -40,7 +47,9 @@ class LinearLink:
 
     activity: Tensor
 
-    def __init__(self, block: LinearBlock, route: Route, adjacency: Tensor | None) -> None:
+    def __init__(
+        self, block: LinearBlock, route: Route, adjacency: Tensor | None, bfloat16: bool
+    ) -> None:
         self.block, self.route, self.adjacency = block, route, adjacency
         self.window = rows, columns = block.within(route.sources, route.targets)
         self.weight = block.weight[self.window]
@@ -48,30 +57,23 @@ class LinearLink:
             self.owners = block.source_nodes[rows], block.target_nodes[columns]
             self.gate = adjacency.index_select(1, self.owners[1]).index_select(0, self.owners[0])
             self.weight = self.weight * self.gate
+        if bfloat16 and block.learned:  # A fixed weight copies values exactly.
+            self.weight = self.weight.bfloat16()
 
     def predict(self, errors: Tensor) -> None:
         """Subtract the prediction from the targets' `errors`."""
-        add_product(errors, self.activity, self._forward_weight, -1)
+        add_product(errors, self.activity, self.weight, -1)
 
-    @cached_property
-    def _forward_weight(self) -> Tensor:
-        """oneDNN must transpose either W, once, or the batch in every step."""
-        smaller = self.weight.numel() < len(self.activity) * sum(self.weight.shape)
-        if smaller and uses_onednn(self.activity, self.weight):
-            return self.weight.T.contiguous().T
-        return self.weight
-
-    def feed_back(self, weighted: Tensor, sources: Tensor, rate: float) -> None:
-        """Add `rate` × ε Wᵀ to `sources`."""
-        add_product(sources, weighted, self.weight.T, rate)
+    def feed_back(self, weighted: Tensor, sources: Tensor) -> None:
+        """Add ε Wᵀ to `sources`."""
+        add_product(sources, weighted, self.weight.T)
 
     def learn(self, output_gradient: Tensor, gradient: Tensor) -> None:
         """Write this link's window of the block's `gradient`; `output_gradient` is ∂F/∂μ."""
         weight, adjacency = self.block.weight, self.adjacency
         if not weight.requires_grad and adjacency is None:
             return
-        # (sources, targets)
-        hebbian = write_product(gradient[self.window], self.activity.T, output_gradient)
+        hebbian = gradient[self.window].addmm_(self.activity.T, output_gradient, beta=0)
         if adjacency is not None:
             by_source = hebbian.new_zeros(len(adjacency), hebbian.shape[1])
             by_source.index_add_(0, self.owners[0], hebbian * weight[self.window])
@@ -88,29 +90,34 @@ class ModuleLink:
     """The same messages for any module. Autograd runs inside the edge, never across nodes."""
 
     def __init__(
-        self, edge: ModuleEdge, adjacency: Tensor | None, feeds_back: bool, learns: bool
+        self,
+        edge: ModuleEdge,
+        adjacency: Tensor | None,
+        bfloat16: bool,
+        feeds_back: bool,
+        learns: bool,
     ) -> None:
-        self.edge, self.adjacency, self.feeds_back, self.learns = (
-            edge,
-            adjacency,
-            feeds_back,
-            learns,
-        )
+        self.edge, self.adjacency, self.bfloat16 = edge, adjacency, bfloat16
+        self.feeds_back, self.learns = feeds_back, learns
 
     def predict(self, state: Tensor, errors: Tensor) -> None:
         self.inputs = self.edge.gather(state).requires_grad_(self.feeds_back)
-        with torch.set_grad_enabled(self.feeds_back or self.learns):
+        rounding = torch.autocast(state.device.type, torch.bfloat16) if self.bfloat16 else None
+        with torch.set_grad_enabled(self.feeds_back or self.learns), rounding or nullcontext():
             self.prediction = self.edge.predict(self.inputs, self.adjacency)
         errors.sub_(self.prediction)
 
-    def feed_back(self, weighted: Tensor, state: Tensor, free: slice, rate: float) -> None:
-        """Add `rate` × ε ∂μ/∂x to the sources that lie in the `free` columns."""
-        if not self.prediction.requires_grad:
+    def feed_back(self, weighted: Tensor, force: Tensor, free: slice) -> None:
+        """Add ε ∂μ/∂x, for the sources that lie in the `free` columns, to the `force` on those."""
+        if self.inputs.grad is not None:  # iPC's learning has just sent back −ε / rows.
+            feedback, factor = self.inputs.grad, -len(weighted)
+        elif self.prediction.requires_grad:
+            options = {"retain_graph": self.learns, "materialize_grads": True}
+            (feedback,) = torch.autograd.grad(self.prediction, self.inputs, weighted, **options)
+            factor = 1
+        else:
             return
-        (feedback,) = torch.autograd.grad(
-            self.prediction, self.inputs, weighted, retain_graph=self.learns, materialize_grads=True
-        )
         spans = self.edge.inputs
         for span, part in zip(spans, feedback.split([width(s) for s in spans], dim=1), strict=True):
             if free.start <= span.start < free.stop:
-                state[:, span].add_(part, alpha=rate)
+                force[:, within(span, free)].add_(part, alpha=factor)

@@ -1,21 +1,33 @@
 """Named nodes, laid side by side in the columns of one tensor."""
 
-from collections.abc import Iterable, Mapping
+import math
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ..errors import InputError, check_count, check_names, listed
 
 Names = str | tuple[str, ...]
+Sizes = Mapping[str, int | Sequence[int]] | Iterable[str]
 # Keyed by `Names`. A mapping's key type is invariant, so that would refuse a `dict[str, Tensor]`.
 Values = Mapping[Any, Any]
+
+ENERGIES = ("gaussian", "softmax")
+# Probabilities that were rounded to two places still pass as adding up to 1.
+SUM_TOLERANCE = 0.05
 
 
 def as_tuple(names: Names | Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def named_in(values: Values) -> frozenset[str]:
+    return frozenset(name for key in values for name in as_tuple(key))
 
 
 def width(span: slice) -> int:
@@ -31,21 +43,35 @@ class Nodes:
     """The layout of a state of shape (rows, `size`): which columns belong to which node.
 
     A state is stored column by column, so any run of nodes is one block of memory.
+
+    Attributes:
+        shapes: Each node's shape in one row.
+        softmax: The nodes whose values are the probabilities of classes.
     """
 
-    def __init__(self, sizes: Mapping[str, int] | Iterable[str]) -> None:
+    def __init__(self, sizes: Sizes, energies: Mapping[str, str]) -> None:
         pairs = list(sizes.items()) if isinstance(sizes, Mapping) else [(n, 1) for n in sizes]
         if not pairs:
             raise InputError("A graph needs at least one node.")
         self.columns: dict[str, slice] = {}
+        self.shapes: dict[str, tuple[int, ...]] = {}
         self.size = 0
         for name, size in pairs:
             if not isinstance(name, str) or name in self.columns:
                 raise InputError(f"Each node needs its own name, as text: rename {name!r}.")
-            check_count(f"The size of node {name!r}", size)
-            self.columns[name] = slice(self.size, self.size + size)
-            self.size += size
+            shape: Any = size if isinstance(size, tuple | list) and size else [size]
+            for side in shape:
+                check_count(f"The size of node {name!r}", side)
+            self.shapes[name] = tuple(map(int, shape))
+            self.columns[name] = slice(self.size, self.size + math.prod(self.shapes[name]))
+            self.size = self.columns[name].stop
         self.index = {name: i for i, name in enumerate(self.columns)}
+        self.check(energies)
+        check_names(energies.values(), ENERGIES, "energy")
+        self.softmax = [name for name in self.columns if energies.get(name) == "softmax"]
+        for name in self.softmax:
+            if len(self.shapes[name]) > 1 or self.shapes[name] == (1,):
+                raise InputError(f"The size of softmax node {name!r} must count 2 or more classes.")
 
     def check(self, names: Iterable[str]) -> None:
         check_names(names, self.columns, "node")
@@ -69,10 +95,14 @@ class Nodes:
         return mask
 
     def split(self, state: Tensor) -> dict[str, Tensor]:
-        return {name: state[:, span] for name, span in self.columns.items()}
+        return {
+            name: state[:, span].unflatten(1, self.shapes[name])
+            for name, span in self.columns.items()
+        }
 
     def join(self, values: Iterable[tuple[Names, Any]], like: Tensor) -> Tensor:
         """Return a state that holds `values`, and zeros elsewhere. A single row is repeated."""
+        values = list(values)
         parts = [part for names, value in values for part in self._parts(names, value, like)]
         counts = {len(part) for _, part in parts} - {1}
         if len(counts) > 1 or 0 in counts:
@@ -83,6 +113,8 @@ class Nodes:
         state = like.new_zeros(self.size, max(counts, default=1)).T
         for span, part in parts:
             state[:, span] = part
+        for key, value in values:
+            self._check_meaning(key, value, state)
         return state
 
     def _parts(self, key: Names, value: Any, like: Tensor) -> list[tuple[slice, Tensor]]:
@@ -94,12 +126,62 @@ class Nodes:
             matrix = torch.as_tensor(value, dtype=like.dtype, device=like.device)
         except (TypeError, ValueError, RuntimeError) as error:
             raise InputError(f"The value of {key!r} must be a number, array or tensor.") from error
-        if matrix.ndim == 0:
+        shape, found = self.shapes[names[0]] if len(names) == 1 else (ends[-1],), matrix.shape
+        if len(names) == 1 and names[0] in self.softmax and _are_integers(matrix, value):
+            matrix = _one_hot(names[0], matrix, ends[-1])
+        elif matrix.ndim == 0:
             matrix = matrix.expand(1, ends[-1])
         elif matrix.ndim == 1:
             matrix = matrix[:, None] if ends[-1] == 1 else matrix[None]
+        elif len(shape) > 1 and shape in (found, found[1:]):
+            matrix = matrix.reshape(-1, ends[-1])
         if matrix.ndim != 2 or matrix.shape[1] != ends[-1]:
-            raise InputError(f"{key!r} takes shape (rows, {ends[-1]}), not {tuple(matrix.shape)}.")
+            raise InputError(
+                f"{key!r} takes shape (rows, {', '.join(map(str, shape))}), not {tuple(found)}."
+                + (f" {_advice_on_labels(key)}" if len(found) == 1 else "")
+            )
         if [span.stop - spans[0].start for span in spans] == ends:  # Neighbours: one copy.
             return [(slice(spans[0].start, spans[-1].stop), matrix)]
         return list(zip(spans, matrix.tensor_split(ends[:-1], dim=1), strict=True))
+
+    def _check_meaning(self, key: Names, value: Any, state: Tensor) -> None:
+        """Catch values that have a node's shape by chance."""
+        for name in filter(as_tuple(key).__contains__, self.softmax):
+            shares = state[:, self.columns[name]]
+            if shares.min() < 0 or (shares.sum(dim=1) - 1).abs().max() > SUM_TOLERANCE:
+                raise InputError(
+                    f"Softmax node {name!r} takes each row's class as an integer, or each row's "
+                    "probabilities, which add up to 1."
+                )
+        if not isinstance(key, str) or key in self.softmax or width(self.columns[key]) == 1:
+            return
+        if getattr(value, "ndim", 1) == 1 and _could_be_labels(torch.as_tensor(value)):
+            size = width(self.columns[key])
+            doubt = f"The {size} integers for {key!r} look like {size} rows' labels"
+            if len(state) == size:
+                raise InputError(f"{doubt}. {_advice_on_labels(key)}")
+            message = f"{doubt}, but are read as one row. {_advice_on_labels(key)}"
+            warnings.warn(message, stacklevel=6)
+
+
+def _are_integers(matrix: Tensor, value: Any) -> bool:
+    return matrix.ndim < 2 and not torch.as_tensor(value).is_floating_point()
+
+
+def _one_hot(name: str, labels: Tensor, classes: int) -> Tensor:
+    if len(wrong := labels[(labels < 0) | (labels >= classes)]):
+        raise InputError(f"The classes of {name!r} are 0 to {classes - 1}, not {wrong[0]:.0f}.")
+    return functional.one_hot(labels.long().reshape(-1), classes).to(labels)
+
+
+def _could_be_labels(row: Tensor) -> bool:
+    """Zeros and ones are more likely a pattern, such as a one-hot row."""
+    whole = row.ndim == 1 and not row.is_floating_point()
+    return whole and min(row.tolist()) >= 0 and 1 < max(row.tolist()) < len(row)
+
+
+def _advice_on_labels(key: Names) -> str:
+    return (
+        f"For labels, pass one-hot rows, or build the graph with energies={{{key!r}: 'softmax'}}. "
+        "For one row of values, pass floats."
+    )

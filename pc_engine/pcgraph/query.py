@@ -2,14 +2,32 @@
 
 from collections.abc import Set
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import networkx as nx
 import torch
 from torch import Tensor
 
+from ..errors import InputError, listed
 from .edges import Edge, LinearBlock, ModuleEdge
 from .links import Route
 from .nodes import Nodes, width
+
+
+class Generation(NamedTuple):
+    """Free nodes that a sweep sets together.
+
+    Attributes:
+        span: The columns from the first to the last.
+        mask: Which of those are theirs.
+        routes: The routes into them from free nodes.
+        softmax: The columns of each softmax node among them.
+    """
+
+    span: slice
+    mask: Tensor
+    routes: list[Route]
+    softmax: list[slice]
 
 
 class Query:
@@ -21,13 +39,19 @@ class Query:
         given: Clamped nodes whose errors count.
         do: Clamped nodes that are never predicted.
         flat: Free nodes whose errors are zero.
+        in_order: Whether a sweep takes the nodes as they were listed, and not parents first.
         like: A tensor with the graph's type and device.
 
     Attributes:
-        clamped_in_span: The clamped columns among those of `free_span`.
+        is_free: 1 in the free columns of `free_span`, and 0 in the others.
+        clamped_in_span: Those others.
+        gaussian: 0 in the columns of softmax nodes, and 1 in the others.
+        softmax: The columns of each softmax node whose error counts.
+        free_softmax: The columns of each free one.
         kept: 1 where an error of `predicted_span` counts and 0 elsewhere, or `None` if all count.
         fixed_routes: The routes from clamped nodes, whose predictions stay put.
         free_routes: The routes from free nodes.
+        compiled: The plan of the compiled update, once one was needed.
     """
 
     def __init__(
@@ -37,13 +61,22 @@ class Query:
         given: Set[str],
         do: Set[str],
         flat: Set[str],
+        in_order: bool,
         like: Tensor,
     ) -> None:
-        self.nodes, self._like = nodes, like.new_empty(0)
+        if both := given & do:
+            raise InputError(f"{listed(sorted(both))} cannot be in both `given` and `do`.")
+        nodes.check(flat)
+        if classes := flat & set(nodes.softmax):
+            raise InputError(f"A softmax node cannot be `flat`: remove {listed(sorted(classes))}.")
+        self.nodes, self._like, self._in_order = nodes, like.new_empty(0), in_order
         predicted = nodes.columns.keys() - do
         self.free = predicted - given
         self.free_span, self.predicted_span = nodes.span(self.free), nodes.span(predicted)
-        self.clamped_in_span = nodes.mask(given | do, like)[self.free_span].nonzero().flatten()
+        self.is_free = nodes.mask(self.free, like)[self.free_span]
+        self.clamped_in_span = (self.is_free == 0).nonzero().flatten()
+        self.gaussian = 1 - nodes.mask(nodes.softmax, like)
+        self.softmax, self.free_softmax = self._softmax(predicted), self._softmax(self.free)
         kept = nodes.mask(predicted - flat, like)[self.predicted_span]
         self.kept = None if kept.all() else kept
         self.fixed_routes: list[Route] = []
@@ -52,6 +85,7 @@ class Query:
             if pairs := [pair for pair in edge.pairs if pair[1] in predicted]:
                 self._add_routes(edge, pairs)
         self._gradients: dict[LinearBlock, Tensor] = {}
+        self.compiled: Any = None
 
     def gradient(self, block: LinearBlock) -> Tensor:
         """Return the buffer for a block's gradient. Outside this query's routes it stays 0."""
@@ -59,24 +93,54 @@ class Query:
             self._gradients[block] = torch.zeros_like(block.weight)
         return self._gradients[block]
 
+    def padded(self, values: Tensor) -> Tensor:
+        """Return a value for every column, from those of `predicted_span`."""
+        padded = values.new_zeros(self.nodes.size)
+        padded[self.predicted_span] = values
+        return padded
+
     @cached_property
-    def generations(self) -> list[tuple[slice, Tensor, list[Route]]]:
-        """The free nodes, parents first, as (span, mask, free routes in). A cycle is one."""
+    def generations(self) -> list[Generation]:
+        """The free nodes in the order of a sweep. Parents first, a cycle is one generation."""
+        if self._in_order:
+            return [self._generation({name}) for name in self.nodes.columns if name in self.free]
+        cycles = nx.condensation(self._free_graph)
+        return [
+            self._generation({name for cycle in level for name in cycles.nodes[cycle]["members"]})
+            for level in nx.topological_generations(cycles)
+        ]
+
+    @cached_property
+    def cycle(self) -> list[str]:
+        """The nodes of one cycle among the free nodes, if they have any."""
+        return next(nx.simple_cycles(self._free_graph), [])
+
+    @cached_property
+    def has_hidden_layer(self) -> bool:
+        """Whether a free node has a clamped parent, and so a prediction to start from."""
+        routes = [*self.fixed_routes, *self.free_routes]
+        pairs = (pair for route in routes for pair in route.edge.pairs)
+        return any(source not in self.free and target in self.free for source, target in pairs)
+
+    @cached_property
+    def _free_graph(self) -> nx.DiGraph:
         pairs = (pair for route in self.free_routes for pair in route.edge.pairs)
         graph = nx.DiGraph(pair for pair in pairs if self.free.issuperset(pair))
         graph.add_nodes_from(self.free)
-        cycles = nx.condensation(graph)
-        generations = []
-        for level in nx.topological_generations(cycles):
-            names = {name for cycle in level for name in cycles.nodes[cycle]["members"]}
-            span = self.nodes.span(names)
-            routes = [
-                route._replace(targets=self.nodes.span(targets))
-                for route in self.free_routes
-                if (targets := [target for _, target in route.edge.pairs if target in names])
-            ]
-            generations.append((span, self.nodes.mask(names, self._like)[span].bool(), routes))
-        return generations
+        return graph
+
+    def _generation(self, names: set[str]) -> Generation:
+        span = self.nodes.span(names)
+        routes = [
+            route._replace(targets=self.nodes.span(targets))
+            for route in self.free_routes
+            if (targets := [target for _, target in route.edge.pairs if target in names])
+        ]
+        mask = self.nodes.mask(names, self._like)[span].bool()
+        return Generation(span, mask, routes, self._softmax(names))
+
+    def _softmax(self, names: Set[str]) -> list[slice]:
+        return [self.nodes.columns[name] for name in self.nodes.softmax if name in names]
 
     def _add_routes(self, edge: Edge, pairs: list[tuple[str, str]]) -> None:
         sources, targets = (self.nodes.span(end) for end in zip(*pairs, strict=True))

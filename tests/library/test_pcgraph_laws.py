@@ -13,7 +13,6 @@ from torch.testing import assert_close
 
 import pc_engine as pce
 from pc_engine.pcgraph import edges as edge_kinds
-from pc_engine.pcgraph import products
 from pc_engine.pcgraph.activations import ACTIVATIONS
 
 seeds = st.integers(0, 10_000)
@@ -111,23 +110,26 @@ def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero
     assert_close(graph.state_dict(), twin.state_dict())
 
 
-@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
-@given(seed=seeds, rows=st.sampled_from([1, 2, 9]))
-def test_onednns_products_are_torchs(seed, rows):
-    graph, given, do, _ = random_graph(seed)
-    given, do = ({n: torch.randn(rows, v.shape[1]) for n, v in x.items()} for x in (given, do))
-    graphs = {False: graph.float(), True: copy.deepcopy(graph)}
-    for wide, graph in graphs.items():
-        with pytest.MonkeyPatch.context() as patch:
-            for name, value in {
-                "HAS_AVX512": wide,
-                "MIN_MULTIPLICATIONS": 0,
-                "MIN_SIDE": 1,
-                "MAX_RESULT_CELLS": 8,
-            }.items():
-                patch.setattr(products, name, value)
-            graph.learn(torch.optim.SGD(graph.parameters(), 0.1), given, do, steps=3)
-    assert_close(graphs[True].state_dict(), graphs[False].state_dict())
+@given(seed=seeds)
+def test_momentum_is_torchs(seed):
+    graph, given, do, free = random_graph(seed)
+    relaxed = graph.relax(given, do, steps=4, rate=0.02, start=free, momentum=0.7)
+    if free:
+        optimizer = torch.optim.SGD([x.requires_grad_() for x in free.values()], 0.02, momentum=0.7)
+        for _ in range(4):
+            optimizer.zero_grad()
+            graph.energy(given | do | free, do).sum().backward()
+            optimizer.step()
+    assert_close(relaxed, given | do | free)
+
+
+def test_ipc_sends_an_error_back_through_a_module_once_a_step():
+    layer, passes = nn.Linear(2, 3), []
+    layer.register_full_backward_hook(lambda *_: passes.append(1))
+    graph = pce.PCGraph({"cause": 2, "effect": 3}, [("cause", "effect", layer)])
+    optimizer = torch.optim.SGD(graph.parameters(), 0.1)
+    graph.learn(optimizer, {"effect": torch.ones(4, 3)}, steps=5, incremental=True)
+    assert len(passes) == 5
 
 
 def test_the_energy_is_the_papers_formula():

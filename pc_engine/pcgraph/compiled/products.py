@@ -1,0 +1,169 @@
+"""Matrix products on one thread, for compiled code to call: C += A B, where C is 64 columns wide.
+
+A library's product copies both factors into its own layout on every call, which for 64 rows of a
+batch costs as much as the arithmetic. This one reads them where they lie, and holds a tile of C in
+the registers (Goto and van de Geijn 2008). Each sum runs in one order, whatever the threads.
+
+In bfloat16 a cell of A or B is a *pair*: two neighbours along the summed axis, in 32 bits.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ...compiling import compiler
+
+compiled = compiler(error_model="numpy")
+
+_HOST = binding.get_host_cpu_features().flatten()
+FEATURES = (_HOST if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+HAS_BFLOAT16 = "+avx512bf16" in FEATURES
+WIDTH, CELL_BYTES = 64, 4
+# A tile is 6 rows of VECTORS registers. That leaves room for a row of B and a cell of A among the
+# 32 registers of AVX-512, or the 16 of AVX2.
+HEIGHT = 6
+LANES, VECTORS = (16, 4) if "+avx512f" in FEATURES else (8, 2)
+# This many rows of B fill 32 KB, and so stay in the nearest cache.
+DEPTH = 128
+LINE_CELLS = 16
+
+
+class Matrix(NamedTuple):
+    """Where a matrix of 32-bit cells lies: its address, and the cells between neighbours."""
+
+    address: int
+    down: int
+    across: int
+
+
+@compiled
+def matrix(array: np.ndarray) -> Matrix:
+    down, across = array.strides
+    return Matrix(np.int64(array.ctypes.data), down // CELL_BYTES, across // CELL_BYTES)
+
+
+@compiled
+def corner(whole: Matrix, row: int, column: int) -> Matrix:
+    """Return the part of a matrix that begins at this cell."""
+    cells = row * whole.down + column * whole.across
+    return Matrix(whole.address + CELL_BYTES * cells, whole.down, whole.across)
+
+
+@compiled
+def add_product(c: Matrix, a: Matrix, b: Matrix, height: int, depth: int, paired: bool) -> None:
+    """Add A, (height, depth), times B, (depth, WIDTH), to C. B and C are stored row by row."""
+    for k in range(0, depth, DEPTH):
+        terms, row = min(DEPTH, depth - k), 0
+        while row < height:
+            rows = HEIGHT if height - row >= HEIGHT else min(2, height - row)
+            for column in range(0, WIDTH, LANES * VECTORS):
+                parts = corner(c, row, column), corner(a, row, k), corner(b, k, column), terms
+                if rows == HEIGHT:
+                    _tall(*parts, paired)
+                elif rows == 2:
+                    _low(*parts, paired)
+                else:
+                    _single(*parts, paired)
+            row += rows
+
+
+@compiled
+def pair_rows(out: np.ndarray, values: np.ndarray) -> None:
+    """Round `values` to bfloat16, and write rows 2i and 2i + 1 as row i of `out`."""
+    rows, columns = values.shape
+    for i in range(rows // 2):
+        for j in range(columns):
+            out[i, j] = _pair(values[2 * i, j], values[2 * i + 1, j])
+    if rows % 2:
+        for j in range(columns):
+            out[rows // 2, j] = _pair(values[rows - 1, j], np.float32(0))
+
+
+@compiled
+def pair_columns(out: np.ndarray, values: np.ndarray) -> None:
+    """Round `values` to bfloat16, and write columns 2j and 2j + 1 as column j of `out`."""
+    rows, columns = values.shape
+    for i in range(rows):
+        for j in range(columns // 2):
+            out[i, j] = _pair(values[i, 2 * j], values[i, 2 * j + 1])
+        if columns % 2:
+            out[i, columns // 2] = _pair(values[i, columns - 1], np.float32(0))
+
+
+@compiled
+def _pair(first: float, second: float) -> float:
+    """A bfloat16 is the upper half of a float32. Adding half of its last place rounds it."""
+    low = np.uint32(np.float32(first).view(np.uint32) + 0x8000)
+    high = np.uint32(np.float32(second).view(np.uint32) + 0x8000)
+    return np.uint32(low >> 16 | high & 0xFFFF0000).view(np.float32)
+
+
+FLOAT, INT32 = ir.FloatType(), ir.IntType(32)
+FLOATS, PAIRS = ir.VectorType(FLOAT, LANES), ir.VectorType(INT32, LANES)
+
+
+def _tile(height: int) -> Any:
+    """Return the function that adds one tile. LLVM would not keep a loop's sums in registers."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        *matrices, depth, paired = arguments
+        if not HAS_BFLOAT16:
+            _emit_tile(builder, height, matrices, depth, False)
+            return
+        with builder.if_else(paired) as branches:
+            for branch, in_pairs in zip(branches, (True, False), strict=True):
+                with branch:
+                    _emit_tile(builder, height, matrices, depth, in_pairs)
+
+    return intrinsic(lambda _, c, a, b, depth, paired: (types.void(c, a, b, depth, paired), emit))
+
+
+def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, paired: bool) -> None:
+    c, a, b = (cgutils.unpack_tuple(builder, value) for value in matrices)
+
+    def cell(parts: list[Any], row: Any, column: Any, kind: ir.Type) -> Any:
+        address, down, across = parts
+        row, column = (depth.type(i) if isinstance(i, int) else i for i in (row, column))
+        column = builder.mul(column, across) if parts is a else column
+        start = builder.inttoptr(address, FLOAT.as_pointer())
+        found = builder.gep(start, [builder.add(builder.mul(row, down), column)])
+        return builder.bitcast(found, kind.as_pointer())
+
+    def load(parts: list[Any], row: Any, column: Any, kind: ir.Type) -> Any:
+        return builder.load(cell(parts, row, column, kind), align=CELL_BYTES)
+
+    def call(name: str, result: ir.Type, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    factor, columns = PAIRS if paired else FLOATS, range(0, LANES * VECTORS, LANES)
+    sums = {
+        (i, j): cgutils.alloca_once_value(builder, load(c, i, j, FLOATS))
+        for i in range(height)
+        for j in columns
+    }
+    with cgutils.for_range(builder, depth) as loop:
+        row_of_b = {j: load(b, loop.index, j, factor) for j in columns}
+        # The next tiles' cells of A, whose strides the processor would not foresee.
+        ahead = cell(a, LINE_CELLS + HEIGHT, loop.index, ir.IntType(8))
+        call("llvm.prefetch.p0", ir.VoidType(), ahead, INT32(0), INT32(2), INT32(1))
+        for i in range(height):
+            one = load(a, i, loop.index, factor.element)
+            first = builder.insert_element(factor(None), one, INT32(0))
+            spread = builder.shuffle_vector(first, first, PAIRS(None))
+            for j in columns:
+                total, terms = builder.load(sums[i, j]), (spread, row_of_b[j])
+                if paired:
+                    total = call("llvm.x86.avx512bf16.dpbf16ps.512", FLOATS, total, *terms)
+                else:
+                    total = call(f"llvm.fmuladd.v{LANES}f32", FLOATS, *terms, total)
+                builder.store(total, sums[i, j])
+    for (i, j), total in sums.items():
+        builder.store(builder.load(total), cell(c, i, j, FLOATS), align=CELL_BYTES)
+
+
+_tall, _low, _single = map(_tile, (HEIGHT, 2, 1))

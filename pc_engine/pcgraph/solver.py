@@ -1,0 +1,176 @@
+"""From a call's arguments to a relaxed batch: its plan, its start and a stable rate."""
+
+import math
+import warnings
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import torch
+from torch import Tensor
+
+from ..errors import InputError, check_names
+from .dynamics import Descent, Dynamics
+from .edges import Edge, LinearBlock
+from .error_relaxation import ErrorRelaxation
+from .nodes import Nodes, Values, named_in
+from .query import Query
+from .relaxation import Aims, Parameters, Relaxation
+
+if TYPE_CHECKING:
+    from .compiled.update import CompiledRelaxation
+
+Start = Literal["zeros", "prediction", "forward"] | Values
+STARTS = ("zeros", "prediction", "forward")
+# Each plan holds gradient buffers as large as the weights, so their number is bounded.
+MAX_CACHED_QUERIES = 32
+# A rate that is still unstable at a millionth of its size is not the cause.
+MAX_HALVINGS = 20
+# These set only the speed. Below either, compiling would not pay, or half of a panel is padding.
+MIN_COMPILED_WEIGHTS, MIN_COMPILED_ROWS = 2**14, 32
+
+
+class Solver:
+    """Runs a graph's queries, and keeps their plans."""
+
+    def __init__(self, nodes: Nodes, edges: list[Edge]) -> None:
+        self.nodes, self.edges = nodes, edges
+        self._queries: dict[object, Query] = {}
+
+    def relax(
+        self,
+        parameters: Parameters,
+        dynamics: Dynamics,
+        given: Values,
+        do: Values,
+        start: Start | None,
+        flat: tuple[str, ...] = (),
+        aims: Values | None = None,
+    ) -> "tuple[Relaxation | CompiledRelaxation, Descent]":
+        """Return the relaxed batch, and what its steps did."""
+        if isinstance(start, str):
+            check_names([start], STARTS, "start")
+        values = {} if start is None or isinstance(start, str) else start
+        state = self.nodes.join([*values.items(), *given.items(), *do.items()], parameters.bias)
+        clamped, fixed = named_in(given), named_in(do)
+        query = self._query(clamped, fixed, frozenset(flat), False, state)
+        if start is None and dynamics.learns:
+            _warn_of_zeros(query, dynamics)
+        if start == "forward" and query.free:
+            self._sweep_in_order(parameters, dynamics.sweeps, query, clamped, fixed, state)
+        if start != "prediction" and (dynamics.method != "errors" or values or start == "forward"):
+            dynamics = replace(dynamics, sweeps=0)
+        aimed = self.aims(aims, fixed, state)
+        if parameters.log_precision is not None and query.free:
+            dynamics = _stable(query, parameters, dynamics, state, aimed)
+        relaxation = _relaxation(query, parameters, dynamics, state, aimed)
+        return relaxation, relaxation.relax()
+
+    def aims(self, aims: Values | None, do: frozenset[str], state: Tensor) -> Aims:
+        checked = []
+        for node, value in (aims or {}).items():
+            self.nodes.check([node])
+            if node in do:
+                raise InputError(f"{node!r} is in `do`, so it has no error to aim. Use `given`.")
+            if node in self.nodes.softmax:
+                raise InputError(f"Softmax node {node!r} has no squared error to aim.")
+            aim = torch.as_tensor(value, dtype=state.dtype, device=state.device)
+            if aim.shape not in ((), (len(state),)) or not aim.isfinite().all():
+                raise InputError(f"The aim of {node!r} must be one finite number, or one a row.")
+            checked.append((self.nodes.columns[node], aim))
+        return checked
+
+    def _query(
+        self,
+        given: frozenset[str],
+        do: frozenset[str],
+        flat: frozenset[str],
+        in_order: bool,
+        like: Tensor,
+    ) -> Query:
+        key = given, do, flat, in_order, like.dtype, like.device
+        if key not in self._queries:
+            if len(self._queries) == MAX_CACHED_QUERIES:
+                self._queries.clear()
+            self._queries[key] = Query(self.nodes, self.edges, given, do, flat, in_order, like)
+        return self._queries[key]
+
+    def _sweep_in_order(
+        self,
+        parameters: Parameters,
+        sweeps: int,
+        query: Query,
+        given: frozenset[str],
+        do: frozenset[str],
+        state: Tensor,
+    ) -> None:
+        """The start of Salvatori et al.'s library: a label is clamped only after the sweep."""
+        columns = self.nodes.columns
+        late = {n: columns[n] for n in given if columns[n].start > query.free_span.start}
+        facts = [state[:, span].clone() for span in late.values()]
+        for span in late.values():
+            state[:, span] = 0
+        opening = self._query(given.difference(late), do, frozenset(), True, state)
+        _relaxation(opening, parameters, Dynamics(steps=0, sweeps=sweeps), state, []).relax()
+        for span, fact in zip(late.values(), facts, strict=True):
+            state[:, span] = fact
+
+
+def _relaxation(
+    query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
+) -> "Relaxation | CompiledRelaxation":
+    arguments = query, parameters, dynamics, state, aims
+    if dynamics.method == "errors":
+        return ErrorRelaxation(*arguments)
+    if _compiles(query, parameters, dynamics, state):
+        from .compiled.update import CompiledRelaxation, keeps_the_threads_busy
+
+        if keeps_the_threads_busy(query, len(state)):
+            return CompiledRelaxation(*arguments)
+    return Relaxation(*arguments)
+
+
+def _compiles(query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor) -> bool:
+    edges = {route.edge for route in [*query.fixed_routes, *query.free_routes]}
+    blocks = [edge for edge in edges if isinstance(edge, LinearBlock) and edge.learned]
+    return (
+        state.is_cpu
+        and state.dtype == torch.float32
+        and len(state) >= MIN_COMPILED_ROWS
+        and len(blocks) == len(edges)
+        and sum(block.mask.numel() for block in blocks) >= MIN_COMPILED_WEIGHTS
+        and parameters.log_precision is None
+        and dynamics.tolerance is None
+        and not query.free_softmax
+    )
+
+
+def _stable(
+    query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
+) -> Dynamics:
+    """Lower the rate until the energy falls. Learned precisions raise the curvature as they grow.
+
+    A free unit's curvature is at least its own π, and steps diverge once γ × curvature passes 2.
+    """
+    assert parameters.log_precision is not None
+    counted = query.gaussian * (1 if query.kept is None else query.padded(query.kept))
+    precisions = (parameters.log_precision.exp() * counted)[query.free_span] * query.is_free
+    rate = dynamics.rate
+    if rate * (stiffest := precisions.max().item()) >= 2 and math.isfinite(stiffest):
+        rate = 1 / stiffest
+    probe = replace(dynamics, incremental=False, learns=False)
+    for _ in range(MAX_HALVINGS):
+        trial = _relaxation(query, parameters, replace(probe, rate=rate), state.clone(), aims)
+        if not trial.relax().rose:
+            break
+        rate /= 2
+    return replace(dynamics, rate=rate)
+
+
+def _warn_of_zeros(query: Query, dynamics: Dynamics) -> None:
+    if query.has_hidden_layer and dynamics.method == "values" and dynamics.tolerance is None:
+        warnings.warn(
+            "Hidden nodes start at zero by default, and a few steps from there teach a network "
+            f"little. Pass start={'forward' if query.cycle else 'prediction'!r}, or "
+            "start='zeros' to keep that start.",
+            stacklevel=5,
+        )
