@@ -13,20 +13,22 @@ from ..compiling import compiler
 
 compiled = compiler(error_model="numpy")
 
-BINS, DEPTH, ROUNDS, RATE = 256, 4, 400, 0.3
+BINS, DEPTH, ROUNDS, RATE = 256, 4, 500, 0.3
 NODES = 2 ** (DEPTH + 1) - 1
 # The cuts between bins are quantiles of at most this many rows.
 QUANTILE_ROWS = 20_000
 # A leaf needs this curvature: 8 rows of a number, or about 2 events of a label.
 LEAST_CURVATURE, LEAST_LOGISTIC_CURVATURE = 8.0, 2.0
 # Penalties, as values of χ². Chance passes the first 5% of the time at one given cut, and the
-# second 5% of the time at a column's best cut (Andrews 1993). A new column costs 2 log p more
-# (Foster and George 1994).
+# second 5% of the time at a column's best cut (Andrews 1993). A choice among p columns
+# costs 2 log p more (Foster and George 1994).
 KNOWN_CUT, NEW_CUT = 4.0, 10.0
 # A slope moves until it is within one standard error of its best value.
 KNOWN_SLOPE = 1.0
-# Only one round in so many reads the columns that no earlier round has used.
-SEARCH_EVERY = 5
+# With no more columns than this, every tree reads them all, in use or not.
+FEW = 12
+# In place of a column: the root is whichever gains most.
+BEST = -1
 # Newton's step on log-odds overshoots where the curvature is nearly 0.
 LONGEST_STEP, LEAST_VARIANCE = 3.0, 1e-6
 # A variance that has fallen to this share is rounding error.
@@ -74,34 +76,40 @@ def boost(
     centred = np.array(x.T - centres[:, None], float, order="C")
     ordered = np.sort(centred[:, :: -(-len(y) // QUANTILE_ROWS)])
     bins, cuts, sizes = _binned(centred, ordered)
-    # What a split at each cut costs, and in the last place what a line costs.
-    penalties, used = np.full((width, BINS), NEW_CUT), np.zeros(width, bool)
-    penalties[:, -1], new_column = KNOWN_CUT, 2 * np.log(max(width, 1))
     least = LEAST_LOGISTIC_CURVATURE if logistic else LEAST_CURVATURE
     slopes, constant, columns, values = np.zeros(width), 0.0, [], []
-    wait, floor = 0, 0.0
+    known, split_on = np.zeros((width, BINS), bool), np.zeros(width, bool)
+    root_cuts = np.minimum((cuts < 0).sum(axis=1), sizes - 1)
+    roots, moved, floor = list[int](), True, 0.0
     for _ in range(ROUNDS):
         step, g, h = _recentred(y, weights, eta, logistic)
         constant, noise = constant + step, g @ g / h.sum()  # The noise turns a gain into a χ².
-        if noise <= (floor := max(floor, noise * EXACT_FIT)):
+        if noise <= (floor := max(floor, noise * EXACT_FIT)) or not (roots or moved):
             break
-        searched, extra = np.flatnonzero(used | (wait == 0)), new_column * ~used
-        search = searched, g, h, penalties, extra, noise
-        split, places, steps, leaf, first_gains = _grown(bins, sizes, *search, least)
-        changes, shift = _lines(centred, *search, first_gains, eta)
-        inner = split >= 0
-        if moved := changes.any():
-            slopes, constant = slopes + changes, constant + shift
-            used[slopes != 0], penalties[slopes != 0, -1] = True, KNOWN_SLOPE
-        elif moved := inner[0]:
+        # An interaction may gain nothing at its first split. So after a tree with the best root,
+        # each column in use is the root in turn, at its last cut or its mean.
+        if not roots:
+            roots, moved = [*np.flatnonzero(split_on | ((sizes > 0) & (width <= FEW))), BEST], False
+        root, used = roots.pop(), split_on | (slopes != 0)
+        searched = np.flatnonzero(used | (root == BEST) | (width <= FEW))
+        choice = 2 * np.log(np.where(split_on, max(split_on.sum() / 2, 1), width))
+        first = (root, root_cuts[root] if width else 0)
+        split, places, steps, leaf, first_gains = _grown(
+            bins, sizes, searched, g, h, known, NEW_CUT + choice, noise, least, *first
+        )
+        if root == BEST:
+            bars = first_gains + np.where(slopes, KNOWN_SLOPE, KNOWN_CUT + choice)
+            changes, shift = _lines(centred, g, h, bars * noise, eta)
+            if changes.any():
+                slopes, constant, roots, moved = slopes + changes, constant + shift, [], True
+                continue
+        if (inner := split >= 0)[0]:
             steps = RATE * (steps.clip(-LONGEST_STEP, LONGEST_STEP) if logistic else steps)
             eta += steps[leaf]
-            used[split[inner]], penalties[split[inner], places[inner]] = True, KNOWN_CUT
+            known[split[inner], places[inner]] = split_on[split[inner]] = moved = True
+            root_cuts[split[inner][::-1]] = places[inner][::-1]
             columns.append(split)
             values.append(np.where(inner, cuts[split, places] + centres[split], steps))
-        elif wait == 0:
-            break
-        wait = (wait + 1) % SEARCH_EVERY if moved else 0
     return Trees(
         np.append(slopes, constant - centres @ slopes),
         np.array(columns, int).reshape(-1, NODES),
@@ -163,19 +171,11 @@ def _binned(x: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray,
 
 @compiled
 def _lines(
-    x: np.ndarray,
-    searched: np.ndarray,
-    g: np.ndarray,
-    h: np.ndarray,
-    penalties: np.ndarray,
-    extra: np.ndarray,
-    noise: float,
-    split_gains: np.ndarray,
-    eta: np.ndarray,
+    x: np.ndarray, g: np.ndarray, h: np.ndarray, bars: np.ndarray, eta: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """Add to `eta` a line in each column where that beats a split. Return slopes and constant."""
+    """Add to `eta` each column's line whose gain passes its bar. Return slopes and constant."""
     slopes, constant = np.zeros(len(x)), 0.0
-    for j in searched:
+    for j in range(len(x)):
         total = first = second = pull = 0.0
         for i in range(len(g)):
             total += h[i]
@@ -183,8 +183,7 @@ def _lines(
             second += h[i] * x[j, i] * x[j, i]
             pull += g[i] * x[j, i]
         centre, spread = first / total, second - first * first / total
-        bar = split_gains[j] + penalties[j, -1] + extra[j]
-        if spread > EXACT_FIT * second and pull * pull > bar * spread * noise:
+        if spread > EXACT_FIT * second and pull * pull > bars[j] * spread:
             slopes[j] = pull / spread
             constant -= slopes[j] * centre
             for i in range(len(g)):
@@ -200,10 +199,12 @@ def _grown(
     searched: np.ndarray,
     g: np.ndarray,
     h: np.ndarray,
+    known: np.ndarray,
     penalties: np.ndarray,
-    extra: np.ndarray,
     noise: float,
     least: float,
+    root: int,
+    root_cut: int,
 ) -> tuple[np.ndarray, ...]:
     """Grow a tree level by level, and prune it.
 
@@ -217,6 +218,9 @@ def _grown(
     for level in range(DEPTH):
         first, end = 2**level - 1, 2 ** (level + 1) - 1
         for j in searched:
+            forced = level == 0 and root != BEST
+            if forced and j != root:
+                continue
             for node in range(first, end):
                 for b in range(sizes[j] + 1):
                     sums[node, b, 0] = sums[node, b, 1] = 0.0
@@ -228,11 +232,11 @@ def _grown(
                 for b in range(sizes[j] if all_h >= 2 * least else 0):
                     low_g += sums[node, b, 0]
                     low_h += sums[node, b, 1]
-                    if low_h < least or all_h - low_h < least:
+                    if low_h < least or all_h - low_h < least or (forced and b != root_cut):
                         continue
                     pull = low_g * all_h - all_g * low_h
                     gain = pull * pull / (low_h * (all_h - low_h) * all_h * noise)
-                    gain -= penalties[j, b] + extra[j]
+                    gain -= KNOWN_CUT if known[j, b] else penalties[j]
                     if level == 0:
                         first_gains[j] = max(first_gains[j], gain)
                     if gain > gains[node]:
