@@ -57,9 +57,9 @@ class Variables:
         found = cls()
         for name, column in table.items():
             values = without_blanks(column).dropna()
-            if _is_time(values) or _is_identifier(name, values):
+            if is_time(values) or is_identifier(name, values):
                 found.left_out.append(name)
-            elif _is_numeric(values):
+            elif is_numeric(values):
                 found.used.append(name)
             elif len(levels := values.astype(str).unique()) > _most_labels(len(values)):
                 found.left_out.append(name)
@@ -105,18 +105,18 @@ def _most_labels(rows: int) -> float:
     return min(MAX_CATEGORIES, max(ALWAYS_CATEGORIES, rows / 2))
 
 
-def _is_time(values: pd.Series) -> bool:
+def is_time(values: pd.Series) -> bool:
     if infer_dtype(values) != "string" or values.empty:
         return infer_dtype(values) in TIME_TYPES
     return all(map(DATE_TEXT.match, values.unique()))
 
 
-def _is_identifier(name: Hashable, values: pd.Series) -> bool:
+def is_identifier(name: Hashable, values: pd.Series) -> bool:
     named = IDENTIFIER_NAME.search(str(name)) and is_numeric_dtype(values)
     return bool(named and len(values) > 1 and values.is_unique and (values % 1 == 0).all())
 
 
-def _is_numeric(values: pd.Series) -> bool:
+def is_numeric(values: pd.Series) -> bool:
     """Text that is nearly all numbers counts too, so that its stray cell gets an error."""
     if is_numeric_dtype(values) or values.empty:
         return True

@@ -1,66 +1,36 @@
 """States, turned back into tables in the user's own labels and types."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
-from .columns import Column
-from .fitting import Fit
+from .schema import Schema
 
 
-def drawn_table(fit: Fit, state: np.ndarray, fixed: Collection[int], bounded: bool) -> pd.DataFrame:
-    """Return samples. If `bounded`, a variable without causes stays within the data."""
-    columns = {}
-    for column in fit.schema.columns:
-        values = state[:, column.position]
-        if column.position in fixed:
-            columns[column.name] = _as_given(column, values)
-        elif bounded and not fit.equation(column).parents:
-            columns[column.name] = column.decode(values.clip(column.low, column.high))
-        else:
-            columns[column.name] = column.decode(values)
-    return pd.DataFrame(columns)
+def drawn_table(schema: Schema, state: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({c.name: c.decode(state[:, c.position]) for c in schema.columns})
 
 
 def changed_table(
-    fit: Fit,
-    table: pd.DataFrame,
-    facts: np.ndarray,
-    state: np.ndarray,
-    fixed: Collection[int],
-    rng: np.random.Generator | None,
+    schema: Schema, table: pd.DataFrame, facts: np.ndarray, state: np.ndarray
 ) -> pd.DataFrame:
     """Return `table` with the cells in which `state` differs from its `facts`."""
     table = table.copy()
-    for column in fit.schema.columns:
-        values = state[:, column.position]
+    for column in schema.columns:
+        values, old = state[:, column.position], table[column.name]
         if (moved := values != facts[:, column.position]).any():
-            if column.position in fixed:
-                new = _as_given(column, values)
-            elif column.labels:
-                new = column.decode(values)
-            else:
-                new = np.where(moved, column.decode(values, rng), values)
-            table[column.name] = _like(table[column.name], new)
+            new = _like(old, pd.Series(column.decode(values), old.index))
+            table[column.name] = new.where(moved, old.array) if new.dtype == old.dtype else new
     return table
 
 
-def _as_given(column: Column, values: np.ndarray) -> np.ndarray:
-    """What a user sets is neither rounded nor bounded."""
-    if not column.labels:
-        return values.astype(int) if column.whole and (values % 1 == 0).all() else values
-    if np.isin(values, range(len(column.labels))).all():
-        return column.decode(values)
-    first, second = column.labels
-    return first + values * (second - first)
-
-
-def _like(old: pd.Series, values: np.ndarray) -> pd.Series:
+def _like(old: pd.Series, new: pd.Series) -> pd.Series:
     """Keep the column's type, if it can hold the new values."""
-    new = pd.Series(values, old.index)
     if isinstance(old.dtype, pd.CategoricalDtype):
-        return new.astype(old.dtype) if new.isin(old.cat.categories).all() else new
+        # A label that is neither text nor a number, such as an interval, is kept as its text.
+        places = pd.Index(map(str, old.cat.categories)).get_indexer(new.astype(str))
+        if places.min() < 0:
+            return new
+        return pd.Series(pd.Categorical.from_codes(places, dtype=old.dtype), old.index)
     try:
         cast = new.astype(old.dtype)
     except (TypeError, ValueError):

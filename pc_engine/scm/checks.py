@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from .columns import Column
-from .energies import Continuous
 from .equations import Equation
 from .fitting import Fit
+from .solvers.regression.label_effects import within
 
 ROWS = 20_000
 LEVEL = 0.01
@@ -40,10 +40,12 @@ class Checks:
 
 
 def check(fit: Fit, seed: int) -> Checks:
-    state = np.random.default_rng(seed).permutation(fit.completed())[:ROWS]
-    found = []
+    fit.require_rows("check")
+    some = np.random.default_rng(seed).permutation(len(fit.rows))[:ROWS]
+    rows, found = fit.completed()[some], []
     for place, equation in enumerate(fit.equations):
         others = [e.column for e in fit.equations[:place] if e.position not in equation.parents]
+        state = rows[fit.counts(equation.position)[some] > 0]
         parents = tuple(parent.name for parent in equation.mechanism.parents)
         for other, result in zip(others, _dependences(equation, others, state), strict=True):
             found.append((equation.column.name, other.name, parents, *result))
@@ -59,13 +61,10 @@ def check(fit: Fit, seed: int) -> Checks:
 
 
 def _describe(equation: Equation) -> dict[str, object]:
-    energy, noise = equation.energy, ""
-    if isinstance(energy, Continuous):
-        noise = "Gaussian" if energy.shape.gaussian else "mixture"
     return {
-        "kind": "binary" if len(equation.column.labels) == 2 else energy.name,
+        "kind": equation.kind.name,
         "mechanism": equation.mechanism.form if equation.parents else "",
-        "noise": noise,
+        "noise": equation.kind.noise_name,
         "held_out_r2": equation.explained,
     }
 
@@ -78,11 +77,16 @@ def _dependences(
     It is the generalised covariance measure (Shah and Peters 2020), on a number and its size.
     """
     errors, features = equation.errors(state), equation.mechanism.features(state)
+    codes = [state[:, parent.position].astype(int) for parent in equation.mechanism.grouping]
+    errors, features = within(errors, codes), within(features, codes)
     errors = (errors - errors.mean(axis=0)) / np.maximum(errors.std(axis=0), 1e-300)
     inverse, results = np.linalg.pinv(features.T @ features, hermitian=True), []
     for other in others:
+        if other.many:
+            results.append(_between_labels(errors, state[:, other.position].astype(int)))
+            continue
         inputs = other.inputs(state)
-        inputs = inputs if other.labels else np.hstack([inputs, np.abs(inputs)])
+        inputs = within(inputs if other.labels else np.hstack([inputs, np.abs(inputs)]), codes)
         left = inputs - features @ (inverse @ (features.T @ inputs))
         left /= np.where(left.std(axis=0) > 1e-4, left.std(axis=0), np.inf)
         correlations = np.abs(errors.T @ left) / len(state)
@@ -90,3 +94,14 @@ def _dependences(
         z = (correlations * np.sqrt(len(state) / variances)).max()
         results.append((correlations.max(), 2 * stats.norm.sf(z) * correlations.size))
     return results
+
+
+def _between_labels(errors: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
+    """Return the largest adjusted correlation ratio of the errors' ranks, and its p by an F test."""
+    ranks, labels = stats.rankdata(errors, axis=0), len(np.unique(codes))
+    if not 1 < labels < len(codes):
+        return 0.0, 1.0
+    left = (within(ranks, [codes]).var(axis=0) + 1e-9) / (ranks.var(axis=0) + 1e-9)
+    share, spare = left.min(), len(codes) - labels
+    p = stats.f.sf((1 - share) / (labels - 1) / (share / spare), labels - 1, spare)
+    return max(0, 1 - share * (len(codes) - 1) / spare) ** 0.5, p * len(left)

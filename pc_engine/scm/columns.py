@@ -8,13 +8,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..data.dates import as_dates, as_days
 from ..data.encoding import Encoder
 from ..data.tables import as_numbers, label_codes, without_blanks
 from ..errors import InputError, listed
 
 # A value further outside the data than this share of their range is far from them.
 FAR = 0.25
+# A number with at most this many values may be a score.
 FEW_VALUES = 12
+# A category with more labels gives its children an intercept for each, and no indicators.
+MOST_INDICATORS = 50
+# An end of the data is a bound if this share of the rows, and at least this many, lie on it.
+BOUND_SHARE, BOUND_ROWS = 0.02, 5
+# Rows pile up there if they are more than this many times those on the next value.
+PILE = 2
 
 
 @dataclass(frozen=True)
@@ -23,12 +31,18 @@ class Column:
 
     Attributes:
         position: Its place in a state, which is an array of shape (rows, variables).
-        low, high: The ends of the data.
-        centre, scale: What turns it into an input of its children.
+        low: The least value in the data.
+        high: The greatest.
+        centre: What is subtracted from it, as an input of its children.
+        scale: What it is then divided by.
         labels: Its values, if it is a category or has only two.
-        floor, ceiling: The bounds of any answer.
+        floor: The lower bound of any answer.
+        ceiling: The upper bound.
         whole: Whether answers are whole numbers.
         grid: The only numbers that it takes, if they are few and have gaps.
+        ordered: Whether its labels are in an order that means something.
+        dates: If it holds dates, how they are written, as `data.dates` has it. Its numbers are days.
+        declared: The name of its kind, if the user gave one.
     """
 
     name: Hashable
@@ -42,6 +56,9 @@ class Column:
     ceiling: float | None = None
     whole: bool = False
     grid: list[float] = field(default_factory=list)
+    ordered: bool = False
+    dates: str | None = None
+    declared: str | None = None
 
     @classmethod
     def plain(cls, name: Hashable, position: int, values: np.ndarray, standardise: bool) -> Self:
@@ -59,21 +76,36 @@ class Column:
         return cls(name, position, 0, len(labels) - 1, labels=labels)
 
     @classmethod
-    def of_numbers(cls, name: Hashable, position: int, values: np.ndarray) -> Self:
+    def of_numbers(cls, name: Hashable, position: int, values: np.ndarray, two_are_labels: bool = True) -> Self:
         distinct, counts = np.unique(values, return_counts=True)
         whole = bool((distinct % 1 == 0).all() and np.abs(distinct).max() < 2**53)
-        if len(distinct) == 2:
+        if len(distinct) == 2 and two_are_labels:
             return cls.of_labels(name, position, distinct.astype(int if whole else float).tolist())
         column = cls.plain(name, position, values, standardise=True)
         low, high = column.low, column.high
         # Data that come near 0 or 1 and never pass it, or that pile up at an end, have a bound.
-        piled = counts[[0, -1]] >= min(max(5, len(values) / 50), len(values))
+        piled = counts[[0, -1]] >= min(max(BOUND_ROWS, BOUND_SHARE * len(values)), len(values))
         floor = low if piled[0] else 0.0 if 0 <= low <= FAR * (high - low) else None
         ceiling = high if piled[1] else 1.0 if floor == 0 and 1 - FAR <= high <= 1 else None
         few = len(distinct) <= min(FEW_VALUES, len(values) / 5)
         gaps = not whole or np.diff(distinct).min(initial=2) > 1
         grid = distinct.tolist() if few and gaps else []
         return replace(column, floor=floor, ceiling=ceiling, whole=whole, grid=grid)
+
+    @classmethod
+    def of_days(cls, name: Hashable, position: int, days: np.ndarray, dates: str) -> Self:
+        column = cls.plain(name, position, days, standardise=True)
+        return replace(column, whole=bool((days % 1 == 0).all()), dates=dates)
+
+    @property
+    def many(self) -> bool:
+        """Whether it has too many labels for `inputs`."""
+        return len(self.labels) > MOST_INDICATORS
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it is a quantity that varies, and no date."""
+        return not self.labels and self.dates is None and self.low < self.high
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -96,6 +128,8 @@ class Column:
         With `between`, a column of two numbers takes any number.
         """
         empty = without_blanks(values).isna().to_numpy()
+        if self.dates is not None:
+            return self._checked(as_days(values, self.dates), values, empty, "a date")
         if not self.labels:
             return self._checked(as_numbers(values), values, empty, "a finite number")
         texts = pd.Index(map(str, self.labels))
@@ -118,29 +152,57 @@ class Column:
             raise InputError(f"{self.name!r} must be {expected}, not {odd.tolist()[0]!r}{where}.")
         return np.where(empty, np.nan, codes)
 
-    def decode(self, values: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
-        """Return labels, or the nearest numbers that the column can take.
-
-        With `rng`, numbers are rounded at random, so that a small change survives on average.
-        """
-        if self.labels:
+    def decode(self, values: np.ndarray) -> Any:
+        """The inverse of `encode`: return an array of the user's labels, dates or numbers."""
+        if self.dates is not None:
+            return as_dates(values, self.dates)
+        if not self.labels:
+            whole = self.whole and (values % 1 == 0).all()
+            return values.clip(-(2**62), 2**62).astype(int) if whole else values
+        if ((values % 1 == 0) & (values >= 0) & (values < len(self.labels))).all():
             return pd.Series(self.labels).to_numpy()[values.astype(int)]
+        first, second = self.labels
+        return first + values * (second - first)
+
+    def nearest(self, values: np.ndarray) -> np.ndarray:
+        """Return the nearest numbers that it can take."""
         if self.floor is not None or self.ceiling is not None:
             values = np.clip(values, self.floor, self.ceiling)
-        if not (self.grid or self.whole):
-            return values
-        nudge = 0.5 if rng is None else rng.uniform(1e-6, 1 - 1e-6, len(values))
         if self.grid:
             places = np.interp(values, self.grid, np.arange(len(self.grid)))
-            values = np.take(self.grid, (places + nudge).astype(int))
-        return np.floor(values + nudge).clip(-(2**62), 2**62).astype(int) if self.whole else values
+            return np.take(self.grid, (places + 0.5).astype(int))
+        return np.floor(values + 0.5) if self.whole else values
+
+    def unrounded(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Draw evenly among the numbers whose `nearest` are these."""
+        nudge = rng.uniform(1e-6, 1 - 1e-6, len(values)) - 0.5
+        if not self.grid:
+            return values + nudge
+        places = np.arange(len(self.grid))
+        return np.interp(np.interp(values, self.grid, places) + nudge, places, self.grid)
+
+    def at_a_bound(self, values: np.ndarray) -> np.ndarray:
+        return (values == self.floor) | (values == self.ceiling)
+
+    def piles(self, values: np.ndarray) -> tuple[bool, bool]:
+        """Return whether `values` pile up on the floor, and whether on the ceiling."""
+
+        def piled(bound: float | None, inwards: int) -> bool:
+            if bound is None:
+                return False
+            on_it, beside = (values == bound).sum(), (values == bound + inwards).sum()
+            enough = on_it >= max(BOUND_ROWS, BOUND_SHARE * len(values))
+            return bool(enough and on_it > PILE * beside * self.whole)
+
+        return piled(self.floor, 1), piled(self.ceiling, -1)
 
     def caution(self, values: np.ndarray) -> list[str]:
         """Return a note if any of `values` lies far outside the data."""
         if max(self.low - values.min(), values.max() - self.high) <= FAR * (self.high - self.low):
             return []
-        low, high = self.labels or (self.low, self.high)
+        ends = self.decode(np.array([self.low, self.high], float)).tolist()
+        low, high = (f"{end:g}" if self.dates is None else end for end in ends)
         return [
-            f"The value of {self.name!r} lies far outside the data, which run from {low:g} to "
-            f"{high:g}. The answer is an extrapolation."
+            f"The value of {self.name!r} lies far outside the data, which run from {low} to "
+            f"{high}. The answer is an extrapolation."
         ]

@@ -1,26 +1,38 @@
-"""The default recipe: fit every equation, with empty cells as free variables."""
+"""A fitted model, and the default recipe: fit every equation, with empty cells as free variables."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
 from ..data.imputation import impute
-from ..data.tables import dependent_columns
-from ..errors import InputError, listed
+from ..errors import InputError
+from . import roots, sampling
 from .columns import Column
 from .equations import Equation
-from .learning import learn
 from .mechanisms import Mechanism
-from .sampling import Chain
 from .schema import Schema
-from .selection import ROWS, choose
+from .solvers.regression.selection import choose
 
 # The rounds before which the mechanisms are chosen again, and those whose draws are kept. The
 # draws forget their start fast if no column has more than a few empty cells.
 LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
+SWEEPS_A_ROUND = 3
 MAX_WEIGHTS = 10_000
+# Tied roots are taken from the table if at least this many of its rows meet the conditions.
+FEWEST_DONORS = 30
+
+
+class Note(NamedTuple):
+    """A doubt that belongs on any answer that rests on the variables that it is `about`.
+
+    If it is about none, it belongs on every answer.
+    """
+
+    text: str
+    about: tuple[Hashable, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +40,26 @@ class Fit:
     """A fitted model.
 
     Attributes:
+        schema: Its columns.
         equations: Parents first.
-        rows: The training state, with NaN in empty cells.
+        rows: The training state, with NaN in empty cells. It has no rows if they were not saved.
         draws: Several draws of those cells, (draws, empty cells).
+        weights: How much each row counts, with mean 1.
+        clusters: Each row's cluster, as an integer.
+        intervened: For some positions, the rows in which that variable was set from outside.
+        ties: How the variables with no cause go together, as `roots.ties` gives it.
+        notes: What a reader of its answers should know of the table.
     """
 
     schema: Schema
     equations: list[Equation]
     rows: np.ndarray
     draws: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
+    weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None
+    intervened: Mapping[int, np.ndarray] = field(default_factory=dict)
+    ties: list[Equation] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def completed(self, draw: int = 0) -> np.ndarray:
         if not self.draws.size:
@@ -48,6 +71,48 @@ class Fit:
     def equation(self, column: Column) -> Equation:
         return next(e for e in self.equations if e.position == column.position)
 
+    def counts(self, *positions: int) -> np.ndarray:
+        """Return the rows' weights, with 0 where any of these variables was set from outside."""
+        counts = np.ones(len(self.rows)) if self.weights is None else self.weights
+        for position in self.intervened.keys() & positions:
+            counts = counts * ~self.intervened[position]
+        return counts
+
+    def notes_on(self, names: Collection[Hashable]) -> list[str]:
+        """Return the doubts about an answer that rests on these variables."""
+        return [n.text for n in self.notes if not n.about or not set(n.about).isdisjoint(names)]
+
+    def require_rows(self, purpose: str) -> None:
+        if not len(self.rows):
+            raise InputError(
+                f"This model was saved without its rows, which `{purpose}` needs. Fit it to the "
+                "table again, or use a file that was saved with them."
+            )
+
+    def sample(
+        self,
+        rows: int,
+        given: Mapping[int, np.ndarray],
+        do: Mapping[int, np.ndarray],
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Draw a state from the world in which `do` was done and `given` was then seen."""
+        tied = [tie.position for tie in self.ties if tie.position not in do]
+        if not tied:
+            return sampling.sample(self.equations, rows, given, do, rng)
+        state, counts = self.completed(), self.counts(*tied)
+        for position in given.keys() & tied:
+            counts = counts * (state[:, position] == given[position])
+        if len(kept := np.flatnonzero(counts)) < FEWEST_DONORS:
+            equations = roots.joined(self.equations, self.ties, do)
+            return sampling.sample(equations, rows, given, do, rng)[:, : len(self.equations)]
+        donors = sampling.Donors(tied, state[np.ix_(kept, tied)], counts[kept] / counts.sum())
+        return sampling.sample(self.equations, rows, given, do, rng, donors)
+
+    def guessed(self, facts: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """Return `facts` with each empty cell drawn given its row: the mean or mode of `draws`."""
+        return sampling.guessed(roots.joined(self.equations, self.ties), facts, draws, rng)
+
 
 def families(dag: nx.DiGraph, schema: Schema) -> list[tuple[Column, list[Column]]]:
     """Return each column with its parents, parents first, in an order that the table fixes."""
@@ -58,94 +123,115 @@ def families(dag: nx.DiGraph, schema: Schema) -> list[tuple[Column, list[Column]
     return [(by_name[n], [c for c in schema.columns if dag.has_edge(c.name, n)]) for n in order]
 
 
-def fit(dag: nx.DiGraph, schema: Schema, rows: np.ndarray, form: str, seed: int) -> Fit:
+def fit(
+    dag: nx.DiGraph,
+    schema: Schema,
+    rows: np.ndarray,
+    form: str,
+    seed: int,
+    *,
+    weights: np.ndarray | None = None,
+    clusters: np.ndarray | None = None,
+    intervened: Mapping[int, np.ndarray] | None = None,
+) -> Fit:
+    """Fit each variable to the rows in which it was not set from outside. See `Fit`."""
     plan, empty = families(dag, schema), np.isnan(rows)
+    bare = Fit(schema, [], rows, weights=weights, clusters=clusters, intervened=intervened or {})
+    counts = {}
     for column, parents in plan:
-        _check_family(column, parents, int((~empty[:, column.position]).sum()))
+        own = bare.counts(j := column.position)
+        # A root that was set in every row has no other distribution to learn.
+        counts[j] = own if parents or own.any() else bare.counts()
+        _check_family(column, parents, np.count_nonzero(counts[j][~empty[:, j]]), bare)
+    if empty.any():
+        return _by_data_augmentation(bare, plan, counts, form, seed)
+    equations = [choose(c, parents, rows, form, seed, counts[c.position]) for c, parents in plan]
+    return replace(bare, equations=equations, ties=_ties(bare, equations, rows))
 
-    if not empty.any():
-        return Fit(schema, [choose(*family, rows, form, seed) for family in plan], rows)
-    return _fit_by_data_augmentation(plan, schema, rows, form, seed)
 
-
-def _fit_by_data_augmentation(
-    plan: list[tuple[Column, list[Column]]], schema: Schema, rows: np.ndarray, form: str, seed: int
+def _by_data_augmentation(
+    bare: Fit,
+    plan: list[tuple[Column, list[Column]]],
+    counts: Mapping[int, np.ndarray],
+    form: str,
+    seed: int,
 ) -> Fit:
     """Draw the empty cells from the model's posterior, draw the weights, and repeat.
 
     Tanner and Wong (1987). Relaxing to the mode would fit cells that agree with the model too
     well, and steepen slopes.
     """
-    rng, empty, draws = np.random.default_rng(seed), np.isnan(rows), []
-    state = np.ascontiguousarray(impute(rows, rng))  # The chain reads it by rows.
-    touched = [empty[:, [c.position for c in [column, *parents]]].any() for column, parents in plan]
-    equations = [
-        choose(*family, state, "linear" if moved else form, seed)
-        for family, moved in zip(plan, touched, strict=True)
-    ]
+    rng, empty, draws = np.random.default_rng(seed), np.isnan(bare.rows), []
+    state = np.ascontiguousarray(impute(bare.rows, rng))  # The chain reads it by rows.
+    holed, intervened = set(np.flatnonzero(empty.any(axis=0))), np.zeros(empty.shape, bool)
+    for position, rows in bare.intervened.items():
+        intervened[:, position] = rows
+
+    def touched(column: Column, parents: list[Column]) -> bool:
+        return any(own.position in holed for own in [column, *parents])
+
+    def chosen(column: Column, parents: list[Column], form: str) -> Equation:
+        return choose(column, parents, state, form, seed, counts[column.position])
+
+    def redrawn(equation: Equation, resample: np.ndarray) -> Equation:
+        if not touched(equation.column, equation.mechanism.parents):
+            return equation
+        return equation.refitted(state, resample * counts[equation.position])
+
+    equations = [chosen(*family, "linear" if touched(*family) else form) for family in plan]
+    ties = _ties(bare, equations, state)
     choices, kept = LONG if empty.mean(axis=0).max() > FEW_EMPTY else SHORT
     for turn in range(kept.stop):
-        counts = rng.standard_exponential(len(state))
-        for i in np.flatnonzero(touched):
-            if turn in choices:
-                equations[i] = choose(*plan[i], state, form, seed)
-            else:
-                equations[i] = equations[i].refitted(state, counts)
-        chain = Chain(equations, ~empty, rng)
-        for _ in range(3):
+        resample = rng.standard_exponential(len(state))
+        if turn in choices:
+            pairs = zip(plan, equations, strict=True)
+            equations = [chosen(*family, form) if touched(*family) else e for family, e in pairs]
+            ties = _ties(bare, equations, state)
+        else:
+            equations, ties = ([redrawn(e, resample) for e in own] for own in (equations, ties))
+        chain = sampling.Chain(roots.joined(equations, ties), ~empty, rng, intervened=intervened)
+        for _ in range(SWEEPS_A_ROUND):
             chain.sweep(state)
-        chain.draw(state, ~chain.counted)
+        chain.draw(state, chain.unconstrained)
         if turn in kept:
             draws.append(state[empty])
-    drawn = Fit(schema, equations, rows, np.array(draws))
-    pairs = zip(equations, touched, strict=True)
-    return Fit(schema, [_pooled(e, drawn) if moved else e for e, moved in pairs], rows, drawn.draws)
-
-
-def notes(dag: nx.DiGraph, fit: Fit) -> list[str]:
-    """Say what was done to the table, and what its columns cannot tell apart."""
-    schema, found = fit.schema, []
-    if schema.left_out:
-        edges = ", with their edges" if any(dag.degree[n] for n in schema.left_out) else ""
-        found.append(
-            f"Left out as identifiers, dates, or text with too many labels{edges}: "
-            f"{listed(schema.left_out)}."
-        )
-    if constant := [column.name for column in schema.columns if column.low == column.high]:
-        found.append(f"Constant, and so without any effect: {listed(constant)}.")
-    if fit.draws.size:
-        found.append(schema.note_on_empty(fit.rows))
-    for equation in fit.equations:
-        parents = equation.mechanism.parents
-        rows = fit.rows[~np.isnan(fit.rows[:, equation.parents]).any(axis=1)][:ROWS]
-        inputs = Mechanism(parents).features(rows)[:, 1:]
-        names = [parent.name for parent in parents for _ in range(parent.width)]
-        if len(rows) > len(names) and (
-            tied := dependent_columns(pd.DataFrame(inputs, None, names))
-        ):
-            found.append(
-                f"One of {listed(tied)} is a copy or a weighted sum of the others, so their "
-                f"effects on {equation.column.name!r} cannot be told apart."
-            )
-    return found
-
-
-def _pooled(equation: Equation, drawn: Fit) -> Equation:
-    states = map(drawn.completed, range(len(drawn.draws)))
-    weights = [
-        learn(equation.mechanism, equation.energy, s, s[:, equation.position]) for s in states
+    drawn = replace(bare, draws=np.array(draws))
+    equations = [
+        _pooled(e, drawn, counts[e.position]) if touched(*family) else e
+        for family, e in zip(plan, equations, strict=True)
     ]
-    return equation.with_weights(np.mean(weights, axis=0), drawn.completed())
+    return replace(drawn, equations=equations, ties=_ties(bare, equations, state))
 
 
-def _check_family(column: Column, parents: list[Column], rows: int) -> None:
-    inputs = sum(parent.width for parent in parents)
+def _ties(bare: Fit, equations: list[Equation], state: np.ndarray) -> list[Equation]:
+    """Rows in which a root was set say nothing of its ties, unless that is every row."""
+    natural = [e.position for e in equations if not e.parents and bare.counts(e.position).any()]
+    holed = np.flatnonzero(np.isnan(bare.rows).any(axis=0)).tolist()
+    return roots.ties(equations, state, bare.counts(*natural), holed)
+
+
+def _pooled(equation: Equation, drawn: Fit, counts: np.ndarray) -> Equation:
+    """Return the mean of the fits to each draw of the empty cells."""
+    fits = [equation.refitted(drawn.completed(d), counts) for d in range(len(drawn.draws))]
+    tables = zip(*(e.mechanism.intercepts for e in fits), strict=True)
+    mechanism = replace(
+        equation.mechanism,
+        weights=np.mean([e.mechanism.weights for e in fits], axis=0),
+        intercepts=[np.mean(own, axis=0) for own in tables],
+    )
+    kind = fits[0].kind.with_parameters(np.mean([e.kind.parameters for e in fits], axis=0))
+    return replace(equation, kind=kind, mechanism=mechanism)
+
+
+def _check_family(column: Column, parents: list[Column], rows: int, bare: Fit) -> None:
+    inputs = sum(parent.width for parent in Mechanism(parents).encoded)
     if rows < inputs + 2:
+        unset = " in which it was not set" if column.position in bare.intervened else ""
         raise InputError(
-            f"At least {inputs + 2} rows are needed to fit {column.name!r}, not {rows}. "
+            f"At least {inputs + 2} rows{unset} are needed to fit {column.name!r}, not {rows}. "
             "Add rows, or remove some of its parents."
         )
-    if inputs * column.width > MAX_WEIGHTS:
+    if not column.many and inputs * column.width > MAX_WEIGHTS:
         raise InputError(
             f"{column.name!r} would need {inputs * column.width:,} weights, and may have "
             f"{MAX_WEIGHTS:,}. Merge rare labels, or remove some of its parents."

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.boosting import Trees
 from ..data.splines import natural_spline
 from .columns import Column
 
-FORMS = ("linear", "polynomial", "spline", "mlp")
+FORMS = ("linear", "polynomial", "spline", "mlp", "trees")
 # Rows that go through at once, so that memory follows the table and not the features.
 CHUNK = 2**14
+# Past the data, a curve turns into the plain line over about this share of their range.
+BLEND = 0.1
 
 
 class Term(NamedTuple):
-    """A product of two parents, a power of one, or a spline. `factors` count along the parents.
+    """A product of two parents, a power of one, or a spline. `factors` count along `encoded`.
 
     Past its outer `knots` a power or a spline runs straight, so that it cannot soar off the data.
     With `within`, a parent and the index of one of its labels, it is 0 under the other labels.
@@ -50,11 +53,19 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mechanism:
-    r"""η = φ(parents) W. The features φ are 1, the inputs, the `terms`, and hidden units.
+    r"""η = φ(parents) W + trees + intercepts. φ is 1, the inputs, the `terms`, and hidden units.
 
     Attributes:
-        weights: W, (features, the energy's width).
+        parents: The variable's causes.
+        weights: W, (features, the kind's width).
+        terms: Its curves and interactions.
         layers: Each hidden layer's weights, with its constants in the last row.
+        activation: That of the hidden units.
+        trees: None, or boosted trees for each column of η.
+        trees_freedom: The degrees of freedom that the trees have spent.
+        intercepts: For each parent with `many` labels, a table, (labels, width).
+        line: The slopes of a plain regression, (inputs, width). Outside the data η follows them,
+            since all the rows fix them, and only the last few fix a curve's own last slope.
     """
 
     parents: list[Column]
@@ -62,14 +73,28 @@ class Mechanism:
     terms: list[Term] = field(default_factory=list)
     layers: list[np.ndarray] = field(default_factory=list)
     activation: str = "tanh"
+    trees: list[Trees] = field(default_factory=list)
+    trees_freedom: float = 0.0
+    intercepts: list[np.ndarray] = field(default_factory=list)
+    line: np.ndarray | None = None
 
     @property
     def form(self) -> str:
-        if self.layers:
-            return "mlp"
+        if self.trees or self.layers:
+            return "trees" if self.trees else "mlp"
         if any(term.is_spline for term in self.terms):
             return "spline"
         return "polynomial" if self.terms else "linear"
+
+    @property
+    def encoded(self) -> list[Column]:
+        """The parents that give inputs."""
+        return [parent for parent in self.parents if not parent.many]
+
+    @property
+    def grouping(self) -> list[Column]:
+        """The parents that give `intercepts`."""
+        return [parent for parent in self.parents if parent.many]
 
     @property
     def constant(self) -> float:
@@ -78,18 +103,49 @@ class Mechanism:
         line = Mechanism(self.parents).features(origin)[0]
         return float(line @ self.weights[: len(line), 0])
 
+    def inputs(self, state: np.ndarray) -> np.ndarray:
+        """Return the encoded parents side by side, (rows, inputs)."""
+        return np.hstack([state[:, :0], *(parent.inputs(state) for parent in self.encoded)])
+
     def features(self, state: np.ndarray) -> np.ndarray:
-        inputs = [parent.inputs(state) for parent in self.parents]
+        inputs = [parent.inputs(state) for parent in self.encoded]
         blocks = [np.ones((len(state), 1)), *inputs, *(t.features(inputs) for t in self.terms)]
         if self.layers:
             hidden = np.hstack(inputs)
             for layer in self.layers:
                 hidden = ACTIVATIONS[self.activation](hidden @ layer[:-1] + layer[-1])
             blocks.append(hidden)
-        return np.hstack(blocks)
+        return np.vstack([block.T for block in blocks]).T  # By columns, which is faster to fill.
+
+    def boosted(self, state: np.ndarray) -> np.ndarray | float:
+        """Return the trees' part of η."""
+        if not self.trees:
+            return 0.0
+        inputs = self.inputs(state)
+        return np.column_stack([trees(inputs) for trees in self.trees])
 
     def __call__(self, state: np.ndarray) -> np.ndarray:
-        return np.vstack([self.features(state[rows]) @ self.weights for rows in chunks(state)])
+        return np.vstack([self._predicted(state[rows]) for rows in chunks(state)])
+
+    def _predicted(self, state: np.ndarray) -> np.ndarray:
+        near = state if self.line is None else self._drawn_in(state)
+        eta = self.features(near) @ self.weights + self.boosted(near)
+        if near is not state:
+            eta += (self.inputs(state) - self.inputs(near)) @ self.line
+        for parent, table in zip(self.grouping, self.intercepts, strict=True):
+            eta += table[state[:, parent.position].astype(int)]
+        return eta
+
+    def _drawn_in(self, state: np.ndarray) -> np.ndarray:
+        """Bring numbers that lie outside the data smoothly to within `BLEND` of them."""
+        near = state
+        for parent in self.parents:
+            x, reach = state[:, parent.position], BLEND * (parent.high - parent.low)
+            if reach and not parent.labels and (x.min() < parent.low or x.max() > parent.high):
+                inside = x.clip(parent.low, parent.high)
+                near = state.copy() if near is state else near
+                near[:, parent.position] = inside + reach * np.tanh((x - inside) / reach)
+        return near
 
 
 def indicators(inputs: np.ndarray) -> np.ndarray:

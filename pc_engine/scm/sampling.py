@@ -5,21 +5,43 @@ keeps or undoes each by the same local energies: the variable's own, and its chi
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special, stats
 
 from ..errors import InputError
-from .energies import Continuous
-from .equations import Equation
+from .equations import Equation, Streams
 
 PARTICLES, BATCH = 4000, 100_000
 MAX_STAGES, SWEEPS_A_STAGE, LAST_SWEEPS = 200, 3, 10
 COOLING = (*np.geomspace(1e-3, 1, 25), *[1.0] * 15)
+# The best size of a random step in d dimensions is this over √d (Roberts et al. 1997).
+LEAP = 2.4
+
+
+class Donors(NamedTuple):
+    """Rows of the table, which give a sample its values at some `positions`, all from one row."""
+
+    positions: list[int]
+    values: np.ndarray
+    chances: np.ndarray
+
+    def give(self, state: np.ndarray, rng: np.random.Generator) -> None:
+        chosen = rng.choice(len(self.values), len(state), p=self.chances)
+        state[:, self.positions] = self.values[chosen]
 
 
 class Chain:
-    """One Markov chain for each row of a state. Variables in `do` stay put, with no error."""
+    """One Markov chain for each row of a state.
+
+    Arguments:
+        equations: The model, parents first.
+        clamped: The cells that were seen, (rows, variables).
+        rng: The source of its steps.
+        do: Variables that stay put, with no error.
+        intervened: Clamped cells that have no error either, (rows, variables).
+    """
 
     def __init__(
         self,
@@ -27,26 +49,29 @@ class Chain:
         clamped: np.ndarray,
         rng: np.random.Generator,
         do: Collection[int] = (),
+        intervened: np.ndarray | None = None,
     ) -> None:
         self.equations = [equation for equation in equations if equation.position not in do]
         self.clamped, self.rng = clamped, rng
-        # A free variable with nothing clamped below it constrains no other, and is drawn last.
-        self.counted = clamped.copy()
+        self.evidence = clamped if intervened is None else clamped & ~intervened
+        # A free variable with no evidence below it constrains no other, and is drawn last.
+        self.counted = self.evidence.copy()
         for equation in reversed(self.equations):
-            self.counted[:, equation.parents] |= self.counted[:, [equation.position]]
+            own = self.counted[:, [equation.position]]
+            self.counted[:, equation.parents] |= own & ~clamped[:, equation.parents]
         self.hidden = self.counted & ~clamped
+        self.unconstrained = ~self.counted & ~clamped
 
     def draw(self, state: np.ndarray, cells: np.ndarray) -> None:
         """Draw `cells` from their mechanisms, parents first."""
         for equation in self.equations:
             if len(rows := np.flatnonzero(cells[:, equation.position])):
-                z = self.rng.standard_normal(len(rows))
-                state[rows, equation.position] = equation.draw(state[rows], z)
+                state[rows, equation.position] = equation.draw(state[rows], self.rng)
 
     def sweep(self, state: np.ndarray, beta: float = 1.0) -> None:
         """Move each hidden cell. The energies of clamped cells count `beta` times."""
         for own in self.equations:
-            j = own.position
+            j, kind = own.position, own.kind
             if not len(rows := np.flatnonzero(self.hidden[:, j])):
                 continue
             children = [equation for equation in self.equations if j in equation.parents]
@@ -54,15 +79,14 @@ class Chain:
             x, eta = part[:, j].copy(), own.mechanism(part)
             below = _total(children, part, weights)
             # A fresh draw already follows the variable's own energy.
-            part[:, j] = own.energy.draw(eta, self.rng.standard_normal(len(rows)))
+            part[:, j] = own.confined(kind.value(eta, kind.noise(len(rows), self.rng)))
             kept = self._keeps((tried := _total(children, part, weights)) - below)
             x, below = np.where(kept, part[:, j], x), np.where(kept, tried, below)
-            if isinstance(own.energy, Continuous):
-                part[:, j] = x + self._steps(len(rows)) * own.energy.sd
-                rise = own.energy(part[:, j], eta) - own.energy(x, eta)
-                x = np.where(
-                    self._keeps(rise + _total(children, part, weights) - below), part[:, j], x
-                )
+            if (spread := kind.spread(eta)) is not None:
+                part[:, j] = _stepped(own, x, self._steps(len(rows)) * spread)[0]
+                rise = kind.energy(part[:, j], eta) - kind.energy(x, eta)
+                rise += _total(children, part, weights) - below
+                x = np.where(self._keeps(rise), part[:, j], x)
             state[rows, j] = x
 
     def leap(self, state: np.ndarray, beta: float) -> None:
@@ -70,17 +94,30 @@ class Chain:
 
         All rows must have the same clamped values.
         """
-        continuous = [e.position for e in self.equations if isinstance(e.energy, Continuous)]
-        if moved := [j for j in continuous if self.hidden[0, j]]:
-            one, other = self.rng.integers(len(state), size=(2, len(state)))
-            tried, weights = state.copy(), self._weights(slice(None), beta)
-            step = (state[one] - state[other])[:, moved] * self.rng.random((len(state), 1))
-            tried[:, moved] += step * 2.4 / np.sqrt(len(moved))
-            rise = _total(self.equations, tried, weights) - _total(self.equations, state, weights)
-            np.copyto(state, tried, where=self._keeps(rise)[:, None])
+        moved = [e for e in self.equations if e.kind.exact and self.hidden[0, e.position]]
+        if not moved:
+            return
+        one, other = self.rng.integers(len(state), size=(2, len(state)))
+        size = self.rng.random(len(state)) * LEAP / np.sqrt(len(moved))
+        tried, possible = state.copy(), np.ones(len(state), bool)
+        for equation in moved:
+            x = state[:, equation.position]
+            tried[:, equation.position], own = _stepped(equation, x, size * (x[one] - x[other]))
+            possible &= own
+        self._try(state, np.where(possible[:, None], tried, state), beta)
+
+    def swap(self, state: np.ndarray, beta: float, donors: Donors) -> None:
+        """Offer each row another donor's values."""
+        donors.give(tried := state.copy(), self.rng)
+        self._try(state, tried, beta)
+
+    def _try(self, state: np.ndarray, tried: np.ndarray, beta: float) -> None:
+        weights = self._weights(slice(None), beta)
+        rise = _total(self.equations, tried, weights) - _total(self.equations, state, weights)
+        np.copyto(state, tried, where=self._keeps(rise)[:, None])
 
     def _weights(self, rows: np.ndarray | slice, beta: float) -> np.ndarray:
-        return beta * self.clamped[rows] + self.hidden[rows]
+        return beta * self.evidence[rows] + self.hidden[rows]
 
     def _steps(self, count: int) -> np.ndarray:
         """Steps of many sizes, since children may pin a variable far tighter than its noise."""
@@ -88,6 +125,18 @@ class Chain:
 
     def _keeps(self, rise: np.ndarray) -> np.ndarray:
         return rise < self.rng.standard_exponential(len(rise))
+
+
+def _stepped(equation: Equation, x: np.ndarray, step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return x after the step where the variable can take that value, and where it can."""
+    column = equation.column
+    tried = x + (step.round() if column.whole else step)
+    possible = column.nearest(equation.confined(tried)) == tried
+    if not column.whole:  # A bound holds a mass, which a step cannot weigh against a density.
+        possible &= ~column.at_a_bound(x)
+    if equation.kind.logarithmic:
+        possible &= (x > 0) & (tried > 0)
+    return np.where(possible, tried, x), possible
 
 
 def _total(equations: Sequence[Equation], state: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -101,30 +150,37 @@ def sample(
     given: Mapping[int, np.ndarray],
     do: Mapping[int, np.ndarray],
     rng: np.random.Generator,
+    donors: Donors | None = None,
 ) -> np.ndarray:
     """Draw rows from the world in which `do` was done and `given` was then seen."""
-    z = rng.standard_normal((rows, len(equations)))
-    state, known = np.zeros(z.shape, order="F"), {*given, *do}
+    state, streams = np.zeros((rows, len(equations)), order="F"), Streams(rng)
     for position, value in {**given, **do}.items():
         state[:, position] = value
+    outside = {*do, *(donors.positions if donors else ())}
     clamped = np.isin(np.arange(len(equations)), list(given))[None]
-    hidden = [j for j in np.flatnonzero(Chain(equations, clamped, rng, do).hidden) if j not in do]
+    hidden = set(np.flatnonzero(Chain(equations, clamped, rng, outside).hidden)).difference(do)
+    if donors and hidden.isdisjoint(donors.positions):
+        donors.give(state, rng)
+        donors = None
     if hidden:
         particles = np.repeat(state[:1], max(rows, PARTICLES), axis=0)
-        chain = Chain(equations, np.repeat(clamped, len(particles), axis=0), rng, do)
-        state[:, hidden] = rng.permutation(_tempered(chain, particles))[:rows, hidden]
+        chain = Chain(equations, np.repeat(clamped, len(particles), axis=0), rng, outside)
+        found = [*hidden.union(donors.positions if donors else ())]
+        state[:, found] = rng.permutation(_tempered(chain, particles, donors))[:rows, found]
     for equation in equations:
-        if equation.position not in known and equation.position not in hidden:
-            state[:, equation.position] = equation.draw(state, z[:, equation.position])
+        if equation.position not in {*given, *outside, *hidden}:
+            state[:, equation.position] = equation.draw(state, streams.of(equation.column))
     return state
 
 
-def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
+def _tempered(chain: Chain, state: np.ndarray, donors: Donors | None) -> np.ndarray:
     """Sequential Monte Carlo: let the evidence in by stages, so that each mode gets its share."""
+    if donors:
+        donors.give(state, chain.rng)
     chain.draw(state, chain.hidden)
     beta = 0.0
     for _ in range(MAX_STAGES):
-        evidence = _total(chain.equations, state, chain.clamped)
+        evidence = _total(chain.equations, state, chain.evidence)
         if not np.isfinite(evidence).all():
             break
         beta += (step := _longest_step(evidence, 1 - beta))
@@ -133,6 +189,8 @@ def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
         for _ in range(LAST_SWEEPS if (done := beta > 1 - 1e-12) else SWEEPS_A_STAGE):
             chain.sweep(state, beta)
             chain.leap(state, beta)
+            if donors:
+                chain.swap(state, beta, donors)
         if done:
             return state
     raise InputError("The model cannot reach the values in `given`. Choose some nearer the data.")
@@ -160,9 +218,9 @@ def guessed(
         chain.draw(state, ~chain.clamped)
         for beta in COOLING:
             chain.sweep(state, beta)
-        chain.draw(state, ~chain.counted)
-        for equation in equations:
-            drawn = state[:, equation.position].reshape(draws, len(rows))
-            guess = stats.mode(drawn).mode if equation.column.labels else drawn.mean(axis=0)
-            whole[rows, equation.position] = guess
+        chain.draw(state, chain.unconstrained)
+        for column in (equation.column for equation in equations):
+            drawn = state[:, column.position].reshape(draws, len(rows))
+            guess = stats.mode(drawn).mode if column.labels else column.nearest(drawn.mean(axis=0))
+            whole[rows, column.position] = guess
     return np.where(np.isnan(facts), whole, facts)

@@ -7,14 +7,18 @@ from typing import Any, Self
 import networkx as nx
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype
 
+from ..data.codes import CODE_NAME, has_no_order
 from ..data.tables import Table, as_frame, check_frame
-from ..data.variables import Variables
 from ..errors import InputError, check_names, listed
 from .columns import Column
+from .declaring import MAX_LABELS, CannotModel, Declared, category, column_of
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 200, 50_000_000
+# Codes are numbered nearly without gaps: they fill at least this share of their range.
+DENSE = 0.5
+# Whether codes have an order is tested on at most this many rows.
+ORDER_ROWS = 100_000
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -36,25 +40,40 @@ def named_columns(table: Table, dag: nx.DiGraph) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Schema:
-    """The `columns` of a model, and the names of the graph's nodes that were `left_out`."""
+    """The variables of a model.
+
+    Attributes:
+        columns: Those that it has.
+        reasons: For each node of the graph that it cannot have, why, and the way out.
+        remarks: For each column whose kind is a guess that matters, what was guessed.
+    """
 
     columns: list[Column]
-    left_out: list[Hashable] = field(default_factory=list)
+    reasons: dict[Hashable, str] = field(default_factory=dict)
+    remarks: dict[Hashable, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> Self:
-        variables, columns = Variables.of(table), list[Column]()
-        for name in table.columns.drop(variables.left_out):
-            values = table[name]
-            if name in variables.levels or is_bool_dtype(values):
-                column = Column.of_labels(name, len(columns), _labels(values))
-            else:
-                numbers = Column(name, 0, 0, 0).encode(values)
-                column = Column.of_numbers(name, len(columns), numbers[~np.isnan(numbers)])
-            columns.append(column)
+    def of(cls, table: pd.DataFrame, dag: nx.DiGraph, kinds: Mapping[Hashable, Declared]) -> Self:
+        """Give each column the kind in `kinds`, or else the one that its values show."""
+        columns, reasons, remarks = list[Column](), {}, {}
+        for name, cells in table.items():
+            try:
+                columns.append(column_of(name, len(columns), cells, kinds.get(name)))
+            except CannotModel as reason:
+                reasons[name] = str(reason)
         if not columns:
-            raise InputError(f"No column is left to model. {' '.join(variables.notes)}")
-        return cls(columns, variables.left_out)
+            name, why = next(iter(reasons.items()))
+            raise InputError(f"No column is left to model. Take {name!r}: {why}")
+        for column in [column for column in columns if column.name not in kinds]:
+            children = [child for child in columns if dag.has_edge(column.name, child.name)]
+            coded, remark = _as_codes(column, children, table)
+            columns[column.position] = coded
+            remarks |= {column.name: remark} if remark else {}
+        return cls(columns, reasons, remarks)
+
+    @property
+    def left_out(self) -> list[Hashable]:
+        return list(self.reasons)
 
     @property
     def names(self) -> pd.Index:
@@ -62,7 +81,7 @@ class Schema:
 
     def __getitem__(self, name: Hashable) -> Column:
         if name in self.left_out:
-            raise InputError(f"{name!r} is an identifier, a date or free text, and was left out.")
+            raise InputError(f"{name!r} was left out. {self.reasons[name]}")
         check_names([name], self.names, "variable")
         return self.columns[self.names.get_loc(name)]
 
@@ -102,12 +121,30 @@ class Schema:
         return f"{empty.sum()} empty cell(s) in {where} were drawn from the rest of their rows."
 
 
-def _labels(values: pd.Series) -> list[Any]:
-    """Return a category's labels: in its own order if it has one, and else sorted."""
-    distinct = values.dropna().drop_duplicates()
-    if not isinstance(values.dtype, pd.CategoricalDtype):
-        distinct = distinct.sort_values(key=lambda labels: labels.astype(str))
+def _as_codes(column: Column, children: list[Column], table: pd.DataFrame) -> tuple[Column, str]:
+    """Return whole numbers as a category if their name or a child says so, and a remark."""
+    name = column.name
+    if not (column.is_number and column.whole and (children or CODE_NAME.search(str(name)))):
+        return column, ""
+    codes = column.encode(table[name])
+    values = pd.Series(codes).dropna()
+    if (labels := values.nunique()) > min(MAX_LABELS, len(values) / 2):
+        return column, ""
+    some = slice(None, None, -(-len(table) // ORDER_ROWS))
+    if CODE_NAME.search(str(name)):
+        sign = "its name says so"
     else:
-        distinct = distinct.sort_values()
-    labels = [x if isinstance(x, str | int | float) else str(x) for x in distinct.tolist()]
-    return list({str(label): label for label in labels if str(label).strip()}.values())
+        responses = {c.name: c.encode(table[c.name].iloc[some]) for c in children}
+        rough = [child for child, y in responses.items() if has_no_order(codes[some], y)]
+        if not rough:
+            return column, ""
+        sign = f"{rough[0]!r} differs between its values in no order"
+        if labels < DENSE * (column.high - column.low):
+            return column, (
+                f"{name!r} is fitted as a quantity, but {sign}. If they are codes, pass "
+                f"kinds={{{name!r}: 'category'}}. If they mark groups of rows, fit with `cluster`."
+            )
+    return category(name, column.position, values), (
+        f"The numbers in {name!r} are taken for the codes of {labels:,} labels, since {sign}. If "
+        f"it is a quantity, pass kinds={{{name!r}: 'continuous'}}."
+    )

@@ -4,8 +4,8 @@ import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ...devices import check_device, is_cpu
-from ...errors import InputError, check_count
+from ....devices import check_device, is_cpu
+from ....errors import InputError, check_count
 
 # The widths of the hidden layers (Salvatori et al. 2024, App. C).
 HIDDEN = {"linear": (), "mlp": (16, 16), "auto": (16, 16)}

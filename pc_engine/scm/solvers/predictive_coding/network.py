@@ -1,16 +1,16 @@
 """A structural causal model as a predictive-coding graph. Variables are columns, by position."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from ...pcgraph.graph import PCGraph
-from ..columns import Column
-from ..energies import Continuous
-from ..equations import Equation
-from ..mechanisms import Mechanism
+from ....pcgraph.graph import PCGraph
+from ...columns import Column
+from ...equations import Equation
+from ...kinds import Continuous
+from ...mechanisms import Mechanism
 from .layers import Layers
 
 
@@ -48,5 +48,22 @@ class Network:
         stacked = np.vstack([np.full((1, 1), mean), unused, last]) * column.scale
         stacked[0] += column.centre
         mechanism = Mechanism(parents, stacked, layers=hidden, activation="elu")
-        energy = Continuous(finest=1e-6 * column.scale or 1e-12)
-        return Equation(column, mechanism, energy.fitted(rows[:, j], mechanism(rows)))
+        kind = Continuous(column).fitted(rows[:, j], mechanism(rows), np.ones(len(rows)))
+        return Equation(kind, mechanism)
+
+    @classmethod
+    def of(cls, equations: Sequence[Equation]) -> Self:
+        """The inverse of `equation`: one model in float64, with the weights of a whole fit."""
+        equations = sorted(equations, key=lambda equation: equation.position)
+        layers = max((equation.mechanism.layers for equation in equations), key=len)
+        network = cls([e.parents for e in equations], [layer.shape[1] for layer in layers], [0])
+        network.graph.double()
+        for equation in equations:
+            column, mechanism = equation.column, equation.mechanism
+            mean = (mechanism.weights[0, 0] - column.centre) / (column.scale or 1)
+            network.graph.bias(network.exogenous[column.position])[:] = mean
+            if equation.parents:
+                own = network.layers[column.position]
+                last = mechanism.weights[-own.weights[-1].shape[1] :] / (column.scale or 1)
+                own.assign(mechanism.layers, last)
+        return network

@@ -6,7 +6,7 @@
 import numpy as np
 from scipy import stats
 
-from .mechanisms import Term
+from ...mechanisms import Term
 
 KNOTS, STEPS = 6, 6
 NUDGE = 1e-4

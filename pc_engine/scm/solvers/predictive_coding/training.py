@@ -11,11 +11,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ...data.tables import complete_rows, numeric_table
-from ...errors import InputError
-from ..columns import Column
-from ..fitting import Fit, families
-from ..schema import Schema
+from ....data.tables import complete_rows, numeric_table
+from ....errors import InputError
+from ...columns import Column
+from ...fitting import Fit, families
+from ...schema import Schema
 from .network import Network
 from .recipes import Training
 

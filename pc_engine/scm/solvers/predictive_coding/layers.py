@@ -45,3 +45,11 @@ class Layers(nn.Module):
         *weights, last = (w[member].numpy(force=True).astype(float) for w in self.weights)
         biases = (bias[member].numpy(force=True) for bias in self.biases)
         return [np.vstack(layer) for layer in zip(weights, biases, strict=True)], last
+
+    @torch.no_grad()
+    def assign(self, hidden: Sequence[np.ndarray], last: np.ndarray) -> None:
+        """The inverse of `arrays`, for every member."""
+        for weight, own in zip(self.weights, [*(h[:-1] for h in hidden), last], strict=True):
+            weight.copy_(torch.tensor(own))
+        for bias, layer in zip(self.biases, hidden, strict=True):
+            bias.copy_(torch.tensor(layer[-1]))

@@ -6,30 +6,45 @@ from itertools import combinations
 from math import prod
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from .columns import Column
-from .mechanisms import Term, indicators
+from ...columns import FEW_VALUES, Column
+from ...mechanisms import Term, indicators
 from .single_index import single_index
 
 KNOTS = (4, 6, 9, 14)
-MAX_FEATURES = 1000
+# A search costs the square of its features. If there are more than the first number, each term is
+# tested alone, and the best are kept up to the second.
+MAX_FEATURES, SCREENED_FEATURES = 600, 200
 ROWS_PER_FEATURE = 4
 # The chance that a step of the search takes a term that does nothing.
 LEVEL = 0.02
 
 
 class Dictionary:
-    """Every term that a mechanism might use, with its features in the rows of `state`."""
+    """Every term that a mechanism might use, with its features in the rows of `state`.
 
-    def __init__(self, parents: Sequence[Column], state: np.ndarray) -> None:
+    Arguments:
+        parents: Those that give inputs.
+        state: The rows.
+        errors: What a line leaves in them, (rows, width).
+    """
+
+    def __init__(self, parents: Sequence[Column], state: np.ndarray, errors: np.ndarray) -> None:
         self.inputs = inputs = [parent.inputs(state) for parent in parents]
         self.line = np.hstack([np.ones((len(state), 1)), *inputs])
+        sizes = {term: _size(term, parents) for term in _terms(parents, inputs)}
+        terms, room = [term for term in sizes if sizes[term] <= MAX_FEATURES], MAX_FEATURES
+        if sum(sizes[term] for term in terms) > room:
+            terms.sort(key=lambda term: -_promise(term, inputs, errors))
+            room = max(SCREENED_FEATURES, sizes[terms[0]])
         self.places, blocks, size = dict[Term, np.ndarray](), [self.line[:, :0]], 0
-        for term in _terms(parents, inputs):
-            if size + prod(parents[j].width for j in term.factors) <= MAX_FEATURES:
+        for term in terms:
+            if size + sizes[term] <= room:
                 blocks.append(term.features(inputs))
-                self.places[term] = np.arange(size, size := size + blocks[-1].shape[1])
+                self.places[term] = np.arange(size, size := size + sizes[term])
+        # Terms that were screened out have been tested too.
+        self.level = LEVEL * max(1, len(self.places)) / max(1, len(terms))
         self.curves = np.hstack(blocks)
         # For each category, the terms that give every other parent a slope under each label.
         self.slopes = {
@@ -37,9 +52,6 @@ class Dictionary:
             for j, parent in enumerate(parents)
             if parent.labels and (terms := [term for term in self.places if j in term.factors])
         }
-
-    def features(self, terms: Sequence[Term]) -> np.ndarray:
-        return np.hstack([self.line, *(term.features(self.inputs) for term in terms)])
 
     def propose(
         self, rows: np.ndarray, errors: np.ndarray, curvature: np.ndarray, x: np.ndarray | None
@@ -89,6 +101,7 @@ class _Search:
             for x in (curves, errors[rows] / root[rows])
         )
         self.places, self.spare = dictionary.places, len(line) - line.shape[1]
+        self.level = dictionary.level
         self.gram, self.cross = curves.T @ curves + np.diag(slack), curves.T @ errors
         self.squares = np.square(errors).sum(axis=0)
         self.room, self.floor = self.spare // ROWS_PER_FEATURE, 1e-10 * self.squares + 1e-300
@@ -99,7 +112,7 @@ class _Search:
         left = np.maximum(self.squares - np.array([self._gain(p) for p in places]), self.floor)
         sizes, freedom = np.array([len(p) for p in places]), max(1, len(self.squares) - 1)
         ratios = self.spare * np.log(np.maximum(self.squares, self.floor) / left).mean(axis=1)
-        critical = stats.chi2.isf(LEVEL / len(groups), sizes * freedom)
+        critical = special.chdtri(sizes * freedom, self.level / len(groups))
         return np.where(sizes <= self.room, ratios * freedom - critical, 0)
 
     def grow(self, terms: list[Term]) -> list[Term]:
@@ -126,12 +139,32 @@ class _Search:
 def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
     terms = []
     for j in (j for j, parent in enumerate(parents) if not parent.labels):
-        distinct = len(np.unique(inputs[j]))
+        distinct = len(values := np.unique(inputs[j]))
         ends = float(inputs[j].min()), float(inputs[j].max())
         terms += [Term((j,) * power, ends) for power in (2, 3) if power < distinct]
         for count in (count for count in KNOTS if count <= distinct):
             knots = np.unique(np.quantile(inputs[j], np.linspace(0.02, 0.98, count)))
             if len(knots) > 2 and np.diff(knots).min() > 1e-6:
                 terms.append(Term((j,), tuple(knots.tolist())))
+        if 2 < distinct <= FEW_VALUES and np.diff(values).min() > 1e-6:
+            terms.append(Term((j,), tuple(values.tolist())))  # Any function of a few values.
     pairs = combinations(range(len(parents)), 2)
-    return terms + sorted(map(Term, pairs), key=lambda t: prod(parents[j].width for j in t.factors))
+    return terms + sorted(map(Term, pairs), key=lambda term: _size(term, parents))
+
+
+def _size(term: Term, parents: Sequence[Column]) -> int:
+    """Return the number of its features."""
+    return len(term.knots) - 2 if term.is_spline else prod(parents[j].width for j in term.factors)
+
+
+def _promise(term: Term, inputs: list[np.ndarray], errors: np.ndarray) -> float:
+    """Return the score statistic of the term alone, less what AIC charges for it."""
+    features = term.features(inputs)
+    features = features - features.mean(axis=0)
+    if term.knots:
+        own = inputs[term.factors[0]] - inputs[term.factors[0]].mean()
+        features -= own * (own.T @ features) / (own.T @ own)
+    cross = features.T @ errors
+    gram = features.T @ features + 1e-6 * np.eye(len(cross))
+    gains = (cross * np.linalg.solve(gram, cross)).sum(axis=0)
+    return float((gains / (np.einsum("ik,ik->k", errors, errors) / len(errors) + 1e-300)).sum()) - 2 * cross.size

@@ -1,0 +1,63 @@
+"""Whole numbers that are labels, and labels that mark rows as belonging together."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from scipy import stats
+
+from .splines import natural_spline
+
+# Such as "site_id", "storeID", "zip" or "product code".
+CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|fips)$)|[a-z](I[Dd]|Code)$")
+# Names of the units that a study measures more than once, or samples whole.
+UNIT_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|cluster|psu)$|^(patient|subject|participant|respondent|household|village)"
+    r"[\W_]?(no|nr|num|number|code|name)?$)|[a-z]I[Dd]$"
+)
+# Fewer units than this are groups to adjust for. Fewer codes than this fit a curve with a knot each.
+FEWEST_UNITS = 10
+# A curve through the codes has at most this many knots.
+KNOTS = 8
+# Codes have no order if such a curve misses this share of the variance between them, at this level.
+ROUGH, LEVEL = 0.3, 1e-4
+
+
+def has_no_order(codes: np.ndarray, response: np.ndarray) -> bool:
+    """Whether `response` differs between the `codes` in a way that no smooth curve in them does.
+
+    It is the lack-of-fit F test, on ranks. Both arrays are (rows,), with NaN in empty cells.
+    """
+    present = ~np.isnan(codes) & ~np.isnan(response)
+    distinct, places, sizes = np.unique(codes[present], return_inverse=True, return_counts=True)
+    spare = len(places) - len(distinct)
+    if len(distinct) < FEWEST_UNITS or spare < len(distinct):
+        return False
+    ranks = stats.rankdata(response[present])
+    means = np.bincount(places, ranks) / sizes
+    pure = np.square(ranks - means[places]).sum() / spare + 1e-9
+    knots = np.quantile(distinct, np.linspace(0, 1, min(KNOTS, len(distinct) // 2)))
+    curve = np.column_stack([np.ones(len(means)), distinct - knots[0], natural_spline(distinct, knots)])
+    root = np.sqrt(sizes)
+    fitted = curve @ np.linalg.lstsq(curve * root[:, None], means * root)[0]
+    freedom = len(distinct) - len(knots)
+    missed = sizes @ np.square(means - fitted) / freedom
+    between = sizes @ np.square(means - ranks.mean()) / (len(distinct) - 1)
+    rough = missed - pure > ROUGH * (between - pure)
+    return bool(rough and stats.f.sf(missed / pure, freedom, spare) < LEVEL)
+
+
+def repeated_identifiers(table: pd.DataFrame) -> dict[Hashable, int]:
+    """Return the columns that are named like a unit and repeat, with their numbers of values."""
+    found = {}
+    for name, column in table.items():
+        if not UNIT_NAME.search(str(name)):
+            continue
+        values = column.dropna()
+        values = values if is_numeric_dtype(values) else values.astype(str)
+        whole = not is_numeric_dtype(values) or (values.astype(float) % 1 == 0).all()
+        if whole and FEWEST_UNITS <= (units := values.nunique()) < len(values):
+            found[name] = units
+    return found

@@ -1,0 +1,87 @@
+"""Dates, typed or in text, as days since 1970, and back.
+
+A column's *style* says how it is written: a `strftime` format for text, or `TYPED` and a time zone.
+"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+from pandas.tseries.api import guess_datetime_format
+
+from ..errors import InputError
+
+TYPED, ISO = "typed:", "ISO8601"
+EPOCH, DAY = pd.Timestamp(0, unit="s", tz="UTC"), pd.Timedelta(days=1)
+MILLISECONDS_A_DAY = 86_400_000
+# Formats are guessed from this many cells, and then tried on all.
+GUESSED_CELLS = 20
+# pandas guesses no format with a year of two digits.
+SHORT_YEARS = [
+    mark.join(parts)
+    for mark in "/-. "
+    for parts in (("%d", "%m", "%y"), ("%m", "%d", "%y"), ("%d", "%b", "%y"))
+]
+
+
+def style_of(values: pd.Series) -> str:
+    """Return the style of a column without empty cells. Refuse text that reads in two ways."""
+    if (kind := infer_dtype(values.astype(object).head(GUESSED_CELLS))) != "string":
+        if kind not in ("datetime64", "datetime", "date", "period"):
+            raise InputError("It holds no dates. Turn it into numbers.")
+        return f"{TYPED}{getattr(values.dtype, 'tz', None) or ''}"
+    texts = pd.Series(values.astype(str).str.strip().unique())
+    with warnings.catch_warnings(action="ignore"):  # It warns when the text overrules `dayfirst`.
+        guesses = {
+            guess_datetime_format(text, dayfirst=dayfirst and not text[:4].isdigit())
+            for text in texts.head(GUESSED_CELLS)
+            for dayfirst in (False, True)
+        }
+    styles = [*sorted(filter(None, guesses)), *SHORT_YEARS, ISO]
+    readings = {
+        style: days
+        for style in styles
+        if not np.isnan(_parsed(texts.head(GUESSED_CELLS), style)).any()
+        and not np.isnan(days := _parsed(texts, style)).any()
+    }
+    if not readings:
+        raise InputError("Its dates are not all written in one way. Write them as 2024-01-31.")
+    first, *others = readings
+    if any((readings[other] != readings[first]).any() for other in others):
+        raise InputError("Its dates could start with the day or the month. Write them as 2024-01-31.")
+    return first
+
+
+def as_days(values: pd.Series, style: str) -> np.ndarray:
+    """Return NaN for what is no date. Typed dates and ISO text are read under any style."""
+    zone = style.removeprefix(TYPED) if style.startswith(TYPED) else ""
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.to_timestamp()
+    if values.dtype.kind == "M" and (getattr(values.dtype, "tz", None) or not zone):
+        return _parsed(values, None)
+    texts = values.astype(str).str.strip()
+    days = _parsed(texts, ISO)
+    if zone:  # A time that names no zone is in the column's.
+        naive = texts.mask(texts.str.contains(r":\d\d(?:\.\d+)?\s*(?:Z|[-+]\d\d:?\d*)$"))
+        local = pd.to_datetime(naive, format=ISO, errors="coerce").dt.tz_localize(zone, "NaT", "NaT")
+        return np.where(naive.isna(), days, _parsed(local, None))
+    if style.startswith(TYPED):
+        return days
+    own = _parsed(texts, style)
+    return np.where(np.isnan(own), days, own)
+
+
+def as_dates(days: np.ndarray, style: str) -> Any:
+    """The inverse of `as_days`, to the millisecond. It returns a pandas array."""
+    ticks = (days * MILLISECONDS_A_DAY).round().astype("datetime64[ms]")
+    times = pd.DatetimeIndex(ticks).as_unit("us").tz_localize("UTC")
+    if style.startswith(TYPED):
+        return times.tz_convert(style.removeprefix(TYPED) or None).array
+    return times.strftime("%Y-%m-%d %H:%M:%S" if style == ISO else style).array
+
+
+def _parsed(values: pd.Series, style: str | None) -> np.ndarray:
+    times = pd.to_datetime(values, format=style, errors="coerce", utc=True)
+    return ((times - EPOCH) / DAY).to_numpy(float, na_value=np.nan)

@@ -1,0 +1,150 @@
+"""From a user's column, and what they said of its kind, to a `Column`."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from ..data import dates
+from ..data.tables import without_blanks
+from ..data.variables import ALWAYS_CATEGORIES, Variables, is_identifier, is_numeric, is_time
+from ..errors import InputError, check_names, listed
+from .columns import MOST_INDICATORS, Column
+from .kinds import KINDS
+
+# A kind's name, or an ordinal variable's labels from the least to the greatest.
+Declared: TypeAlias = str | Sequence[Any]
+
+MAX_LABELS = 10_000
+# These only say that the values are labels in no order. Their number then decides the class.
+CATEGORY = ("category", "categorical", "many labels")
+# Labels that carry their own order: one letter, or a number first.
+SELF_ORDERED = re.compile(r"(?P<letter>[^\W\d_])$|[(\[]?(?P<number>-?\d+(\.\d+)?)")
+
+
+class CannotModel(InputError):
+    """The column cannot be a variable. The message says why, and the way out."""
+
+
+def checked_kinds(kinds: object, nodes: Sequence[Hashable]) -> dict[Hashable, Declared]:
+    if not isinstance(kinds := {} if kinds is None else kinds, Mapping):
+        raise InputError("Write kinds as a dictionary, such as {'village': 'category'}.")
+    check_names(kinds, nodes, "variable")
+    named = [kind for kind in kinds.values() if not isinstance(kind, list | tuple)]
+    check_names(map(str, named), ["category", *KINDS], "kind")
+    return {name: kind if isinstance(kind, str) else list(kind) for name, kind in kinds.items()}
+
+
+def column_of(name: Hashable, position: int, cells: pd.Series, kind: Declared | None) -> Column:
+    """Raise `CannotModel` if no kind was declared, and none is safe to assume."""
+    values = without_blanks(cells).dropna()
+    if values.empty:
+        raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
+    if kind is None:
+        return _found(name, position, values)
+    try:
+        column = _declared(name, position, values, kind)
+    except InputError as error:
+        raise InputError(f"{name!r} cannot be of the kind {kind!r}. {error}") from None
+    if column.declared and not KINDS[column.declared].allows(column):
+        others = listed(other for other, own in KINDS.items() if own.allows(column))
+        raise InputError(f"{name!r} cannot be of the kind {kind!r}. Its values allow {others}.")
+    return column
+
+
+def category(name: Hashable, position: int, values: pd.Series) -> Column:
+    """Its labels are in their own order if they have one, and else sorted."""
+    distinct = values.dropna().drop_duplicates()
+    if len(distinct) > MAX_LABELS:
+        raise CannotModel(
+            f"It has {len(distinct):,} labels, and may have {MAX_LABELS:,}. Merge rare labels."
+        )
+    if isinstance(values.dtype, pd.CategoricalDtype) or is_numeric_dtype(values):
+        distinct = distinct.sort_values()
+    else:
+        distinct = distinct.sort_values(key=lambda labels: labels.astype(str))
+    if distinct.dtype.kind == "f" and (distinct % 1 == 0).all() and distinct.abs().max() < 2**53:
+        distinct = distinct.astype(int)
+    labels = [x if isinstance(x, str | int | float) else str(x) for x in distinct.tolist()]
+    column = Column.of_labels(name, position, list({str(label): label for label in labels}.values()))
+    return replace(column, ordered=bool(getattr(values.dtype, "ordered", False)))
+
+
+def _found(name: Hashable, position: int, values: pd.Series) -> Column:
+    if is_time(values):
+        try:
+            return _dated(name, position, values)
+        except InputError as error:
+            raise CannotModel(str(error)) from None
+    if is_identifier(name, values):
+        raise CannotModel(
+            "It is an identifier, with another value in every row. If it stands for time, pass "
+            f"kinds={{{name!r}: 'continuous'}}."
+        )
+    if is_numeric(values) and not is_bool_dtype(values):
+        return Column.of_numbers(name, position, _numbers(name, values))
+    if values.astype(str).nunique() > max(ALWAYS_CATEGORIES, len(values) / 2):
+        raise CannotModel(
+            "It is an identifier or free text, with more labels than half its rows. Merge them, or "
+            f"pass kinds={{{name!r}: 'category'}}."
+        )
+    return category(name, position, values)
+
+
+def _declared(name: Hashable, position: int, values: pd.Series, kind: Declared) -> Column:
+    if not isinstance(kind, str):
+        return _ordered(category(name, position, values), kind)
+    if kind in (*CATEGORY, "binary"):
+        column = category(name, position, values)
+        return replace(column, ordered=False, declared="binary" if kind == "binary" else None)
+    if kind == "date":
+        return _dated(name, position, values)
+    if kind == "ordinal" and (not is_numeric(values) or is_bool_dtype(values)):
+        column = category(name, position, values)
+        typed = isinstance(values.dtype, pd.CategoricalDtype) and column.ordered
+        return _ordered(column, column.labels if typed else _in_their_own_order(column.labels))
+    numbers = _numbers(name, values)
+    column = Column.of_numbers(name, position, numbers, two_are_labels=kind == "ordinal")
+    if kind == "ordinal":
+        grid = [] if column.labels else np.unique(numbers)[: MOST_INDICATORS + 1].tolist()
+        return replace(column, grid=grid, declared=None if column.labels else kind)
+    if kind == "bounded" and column.floor is None and column.ceiling is None:
+        column = replace(column, floor=column.low, ceiling=column.high)
+    return replace(column, grid=[], declared=kind)
+
+
+def _numbers(name: Hashable, values: pd.Series) -> np.ndarray:
+    """Refuse a stray word or an infinite cell, by its row."""
+    return Variables(used=[name]).numbers(values.to_frame(name)).to_numpy()[:, 0]
+
+
+def _dated(name: Hashable, position: int, values: pd.Series) -> Column:
+    style = dates.style_of(values)
+    if np.isnan(days := dates.as_days(values, style)).any():
+        raise InputError(f"{values[np.isnan(days)].iloc[0]!r} is no date. Correct or empty it.")
+    return Column.of_days(name, position, days, style)
+
+
+def _ordered(column: Column, order: Sequence[Any]) -> Column:
+    places = {str(label): place for place, label in enumerate(order)}
+    if unknown := [label for label in column.labels if str(label) not in places]:
+        raise InputError(f"The order lacks {listed(unknown)}.")
+    labels = sorted(column.labels, key=lambda label: places[str(label)])
+    return replace(column, labels=labels, ordered=True, declared="ordinal" if labels[2:] else None)
+
+
+def _in_their_own_order(labels: list[Any]) -> list[Any]:
+    found = [SELF_ORDERED.match(str(label)) for label in labels]
+    if len(labels) < 3 or all(match and match["letter"] for match in found):
+        return labels
+    numbers = [float(match["number"]) for match in found if match and match["number"]]
+    if len(set(numbers)) < len(labels):
+        raise InputError(
+            f"Its labels do not show their order. Give them from least to greatest in place of "
+            f"'ordinal', as a list: {listed(labels)}."
+        )
+    return [labels[place] for place in np.argsort(numbers)]

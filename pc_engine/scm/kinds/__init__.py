@@ -1,0 +1,32 @@
+"""One class for each kind of variable. To add a kind, write its file and list it here."""
+
+from .base import Kind
+from .binary import Binary
+from .bounded import Bounded
+from .category import Category
+from .continuous import Continuous
+from .count import Count
+from .date import Date
+from .many_labels import ManyLabels
+from .mostly_zero import MostlyZero
+from .ordinal import Ordinal
+from .skewed import Skewed
+
+__all__ = ["KINDS", "Binary", "Continuous", "Kind"]
+
+# Of two kinds that suit a column and predict it equally well, the earlier one is chosen.
+KINDS: dict[str, type[Kind]] = {
+    kind.name: kind
+    for kind in (
+        Date,
+        Continuous,
+        Count,
+        Bounded,
+        Skewed,
+        MostlyZero,
+        Binary,
+        Ordinal,
+        Category,
+        ManyLabels,
+    )
+}

@@ -1,0 +1,71 @@
+"""What was done to a table, and what in it could make an answer wrong."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from ..data.anomalies import odd_cells
+from ..data.codes import repeated_identifiers
+from ..data.tables import dependent_columns
+from ..errors import listed
+from .fitting import Fit, Note
+from .kinds.many_labels import MOST_GROUPS
+
+# Dependent parents are sought in at most this many rows.
+ROWS = 10_000
+
+
+def notes(dag: nx.DiGraph, fit: Fit, table: pd.DataFrame) -> list[Note]:
+    """`table` is the user's, with the columns that the graph does not name."""
+    return [*_on_columns(dag, fit), *_on_cells(fit), *_on_parents(fit), *_on_rows(fit, table)]
+
+
+def _on_columns(dag: nx.DiGraph, fit: Fit) -> Iterator[Note]:
+    schema = fit.schema
+    for name in schema.left_out:
+        edges = " Effects that need it are refused." if dag.degree[name] else ""
+        yield Note(f"Left out {name!r}. {schema.reasons[name]}{edges}", (name,))
+    for name, remark in schema.remarks.items():
+        yield Note(remark, (name,))
+    if constant := [column.name for column in schema.columns if column.low == column.high]:
+        yield Note(f"Constant, and so without any effect: {listed(constant)}.", (*constant,))
+    for equation in fit.equations:
+        if equation.column.many and equation.kind.width == MOST_GROUPS:
+            name = equation.column.name
+            text = f"The causes of {name!r} choose only among {MOST_GROUPS} groups of its labels."
+            yield Note(text, (name,))
+
+
+def _on_cells(fit: Fit) -> Iterator[Note]:
+    for column in fit.schema.columns:
+        if column.is_number:
+            for text in odd_cells(column.name, fit.rows[:, column.position])[1]:
+                yield Note(text, (column.name,))
+    if fit.draws.size:
+        holed = fit.schema.names[np.isnan(fit.rows).any(axis=0)]
+        yield Note(fit.schema.note_on_empty(fit.rows), (*holed,))
+
+
+def _on_parents(fit: Fit) -> Iterator[Note]:
+    for equation in (equation for equation in fit.equations if len(equation.parents) > 1):
+        whole = np.flatnonzero(~np.isnan(fit.rows[:, equation.parents]).any(axis=1))
+        inputs = equation.mechanism.inputs(fit.rows[whole[:ROWS]])
+        names = [p.name for p in equation.mechanism.encoded for _ in range(p.width)]
+        if len(inputs) > len(names) and (tied := dependent_columns(pd.DataFrame(inputs, None, names))):
+            yield Note(
+                f"One of {listed(tied)} is a copy or a weighted sum of the others, so their "
+                f"effects on {equation.column.name!r} cannot be told apart.",
+                (*tied,),
+            )
+
+
+def _on_rows(fit: Fit, table: pd.DataFrame) -> Iterator[Note]:
+    if fit.clusters is None:
+        for name, labels in repeated_identifiers(table).items():
+            yield Note(
+                f"{name!r} looks like an identifier, and its {labels:,} values repeat. If rows "
+                f"that share one are alike, an interval may be too narrow: fit with "
+                f"cluster={name!r}."
+            )

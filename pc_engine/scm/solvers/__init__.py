@@ -1,0 +1,1 @@
+"""The two ways to an energy's minimum: regression, and predictive coding."""

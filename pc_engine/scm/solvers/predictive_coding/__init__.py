@@ -1,0 +1,1 @@
+"""The solver that trains and answers by relaxation on a `PCGraph`. Only it needs torch."""

@@ -1,0 +1,85 @@
+"""Abduction and prediction by relaxation (Salvatori et al. 2024, §3.1)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+
+from ...equations import Equation, Streams, descendants
+from ...mechanisms import chunks
+from .network import Network
+
+# Relaxation ends when no gradient is larger than this, in the units of training.
+TOLERANCE = 1e-8
+# Each free node of these queries has a curvature of 1, so a step halves its distance to the end.
+RATE, MOST_STEPS = 0.5, 200
+
+
+class Relaxation:
+    """Answers queries on the `PCGraph` of a trained model. States are in the table's units."""
+
+    def __init__(self, equations: Sequence[Equation]) -> None:
+        self.equations, self.network = equations, Network.of(equations)
+        self.in_order = sorted(equations, key=lambda equation: equation.position)
+        self.centres = np.array([e.column.centre for e in self.in_order])
+        self.scales = np.array([e.column.scale for e in self.in_order])
+
+    def noise(self, facts: np.ndarray) -> np.ndarray:
+        """Return each row's u, with a line's constant counted as part of it."""
+        shifts = [e.mechanism.constant - e.mechanism.weights[0, 0] for e in self.in_order]
+        noise = np.vstack([self._abduced(facts[rows]) for rows in chunks(facts)])
+        return noise * self.scales + self.centres + shifts
+
+    def counterfactual(self, facts: np.ndarray, do: Mapping[int, np.ndarray]) -> np.ndarray:
+        """Abduce, act and predict. A cell keeps its last digit unless a cause of it was changed."""
+        noise = np.vstack([self._abduced(facts[rows]) for rows in chunks(facts)])
+        moved = np.zeros(facts.shape, bool)
+        for position, value in do.items():
+            below = [position, *descendants(self.equations, [position], do)]
+            moved[:, below] |= (facts[:, position] != value)[:, None]
+        return np.where(moved, self._predicted(noise, do), facts)
+
+    def sample(
+        self, rows: int, do: Mapping[int, np.ndarray], rng: np.random.Generator
+    ) -> np.ndarray:
+        """Draw each u from its fitted distribution, act and predict."""
+        streams = Streams(rng)
+        noise = np.column_stack(
+            [
+                e.mechanism.weights[0, 0] + e.kind.noise(rows, streams.of(e.column))
+                for e in self.in_order
+            ]
+        )
+        return self._predicted(self._standardised(noise), do)
+
+    def _abduced(self, facts: np.ndarray) -> np.ndarray:
+        """Clamp every x, drop the errors of u, and let u relax."""
+        x, u = self.network.observed, self.network.exogenous
+        given = {x: torch.tensor(self._standardised(facts))}
+        relaxed = self.network.graph.relax(
+            given, steps=MOST_STEPS, rate=RATE, flat=u, tolerance=TOLERANCE
+        )
+        return torch.cat([relaxed[node] for node in u], dim=1).numpy()
+
+    def _predicted(self, noise: np.ndarray, do: Mapping[int, np.ndarray]) -> np.ndarray:
+        """Clamp every u, intervene, and let the other x relax."""
+        x, u = self.network.observed, self.network.exogenous
+        state = np.zeros(noise.shape)
+        for position, value in do.items():
+            state[:, position] = value
+        for rows in chunks(state):
+            acts = torch.tensor(self._standardised(state[rows]))
+            relaxed = self.network.graph.relax(
+                {u: torch.tensor(noise[rows])},
+                {x[position]: acts[:, position] for position in do},
+                steps=MOST_STEPS,
+                rate=RATE,
+                tolerance=TOLERANCE,
+                method="errors",
+            )
+            for j in set(range(len(x))).difference(do):
+                state[rows, j] = relaxed[x[j]][:, 0].numpy() * self.scales[j] + self.centres[j]
+        return state
+
+    def _standardised(self, state: np.ndarray) -> np.ndarray:
+        return (state - self.centres) / np.where(self.scales > 0, self.scales, np.inf)

@@ -1,0 +1,1 @@
+"""The default solver: each mechanism is a regression, whose form held-out rows choose."""

@@ -1,0 +1,190 @@
+"""Choose a variable's kind and the form of its mechanism, on held-out rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...columns import Column
+from ...equations import Equation
+from ...kinds import KINDS, Continuous, Kind
+from ...mechanisms import Mechanism, Term
+from .flexible import with_hidden_units, with_trees
+from .learning import learn
+from .terms import Dictionary
+
+FOLDS = 4
+# The choice is made on at most this many rows, and on fewer if each has many labels to predict.
+ROWS, FEWEST_ROWS = 10_000, 2500
+# Trees and hidden units are tried from this many rows on.
+FLEXIBLE_ROWS = 200
+# Each label needs trees of its own, so they are tried for at most this many.
+WIDEST_TREES = 5
+# By how many standard errors a later kind must win, and by how many trees or hidden units must.
+KIND_MARGIN, FLEXIBLE_MARGIN = 1.0, 2.0
+# Rows are sampled label by label if a parent's labels would have fewer rows than this.
+ROWS_PER_LABEL = 20
+
+
+class Candidate(NamedTuple):
+    """A mechanism, with each row's prediction η when that row was held out."""
+
+    kind: Kind
+    mechanism: Mechanism
+    eta: np.ndarray
+    alone: bool = False  # Whether its trees start from a constant.
+
+    def energies(self, x: np.ndarray, shaped: bool = False) -> np.ndarray:
+        """Size the noise on the held-out rows, or a close fit would pay dearly for one far row."""
+        kind = self.kind.fitted(x, self.eta, ones := np.ones(len(x)))
+        return (kind.shaped(x, self.eta, ones) if shaped else kind).energy(x, self.eta)
+
+
+def choose(
+    column: Column,
+    parents: list[Column],
+    state: np.ndarray,
+    form: str,
+    seed: int,
+    counts: np.ndarray | None = None,
+) -> Equation:
+    """Return the fitted equation.
+
+    Arguments:
+        column: The variable.
+        parents: Its causes.
+        state: The rows, with no empty cell.
+        form: One of `FORMS`, or `auto` to let them compete.
+        seed: Fixes which rows are held out.
+        counts: The rows' weights. The choice ignores all but zeros, and the final fit uses them.
+    """
+    counts = np.ones(len(state)) if counts is None else counts
+    if not counts.all():
+        state, counts = state[counts > 0], counts[counts > 0]
+    kinds, plain = _kinds(column, parents, state, form), Mechanism(parents)
+    rows = _sampled(state, plain, max(kind.width for kind in kinds), seed)
+    x, curved = rows[:, column.position], "linear" if not plain.encoded else form
+    best = _simplest([_best_form(kind, plain, rows, curved) for kind in kinds], x)
+    flexible = None if curved == "linear" else _flexible(best, rows, curved, seed)
+    kind, mechanism, eta, alone = flexible or best
+    scored = x[::FOLDS] if flexible else x
+    explained = kind.fitted(scored, eta, np.ones(len(eta))).explained(scored, eta) if parents else None
+    if mechanism.trees:
+        mechanism = with_trees(kind, mechanism, state, counts, alone)
+    if mechanism.form != "linear":
+        line = learn(kind, plain, state, counts)[1].weights[1:]
+        mechanism = replace(mechanism, line=line)
+    equation = Equation(kind, mechanism, explained, within_data=not parents)
+    return equation.refitted(state, counts).shaped(state, counts)
+
+
+def _kinds(column: Column, parents: list[Column], state: np.ndarray, form: str) -> list[Kind]:
+    """Return the kinds that compete. Whoever asks for a line does not mean one in logarithms."""
+    x = state[:, column.position]
+    allowed = [kind for kind in KINDS.values() if kind.allows(column)]
+    if column.declared is not None:
+        suited = [KINDS[column.declared]]
+    else:
+        suited = [kind for kind in allowed if kind.suits(column, x)]
+        suited = [kind for kind in suited if form != "linear" or not kind.logarithmic]
+    return [kind.of(column, parents, state) for kind in suited or allowed[:1]]
+
+
+def _sampled(state: np.ndarray, mechanism: Mechanism, width: int, seed: int) -> np.ndarray:
+    """Return the rows on which to choose, in an order that deals them evenly into the folds."""
+    rng, most = np.random.default_rng(seed), max(FEWEST_ROWS, min(ROWS, 2 * ROWS // width))
+    order = rng.permutation(len(state))
+    for parent in mechanism.grouping[:1]:
+        if len(parent.labels) * ROWS_PER_LABEL > min(most, len(state)):
+            places = rng.permutation(len(parent.labels))[state[order, parent.position].astype(int)]
+            order = order[places.argsort(kind="stable")]
+    return np.asfortranarray(state[order[:most]])
+
+
+def _simplest(candidates: Sequence[Candidate], x: np.ndarray) -> Candidate:
+    """Return the first that no other beats by the margin (the one-standard-error rule)."""
+    if len(candidates) == 1:
+        return candidates[0]
+    energies = [candidate.energies(x, shaped=True) for candidate in candidates]
+    least = min(energies, key=np.mean)
+    pairs = zip(candidates, energies, strict=True)
+    return next(candidate for candidate, own in pairs if not _wins(own - least, KIND_MARGIN))
+
+
+def _wins(gains: np.ndarray, margin: float) -> bool:
+    return bool(gains.mean() > margin * gains.std() / np.sqrt(len(gains)))
+
+
+def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Candidate:
+    """Cross-validate each smooth form. Its terms are chosen afresh in each fold."""
+    x = rows[:, kind.column.position]
+    kind, line = learn(kind, plain, rows)
+    proposed: dict[str, list[Term]] = {"linear": []}
+    if form != "linear":
+        dictionary = Dictionary(plain.encoded, rows, kind.errors(x, line(rows)))
+        proposed = _proposed(dictionary, kind, line, rows, np.ones(len(x), bool))
+    if form in proposed:
+        forms = [form]
+    else:  # Of forms with the same terms, the simplest.
+        forms = list({tuple(proposed[name]): name for name in reversed(proposed)}.values())[::-1]
+    etas: dict[str, np.ndarray] = defaultdict(lambda: np.empty((len(x), kind.width)))
+    parameters = defaultdict(list)
+    for fold in range(min(FOLDS, len(x))):
+        held = np.arange(len(x)) % FOLDS == fold
+        straight = learn(kind, plain, seen := rows[~held])
+        terms = proposed if forms == ["linear"] else _proposed(dictionary, *straight, rows, ~held)
+        for name in forms:
+            curved = replace(plain, terms=terms[name])
+            own, mechanism = learn(kind, curved, seen) if terms[name] else straight
+            etas[name][held] = mechanism(rows[held])
+            parameters[name].append(own.parameters)
+    candidates = [
+        Candidate(
+            kind.with_parameters(np.mean(parameters[name], axis=0)),
+            replace(plain, terms=proposed[name]),
+            etas[name],
+        )
+        for name in forms
+    ]
+    return min(candidates, key=lambda candidate: candidate.energies(x).mean())
+
+
+def _proposed(
+    dictionary: Dictionary, kind: Kind, line: Mechanism, rows: np.ndarray, seen: np.ndarray
+) -> dict[str, list[Term]]:
+    x, eta = rows[:, kind.column.position], line(rows)
+    additive = kind.latent(x) if isinstance(kind, Continuous) and not line.grouping else None
+    errors, curvature = kind.errors(x, eta), kind.curvature(x, eta)
+    return dictionary.propose(seen, errors, curvature / curvature.mean(), additive)
+
+
+def _flexible(best: Candidate, rows: np.ndarray, form: str, seed: int) -> Candidate | None:
+    """Return trees or hidden units if they win. They are slow, so only one fold is held out."""
+    kind, plain = best.kind, Mechanism(best.mechanism.parents)
+    if form not in ("mlp", "trees") and (form != "auto" or len(rows) < FLEXIBLE_ROWS):
+        return None
+    held = np.arange(len(rows)) % FOLDS == 0
+    x, seen = rows[held, kind.column.position], rows[~held]
+    smooth, rivals = best._replace(eta=best.eta[held]).energies(x), list[Candidate]()
+
+    def enter(mechanism: Mechanism, alone: bool = False) -> np.ndarray:
+        own, fitted = learn(kind, mechanism, seen)
+        rivals.append(Candidate(own, mechanism, fitted(rows[held]), alone))
+        return smooth - rivals[-1].energies(x)
+
+    curved = best.mechanism.form != "linear"
+    if form == "trees" or (form == "auto" and kind.width <= WIDEST_TREES):
+        on_top = with_trees(kind, best.mechanism, seen, ones := np.ones(len(seen)))
+        if form == "trees" or any(len(trees.columns) for trees in on_top.trees):
+            curved |= bool(enter(on_top).mean() > 0)
+        if form == "trees" or curved:  # Steps are found more cleanly with no curve beneath them.
+            enter(with_trees(kind, plain, seen, ones, alone=True), alone=True)
+    # Splines already give any curve in one input.
+    if form == "mlp" or (form == "auto" and curved and len(plain.encoded) > 1):
+        enter(with_hidden_units(kind, plain, seen, seed))
+    if not rivals:
+        return None
+    winner = min(rivals, key=lambda rival: rival.energies(x).mean())
+    return winner if form != "auto" or _wins(smooth - winner.energies(x), FLEXIBLE_MARGIN) else None
