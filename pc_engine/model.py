@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
 import numpy as np
@@ -15,12 +16,15 @@ from .effects.estimates import Effect
 from .errors import InputError, check_count, check_names, listed
 from .graphs.hidden import without_hidden_causes
 from .graphs.sources import GraphLike, as_graph
-from .scm import answers, checks, equations, fitting, sampling, storage
-from .scm.energies import Continuous
+from .scm import answers, checks, equations, explaining, fitting, notes, storage
+from .scm.declaring import checked_kinds
 from .scm.fitting import Fit
 from .scm.mechanisms import FORMS
 from .scm.schema import Schema, check_size, named_columns
-from .scm.trained.recipes import RECIPES, Training
+from .scm.solvers.predictive_coding.recipes import RECIPES, Training
+
+if TYPE_CHECKING:
+    from .scm.solvers.predictive_coding.queries import Relaxation
 
 
 class CausalModel:
@@ -32,10 +36,14 @@ class CausalModel:
     Arguments:
         graph: A result of `discover`, a networkx graph over the table's columns, or the path of a
             dagitty, DOT, GML, GraphML, Tetrad or CSV file. A hidden common cause is refused.
-        mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline` or `mlp`. `auto` chooses
-            one for each variable, on held-out rows.
+        kinds: The kinds of some variables, such as `{"village": "category"}`: `continuous`,
+            `count`, `bounded`, `skewed`, `mostly zero`, `date`, `binary`, `category` or `ordinal`,
+            or a list of an ordinal's labels in their order. The values decide the others.
+        mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline`, `mlp` or `trees`. `auto`
+            chooses one for each variable, on held-out rows.
         recipe: `default` takes any table. `paper` (App. C) and `annealed` train a linear map or an
-            MLP by relaxation, and take complete rows of numbers with Gaussian noise.
+            MLP by relaxation, answer by relaxation, and take complete rows of numbers with Gaussian
+            noise.
         epochs: The length of that training. With the default recipe, it selects `annealed`.
         seed: Fixes the fit, and the sequence of samples that follows it.
         device: Where torch does that training, such as `cpu` or `cuda`.
@@ -45,6 +53,7 @@ class CausalModel:
         self,
         graph: GraphLike,
         *,
+        kinds: Mapping[Any, Any] | None = None,
         mechanism: str = "auto",
         recipe: str = "default",
         epochs: int | None = None,
@@ -57,6 +66,9 @@ class CausalModel:
         check_count("seed", seed, least=0)
         self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
         self._training = Training.of(recipe, mechanism, epochs, device)
+        self._kinds = checked_kinds(kinds)
+        if self._kinds and self._training is not None:
+            raise InputError("Only the default recipe, with no epochs, takes kinds.")
         self._seed = int(seed)
         # Training hands over a function, so that an epoch that nobody queries builds no fit.
         self._result: Fit | Callable[[], Fit] | None = None
@@ -86,23 +98,24 @@ class CausalModel:
         first, seeds = models[0], [model._seed for model in models]
         if len({(model._training, frozenset(model._dag.edges)) for model in models}) > 1:
             raise InputError("Models fitted together need the same graph and settings.")
-        frames = [named_columns(frame, first._dag) for frame in frames]
         epochs: Iterable[Any]
         if first._training is None:
             epochs = [
                 [model._fitted_to(frame) for model, frame in zip(models, frames, strict=True)]
             ]
         else:
-            from .scm.trained.training import train
+            from .scm.solvers.predictive_coding.training import train
 
-            epochs = train(first._dag, frames, first._training, seeds)
+            named = [named_columns(frame, first._dag) for frame in frames]
+            epochs = train(first._dag, named, first._training, seeds)
         for epoch, results in enumerate(epochs, 1):
             for model, result in zip(models, results, strict=True):
                 model._set_fit(result)
             if callback is not None:
                 callback(epoch)
-        for model in models:
-            model._set_fit(model._fit)
+        for model, frame in zip(models, frames, strict=True):
+            model._set_fit(replace(model._fit, notes=notes.notes(model._dag, model._fit, frame)))
+            _warn([note.text for note in model._fit.notes if model._training is None], depth=4)
 
     def sample(
         self,
@@ -124,10 +137,13 @@ class CausalModel:
         done = schema.settings(do, "do", None if seen else pd.RangeIndex(rows))
         if both := seen.keys() & done.keys():
             raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
-        _warn(schema.cautions(seen | done))
-        state = sampling.sample(self._fit.equations, rows, seen, done, self._generator(seed))
-        bounded = self._training is None
-        return answers.drawn_table(self._fit, state, {*seen, *done}, bounded)
+        _warn(schema.cautions(seen | done) + notes.on_left_out(self._dag, schema, {*seen, *done}))
+        # Relaxation ends at a mode, so rows that meet a condition are always sampled.
+        if self._training is None or seen:
+            state = self._fit.sample(rows, seen, done, self._generator(seed))
+        else:
+            state = self._relaxation().sample(rows, done, self._generator(seed))
+        return answers.drawn_table(schema, state)
 
     def counterfactual(
         self, table: Table, do: Mapping[Any, Any], *, seed: int | None = None
@@ -135,14 +151,38 @@ class CausalModel:
         """Return what each row would have been under `do`: abduction, action, prediction.
 
         A value in `do` is one for all rows, or one for each. A row does not determine the noise of
-        a category or a count, so their answers are draws.
+        a label, a whole number or a value at a bound, so their answers are draws.
         """
         frame, fit = self._frame(table), self._fit
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
-        _warn(fit.schema.cautions(done))
+        _warn(fit.schema.cautions(done) + notes.on_left_out(self._dag, fit.schema, done))
         rng = self._generator(self._seed if seed is None else seed)
-        state = equations.counterfactual(fit.equations, self._completed(facts, rng), done, rng)
-        return answers.changed_table(fit, frame, facts, state, done, rng)
+        if self._training is None:
+            state = equations.counterfactual(fit.equations, self._completed(facts, rng), done, rng)
+        else:
+            state = self._relaxation().counterfactual(self._completed(facts, rng), done)
+        return answers.changed_table(fit.schema, frame, facts, state)
+
+    def explain(self, table: Table, target: Hashable, *, seed: int | None = None) -> pd.DataFrame:
+        """Return each ancestor's share of why `target` is unusual in each row. Shares sum to 1.
+
+        The column of `target` itself is what its causes leave unexplained. An ancestor that only
+        passed on what reached it gets nothing, and nor does one that pushed the other way.
+
+        Arguments:
+            table: The rows to explain.
+            target: The variable whose value, or label, is in question.
+            seed: Fixes the draws from which the shares are estimated.
+
+        Example:
+            model.explain(table.nlargest(3, "recovery"), "recovery").idxmax(axis=1)
+        """
+        fit, frame, column = self._fit, as_frame(table), self._fit.schema[target]
+        _warn(notes.on_left_out(self._dag, fit.schema, [column.position]))
+        rng = self._generator(self._seed if seed is None else seed)
+        facts = self._completed(fit.schema.encode(frame), rng)
+        shares = explaining.shares(fit.equations, facts, column.position, rng)
+        return pd.DataFrame({fit.schema.names[j]: shares[j] for j in sorted(shares)}, frame.index)
 
     def effect(
         self,
@@ -166,6 +206,7 @@ class CausalModel:
                 it is the last.
         """
         fit, given = self._fit, {} if given is None else given
+        fit.require_rows("effect")
         if not isinstance(given, Mapping):
             raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
         analysis = Analysis(fit, self._graph, self._mechanism, self._seed)
@@ -183,8 +224,7 @@ class CausalModel:
         check_count("draws", draws)
         fit, rng = self._fit, self._generator(self._seed if seed is None else seed)
         facts = fit.schema.encode(frame := as_frame(table))
-        state = sampling.guessed(fit.equations, facts, draws, rng)
-        return answers.changed_table(fit, frame, facts, state, (), None)
+        return answers.changed_table(fit.schema, frame, facts, fit.guessed(facts, draws, rng))
 
     def check(self) -> checks.Checks:
         """Return each mechanism's held-out fit, and the independences that the data deny."""
@@ -193,30 +233,48 @@ class CausalModel:
     def abduce(self, table: Table) -> pd.DataFrame:
         """Return each row's noise u: exactly for a line, and up to a constant for a curve.
 
-        For a count or a category it is the error of the prediction.
+        For a skewed amount it is on the scale of logarithms. Where noise does not add, as for a
+        label or a count, it is the error of the prediction.
         """
-        return self._by_variable(table, equations.Equation.noise)
+        if self._training is None:
+            return self._by_variable(table, equations.Equation.noise)
+        fit, frame = self._fit, as_frame(table)
+        facts = self._completed(fit.schema.encode(frame), self._generator(self._seed))
+        return pd.DataFrame(self._relaxation().noise(facts), frame.index, fit.schema.names)
 
     def energy(self, table: Table) -> pd.Series:
-        """Return each variable's mean energy: ½ error² in the recipe's units, or else −log p."""
+        """Return each variable's mean energy, which is high where its parents fail to explain it.
 
-        def energy(equation: equations.Equation, state: np.ndarray) -> np.ndarray:
-            if not isinstance(equation.energy, Continuous):
-                return equation(state)
-            return np.square(equation.errors(state)[:, 0] / (equation.column.scale or 1)) / 2
+        For a number it is ½ error², in deviations of its noise, and for a label or a count −log p.
+        A trained model keeps the units of its training.
+        """
 
-        return self._by_variable(table, energy).mean()
+        def trained(equation: equations.Equation, state: np.ndarray) -> np.ndarray:
+            error = state[:, equation.position] - equation.expected(state)[:, 0]
+            return np.square(error / (equation.column.scale or 1)) / 2
+
+        measure = equations.Equation.surprise if self._training is None else trained
+        return self._by_variable(table, measure).mean()
 
     @property
     def noise_(self) -> pd.DataFrame:
         """The `mean` and `sd` of each variable's noise in the training rows."""
         fit = self._fit
+        fit.require_rows("noise_")
         noise = np.array([fit.equation(c).noise(fit.completed()) for c in fit.schema.columns])
         return pd.DataFrame({"mean": noise.mean(axis=1), "sd": noise.std(axis=1)}, fit.schema.names)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model for `load`. The file holds the training rows, which `effect` needs."""
-        storage.write(path, self._fit, self._graph, self._options | {"seed": self._seed})
+    def save(self, path: str | PathLike[str], *, rows: bool = True) -> None:
+        """Write the model for `load`.
+
+        Arguments:
+            path: The file.
+            rows: Whether it holds the training rows. Without them, `effect`, `mediation`, `check`
+                and `noise_` are refused, and roots that go together are drawn from lines in each
+                other. It still holds every label, and each column's least and greatest value.
+        """
+        options = self._options | {"seed": self._seed, "kinds": self._kinds}
+        storage.write(path, self._fit, self._graph, options, rows)
 
     @property
     def _fit(self) -> Fit:
@@ -236,13 +294,18 @@ class CausalModel:
 
     def _set_fit(self, result: Fit | Callable[[], Fit]) -> None:
         self._result, self._rng = result, np.random.default_rng(self._seed)
+        self._relaxed: Relaxation | None = None
+
+    def _relaxation(self) -> "Relaxation":
+        from .scm.solvers.predictive_coding.queries import Relaxation
+
+        fit = self._fit
+        self._relaxed = self._relaxed or Relaxation(fit.equations)
+        return self._relaxed
 
     def _fitted_to(self, table: pd.DataFrame) -> Fit:
-        schema = Schema.of(table)
-        rows = schema.encode(table)
-        fit = fitting.fit(self._dag, schema, rows, self._mechanism, self._seed)
-        _warn(fitting.notes(self._dag, fit), depth=6)
-        return fit
+        schema = Schema.of(named_columns(table, self._dag), self._dag, self._kinds)
+        return fitting.fit(self._dag, schema, schema.encode(table), self._mechanism, self._seed)
 
     def _generator(self, seed: int | None) -> np.random.Generator:
         if seed is None:
@@ -259,7 +322,7 @@ class CausalModel:
         if not np.isnan(facts).any():
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
-        return sampling.guessed(self._fit.equations, facts, 1, rng)
+        return self._fit.guessed(facts, 1, rng)
 
     def _by_variable(
         self, table: Table, measure: Callable[[equations.Equation, np.ndarray], np.ndarray]

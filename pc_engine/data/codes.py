@@ -17,7 +17,7 @@ UNIT_NAME = re.compile(
     r"(?i:(^|[\W_])(id|cluster|psu)$|^(patient|subject|participant|respondent|household|village)"
     r"[\W_]?(no|nr|num|number|code|name)?$)|[a-z]I[Dd]$"
 )
-# Fewer units than this are groups to adjust for. Fewer codes than this fit a curve with a knot each.
+# Fewer units are groups to adjust for, and fewer codes fit a curve with a knot at each.
 FEWEST_UNITS = 10
 # A curve through the codes has at most this many knots.
 KNOTS = 8
@@ -39,7 +39,9 @@ def has_no_order(codes: np.ndarray, response: np.ndarray) -> bool:
     means = np.bincount(places, ranks) / sizes
     pure = np.square(ranks - means[places]).sum() / spare + 1e-9
     knots = np.quantile(distinct, np.linspace(0, 1, min(KNOTS, len(distinct) // 2)))
-    curve = np.column_stack([np.ones(len(means)), distinct - knots[0], natural_spline(distinct, knots)])
+    curve = np.column_stack(
+        [np.ones(len(means)), distinct - knots[0], natural_spline(distinct, knots)]
+    )
     root = np.sqrt(sizes)
     fitted = curve @ np.linalg.lstsq(curve * root[:, None], means * root)[0]
     freedom = len(distinct) - len(knots)

@@ -50,7 +50,9 @@ def style_of(values: pd.Series) -> str:
         raise InputError("Its dates are not all written in one way. Write them as 2024-01-31.")
     first, *others = readings
     if any((readings[other] != readings[first]).any() for other in others):
-        raise InputError("Its dates could start with the day or the month. Write them as 2024-01-31.")
+        raise InputError(
+            "Its dates could start with the day or the month. Write them as 2024-01-31."
+        )
     return first
 
 
@@ -65,7 +67,9 @@ def as_days(values: pd.Series, style: str) -> np.ndarray:
     days = _parsed(texts, ISO)
     if zone:  # A time that names no zone is in the column's.
         naive = texts.mask(texts.str.contains(r":\d\d(?:\.\d+)?\s*(?:Z|[-+]\d\d:?\d*)$"))
-        local = pd.to_datetime(naive, format=ISO, errors="coerce").dt.tz_localize(zone, "NaT", "NaT")
+        local = pd.to_datetime(naive, format=ISO, errors="coerce").dt.tz_localize(
+            zone, "NaT", "NaT"
+        )
         return np.where(naive.isna(), days, _parsed(local, None))
     if style.startswith(TYPED):
         return days

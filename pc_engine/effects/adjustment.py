@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..scm.columns import Column
 from ..scm.equations import Equation
 from ..scm.fitting import Fit
-from ..scm.selection import ROWS, choose
+from ..scm.solvers.regression.selection import ROWS, choose
 from .alternatives import MAX_OPEN
 from .estimates import Contrast
 

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import stats
 
 from ..scm.columns import Column
-from ..scm.energies import Continuous
 from ..scm.equations import Equation, counterfactual
 from ..scm.fitting import Fit
 from .expert import Question
@@ -104,7 +103,7 @@ class Contrast:
         if not path:
             return np.zeros(len(facts))
         *mediators, outcome = path
-        exact = all(isinstance(equation.energy, Continuous) for equation in mediators)
+        exact = all(equation.kind.exact for equation in mediators)
         repeated = facts if exact else np.tile(facts, (-(-draws // len(facts)), 1))
         control, treated = (
             outcome.expected(
@@ -143,7 +142,7 @@ class Contrast:
         if self.treatment.labels and fewest < FEWEST_WITH_LABEL:
             return [f"Only {fewest} row(s) have one of the two values: the interval is too narrow."]
         eta = equation.mechanism(facts)
-        rare = [equation.energy.rare(np.full(len(facts), value), eta) for value in self.values]
+        rare = [equation.kind.rare(np.full(len(facts), value), eta) for value in self.values]
         if not equation.parents or (share := np.any(rare, axis=0).mean()) <= OUT_OF_REACH:
             return []
         return [

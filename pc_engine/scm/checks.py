@@ -97,7 +97,7 @@ def _dependences(
 
 
 def _between_labels(errors: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
-    """Return the largest adjusted correlation ratio of the errors' ranks, and its p by an F test."""
+    """Return the largest adjusted correlation ratio of the errors' ranks, and its F test's p."""
     ranks, labels = stats.rankdata(errors, axis=0), len(np.unique(codes))
     if not 1 < labels < len(codes):
         return 0.0, 1.0

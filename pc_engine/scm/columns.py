@@ -41,7 +41,7 @@ class Column:
         whole: Whether answers are whole numbers.
         grid: The only numbers that it takes, if they are few and have gaps.
         ordered: Whether its labels are in an order that means something.
-        dates: If it holds dates, how they are written, as `data.dates` has it. Its numbers are days.
+        dates: If it holds dates, their style in `data.dates`. Its numbers are then days.
         declared: The name of its kind, if the user gave one.
     """
 
@@ -76,7 +76,9 @@ class Column:
         return cls(name, position, 0, len(labels) - 1, labels=labels)
 
     @classmethod
-    def of_numbers(cls, name: Hashable, position: int, values: np.ndarray, two_are_labels: bool = True) -> Self:
+    def of_numbers(
+        cls, name: Hashable, position: int, values: np.ndarray, two_are_labels: bool = True
+    ) -> Self:
         distinct, counts = np.unique(values, return_counts=True)
         whole = bool((distinct % 1 == 0).all() and np.abs(distinct).max() < 2**53)
         if len(distinct) == 2 and two_are_labels:

@@ -30,10 +30,9 @@ class CannotModel(InputError):
     """The column cannot be a variable. The message says why, and the way out."""
 
 
-def checked_kinds(kinds: object, nodes: Sequence[Hashable]) -> dict[Hashable, Declared]:
+def checked_kinds(kinds: object) -> dict[Hashable, Declared]:
     if not isinstance(kinds := {} if kinds is None else kinds, Mapping):
         raise InputError("Write kinds as a dictionary, such as {'village': 'category'}.")
-    check_names(kinds, nodes, "variable")
     named = [kind for kind in kinds.values() if not isinstance(kind, list | tuple)]
     check_names(map(str, named), ["category", *KINDS], "kind")
     return {name: kind if isinstance(kind, str) else list(kind) for name, kind in kinds.items()}
@@ -70,7 +69,9 @@ def category(name: Hashable, position: int, values: pd.Series) -> Column:
     if distinct.dtype.kind == "f" and (distinct % 1 == 0).all() and distinct.abs().max() < 2**53:
         distinct = distinct.astype(int)
     labels = [x if isinstance(x, str | int | float) else str(x) for x in distinct.tolist()]
-    column = Column.of_labels(name, position, list({str(label): label for label in labels}.values()))
+    column = Column.of_labels(
+        name, position, list({str(label): label for label in labels}.values())
+    )
     return replace(column, ordered=bool(getattr(values.dtype, "ordered", False)))
 
 

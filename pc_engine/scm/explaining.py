@@ -36,7 +36,7 @@ def shares(
 
 
 def _pushes(players: Sequence[Equation], facts: np.ndarray, streams: Streams) -> np.ndarray:
-    """Return by how much each noise moves the last player, or its label's chance, (players, rows)."""
+    """Return how far each noise moves the target, or its label's chance, (players, rows)."""
     target, facts = players[-1], np.asfortranarray(np.repeat(facts, DRAWS, axis=0))
     rngs, count = [streams.of(e.column) for e in players], len(facts) // DRAWS
     shuffler, pushes = np.random.default_rng(streams.key), np.zeros((len(players), count))

@@ -1,4 +1,4 @@
-"""A fitted model, and the default recipe: fit every equation, with empty cells as free variables."""
+"""A fitted model, and the default recipe, in which empty cells are free variables."""
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace

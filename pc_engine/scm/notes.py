@@ -1,6 +1,6 @@
 """What was done to a table, and what in it could make an answer wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import networkx as nx
 import numpy as np
@@ -12,6 +12,7 @@ from ..data.tables import dependent_columns
 from ..errors import listed
 from .fitting import Fit, Note
 from .kinds.many_labels import MOST_GROUPS
+from .schema import Schema
 
 # Dependent parents are sought in at most this many rows.
 ROWS = 10_000
@@ -20,6 +21,16 @@ ROWS = 10_000
 def notes(dag: nx.DiGraph, fit: Fit, table: pd.DataFrame) -> list[Note]:
     """`table` is the user's, with the columns that the graph does not name."""
     return [*_on_columns(dag, fit), *_on_cells(fit), *_on_parents(fit), *_on_rows(fit, table)]
+
+
+def on_left_out(dag: nx.DiGraph, schema: Schema, positions: Collection[int]) -> list[str]:
+    """Return a note on each left-out column that edges join to one of these variables."""
+    names, edges = set(schema.names[list(positions)]), dag.to_undirected(as_view=True)
+    return [
+        f"The answer ignores {name!r} and its edges, and may be wrong. {schema.reasons[name]}"
+        for name in schema.left_out
+        if not names.isdisjoint(nx.node_connected_component(edges, name))
+    ]
 
 
 def _on_columns(dag: nx.DiGraph, fit: Fit) -> Iterator[Note]:
@@ -53,7 +64,9 @@ def _on_parents(fit: Fit) -> Iterator[Note]:
         whole = np.flatnonzero(~np.isnan(fit.rows[:, equation.parents]).any(axis=1))
         inputs = equation.mechanism.inputs(fit.rows[whole[:ROWS]])
         names = [p.name for p in equation.mechanism.encoded for _ in range(p.width)]
-        if len(inputs) > len(names) and (tied := dependent_columns(pd.DataFrame(inputs, None, names))):
+        if len(inputs) > len(names) and (
+            tied := dependent_columns(pd.DataFrame(inputs, None, names))
+        ):
             yield Note(
                 f"One of {listed(tied)} is a copy or a weighted sum of the others, so their "
                 f"effects on {equation.column.name!r} cannot be told apart.",

@@ -55,6 +55,7 @@ class Schema:
     @classmethod
     def of(cls, table: pd.DataFrame, dag: nx.DiGraph, kinds: Mapping[Hashable, Declared]) -> Self:
         """Give each column the kind in `kinds`, or else the one that its values show."""
+        check_names(kinds, table.columns, "variable")
         columns, reasons, remarks = list[Column](), {}, {}
         for name, cells in table.items():
             try:

@@ -3,43 +3,80 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
+from ..data.boosting import NODES, Trees
 from ..errors import InputError
 from ..files import naming, replacing
 from ..graphs.graph import CausalGraph, Edge, Kind
 from ..graphs.knowledge import Knowledge
 from .columns import Column
-from .energies import Categorical, Continuous, Count
 from .equations import Equation
-from .fitting import Fit
+from .fitting import Fit, Note
+from .kinds import KINDS
 from .mechanisms import Mechanism, Term
-from .noise import Mixture
 from .schema import Schema
 
-# Format 2 adds whether the graph was found, why each edge is directed, and the search's knowledge.
+# Format 2 adds the kinds, trees and ties, the rows' weights, clusters and interventions, the notes,
+# hidden causes, whether the graph was found, why each edge is directed, and the search's knowledge.
 FORMAT = 2
 OPTIONS = ("mechanism", "recipe", "epochs", "seed")
 # The most cells that a model takes are 400 MB, and the draws of empty ones up to ten times that.
 MAX_BYTES = 2**32
-ENERGIES: dict[str, Any] = {kind.name: kind for kind in (Continuous, Categorical, Count)}
+# What zipfile, zlib, NumPy and our own classes raise on bytes that are not a model's.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+DAMAGED = "It is not a saved model, or it is damaged."
 
 
-def write(path: str | PathLike[str], fit: Fit, graph: CausalGraph, options: dict[str, Any]) -> None:
+def write(
+    path: str | PathLike[str],
+    fit: Fit,
+    graph: CausalGraph,
+    options: dict[str, Any],
+    rows: bool = True,
+) -> None:
+    """Without `rows`, also leave out the notes, which quote cells."""
+    if not rows:
+        fit = Fit(fit.schema, fit.equations, fit.rows[:0], ties=fit.ties)
     description = {
         "format": FORMAT,
-        "options": options,
+        "options": {option: options[option] for option in OPTIONS},
+        "kinds": list(options["kinds"].items()),
         **_described_graph(graph),
-        "schema": asdict(fit.schema),
+        "schema": {
+            "columns": [asdict(column) for column in fit.schema.columns],
+            "reasons": list(fit.schema.reasons.items()),
+        },
         "equations": [_described(equation) for equation in fit.equations],
+        "ties": [_described(equation) for equation in fit.ties],
+        "notes": fit.notes,
+        "intervened": list(fit.intervened),
     }
-    text = np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8)
+    arrays: dict[str, Any] = {
+        "description": np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8),
+        "rows": fit.rows,
+        "draws": fit.draws,
+        "weights": fit.weights,
+        "clusters": fit.clusters,
+        "intervened": np.array(list(fit.intervened.values()), bool),
+    }
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, description=text, rows=fit.rows, draws=fit.draws)
+        np.savez_compressed(file, **{name: x for name, x in arrays.items() if x is not None})
 
 
 def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
@@ -48,17 +85,53 @@ def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                     raise InputError(f"A model may unpack to at most {MAX_BYTES:,} bytes.")
+                if archive.testzip() is not None:
+                    raise InputError(DAMAGED)
             with np.load(path, allow_pickle=False) as stored:
                 description = json.loads(stored["description"].tobytes())
                 if (version := description["format"]) > FORMAT:
                     raise InputError(f"It has format {version}. Upgrade pc-engine to open it.")
-                fit = _fit(description, stored["rows"], stored["draws"])
+                description = _from_format_1(description) if version == 1 else description
+                fit = _fit(description, stored)
             options = {option: description["options"][option] for option in OPTIONS}
-            return fit, _graph(description), options
+            return fit, _graph(description), options | {"kinds": _mapping(description["kinds"])}
         except InputError:
             raise
-        except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
-            raise InputError("It is not a saved model, or it is damaged.") from None
+        except DAMAGE:
+            raise InputError(DAMAGED) from None
+
+
+def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had three kinds, and fitted two labels by a softmax."""
+    columns, equations = old["schema"]["columns"], []
+    trained = old["options"]["recipe"] != "default" or old["options"]["epochs"] is not None
+    for own in old["equations"]:
+        kind, mechanism = own["kind"], own["mechanism"]
+        learnt = {key: x for key, x in own["energy"].items() if key not in ("finest", "labels")}
+        if len(columns[own["position"]]["labels"]) == 2:
+            kind, mechanism = "binary", mechanism | {"weights": np.diff(mechanism["weights"])}
+        mechanism = mechanism | {"trees": [], "trees_freedom": 0, "intercepts": [], "line": None}
+        within_data = not (trained or mechanism["parents"])
+        equations.append(
+            own
+            | {"kind": kind, "learnt": learnt, "mechanism": mechanism, "within_data": within_data}
+        )
+    reason = "It is an identifier, a date or free text. Fit the model again to learn more."
+    return old | {
+        "schema": {"columns": columns, "reasons": [(n, reason) for n in old["schema"]["left_out"]]},
+        "equations": equations,
+        "edges": [
+            (*ends, Kind.DIRECTED if arrow else Kind.UNDIRECTED) for *ends, arrow in old["edges"]
+        ],
+        "why": [""] * len(old["edges"]),
+        **dict.fromkeys(["found", "knowledge"]),
+        **{key: [] for key in ("kinds", "latent", "ties", "notes", "intervened")},
+    }
+
+
+def _mapping(pairs: list[list[Any]]) -> dict[Any, Any]:
+    """JSON's own keys are only text."""
+    return {_tuples(name): value for name, value in pairs}
 
 
 def _tuples(stored: Any) -> Any:
@@ -75,7 +148,8 @@ def _plain(value: object) -> object:
 def _described_graph(graph: CausalGraph) -> dict[str, Any]:
     return {
         "nodes": graph.nodes,
-        "edges": [(*edge.ends, edge.kind is Kind.DIRECTED) for edge in graph.edges],
+        "edges": [(*edge.ends, edge.kind) for edge in graph.edges],
+        "latent": [node for node in graph.nodes if node in graph.latent],
         "why": [edge.why for edge in graph.edges],
         "found": graph.found,
         "knowledge": graph.knowledge and asdict(graph.knowledge),
@@ -84,47 +158,70 @@ def _described_graph(graph: CausalGraph) -> dict[str, Any]:
 
 def _graph(description: dict[str, Any]) -> CausalGraph:
     stored = _tuples(description["edges"])
-    if description["format"] == 1:
-        description = description | {"why": [""] * len(stored), "found": None, "knowledge": None}
     edges = [
-        Edge(source, target, Kind.DIRECTED if directed else Kind.UNDIRECTED, {"why": why})
-        for (source, target, directed), why in zip(stored, description["why"], strict=True)
+        Edge(source, target, Kind(kind), {"why": why})
+        for (source, target, kind), why in zip(stored, description["why"], strict=True)
     ]
-    graph = CausalGraph.of(_tuples(description["nodes"]), edges, found=description["found"])
+    nodes, latent = _tuples(description["nodes"]), _tuples(description["latent"])
+    graph = CausalGraph.of(nodes, edges, latent, description["found"])
     knowledge = description["knowledge"]
     return replace(graph, knowledge=knowledge and Knowledge(**knowledge))
 
 
 def _described(equation: Equation) -> dict[str, Any]:
+    mechanism = asdict(replace(equation.mechanism, parents=[]))
     return {
         "position": equation.position,
-        "kind": equation.energy.name,
-        "energy": asdict(equation.energy),
-        "mechanism": asdict(equation.mechanism) | {"parents": equation.parents},
+        "kind": equation.kind.name,
+        "learnt": equation.kind.saved(),
+        "mechanism": mechanism | {"parents": equation.parents},
         "explained": equation.explained,
+        "within_data": equation.within_data,
     }
 
 
-def _fit(description: dict[str, Any], rows: np.ndarray, draws: np.ndarray) -> Fit:
+def _fit(description: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Fit:
     stored = description["schema"]
     columns = [Column(**own | {"name": _tuples(own["name"])}) for own in stored["columns"]]
-    equations = [_equation(own, columns) for own in description["equations"]]
-    fit = Fit(Schema(columns, list(map(_tuples, stored["left_out"]))), equations, rows, draws)
-    for equation in equations:  # Parts that do not fit together fail here, and not in a query.
-        equation(fit.completed()[:1])
+    fit = Fit(
+        Schema(columns, _mapping(stored["reasons"])),
+        [_equation(own, columns) for own in description["equations"]],
+        arrays["rows"],
+        arrays["draws"],
+        arrays.get("weights"),
+        arrays.get("clusters"),
+        dict(zip(description["intervened"], arrays.get("intervened", []), strict=True)),
+        [_equation(own, columns) for own in description["ties"]],
+        [Note(*_tuples(note)) for note in description["notes"]],
+    )
+    # Parts that do not fit together fail here, and not in a query.
+    state = np.vstack([fit.completed()[:1], [column.low for column in columns]])
+    for equation in [*fit.equations, *fit.ties]:
+        equation(state)
+    fit.counts(*fit.intervened).reshape(len(fit.rows))
     return fit
 
 
 def _equation(stored: dict[str, Any], columns: list[Column]) -> Equation:
-    own, energy = stored["mechanism"], stored["energy"]
+    own = stored["mechanism"]
     mechanism = Mechanism(
         [columns[j] for j in own["parents"]],
         np.array(own["weights"], float),
         [Term(*_tuples(term)) for term in own["terms"]],
         [np.array(layer, float) for layer in own["layers"]],
         own["activation"],
+        [_trees(**trees) for trees in own["trees"]],
+        own["trees_freedom"],
+        [np.array(table, float) for table in own["intercepts"]],
+        None if own["line"] is None else np.array(own["line"], float),
     )
-    if "shape" in energy:
-        energy["shape"] = Mixture(**{key: tuple(x) for key, x in energy["shape"].items()})
-    energy = ENERGIES[stored["kind"]](**energy)
-    return Equation(columns[stored["position"]], mechanism, energy, stored["explained"])
+    kind = KINDS[stored["kind"]].loaded(columns[stored["position"]], stored["learnt"])
+    return Equation(kind, mechanism, stored["explained"], stored["within_data"])
+
+
+def _trees(slopes: list[float], columns: list[list[int]], values: list[list[float]]) -> Trees:
+    """Compiled code follows these indices without checking them, so check them here."""
+    splits = np.array(columns, int).reshape(-1, NODES)
+    if (splits >= len(slopes) - 1).any() or (splits[:, NODES // 2 :] >= 0).any():
+        raise InputError(DAMAGED)
+    return Trees(np.array(slopes, float), splits, np.array(values, float).reshape(splits.shape))

@@ -11,7 +11,7 @@ import pc_engine as pce
 from pc_engine.scm import mechanisms
 from pc_engine.scm.columns import Column
 from pc_engine.scm.equations import counterfactual
-from pc_engine.scm.trained.network import Network
+from pc_engine.scm.solvers.predictive_coding.network import Network
 
 GRAPH = nx.DiGraph([("age", "dose"), ("age", "recovery"), ("dose", "recovery")])
 
@@ -35,8 +35,7 @@ def test_the_fit_is_least_squares(model):
     noise = model.abduce(table).recovery
     np.testing.assert_allclose(noise - noise.mean(), table.recovery - design @ slopes, atol=0.03)
     np.testing.assert_allclose(model.noise_.sd, [10, 0.5, 2], rtol=0.04)
-    unexplained = (model.noise_.sd / table.std()) ** 2
-    np.testing.assert_allclose(model.energy(table), unexplained / 2, rtol=0.01)
+    np.testing.assert_allclose(model.energy(table), 1 / 2, rtol=0.01)
 
 
 @pytest.mark.parametrize("dose", [None, 6])
@@ -109,7 +108,7 @@ def test_abduction_and_prediction_equal_plain_relaxation(hidden):
     noise = torch.cat([relaxed[n] for n in u], 1)
     np.testing.assert_allclose(np.transpose([e.noise(rows) for e in model]), noise, atol=1e-4)
     relaxed = network.graph.relax({u: noise}, {x[1]: value[:, 0]}, steps=600)
-    answer = counterfactual(model, rows, {1: value[:, 0].numpy()}, None)
+    answer = counterfactual(model, rows, {1: value[:, 0].numpy()}, np.random.default_rng(0))
     np.testing.assert_allclose(answer, torch.cat([relaxed[n] for n in x], 1), atol=1e-4)
 
 

@@ -24,7 +24,12 @@ def test_a_file_of_format_1_gives_the_answers_that_it_gave_when_it_was_saved(old
     facts = pd.DataFrame(answers["facts"])
     found = old.counterfactual(facts, {"x": 1})[["curve", "bend"]]
     assert_frame_equal(found, pd.DataFrame(answers["counterfactual"]))
-    assert old.energy(facts).to_dict() == pytest.approx(answers["energy"])
+    # Its energies were in deviations of each number, and are now in those of the number's noise.
+    units = {
+        e.column.name: (e.kind.sd / e.column.scale) ** 2 if e.kind.name == "continuous" else 1
+        for e in old._fit.equations
+    }
+    assert (old.energy(facts) * pd.Series(units)).to_dict() == pytest.approx(answers["energy"])
     assert old.check().mechanisms.iloc[:, :3].to_dict("index") == answers["mechanisms"]
     effect = old.effect("x", "curve", control=0, treated=1)
     assert effect.value == pytest.approx(answers["effect"])

@@ -188,7 +188,9 @@ class Kind(ABC):
 
 def explained(target: np.ndarray, expected: np.ndarray) -> float | None:
     variance = target.var(axis=0).sum()
-    return float(1 - np.square(target - expected).sum(axis=1).mean() / variance) if variance else None
+    return (
+        float(1 - np.square(target - expected).sum(axis=1).mean() / variance) if variance else None
+    )
 
 
 def moments(values: np.ndarray, counts: np.ndarray, spent: float = 0) -> tuple[float, float]:

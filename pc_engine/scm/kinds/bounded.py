@@ -53,7 +53,9 @@ class Bounded(Kind):
 
     def with_parameters(self, parameters: np.ndarray) -> Self:
         least = np.log(FINEST * self.column.scale)
-        return replace(self, sd=float(np.exp(parameters[0].clip(least, least - 2 * np.log(FINEST)))))
+        return replace(
+            self, sd=float(np.exp(parameters[0].clip(least, least - 2 * np.log(FINEST))))
+        )
 
     def start(self, x: np.ndarray, counts: np.ndarray) -> tuple[Self, np.ndarray]:
         return replace(self, sd=self.column.scale), np.array(moments(x, counts)[:1])

@@ -85,7 +85,9 @@ class ManyLabels(Category):
 
     def value(self, eta: np.ndarray, noise: np.ndarray) -> np.ndarray:
         order = self._tops.argsort()
-        places = self._tops[order][:-1].searchsorted(super().value(eta, noise[:, :-1]) + noise[:, -1])
+        places = self._tops[order][:-1].searchsorted(
+            super().value(eta, noise[:, :-1]) + noise[:, -1]
+        )
         return order[places].astype(float)
 
     def rare(self, x: np.ndarray, eta: np.ndarray) -> np.ndarray:
@@ -104,7 +106,7 @@ class ManyLabels(Category):
 
     @cached_property
     def _tops(self) -> np.ndarray:
-        """Group g covers (g, g + 1), which its labels share. This is where each label's part ends."""
+        """Where each label's part ends, if the labels of group g share the span from g to g + 1."""
         order, tops = self.groups.argsort(kind="stable"), np.empty(len(self.groups))
         tops[order] = self.shares[order].cumsum()
         return tops

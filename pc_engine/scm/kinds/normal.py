@@ -22,7 +22,9 @@ class Interval(NamedTuple):
     def densities(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return `log_mass`, and minus its slope in `low`, and its slope in `high`."""
         log_mass = self.log_mass()
-        low, high = (np.exp((-(z**2) / 2 - LOG_ROOT_TWO_PI - log_mass).clip(None, 50)) for z in self)
+        low, high = (
+            np.exp((-(z**2) / 2 - LOG_ROOT_TWO_PI - log_mass).clip(None, 50)) for z in self
+        )
         return log_mass, low, high
 
     def information(self) -> np.ndarray:

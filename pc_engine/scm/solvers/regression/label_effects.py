@@ -13,7 +13,9 @@ MOST_TURNS, ENOUGH = 200, 1e-7
 
 def sums(values: np.ndarray, codes: np.ndarray, labels: int) -> np.ndarray:
     """Add up the rows of `values` under each label, (labels, columns)."""
-    return np.array([np.bincount(codes, column, labels) for column in values.T]).reshape(-1, labels).T
+    return (
+        np.array([np.bincount(codes, column, labels) for column in values.T]).reshape(-1, labels).T
+    )
 
 
 def fixed_effects(

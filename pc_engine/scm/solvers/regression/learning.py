@@ -118,7 +118,9 @@ def _learn_with_labels(
     both, ridge = np.hstack([features, means[:, varies]]), np.append(ridge, ridge[varies])
     rests, weights, spent = [np.zeros((labels, kind.width)) for labels in sizes], None, 0.0
     for _ in range(LABEL_TURNS):
-        kind, weights = settle(kind, both, x, counts, ridge, offset + looked_up(rests, codes), weights)
+        kind, weights = settle(
+            kind, both, x, counts, ridge, offset + looked_up(rests, codes), weights
+        )
         known, freedom = both @ weights + offset, len(weights) + mechanism.trees_freedom
         kind = kind.fitted(x, known + looked_up(rests, codes), counts, freedom + spent)
         spent = 0.0

@@ -70,7 +70,9 @@ def choose(
     flexible = None if curved == "linear" else _flexible(best, rows, curved, seed)
     kind, mechanism, eta, alone = flexible or best
     scored = x[::FOLDS] if flexible else x
-    explained = kind.fitted(scored, eta, np.ones(len(eta))).explained(scored, eta) if parents else None
+    explained = (
+        kind.fitted(scored, eta, np.ones(len(eta))).explained(scored, eta) if parents else None
+    )
     if mechanism.trees:
         mechanism = with_trees(kind, mechanism, state, counts, alone)
     if mechanism.form != "linear":

@@ -36,8 +36,10 @@ class Dictionary:
         sizes = {term: _size(term, parents) for term in _terms(parents, inputs)}
         terms, room = [term for term in sizes if sizes[term] <= MAX_FEATURES], MAX_FEATURES
         if sum(sizes[term] for term in terms) > room:
-            terms.sort(key=lambda term: -_promise(term, inputs, errors))
-            room = max(SCREENED_FEATURES, sizes[terms[0]])
+            promise = {term: _promise(term, inputs, errors) for term in terms}
+            split = _best_split(parents, promise)
+            terms.sort(key=lambda term: (term not in split, -promise[term]))
+            room = min(room, SCREENED_FEATURES + sum(sizes[t] for t in {*split, terms[0]}))
         self.places, blocks, size = dict[Term, np.ndarray](), [self.line[:, :0]], 0
         for term in terms:
             if size + sizes[term] <= room:
@@ -152,6 +154,12 @@ def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
     return terms + sorted(map(Term, pairs), key=lambda term: _size(term, parents))
 
 
+def _best_split(parents: Sequence[Column], promise: dict[Term, float]) -> list[Term]:
+    """Return all the products with one category, which may matter together and not one by one."""
+    groups = [[t for t in promise if j in t.factors] for j, p in enumerate(parents) if p.labels]
+    return max([[], *groups], key=lambda group: sum(promise[term] for term in group))
+
+
 def _size(term: Term, parents: Sequence[Column]) -> int:
     """Return the number of its features."""
     return len(term.knots) - 2 if term.is_spline else prod(parents[j].width for j in term.factors)
@@ -167,4 +175,7 @@ def _promise(term: Term, inputs: list[np.ndarray], errors: np.ndarray) -> float:
     cross = features.T @ errors
     gram = features.T @ features + 1e-6 * np.eye(len(cross))
     gains = (cross * np.linalg.solve(gram, cross)).sum(axis=0)
-    return float((gains / (np.einsum("ik,ik->k", errors, errors) / len(errors) + 1e-300)).sum()) - 2 * cross.size
+    return (
+        float((gains / (np.einsum("ik,ik->k", errors, errors) / len(errors) + 1e-300)).sum())
+        - 2 * cross.size
+    )
