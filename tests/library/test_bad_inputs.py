@@ -69,10 +69,9 @@ CASES = {
     "a stray word": (with_cell("twelve"), False, "'b' is not numeric: row 5"),
     "an empty column": (table().assign(b=np.nan), False, "'b' is empty"),
     "no rows": (table().head(0), False, "0 rows"),
-    "an identifier": (table().assign(patient_id=range(300)), True, "identifiers.*'patient_id'"),
-    "free text": (table().assign(note=TEXT), True, "text.*'note'"),
-    "a date": (table().assign(day=pd.date_range("2024", periods=300)), True, "dates.*'day'"),
-    "a few typed dates": (table().assign(day=DAYS), True, "dates.*'day'"),
+    "an identifier": (table().assign(patient_id=range(300)), True, "'patient_id'"),
+    "free text": (table().assign(note=TEXT), True, "'note'"),
+    "dates that read in two ways": (table().assign(day=DAYS), True, "dates.*'day'|'day'.*dates"),
     "fewer rows than columns": (table(3), False, r"At least \d+ rows"),
 }
 

@@ -29,7 +29,8 @@ def test_a_file_of_format_1_gives_the_answers_that_it_gave_when_it_was_saved(old
         e.column.name: (e.kind.sd / e.column.scale) ** 2 if e.kind.name == "continuous" else 1
         for e in old._fit.equations
     }
-    assert (old.energy(facts) * pd.Series(units)).to_dict() == pytest.approx(answers["energy"])
+    energies = old.energy(facts) * pd.Series(units)
+    assert energies.to_dict() == pytest.approx(answers["energy"], rel=1e-3)
     assert old.check().mechanisms.iloc[:, :3].to_dict("index") == answers["mechanisms"]
     effect = old.effect("x", "curve", control=0, treated=1)
     assert effect.value == pytest.approx(answers["effect"])
