@@ -16,7 +16,7 @@ from ..discovery.result import Discovery
 from ..errors import InputError, check_names, listed
 from ..files import naming, write_text
 
-INPUTS = ("data", "knowledge", "graph", "model", "counterfactual")
+INPUTS = ("data", "knowledge", "graph", "model", "counterfactual", "explain")
 READING = ("drop", "header", "footer", "separator", "quote", "decimal", "percent", "sheet")
 RANGE = re.compile(r"([-+.\deE]*?)\.\.([-+.\deE]*)")
 
@@ -66,26 +66,34 @@ def fit(options: Namespace) -> None:
         raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
     table = _table(options.data, options)
     graph = options.graph or _graph(table, options)
-    model = CausalModel(graph, mechanism=options.mechanism, seed=options.seed)
+    kinds = {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, table).items()}
+    model = CausalModel(graph, kinds=kinds, mechanism=options.mechanism, seed=options.seed)
     tell("Fitting the model")
     with naming(options.data):
         model.fit(table)
-    model.save(options.out)
+    model.save(options.out, rows=not options.no_rows)
     print(model.check())
 
 
 def query(options: Namespace) -> None:
     from ..model import load
 
-    question = _question(options)
+    if options.explain and (
+        options.treatment or options.do or options.given or not options.outcome
+    ):
+        raise InputError("--explain needs --outcome, and takes no --treatment, --do or --given.")
+    question = {} if options.explain else _question(options)
     if question and (options.do or options.counterfactual or options.rows is not None):
         raise InputError("Ask for an effect or for rows, not for both.")
     if options.counterfactual and (options.given or not options.do):
         raise InputError("--counterfactual needs --do, and takes no --given.")
-    if (options.columns or options.drop) and not options.counterfactual:
-        raise InputError("--columns and --drop choose among the columns of --counterfactual.")
+    data = options.counterfactual or options.explain
+    if (options.columns or options.drop or options.keep) and not data:
+        raise InputError(
+            "--columns, --drop and --keep choose among the columns of --counterfactual or --explain."
+        )
     model = load(options.model)
-    names = list(model.noise_.index)
+    names = list(model._fit.schema.names)
     do, given = _pairs(options.do, names), _pairs(options.given, names)
     unknown = {name: None for name in (*_ends(question), *do, *given) if name not in names}
     if len(unknown) > 1:  # Of one name the model can say more, such as that it was left out.
@@ -97,9 +105,14 @@ def query(options: Namespace) -> None:
             tell(f"Note: {' '.join(effect.notes)}")
         for open_question in effect.questions:
             tell(f"Ask an expert: {open_question}")
-    elif options.counterfactual:
-        facts = _table(options.counterfactual, options)
-        answer = model.counterfactual(facts, do, seed=options.seed)
+    elif data:
+        facts = _table(data, options, needed=options.keep)
+        check_names(options.keep, facts.columns, "column")
+        if options.explain:
+            answer = model.explain(facts, options.outcome, seed=options.seed)
+        else:
+            answer = model.counterfactual(facts, do, seed=options.seed)
+        answer = _beside(facts[list(dict.fromkeys(options.keep))], answer)
     else:
         rows = 1000 if options.rows is None else options.rows
         answer = model.sample(rows, given=given, do=do, seed=options.seed)
@@ -163,6 +176,12 @@ def _question(options: Namespace) -> dict[str, Any]:
     if question and not {"treatment", "outcome"} <= question.keys():
         raise InputError("An effect needs both --treatment and --outcome.")
     return question
+
+
+def _beside(kept: pd.DataFrame, answer: pd.DataFrame) -> pd.DataFrame:
+    """Put the `kept` columns first. One that the answer has changed gets the suffix _observed."""
+    same = [name for name in kept if name in answer and kept[name].equals(answer[name])]
+    return kept.join(answer.drop(columns=same), lsuffix="_observed")
 
 
 def _ends(question: dict[str, Any]) -> list[str]:

@@ -10,7 +10,8 @@ EXAMPLES = """examples:
   pc-engine fit trial.csv --graph edges.csv --out trial.pce
   pc-engine query trial.pce --treatment dose --outcome recovery --given age=40..60
   pc-engine query trial.pce --do dose=2 --given sex=female --rows 1000
-  pc-engine query trial.pce --do dose=0 --counterfactual trial.csv
+  pc-engine query trial.pce --do dose=0 --counterfactual patients.csv --keep id
+  pc-engine query trial.pce --explain odd_rows.csv --outcome recovery
 
 Bad input exits with 2."""
 
@@ -55,7 +56,13 @@ def parser() -> ArgumentParser:
         help="dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
     )
     fit.add_argument(
-        "--mechanism", default="auto", help="linear, polynomial, spline or mlp (default: choose)"
+        "--mechanism",
+        default="auto",
+        help="linear, polynomial, spline, mlp or trees (default: choose)",
+    )
+    _add_pairs(fit, "--kinds", "such as village=category, or an order: grade=low,mid,high")
+    fit.add_argument(
+        "--no-rows", action="store_true", help="save without the table; effects are then refused"
     )
     fit.add_argument("--out", metavar="FILE", required=True, help="where to save the model")
 
@@ -66,6 +73,15 @@ def parser() -> ArgumentParser:
     rows = query.add_mutually_exclusive_group()
     rows.add_argument("--rows", type=int, metavar="N", help="samples to draw (default: 1000)")
     rows.add_argument("--counterfactual", metavar="DATA", help="what these rows would have been")
+    rows.add_argument("--explain", metavar="DATA", help="why --outcome is unusual in these rows")
+    query.add_argument(
+        "--keep",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="copy these columns of DATA, such as an identifier, into the answer",
+    )
     query.add_argument("--seed", type=int, default=0, help="fixes the draws (default: 0)")
     query.add_argument("--out", metavar="FILE", help="write the CSV here")
     _add_reading(query)
