@@ -1,114 +1,136 @@
 """From a user's question about an effect to its answer."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
+import networkx as nx
 import numpy as np
-import pandas as pd
 
 from ..errors import InputError, listed
-from ..graphs.graph import CausalGraph
-from ..scm.columns import Column
+from ..graphs.graph import CausalGraph, Kind
+from ..graphs.hidden import projected
+from ..graphs.identification import ADJUSTMENT, with_hidden_nodes
 from ..scm.fitting import Fit
-from ..scm.sampling import PARTICLES, sample
 from . import unsettled
 from .alternatives import Doubts
-from .estimates import Contrast, Effect
+from .contrast import Contrast, Subgroup
+from .estimates import Effect, Mediation
 from .estimator import Estimator
 
-# A subgroup with fewer rows than this is drawn from the model instead.
-FEWEST_ROWS = 30
 UNRECORDED = (
     "This model's file does not say whether the graph is your own. If `discover` found it, its "
     "arrows may be guesses: fit the model again."
 )
+FOUND = "A search found this graph. A common cause whose edge it missed would bias both parts."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
-    """A `fit` of `graph.dag`. New mechanisms have `form`."""
+    """One `contrast` in a `subgroup`, given a `fit` of `graph`.
+
+    Attributes:
+        form: The user's choice of mechanism.
+        from_model: Whether the fitted equations answer wherever they can.
+    """
 
     fit: Fit
     graph: CausalGraph
+    contrast: Contrast
+    subgroup: Subgroup
     form: str
-    seed: int
+    from_model: bool = False
 
-    def effect(
-        self,
-        treatment: Column,
-        outcome: Column,
-        values: tuple[Any, Any],
-        given: Mapping[Any, Any],
-        label: Any,
-    ) -> Effect:
-        if treatment is outcome or outcome.name in given:
-            raise InputError(f"The outcome {outcome.name!r} cannot also be set or given.")
-        fit, schema = self.fit, self.fit.schema
-        usual = _usual_values(treatment, fit.completed()[:, treatment.position])
-        control, treated = (u if v is None else v for v, u in zip(values, usual, strict=True))
-        first, second = (
-            schema.settings({treatment.name: value}, "do")[treatment.position]
-            for value in (control, treated)
-        )
-        place = _label(outcome, label)
-        contrast = Contrast(
-            treatment, outcome, (first, second), place, self.seed, (control, treated)
-        )
-        estimator = Estimator(fit, contrast, given, self._subgroup(given), self.form)
-        doubts = Doubts(self.graph.among(schema.names))
-        if doubts.rule_out_path(*contrast.names):
-            if not Doubts(self.graph).rule_out_path(*contrast.names):
-                raise InputError(
-                    f"Every path from {treatment.name!r} to {outcome.name!r} runs through a column "
-                    f"that was left out: {listed(schema.left_out)}. Recode it, and fit again."
-                )
+    def effect(self) -> Effect:
+        treatment, outcome = self.contrast.names
+        estimator, dag, notes = self._design
+        if self._doubts.rule_out_path(treatment, outcome):
             subject = "Your knowledge allows" if self.graph.found else "The graph has"
-            notes = [f"{subject} no directed path from {treatment.name!r} to {outcome.name!r}."]
-            notes += [UNRECORDED] if self.graph.found is None else []
-            return estimator.no_effect(*notes)
-        if self.graph.found or doubts.open_edges:
-            effect = unsettled.answer(estimator, doubts.graph)
+            notes = [f"{subject} no directed path from {treatment!r} to {outcome!r}."]
+            return estimator.no_effect(*notes, *[UNRECORDED] * (self.graph.found is None))
+        if self.contrast.treatment.low == self.contrast.treatment.high:
+            raise InputError(f"{treatment!r} does not vary, so the data say nothing of its effect.")
+        if self.contrast.arms[0] == self.contrast.arms[1]:
+            return estimator.no_effect("The two values that are compared are the same.")
+        if not self._hidden and (self.graph.found or self._doubts.open_edges):
+            effect = unsettled.answer(estimator, self._doubts.graph)
         else:
-            effect = estimator.identified(doubts.graph.dag)
-        return replace(effect, notes=(*effect.notes, *treatment.caution(np.append(first, second))))
+            above = nx.ancestors(self._doubts.possible, outcome) if self._doubts.open_edges else ()
+            self._require_known(above, "With hidden causes, an effect")
+            effect = estimator.identified(dag)
+        return replace(effect, notes=(*effect.notes, *notes))
 
-    def _subgroup(self, given: Mapping[Any, Any]) -> np.ndarray:
-        """Return the training rows that meet `given`, or rows like them from the model."""
-        schema = self.fit.schema
-        ranges = {name: ends for name, ends in given.items() if isinstance(ends, tuple)}
-        points = schema.settings({n: x for n, x in given.items() if n not in ranges}, "given")
-        rows = self.fit.completed()
-        for position, value in points.items():
-            rows = rows[rows[:, position] == value]
-        if points and len(rows) < FEWEST_ROWS:
-            rows = sample(
-                self.fit.equations, PARTICLES, points, {}, np.random.default_rng(self.seed)
+    def mediation(self, through: Iterable[Hashable]) -> Mediation:
+        (treatment, outcome), (estimator, dag, notes) = self.contrast.names, self._design
+        mediators = frozenset(self.fit.schema[name].name for name in through)
+        self._require_known({treatment, *mediators}, "Mediation")
+        if not mediators or self.contrast.arms[0] == self.contrast.arms[1]:
+            raise InputError("Mediation needs a variable in `through`, and two different values.")
+        if off := mediators - (self.contrast.between(dag) - {outcome}):
+            raise InputError(
+                f"{listed(off)} lies on no directed path from {treatment!r} to {outcome!r}, so it "
+                "carries none of the effect."
             )
-        for name, ends in ranges.items():
-            if (column := schema[name]).labels or len(ends) != 2:
-                raise InputError(
-                    f"given[{name!r}] must be one value, or (least, most) of a number."
-                )
-            least, most = column.encode(pd.Series(ends))
-            values = rows[:, column.position]
-            rows = rows[~(values < least) & ~(values > most)]
-        if len(rows) < 2:
-            raise InputError(f"Fewer than 2 rows meet {dict(given)}. Widen the subgroup.")
-        return rows
+        found = estimator.mediated(dag, mediators)
+        notes = [*notes, *[FOUND] * bool(self.graph.found)]
+        parts = {k: replace(e, notes=(*e.notes, *notes)) for k, e in vars(found).items()}
+        if not self.graph.found and not nx.has_path(dag.subgraph(dag.nodes - mediators), *self.contrast.names):
+            note = "In the graph every path runs through the mediators. A direct effect denies that."
+            parts["direct"] = replace(parts["direct"], notes=(*parts["direct"].notes, note))
+        return Mediation(**parts)
 
+    def by_row(self, effect: Effect, rows: np.ndarray) -> np.ndarray:
+        """Return the effect in each of `rows`, a state, given the average `effect`."""
+        if effect.means is None:
+            return np.zeros(len(rows))
+        if effect.method != ADJUSTMENT:
+            raise InputError(
+                f"Effects for single rows need adjustment, and this one is by the {effect.method}."
+            )
+        return effect.value + self._design[0].deviations(effect.adjusted_for, rows)
 
-def _usual_values(column: Column, values: np.ndarray) -> list[Any]:
-    """Return the two commonest labels, in the column's order, or the quartiles."""
-    if column.labels:
-        commonest = np.argsort(-np.bincount(values.astype(int)), kind="stable")
-        return column.decode(np.sort(np.resize(commonest, 2))).tolist()
-    low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    return column.decode(np.array([low, high] if low < high else [low, column.high])).tolist()
+    @cached_property
+    def _doubts(self) -> Doubts:
+        """A node that could not be modelled is as good as hidden."""
+        return Doubts(projected(self.graph, self.fit.schema.left_out))
 
+    @property
+    def _hidden(self) -> bool:
+        """Whether something hidden causes a variable that may come before the outcome."""
+        above = nx.ancestors(self._doubts.possible, self.contrast.outcome.name)
+        above |= {self.contrast.outcome.name, *self.subgroup.given}
+        return any(above.issuperset(pair) for pair in self._doubts.graph.pairs(Kind.BIDIRECTED))
 
-def _label(outcome: Column, label: Any) -> int:
-    """Return the index of the label whose probability is compared."""
-    if label is not None and not outcome.labels:
-        raise InputError(f"{outcome.name!r} is a number, so it takes no label.")
-    return -1 if label is None else int(outcome.encode(pd.Series([label]))[0])
+    @cached_property
+    def _design(self) -> tuple[Estimator, nx.DiGraph, list[str]]:
+        """Choose the rows, where some are from experiments, and the graph that holds in them."""
+        fit, (treatment, outcome) = self.fit, self.contrast.names
+        if outcome in self.subgroup.given:
+            raise InputError(f"The outcome {outcome!r} cannot also be set or given.")
+        dag, notes = with_hidden_nodes(self._doubts.graph), []
+        masks = {fit.schema.columns[j].name: mask for j, mask in fit.intervened.items()}
+        usable, spoilt = np.ones(len(fit.rows), bool), {outcome, *self.contrast.between(dag)}
+        doses = fit.rows[masks.get(treatment, ~usable), self.contrast.treatment.position]
+        if self._hidden and len(np.unique(doses[~np.isnan(doses)])) > 1:
+            usable = masks[treatment].copy()
+            dag.remove_edges_from(list(dag.in_edges(treatment)))
+            notes.append(
+                f"The estimate is from the {usable.sum():,} rows in which {treatment!r} was set "
+                "from outside, since no hidden cause moved it there."
+            )
+        elif self._hidden:  # Rows under different graphs may need different adjustments.
+            spoilt |= nx.ancestors(dag, outcome)
+        for name in (name for name in masks if name in spoilt):
+            if left := (usable & masks[name]).sum():
+                notes.append(f"{left:,} rows in which {name!r} was set from outside are left out.")
+            usable &= ~masks[name]
+        question = fit, self.contrast, self.subgroup, self.form
+        return Estimator(*question, usable, self.from_model), dag, notes
+
+    def _require_known(self, nodes: Iterable[Hashable], subject: str) -> None:
+        nodes = set(nodes)
+        if edges := [edge for edge in self._doubts.open_edges if nodes.intersection(edge)]:
+            raise InputError(
+                f"{subject} needs to know the direction of {listed(edges)}. Give it in your own "
+                "graph, or as knowledge."
+            )

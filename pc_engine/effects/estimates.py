@@ -1,43 +1,47 @@
-"""An average effect, its interval, and its range over the graphs that fit."""
+"""The answers: an average effect with its doubts, and its direct and indirect parts."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
-import networkx as nx
-import numpy as np
-from scipy import stats
-
-from ..scm.columns import Column
-from ..scm.equations import Equation, counterfactual
-from ..scm.fitting import Fit
+from ..errors import InputError, listed
+from ..graphs.identification import ADJUSTMENT, FRONT_DOOR, INSTRUMENT
 from .expert import Question
+from .sensitivity import Sensitivity
 
-RESAMPLES = 100
-# Resamples refit on at most this many rows and answer for fewer; their spread is then rescaled.
-REFIT_ROWS, ANSWERED_ROWS = 10_000, 2000
-# A discrete mediator's counterfactual is a draw, so rows are repeated until there are this many.
-DRAWS = 50_000
-# Overlap is poor if more than this share of the rows could hardly have had one of the two values.
-OUT_OF_REACH = 0.1
-FEWEST_WITH_LABEL = 15
+MODEL = "model"
 SHOWN_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
 class Effect:
-    """The mean change in an outcome when a treatment is set to `treated` instead of `control`.
+    """How an outcome's mean changes when a treatment is set to `treated` instead of `control`.
+
+    Print it to see what was compared, how, and every doubt.
 
     Attributes:
-        value: The effect in the model's own graph; for a category, on the probability of `label`.
-            If that graph has no path, but might be wrong there, it is the best guess given that
+        value: The effect, on the `scale`. If it is not `settled`, it is the best guess given that
             the outcome does not cause the treatment.
-        low, high: Its 95% interval. It covers chance in the rows, not a wrong graph.
-        settled: False if a guessed arrow, an undirected edge or a missed edge could change it.
-        range: The least and greatest of the answers that those allow.
-        open_edges: The guessed or undirected edges on which that range depends.
-        questions: What to ask an expert in order to settle it, most useful first.
+        low: The lower end of its 95% interval, which covers chance in the rows, not a wrong graph.
+        high: The upper end. With a very weak instrument, both ends are infinite.
+        range: The least and greatest of the answers that guessed or undirected edges allow.
+        open_edges: The edges on which that range depends.
+        control: The treatment's value that is the baseline.
+        treated: The value that is compared with it.
+        label: For an outcome with labels, the one whose chance is compared.
         notes: What a reader of the number should know.
+        settled: False if a guessed arrow, an undirected edge or a missed edge could change it.
+        questions: What to ask an expert in order to settle it, most useful first.
+        se: The standard error of `value`.
+        means: The outcome's mean under `control`, and under `treated`.
+        method: `adjustment`, `instrument`, `front door`, or `model` for the fitted equations.
+        adjusted_for: The covariates.
+        through: The instruments, or the mediators.
+        treatment: The name of what is set.
+        outcome: The name of what responds.
+        given: The subgroup, as pairs of a name and its condition.
+        scale: `difference`, `ratio` or `odds`: how the two means are compared.
+        part: `total`, or from `mediation`, `direct` or `indirect`.
     """
 
     value: float
@@ -53,100 +57,104 @@ class Effect:
     questions: tuple[Question, ...] = ()
     se: float = 0.0
     means: tuple[float, float] | None = None
-    method: str = "model"
+    method: str = MODEL
     adjusted_for: tuple[Hashable, ...] = ()
+    through: tuple[Hashable, ...] = ()
     treatment: Hashable = None
     outcome: Hashable = None
+    given: tuple[tuple[Hashable, Any], ...] = ()
     scale: str = "difference"
+    part: str = "total"
+    _sensitivity: Sensitivity | None = field(default=None, compare=False)
+
+    def sensitivity(self) -> Sensitivity:
+        """Return how strong a hidden cause would have to be, to account for a total effect.
+
+        Example:
+            >>> model.effect("dose", "recovery").sensitivity().robustness_value  # doctest: +SKIP
+        """
+        if self._sensitivity is None:
+            raise InputError(
+                "Sensitivity is measured for a total effect that was found by adjustment. This "
+                f"{self.part} effect was found by the {self.method}."
+            )
+        return self._sensitivity
 
     def __repr__(self) -> str:
         estimate = f"{self.value:.4g} (95% interval {self.low:.4g} to {self.high:.4g})"
-        if self.settled:
-            return "\n".join([f"Effect: {estimate}", *self.notes])
-        lead = (
-            f"Effect: not settled. The answers run from {self.range[0]:.4g} to {self.range[1]:.4g}"
-        )
-        asked = [f"Ask an expert: {question}" for question in self.questions[:SHOWN_QUESTIONS]]
-        return "\n".join([lead, f"Best guess: {estimate}", *asked, *self.notes])
+        name = "Effect" if self.part == "total" else f"{self.part.capitalize()} effect"
+        lines = [f"{name}: {estimate}"]
+        if not self.settled:
+            extent = f"The answers run from {self.range[0]:.4g} to {self.range[1]:.4g}"
+            lines = [f"{name}: not settled. {extent}", f"Best guess: {estimate}"]
+        lines += [comparison(self), *derivation(self)]
+        lines += [f"Ask an expert: {question}" for question in self.questions[:SHOWN_QUESTIONS]]
+        return "\n".join([*lines, *self.notes])
 
 
 @dataclass(frozen=True)
-class Contrast:
-    """What is compared: two `values` of the treatment, by one column of the outcome's mean."""
+class Mediation:
+    """An effect in two parts, whose sum is the whole. As ratios or odds, their product is.
 
-    treatment: Column
-    outcome: Column
-    values: tuple[np.ndarray, np.ndarray]
-    label: int
-    seed: int
-    shown: tuple[Any, Any] = (None, None)
-    scale: str = "difference"
+    Attributes:
+        direct: The treatment changes, and the mediators stay as they would be under `control`.
+        indirect: The treatment stays `treated`, and the mediators change as it would change them.
+        total: Both change.
+    """
 
-    @property
-    def null(self) -> float:
-        """The value of no effect."""
-        return 0.0 if self.scale == "difference" else 1.0
+    direct: Effect
+    indirect: Effect
+    total: Effect
 
-    @property
-    def names(self) -> tuple[Hashable, Hashable]:
-        return self.treatment.name, self.outcome.name
+    def __repr__(self) -> str:
+        parts = self.total, self.direct, self.indirect
+        estimates = [repr(part).partition("\n")[0] for part in parts]
+        notes = dict.fromkeys(note for part in parts for note in part.notes)
+        through = f"The indirect effect runs through {listed(self.indirect.through)}."
+        how = [comparison(self.total), through, *derivation(self.total)]
+        return "\n".join([*estimates, *how, *notes])
 
-    def between(self, dag: nx.DiGraph) -> set[Hashable]:
-        """Return the variables that carry the effect, the outcome among them."""
-        above = nx.ancestors(dag, self.outcome.name) | {self.outcome.name}
-        return nx.descendants(dag, self.treatment.name) & above
 
-    def of_rows(
-        self, path: Sequence[Equation], facts: np.ndarray, draws: int = DRAWS
-    ) -> np.ndarray:
-        """Return each row's expected effect along `path`, which ends at the outcome."""
-        if not path:
-            return np.zeros(len(facts))
-        *mediators, outcome = path
-        exact = all(equation.kind.exact for equation in mediators)
-        repeated = facts if exact else np.tile(facts, (-(-draws // len(facts)), 1))
-        control, treated = (
-            outcome.expected(
-                counterfactual(
-                    mediators,
-                    repeated,
-                    {self.treatment.position: value},
-                    np.random.default_rng(self.seed),
-                )
-            )[:, self.label]
-            for value in self.values
-        )
-        return (treated - control).reshape(-1, len(facts)).mean(axis=0)
+def comparison(effect: Effect) -> str:
+    """Say what was compared with what."""
+    what = f"the mean of {effect.outcome!r}"
+    if effect.label is not None:
+        quantity = "odds" if effect.scale == "odds" else "chance"
+        what = f"the {quantity} that {effect.outcome!r} is {_shown(effect.label)}"
+    return (
+        f"It is the {'change' if effect.scale == 'difference' else 'factor of change'} in {what} "
+        f"when {effect.treatment!r} is set to {_shown(effect.treated)} instead of "
+        f"{_shown(effect.control)}{subgroup(effect)}."
+    )
 
-    def half_interval(
-        self, fit: Fit, path: Sequence[Equation], facts: np.ndarray, effects: np.ndarray
-    ) -> float:
-        """A Bayesian bootstrap of the weights, plus the chance in which rows were averaged."""
-        rng, count = np.random.default_rng(self.seed), len(fit.rows)
-        some, answered = rng.permutation(count)[:REFIT_ROWS], rng.permutation(facts)[:ANSWERED_ROWS]
-        states = [fit.completed(draw)[some] for draw in range(len(fit.draws))]
-        values = []
-        for resample in range(RESAMPLES):
-            state, counts = states[resample % len(states)], rng.standard_exponential(len(some))
-            refitted = [equation.refitted(state, counts) for equation in path]
-            values.append(self.of_rows(refitted, answered, 2 * ANSWERED_ROWS).mean())
-        spare = max(1, count - max(len(equation.mechanism.weights) for equation in path))
-        variance = np.var(values, ddof=1) * len(some) / spare
-        variance += effects.var() / min(len(effects), count)
-        return float(stats.t.ppf(0.975, min(spare, RESAMPLES)) * np.sqrt(variance))
 
-    def overlap(self, fit: Fit, facts: np.ndarray) -> list[str]:
-        """Return a note if few rows had, or could have had, one of the treatment's two values."""
-        equation, seen = fit.equation(self.treatment), fit.rows[:, self.treatment.position]
-        fewest = min((seen == value.round()).sum() for value in self.values)
-        if self.treatment.labels and fewest < FEWEST_WITH_LABEL:
-            return [f"Only {fewest} row(s) have one of the two values: the interval is too narrow."]
-        eta = equation.mechanism(facts)
-        rare = [equation.kind.rare(np.full(len(facts), value), eta) for value in self.values]
-        if not equation.parents or (share := np.any(rare, axis=0).mean()) <= OUT_OF_REACH:
-            return []
-        return [
-            f"Poor overlap: given the causes of {self.treatment.name!r}, {share:.0%} of the rows "
-            "could hardly have had one of the two values. Their effect rests on the form of the "
-            "model, not on rows like them."
-        ]
+def subgroup(effect: Effect) -> str:
+    conditions = [
+        f"{name!r} is {' to '.join('any' if end in (None, '') else str(end) for end in x)}"
+        if isinstance(x, tuple)
+        else f"{name!r} is {_shown(x)}"
+        for name, x in effect.given
+    ]
+    return f", in the rows where {' and '.join(conditions)}" if conditions else ""
+
+
+def derivation(effect: Effect) -> list[str]:
+    """Say what the two means are, and what identifies them. An exact zero has neither."""
+    if effect.means is None:
+        return []
+    covariates, through = listed(effect.adjusted_for), listed(effect.through)
+    adjusted = f", adjusted for {covariates}" if covariates else ""
+    how = {
+        ADJUSTMENT: f"adjustment for {covariates or 'nothing'}",
+        INSTRUMENT: f"the instrument{'s' * (len(effect.through) > 1)} {through}{adjusted}",
+        FRONT_DOOR: f"the front door through {through}{adjusted}",
+        MODEL: f"the model's own equations{adjusted}",
+    }[effect.method]
+    means = "means" if effect.label is None else "chances"
+    return [f"The {means} are {effect.means[1]:.4g} against {effect.means[0]:.4g}, by {how}."]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return repr(value) if isinstance(value, str) else str(value)

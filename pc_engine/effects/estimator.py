@@ -1,60 +1,242 @@
 """From a way to identify an effect to its estimate."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
+from ..errors import InputError, listed
+from ..graphs.identification import (
+    ADJUSTMENT,
+    FRONT_DOOR,
+    INSTRUMENT,
+    Identification,
+    Strategy,
+    drawn,
+    to_measure,
+)
+from ..scm.equations import Equation
 from ..scm.fitting import Fit
-from .adjustment import Adjustment
-from .estimates import Contrast, Effect
+from ..scm.solvers.regression.selection import choose
+from . import instruments, simulation
+from .contrast import Contrast, Subgroup
+from .estimates import MODEL, Effect, Mediation
+from .influence import Interval, Moments
+from .sample import TooFewRows
+from .sensitivity import Sensitivity
+from .study import Study
+
+ADDITIVE = "It supposes that the mediators' effect is the same whatever the treatment."
+LOCAL = (
+    "An instrument gives a straight-line effect, in the rows whose treatment it moves. It must "
+    "reach the outcome by no other path, which the data cannot confirm."
+)
+FROM_MODEL = (
+    "So the estimate rests on the forms of the model's equations, and its interval does not cover "
+    "a wrong form."
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimator:
-    """Estimates of one `contrast` in the subgroup `given`, whose rows are `facts`."""
+    """Estimates of one `contrast` in a `subgroup`.
+
+    Attributes:
+        form: The user's choice of mechanism.
+        usable: The rows in which nothing that carries the effect was set from outside.
+        from_model: Whether the fitted equations answer wherever they can.
+    """
 
     fit: Fit
     contrast: Contrast
-    given: Mapping[Any, Any]
-    facts: np.ndarray
+    subgroup: Subgroup
     form: str
+    usable: np.ndarray
+    from_model: bool = False
+
+    @property
+    def given(self) -> Collection[Hashable]:
+        return self.subgroup.given
+
+    @property
+    def facts(self) -> np.ndarray:
+        return self.subgroup.facts
 
     def adjusted(self, covariates: Collection[Hashable]) -> Effect:
         """Return the effect if `covariates` close every back door."""
-        adjustment = Adjustment.of(self.fit, self.contrast, self.facts, self.form)
-        names = frozenset(covariates)
-        effect = self._effect(adjustment.value(names), adjustment.half_interval(names))
-        ordered = tuple(name for name in self.fit.schema.names if name in names)
-        return replace(effect, method="adjustment", adjusted_for=ordered)
+        strategy = Strategy(ADJUSTMENT, frozenset(covariates))
+        try:
+            self._check_subgroup(self._conditions - strategy.covariates)
+            return self._by_adjustment(strategy)
+        except TooFewRows as reason:
+            fit, (treatment, _), outcome = self.fit, self.contrast.names, self.contrast.outcome
+            parents = [c for c in fit.schema.columns if c.name in {treatment, *covariates}]
+            data = fit.completed(), self.form, self.contrast.seed, fit.counts() * self.usable
+            effect = self._by_model([choose(outcome, parents, *data)], f"{reason} {FROM_MODEL}")
+            return replace(effect, adjusted_for=self._ordered(covariates))
 
     def identified(self, dag: nx.DiGraph) -> Effect:
-        """Return the effect if `dag` is right."""
+        """Return the effect if `dag`, which may have hidden nodes, is right."""
         if not (between := self.contrast.between(dag)):
             return self.no_effect()
         path = [equation for equation in self.fit.equations if equation.column.name in between]
-        effects = self.contrast.of_rows(path, self.facts)
-        half = self.contrast.half_interval(self.fit, path, self.facts, effects)
-        return self._effect(float(effects.mean()), half)
+        # An equation is the true one only if it has all of its variable's causes, and no more.
+        whole = all(
+            set(dag.pred[e.column.name]) == {parent.name for parent in e.mechanism.parents}
+            for e in path
+        )
+        if whole and self.from_model and not self.given:
+            return self._by_model(path)
+        try:
+            self._check_subgroup(self._conditions & nx.descendants(dag, self.contrast.names[0]))
+            strategy = self._strategy(Identification(dag, *self.contrast.names, self._conditions))
+            routes: dict[str, Callable[[Strategy], Effect]] = {
+                ADJUSTMENT: self._by_adjustment,
+                INSTRUMENT: self._by_instrument,
+                FRONT_DOOR: self._by_front_door,
+            }
+            return routes[strategy.method](strategy)
+        except TooFewRows as reason:
+            if not whole:
+                raise InputError(f"{reason} With a hidden cause, no model can stand in.") from None
+            return self._by_model(path, f"{reason} {FROM_MODEL}")
+
+    def mediated(self, dag: nx.DiGraph, mediators: frozenset[Hashable]) -> Mediation:
+        """Return the natural direct and indirect effects (Robins and Greenland 1992)."""
+        self._check_subgroup(self._conditions & nx.descendants(dag, self.contrast.names[0]))
+        covariates = Identification(dag, *self.contrast.names, self._conditions).mediation(mediators)
+        if isinstance(covariates, list):
+            raise InputError(
+                f"The direct and indirect effects cannot be told apart, because this path is open: "
+                f"{drawn(dag, covariates)}. Measure a hidden cause on it. If the treatment changes "
+                "a variable on it, add that variable to `through`."
+            )
+        strategy = Strategy(ADJUSTMENT, covariates, mediators)
+        means = (study := self._study(strategy, mediated=True)).crossed()
+        notes = [] if study.weighted else [f"The treatment is taken as a dose. {ADDITIVE}"]
+        parts = {"direct": [0, 1], "indirect": [1, 2], "total": [0, 2]}
+        effects = {
+            part: self._compared(means.mapped(np.eye(3)[pair]), strategy, study, *notes)
+            for part, pair in parts.items()
+        }
+        return Mediation(**{part: replace(effect, part=part) for part, effect in effects.items()})
+
+    def deviations(self, covariates: Collection[Hashable], rows: np.ndarray) -> np.ndarray:
+        """Return how far the effect in each of `rows` lies from the average."""
+        return self._study(Strategy(ADJUSTMENT, frozenset(covariates))).deviations(rows)
 
     def no_effect(self, *notes: str) -> Effect:
         """Return the answer where there is no directed path."""
-        contrast, null = self.contrast, self.contrast.null
-        label = contrast.outcome.labels[contrast.label] if contrast.outcome.labels else None
-        return Effect(
-            *(null, null, null, (null, null), (), *contrast.shown, label, notes),
-            treatment=contrast.treatment.name,
-            outcome=contrast.outcome.name,
+        null = self.contrast.null
+        return self._effect(Interval(null, null, null, 0.0), notes)
+
+    @property
+    def _conditions(self) -> frozenset[Hashable]:
+        """The subgroup's variables, but for the treatment."""
+        return frozenset(self.given) - {self.contrast.treatment.name}
+
+    def _check_subgroup(self, later: Collection[Hashable]) -> None:
+        if later:
+            raise TooFewRows(
+                f"The subgroup is defined by {listed(self._ordered(later))}, which the treatment "
+                "may change, and no comparison of rows gives such an effect."
+            )
+        if self.subgroup.drawn:
+            raise TooFewRows("Too few rows have exactly these values, and rows like them were drawn.")
+
+    def _strategy(self, ways: Identification) -> Strategy:
+        # Comparing within many labels changes whose effect it is, so it is done only if needed.
+        every = Strategy(ADJUSTMENT, frozenset(nx.ancestors(ways.dag, ways.outcome)))
+        if strategy := ways.strategy([column.name for column in self._study(every).absorbed]):
+            return strategy
+        path, needed = ways.obstacles()
+        unmodelled = {str(name): why for name, why in self.fit.schema.reasons.items()}
+        reasons = dict.fromkeys(unmodelled[c.name] for c in needed if c.name in unmodelled)
+        raise InputError(
+            f"The effect of {ways.treatment!r} on {ways.outcome!r} cannot be estimated: no "
+            f"adjustment closes the path {drawn(ways.dag, path)}, and the graph has no instrument "
+            f"and no front door. Measure {to_measure(needed)}, or add an instrument: a cause of "
+            f"{ways.treatment!r} that reaches {ways.outcome!r} by no other path."
+            + "".join(f" {reason}" for reason in reasons)
         )
 
-    def _effect(self, value: float, half: float) -> Effect:
-        return replace(
-            self.no_effect(*self.contrast.overlap(self.fit, self.facts)),
-            value=value,
-            low=value - half,
-            high=value + half,
-            range=(value, value),
-            se=half / 1.96,
+    def _study(self, strategy: Strategy, mediated: bool = False) -> Study:
+        question = self.fit, self.contrast, self.subgroup, self.usable, self.form == "linear"
+        return Study(*question, strategy.covariates, strategy.through, mediated)
+
+    def _by_adjustment(self, strategy: Strategy) -> Effect:
+        means = (study := self._study(strategy)).adjusted()
+        effect = self._compared(means, strategy, study)
+        deviation = None if self.contrast.outcome.labels else study.spread()
+        return replace(effect, _sensitivity=Sensitivity.of(means, deviation))
+
+    def _by_front_door(self, strategy: Strategy) -> Effect:
+        study = self._study(strategy, mediated=True)
+        notes = [] if study.weighted else [f"The front door takes the treatment as a dose. {ADDITIVE}"]
+        return self._compared(study.front_door(), strategy, study, *notes)
+
+    def _by_instrument(self, strategy: Strategy) -> Effect:
+        contrast, name = self.contrast, self.contrast.treatment.name
+        limits = {
+            "only the scale 'difference'": contrast.scale != "difference",
+            f"no effect in a subgroup that is defined by {name!r}": name in self.given,
+            "no effect of a treatment with over two labels": len(contrast.treatment.labels) > 2,
+        }
+        for limit in (limit for limit, passed in limits.items() if passed):
+            raise InputError(f"This effect needs an instrument, and an instrument gives {limit}.")
+        moments, (dose, mean) = (study := self._study(strategy)).instrumented()
+        (slope, *ends, se), notes = instruments.slope(moments)
+        step = contrast.arms[1] - contrast.arms[0]
+        interval = Interval(slope * step, *sorted(end * step for end in ends), se * abs(step))
+        means = tuple(float(mean + slope * (arm - dose)) for arm in contrast.arms)
+        return self._effect(interval, [*notes, LOCAL, *study.notes()], strategy, means=means)
+
+    def _by_model(self, path: Sequence[Equation], *notes: str) -> Effect:
+        means = simulation.means(self.fit, self.contrast, path, self.subgroup)
+        names = [parent.name for equation in path for parent in equation.mechanism.parents]
+        return self._effect(
+            means.compared(self.contrast.scale),
+            [*notes, *self.fit.notes_on(names)],
+            means=tuple(means.values.tolist()),
         )
+
+    def _compared(self, means: Moments, strategy: Strategy, study: Study, *notes: str) -> Effect:
+        interval = means.compared(self.contrast.scale)
+        if self.contrast.outcome.labels and not 0 <= means.values.min() <= means.values.max() <= 1:
+            notes += ("A chance was estimated outside 0 to 1: the rows say little of that value.",)
+        notes += (*means.notes, *study.notes())
+        return self._effect(interval, notes, strategy, means=tuple(means.values.tolist()))
+
+    def _effect(
+        self,
+        interval: Interval,
+        notes: Sequence[str],
+        strategy: Strategy | None = None,
+        **more: Any,
+    ) -> Effect:
+        contrast, (method, covariates, through) = self.contrast, strategy or (MODEL, (), ())
+        if more:
+            notes = [*notes, *contrast.treatment.caution(np.array(contrast.arms))]
+            notes += self.fit.notes_on({*contrast.names, *self.given, *covariates, *through})
+        return Effect(
+            **interval._asdict(),
+            range=(interval.value, interval.value),
+            open_edges=(),
+            control=contrast.shown[0],
+            treated=contrast.shown[1],
+            label=contrast.outcome.labels[contrast.label] if contrast.outcome.labels else None,
+            notes=tuple(dict.fromkeys(notes)),
+            method=method,
+            adjusted_for=self._ordered(covariates),
+            through=self._ordered(through),
+            treatment=contrast.treatment.name,
+            outcome=contrast.outcome.name,
+            given=tuple(self.subgroup.given.items()),
+            scale=contrast.scale,
+            **more,
+        )
+
+    def _ordered(self, names: Collection[Hashable]) -> tuple[Hashable, ...]:
+        return tuple(column.name for column in self.fit.schema.columns if column.name in names)
