@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from .data.reading.files import read_table
     from .discovery.discover import discover
     from .discovery.result import Discovery
-    from .effects.estimates import Effect
+    from .effects.estimates import Effect, Mediation
+    from .effects.sensitivity import Sensitivity
     from .errors import InputError
     from .graphs.knowledge import Knowledge
     from .model import CausalModel, load
@@ -27,8 +28,10 @@ __all__ = [
     "Effect",
     "InputError",
     "Knowledge",
+    "Mediation",
     "PCGraph",
     "Prior",
+    "Sensitivity",
     "discover",
     "load",
     "read_table",
@@ -45,6 +48,8 @@ _HOMES = {
     "Effect": ".effects.estimates",
     "InputError": ".errors",
     "Knowledge": ".graphs.knowledge",
+    "Mediation": ".effects.estimates",
+    "Sensitivity": ".effects.sensitivity",
     "PCGraph": ".pcgraph.graph",
     "Prior": ".pcgraph.prior",
     "discover": ".discovery.discover",

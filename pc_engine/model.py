@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any, Self
 import networkx as nx
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from .data.tables import Table, as_frame
+from .effects import design
 from .effects.analysis import Analysis
-from .effects.estimates import Effect
+from .effects.contrast import Contrast, Subgroup
+from .effects.estimates import Effect, Mediation
 from .errors import InputError, check_count, check_names, listed
-from .graphs.hidden import without_hidden_causes
+from .graphs.hidden import described, factorised, projected
 from .graphs.sources import GraphLike, as_graph
 from .scm import answers, checks, equations, explaining, fitting, notes, storage
 from .scm.declaring import checked_kinds
-from .scm.fitting import Fit
+from .scm.fitting import Fit, Note
 from .scm.mechanisms import FORMS
 from .scm.schema import Schema, check_size, named_columns
 from .scm.solvers.predictive_coding.recipes import RECIPES, Training
@@ -30,12 +33,13 @@ if TYPE_CHECKING:
 class CausalModel:
     r"""The structural causal model xᵢ = gᵢ(fᵢ(parents of xᵢ), uᵢ), with independent noise uᵢ.
 
-    After Salvatori et al. (2024), §3.1. It assumes that the graph is right, that nothing hidden
-    causes two variables, and that noise adds to a continuous one.
+    After Salvatori et al. (2024), §3.1. It assumes that the graph is right and shows every hidden
+    common cause, and that noise adds to a continuous variable.
 
     Arguments:
         graph: A result of `discover`, a networkx graph over the table's columns, or the path of a
-            dagitty, DOT, GML, GraphML, Tetrad or CSV file. A hidden common cause is refused.
+            dagitty, DOT, GML, GraphML, Tetrad or CSV file, with its latent nodes and ↔ edges.
+        hidden: Nodes of the graph that were not measured. A column of that name is not read.
         kinds: The kinds of some variables, such as `{"village": "category"}`: `continuous`,
             `count`, `bounded`, `skewed`, `mostly zero`, `date`, `binary`, `category` or `ordinal`,
             or a list of an ordinal's labels in their order. The values decide the others.
@@ -53,6 +57,7 @@ class CausalModel:
         self,
         graph: GraphLike,
         *,
+        hidden: Iterable[Hashable] = (),
         kinds: Mapping[Any, Any] | None = None,
         mechanism: str = "auto",
         recipe: str = "default",
@@ -60,7 +65,7 @@ class CausalModel:
         seed: int = 0,
         device: Any = "cpu",
     ) -> None:
-        self._graph = without_hidden_causes(as_graph(graph)).oriented()
+        self._graph = projected(as_graph(graph), _names(hidden)).oriented()
         check_names([mechanism], ("auto", *FORMS), "mechanism")
         check_names([recipe], ("default", *RECIPES), "recipe")
         check_count("seed", seed, least=0)
@@ -73,9 +78,36 @@ class CausalModel:
         # Training hands over a function, so that an epoch that nobody queries builds no fit.
         self._result: Fit | Callable[[], Fit] | None = None
 
-    def fit(self, table: Table) -> Self:
-        """Learn the mechanisms and the noise. Empty cells are drawn from the rest of their rows."""
-        self.fit_together([self], [table])
+    def fit(
+        self, table: Table, *, weights: Any = None, cluster: Any = None, interventions: Any = None
+    ) -> Self:
+        """Learn the mechanisms and the noise. Empty cells are drawn from the rest of their rows.
+
+        Arguments:
+            table: One row for each case, and a column for each measured node.
+            weights: Sampling weights: how much of the population each row stands for. Give a
+                column's name, or a number for each row.
+            cluster: The groups, such as villages or patients, whose rows are not independent. Give
+                a column's name, or a label for each row.
+            interventions: For each variable that an experiment set, the rows in which it did: a
+                column's name, or true or false for each row. Or, as for `discover`, one column
+                that names what was set in each row.
+
+        Example:
+            model.fit(table, weights="w", cluster="village", interventions={"dose": in_trial})
+        """
+        if weights is None and cluster is None and interventions is None:
+            self.fit_together([self], [table])
+            return self
+        if self._training is not None:
+            raise InputError("Only the default recipe takes weights, cluster or interventions.")
+        frame = as_frame(table)
+        self._graph = self._graph.named_as(frame.columns)
+        clusters, remarks = design.clusters_of(frame, cluster)
+        fit = self._fitted_to(frame, design.weights_of(frame, weights), clusters, interventions)
+        found = [*notes.notes(self._dag, fit, frame), *map(Note, remarks)]
+        self._set_fit(replace(fit, notes=found))
+        _warn([note.text for note in found])
         return self
 
     @staticmethod
@@ -137,6 +169,7 @@ class CausalModel:
         done = schema.settings(do, "do", None if seen else pd.RangeIndex(rows))
         if both := seen.keys() & done.keys():
             raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
+        self._refuse_hidden("rows under `do`", schema.names[list(done)])
         _warn(schema.cautions(seen | done) + notes.on_left_out(self._dag, schema, {*seen, *done}))
         # Relaxation ends at a mode, so rows that meet a condition are always sampled.
         if self._training is None or seen:
@@ -155,6 +188,8 @@ class CausalModel:
         """
         frame, fit = self._frame(table), self._fit
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
+        reached = [*done, *equations.descendants(fit.equations, done, done)]
+        self._refuse_hidden("counterfactuals", fit.schema.names[reached])
         _warn(fit.schema.cautions(done) + notes.on_left_out(self._dag, fit.schema, done))
         rng = self._generator(self._seed if seed is None else seed)
         if self._training is None:
@@ -178,6 +213,7 @@ class CausalModel:
             model.explain(table.nlargest(3, "recovery"), "recovery").idxmax(axis=1)
         """
         fit, frame, column = self._fit, as_frame(table), self._fit.schema[target]
+        self._refuse_hidden("explanations", {target, *nx.ancestors(self._dag, target)})
         _warn(notes.on_left_out(self._dag, fit.schema, [column.position]))
         rng = self._generator(self._seed if seed is None else seed)
         facts = self._completed(fit.schema.encode(frame), rng)
@@ -193,27 +229,100 @@ class CausalModel:
         treated: Any = None,
         given: Mapping[Any, Any] | None = None,
         label: Any = None,
+        scale: str = "difference",
     ) -> Effect:
         """Return the average effect of `treatment` on `outcome`, with its 95% interval.
 
-        Look at `settled` first: on a found graph, the answer may rest on a guessed direction.
+        It is found by adjustment if the graph allows that, and else by an instrument or the front
+        door. If none will do it is refused. On a found graph, look at `settled` first.
 
         Arguments:
-            control, treated: The two values compared. By default they are the treatment's two
-                commonest labels, or its quartiles.
+            treatment: The variable that is set.
+            outcome: The variable that responds.
+            control: The treatment's baseline. By default it is the first of its two commonest
+                labels, or its lower quartile.
+            treated: The value compared with that. By default it is the other label, or the upper
+                quartile.
             given: A subgroup, by what its rows really had: a value, or `(least, most)`.
-            label: For a categorical outcome, the label whose probability is compared. By default
-                it is the last.
+            label: For an outcome with labels, the one whose chance is compared. By default it is
+                the last.
+            scale: How the two means are compared: `difference`, `ratio` or `odds`.
+
+        Example:
+            print(model.effect("dose", "recovery", control=0, treated=2, given={"age": (40, 60)}))
         """
-        fit, given = self._fit, {} if given is None else given
-        fit.require_rows("effect")
-        if not isinstance(given, Mapping):
-            raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
-        analysis = Analysis(fit, self._graph, self._mechanism, self._seed)
-        ends = fit.schema[treatment], fit.schema[outcome]
-        effect = analysis.effect(*ends, (control, treated), given, label)
-        _warn(effect.notes if effect.range != (0, 0) else ())
+        question = (treatment, outcome), (control, treated), label, scale
+        effect = self._analysis("effect", question, given).effect()
+        _warn(effect.notes if effect.means else ())
         return effect
+
+    def mediation(
+        self,
+        treatment: Hashable,
+        outcome: Hashable,
+        *,
+        through: Iterable[Hashable],
+        control: Any = None,
+        treated: Any = None,
+        given: Mapping[Any, Any] | None = None,
+        label: Any = None,
+        scale: str = "difference",
+    ) -> Mediation:
+        """Split an effect into its natural `direct` and `indirect` parts, each an `Effect`.
+
+        Arguments:
+            treatment: The variable that is set.
+            outcome: The variable that responds.
+            through: The mediators that carry the indirect part.
+            control: As in `effect`.
+            treated: As in `effect`.
+            given: As in `effect`, but only by variables that the treatment does not change.
+            label: As in `effect`.
+            scale: As in `effect`.
+
+        Example:
+            model.mediation("severity", "recovery", through=["dose"]).indirect
+        """
+        question = (treatment, outcome), (control, treated), label, scale
+        parts = self._analysis("mediation", question, given).mediation(_names(through))
+        _warn(parts.direct.notes)
+        return parts
+
+    def effect_by_row(
+        self,
+        table: Table,
+        treatment: Hashable,
+        outcome: Hashable,
+        *,
+        control: Any = None,
+        treated: Any = None,
+        label: Any = None,
+    ) -> pd.Series:
+        """Return each row's expected effect, given its values of what `effect` adjusts for.
+
+        These are predictions, with no interval. To test one, ask `effect` for its subgroup.
+
+        Arguments:
+            table: Any rows with those columns. They need neither treatment nor outcome.
+            treatment: The variable that is set.
+            outcome: The variable that responds.
+            control: As in `effect`.
+            treated: As in `effect`.
+            label: As in `effect`.
+
+        Example:
+            table.assign(gain=model.effect_by_row(table, "dose", "recovery", control=0, treated=2))
+        """
+        question = (treatment, outcome), (control, treated), label, "difference"
+        analysis, frame = self._analysis("effect_by_row", question, None), as_frame(table)
+        _warn((effect := analysis.effect()).notes)
+        schema, needed = self._fit.schema, list(effect.adjusted_for)
+        check_names(needed, frame.columns, "column")
+        rows = schema.encode(frame.loc[:, frame.columns.isin(needed)].reindex(columns=schema.names))
+        if np.isnan(rows[:, schema.names.isin(needed)]).any():
+            _warn(["Empty cells of the covariates were drawn from the rest of their rows."])
+            rows = self._fit.guessed(rows, 1, self._generator(self._seed))
+        return pd.Series(analysis.by_row(effect, rows), frame.index, name="effect")
 
     def fill(self, table: Table, *, draws: int = 1, seed: int | None = None) -> pd.DataFrame:
         """Return the table with each empty cell drawn given the rest of its row.
@@ -286,7 +395,7 @@ class CausalModel:
 
     @property
     def _dag(self) -> nx.DiGraph:
-        return self._graph.dag
+        return factorised(self._graph)
 
     @property
     def _mechanism(self) -> str:
@@ -303,9 +412,33 @@ class CausalModel:
         self._relaxed = self._relaxed or Relaxation(fit.equations)
         return self._relaxed
 
-    def _fitted_to(self, table: pd.DataFrame) -> Fit:
+    def _fitted_to(
+        self,
+        table: pd.DataFrame,
+        weights: np.ndarray | None = None,
+        clusters: np.ndarray | None = None,
+        interventions: Any = None,
+    ) -> Fit:
         schema = Schema.of(named_columns(table, self._dag), self._dag, self._kinds)
-        return fitting.fit(self._dag, schema, schema.encode(table), self._mechanism, self._seed)
+        masks = design.interventions_of(table, interventions, schema)
+        data = self._dag, schema, schema.encode(table), self._mechanism, self._seed
+        return fitting.fit(*data, weights=weights, clusters=clusters, intervened=masks)
+
+    def _analysis(
+        self, purpose: str, question: tuple[Any, Any, Any, str], given: Mapping[Any, Any] | None
+    ) -> Analysis:
+        (fit := self._fit).require_rows(purpose)
+        asked = Contrast.of(fit, *question, self._seed), Subgroup.of(fit, given, self._seed)
+        # A trained model answers for itself, and a file of format 1 answers as it used to.
+        from_model = self._training is not None or self._graph.found is None
+        return Analysis(fit, self._graph, *asked, self._mechanism, from_model)
+
+    def _refuse_hidden(self, answers: str, names: Iterable[Hashable]) -> None:
+        if causes := described(self._graph, names):
+            raise InputError(
+                f"A hidden cause leaves these {answers} undetermined: {causes}. `effect` may still "
+                "give the average effect."
+            )
 
     def _generator(self, seed: int | None) -> np.random.Generator:
         if seed is None:
@@ -340,6 +473,11 @@ def load(path: str | PathLike[str]) -> CausalModel:
     model._graph = graph  # With its undirected edges as they were fitted.
     model._set_fit(fit)
     return model
+
+
+def _names(names: Any) -> list[Hashable]:
+    """One name may stand without a list."""
+    return list(names) if is_list_like(names) else [names]
 
 
 def _warn(notes: Iterable[str], depth: int = 3) -> None:

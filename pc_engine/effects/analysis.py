@@ -74,8 +74,12 @@ class Analysis:
         found = estimator.mediated(dag, mediators)
         notes = [*notes, *[FOUND] * bool(self.graph.found)]
         parts = {k: replace(e, notes=(*e.notes, *notes)) for k, e in vars(found).items()}
-        if not self.graph.found and not nx.has_path(dag.subgraph(dag.nodes - mediators), *self.contrast.names):
-            note = "In the graph every path runs through the mediators. A direct effect denies that."
+        if not self.graph.found and not nx.has_path(
+            dag.subgraph(dag.nodes - mediators), *self.contrast.names
+        ):
+            note = (
+                "In the graph every path runs through the mediators. A direct effect denies that."
+            )
             parts["direct"] = replace(parts["direct"], notes=(*parts["direct"].notes, note))
         return Mediation(**parts)
 
@@ -97,8 +101,8 @@ class Analysis:
     @property
     def _hidden(self) -> bool:
         """Whether something hidden causes a variable that may come before the outcome."""
-        above = nx.ancestors(self._doubts.possible, self.contrast.outcome.name)
-        above |= {self.contrast.outcome.name, *self.subgroup.given}
+        ends = {self.contrast.outcome.name, *self.subgroup.given}
+        above = ends.union(*(nx.ancestors(self._doubts.possible, node) for node in ends))
         return any(above.issuperset(pair) for pair in self._doubts.graph.pairs(Kind.BIDIRECTED))
 
     @cached_property

@@ -41,7 +41,9 @@ def clusters_of(table: pd.DataFrame, cluster: Any) -> tuple[np.ndarray | None, l
     return codes, [f"{count:,} row(s) have no cluster. Each was taken as a cluster of its own."]
 
 
-def interventions_of(table: pd.DataFrame, interventions: Any, schema: Schema) -> dict[int, np.ndarray]:
+def interventions_of(
+    table: pd.DataFrame, interventions: Any, schema: Schema
+) -> dict[int, np.ndarray]:
     """Return, for each position that was ever set from outside, the rows in which it was."""
     if interventions is None:
         return {}
@@ -66,7 +68,9 @@ def _column(table: pd.DataFrame, source: Any, role: str) -> pd.Series:
         check_names([source], table.columns, "column")
         source = table[source]
     if np.shape(source) != (len(table),):
-        raise InputError(f"{role} must name one column, or have a value for each of {len(table):,} rows.")
+        raise InputError(
+            f"{role} must name one column, or have a value for each of {len(table):,} rows."
+        )
     if isinstance(source, pd.Series) and not source.index.equals(table.index):
         raise InputError(f"{role} has another index than the table. Pass an array.")
     return pd.Series(source, table.index)

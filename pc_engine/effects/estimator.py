@@ -106,7 +106,9 @@ class Estimator:
     def mediated(self, dag: nx.DiGraph, mediators: frozenset[Hashable]) -> Mediation:
         """Return the natural direct and indirect effects (Robins and Greenland 1992)."""
         self._check_subgroup(self._conditions & nx.descendants(dag, self.contrast.names[0]))
-        covariates = Identification(dag, *self.contrast.names, self._conditions).mediation(mediators)
+        covariates = Identification(dag, *self.contrast.names, self._conditions).mediation(
+            mediators
+        )
         if isinstance(covariates, list):
             raise InputError(
                 f"The direct and indirect effects cannot be told apart, because this path is open: "
@@ -144,7 +146,9 @@ class Estimator:
                 "may change, and no comparison of rows gives such an effect."
             )
         if self.subgroup.drawn:
-            raise TooFewRows("Too few rows have exactly these values, and rows like them were drawn.")
+            raise TooFewRows(
+                "Too few rows have exactly these values, and rows like them were drawn."
+            )
 
     def _strategy(self, ways: Identification) -> Strategy:
         # Comparing within many labels changes whose effect it is, so it is done only if needed.
@@ -174,7 +178,9 @@ class Estimator:
 
     def _by_front_door(self, strategy: Strategy) -> Effect:
         study = self._study(strategy, mediated=True)
-        notes = [] if study.weighted else [f"The front door takes the treatment as a dose. {ADDITIVE}"]
+        notes = (
+            [] if study.weighted else [f"The front door takes the treatment as a dose. {ADDITIVE}"]
+        )
         return self._compared(study.front_door(), strategy, study, *notes)
 
     def _by_instrument(self, strategy: Strategy) -> Effect:

@@ -50,7 +50,9 @@ def slope(found: Moments) -> tuple[Interval, list[str]]:
     critical = rank * stats.f.ppf(LEVEL, rank, freedom)
 
     def statistic(on_outcome: np.ndarray, on_treatment: np.ndarray) -> np.ndarray:
-        mix = np.concatenate([np.multiply.outer(c, np.eye(k)) for c in (on_outcome, on_treatment)], -1)
+        mix = np.concatenate(
+            [np.multiply.outer(c, np.eye(k)) for c in (on_outcome, on_treatment)], -1
+        )
         gaps = mix @ found.values
         inverse = np.linalg.pinv(mix @ covariance @ mix.swapaxes(-1, -2), hermitian=True)
         return np.einsum("...i,...ij,...j", gaps, inverse, gaps)

@@ -59,7 +59,9 @@ class Partialling:
             return left
         bent = within(cross_fit(sample, self.x, left).held_out[:, None], sample)
         bent = _projected_out(self._within, bent, sample.weights)[:, 0]
-        return left - bent * max(0, (sample.weights * bent) @ left / (sample.weights @ bent**2 or 1))
+        return left - bent * max(
+            0, (sample.weights * bent) @ left / (sample.weights @ bent**2 or 1)
+        )
 
     @cached_property
     def dose(self) -> np.ndarray:
@@ -125,10 +127,16 @@ class Partialling:
         means, shares = sample.shares @ each, pulls @ moves
         inflated = errors * sample.inflation((pulls * left).sum(axis=1) + self.leverages)
         influence = sample.shares[:, None] * (each - means) + shares * inflated[:, None]
-        exposure = (weights @ errors**2) * ((shares[:, 1] - shares[:, 0]) ** 2 @ (1 / sample.weights))
+        exposure = (weights @ errors**2) * (
+            (shares[:, 1] - shares[:, 0]) ** 2 @ (1 / sample.weights)
+        )
         spread = np.sqrt(np.average(self.dose**2, weights=weights))
         beyond = np.abs(np.subtract.outer(values, sample.t - self.dose)).max(0) > REACH * spread
-        notes = () if np.ptp(sample.t) == np.ptp(values) and sample.absorbed else overlap(sample, beyond)
+        notes = (
+            ()
+            if np.ptp(sample.t) == np.ptp(values) and sample.absorbed
+            else overlap(sample, beyond)
+        )
         freedom = sample.count(sample.eligible) - 1 - left.shape[1]
         return Moments(means, sample.totals(influence), freedom, notes, np.sqrt(exposure))
 
@@ -172,7 +180,9 @@ class Partialling:
         for _, new in tried:
             parts = self.sample.totals(_projected_out(left, new, self.weights) * errors[:, None])
             score = parts.sum(axis=0) @ np.linalg.pinv(parts.T @ parts) @ parts.sum(axis=0)
-            margins.append((score - stats.chi2.isf(TEST_LEVEL, new.shape[1])) * (new.shape[1] <= most))
+            margins.append(
+                (score - stats.chi2.isf(TEST_LEVEL, new.shape[1])) * (new.shape[1] <= most)
+            )
         if not (best := int(np.argmax(margins))):
             return left
         blocks.append(tried[best - 1][0])

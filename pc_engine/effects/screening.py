@@ -10,7 +10,7 @@ from scipy import stats
 from ..data.encoding import Encoder
 from ..data.splines import natural_spline
 from ..scm.columns import Column
-from .estimates import Contrast
+from .contrast import Contrast
 
 MAX_ROWS = 10_000
 # A number enters as itself, its normal score, and a natural spline of that with these knots.

@@ -69,7 +69,12 @@ class Ridge:
 
 
 def line(
-    x: np.ndarray, own: np.ndarray, y: np.ndarray, weights: np.ndarray, link: Link, ridge: bool = True
+    x: np.ndarray,
+    own: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    link: Link,
+    ridge: bool = True,
 ) -> Ridge:
     """Fit by Newton's method. The constant and the columns of `own` have no penalty.
 

@@ -35,7 +35,10 @@ def projected(graph: CausalGraph, hidden: Iterable[Hashable] = ()) -> CausalGrap
             ends = ((one, other) for one in reach[edge.source] for other in reach[edge.target])
             edges += [replace(edge, source=a, target=b) for a, b in ends if a != b]
     return replace(
-        graph, nodes=tuple(measured), edges=CausalGraph.of(measured, edges).edges, latent=frozenset()
+        graph,
+        nodes=tuple(measured),
+        edges=CausalGraph.of(measured, edges).edges,
+        latent=frozenset(),
     )
 
 
