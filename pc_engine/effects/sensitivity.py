@@ -22,7 +22,7 @@ class Sensitivity:
             et al. 2022).
         e_value: The risk ratio that it would need with both (VanderWeele and Ding 2017). For an
             outcome that is a number, this is a rough conversion.
-        interval_robustness_value: The share that would bring the interval's nearer end to no effect.
+        interval_robustness_value: The share that would let the interval reach no effect.
         interval_e_value: The risk ratio that would do so.
     """
 

@@ -19,7 +19,7 @@ DRAWS = 50_000
 def means(fit: Fit, contrast: Contrast, path: Sequence[Equation], subgroup: Subgroup) -> Moments:
     """Return the outcome's two means along `path`, which ends at the outcome.
 
-    Their errors are a Bayesian bootstrap of the weights, plus the chance in which rows were averaged.
+    Their errors are a Bayesian bootstrap of the weights, and the chance in the rows averaged.
     """
     rng, count = np.random.default_rng(contrast.seed), len(fit.rows)
     each, shares = _of_rows(contrast, path, subgroup.facts, DRAWS), subgroup.shares

@@ -61,7 +61,7 @@ class Identification:
         )
 
     def adjustment(self, avoided: Collection[Hashable] = ()) -> Strategy | None:
-        """If any set closes every back door, the measured ancestors do (van der Zander et al. 2014).
+        """If any set closes the back doors, the measured ancestors do (van der Zander et al. 2014).
 
         Those that say nothing more of the outcome only add variance (Henckel et al. 2022).
         """

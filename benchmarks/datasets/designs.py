@@ -1,0 +1,196 @@
+"""Simulated studies of one treatment `t` and one outcome `y`, each with a question and its answer.
+
+Every seed has its own coefficients. The truth is the mean over a large population, simulated with
+the same noise under both values of the treatment.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from .random_graphs import seeded
+
+POPULATION = 200_000
+VILLAGE_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that an analyst knows: a table, its graph, and what to estimate.
+
+    Attributes:
+        covariates: Each may cause the treatment, the outcome, and any instrument or mediator.
+        hidden: Whether something unmeasured causes both the treatment and the outcome.
+        mediator: If nothing is `hidden`, the effect in question is the indirect one through this.
+        kinds: What the table's types do not say of its columns.
+        effect: More arguments of `CausalModel.effect`.
+    """
+
+    table: pd.DataFrame
+    covariates: list[str]
+    treatment: str = "t"
+    outcome: str = "y"
+    hidden: bool = False
+    instrument: str | None = None
+    mediator: str | None = None
+    weights: str | None = None
+    cluster: str | None = None
+    kinds: dict[str, str] = field(default_factory=dict)
+    effect: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        t, y, z, m = self.treatment, self.outcome, self.instrument, self.mediator
+        edges = [(x, end) for x in self.covariates for end in (t, y, z, m) if end]
+        edges += [("hidden", t), ("hidden", y)] if self.hidden else []
+        edges += [(z, t)] if z else []
+        edges += [(t, m), (m, y)] if m else []
+        return edges if m and self.hidden else [*edges, (t, y)]
+
+
+@dataclass(frozen=True)
+class World:
+    """Random numbers for some rows: covariates `x`, normal noises `u`, and uniform ones `chance`.
+
+    `w` are the study's coefficients, ±(0.5 to 1). `do` is the treatment's value, if it is set.
+    """
+
+    w: np.ndarray
+    x: np.ndarray
+    u: np.ndarray
+    chance: np.ndarray
+    do: float | None
+
+    def line(self, start: int) -> np.ndarray:
+        """Return a weighted sum of the first three covariates, with a variance of about 1."""
+        return self.x[:, :3] @ self.w[start : start + 3] * 0.75
+
+    def treated(self, log_odds: np.ndarray) -> np.ndarray:
+        return self.dosed((self.chance[0] < expit(log_odds)) * 1.0)
+
+    def dosed(self, usual: np.ndarray) -> np.ndarray:
+        return usual if self.do is None else np.full(len(usual), self.do)
+
+
+Columns = dict[str, np.ndarray]
+
+
+def _plain(s: World) -> Columns:
+    t = s.treated(0.8 * s.line(0))
+    return {"t": t, "y": t * (1 + s.x[:, 0] / 4) + s.line(0) + s.line(3) + s.u[0]}
+
+
+def _subgroup(s: World) -> Columns:
+    """A fifth of the rows have another effect, too faint for a choice of model to notice."""
+    group = (s.chance[1] < 0.2) * 1.0
+    t = s.treated(0.6 * s.line(0) + 0.5 * group - 0.5)
+    return {"group": group, "t": t, "y": t * (1 - 0.7 * group) + s.line(0) + group + 2 * s.u[0]}
+
+
+def _clusters(s: World) -> Columns:
+    """Whole villages are treated, more often the rich ones, and each has its own luck."""
+    village = np.arange(len(s.x)) // VILLAGE_SIZE
+    wealth, luck = s.u[1][village], s.u[2][village]
+    t = s.dosed((s.chance[0][village] < expit(0.5 * wealth)) * 1.0)
+    y = t + wealth + 0.6 * luck + s.line(3) + s.u[0]
+    return {"village": village, "wealth": wealth, "t": t, "y": y}
+
+
+def _weights(s: World) -> Columns:
+    """The survey draws rows with a high x1 more often, and the effect is larger there."""
+    if s.do is None:  # A normal tilted by exp(x / 2) is the same normal, moved by a half.
+        s.x[:, 0] += 0.5
+    t = s.treated(0.6 * s.line(0))
+    y = t * (1 + s.x[:, 0]) + s.line(0) + s.line(3) + s.u[0]
+    return {"weight": np.exp(-s.x[:, 0] / 2), "t": t, "y": y}
+
+
+def _instrument(s: World, strength: float = 1.0) -> Columns:
+    z = (s.chance[0] < expit(0.5 * s.line(6))) * 1.0
+    t = s.dosed(strength * z + s.line(0) + s.u[1] + 0.5 * s.u[2])
+    return {"z": z, "t": t, "y": t + s.line(3) + s.u[1] + 0.5 * s.u[0] * (1 + z / 2)}
+
+
+def _mediator(s: World) -> Columns:
+    """The treatment also strengthens the mediator's effect. Only the mediator takes `do`."""
+    t = s.treated(0.6 * s.line(0))
+    m, t = 0.6 * t + 0.5 * s.line(6) + s.u[1], t if s.do is None else np.ones(len(t))
+    return {"t": t, "m": m, "y": t + m * (0.8 + 0.4 * t) + s.line(0) + s.line(3) + s.u[0]}
+
+
+def _rare(s: World) -> Columns:
+    """About 3% of the rows have the outcome."""
+    t = s.treated(0.6 * s.line(0))
+    risk = expit(-4.1 + 0.7 * t + 0.4 * s.line(0) + 0.5 * s.line(3))
+    return {"t": t, "y": (s.chance[1] < risk) * 1.0 if s.do is None else risk}
+
+
+def _steps(s: World) -> Columns:
+    """Thresholds and their products decide the treatment, the outcome and the effect."""
+    above = s.x[:, :7] > s.w[:7] - 0.75 * np.sign(s.w[:7]) + 0.3 * np.sign(s.w[1:8])
+    a, b, c, d, e, f, g = above.T * 1.0
+    t = s.treated(1.5 * a * b - 1.2 * c + 0.8 * d * (1 - e) - 0.2)
+    effect = 1 + 2 * a * f - 1.5 * c * (1 - g)
+    return {"t": t, "y": t * effect + 3 * a * b - 2 * c + 2 * d * (1 - e) + f * b * g + s.u[0]}
+
+
+def _dose(s: World) -> Columns:
+    """The response to a dose levels off, and is steeper where x1 is high."""
+    t = s.dosed(0.7 * s.line(0) + 0.3 * np.abs(s.x[:, 1]) + s.u[1])
+    y = 2 * np.tanh(t) + 0.4 * t * s.x[:, 0] + s.line(0) + np.sin(2 * s.x[:, 1]) + s.u[0]
+    return {"t": t, "y": y}
+
+
+def _front_door(s: World) -> Columns:
+    t = s.treated(0.5 * s.line(0) + s.u[2])
+    m = 0.7 * t + 0.5 * s.line(6) + s.u[1]
+    return {"t": t, "m": m, "y": m * (1 + s.u[2] / 4) + 1.5 * s.u[2] + s.line(3) + s.u[0]}
+
+
+# Each design's equations, and what its question says beyond the table.
+DESIGNS: dict[str, tuple[Callable[[World], Columns], dict[str, Any]]] = {
+    "plain": (_plain, {}),
+    "subgroup": (_subgroup, {"effect": {"given": {"group": 1}}}),
+    "clusters": (_clusters, {"cluster": "village"}),
+    "weights": (_weights, {"weights": "weight"}),
+    "instrument": (_instrument, {"hidden": True, "instrument": "z"}),
+    "mediator": (_mediator, {"mediator": "m"}),
+    "rare outcome": (_rare, {}),
+    "steps": (_steps, {}),
+    "dose": (_dose, {}),
+    "weak instrument": (lambda s: _instrument(s, 0.1), {"hidden": True, "instrument": "z"}),
+    "front door": (_front_door, {"hidden": True, "mediator": "m"}),
+}
+
+
+def simulated(design: str, rows: int, columns: int, seed: int) -> Question:
+    """Return a study with this many covariates, besides any that its design adds."""
+    table, options = _table(design, rows, columns, seed, None, "rows"), DESIGNS[design][1]
+    covariates = [name for name in table if name.startswith("x") or name in ("group", "wealth")]
+    effect = {"control": 0, "treated": 1, **options.get("effect", {})}
+    return Question(table, covariates, **options | {"effect": effect})
+
+
+def row_effects(design: str, rows: int, columns: int, seed: int) -> pd.DataFrame:
+    """Return new rows of the population, with each one's true `effect`."""
+    control, treated = (_table(design, rows, columns, seed, do, "population") for do in (0.0, 1.0))
+    return control.drop(columns=["t", "y"]).assign(effect=treated.y - control.y)
+
+
+def truth(design: str, seed: int) -> float:
+    rows = row_effects(design, POPULATION, 7 if design == "steps" else 3, seed)
+    return float((rows[rows.group == 1] if design == "subgroup" else rows).effect.mean())
+
+
+def _table(
+    design: str, rows: int, columns: int, seed: int, do: float | None, purpose: str
+) -> pd.DataFrame:
+    rng = seeded("design", design, seed)
+    w, rng = rng.uniform(0.5, 1, 9) * rng.choice([-1, 1], 9), seeded(purpose, design, seed)
+    x = rng.standard_normal((rows, columns))
+    made = DESIGNS[design][0](World(w, x, rng.standard_normal((3, rows)), rng.random((2, rows)), do))
+    return pd.DataFrame({f"x{j + 1}": x[:, j] for j in range(columns)} | made)

@@ -1,0 +1,37 @@
+"""`CausalModel.effect` with its default settings, for a `Question`."""
+
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from pc_engine import CausalModel, InputError
+
+from ..datasets.designs import Question
+
+
+def _fitted(question: Question) -> CausalModel:
+    graph, hidden = nx.DiGraph(question.edges), ["hidden"] * question.hidden
+    model = CausalModel(graph, hidden=hidden, kinds=question.kinds)
+    return model.fit(question.table, weights=question.weights, cluster=question.cluster)
+
+
+def estimate(question: Question) -> dict[str, Any]:
+    model, ends = _fitted(question), (question.treatment, question.outcome)
+    if question.mediator and not question.hidden:
+        effect = model.mediation(*ends, through=[question.mediator], **question.effect).indirect
+    else:
+        try:
+            effect = model.effect(*ends, **question.effect)
+        except InputError as refusal:
+            return {"refusal": str(refusal)}
+    found = {"estimate": effect.value, "low": effect.low, "high": effect.high, "text": str(effect)}
+    if effect.method == "adjustment" and effect.part == "total":
+        found["robustness"] = effect.sensitivity().robustness_value
+    return found
+
+
+def by_row(question: Question, rows: pd.DataFrame) -> np.ndarray:
+    ends = question.treatment, question.outcome
+    return _fitted(question).effect_by_row(rows, *ends, **question.effect).to_numpy()
