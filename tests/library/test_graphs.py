@@ -103,12 +103,13 @@ def test_the_command_reads_what_it_writes(tmp_path, monkeypatch):
 def test_a_hidden_common_cause_is_never_ignored(file, text, message):
     path, table = file(text), chain()
     for use in (
-        lambda: pce.CausalModel(path),
         lambda: pce.discover(table, knowledge=path),
         lambda: pce.CastleRegressor(path).fit(table[["a", "b"]], table.total),
     ):
         with pytest.raises(pce.InputError, match=message):
             use()
+    with pytest.raises(pce.InputError, match=r"hidden cause|undirected"):
+        pce.CausalModel(path).fit(table).sample(5, do={"a": 1})
 
 
 def test_a_latent_node_that_confounds_nothing_is_passed_through(file):

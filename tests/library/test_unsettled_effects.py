@@ -155,8 +155,7 @@ def test_ones_own_graph_gives_an_exact_zero_unless_an_undirected_edge_leaves_roo
 
 def test_a_path_through_a_column_that_was_left_out_is_not_no_path():
     table = confounded().assign(m=[f"note {i}" for i in range(1000)])
-    with pytest.raises(pce.InputError, match="left out: 'm'"):
-        effect_of(nx.DiGraph(["tm", "my"]), table)
+    assert effect_of(nx.DiGraph(["tm", "my"]), table).value == pytest.approx(slope(table))
 
 
 def test_the_graph_of_a_castle_estimator_is_a_found_one():
