@@ -90,7 +90,7 @@ def query(options: Namespace) -> None:
     data = options.counterfactual or options.explain
     if (options.columns or options.drop or options.keep) and not data:
         raise InputError(
-            "--columns, --drop and --keep choose among the columns of --counterfactual or --explain."
+            "--columns, --drop and --keep pick among the columns of --counterfactual or --explain."
         )
     model = load(options.model)
     names = list(model._fit.schema.names)
