@@ -1,6 +1,7 @@
 """The spline basis of every curved effect."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -14,6 +15,13 @@ def natural_spline(x: np.ndarray, knots: Sequence[float]) -> np.ndarray:
     Saved models hold weights on exactly these columns.
     """
     low, high = knots[0], knots[-1]
-    basis = CubicSpline(knots, np.eye(len(knots))[:, 1:-1], bc_type="natural")
+    basis, end_slopes = _basis(tuple(knots))
     beyond = np.column_stack([(x - low).clip(None, 0), (x - high).clip(0)])
-    return basis(x.clip(low, high)) + beyond @ basis([low, high], nu=1)
+    return basis(x.clip(low, high)) + beyond @ end_slopes
+
+
+@lru_cache(maxsize=1024)
+def _basis(knots: tuple[float, ...]) -> tuple[CubicSpline, np.ndarray]:
+    """Building it takes longer than evaluating it on thousands of rows."""
+    basis = CubicSpline(knots, np.eye(len(knots))[:, 1:-1], bc_type="natural")
+    return basis, basis([knots[0], knots[-1]], nu=1)

@@ -1,8 +1,8 @@
 """The function that leads from a variable's parents to its prediction η."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from .columns import Column
 FORMS = ("linear", "polynomial", "spline", "mlp", "trees")
 # Rows that go through at once, so that memory follows the table and not the features.
 CHUNK = 2**14
-# Past the data, a curve turns into the plain line over about this share of their range.
-BLEND = 0.1
+# How curved η is in a parent is measured at this many points of its range, on this many rows.
+CURVE_POINTS, CURVE_ROWS = 9, 200
 
 
 class Term(NamedTuple):
@@ -66,6 +66,7 @@ class Mechanism:
         intercepts: For each parent with `many` labels, a table, (labels, width).
         line: The slopes of a plain regression, (inputs, width). Outside the data η follows them,
             since all the rows fix them, and only the last few fix a curve's own last slope.
+        reaches: For each parent, over what distance past the data the curve turns into that line.
     """
 
     parents: list[Column]
@@ -77,6 +78,7 @@ class Mechanism:
     trees_freedom: float = 0.0
     intercepts: list[np.ndarray] = field(default_factory=list)
     line: np.ndarray | None = None
+    reaches: list[float] = field(default_factory=list)
 
     @property
     def form(self) -> str:
@@ -127,6 +129,25 @@ class Mechanism:
     def __call__(self, state: np.ndarray) -> np.ndarray:
         return np.vstack([self._predicted(state[rows]) for rows in chunks(state)])
 
+    def ending_in(self, line: np.ndarray, state: np.ndarray) -> Self:
+        """Return it with this `line`. A slight curve gives way at once, and a strong one late.
+
+        A parent's reach is its range, times the share of its mean effect that no line follows.
+        """
+        rows, reaches = state[:: -(-len(state) // CURVE_ROWS)], []
+        for parent in self.parents:
+            if parent.labels or parent.low == parent.high:
+                reaches.append(0.0)
+                continue
+            grid, points = np.tile(rows, (CURVE_POINTS, 1)), np.linspace(0, 1, CURVE_POINTS)
+            span = parent.high - parent.low
+            grid[:, parent.position] = np.repeat(parent.low + span * points, len(rows))
+            curve = self(grid).reshape(CURVE_POINTS, len(rows), -1).mean(axis=1)
+            bend = curve - np.vander(points, 2) @ np.polyfit(points, curve, 1)
+            share = bend.var(axis=0).sum() / (curve.var(axis=0).sum() + 1e-300)
+            reaches.append(float(span * np.sqrt(share.clip(1e-6, 1))))
+        return replace(self, line=line, reaches=reaches)
+
     def _predicted(self, state: np.ndarray) -> np.ndarray:
         near = state if self.line is None else self._drawn_in(state)
         eta = self.features(near) @ self.weights + self.boosted(near)
@@ -137,11 +158,11 @@ class Mechanism:
         return eta
 
     def _drawn_in(self, state: np.ndarray) -> np.ndarray:
-        """Bring numbers that lie outside the data smoothly to within `BLEND` of them."""
+        """Bring numbers that lie outside the data smoothly to within their reach of them."""
         near = state
-        for parent in self.parents:
-            x, reach = state[:, parent.position], BLEND * (parent.high - parent.low)
-            if reach and not parent.labels and (x.min() < parent.low or x.max() > parent.high):
+        for parent, reach in zip(self.parents, self.reaches, strict=True):
+            x = state[:, parent.position]
+            if reach and (x.min() < parent.low or x.max() > parent.high):
                 inside = x.clip(parent.low, parent.high)
                 near = state.copy() if near is state else near
                 near[:, parent.position] = inside + reach * np.tanh((x - inside) / reach)

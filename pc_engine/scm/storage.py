@@ -110,7 +110,8 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         learnt = {key: x for key, x in own["energy"].items() if key not in ("finest", "labels")}
         if len(columns[own["position"]]["labels"]) == 2:
             kind, mechanism = "binary", mechanism | {"weights": np.diff(mechanism["weights"])}
-        mechanism = mechanism | {"trees": [], "trees_freedom": 0, "intercepts": [], "line": None}
+        mechanism = mechanism | {"trees": [], "intercepts": [], "reaches": []}
+        mechanism |= {"trees_freedom": 0, "line": None}
         within_data = not (trained or mechanism["parents"])
         equations.append(
             own
@@ -214,6 +215,7 @@ def _equation(stored: dict[str, Any], columns: list[Column]) -> Equation:
         own["trees_freedom"],
         [np.array(table, float) for table in own["intercepts"]],
         None if own["line"] is None else np.array(own["line"], float),
+        own["reaches"],
     )
     kind = KINDS[stored["kind"]].loaded(columns[stored["position"]], stored["learnt"])
     return Equation(kind, mechanism, stored["explained"], stored["within_data"])

@@ -13,7 +13,7 @@ from ...kinds import KINDS, Continuous, Kind
 from ...mechanisms import Mechanism, Term
 from .flexible import with_hidden_units, with_trees
 from .learning import learn
-from .terms import Dictionary
+from .terms import FORMS_OF_TERMS, Dictionary
 
 FOLDS = 4
 # The choice is made on at most this many rows, and on fewer if each has many labels to predict.
@@ -75,11 +75,10 @@ def choose(
     )
     if mechanism.trees:
         mechanism = with_trees(kind, mechanism, state, counts, alone)
+    kind, mechanism = learn(kind, mechanism, state, counts)
     if mechanism.form != "linear":
-        line = learn(kind, plain, state, counts)[1].weights[1:]
-        mechanism = replace(mechanism, line=line)
-    equation = Equation(kind, mechanism, explained, within_data=not parents)
-    return equation.refitted(state, counts).shaped(state, counts)
+        mechanism = mechanism.ending_in(learn(kind, plain, state, counts)[1].weights[1:], state)
+    return Equation(kind, mechanism, explained, within_data=not parents).shaped(state, counts)
 
 
 def _kinds(column: Column, parents: list[Column], state: np.ndarray, form: str) -> list[Kind]:
@@ -123,10 +122,12 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
     """Cross-validate each smooth form. Its terms are chosen afresh in each fold."""
     x = rows[:, kind.column.position]
     kind, line = learn(kind, plain, rows)
+    if not plain.parents:  # One constant cannot overfit.
+        return Candidate(kind, plain, line(rows))
     proposed: dict[str, list[Term]] = {"linear": []}
     if form != "linear":
         dictionary = Dictionary(plain.encoded, rows, kind.errors(x, line(rows)))
-        proposed = _proposed(dictionary, kind, line, rows, np.ones(len(x), bool))
+        proposed = _proposed(dictionary, kind, line, rows, np.ones(len(x), bool), FORMS_OF_TERMS)
     if form in proposed:
         forms = [form]
     else:  # Of forms with the same terms, the simplest.
@@ -136,7 +137,11 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
     for fold in range(min(FOLDS, len(x))):
         held = np.arange(len(x)) % FOLDS == fold
         straight = learn(kind, plain, seen := rows[~held])
-        terms = proposed if forms == ["linear"] else _proposed(dictionary, *straight, rows, ~held)
+        terms = (
+            proposed
+            if forms == ["linear"]
+            else _proposed(dictionary, *straight, rows, ~held, forms)
+        )
         for name in forms:
             curved = replace(plain, terms=terms[name])
             own, mechanism = learn(kind, curved, seen) if terms[name] else straight
@@ -154,12 +159,17 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
 
 
 def _proposed(
-    dictionary: Dictionary, kind: Kind, line: Mechanism, rows: np.ndarray, seen: np.ndarray
+    dictionary: Dictionary,
+    kind: Kind,
+    line: Mechanism,
+    rows: np.ndarray,
+    seen: np.ndarray,
+    forms: Sequence[str],
 ) -> dict[str, list[Term]]:
     x, eta = rows[:, kind.column.position], line(rows)
     additive = kind.latent(x) if isinstance(kind, Continuous) and not line.grouping else None
     errors, curvature = kind.errors(x, eta), kind.curvature(x, eta)
-    return dictionary.propose(seen, errors, curvature / curvature.mean(), additive)
+    return dictionary.propose(seen, errors, curvature / curvature.mean(), additive, forms)
 
 
 def _flexible(best: Candidate, rows: np.ndarray, form: str, seed: int) -> Candidate | None:
@@ -176,15 +186,15 @@ def _flexible(best: Candidate, rows: np.ndarray, form: str, seed: int) -> Candid
         rivals.append(Candidate(own, mechanism, fitted(rows[held]), alone))
         return smooth - rivals[-1].energies(x)
 
-    curved = best.mechanism.form != "linear"
+    # Splines already give any sum of curves, so the rest is tried only on a sign of more than that.
+    more = any(term.within or len(set(term.factors)) != 1 for term in best.mechanism.terms)
     if form == "trees" or (form == "auto" and kind.width <= WIDEST_TREES):
         on_top = with_trees(kind, best.mechanism, seen, ones := np.ones(len(seen)))
         if form == "trees" or any(len(trees.columns) for trees in on_top.trees):
-            curved |= bool(enter(on_top).mean() > 0)
-        if form == "trees" or curved:  # Steps are found more cleanly with no curve beneath them.
+            more |= _wins(enter(on_top), 0)
+        if rivals or best.mechanism.terms:  # Steps show more cleanly with no curve beneath them.
             enter(with_trees(kind, plain, seen, ones, alone=True), alone=True)
-    # Splines already give any curve in one input.
-    if form == "mlp" or (form == "auto" and curved and len(plain.encoded) > 1):
+    if form == "mlp" or (form == "auto" and more and len(plain.encoded) > 1):
         enter(with_hidden_units(kind, plain, seen, seed))
     if not rivals:
         return None

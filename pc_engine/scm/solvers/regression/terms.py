@@ -1,6 +1,6 @@
 """Which curves and interactions a mechanism needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import combinations
 from math import prod
@@ -12,6 +12,7 @@ from ...columns import FEW_VALUES, Column
 from ...mechanisms import Term, indicators
 from .single_index import single_index
 
+FORMS_OF_TERMS = ("linear", "polynomial", "spline", "index", "split", "split index")
 KNOTS = (4, 6, 9, 14)
 # A search costs the square of its features. If there are more than the first number, each term is
 # tested alone, and the best are kept up to the second.
@@ -56,38 +57,52 @@ class Dictionary:
         }
 
     def propose(
-        self, rows: np.ndarray, errors: np.ndarray, curvature: np.ndarray, x: np.ndarray | None
+        self,
+        rows: np.ndarray,
+        errors: np.ndarray,
+        curvature: np.ndarray,
+        x: np.ndarray | None,
+        forms: Sequence[str],
     ) -> dict[str, list[Term]]:
-        """Return sets of terms that remove more of a line's `errors` than chance would.
+        """Return for each form the terms that remove more of a line's errors than chance would.
 
-        With `x`, the values of a continuous variable, a single index is proposed too.
+        Arguments:
+            rows: Those that it may look at.
+            errors: What the line leaves, (rows, width).
+            curvature: Their variances, up to a constant.
+            x: A continuous variable's values. Without them no single index is proposed.
+            forms: Some of `FORMS_OF_TERMS`.
         """
+        root = np.sqrt(curvature.mean(axis=1, keepdims=True))
+        search = _Search(self, rows, errors, root)
 
         def index(rows: np.ndarray) -> list[Term]:
             if x is None or len(self.inputs) < 2:
                 return []
             return single_index(self.line[rows], x[rows], LEVEL)
 
-        root = np.sqrt(curvature.mean(axis=1, keepdims=True))
-        search = _Search(self, rows, errors, root)
-        proposed = {
-            "linear": [],
-            "polynomial": search.grow([term for term in self.places if not term.is_spline]),
-            "spline": search.grow(list(self.places)),
-            "index": index(rows),
-        }
-        # One category may change the whole mechanism, as a treatment can: each label has its own.
-        scores = search.scores(list(self.slopes.values())) if self.slopes else np.zeros(1)
-        split, indices = [], []
-        if scores.max() > 0:
+        def split(find: Callable[[np.ndarray, list[Term]], list[Term]]) -> list[Term]:
+            """One category may change the whole mechanism, as a treatment can."""
+            scores = search.scores(list(self.slopes.values())) if self.slopes else np.zeros(1)
+            if scores.max() <= 0:
+                return []
             j = list(self.slopes)[scores.argmax()]
-            split, indices = [*self.slopes[j]], [*self.slopes[j]]
             others = [term for term in self.places if j not in term.factors]
-            for label, own in enumerate(indicators(self.inputs[j]).T == 1):
-                terms = _Search(self, rows & own, errors, root).grow(others)
-                split += [term._replace(within=(j, label)) for term in terms]
-                indices += [term._replace(within=(j, label)) for term in index(rows & own)]
-        return proposed | {"split": split, "split index": indices}
+            return self.slopes[j] + [
+                term._replace(within=(j, label))
+                for label, own in enumerate(indicators(self.inputs[j]).T == 1)
+                for term in find(rows & own, others)
+            ]
+
+        ways: dict[str, Callable[[], list[Term]]] = {
+            "linear": list,
+            "polynomial": lambda: search.grow([term for term in self.places if not term.is_spline]),
+            "spline": lambda: search.grow(list(self.places)),
+            "index": lambda: index(rows),
+            "split": lambda: split(lambda own, terms: _Search(self, own, errors, root).grow(terms)),
+            "split index": lambda: split(lambda own, _: index(own)),
+        }
+        return {form: ways[form]() for form in forms}
 
 
 class _Search:
