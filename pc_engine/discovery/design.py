@@ -6,18 +6,28 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from ..data.encoding import Encoder
 from ..data.imputation import impute
 from ..data.splines import natural_spline
 from ..graphs.knowledge import Constraints
+from .interventions import experiments
 from .parents import Problem
 
-# A number with so few values is never given a curve, and its noise has no shape to read.
-FEW_VALUES = 10
+# If one value holds more of a column than this, a floor or rounding has given its noise a shape
+# that says nothing of direction. So a continuous column has at least 10 values.
+TIED_SHARE = 0.1
+# The quantiles at which a spline has its knots: the quartiles, and two that trim the tails.
 KNOTS = (0.02, 0.25, 0.5, 0.75, 0.98)
-# A smooth effect has less of each further bend.
-BENDS = np.array([1, 0.4, 0.25])
+# The prior deviations of a spline's three weights. A smooth curve needs less of each further one.
+SPLINE_SCALES = np.array([1, 0.4, 0.25])
+# An edge's further parameters need no search, so each costs only a little over the AIC's 2.
+PARAMETER_PENALTY = 3
+# Ridge regression adds this to the variance of each spline column. The three then have about one
+# degree of freedom between them, and by the marginal likelihood each costs about a half.
+RIDGE, RIDGE_PENALTY = 0.5, 0.5
 ROWS_AT_ONCE = 2**16
 
 
@@ -28,36 +38,47 @@ class Design:
     A category is scored as if its indicators were Gaussian (Andrews et al. 2019).
 
     Attributes:
-        columns, scales: (rows, P), with NaN in empty cells; and each column's deviation, (P,).
+        columns: (rows, P), with NaN in empty cells.
+        centres: Each plain column's mean in the table, (P,).
+        scales: And its deviation, (P,).
         widths: Each variable's count of columns, (D,).
-        continuous: Which variables are numbers with many values, (D,).
-        intervened: Which cells were set from outside, (rows, D).
-        curves: Each variable's count of further columns, which bend its effect on others, (D,).
+        numeric: Which variables are numbers, (D,).
+        continuous: Which of those have few ties, (D,).
+        curves: Each variable's count of spline columns, which follow its plain ones, (D,).
         worth: What one row counts for in each variable's energy, after imputation, (D,).
+        intervened: Which cells were set from outside, (rows, D).
+        experiment: The number of each row's experiment, (rows,).
+        origin: Each row's place in the table, (rows,). A resample repeats some.
     """
 
     columns: np.ndarray
+    centres: np.ndarray
     scales: np.ndarray
     widths: np.ndarray
+    numeric: np.ndarray
     continuous: np.ndarray
-    intervened: np.ndarray
     curves: np.ndarray
     worth: np.ndarray
+    intervened: np.ndarray
+    experiment: np.ndarray
+    origin: np.ndarray
 
     @classmethod
     def of(cls, numbers: np.ndarray, levels: list[int], intervened: np.ndarray) -> Self:
         """`levels` is 0 for a number. A category's column holds the index of its level."""
         widths = np.array([Encoder(count).width for count in levels])
-        columns, scales = np.empty((len(numbers), widths.sum()), order="F"), np.empty(widths.sum())
-        continuous = np.zeros(len(widths), dtype=bool)
+        columns = np.empty((len(numbers), widths.sum()), order="F")
+        centres, scales = np.empty((2, widths.sum()))
+        numeric, continuous = np.equal(levels, 0), np.zeros(len(widths), dtype=bool)
+        spaced = slice(None, None, 1 + len(numbers) // ROWS_AT_ONCE)
         for v, (values, end) in enumerate(zip(numbers.T, widths.cumsum(), strict=True)):
-            spaced = values[:: 1 + len(values) // ROWS_AT_ONCE]
-            continuous[v] = not levels[v] and len(np.unique(spaced)) > FEW_VALUES
+            continuous[v] = numeric[v] and _few_ties(values[spaced][~intervened[spaced, v]])
             encoder, own = Encoder(levels[v]).standardised(values), slice(end - widths[v], end)
-            columns[:, own], scales[own] = encoder(values), encoder.scale
-        return cls(
-            columns, scales, widths, continuous, intervened, 0 * widths, np.ones(len(widths))
-        )
+            columns[:, own] = encoder(values)
+            centres[own], scales[own] = encoder.centre, encoder.scale
+        by_variable = widths, numeric, continuous, 0 * widths, np.ones(len(widths))
+        by_row = intervened, experiments(intervened), np.arange(len(numbers))
+        return cls(columns, centres, scales, *by_variable, *by_row)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -70,7 +91,13 @@ class Design:
         return np.array([p for v in variables for p in range(first[v], last[v])], dtype=int)
 
     def rows(self, chosen: np.ndarray) -> Self:
-        return replace(self, columns=self.columns[chosen], intervened=self.intervened[chosen])
+        by_row = "columns", "intervened", "experiment", "origin"
+        return replace(self, **{name: getattr(self, name)[chosen] for name in by_row})
+
+    def distinct(self) -> Self:
+        """Keep each of the table's rows once. A test would take a resample's repeats for news."""
+        first = np.unique(self.origin, return_index=True)[1]
+        return self if len(first) == len(self.origin) else self.rows(first)
 
     def imputed(self, rng: np.random.Generator) -> Self:
         """Draw each empty cell given its row, and lower each row's `worth` to match."""
@@ -83,12 +110,27 @@ class Design:
         columns = impute(self.columns, rng, given_row=True)
         return replace(self, columns=columns, worth=1 / (1 / whole + 1 - whole))
 
+    def ranked(self) -> Self:
+        """Put normal scores in place of each number, so that no skew or outlier is left."""
+        columns = self.columns.copy(order="F")
+        for p in self.starts[:-1][self.numeric]:
+            present = ~np.isnan(columns[:, p])
+            columns[present, p] = normal_scores(columns[present, p])
+        return replace(self, columns=columns)
+
+    def within_experiments(self) -> Self:
+        """Centre each experiment's rows, so that what it shifts in two columns makes no edge."""
+        columns = self.columns.copy(order="F")
+        for label in np.unique(self.experiment):
+            columns[self.experiment == label] -= columns[self.experiment == label].mean(axis=0)
+        return replace(self, columns=columns)
+
     def curved(self) -> Self:
-        """Add a natural cubic spline for each continuous variable, less its straight part."""
+        """Add a natural cubic spline for each number, less its straight part."""
         blocks = []
-        for v, continuous in enumerate(self.continuous):
+        for v, numeric in enumerate(self.numeric):
             plain = self.columns[:, self.own([v])]
-            blocks.append(np.hstack([plain, _spline_columns(plain)]) if continuous else plain)
+            blocks.append(np.hstack([plain, spline_columns(plain)]) if numeric else plain)
         curves = np.array([block.shape[1] for block in blocks]) - self.widths
         return replace(self, columns=np.hstack(blocks), curves=curves)
 
@@ -103,18 +145,16 @@ class Design:
         return covariances, group, (~self.intervened).sum(axis=0) * self.worth
 
     def problem(self, penalty: float, known: Constraints, ridge: bool = False) -> Problem:
-        """An edge's first parameter costs `penalty`. The others cost less, as they need no search.
-
-        With `ridge`, the splines are shrunk. Their penalty is then 1.5 for all three columns,
-        as the marginal likelihood has it.
-        """
+        """An edge's first parameter costs `penalty`. With `ridge`, the splines are shrunk."""
         covariances, group, rows = self.statistics
-        further = np.outer(self.widths, self.widths + self.curves) - 1
+        further = PARAMETER_PENALTY * (np.outer(self.widths, self.widths) - 1.0)
+        further += np.outer(self.widths, self.curves) * (
+            RIDGE_PENALTY if ridge else PARAMETER_PENALTY
+        )
         if ridge:
-            further = further - np.outer(self.widths, self.curves) * 5 / 6
             is_spline = np.isin(np.arange(self.starts[-1]), self.own(range(len(rows)), curved=True))
-            covariances = covariances + np.diag(is_spline / 2)
-        penalties = np.where(known.allowed.T, penalty + 3 * further, np.inf).copy(order="C")
+            covariances = covariances + np.diag(RIDGE * is_spline)
+        penalties = np.where(known.allowed.T, penalty + further, np.inf).copy(order="C")
         layout = self.starts, self.widths, np.zeros(len(rows))
         return Problem(covariances, group, rows, *layout, penalties, known.required.T.copy())
 
@@ -124,6 +164,11 @@ class Design:
         x, y = self.own(parents), self.own([child])
         slopes = np.linalg.lstsq(covariance[np.ix_(x, x)], covariance[np.ix_(x, y)], 1e-13)[0]
         return slopes, covariance[np.ix_(y, y)] - covariance[np.ix_(y, x)] @ slopes
+
+    def first_columns_covariance(self) -> np.ndarray:
+        """Return that of each variable's first column, in the group with the most rows."""
+        covariances, group, rows = self.statistics
+        return covariances[group[rows.argmax()]][np.ix_(self.starts[:-1], self.starts[:-1])]
 
     def _covariance(self, kept: np.ndarray) -> np.ndarray:
         size, count = self.columns.shape[1], max(1, kept.sum())
@@ -135,17 +180,30 @@ class Design:
         return products / count - np.outer(sums, sums) / count**2
 
 
-def _spline_columns(x: np.ndarray) -> np.ndarray:
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """Return Φ⁻¹ of each value's mid-rank, standardised (van der Waerden 1952)."""
+    scores = ndtri(rankdata(values) / (len(values) + 1))
+    return (scores - scores.mean()) / (scores.std() or 1.0)
+
+
+def spline_columns(x: np.ndarray) -> np.ndarray:
     """Return a natural spline in `x`, (rows, 1), as columns orthogonal to a line and each other.
 
     Each column adds one knot to those before it: first the last inner knot, then the others from
-    the left. That is the order of the basis in Hastie et al. (2009), §5.2.1.
+    the left. That is the order of the basis in Hastie et al. (2009), §5.2.1. Knots are values of
+    `x`, so a variable with few values gets no more columns than it can fill.
     """
-    knots, columns = np.unique(np.quantile(x, KNOTS)), [np.ones_like(x), x]
+    knots = np.unique(np.quantile(x, KNOTS, method="inverted_cdf"))
+    columns = [np.ones_like(x), x]
     inner: list[float] = []
     for knot in np.roll(knots[1:-1], 1):
         inner = sorted([*inner, knot])
         spline = natural_spline(x[:, 0], [knots[0], *inner, knots[-1]])
         columns.append(spline[:, [inner.index(knot)]])
     basis = np.linalg.qr(np.hstack(columns))[0][:, 2:]
-    return basis * np.sqrt(len(x)) * BENDS[: basis.shape[1]]
+    return basis * np.sqrt(len(x)) * SPLINE_SCALES[: basis.shape[1]]
+
+
+def _few_ties(values: np.ndarray) -> bool:
+    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return bool(len(counts) and counts.max() <= TIED_SHARE * counts.sum())

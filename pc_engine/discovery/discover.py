@@ -1,7 +1,7 @@
 """The entry point of discovery: check the input, search, and return a named graph."""
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -22,10 +22,11 @@ from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
-from .assumptions import EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR
+from .assumptions import CHANGING_SPREAD, EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR, REGRESSION_ERROR
+from .cleaning import copies, serial_note, without_wild_cells
 from .design import Design
 from .interventions import Interventions, intervened_cells
-from .order_search import MAX_COLUMNS, OrderSearch
+from .order_search import MAX_COLUMNS, RANKS, OrderSearch
 from .result import Discovery
 
 # With fewer rows for each column, chance alone lifts many of the gradient method's weights.
@@ -41,6 +42,12 @@ ASSUMED = {
     NON_GAUSSIAN: "The noise is not Gaussian, which directs edges if it adds to the effects.",
     NON_LINEAR: "Some effects are curved, which directs edges if the noise adds to them. "
     "A weight is still a straight line's slope.",
+    CHANGING_SPREAD: "The noise's size changes with its causes, which directs edges if its shape "
+    "stays the same.",
+    REGRESSION_ERROR: "Of two columns with no other edge, the one that the other predicts worse, "
+    "for its range, was taken for the cause. That is a rule of thumb, which a skewed cause misleads.",
+    RANKS: "No model of additive noise was shown to fit the table as it is, so the search read its "
+    "ranks, and left undirected what could as well be turned round.",
 }
 
 
@@ -100,15 +107,41 @@ def _by_order(
     seed: int,
     search: OrderSearch,
 ) -> tuple[Discovery, list[str]]:
+    design, used, notes = _prepare(table, knowledge, interventions)
+    dag = _without_edges(table.columns, notes)
+    weights = pd.DataFrame(0.0, table.columns, table.columns)
+    known = knowledge.constraints(table.columns).among(list(table.columns), used)
+    if design is None:
+        return Discovery(dag, weights, tuple(notes), knowledge), notes
+
+    rng = np.random.default_rng(seed)
+    found, again = search.run(design, known, rng), np.zeros((len(used), len(used)))
+    slopes = _slopes(design.imputed(rng), found.dag)
+    for _ in range(bootstrap):
+        other = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
+        # A directed edge must come back directed. An undirected one need only come back.
+        again += np.where(found.why != "", other.why != "", other.dag | other.dag.T)
+    for i, j in np.argwhere(found.dag):
+        edge = {"weight": float(slopes[i, j]), "directed": bool(found.why[i, j])}
+        edge |= {"stability": float(again[i, j] / bootstrap)} if bootstrap else {}
+        dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
+    places = table.columns.get_indexer(used)
+    weights.iloc[places, places] = slopes
+    assumed = (ASSUMED[name] for name in found.assumed)
+    return Discovery(dag, weights, (*notes, *assumed), knowledge), notes
+
+
+def _prepare(
+    table: pd.DataFrame, knowledge: Knowledge, interventions: Interventions
+) -> tuple[Design | None, list[Hashable], list[str]]:
+    """Return the design, if two columns can have edges; their names; and the notes."""
     _check_size(table.shape[1], "columns")
     variables = Variables.of(table)
     used, notes = variables.used, list(variables.notes)
-    known = knowledge.constraints(table.columns).among(list(table.columns), used)
+    required = knowledge.constraints(table.columns).among(list(table.columns), used).required
     intervened = intervened_cells(table, interventions)[used].to_numpy()
-    dag = _without_edges(table.columns)
-    weights = pd.DataFrame(0.0, table.columns, table.columns)
     if len(used) < 2:
-        return Discovery(dag, weights, tuple(notes), knowledge), notes
+        return None, used, notes
     levels = [len(variables.levels.get(name, ())) for name in used]
     _check_size(columns := sum(max(1, count - 1) for count in levels), "columns and labels")
     if (targets := intervened.any(axis=0).sum()) * columns**2 > MAX_COVARIANCES:
@@ -124,32 +157,37 @@ def _by_order(
     if empty := numbers.size - present.sum():
         where = listed(present.index[present < len(table)])
         notes.append(f"{empty} empty cell(s) in {where} were drawn from the rest of their rows.")
+    numbers, wild = without_wild_cells(numbers, levels, intervened)
     design = Design.of(numbers.to_numpy(), levels, intervened)
-    complete = design.columns[~np.isnan(design.columns).any(axis=1)] if empty else design.columns
-    if len(complete) >= least:
-        check_independent(
-            pd.DataFrame(complete, columns=pd.Index(used).repeat(design.widths), copy=False)
-        )
-
-    rng = np.random.default_rng(seed)
-    found, again = search.run(design, known, rng), np.zeros((len(used), len(used)))
-    for _ in range(bootstrap):
-        other = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
-        # A directed edge must come back directed. An undirected one need only come back.
-        again += np.where(found.why != "", other.why != "", other.dag | other.dag.T)
-    for i, j in np.argwhere(found.dag):
-        edge = {"weight": float(found.weights[i, j]), "directed": bool(found.why[i, j])}
-        edge |= {"stability": float(again[i, j] / bootstrap)} if bootstrap else {}
-        dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
-    places = table.columns.get_indexer(used)
-    weights.iloc[places, places] = found.weights
-    assumed = (ASSUMED[name] for name in found.assumed)
-    return Discovery(dag, weights, (*notes, *assumed), knowledge), notes
+    complete = design.rows(~np.isnan(design.columns).any(axis=1)) if empty or wild else design
+    needed = (required | required.T).any(axis=0)
+    repeats = copies(complete, used, needed) if len(complete.columns) >= least else {}
+    if repeats:
+        kept = [v for v, name in enumerate(used) if name not in repeats]
+        used, levels = [used[v] for v in kept], [levels[v] for v in kept]
+        numbers = numbers[used]
+        design = Design.of(numbers.to_numpy(), levels, intervened[:, kept])
+    notes += [*wild, *repeats.values(), *serial_note(numbers, levels, design.experiment)]
+    return design if len(used) > 1 else None, used, notes
 
 
-def _without_edges(names: Iterable[Hashable]) -> nx.DiGraph:
+def _slopes(design: Design, dag: np.ndarray) -> np.ndarray:
+    """Return each edge's slope in the table's units; for a category, its largest."""
+    weights = np.zeros(dag.shape)
+    for child in range(len(dag)):
+        parents = np.flatnonzero(dag[:, child])
+        slopes = design.regress(child, parents)[0] * design.scales[design.own([child])]
+        slopes /= design.scales[design.own(parents), None]
+        for parent, own in zip(
+            parents, np.split(slopes, design.widths[parents].cumsum()), strict=False
+        ):
+            weights[parent, child] = own.flat[np.abs(own).argmax()]
+    return weights
+
+
+def _without_edges(names: Iterable[Hashable], cautions: Sequence[str] = ()) -> nx.DiGraph:
     """The mark `found` keeps a model from taking this graph for the user's own."""
-    dag = nx.DiGraph(found=True)
+    dag = nx.DiGraph(found=True, **({"cautions": "\n".join(cautions)} if cautions else {}))
     dag.add_nodes_from(names)
     return dag
 

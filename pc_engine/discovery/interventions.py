@@ -9,6 +9,8 @@ import pandas as pd
 from ..errors import InputError, check_names
 
 Interventions: TypeAlias = Mapping[Hashable, Any] | pd.DataFrame | Iterable[Any] | None
+# Centring an experiment costs one row, so a batch must have enough for that not to count.
+FEWEST_IN_BATCH = 20
 
 
 def intervened_cells(table: pd.DataFrame, interventions: Interventions) -> pd.DataFrame:
@@ -32,6 +34,20 @@ def intervened_cells(table: pd.DataFrame, interventions: Interventions) -> pd.Da
         check_names(targets.unique(), table.columns, "column")
         cells[targets.index, table.columns.get_indexer(targets)] = True
     return pd.DataFrame(cells, columns=table.columns, copy=False)
+
+
+def experiments(intervened: np.ndarray) -> np.ndarray:
+    """Number each row's experiment, (rows,): the rows that have the same targets.
+
+    If the rows come in batches, each is its own experiment, as when one inhibits what another
+    stimulates.
+    """
+    targets = intervened[:, intervened.any(axis=0)]
+    batch = np.cumsum(np.r_[0, (targets[1:] != targets[:-1]).any(axis=1)])
+    if not batch[-1] or np.bincount(batch).min() >= FEWEST_IN_BATCH:
+        return batch
+    _, labels, counts = np.unique(targets, axis=0, return_inverse=True, return_counts=True)
+    return np.where(counts[labels] < FEWEST_IN_BATCH, counts.argmax(), labels)
 
 
 def _by_row(values: Any, table: pd.DataFrame) -> pd.Series:

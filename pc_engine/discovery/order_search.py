@@ -1,4 +1,4 @@
-"""Discovery over orders: the data choose the form of the energy, by a penalised likelihood."""
+"""Discovery over orders: on the table's own scale if a model fits there, and else on its ranks."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,33 +7,50 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, check_amount, check_count, check_names
+from ..graphs.graph import INTERVENTION, KNOWLEDGE
 from ..graphs.knowledge import Constraints
-from .assumptions import ASSUMPTIONS, NON_LINEAR
+from .assumptions import ASSUMPTION_TERMS, ASSUMPTIONS, EQUAL_NOISE, NON_LINEAR
 from .design import Design
-from .model_selection import ModelSelection
+from .directions import direct_by_shape
+from .held_out import SMALL_EFFECT, HeldOut
+from .independence import SIGNIFICANCE
+from .model_selection import ModelSelection, edge_penalty, linear_search
+from .noise_models import ADDITIVE, COPULA, FEWEST_ROWS, LINEAR, FitTests, NoiseModel
+from .orientation import explain, reasons
+from .reversals import best_in_class, reversal_costs
 
 # Counted after each category is turned into indicators.
 MAX_COLUMNS = 1000
-# The shape of noise and of effects is read from complete rows: at least, and at most, this many.
-FEW_ROWS, ENOUGH_ROWS = 50, 20_000
+# With this many rows a correlation is known to 0.007, so tests and ranks read no more.
+ENOUGH_ROWS = 20_000
+# A search takes time as variables³, so restarts stop at this product of the two.
+MOST_RESTARTS, RESTART_BUDGET = 24, 4 * 10**6
+# A search gets a few edges wrong even under the right model, so this share of variables may fail.
+MISFIT_SHARE = 0.2
+# A column is highly skewed beyond this (Bulmer 1979).
+SKEWED = 1.0
+# Turning an arrow can cost at most the penalty of the edges that make up for it. It stands if it
+# costs this share of one.
+SUPPORT = 0.5
+RANKS, INEXACT = "ranks", "inexact intervention"
 
 
 class Oriented(NamedTuple):
-    """A `dag`, `why` each edge is directed ("" if not), its slopes, and what was `assumed`."""
+    """A `dag`, `why` each edge is directed ("" if not), and what was `assumed`."""
 
     dag: np.ndarray
     why: np.ndarray
-    weights: np.ndarray
     assumed: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class OrderSearch:
-    """Find the class of graphs with the lowest linear-Gaussian energy, then try to do better.
+    """Find the graph with the best penalised likelihood, under a model that fits.
 
     Arguments:
-        assumptions: Those that it may make where the data support them: `equal noise`,
-            `non-Gaussian` and `non-linear`. With none, it returns the equivalence class.
+        assumptions: Those that may direct an edge where the data support them: `equal noise`,
+            `non-Gaussian`, `non-linear`, `changing spread` and `regression error`. With none, it
+            returns the linear-Gaussian equivalence class, and does not test its fit.
         penalty: Multiplies the penalty of an edge, which is about 2 log rows.
         restarts: Of each search. The default is 24, fewer above 55 variables, and none at 200.
     """
@@ -50,30 +67,120 @@ class OrderSearch:
         check_count("restarts", self.restarts or 0, least=0)
 
     def run(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
-        design, count = observed.imputed(rng), len(observed.widths)
-        restarts = min(24, 4 * 10**6 // count**3) if self.restarts is None else self.restarts
-        selection = ModelSelection(design, known, restarts, rng, self.penalty)
-        best, scores = selection.linear, None
-        assumed: list[str] = []
-        if self.assumptions and design.continuous.any():
-            complete = np.flatnonzero(~np.isnan(observed.columns).any(axis=1))
-            if len(complete) >= FEW_ROWS:
-                sample = observed.rows(np.sort(rng.permutation(complete)[:ENOUGH_ROWS]))
-                best, assumed, scores = selection.select_model(sample, self.assumptions)
-        dag, why = selection.oriented(best, scores, NON_LINEAR in assumed)
-        assumed += [name for name in ASSUMPTIONS if name not in assumed and (why == name).any()]
-        return Oriented(dag, why, _weights(design, dag), assumed)
+        if not self.assumptions:
+            return self._linear_gaussian(observed.imputed(rng), known, rng)
+        complete = np.flatnonzero(~np.isnan(observed.columns).any(axis=1))
+        if len(complete) < FEWEST_ROWS:
+            return self._on_ranks(observed, known, rng)
+        sample = observed.rows(_at_most(complete, rng))
+        tests = FitTests(sample.distinct())
+        found = self._on_own_scale(observed.imputed(rng), sample, tests, known, rng)
+        dag, why, assumed = found or self._on_ranks(observed, known, rng)
+        dag, why = direct_by_shape(dag, why, tests, self.assumptions)
+        if RANKS not in assumed:
+            explain(why, dag, why != "", "an assumption")
+        used = [name for name in ASSUMPTIONS if name not in assumed and (why == name).any()]
+        return Oriented(dag, why, assumed + used)
+
+    def _linear_gaussian(
+        self, design: Design, known: Constraints, rng: np.random.Generator
+    ) -> Oriented:
+        selection = ModelSelection(design, known, self._restarts(design), rng, self.penalty)
+        dag = selection.linear.dag
+        return Oriented(dag, _reasons(dag, design, known, selection.penalty, rng), [])
+
+    def _on_own_scale(
+        self,
+        design: Design,
+        sample: Design,
+        tests: FitTests,
+        known: Constraints,
+        rng: np.random.Generator,
+    ) -> Oriented | None:
+        """Return the graph of the likeliest model of additive noise, if that model fits."""
+        selection = ModelSelection(design, known, self._restarts(design), rng, self.penalty)
+        if not design.continuous[_joined(selection.linear.dag)].all():
+            return None
+        best, assumed, scores = selection.select_model(sample, self.assumptions)
+        why = _reasons(best.dag, design, known, selection.penalty, rng)
+        dag, costs = best_in_class(best.dag, why != "", scores)
+        misfits = _misfits(dag, tests, ADDITIVE if NON_LINEAR in assumed else LINEAR)
+        joined = _joined(dag)
+        if not design.continuous[joined].all() or misfits.sum() > MISFIT_SHARE * joined.sum():
+            return None
+        columns = sample.columns[:, sample.starts[:-1][design.numeric]]
+        if np.any(np.abs(np.mean(columns * columns * columns, axis=0)) > SKEWED):
+            # A skewed effect looks like the cause of a curve, so ranks win unless they fit worse.
+            on_ranks = linear_search(tests.ranked, known, selection.penalty, 0, rng).dag
+            if _misfits(on_ranks, tests, COPULA).sum() <= misfits.sum():
+                return None
+        # The tests cannot see a misfit that only the table's further rows would show.
+        suspect = dag & ~known.required & (misfits | (len(design.columns) > ENOUGH_ROWS))
+        if suspect.any() and ((kept := HeldOut(sample).pruned(dag, suspect, 0)) != dag).any():
+            dag, why = kept, _reasons(kept, design, known, selection.penalty, rng)
+        by_equal_noise = costs[..., ASSUMPTION_TERMS.index(EQUAL_NOISE)] > selection.penalty
+        explain(why, dag, by_equal_noise, EQUAL_NOISE, spread=False)
+        return Oriented(dag, why, assumed)
+
+    def _on_ranks(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
+        """Return the graph of a Gaussian copula, less what a misfit could have made."""
+        ranked = observed.rows(_at_most(np.arange(len(observed.columns)), rng)).ranked()
+        ranked = ranked.imputed(rng)
+        design, rows = ranked.within_experiments(), len(ranked.columns)
+        bic = self.penalty * edge_penalty(rows, len(design.widths))
+        least = self.penalty * SMALL_EFFECT
+        penalty = max(bic, rows * least / 2)
+        found = linear_search(design, known, penalty, self._restarts(design), rng)
+        held_out = HeldOut(design)
+        dag = held_out.pruned(found.dag, ~known.required, least)
+        dag = held_out.completed(dag, found.order, known, 2 * bic / rows, least)
+        why = reasons(dag, known, design.intervened)
+        guessed = (why != "") & (why != KNOWLEDGE)
+        costs = reversal_costs(design.problem(penalty, known), dag, guessed & found.dag, rng)
+        why[guessed & (costs <= SUPPORT * penalty)] = ""
+        if (why == INTERVENTION).any():
+            shifted = _shifted(dag, HeldOut(ranked))
+            why[(why == INTERVENTION) & (shifted | shifted[:, None])] = INEXACT
+        return Oriented(dag, why, [RANKS])
+
+    def _restarts(self, design: Design) -> int:
+        default = min(MOST_RESTARTS, RESTART_BUDGET // len(design.widths) ** 3)
+        return default if self.restarts is None else self.restarts
 
 
-def _weights(design: Design, dag: np.ndarray) -> np.ndarray:
-    """Return each edge's slope in the table's units; for a category, its largest."""
-    weights = np.zeros(dag.shape)
-    for child in range(len(dag)):
-        parents = np.flatnonzero(dag[:, child])
-        slopes = design.regress(child, parents)[0] * design.scales[design.own([child])]
-        slopes /= design.scales[design.own(parents), None]
-        for parent, own in zip(
-            parents, np.split(slopes, design.widths[parents].cumsum()), strict=False
-        ):
-            weights[parent, child] = own.flat[np.abs(own).argmax()]
-    return weights
+def _reasons(
+    dag: np.ndarray, design: Design, known: Constraints, penalty: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Return `reasons`, in which an intervention counts only if its rows do show the direction."""
+    why = reasons(dag, known, design.intervened)
+    by_experiment = (why == INTERVENTION) | (why == "implied by an intervention")
+    if by_experiment.any():
+        costs = reversal_costs(design.problem(penalty, known), dag, by_experiment, rng)
+        why[by_experiment & (costs <= SUPPORT * penalty)] = ""
+    return why
+
+
+def _misfits(dag: np.ndarray, tests: FitTests, model: NoiseModel) -> np.ndarray:
+    """Return which continuous variables have residuals that depend on their parents."""
+    p_values = np.ones(len(dag))
+    for child in np.flatnonzero(tests.sample.continuous):
+        p_values[child] = tests.p_value(child, np.flatnonzero(dag[:, child]), model)
+    return p_values < SIGNIFICANCE
+
+
+def _shifted(dag: np.ndarray, held_out: HeldOut) -> np.ndarray:
+    """Return which variables an experiment moved other than as its target, or through parents."""
+    labels = held_out.design.experiment
+    indicators = labels[:, None] == np.unique(labels)[1:]
+    gains = [held_out.gain(v, np.flatnonzero(dag[:, v]), indicators) for v in range(len(dag))]
+    return np.greater(gains, SMALL_EFFECT)
+
+
+def _joined(dag: np.ndarray) -> np.ndarray:
+    return (dag | dag.T).any(axis=0)
+
+
+def _at_most(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return (
+        rows if len(rows) <= ENOUGH_ROWS else np.sort(rng.choice(rows, ENOUGH_ROWS, replace=False))
+    )

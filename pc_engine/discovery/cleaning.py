@@ -1,0 +1,98 @@
+"""What is set aside before the search, and what the user should know of the rows."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ..data.anomalies import odd_cells
+from ..data.tables import dependent_columns
+from ..errors import InputError, listed
+from .design import ROWS_AT_ONCE, Design, normal_scores
+from .independence import SIGNIFICANCE
+
+# Two series with this autocorrelation ρ have a correlation whose variance is (1 + ρ²) / (1 − ρ²),
+# or 1.2, times that of independent rows (Bartlett 1935). Below it, the penalty covers that.
+AUTOCORRELATED = 0.3
+
+
+def without_wild_cells(
+    numbers: pd.DataFrame, levels: list[int], intervened: np.ndarray
+) -> tuple[pd.DataFrame, list[str]]:
+    """Empty the wild cells and the codes for "missing", but none that an experiment set."""
+    notes = []
+    for v in np.flatnonzero(np.equal(levels, 0)):
+        name, values = numbers.columns[v], numbers.iloc[:, v].to_numpy()
+        odd, found = odd_cells(name, np.where(intervened[:, v], np.nan, values))
+        if odd.any():
+            numbers = numbers.copy(deep=False)
+            numbers.isetitem(v, np.where(odd, np.nan, values))
+            notes += [f"{note} The search took them for empty." for note in found]
+    return numbers, notes
+
+
+def copies(design: Design, names: list[Hashable], needed: np.ndarray) -> dict[Hashable, str]:
+    """Return the columns that others determine, by value or by rank, each with a note.
+
+    Arguments:
+        design: Complete rows.
+        names: Its variables.
+        needed: Which cannot be left out, as an edge of theirs is required.
+    """
+    owner = np.arange(len(names)).repeat(design.widths)
+    left_out, notes = np.zeros(len(names), dtype=bool), {}
+    while involved := _dependence(design, owner, ~left_out):
+        if not (free := [v for v in involved if not needed[v]]):
+            raise InputError(
+                f"One of the columns {listed(names[v] for v in involved)} is a copy or a weighted "
+                "sum of the others, but each has a required edge. Leave one out."
+            )
+        # A category holds more than a number that it determines, and a total comes after its parts.
+        copy = min(free, key=lambda v: (design.intervened[:, v].any(), design.widths[v], -v))
+        left_out[copy] = True
+        notes[names[copy]] = (
+            f"{names[copy]!r} is left without edges, as it repeats what is in "
+            f"{listed(names[v] for v in involved if v != copy)}. To keep it, drop one of those."
+        )
+    return notes
+
+
+def _dependence(design: Design, owner: np.ndarray, kept: np.ndarray) -> list[int]:
+    """Return the variables of one exact dependence among those `kept`."""
+    chosen = kept[owner]
+    columns = design.columns if chosen.all() else design.columns[:, chosen]
+    if involved := dependent_columns(pd.DataFrame(columns, columns=owner[chosen], copy=False)):
+        return sorted(map(int, involved))  # type: ignore[call-overload]
+    seen: dict[bytes, int] = {}
+    for v in np.flatnonzero(kept & design.continuous):
+        values = design.columns[:ROWS_AT_ONCE, design.starts[v]]
+        # One column rises with another if they rise and fall together along any order of the rows.
+        steps = np.sign(np.diff(values)).astype(np.int8)
+        for sign in (1, -1):
+            if (twin := seen.get((sign * steps).tobytes())) is not None and _same_ranks(
+                sign * values, design.columns[:ROWS_AT_ONCE, design.starts[twin]]
+            ):
+                return [twin, int(v)]
+        seen[steps.tobytes()] = int(v)
+    return []
+
+
+def _same_ranks(one: np.ndarray, other: np.ndarray) -> bool:
+    return np.allclose(normal_scores(one), normal_scores(other))
+
+
+def serial_note(numbers: pd.DataFrame, levels: list[int], experiment: np.ndarray) -> list[str]:
+    """Return a note if neighbouring rows are alike in two columns: one alone makes no edge."""
+    rows = numbers.iloc[:ROWS_AT_ONCE, np.equal(levels, 0)]
+    rows = rows - rows.groupby(experiment[:ROWS_AT_ONCE]).transform("mean")
+    centred = np.nan_to_num(rows.to_numpy())
+    lagged = (centred[1:] * centred[:-1]).sum(axis=0) / ((centred**2).sum(axis=0) + 1e-300)
+    by_chance = ndtri(1 - SIGNIFICANCE) / np.sqrt(len(rows))
+    if (alike := lagged > max(AUTOCORRELATED, by_chance)).sum() < 2:
+        return []
+    return [
+        f"Rows that follow each other are alike in {listed(rows.columns[alike])}. Unless the table "
+        "is merely sorted, they are a time series or come in batches, and edges among those "
+        "columns may be false. Search their changes from row to row, or add the time as a column."
+    ]

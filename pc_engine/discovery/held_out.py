@@ -1,0 +1,110 @@
+"""Which edges matter on held-out rows, once every other effect may be curved."""
+
+from collections.abc import Iterable
+
+import networkx as nx
+import numpy as np
+
+from ..graphs.knowledge import Constraints
+from .design import Design
+from .independence import orthonormal
+from .noise_models import FEWEST_ROWS, ROWS_PER_REGRESSOR
+
+# Under a wrong model, an edge must explain this share of the variance that its child has left:
+# a partial correlation of 0.1, which is the least that Cohen (1988) calls a small effect.
+SMALL_EFFECT = 0.01
+# The one row of a rare label has a leverage of 1, and no prediction without itself.
+MOST_LEVERAGE = 0.99
+
+
+class HeldOut:
+    """Additive spline regressions, scored by leaving out each row in turn."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design.distinct().curved()
+
+    def gain(self, child: int, others: Iterable[int], added: np.ndarray) -> float:
+        """Return the share of the `child`'s held-out error that the `added` columns remove.
+
+        It is 0 if that is within one standard error of nothing (Breiman et al. 1984), and NaN if
+        there are too few rows to tell.
+        """
+        observed = ~self.design.intervened[:, child]
+        x = self._columns(others)[observed]
+        y = self.design.columns[:, self.design.own([child])][observed]
+        if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * (x.shape[1] + added.shape[1])):
+            return np.nan
+        before, after = _errors(x, y), _errors(np.hstack([x, added[observed]]), y)
+        gains = ((before - after) / (before.mean(axis=0) + 1e-300)).sum(axis=1)
+        return gains.mean() if gains.mean() > gains.std() / np.sqrt(len(y)) else 0.0
+
+    def edge_gain(self, source: int, target: int, others: Iterable[int]) -> float:
+        """Return the `gain` of a line in `source`, or of a spline if that is more."""
+        others = list(others)
+        line = self.design.columns[:, self.design.own([source])]
+        return max(self.gain(target, others, x) for x in (line, self._columns([source])))
+
+    def pruned(self, dag: np.ndarray, suspect: np.ndarray, least: float) -> np.ndarray:
+        """Drop each `suspect` edge whose gain is no more than `least`.
+
+        Misfit can only imitate a link between columns that are linked in some other way, so the
+        only link needs no more than a gain.
+        """
+        dag = dag.copy()
+        for source, target in np.argwhere(dag & suspect):
+            dag[source, target] = False
+            gain = self.edge_gain(source, target, np.flatnonzero(dag[:, target]))
+            small = gain <= least and (not gain or _dependent(dag, source, target))
+            dag[source, target] = not small
+        return dag
+
+    def completed(
+        self, dag: np.ndarray, order: np.ndarray, known: Constraints, bic: float, least: float
+    ) -> np.ndarray:
+        """Add, along `order`, the edges that a search for straight effects missed.
+
+        A new edge must gain `least` both given its ends' parents and given all their neighbours,
+        since either set alone may open a path between them. An only link need just gain `bic`.
+        """
+        dag, rank = dag.copy(), np.argsort(order)
+        promise = self._promise(dag) * (known.allowed & (rank[:, None] < rank) & ~dag)
+        for source, target in sorted(np.argwhere(promise > bic), key=lambda e: -promise[*e]):
+            ends = [source, target]
+            parents = dag[:, ends].any(axis=1)
+            gains = (
+                max(self.edge_gain(*pair, np.flatnonzero(given)) for pair in (ends, ends[::-1]))
+                for given in (parents, parents | dag[ends].any(axis=0))
+            )
+            needed = max(least, bic) if _dependent(dag, source, target) else bic
+            dag[source, target] = all(gain > needed for gain in gains)
+        return dag
+
+    def _promise(self, dag: np.ndarray) -> np.ndarray:
+        """Return, for each pair, the most that a spline in one explains of the other's residual."""
+        design, count = self.design, len(dag)
+        units = design.columns / (np.linalg.norm(design.columns, axis=0) + 1e-300)
+        shares = np.zeros((count, count))
+        for child in np.flatnonzero(~design.intervened.all(axis=0)):
+            observed = ~design.intervened[:, child]
+            basis = orthonormal(self._columns(np.flatnonzero(dag[:, child]))[observed])
+            y = design.columns[:, design.own([child])][observed]
+            residuals = orthonormal(y - basis @ (basis.T @ y))
+            squares = ((residuals.T @ (units if observed.all() else units[observed])) ** 2).sum(0)
+            shares[child] = np.add.reduceat(squares, design.starts[:-1])
+        return np.maximum(shares, shares.T)
+
+    def _columns(self, variables: Iterable[int]) -> np.ndarray:
+        starts = self.design.starts
+        return self.design.columns[:, [p for v in variables for p in range(*starts[v : v + 2])]]
+
+
+def _errors(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return each row's squared error under least squares on the others: (e / (1 − h))²."""
+    basis = orthonormal(x)
+    leverage = np.minimum((basis**2).sum(axis=1, keepdims=True) + 1 / len(y), MOST_LEVERAGE)
+    return ((y - y.mean(axis=0) - basis @ (basis.T @ y)) / (1 - leverage)) ** 2
+
+
+def _dependent(dag: np.ndarray, one: int, other: int) -> bool:
+    """Whether any path joins the two."""
+    return nx.has_path(nx.Graph(dag), one, other)
