@@ -45,7 +45,7 @@ class Design:
         numeric: Which variables are numbers, (D,).
         continuous: Which of those have few ties, (D,).
         curves: Each variable's count of spline columns, which follow its plain ones, (D,).
-        worth: What one row counts for in each variable's energy, after imputation, (D,).
+        worth: What one row counts for in the test of a variable's edge, after imputation, (D,).
         intervened: Which cells were set from outside, (rows, D).
         experiment: The number of each row's experiment, (rows,).
         origin: Each row's place in the table, (rows,). A resample repeats some.
@@ -115,14 +115,19 @@ class Design:
         columns = self.columns.copy(order="F")
         for p in self.starts[:-1][self.numeric]:
             present = ~np.isnan(columns[:, p])
-            columns[present, p] = normal_scores(columns[present, p])
+            if present.any():
+                columns[present, p] = normal_scores(columns[present, p])
         return replace(self, columns=columns)
 
-    def within_experiments(self) -> Self:
-        """Centre each experiment's rows, so that what it shifts in two columns makes no edge."""
-        columns = self.columns.copy(order="F")
+    def experiment_indicators(self) -> np.ndarray:
+        return self.experiment[:, None] == np.unique(self.experiment)[1:]
+
+    def ranked_within_experiments(self) -> Self:
+        """Rank each experiment's rows apart, so that what it shifts in two columns is no edge."""
+        columns = np.empty_like(self.columns)
         for label in np.unique(self.experiment):
-            columns[self.experiment == label] -= columns[self.experiment == label].mean(axis=0)
+            own = self.rows(rows := self.experiment == label).ranked().columns
+            columns[rows] = own - np.nansum(own, axis=0) / np.isfinite(own).sum(axis=0).clip(1)
         return replace(self, columns=columns)
 
     def curved(self) -> Self:
@@ -142,7 +147,7 @@ class Design:
         group = np.array([groups.setdefault(mask, len(groups)) for mask in masks])
         first = np.unique(group, return_index=True)[1]
         covariances = np.stack([self._covariance(~self.intervened[:, v]) for v in first])
-        return covariances, group, (~self.intervened).sum(axis=0) * self.worth
+        return covariances, group, (~self.intervened).sum(axis=0) * self.worth.mean()
 
     def problem(self, penalty: float, known: Constraints, ridge: bool = False) -> Problem:
         """An edge's first parameter costs `penalty`. With `ridge`, the splines are shrunk."""
@@ -154,7 +159,10 @@ class Design:
         if ridge:
             is_spline = np.isin(np.arange(self.starts[-1]), self.own(range(len(rows)), curved=True))
             covariances = covariances + np.diag(RIDGE * is_spline)
-        penalties = np.where(known.allowed.T, penalty + further, np.inf).copy(order="C")
+        # Were a variable's own energy to count for less, it would rather be a cause than an effect.
+        # So its edges cost more instead, whichever way they point.
+        dearer = self.worth.mean() / np.minimum.outer(self.worth, self.worth)
+        penalties = np.where(known.allowed.T, (penalty + further) * dearer, np.inf).copy(order="C")
         layout = self.starts, self.widths, np.zeros(len(rows))
         return Problem(covariances, group, rows, *layout, penalties, known.required.T.copy())
 
@@ -164,6 +172,18 @@ class Design:
         x, y = self.own(parents), self.own([child])
         slopes = np.linalg.lstsq(covariance[np.ix_(x, x)], covariance[np.ix_(x, y)], 1e-13)[0]
         return slopes, covariance[np.ix_(y, y)] - covariance[np.ix_(y, x)] @ slopes
+
+    def slopes(self, dag: np.ndarray) -> np.ndarray:
+        """Return each edge's slope in the table's units; for a category, its largest."""
+        weights = np.zeros(dag.shape)
+        for child in range(len(dag)):
+            parents = np.flatnonzero(dag[:, child])
+            slopes = self.regress(child, parents)[0] * self.scales[self.own([child])]
+            slopes /= self.scales[self.own(parents), None]
+            blocks = np.split(slopes, self.widths[parents].cumsum())
+            for parent, own in zip(parents, blocks, strict=False):
+                weights[parent, child] = own.flat[np.abs(own).argmax()]
+        return weights
 
     def first_columns_covariance(self) -> np.ndarray:
         """Return that of each variable's first column, in the group with the most rows."""

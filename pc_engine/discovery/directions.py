@@ -19,8 +19,13 @@ CRITERIA = [
     (NON_LINEAR, POST_NONLINEAR, [LINEAR, COPULA, *POST_NONLINEAR, *LOCATION_SCALE]),
     (CHANGING_SPREAD, LOCATION_SCALE, [LINEAR, COPULA, *POST_NONLINEAR, *LOCATION_SCALE]),
 ]
-# One regression's error must be this many times the other's.
+# One regression's error must be this many times the other's. Three in ten simulated pairs differ
+# so much, and the comparison is known to do best in about that share of real ones.
 ERROR_RATIO = 2.5
+# Two labels are as spread out as can be, so a column with fewer values would always be the cause.
+FEWEST_VALUES = 10
+# The regressions are parabolas, as simple ones do best in Blöbaum et al. (2018).
+DEGREE = 2
 
 
 def direct_by_shape(
@@ -50,9 +55,8 @@ def direct_by_shape(
 def error_ratio(cause: np.ndarray, effect: np.ndarray) -> float:
     """Return the error of regressing the `cause` on the `effect`, over that of the reverse.
 
-    With both scaled to the range 0 to 1, it tends to be above 1 (Blöbaum et al. 2018). The
-    regressions are parabolas, as simple ones do best there. Each variable's least and greatest
-    value is drawn in to the next, so that no one cell sets its range.
+    With both scaled to the range 0 to 1, it tends to be above 1 (Blöbaum et al. 2018). Each
+    variable's least and greatest value is drawn in to the next, so that no one cell sets its range.
     """
     x, y = (np.clip(values, *np.sort(values)[[1, -2]]) for values in (cause, effect))
     if not (np.ptp(x) and np.ptp(y)):
@@ -60,7 +64,7 @@ def error_ratio(cause: np.ndarray, effect: np.ndarray) -> float:
     x, y = ((values - values.min()) / np.ptp(values) for values in (x, y))
 
     def error(regressor: np.ndarray, response: np.ndarray) -> float:
-        powers = np.vander(regressor, 3)
+        powers = np.vander(regressor, DEGREE + 1)
         return np.mean((response - powers @ np.linalg.lstsq(powers, response)[0]) ** 2) + 1e-300
 
     return error(y, x) / error(x, y)
@@ -95,10 +99,9 @@ def _with_regression_error(
     """For two columns with no other edge: either kind of evidence directs, unless they differ."""
     (i, j), sample = next(iter(verdicts)), tests.sample
     x, y = sample.columns[:, sample.starts[[i, j]]].T
-    # Two labels are as spread out as can be, so a column with few values would always be the cause.
     if sample.intervened[:, [i, j]].any() or not sample.numeric[[i, j]].all():
         return verdicts
-    if min(len(np.unique(x)), len(np.unique(y))) < 10:
+    if min(len(np.unique(x)), len(np.unique(y))) < FEWEST_VALUES:
         return verdicts
     ratio = error_ratio(x, y)
     edge = (i, j) if ratio > 1 else (j, i)

@@ -26,7 +26,7 @@ from .assumptions import CHANGING_SPREAD, EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR,
 from .cleaning import copies, serial_note, without_wild_cells
 from .design import Design
 from .interventions import Interventions, intervened_cells
-from .order_search import MAX_COLUMNS, RANKS, OrderSearch
+from .order_search import BATCHES, MAX_COLUMNS, RANKS, OrderSearch
 from .result import Discovery
 
 # With fewer rows for each column, chance alone lifts many of the gradient method's weights.
@@ -45,9 +45,11 @@ ASSUMED = {
     CHANGING_SPREAD: "The noise's size changes with its causes, which directs edges if its shape "
     "stays the same.",
     REGRESSION_ERROR: "Of two columns with no other edge, the one that the other predicts worse, "
-    "for its range, was taken for the cause. That is a rule of thumb, which a skewed cause misleads.",
+    "for its range, was taken for the cause. That is a rule of thumb: a skewed cause misleads it.",
     RANKS: "No model of additive noise was shown to fit the table as it is, so the search read its "
     "ranks, and left undirected what could as well be turned round.",
+    BATCHES: "The experiments moved more than their targets and those targets' effects. So they "
+    "direct no edge, and each was searched as a batch of its own.",
 }
 
 
@@ -115,10 +117,9 @@ def _by_order(
         return Discovery(dag, weights, tuple(notes), knowledge), notes
 
     rng = np.random.default_rng(seed)
-    found, again = search.run(design, known, rng), np.zeros((len(used), len(used)))
-    slopes = _slopes(design.imputed(rng), found.dag)
+    (found, slopes), again = search.run(design, known, rng), np.zeros((len(used), len(used)))
     for _ in range(bootstrap):
-        other = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
+        other, _ = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
         # A directed edge must come back directed. An undirected one need only come back.
         again += np.where(found.why != "", other.why != "", other.dag | other.dag.T)
     for i, j in np.argwhere(found.dag):
@@ -169,20 +170,6 @@ def _prepare(
         design = Design.of(numbers.to_numpy(), levels, intervened[:, kept])
     notes += [*wild, *repeats.values(), *serial_note(numbers, levels, design.experiment)]
     return design if len(used) > 1 else None, used, notes
-
-
-def _slopes(design: Design, dag: np.ndarray) -> np.ndarray:
-    """Return each edge's slope in the table's units; for a category, its largest."""
-    weights = np.zeros(dag.shape)
-    for child in range(len(dag)):
-        parents = np.flatnonzero(dag[:, child])
-        slopes = design.regress(child, parents)[0] * design.scales[design.own([child])]
-        slopes /= design.scales[design.own(parents), None]
-        for parent, own in zip(
-            parents, np.split(slopes, design.widths[parents].cumsum()), strict=False
-        ):
-            weights[parent, child] = own.flat[np.abs(own).argmax()]
-    return weights
 
 
 def _without_edges(names: Iterable[Hashable], cautions: Sequence[str] = ()) -> nx.DiGraph:

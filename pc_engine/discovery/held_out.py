@@ -1,6 +1,7 @@
 """Which edges matter on held-out rows, once every other effect may be curved."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -10,18 +11,24 @@ from .design import Design
 from .independence import orthonormal
 from .noise_models import FEWEST_ROWS, ROWS_PER_REGRESSOR
 
-# Under a wrong model, an edge must explain this share of the variance that its child has left:
-# a partial correlation of 0.1, which is the least that Cohen (1988) calls a small effect.
-SMALL_EFFECT = 0.01
 # The one row of a rare label has a leverage of 1, and no prediction without itself.
 MOST_LEVERAGE = 0.99
+# With fewer, one experiment that sets a cause to a constant could not learn what the other shows.
+FEWEST_EXPERIMENTS = 3
 
 
 class HeldOut:
-    """Additive spline regressions, scored by leaving out each row in turn."""
+    """Additive spline regressions, scored by leaving out each row in turn.
 
-    def __init__(self, design: Design) -> None:
+    Arguments:
+        design: Complete rows.
+        by_experiment: Leave out each experiment instead, if there are enough. An edge must then
+            hold in experiments that it was not fitted to.
+    """
+
+    def __init__(self, design: Design, by_experiment: bool = False) -> None:
         self.design = design.distinct().curved()
+        self.by_experiment = by_experiment
 
     def gain(self, child: int, others: Iterable[int], added: np.ndarray) -> float:
         """Return the share of the `child`'s held-out error that the `added` columns remove.
@@ -34,7 +41,10 @@ class HeldOut:
         y = self.design.columns[:, self.design.own([child])][observed]
         if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * (x.shape[1] + added.shape[1])):
             return np.nan
-        before, after = _errors(x, y), _errors(np.hstack([x, added[observed]]), y)
+        folds = self.design.experiment[observed]
+        by_fold = self.by_experiment and len(np.unique(folds)) >= FEWEST_EXPERIMENTS
+        errors = partial(_fold_errors, folds=folds) if by_fold else _errors
+        before, after = errors(x, y), errors(np.hstack([x, added[observed]]), y)
         gains = ((before - after) / (before.mean(axis=0) + 1e-300)).sum(axis=1)
         return gains.mean() if gains.mean() > gains.std() / np.sqrt(len(y)) else 0.0
 
@@ -54,7 +64,7 @@ class HeldOut:
         for source, target in np.argwhere(dag & suspect):
             dag[source, target] = False
             gain = self.edge_gain(source, target, np.flatnonzero(dag[:, target]))
-            small = gain <= least and (not gain or _dependent(dag, source, target))
+            small = gain <= least and (not gain or _linked(dag, source, target))
             dag[source, target] = not small
         return dag
 
@@ -75,22 +85,23 @@ class HeldOut:
                 max(self.edge_gain(*pair, np.flatnonzero(given)) for pair in (ends, ends[::-1]))
                 for given in (parents, parents | dag[ends].any(axis=0))
             )
-            needed = max(least, bic) if _dependent(dag, source, target) else bic
+            needed = max(least, bic) if _linked(dag, source, target) else bic
             dag[source, target] = all(gain > needed for gain in gains)
         return dag
 
     def _promise(self, dag: np.ndarray) -> np.ndarray:
         """Return, for each pair, the most that a spline in one explains of the other's residual."""
-        design, count = self.design, len(dag)
-        units = design.columns / (np.linalg.norm(design.columns, axis=0) + 1e-300)
-        shares = np.zeros((count, count))
+        design = self.design
+        residuals = np.zeros((len(design.columns), design.widths.sum()))
+        firsts = design.widths.cumsum() - design.widths
         for child in np.flatnonzero(~design.intervened.all(axis=0)):
             observed = ~design.intervened[:, child]
             basis = orthonormal(self._columns(np.flatnonzero(dag[:, child]))[observed])
             y = design.columns[:, design.own([child])][observed]
-            residuals = orthonormal(y - basis @ (basis.T @ y))
-            squares = ((residuals.T @ (units if observed.all() else units[observed])) ** 2).sum(0)
-            shares[child] = np.add.reduceat(squares, design.starts[:-1])
+            own = orthonormal(y - basis @ (basis.T @ y))
+            residuals[observed, firsts[child] : firsts[child] + own.shape[1]] = own
+        squares = (residuals.T @ design.columns) ** 2 / ((design.columns**2).sum(axis=0) + 1e-300)
+        shares = np.add.reduceat(np.add.reduceat(squares, firsts), design.starts[:-1], axis=1)
         return np.maximum(shares, shares.T)
 
     def _columns(self, variables: Iterable[int]) -> np.ndarray:
@@ -105,6 +116,17 @@ def _errors(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return ((y - y.mean(axis=0) - basis @ (basis.T @ y)) / (1 - leverage)) ** 2
 
 
-def _dependent(dag: np.ndarray, one: int, other: int) -> bool:
+def _fold_errors(x: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Return each row's squared error under least squares on the other folds."""
+    basis, errors = orthonormal(x), y - y.mean(axis=0)
+    products = basis.T @ errors
+    for fold in np.unique(folds):
+        own, targets = basis[folds == fold], errors[folds == fold]
+        gram = np.eye(basis.shape[1]) - MOST_LEVERAGE * own.T @ own
+        errors[folds == fold] = targets - own @ np.linalg.solve(gram, products - own.T @ targets)
+    return errors**2
+
+
+def _linked(dag: np.ndarray, one: int, other: int) -> bool:
     """Whether any path joins the two."""
     return nx.has_path(nx.Graph(dag), one, other)

@@ -6,11 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..data.splines import natural_spline
 from .design import Design, spline_columns
 from .independence import independence_p_value, orthonormal
 
 # A test of fit needs this many rows, and 5 for each regressor.
 FEWEST_ROWS, ROWS_PER_REGRESSOR = 50, 5
+# The more rows, the smaller the misfit of a curve that the test would take for dependence. So a
+# spline gains an inner knot for every so many rows, between outer ones that trim these tails.
+ROWS_PER_KNOT, MOST_KNOTS, TAIL = 300, 8, 0.005
 # Fisher scoring for the noise's size converges in about this many steps.
 SPREAD_STEPS = 4
 # The noise's size stays within e³, or 20, times its mean either way.
@@ -42,7 +46,8 @@ class FitTests:
     def __init__(self, sample: Design) -> None:
         self.sample, self.ranked = sample, sample.ranked()
         self._p_value, self._probes = cache(self._test), cache(self._functions_of)
-        self._experiments = sample.experiment[:, None] == np.unique(sample.experiment)[1:]
+        self._splines = cache(self._fine_spline)
+        self._experiments = sample.experiment_indicators()
 
     def p_value(self, child: int, parents: Iterable[int], model: NoiseModel) -> float:
         """Return that of independent residuals, or NaN if the model cannot be fitted."""
@@ -56,7 +61,7 @@ class FitTests:
         design = self.ranked if model.scale == "ranks" and not model.curved else self.sample
         x, y = design.columns[:, design.own(parents)], self._on_scale(child, model.scale)
         if model.curved:
-            x = np.hstack([x, *map(self._probes, parents)])
+            x = np.hstack([x, *map(self._probes, parents), *map(self._splines, parents)])
         if not observed.all():
             x, y, probes = x[observed], y[observed], probes[observed]
         if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * x.shape[1]) or np.isnan(y).any():
@@ -79,6 +84,15 @@ class FitTests:
         """Return a spline in a number's ranks, or a category's indicators."""
         plain = self.ranked.columns[:, self.ranked.own([variable])]
         return np.hstack([plain, spline_columns(plain)]) if self.sample.numeric[variable] else plain
+
+    def _fine_spline(self, variable: int) -> np.ndarray:
+        """Return a spline in a number's own values, with more knots the more rows there are."""
+        x = self.sample.columns[:, self.sample.starts[variable]]
+        shares = np.linspace(TAIL, 1 - TAIL, 2 + min(MOST_KNOTS, len(x) // ROWS_PER_KNOT))
+        knots = np.unique(np.quantile(x, shares, method="inverted_cdf"))
+        if len(knots) < 3 or not self.sample.numeric[variable]:
+            return np.empty((len(x), 0))
+        return natural_spline(x, list(knots))
 
 
 def _standardised_residuals(

@@ -1,20 +1,21 @@
 """Discovery over orders: on the table's own scale if a model fits there, and else on its ranks."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError, check_amount, check_count, check_names
-from ..graphs.graph import INTERVENTION, KNOWLEDGE
+from ..graphs.graph import INTERVENTION
 from ..graphs.knowledge import Constraints
 from .assumptions import ASSUMPTION_TERMS, ASSUMPTIONS, EQUAL_NOISE, NON_LINEAR
+from .copula import off_target, search_on_ranks
 from .design import Design
 from .directions import direct_by_shape
-from .held_out import SMALL_EFFECT, HeldOut
+from .held_out import HeldOut
 from .independence import SIGNIFICANCE
-from .model_selection import ModelSelection, edge_penalty, linear_search
+from .model_selection import ModelSelection, linear_search
 from .noise_models import ADDITIVE, COPULA, FEWEST_ROWS, LINEAR, FitTests, NoiseModel
 from .orientation import explain, reasons
 from .reversals import best_in_class, reversal_costs
@@ -29,10 +30,7 @@ MOST_RESTARTS, RESTART_BUDGET = 24, 4 * 10**6
 MISFIT_SHARE = 0.2
 # A column is highly skewed beyond this (Bulmer 1979).
 SKEWED = 1.0
-# Turning an arrow can cost at most the penalty of the edges that make up for it. It stands if it
-# costs this share of one.
-SUPPORT = 0.5
-RANKS, INEXACT = "ranks", "inexact intervention"
+RANKS, BATCHES = "ranks", "batches"
 
 
 class Oriented(NamedTuple):
@@ -66,28 +64,34 @@ class OrderSearch:
         check_amount("penalty", self.penalty)
         check_count("restarts", self.restarts or 0, least=0)
 
-    def run(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
-        if not self.assumptions:
-            return self._linear_gaussian(observed.imputed(rng), known, rng)
+    def run(
+        self, observed: Design, known: Constraints, rng: np.random.Generator
+    ) -> tuple[Oriented, np.ndarray]:
+        """Return the graph, and its edges' slopes."""
+        design = observed.imputed(rng)
+        if self.assumptions:
+            found = self._under_a_model_that_fits(observed, design, known, rng)
+        else:
+            selection = ModelSelection(design, known, self._restarts(design), rng, self.penalty)
+            dag = selection.linear.dag
+            found = Oriented(dag, _reasons(dag, design, known, selection.penalty, rng), [])
+        return found, design.slopes(found.dag)
+
+    def _under_a_model_that_fits(
+        self, observed: Design, design: Design, known: Constraints, rng: np.random.Generator
+    ) -> Oriented:
         complete = np.flatnonzero(~np.isnan(observed.columns).any(axis=1))
         if len(complete) < FEWEST_ROWS:
             return self._on_ranks(observed, known, rng)
         sample = observed.rows(_at_most(complete, rng))
         tests = FitTests(sample.distinct())
-        found = self._on_own_scale(observed.imputed(rng), sample, tests, known, rng)
+        found = self._on_own_scale(design, sample, tests, known, rng)
         dag, why, assumed = found or self._on_ranks(observed, known, rng)
         dag, why = direct_by_shape(dag, why, tests, self.assumptions)
-        if RANKS not in assumed:
+        if RANKS not in assumed and np.isin(why, ASSUMPTIONS).any():
             explain(why, dag, why != "", "an assumption")
         used = [name for name in ASSUMPTIONS if name not in assumed and (why == name).any()]
         return Oriented(dag, why, assumed + used)
-
-    def _linear_gaussian(
-        self, design: Design, known: Constraints, rng: np.random.Generator
-    ) -> Oriented:
-        selection = ModelSelection(design, known, self._restarts(design), rng, self.penalty)
-        dag = selection.linear.dag
-        return Oriented(dag, _reasons(dag, design, known, selection.penalty, rng), [])
 
     def _on_own_scale(
         self,
@@ -120,27 +124,19 @@ class OrderSearch:
             dag, why = kept, _reasons(kept, design, known, selection.penalty, rng)
         by_equal_noise = costs[..., ASSUMPTION_TERMS.index(EQUAL_NOISE)] > selection.penalty
         explain(why, dag, by_equal_noise, EQUAL_NOISE, spread=False)
+        _distrust_interventions(why, misfits)
         return Oriented(dag, why, assumed)
 
     def _on_ranks(self, observed: Design, known: Constraints, rng: np.random.Generator) -> Oriented:
-        """Return the graph of a Gaussian copula, less what a misfit could have made."""
-        ranked = observed.rows(_at_most(np.arange(len(observed.columns)), rng)).ranked()
-        ranked = ranked.imputed(rng)
-        design, rows = ranked.within_experiments(), len(ranked.columns)
-        bic = self.penalty * edge_penalty(rows, len(design.widths))
-        least = self.penalty * SMALL_EFFECT
-        penalty = max(bic, rows * least / 2)
-        found = linear_search(design, known, penalty, self._restarts(design), rng)
-        held_out = HeldOut(design)
-        dag = held_out.pruned(found.dag, ~known.required, least)
-        dag = held_out.completed(dag, found.order, known, 2 * bic / rows, least)
-        why = reasons(dag, known, design.intervened)
-        guessed = (why != "") & (why != KNOWLEDGE)
-        costs = reversal_costs(design.problem(penalty, known), dag, guessed & found.dag, rng)
-        why[guessed & (costs <= SUPPORT * penalty)] = ""
-        if (why == INTERVENTION).any():
-            shifted = _shifted(dag, HeldOut(ranked))
-            why[(why == INTERVENTION) & (shifted | shifted[:, None])] = INEXACT
+        sample = observed.rows(_at_most(np.arange(len(observed.columns)), rng))
+        settings = known, self.penalty, self._restarts(sample), rng
+        dag, why = search_on_ranks(sample, *settings)
+        if sample.experiment.any():
+            moved = off_target(sample, dag, rng)
+            if moved.sum() > MISFIT_SHARE * len(dag):
+                batches = replace(sample, intervened=np.zeros_like(sample.intervened))
+                return Oriented(*search_on_ranks(batches, *settings), [RANKS, BATCHES])
+            _distrust_interventions(why, moved)
         return Oriented(dag, why, [RANKS])
 
     def _restarts(self, design: Design) -> int:
@@ -156,8 +152,13 @@ def _reasons(
     by_experiment = (why == INTERVENTION) | (why == "implied by an intervention")
     if by_experiment.any():
         costs = reversal_costs(design.problem(penalty, known), dag, by_experiment, rng)
-        why[by_experiment & (costs <= SUPPORT * penalty)] = ""
+        why[by_experiment & (costs <= penalty)] = ""
     return why
+
+
+def _distrust_interventions(why: np.ndarray, misfits: np.ndarray) -> None:
+    """An experiment directs no edge of a variable that it may have moved in some other way."""
+    why[(why == INTERVENTION) & (misfits | misfits[:, None])] = ""
 
 
 def _misfits(dag: np.ndarray, tests: FitTests, model: NoiseModel) -> np.ndarray:
@@ -166,14 +167,6 @@ def _misfits(dag: np.ndarray, tests: FitTests, model: NoiseModel) -> np.ndarray:
     for child in np.flatnonzero(tests.sample.continuous):
         p_values[child] = tests.p_value(child, np.flatnonzero(dag[:, child]), model)
     return p_values < SIGNIFICANCE
-
-
-def _shifted(dag: np.ndarray, held_out: HeldOut) -> np.ndarray:
-    """Return which variables an experiment moved other than as its target, or through parents."""
-    labels = held_out.design.experiment
-    indicators = labels[:, None] == np.unique(labels)[1:]
-    gains = [held_out.gain(v, np.flatnonzero(dag[:, v]), indicators) for v in range(len(dag))]
-    return np.greater(gains, SMALL_EFFECT)
 
 
 def _joined(dag: np.ndarray) -> np.ndarray:

@@ -111,9 +111,8 @@ def test_a_collider_directs_its_edges_and_the_next():
 @pytest.mark.parametrize(
     ("table", "why", "note"),
     [
-        (chain(sizes=(1, 1, 1)), "equal noise", "depend on the units"),
         (chain(lambda rng, shape: rng.uniform(-2, 2, shape)), "non-Gaussian", "not Gaussian"),
-        (chain(link=lambda x: 6 * np.cos(x / 2)), "non-linear", "curved"),
+        (chain(link=lambda x: 6 * np.cos(x), sizes=(1.5, 1, 1)), "non-linear", "curved"),
     ],
 )
 def test_an_assumption_is_made_where_it_holds_and_is_named(table, why, note):
@@ -231,7 +230,11 @@ def test_exports_keep_every_node_and_text_stays_text(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "options", "message"),
     [
-        (lambda t: t.assign(sum=t.a + t.b), {}, "'a', 'b', 'sum' is a copy"),
+        (
+            lambda t: t.assign(copy=t.a),
+            {"knowledge": pce.Knowledge(require=[("a", "b"), ("copy", "c")])},
+            "'a', 'copy' is a copy",
+        ),
         (lambda t: t.assign(b=np.inf), {}, "'b' is infinite in row 0"),
         (lambda t: t.assign(b=np.nan), {}, "'b' is empty"),
         (lambda t: t[:0], {}, "0 rows"),

@@ -72,7 +72,9 @@ def test_discovery_orthogonalises_that_spline_in_the_textbooks_order(seed, zeros
     x = np.random.default_rng(seed).lognormal(size=(300, 1))
     x[: int(300 * zeros)] = 0
     found = Design.of(x, [0], np.zeros(x.shape, bool)).curved().columns
-    expected = np.linalg.qr(truncated_powers(x[:, 0], np.unique(np.quantile(x, KNOTS))))[0][:, 1:]
+    expected = np.linalg.qr(
+        truncated_powers(x[:, 0], np.unique(np.quantile(x, KNOTS, method="inverted_cdf")))
+    )[0][:, 1:]
     cosines = expected.T @ found / np.linalg.norm(found, axis=0)
     np.testing.assert_allclose(np.abs(cosines), np.eye(len(cosines)), atol=1e-7)
 
