@@ -19,9 +19,9 @@ CRITERIA = [
     (NON_LINEAR, POST_NONLINEAR, [LINEAR, COPULA, *POST_NONLINEAR, *LOCATION_SCALE]),
     (CHANGING_SPREAD, LOCATION_SCALE, [LINEAR, COPULA, *POST_NONLINEAR, *LOCATION_SCALE]),
 ]
-# One regression's error must be this many times the other's. Three in ten simulated pairs differ
+# One regression's error must be this many times the other's. A third of simulated pairs differ
 # so much, and the comparison is known to do best in about that share of real ones.
-ERROR_RATIO = 2.5
+ERROR_RATIO = 2
 # Two labels are as spread out as can be, so a column with fewer values would always be the cause.
 FEWEST_VALUES = 10
 # The regressions are parabolas, as simple ones do best in Blöbaum et al. (2018).

@@ -90,9 +90,11 @@ class FitTests:
         x = self.sample.columns[:, self.sample.starts[variable]]
         shares = np.linspace(TAIL, 1 - TAIL, 2 + min(MOST_KNOTS, len(x) // ROWS_PER_KNOT))
         knots = np.unique(np.quantile(x, shares, method="inverted_cdf"))
-        if len(knots) < 3 or not self.sample.numeric[variable]:
+        if len(knots) < 3 or not self.sample.continuous[variable]:
             return np.empty((len(x), 0))
-        return natural_spline(x, list(knots))
+        # A natural spline is straight in the tails, where a strong curve is not.
+        powers = np.column_stack([x * x, x * x * x])
+        return np.hstack([natural_spline(x, list(knots)), powers / (powers.std(axis=0) + 1e-300)])
 
 
 def _standardised_residuals(

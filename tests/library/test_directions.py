@@ -162,9 +162,7 @@ def test_one_wild_cell_does_not_change_the_graph(column, value):
     table.loc[3, column] = value
     found = pce.discover(table)
     assert described(found) == described(pce.discover(collider()))
-    assert (f"cell(s) of {column!r}" in " ".join(found.notes)) == (
-        abs(value) > 100 or (column, value) == ("a", 60)
-    )
+    assert (f"cell(s) of {column!r}" in " ".join(found.notes)) == (value != 15)
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_a_collider_directs_its_edges_and_the_next():
     ("table", "why", "note"),
     [
         (chain(lambda rng, shape: rng.uniform(-2, 2, shape)), "non-Gaussian", "not Gaussian"),
-        (chain(link=lambda x: 6 * np.cos(x), sizes=(1.5, 1, 1)), "non-linear", "curved"),
+        (chain(link=lambda x: 3 * np.tanh(x), sizes=(2, 1, 1.5)), "non-linear", "curved"),
     ],
 )
 def test_an_assumption_is_made_where_it_holds_and_is_named(table, why, note):
