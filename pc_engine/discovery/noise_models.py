@@ -5,9 +5,10 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data.splines import natural_spline
-from .design import Design, spline_columns
+from .design import KNOTS, Design
 from .independence import independence_p_value, orthonormal
 
 # A test of fit needs this many rows, and 5 for each regressor.
@@ -83,18 +84,24 @@ class FitTests:
     def _functions_of(self, variable: int) -> np.ndarray:
         """Return a spline in a number's ranks, or a category's indicators."""
         plain = self.ranked.columns[:, self.ranked.own([variable])]
-        return np.hstack([plain, spline_columns(plain)]) if self.sample.numeric[variable] else plain
+        numeric = self.sample.numeric[variable]
+        return np.hstack([plain, _spline(plain[:, 0], KNOTS)]) if numeric else plain
 
     def _fine_spline(self, variable: int) -> np.ndarray:
         """Return a spline in a number's own values, with more knots the more rows there are."""
         x = self.sample.columns[:, self.sample.starts[variable]]
-        shares = np.linspace(TAIL, 1 - TAIL, 2 + min(MOST_KNOTS, len(x) // ROWS_PER_KNOT))
-        knots = np.unique(np.quantile(x, shares, method="inverted_cdf"))
-        if len(knots) < 3 or not self.sample.continuous[variable]:
+        if len(x) < ROWS_PER_KNOT or not self.sample.continuous[variable]:
             return np.empty((len(x), 0))
+        shares = np.linspace(TAIL, 1 - TAIL, 2 + min(MOST_KNOTS, len(x) // ROWS_PER_KNOT))
         # A natural spline is straight in the tails, where a strong curve is not.
         powers = np.column_stack([x * x, x * x * x])
-        return np.hstack([natural_spline(x, list(knots)), powers / (powers.std(axis=0) + 1e-300)])
+        return np.hstack([_spline(x, shares), powers / (powers.std(axis=0) + 1e-300)])
+
+
+def _spline(x: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    """Return the columns of a natural spline with knots at these quantiles of `x`."""
+    knots = np.unique(np.quantile(x, np.asarray(shares), method="inverted_cdf"))
+    return natural_spline(x, list(knots)) if len(knots) > 2 else np.empty((len(x), 0))
 
 
 def _standardised_residuals(

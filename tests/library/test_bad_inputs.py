@@ -61,8 +61,12 @@ def with_cell(value):
 TEXT = [f"note number {i}" for i in range(300)]
 DAYS = [f"0{1 + i % 5}/02/2024" for i in range(300)]
 CASES = {
-    "a copy": (table().eval("c = a"), None, "'a', 'c' is a copy"),
-    "a sum": (table().eval("c = a + b + lone * 1e-9"), None, "'a', 'b', 'c' is a copy"),
+    "a copy": (table().eval("c = a"), None, "'a', 'c' is a copy|'c' .* repeats .* 'a'"),
+    "a sum": (
+        table().eval("c = a + b + lone * 1e-9"),
+        None,
+        "'a', 'b', 'c' is a copy|'c' .* repeats .* 'a', 'b'",
+    ),
     "a constant": (table().assign(site=3), True, "Constant.*'site'"),
     "an empty cell": (with_cell(np.nan), True, r"1 empty cell\(s\) in 'b' were drawn"),
     "an infinite value": (with_cell(np.inf), False, "'b' is infinite in row 5"),
