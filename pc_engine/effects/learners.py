@@ -11,12 +11,15 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..data.boosting import boost
+from .rules import distilled
 from .sample import TRAINING_ROWS, Sample
 from .smooth import IDENTITY, LOG, LOGIT, curved, line
 
 Model = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Rows that go through a model at once, so that memory follows the table and not the features.
 CHUNK = 2**16
+# A chance is kept this far from 0 and 1, where Newton's step divides by its variance.
+SURE = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,13 +120,20 @@ def _models(
         return np.hstack([x, own]) if interacting else x
 
     trees = boost(seen(x, own), y, weights, own @ bent.free[1:], binary)
-    return [
-        lambda x, own: constant(x[:, :0], own),
-        straight,
-        bent,
-        multiplied,
-        lambda x, own: link.mean(own @ bent.free[1:] + trees(seen(x, own))),
-    ]
+
+    def boosted(x: np.ndarray, own: np.ndarray) -> np.ndarray:
+        return link.mean(own @ bent.free[1:] + trees(seen(x, own)))
+
+    models: list[Model] = [lambda x, own: constant(x[:, :0], own), straight, bent, multiplied]
+    if not len(trees.columns):
+        return [*models, boosted, boosted]
+    # For a label, the rules are chosen in the weighted regression of one Newton step.
+    mean = boosted(x, own).clip(*(SURE, 1 - SURE) if binary else (None, None))
+    h, errors = weights * link.variance(mean), (y - mean) / link.variance(mean)
+    noise = (h * errors) @ (h * errors) / h.sum()
+    rules = distilled(trees, seen(x, own), link.of(mean) + errors, h, noise, own)
+    few = line(rules(seen(x, own)), own, y, weights, link, ridge=binary)
+    return [*models, boosted, lambda x, own: few(rules(seen(x, own)), own)]
 
 
 def _predicted(
