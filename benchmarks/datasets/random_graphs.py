@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 
 def seeded(*names: object) -> np.random.Generator:
@@ -84,3 +85,8 @@ def as_table(data: np.ndarray) -> pd.DataFrame:
 
 def standardised(table: pd.DataFrame) -> pd.DataFrame:
     return (table - table.mean()) / table.std()
+
+
+def normal_scores(table: pd.DataFrame) -> pd.DataFrame:
+    """Return Φ⁻¹ of each column's ranks, which is the usual way to give a method skewed data."""
+    return standardised(ndtri(table.rank() / (len(table) + 1)))

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from . import networks, sachs
+from . import messy, networks, sachs
 from .additive import additive
 from .random_graphs import as_table, linear, standardised
 
@@ -41,6 +41,9 @@ def _case(regime: dict[str, Any], graph: str, seed: int, folder: Path) -> Case:
         table = sachs.proteins(folder, regime["sample"])
         truth = nx.to_numpy_array(sachs.consensus(folder), list(table)).astype(bool)
         return Case(table, truth, sachs.targets() if regime.get("interventions") else None)
+    if source == "messy":
+        table, dag = messy.load(seed, graph, rows, regime.get("faults", messy.FAULTS))
+        return Case(table, nx.to_numpy_array(dag, list(table)).astype(bool))
     if source not in ("additive", "linear"):
         load = import_module(f".{source}", __package__).load
         table, dag = load(seed, **regime.get("options", {}))

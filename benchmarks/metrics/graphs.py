@@ -56,8 +56,8 @@ def graph_scores(truth: np.ndarray, found: np.ndarray) -> dict[str, float]:
 
 def direction_scores(truth: np.ndarray, values: Mapping[str, np.ndarray]) -> dict[str, float]:
     """Return the F1 that counts an undirected edge as wrong, and the share of directed edges that
-    the true class leaves `open`. A method that also picks one `dag` gets its class and F1 from
-    that.
+    the true class leaves `open`. Also count the true edges that it directs `forwards` and
+    `backwards`. A method that also picks one `dag` gets its class and F1 from that.
     """
     found, true_class = values["graph"], equivalence_class(truth)
     directed = found & ~found.T
@@ -66,6 +66,8 @@ def direction_scores(truth: np.ndarray, values: Mapping[str, np.ndarray]) -> dic
         * (directed & truth).sum()
         / max(1, np.triu(found | found.T).sum() + truth.sum()),
         "open": (directed & true_class & true_class.T).sum() / max(1, directed.sum()),
+        "forwards": (directed & truth).sum(),
+        "backwards": (directed & truth.T).sum(),
     }
     if "dag" in values:
         scores["chosen_f1"] = edge_scores(truth, values["dag"])["f1"]

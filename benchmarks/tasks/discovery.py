@@ -7,13 +7,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..datasets.random_graphs import standardised
+from ..datasets.random_graphs import normal_scores, standardised
 from ..harness.rows import Gain, Loss, Row
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Settings
 from ..metrics.graphs import graph_scores
 
 SCALES = {"raw": lambda table: table, "standardised": standardised}
+# What a method's option `columns` may do to the table before the method sees it.
+COLUMNS = SCALES | {"ranks": normal_scores}
 # The columns of the first paper's Tables 2 and 4, each with its title and digits.
 GRAPH_MEASURES = {
     "fdr": ("FDR", 2),
@@ -40,7 +42,9 @@ class GraphRow(Row):
 
 
 def discovery_trial(method: Settings, table: pd.DataFrame, labels: Settings, limit: float) -> Trial:
-    arguments = {"table": table, "seed": labels["seed"], **method.get("options", {})}
+    options = dict(method.get("options", {}))
+    table = COLUMNS[options.pop("columns", "raw")](table)
+    arguments = {"table": table, "seed": labels["seed"], **options}
     function = f"benchmarks.methods.{method['adapter']}:discover"
     return Trial(function, arguments, labels, limit, check=f"{__package__}.contracts:graph")
 

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.datasets.random_graphs import as_table, linear_gaussian
 from benchmarks.datasets.scms import SCM, draw
 from benchmarks.harness.workspace import Workspace
-from benchmarks.methods import dagma_linear, least_squares, notears, sort_by_r_squared
+from benchmarks.methods import cam, dagma_linear, least_squares, notears, score, sort_by_r_squared
 
 METHODS = Workspace("quick").settings("discovery")["methods"]
 METHODS |= {
@@ -91,3 +91,17 @@ def test_a_dagma_fit_that_backs_off_does_not_change_the_next(monkeypatch):
     for _ in range(2):
         dagma_linear.discover(table, 0)
     assert seen[1] == 1.1 and seen[6:] == [1, 0.9, 0.8, 0.7, 0.6]
+
+
+@pytest.mark.parametrize("method", [cam, score])
+def test_the_non_linear_rivals_find_a_curved_chain(method):
+    u = np.random.default_rng(0).normal(size=(4, 600))
+    b = 2 * np.sin(2 * u[0]) + u[1] / 2
+    table = pd.DataFrame({"c": 2 * np.cos(b) + u[2] / 2, "a": u[0], "alone": u[3], "b": b})
+    found = method.discover(table / table.std(), 0)["graph"]
+    assert np.argwhere(found).tolist() == [[1, 3], [3, 0]]
+
+
+def test_steins_estimate_gives_a_gaussians_curvature():
+    x = np.random.default_rng(0).normal(size=(800, 2)) * [1, 2]
+    np.testing.assert_allclose(np.median(score.hessian_diagonal(x), axis=0), [-1, -0.25], rtol=0.25)

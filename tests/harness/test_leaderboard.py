@@ -42,7 +42,9 @@ def test_an_undirected_edge_earns_no_direction():
     truth = np.eye(3, k=1, dtype=bool)
     found = truth | (truth.T & (np.arange(3) == 0))
     scores = direction_scores(truth, {"graph": found, "dag": truth})
-    assert scores == {"directed_f1": 0.5, "open": 1, "chosen_f1": 1, "class_shd": 0}
+    counts = {"forwards": 1, "backwards": 0}
+    assert scores == {"directed_f1": 0.5, "open": 1, "chosen_f1": 1, "class_shd": 0} | counts
+    assert direction_scores(truth, {"graph": truth.T})["backwards"] == 2
 
 
 def test_a_rival_gets_the_options_that_won_on_other_seeds(scratch, in_this_process):

@@ -23,13 +23,15 @@ from .. import OURS
 
 @dataclass(kw_only=True)
 class LeaderboardRow(GraphRow):
-    """`setting` is the regime. `metrics.graphs.direction_scores` defines the last three."""
+    """`setting` is the regime. `metrics.graphs.direction_scores` defines the last five."""
 
     graph: str = ""
     options: str = ""
     directed_f1: Gain = nan
     open: float = nan
     chosen_f1: float = nan
+    forwards: float = nan
+    backwards: float = nan
 
 
 def reads(settings: Settings) -> dict[str, Source]:
@@ -44,7 +46,14 @@ def _regimes(settings: Settings, workspace: Workspace) -> Settings:
 
 
 def _methods(settings: Settings, regime: str) -> Settings:
-    return {n: m for n, m in settings["methods"].items() if regime in m.get("only", [regime])}
+    """Where a regime names ways to prepare its `columns`, they join the grid of each tuned rival."""
+    columns = settings["regimes"][_tuned_on(settings, regime)].get("columns")
+    return {
+        name: entry
+        | ({"grid": entry["grid"] | {"columns": columns}} if columns and "grid" in entry else {})
+        for name, entry in settings["methods"].items()
+        if regime in entry.get("only", [regime])
+    }
 
 
 def _tuned_on(settings: Settings, name: str) -> str:
@@ -84,7 +93,7 @@ def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[J
         seeds = list(range(regime.get("seeds", settings["seeds"])))
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
             for method, entry in methods.items():
-                if seed < entry.get("seeds", len(seeds)):
+                if regime.get("every_seed") or seed < entry.get("seeds", len(seeds)):
                     options = entry.get("options", {}) | best[method]
                     labels = {"part": "main", "method": method, "setting": name, "seed": seed}
                     labels |= {"graph": graph, "options": describe(options)}

@@ -17,29 +17,51 @@ def standings(results: Results, measure: str) -> pd.DataFrame:
     return pd.DataFrame({name: _against_best(own, measure) for name, own in regimes}).T
 
 
-def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
-    """Pair ours with each rival by graph and seed, and keep the rival that it leads least."""
+def paired(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Compare ours with each rival on just the graphs that both finished."""
     scores = trials.fillna({"graph": ""}).pivot(
         index=["graph", "seed"], columns="method", values=measure
     )
-    gaps = scores.drop(columns=OURS).rsub(scores[OURS], axis=0)
-    rival = gaps.mean().idxmax()
-    mean, low, high = interval(gaps[rival].dropna())
-    within = "" if pd.isna(low) else f" ({low:+.1f} to {high:+.1f})"
+    rows = {}
+    for rival in trials.method.unique():
+        ours, theirs = scores[[OURS, rival]].dropna().to_numpy().T
+        if len(ours):
+            rows[rival] = {"graphs": len(ours), "ours": ours.mean(), "theirs": theirs.mean()}
+            rows[rival] |= interval(pd.Series(ours - theirs))._asdict()
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
+    """Keep the rival that ours leads least."""
+    rivals = paired(trials, measure).drop(OURS)
+    best = rivals.loc[rivals["mean"].idxmax()]
+    within = "" if pd.isna(best.low) else f" ({best.low:+.1f} to {best.high:+.1f})"
     return {
-        "ours": round(scores[OURS].mean(), 1),
-        "best rival": rival,
-        "ours − theirs": f"{mean:+.1f}{within}",
-        "gap": mean,
+        "best rival": best.name,
+        "graphs": int(best.graphs),
+        "ours": round(best.ours, 1),
+        "theirs": round(best.theirs, 1),
+        "ours − theirs": f"{best['mean']:+.1f}{within}",
+        "gap": best["mean"],
     }
+
+
+def backwards(results: Results) -> pd.DataFrame:
+    """Of the true edges that each method directs in the messy regimes, those that are backwards."""
+    regimes = [n for n, own in results.settings["regimes"].items() if own["source"] == "messy"]
+    trials = results.select(part="main").query("setting in @regimes")
+    counts = trials.groupby(["setting", "method"], sort=False)[["backwards", "forwards"]].sum()
+    counts = counts.assign(directed=counts.backwards + counts.forwards).query("directed > 0")
+    return counts.assign(share=counts.backwards / counts.directed).reset_index()
 
 
 def accuracy_against_time(results: Results) -> Plot:
     main = results.select(part="main")
-    table = pd.DataFrame(
-        {"regime": regime, "method": method, "seconds": own.seconds.mean()}
-        | interval(own.shd.dropna())._asdict()
-        for (regime, method), own in main.groupby(["setting", "method"], sort=False)
+    table = pd.concat(
+        paired(own, "shd")
+        .assign(regime=regime, seconds=own.groupby("method").seconds.mean())
+        .reset_index(names="method")
+        for regime, own in main.groupby("setting", sort=False)
     )
     regimes = table.groupby("regime", sort=False)
     colours = draw.palette(main.method) | {"Empty graph": draw.GREY}
@@ -50,13 +72,14 @@ def accuracy_against_time(results: Results) -> Plot:
     for panel, (name, own) in zip(axes.flat, regimes, strict=False):
         for row in own.itertuples():
             panel.errorbar(
-                max(row.seconds, 1e-3), row.mean, 0 if pd.isna(row.low) else row.mean - row.low,
+                max(row.seconds, 1e-3), -row.mean, 0 if pd.isna(row.low) else row.mean - row.low,
                 label=row.method, fmt=markers[row.method], color=colours[row.method],
                 ms=9 if row.method == OURS else 4, lw=0.9,
             )  # fmt: skip
-        top = 1.15 * own["mean"].max()
-        panel.set(title=name, xscale="log", xlabel="seconds", ylabel="SHD")
-        panel.set(xlim=(5e-4, 3 * main.seconds.max()), ylim=(-top / 20, top))
+        top, bottom = max(1, -own["mean"].min()), -own["mean"].max()
+        panel.axhline(0, color=draw.GREY, lw=0.6)
+        panel.set(title=name, xscale="log", xlabel="seconds", ylabel="SHD less ours")
+        panel.set(xlim=(5e-4, 3 * main.seconds.max()), ylim=(bottom - top / 8, 1.15 * top))
         panel.tick_params(labelbottom=True)
-    draw.shared_legend(figure, columns=5)
+    draw.shared_legend(figure, columns=6)
     return Plot(figure, table)
