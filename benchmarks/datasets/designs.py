@@ -192,5 +192,7 @@ def _table(
     rng = seeded("design", design, seed)
     w, rng = rng.uniform(0.5, 1, 9) * rng.choice([-1, 1], 9), seeded(purpose, design, seed)
     x = rng.standard_normal((rows, columns))
-    made = DESIGNS[design][0](World(w, x, rng.standard_normal((3, rows)), rng.random((2, rows)), do))
+    made = DESIGNS[design][0](
+        World(w, x, rng.standard_normal((3, rows)), rng.random((2, rows)), do)
+    )
     return pd.DataFrame({f"x{j + 1}": x[:, j] for j in range(columns)} | made)

@@ -1,10 +1,21 @@
 """Real data: where each set comes from, its checksums, terms and credit."""
 
+from pathlib import Path
+
 from ..harness.fetching import Source
+
+COLLECTION = "https://raw.githubusercontent.com/cmu-phil/example-causal-datasets/a23adc3/real"
+
+
+def _listed(name: str) -> dict[str, str]:
+    """Return the files and checksums of a set that has many, from a listing as by `sha256sum`."""
+    listing = (Path(__file__).parent / "checksums" / f"{name}.sha256").read_text(encoding="utf-8")
+    return {file: checksum for checksum, file in map(str.split, listing.splitlines())}
+
 
 SOURCES = {
     "sachs": Source(
-        url="https://raw.githubusercontent.com/cmu-phil/example-causal-datasets/a23adc3/real/sachs",
+        url=f"{COLLECTION}/sachs",
         files={
             "data/sachs.2005.continuous.txt": (
                 "a488589b0f021b2a261ff2c696a908c6823051b0d98693e0fa0e78bb12097063"
@@ -15,6 +26,20 @@ SOURCES = {
         },
         terms="The collection is CC0; no terms are known for the original.",
         credit="Sachs et al. (2005), from Carnegie Mellon's example causal data sets",
+    ),
+    "tiered": Source(
+        url=COLLECTION,
+        files=_listed("tiered"),
+        terms="The collection is CC0; UCI's tables are usually stated as CC BY 4.0.",
+        credit="Abalone, Airfoil Self-Noise, Auto MPG, Pima Diabetes and Yacht Hydrodynamics, from "
+        "UCI's repository, with the tiers of Carnegie Mellon's example causal data sets",
+    ),
+    "tuebingen": Source(
+        url=f"{COLLECTION}/pairs",
+        files=_listed("tuebingen"),
+        terms="The collection is CC0; the pairs' makers ask to be cited.",
+        credit="The Tübingen cause-effect pairs, by Mooij, Peters, Janzing, Zscheischler and "
+        "Schölkopf (2016)",
     ),
     "mnist": Source(
         url="https://ossci-datasets.s3.amazonaws.com/mnist",

@@ -16,10 +16,7 @@ TABLES = {
     "yacht-hydrodynamics": "yacht.hydrodynamics.continuous.txt",
 }
 # Abalone's columns, as its knowledge file spells them.
-SPELLINGS = {    "Whole": "WhW",
-    "Shucked": "ShkW",
-    "Viscera": "VisW",
-    "Shell": "ShlW"}
+SPELLINGS = {"Whole": "WhW", "Shucked": "ShkW", "Viscera": "VisW", "Shell": "ShlW"}
 
 
 def tiered_table(folder: Path, name: str) -> tuple[pd.DataFrame, np.ndarray]:
