@@ -46,7 +46,7 @@ def _regimes(settings: Settings, workspace: Workspace) -> Settings:
 
 
 def _methods(settings: Settings, regime: str) -> Settings:
-    """Where a regime names ways to prepare its `columns`, they join the grid of each tuned rival."""
+    """A regime's ways to prepare its `columns` join the grid of each rival that has one."""
     columns = settings["regimes"][_tuned_on(settings, regime)].get("columns")
     return {
         name: entry

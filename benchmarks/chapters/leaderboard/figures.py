@@ -49,7 +49,8 @@ def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
 def backwards(results: Results) -> pd.DataFrame:
     """Of the true edges that each method directs in the messy regimes, those that are backwards."""
     regimes = [n for n, own in results.settings["regimes"].items() if own["source"] == "messy"]
-    trials = results.select(part="main").query("setting in @regimes")
+    trials = results.select(part="main")
+    trials = trials[trials.setting.isin(regimes)]
     counts = trials.groupby(["setting", "method"], sort=False)[["backwards", "forwards"]].sum()
     counts = counts.assign(directed=counts.backwards + counts.forwards).query("directed > 0")
     return counts.assign(share=counts.backwards / counts.directed).reset_index()
