@@ -19,10 +19,30 @@ UNIT_NAME = re.compile(
 )
 # Fewer units are groups to adjust for, and fewer codes fit a curve with a knot at each.
 FEWEST_UNITS = 10
+# No household has more members than this.
+LARGEST_SIZE = 30
 # A curve through the codes has at most this many knots.
 KNOTS = 8
 # Codes have no order if such a curve misses this share of the variance between them, at this level.
 ROUGH, LEVEL = 0.3, 1e-4
+
+
+def is_named_as_codes(name: Hashable, labels: int) -> bool:
+    """A "household" with few values is more likely its size."""
+    unit = UNIT_NAME.search(str(name)) and labels > LARGEST_SIZE
+    return bool(unit or CODE_NAME.search(str(name)))
+
+
+def is_numbered(values: np.ndarray) -> bool:
+    """Whether whole numbers run from 0 or 1 without a gap, although many of them are rare.
+
+    Chance would leave gaps in a quantity with so many rare values: about n₁² / 2n₂, if nₖ of them
+    occur k times (Chao 1984).
+    """
+    distinct, sizes = np.unique(values, return_counts=True)
+    gaps = (sizes == 1).sum() ** 2 / (2 * (sizes == 2).sum() + 2)
+    whole_run = distinct[0] in (0, 1) and np.ptp(distinct) == len(distinct) - 1
+    return bool(whole_run and gaps > -np.log(LEVEL))
 
 
 def has_no_order(codes: np.ndarray, response: np.ndarray) -> bool:

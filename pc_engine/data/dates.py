@@ -1,6 +1,7 @@
 """Dates, typed or in text, as days since 1970, and back.
 
-A column's *style* says how it is written: a `strftime` format for text, or `TYPED` and a time zone.
+A column's *style* says how it is written: a `strftime` format for text, `TYPED` and a time zone,
+`PERIOD` and a frequency, or `DATE` for Python's own dates.
 """
 
 import warnings
@@ -13,7 +14,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from ..errors import InputError
 
-TYPED, ISO = "typed:", "ISO8601"
+TYPED, PERIOD, DATE, ISO = "typed:", "period:", "date:", "ISO8601"
 EPOCH, DAY = pd.Timestamp(0, unit="s", tz="UTC"), pd.Timedelta(days=1)
 MILLISECONDS_A_DAY = 86_400_000
 # Formats are guessed from this many cells, and then tried on all.
@@ -31,6 +32,8 @@ def style_of(values: pd.Series) -> str:
     if (kind := infer_dtype(values.astype(object).head(GUESSED_CELLS))) != "string":
         if kind not in ("datetime64", "datetime", "date", "period"):
             raise InputError("It holds no dates. Turn it into numbers.")
+        if kind in ("date", "period"):
+            return DATE if kind == "date" else f"{PERIOD}{values.iloc[0].freqstr}"
         return f"{TYPED}{getattr(values.dtype, 'tz', None) or ''}"
     texts = pd.Series(values.astype(str).str.strip().unique())
     with warnings.catch_warnings(action="ignore"):  # It warns when the text overrules `dayfirst`.
@@ -71,18 +74,22 @@ def as_days(values: pd.Series, style: str) -> np.ndarray:
             zone, "NaT", "NaT"
         )
         return np.where(naive.isna(), days, _parsed(local, None))
-    if style.startswith(TYPED):
+    if style.startswith((TYPED, PERIOD, DATE)):
         return days
     own = _parsed(texts, style)
     return np.where(np.isnan(own), days, own)
 
 
 def as_dates(days: np.ndarray, style: str) -> Any:
-    """The inverse of `as_days`, to the millisecond. It returns a pandas array."""
+    """The inverse of `as_days`, to the millisecond."""
     ticks = (days * MILLISECONDS_A_DAY).round().astype("datetime64[ms]")
     times = pd.DatetimeIndex(ticks).as_unit("us").tz_localize("UTC")
     if style.startswith(TYPED):
         return times.tz_convert(style.removeprefix(TYPED) or None).array
+    if style.startswith(PERIOD):
+        return times.tz_localize(None).to_period(style.removeprefix(PERIOD)).array
+    if style == DATE:
+        return times.date
     return times.strftime("%Y-%m-%d %H:%M:%S" if style == ISO else style).array
 
 

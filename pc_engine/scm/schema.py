@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..data.codes import CODE_NAME, has_no_order
+from ..data.codes import has_no_order, is_named_as_codes, is_numbered
 from ..data.tables import Table, as_frame, check_frame
 from ..errors import InputError, check_names, listed
 from .columns import Column
@@ -123,17 +123,19 @@ class Schema:
 
 
 def _as_codes(column: Column, children: list[Column], table: pd.DataFrame) -> tuple[Column, str]:
-    """Return whole numbers as a category if their name or a child says so, and a remark."""
+    """Return whole numbers as a category if their name, run or children say so, and a remark."""
     name = column.name
-    if not (column.is_number and column.whole and (children or CODE_NAME.search(str(name)))):
+    if not (column.is_number and column.whole):
         return column, ""
     codes = column.encode(table[name])
     values = pd.Series(codes).dropna()
     if (labels := values.nunique()) > min(MAX_LABELS, len(values) / 2):
         return column, ""
     some = slice(None, None, -(-len(table) // ORDER_ROWS))
-    if CODE_NAME.search(str(name)):
+    if is_named_as_codes(name, labels):
         sign = "its name says so"
+    elif children and is_numbered(values.to_numpy()):
+        sign = "they run without a gap, although many are rare"
     else:
         responses = {c.name: c.encode(table[c.name].iloc[some]) for c in children}
         rough = [child for child, y in responses.items() if has_no_order(codes[some], y)]

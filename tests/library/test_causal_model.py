@@ -205,3 +205,27 @@ def test_a_do_far_outside_the_data_is_answered_with_a_warning(model):
 def test_bad_input_is_named(model, call, message):
     with pytest.raises(pce.InputError, match=message):
         call(model)
+
+
+@pytest.mark.parametrize("mechanism", ["linear", "mlp"])
+@pytest.mark.parametrize("recipe", ["paper", "annealed"])
+def test_a_trained_model_answers_by_relaxation_and_agrees_with_the_closed_form(
+    recipe, mechanism, monkeypatch
+):
+    model = pce.CausalModel(GRAPH, recipe=recipe, mechanism=mechanism, epochs=3).fit(trial(300))
+    relax, calls = pce.PCGraph.relax, []
+    monkeypatch.setattr(pce.PCGraph, "relax", lambda *a, **k: calls.append(1) or relax(*a, **k))
+    fit, facts, do = model._fit, trial(20, 1), {0: np.array([45.0])}
+    rows, rng = facts.to_numpy(), np.random.default_rng
+    closed = [
+        np.transpose([equation.noise(rows) for equation in fit.equations]),
+        counterfactual(fit.equations, rows, do, rng(0)),
+        fit.sample(20, {}, do, rng(0)),
+    ]
+    relaxed = [
+        model.abduce(facts),
+        model.counterfactual(facts, {"age": 45}),
+        model.sample(20, do={"age": 45}, seed=0),
+    ]
+    np.testing.assert_allclose(relaxed, closed, atol=1e-4)
+    assert len(calls) == 4  # A counterfactual abduces, and then predicts.

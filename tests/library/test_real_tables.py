@@ -136,6 +136,8 @@ def test_weights_and_variances_come_back_from_a_table_with_holes(because):
     with pytest.warns(UserWarning, match=f"{holes.sum()} empty cell.*drawn"):
         model = pce.CausalModel(nx.DiGraph(["xy", "yz"])).fit(whole.mask(holes))
     for cause, result in ("xy", "yz"):
+        low, high = (model.sample(9, do={cause: value}, seed=0)[result] for value in (0, 1))
+        np.testing.assert_allclose(high - low, 1, atol=0.05)
         assert model.effect(cause, result, control=0, treated=1).value == pytest.approx(1, abs=0.05)
     np.testing.assert_allclose(model.noise_.sd, 1, atol=0.05)
 

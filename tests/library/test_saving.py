@@ -1,5 +1,6 @@
 import json
 import pickle
+from contextlib import suppress
 from pathlib import Path
 
 import networkx as nx
@@ -77,3 +78,40 @@ def test_other_files_are_refused_and_never_unpickled(tmp_path):
     np.savez(tmp_path / "later.npz", description=np.frombuffer(b'{"format": 3}', np.uint8))
     with pytest.raises(pce.InputError, match=r"format 3\. Upgrade"):
         pce.load(tmp_path / "later.npz")
+
+
+def test_a_model_without_its_rows_holds_none_and_says_what_it_cannot_do(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)).cumsum(axis=1))
+    table.iloc[:9, 0] = np.nan
+    model = pce.CausalModel(nx.DiGraph([(0, 1)])).fit(table, cluster=np.arange(300) // 3)
+    model.save(path := tmp_path / "model", rows=False)
+    with np.load(path) as stored:
+        assert [name for name in stored if stored[name].size] == ["description"]
+    again = pce.load(path)
+    assert_frame_equal(again.explain(table.tail(), 1), model.explain(table.tail(), 1))
+    for ask in (lambda: again.effect(0, 1), again.check, lambda: again.noise_):
+        with pytest.raises(pce.InputError, match="saved without its rows"):
+            ask()
+
+
+def test_weights_clusters_interventions_kinds_and_notes_are_saved(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"z": rng.integers(4, size=400), "t": rng.normal(size=400)})
+    table = table.assign(y=table.z + table.t + rng.normal(size=400))
+    table.loc[0, "y"] = 9999
+    model = pce.CausalModel(nx.DiGraph(["zt", "zy", "ty"]), kinds={"z": "category"})
+    design = {"weights": rng.random(400), "cluster": np.arange(400) // 4}
+    model.fit(table, **design, interventions={"y": np.arange(400) > 350}).save(tmp_path / "model")
+    again = pce.load(tmp_path / "model")
+    assert repr(again.effect("t", "y")) == repr(model.effect("t", "y"))
+    assert again.fit(table).check().mechanisms.kind.z == "categorical"
+
+
+def test_any_flipped_byte_is_bad_input_or_harmless(old, tmp_path):
+    content, expected = (SAVED / "format-1.pce").read_bytes(), old.sample(3, seed=0)
+    for place in [*range(60), *range(len(content) - 200, len(content))]:
+        damaged = bytearray(content)
+        damaged[place] ^= 0x41
+        (path := tmp_path / "model").write_bytes(damaged)
+        with suppress(pce.InputError):
+            assert_frame_equal(pce.load(path).sample(3, seed=0), expected)

@@ -36,7 +36,8 @@ class MostlyZero(Kind):
 
     @classmethod
     def suits(cls, column: Column, x: np.ndarray) -> bool:
-        return not column.grid and column.piles(x)[0] and bool((x > 0).sum() >= FEWEST_AMOUNTS)
+        only_at_zero = column.piles(x) == (True, False)
+        return not column.grid and only_at_zero and bool((x > 0).sum() >= FEWEST_AMOUNTS)
 
     @property
     def gate(self) -> Binary:

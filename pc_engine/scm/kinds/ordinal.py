@@ -6,10 +6,12 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import special
 
-from ..columns import FEW_VALUES, MOST_INDICATORS, Column
+from ..columns import MOST_INDICATORS, Column
 from .base import LEAST_CURVATURE, Kind, Loss
 from .normal import OPEN, Interval
 
+# Numbers are tried as a score up to this many values, as for marks from 0 to 20.
+LONGEST_SCALE = 21
 # The range of the gaps between cuts, in deviations of the noise.
 GAPS = 1e-3, 1e3
 
@@ -35,7 +37,7 @@ class Ordinal(Kind):
 
     @classmethod
     def suits(cls, column: Column, x: np.ndarray) -> bool:
-        return bool(column.labels) or len(_values(column)) <= FEW_VALUES
+        return bool(column.labels) or len(_values(column)) <= LONGEST_SCALE
 
     @property
     def parameters(self) -> np.ndarray:
