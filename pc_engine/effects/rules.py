@@ -93,7 +93,11 @@ def _sharpened(
             gains = np.cumsum(step * (2 * errors[rows] - step))[:-1]
             if (apart := np.flatnonzero(values[1:] != values[:-1])).size:
                 last = apart[gains[apart].argmax()]
-                rule = (*rest[:place], (column, values[last : last + 2].mean(), above), *rest[place:])
+                rule = (
+                    *rest[:place],
+                    (column, values[last : last + 2].mean(), above),
+                    *rest[place:],
+                )
         errors -= slope * root * _met([rule], x)[0]
         moved.append(rule)
     return moved

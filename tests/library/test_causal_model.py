@@ -217,10 +217,13 @@ def test_a_trained_model_answers_by_relaxation_and_agrees_with_the_closed_form(
     monkeypatch.setattr(pce.PCGraph, "relax", lambda *a, **k: calls.append(1) or relax(*a, **k))
     fit, facts, do = model._fit, trial(20, 1), {0: np.array([45.0])}
     rows, rng = facts.to_numpy(), np.random.default_rng
+    drawn, z = np.full((20, 3), 45.0), rng(0).standard_normal((20, 3))
+    for e in fit.equations[1:]:
+        drawn[:, e.position] = e.expected(drawn)[:, 0] + e.kind.mean + e.kind.sd * z[:, e.position]
     closed = [
         np.transpose([equation.noise(rows) for equation in fit.equations]),
         counterfactual(fit.equations, rows, do, rng(0)),
-        fit.sample(20, {}, do, rng(0)),
+        drawn,
     ]
     relaxed = [
         model.abduce(facts),

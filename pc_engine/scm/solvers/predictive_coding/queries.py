@@ -1,11 +1,13 @@
 """Abduction and prediction by relaxation (Salvatori et al. 2024, §3.1)."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 import torch
 
-from ...equations import Equation, Streams, descendants
+from ...equations import Equation, descendants
+from ...kinds import Continuous
 from ...mechanisms import chunks
 from .network import Network
 
@@ -42,14 +44,12 @@ class Relaxation:
     def sample(
         self, rows: int, do: Mapping[int, np.ndarray], rng: np.random.Generator
     ) -> np.ndarray:
-        """Draw each u from its fitted distribution, act and predict."""
-        streams = Streams(rng)
-        noise = np.column_stack(
-            [
-                e.mechanism.weights[0, 0] + e.kind.noise(rows, streams.of(e.column))
-                for e in self.in_order
-            ]
-        )
+        """Draw each u from its fitted Gaussian, act and predict."""
+        kinds = [cast(Continuous, equation.kind) for equation in self.in_order]
+        means = [
+            e.mechanism.weights[0, 0] + k.mean for e, k in zip(self.in_order, kinds, strict=True)
+        ]
+        noise = rng.normal(means, [kind.sd for kind in kinds], (rows, len(kinds)))
         return self._predicted(self._standardised(noise), do)
 
     def _abduced(self, facts: np.ndarray) -> np.ndarray:
