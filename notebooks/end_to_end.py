@@ -47,8 +47,9 @@ notice(results, workspace)
 #
 # $$x_j = \sum_{i \in \mathrm{pa}(j)} w_{ij} x_i + u_j$$
 #
-# is fitted on that graph, and it answers the [three kinds of query](queries.ipynb). The same model
-# on the true graph is the control. Both see the same rows, and are scored on the true descendants.
+# is fitted on that graph, and it answers the [three kinds of query](queries.ipynb) by relaxation.
+# The same model on the true graph is the control. Both see the same rows, and are scored on the
+# true descendants.
 #
 # A chain and a fork imply the same independences, so observations can tell them apart only through
 # an assumption. Here it is that all the noise has one size.

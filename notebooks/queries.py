@@ -74,7 +74,12 @@ notice(results, workspace)
 # For counterfactuals each variable gets an exogenous parent $u_i$, its noise, so that
 # $x_i = f_i(\mathrm{pa}_i) + u_i$. *Abduction* clamps the facts and relaxes $u$. *Action* clamps
 # $u$ and intervenes. *Prediction* relaxes the other variables. A sample is a prediction from
-# $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the abduced noise of the training rows.
+# $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the noise of the training rows.
+#
+# Every score of the *PC graph* comes from `PCGraph.relax`, run to a tolerance. Abduction descends
+# on the values of $u$. Prediction relaxes the errors in place of the values, which has the same
+# minimum; with nothing clamped downstream, its first sweep already lands there. The *pc-engine
+# default* never relaxes: it fits by regression, and answers in closed form.
 
 # %% tags=["remove-input"]
 data = settings["data"]
@@ -90,6 +95,8 @@ say(f"""
 # deviations. For counterfactuals and noise, MAE is the mean absolute error, "MSE" the mean of
 # $\|x - \hat x\|_2$ over the number of columns (it is not squared), and SSE its deviation. The
 # *true SCM* is scored against a second sample from itself: that floor is what a perfect model gets.
+# The PC graph and least squares sample from the floor's own random numbers. Our default and DoWhy
+# draw their own, so chance alone can put their MMD a little above or below it.
 #
 # ## Verdicts
 
@@ -226,9 +233,9 @@ show_table(summary(milliseconds, ["nodes"], {name: (title, 1) for name, title in
 # %% [markdown]
 # ## Deviations from the paper
 #
-# - Queries relax to the end, and abduction drops the exogenous errors. Both minima are reached
-#   by a shortcut that a test compares with plain relaxation. Training takes the paper's 8 steps,
-#   with the exogenous nodes started at their learned means.
+# - Queries relax to the end, and abduction drops the exogenous errors. A test compares both
+#   minima with their closed forms. Training takes the paper's 8 steps, with the exogenous nodes
+#   started at their learned means.
 # - The paper gives no linear weights and no noise. Our weights follow VACA's. Noise is $N(0, 1)$
 #   in the non-linear SCMs; in the linear ones each seed draws a mean in $[2, 8]$ and a deviation in
 #   $[0.5, 1.5]$. Each seed also draws new data.

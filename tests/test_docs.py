@@ -19,6 +19,7 @@ CLAIMS = claims_table(RECORD)
     [
         ("README", 3),
         ("docs/own-data", 3),
+        ("docs/models", 3),
         ("docs/library", 2),
         ("docs/discovery", 2),
         ("docs/injection", 2),

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from ..datasets.scms import SCM
 
 # The truth and every model draw with their own seed, so that the truth's score is a sampling
-# floor. All models share theirs, so that differences between them are not sampling noise.
+# floor. All models share theirs, so those that draw alike differ by no sampling noise.
 TRUTH_SEED, MODEL_SEED = 1_000_000, 2_000_000
 
 
