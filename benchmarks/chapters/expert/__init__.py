@@ -1,0 +1,1 @@
+"""Effects on found graphs: is the doubt honest, and how many questions remove it?"""
