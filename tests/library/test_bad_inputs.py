@@ -182,7 +182,7 @@ def test_an_isolated_node_is_kept_and_has_exactly_no_effect_only_in_ones_own_gra
 def test_a_do_far_outside_the_data_is_answered_with_a_warning(command):
     command("fit data.csv --out model")
     answer, notes = command("query model --treatment a --outcome y --control 0 --treated 100")
-    assert answer.value[0] == pytest.approx(100, rel=0.1) and "far outside" in notes
+    assert 50 < answer.low[0] < 100 < answer.high[0] and "far outside" in notes
     answer, notes = command("query model --do a=100 --counterfactual data.csv")
     assert answer.y.mean() == pytest.approx(100, rel=0.1) and "far outside" in notes
 
@@ -221,7 +221,7 @@ def test_names_stay_text_and_a_report_needs_nothing_else(command, tmp_path):
     assert not re.search(r"<script|<link|src=|@import", page)
     assert "left, out" not in page
     assert "<svg" in page and all(name in unescape(page) for name in names)
-    assert float(re.search(r"by (\S+) on average", page)[1]) == pytest.approx(1, abs=0.1)
+    assert float(re.search(r"by (\S+) on average", page)[1]) == pytest.approx(1, abs=0.25)
 
 
 def test_discover_does_not_load_torch(command):

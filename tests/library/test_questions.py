@@ -71,7 +71,8 @@ def test_a_guess_that_hardly_moves_the_answer_widens_the_interval_and_is_not_ask
     effect = effect_of(table, "zt zy ty", knowledge=Y_LAST)
     known = effect_of(table, "zt zy ty", knowledge=pce.Knowledge(tiers=["z", "t", "y"]))
     assert effect.settled and not effect.questions and effect.value == known.value
-    assert effect.high - known.high == pytest.approx(slope(table) - known.value, abs=0.003)
+    unadjusted = sm.OLS(table.y, sm.add_constant(table.t)).fit().conf_int().loc["t", 1]
+    assert effect.high > known.high and effect.high == pytest.approx(unadjusted, abs=0.005)
 
 
 @pytest.mark.parametrize(
