@@ -10,6 +10,7 @@ from itertools import chain, combinations
 
 import networkx as nx
 
+from ..graphs.equivalence import Pair
 from .alternatives import MAX_OPEN, Doubts
 from .screening import Screen
 
@@ -40,7 +41,7 @@ class ParentSets:
 
 
 def of_found_graph(
-    doubts: Doubts, screen: Screen, ends: tuple[Hashable, Hashable], given: Collection[Hashable]
+    doubts: Doubts, screen: Screen, ends: Pair, given: Collection[Hashable]
 ) -> ParentSets:
     """Doubt every guessed arrow at the treatment, and every edge that it may have been denied."""
     (treatment, outcome), dag = ends, doubts.graph.dag
@@ -63,8 +64,7 @@ def of_found_graph(
     # A neighbour that is joined to the outcome only through the treatment can bias nothing.
     joined = nx.node_connected_component(nx.restricted_view(skeleton, [treatment], []), outcome)
     optional = [node for node in unknown if node in joined]
-    subgroup = set(given) - nx.descendants(dag, treatment) - nx.descendants(dag, outcome)
-    always = frozenset(known | subgroup.difference(optional))
+    always = frozenset(known | _earlier(dag, ends, given).difference(optional))
 
     arrows = doubts.trusted_arrows(*ends)
     guessed = frozenset(nx.ancestors(arrows, treatment).intersection(optional))
@@ -76,7 +76,7 @@ def of_found_graph(
 
 
 def of_own_graph(
-    doubts: Doubts, screen: Screen, ends: tuple[Hashable, Hashable], given: Collection[Hashable]
+    doubts: Doubts, screen: Screen, ends: Pair, given: Collection[Hashable]
 ) -> ParentSets:
     """Take the undirected edges for an equivalence class."""
     (treatment, outcome), dag = ends, doubts.graph.dag
@@ -84,8 +84,9 @@ def of_own_graph(
     if not (fitting := list(doubts.graphs_that_fit(edges))):  # No class has them, so try them all.
         return of_found_graph(doubts, screen, ends, given)
     optional = [node for edge in edges for node in edge if node not in ends]
-    subgroup = set(given) - nx.descendants(dag, treatment) - nx.descendants(dag, outcome)
-    always = frozenset([*dag.pred[treatment], *subgroup]).difference(optional, ends)
+    always = frozenset([*dag.pred[treatment], *_earlier(dag, ends, given)]).difference(
+        optional, ends
+    )
     effects: dict[Parents, float | None] = {}
     reversible, screen = False, screen.given(always)
     for other in [dag, *fitting]:
@@ -98,6 +99,11 @@ def of_own_graph(
     with_path = {parents: x for parents, x in effects.items() if x is not None}
     guess = _median(with_path) if with_path and not nx.has_path(dag, *ends) else fitted
     return ParentSets(always, optional, {guess: None} | effects, guess, reversible)
+
+
+def _earlier(dag: nx.DiGraph, ends: Pair, given: Collection[Hashable]) -> set[Hashable]:
+    """Return the subgroup's variables that neither end changes. They are adjusted for."""
+    return set(given).difference(ends, *(nx.descendants(dag, end) for end in ends))
 
 
 def _missed(dag: nx.DiGraph, screen: Screen, one: Hashable, other: Hashable) -> bool:
@@ -124,7 +130,7 @@ def _effects(screen: Screen, optional: Sequence[Hashable], start: Parents) -> di
 
 def _best_guess(
     doubts: Doubts,
-    ends: tuple[Hashable, Hashable],
+    ends: Pair,
     effects: dict[Parents, float],
     guessed: Parents,
 ) -> Parents:

@@ -68,8 +68,9 @@ def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
 def _screen(estimator: Estimator) -> Screen:
     """Screen the subgroup's rows, if there are enough of them."""
     columns, rows = estimator.fit.schema.columns, estimator.facts
-    if len(rows) < ROWS_PER_COLUMN * len(columns):
-        rows = estimator.fit.completed()
+    narrowed = estimator.given and estimator.contrast.treatment.name not in estimator.given
+    if not narrowed or len(rows) < ROWS_PER_COLUMN * len(columns):
+        rows = estimator.fit.completed()[estimator.usable]
     return Screen.of(rows, columns, estimator.contrast, curved=estimator.form != "linear")
 
 
