@@ -24,13 +24,14 @@ class Effect:
             the outcome does not cause the treatment.
         low: The lower end of its 95% interval, which covers chance in the rows, not a wrong graph.
         high: The upper end. With a very weak instrument, both ends are infinite.
-        range: The least and greatest of the answers that guessed or undirected edges allow.
+        range: The least and greatest of the answers that guessed or undirected edges allow. On a
+            found graph, it takes in their 95% intervals. If `settled`, both ends are `value`.
         open_edges: The edges on which that range depends.
         control: The treatment's value that is the baseline.
         treated: The value that is compared with it.
         label: For an outcome with labels, the one whose chance is compared.
         notes: What a reader of the number should know.
-        settled: False if a guessed arrow, an undirected edge or a missed edge could change it.
+        settled: False if the direction of a guessed, undirected or missed edge changes it.
         questions: What to ask an expert in order to settle it, most useful first.
         se: The standard error of `value`.
         means: The outcome's mean under `control`, and under `treated`.

@@ -31,6 +31,7 @@ class ParentSets:
         effects: For sets of those, the screen's effect, or None where the graph has no path.
         guess: The set behind the best guess.
         reversible: Whether the outcome may be a parent of the treatment.
+        in_class: Whether the sets are those of an equivalence class that the user gave.
     """
 
     always: Parents
@@ -38,6 +39,7 @@ class ParentSets:
     effects: dict[Parents, float | None]
     guess: Parents
     reversible: bool
+    in_class: bool = False
 
 
 def of_found_graph(
@@ -98,7 +100,7 @@ def of_own_graph(
     fitted = frozenset(optional).intersection(dag.pred[treatment])
     with_path = {parents: x for parents, x in effects.items() if x is not None}
     guess = _median(with_path) if with_path and not nx.has_path(dag, *ends) else fitted
-    return ParentSets(always, optional, {guess: None} | effects, guess, reversible)
+    return ParentSets(always, optional, {guess: None} | effects, guess, reversible, in_class=True)
 
 
 def _earlier(dag: nx.DiGraph, ends: Pair, given: Collection[Hashable]) -> set[Hashable]:

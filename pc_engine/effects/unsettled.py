@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 
 from ..errors import listed
+from ..graphs.equivalence import Pair
 from ..graphs.graph import CausalGraph
 from . import parent_sets
 from .alternatives import Doubts
@@ -16,53 +17,57 @@ from .expert import Question
 from .parent_sets import Parents, ParentSets
 from .screening import ROWS_PER_COLUMN, Screen
 
+# Guesses matter if an interval that covers them all is this many times as wide as the best guess's.
+# That happens when another answer, of the same precision, falls outside that interval.
+WIDENING = 1.5
+
 
 def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
-    """Screen every set of parents, and estimate three: the best guess, and the two extremes."""
-    doubts, ends = Doubts(graph), estimator.contrast.names
-    has_path = nx.has_path(graph.dag, *ends)
-    if not graph.found and not doubts.edges_that_matter(*ends) and has_path:
-        return estimator.identified(graph.dag)
+    """Return the best guess and, if open directions change it, their range and the questions."""
+    doubts, ends, null = Doubts(graph), estimator.contrast.names, estimator.contrast.null
     choose = parent_sets.of_found_graph if graph.found else parent_sets.of_own_graph
     sets = choose(doubts, _screen(estimator), ends, estimator.given)
-    screened = {parents: x for parents, x in sets.effects.items() if x is not None}
-    if not screened:
+    if not (estimates := _estimates(estimator, graph, sets)):
         return estimator.no_effect("No direction of the undirected edges gives a directed path.")
-    extremes = [pick(screened, key=screened.__getitem__) for pick in (min, max)]
-    estimates = {p: estimator.adjusted(sets.always | p) for p in extremes if p != sets.guess}
-    best = estimates[sets.guess] = (
-        estimator.identified(graph.dag)
-        if has_path and not graph.found
-        else estimator.adjusted(sets.always | sets.guess)
-    )
-    notes = [] if has_path else [_no_path(doubts, *ends)]
-    # In the user's own graph, every edge that they left open is reported, however little it does.
-    tolerance = (best.high - best.low) / 2 if graph.found else 0.0
-    close = graph.found and all(_agree(best, other) for other in estimates.values())
-    answers = _answers(sets, estimates, estimator.contrast.null)
-    questions = _questions(
-        sets, answers, ends, estimator.contrast.null, None if close else tolerance
-    )
-    least = min(estimate.low for estimate in estimates.values())
-    most = max(estimate.high for estimate in estimates.values())
+    best, answers = estimates[sets.guess], _answers(sets, estimates, null)
+    low, high = _extent(end for other in estimates.values() for end in (other.low, other.high))
+    notes = [] if nx.has_path(graph.dag, *ends) else [_no_path(doubts, *ends)]
+
+    questions = []
+    if sets.reversible:  # It comes first, since every other answer supposes a no to it.
+        questions.append(Question(*ends[::-1], (null, null), _extent(answers.values())))
+    if not graph.found:  # An edge that the user left open is reported, however little it does.
+        questions += _questions(sets, answers, ends[0], tolerance=0.0)
+    elif high - low > WIDENING * (best.high - best.low):
+        questions += _questions(sets, answers, ends[0], tolerance=(best.high - best.low) / 2)
     if not questions:
-        if (least, most) != (best.low, best.high):
-            notes.append(
-                f"The interval holds whether {listed(sets.optional)} come before {ends[0]!r} or "
-                "after it. Saying which would narrow it."
-            )
-        return replace(best, low=least, high=most, notes=(*notes, *best.notes))
-    values = [*answers.values(), *([estimator.contrast.null] if sets.reversible else [])]
-    edges = [(q.source, q.target) for q in questions]
-    edges = [edge[::-1] if graph.dag.has_edge(*edge[::-1]) else edge for edge in edges]
+        if (low, high) != (best.low, best.high):
+            notes.append(_widened(sets, ends[0]))
+        return replace(best, low=low, high=high, notes=(*notes, *best.notes))
+
+    values = [*answers.values(), *[null] * sets.reversible, *([low, high] if graph.found else [])]
+    pairs = [(question.source, question.target) for question in questions]
     return replace(
         best,
         settled=False,
-        range=(min(values), max(values)),
-        open_edges=tuple(edges),
+        range=_extent(values),
+        open_edges=tuple(pair[::-1] if graph.dag.has_edge(*pair[::-1]) else pair for pair in pairs),
         questions=tuple(questions),
-        notes=(_unsettled(edges, sets.reversible, *ends), *notes, *best.notes),
+        notes=(_unsettled(pairs, sets.reversible, *ends), *notes, *best.notes),
     )
+
+
+def _estimates(estimator: Estimator, graph: CausalGraph, sets: ParentSets) -> dict[Parents, Effect]:
+    """Estimate in full only the best guess, and the two sets that the screen puts at the ends."""
+    if not (screened := {parents: x for parents, x in sets.effects.items() if x is not None}):
+        return {}
+    estimates = {}
+    if sets.in_class and nx.has_path(graph.dag, *estimator.contrast.names):
+        estimates[sets.guess] = estimator.identified(graph.dag)
+    for parents in sets.guess, *(end(screened, key=screened.__getitem__) for end in (min, max)):
+        if parents not in estimates:
+            estimates[parents] = estimator.adjusted(sets.always | parents)
+    return estimates
 
 
 def _screen(estimator: Estimator) -> Screen:
@@ -72,11 +77,6 @@ def _screen(estimator: Estimator) -> Screen:
     if not narrowed or len(rows) < ROWS_PER_COLUMN * len(columns):
         rows = estimator.fit.completed()[estimator.usable]
     return Screen.of(rows, columns, estimator.contrast, curved=estimator.form != "linear")
-
-
-def _agree(one: Effect, other: Effect) -> bool:
-    """Whether either estimate lies in the other's interval."""
-    return one.low <= other.value <= one.high or other.low <= one.value <= other.high
 
 
 def _answers(
@@ -91,41 +91,41 @@ def _answers(
 
 
 def _questions(
-    sets: ParentSets,
-    answers: dict[Parents, float],
-    ends: tuple[Hashable, Hashable],
-    null: float,
-    tolerance: float | None,
+    sets: ParentSets, answers: dict[Parents, float], treatment: Hashable, tolerance: float
 ) -> list[Question]:
-    """Return the questions, by how narrow a range they leave on average over yes and no."""
-    treatment, outcome = ends
-    questions = []
-    for node in sets.optional if tolerance is not None else ():
+    """Ask of the neighbours that move the answer, those first that leave the narrowest range."""
+    moves = {}
+    for node in sets.optional:
         after = [x for parents, x in answers.items() if node not in parents]
         before = [x for parents, x in answers.items() if node in parents]
-        moves = [abs(x - answers[p ^ {node}]) for p, x in answers.items() if p ^ {node} in answers]
-        # If k neighbours together move it past the tolerance, one moves it by a k-th of that.
-        if after and before and max(moves, default=np.inf) >= tolerance / len(sets.optional):
-            questions.append(Question(treatment, node, _extent(after), _extent(before)))
-    questions.sort(key=lambda q: np.ptp(q.yes) + np.ptp(q.no))
-    if sets.reversible:  # Every other answer supposes this one.
-        questions.insert(0, Question(outcome, treatment, (null, null), _extent(answers.values())))
-    return questions
+        steps = [abs(x - answers[p ^ {node}]) for p, x in answers.items() if p ^ {node} in answers]
+        if after and before:
+            question = Question(treatment, node, _extent(after), _extent(before))
+            moves[question] = max(steps, default=np.inf)
+    # If k neighbours together move it past the tolerance, one moves it by a k-th of that.
+    least = min(tolerance / len(moves), max(moves.values())) if moves else 0
+    questions = [question for question, move in moves.items() if move >= least]
+    return sorted(questions, key=lambda question: np.ptp(question.yes) + np.ptp(question.no))
 
 
 def _extent(values: Iterable[float]) -> tuple[float, float]:
-    least, *_ = ordered = sorted(values)
-    return least, ordered[-1]
+    ordered = sorted(values)
+    return ordered[0], ordered[-1]
 
 
-def _unsettled(
-    edges: list[tuple[Hashable, Hashable]], reversible: bool, treatment: Hashable, outcome: Hashable
-) -> str:
-    others = listed(node for edge in edges for node in edge if node != treatment)
+def _widened(sets: ParentSets, treatment: Hashable) -> str:
+    return (
+        f"Whether {treatment!r} can change {listed(sets.optional)} is a guess. It matters little, "
+        "and the interval is widened to cover each answer."
+    )
+
+
+def _unsettled(pairs: list[Pair], reversible: bool, treatment: Hashable, outcome: Hashable) -> str:
+    others = listed(node for pair in pairs for node in pair if node != treatment)
     supposed = f" The best guess supposes that {outcome!r} does not cause {treatment!r}."
     return (
-        f"Not settled: the data leave open what comes before {treatment!r} and what after it, "
-        f"of {others}.{supposed * reversible}"
+        f"Not settled: the data leave open whether {treatment!r} comes before or after "
+        f"{others}.{supposed * reversible}"
     )
 
 
