@@ -79,7 +79,7 @@ def test_open_edges_give_a_range_and_are_named_only_if_they_matter():
         effect = (
             pce.CausalModel(pce.discover(table)).fit(table).effect("t", "y", control=0, treated=1)
         )
-    assert effect.range == pytest.approx((0, 2), abs=0.15)
+    assert -0.3 < effect.range[0] < 0 and 2 < effect.range[1] < 2.3
     assert list(map(set, effect.open_edges)) == [{"t", "m"}]
     known = pce.discover(table, knowledge=pce.Knowledge(require=[("t", "m")]))
     assert not known.edges.directed.all()

@@ -45,11 +45,16 @@ def slope(table, *covariates):
     return sm.OLS(table.y, sm.add_constant(table[["t", *covariates]])).fit().params["t"]
 
 
+def interval(table, *covariates):
+    fitted = sm.OLS(table.y, sm.add_constant(table[["t", *covariates]])).fit()
+    return fitted.conf_int().loc["t"].tolist()
+
+
 def test_the_example_without_knowledge_leads_with_its_doubt_after_saving_too(tmp_path):
     table = pce.read_table(HERE.parents[1] / "examples" / "trial.csv")
     model = pce.CausalModel(pce.discover(table), mechanism="linear").fit(table)
     effect = model.effect("dose", "recovery", control=1, treated=2)
-    assert not effect.settled and effect.range[0] <= 3 <= effect.range[1] + 0.2
+    assert not effect.settled and effect.range[0] <= 3 <= effect.range[1]
     assert repr(effect).startswith("Effect: not settled")
     headline = sections.effect(effect, "dose", "recovery", {}).split("</b>")[0]
     assert "not settled" in headline and "95%" not in headline
@@ -61,7 +66,7 @@ def test_the_example_without_knowledge_leads_with_its_doubt_after_saving_too(tmp
 def test_however_the_arrows_were_guessed_the_range_is_the_same(arrows):
     effect = effect_of(found(arrows), table := confounded())
     assert not effect.settled and {"t", "y"} in map(set, effect.open_edges)
-    assert effect.range == pytest.approx((slope(table), slope(table, "z")))
+    assert effect.range == pytest.approx((interval(table)[0], interval(table, "z")[1]), abs=0.02)
     assert effect.low < effect.high
 
 
@@ -83,7 +88,10 @@ def test_the_range_spans_every_set_of_many_guessed_neighbours():
         for size in range(11)
         for some in combinations(names, size)
     ]
-    assert effect.range == pytest.approx((min(slopes), max(slopes)), abs=0.02)
+    first = effect.questions[0]
+    ends = min(first.yes + first.no), max(first.yes + first.no)
+    assert ends == pytest.approx((min(slopes), max(slopes)), abs=0.02)
+    assert effect.range[0] < ends[0] and ends[1] < effect.range[1]
 
 
 @pytest.mark.parametrize("passed", [lambda d: d, lambda d: d.dag, lambda d: d.to_networkx()])
@@ -91,7 +99,7 @@ def test_the_range_spans_every_set_of_many_guessed_neighbours():
 def test_a_missed_edge_gives_a_regressions_estimate(passed, options):
     graph = pce.discover(table := weak(), **options)
     effect = effect_of(passed(graph), table)
-    assert not graph.dag.edges and not effect.settled and 0 in effect.range
+    assert not graph.dag.edges and not effect.settled and effect.range[0] < 0
     assert effect.value == pytest.approx(slope(table)) and effect.low < 0.12 < effect.high
 
 
@@ -139,7 +147,8 @@ def test_a_wrong_guess_past_the_treatment_unsettles_it():
     t, u, v = np.random.default_rng(0).normal(size=(3, 1000))
     table = pd.DataFrame({"t": t, "y": t + u, "c": 2 * (t + u) + v})
     effect = effect_of(found("cy", known="ty"), table)
-    assert not effect.settled and effect.range[1] == pytest.approx(slope(table))
+    assert not effect.settled and effect.value == pytest.approx(slope(table))
+    assert [question.text for question in effect.questions] == ["Can t change c?"]
     assert effect_of(found("yc", known="ty"), table).settled
 
 
