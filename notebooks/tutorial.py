@@ -17,6 +17,10 @@ data = "examples/trial.csv"
 knowledge = "examples/knowledge.yaml"
 question = {"treatment": "dose", "outcome": "recovery", "control": 0, "treated": 2}
 subgroup = {}
+through = []
+graph = None
+settings = {}
+design = {}
 reading = {}
 bootstrap = 20
 seed = 0
@@ -27,6 +31,7 @@ import warnings
 from IPython.display import display
 
 from pc_engine.command import sections as show
+from pc_engine.command.design import to_search
 
 warnings.simplefilter("ignore")
 warnings.filterwarnings("always", category=UserWarning)
@@ -54,17 +59,20 @@ table = pce.read_table(data, **reading)
 from pc_engine.errors import check_names
 
 named = [question[end] for end in ("treatment", "outcome") if question]
-check_names([*named, *subgroup], table.columns, "column")  # Before the slow steps.
-print(f"Read {len(table):,} rows and {table.shape[1]} columns\nSearching for the graph")
+check_names([*named, *subgroup, *through], table.columns, "column")  # Before the slow steps.
+print(
+    f"Read {len(table):,} rows and {table.shape[1]} columns"
+    + "\nSearching for the graph" * (not graph)
+)
 display(show.columns(table), show.rows(table.head()))
 
 # %% [markdown]
 # ## The graph
 #
-# An arrow says that one column is a direct cause of another, and *why* says what directs it.
-# Unless that is your knowledge or an intervention, the direction is a guess, and on real tables
-# often a wrong one. *Weight* is the slope of a straight line. Distrust an edge whose *stability* is
-# well below 1.
+# An arrow says that one column is a direct cause of another. In a graph that a search found, *why*
+# says what directs it. Unless that is your knowledge or an intervention, the direction is a guess,
+# and on real tables often a wrong one. *Weight* is the slope of a straight line. Distrust an edge
+# whose *stability* is well below 1.
 
 # %% [markdown] tags=["book-only"]
 # Data alone leave some directions open and get others wrong, so say what you know. The example's
@@ -80,11 +88,12 @@ display(show.columns(table), show.rows(table.head()))
 # ```
 
 # %% tags=["show-input"]
-found = pce.discover(table, knowledge=knowledge, bootstrap=bootstrap, seed=seed)
+search = to_search(table, design)  # Without any column of weights or clusters.
+found = graph or pce.discover(**search, knowledge=knowledge, bootstrap=bootstrap, seed=seed)
 
 # %% tags=["remove-input"]
-display(show.graph(found))
-for note in found.notes:
+display(show.own_graph(graph) if graph else show.graph(found))
+for note in () if graph else found.notes:
     say_once(note)
 print("Fitting the model")
 
@@ -92,15 +101,18 @@ print("Fitting the model")
 # ## The effect
 
 # %% tags=["show-input"]
-model = pce.CausalModel(found, seed=seed).fit(table)
+model = pce.CausalModel(found, seed=seed, **settings).fit(table, **design)
 with warnings.catch_warnings(action="ignore"):  # They are in effect.notes too.
     effect = model.effect(**question, given=subgroup) if question else None
+    parts = model.mediation(**question, given=subgroup, through=through) if through else None
 
 # %% tags=["remove-input"]
 if effect:
-    display(show.effect(effect, question["treatment"], question["outcome"], subgroup))
+    display(show.effect(effect))
 else:
     display(show.paragraph("No effect was asked for. Add --treatment and --outcome to get one."))
+if parts:
+    display(show.mediation(parts))
 
 # %% [markdown] tags=["book-only"]
 # ### Other questions
@@ -140,11 +152,13 @@ show.checks(checks)
 # %% [markdown]
 # ## What this assumes
 #
-# - **Nothing outside the table causes two of its columns.** No check can confirm that. If it is
-#   false, an effect may have any size or sign.
+# - **Nothing outside the graph causes two of its columns.** No check can confirm that. If it is
+#   false, an effect may have any size or sign. Draw such a cause, and name it with `--hidden`.
 # - **The graph is right.** The interval covers chance in the rows, not a wrong or missing edge.
-# - **Rows are independent cases**, and no variable causes itself through others.
-# - **A number is a function of its causes plus noise** that does not depend on them.
+# - **Rows are independent cases**, unless `--cluster` names their groups, and no variable causes
+#   itself through others.
+# - **In samples and counterfactuals, a number is a function of its causes plus noise** that does
+#   not depend on them. An effect by adjustment does not need that.
 # - **A cell is not empty because of its own value.** Empty cells were drawn from their rows.
 # - **In a counterfactual a row keeps its luck.** A count keeps its rank, and a category changes
 #   only to a label that has become more likely against the observed one.

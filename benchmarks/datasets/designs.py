@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from .random_graphs import seeded
 
-POPULATION = 200_000
+POPULATION = 100_000
 VILLAGE_SIZE = 20
 
 

@@ -11,14 +11,15 @@ from pc_engine import CausalModel, InputError
 from ..datasets.designs import Question
 
 
-def _fitted(question: Question) -> CausalModel:
+def _fitted(question: Question, mechanism: str = "auto") -> CausalModel:
     graph, hidden = nx.DiGraph(question.edges), ["hidden"] * question.hidden
-    model = CausalModel(graph, hidden=hidden, kinds=question.kinds)
+    model = CausalModel(graph, hidden=hidden, kinds=question.kinds, mechanism=mechanism)
     return model.fit(question.table, weights=question.weights, cluster=question.cluster)
 
 
-def estimate(question: Question) -> dict[str, Any]:
-    model, ends = _fitted(question), (question.treatment, question.outcome)
+def estimate(question: Question, mechanism: str = "auto") -> dict[str, Any]:
+    """Any `mechanism` but `linear` gives the same effect, and one fixed form is quicker to fit."""
+    model, ends = _fitted(question, mechanism), (question.treatment, question.outcome)
     if question.mediator and not question.hidden:
         effect = model.mediation(*ends, through=[question.mediator], **question.effect).indirect
     else:

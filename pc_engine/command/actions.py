@@ -15,8 +15,10 @@ from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
 from ..errors import InputError, check_names, listed
 from ..files import naming, write_text
+from .design import to_search
 
-INPUTS = ("data", "knowledge", "graph", "model", "counterfactual", "explain")
+INPUTS = ("data", "knowledge", "graph", "model", "counterfactual", "explain", "by_row")
+DESIGN = ("weights", "cluster", "interventions")
 READING = ("drop", "header", "footer", "separator", "quote", "decimal", "percent", "sheet")
 RANGE = re.compile(r"([-+.\deE]*?)\.\.([-+.\deE]*)")
 
@@ -55,22 +57,22 @@ def ask(options: Namespace) -> None:
     if not (question := _question(options)):
         raise InputError("Say which effect to settle, with --treatment and --outcome.")
     given = _ranges(_pairs(options.given, []))
-    table = _table(options.data, options, needed=[*_ends(question), *given])
-    interview(table, question | {"given": given}, options)
+    design = _design(options)
+    table = _table(options.data, options, needed=[*_ends(question), *given, *design.values()])
+    interview(table, question | {"given": given}, design, options)
 
 
 def fit(options: Namespace) -> None:
     from ..model import CausalModel
 
-    if options.graph and options.knowledge:
-        raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
-    table = _table(options.data, options)
-    graph = options.graph or _graph(table, options)
-    kinds = {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, table).items()}
-    model = CausalModel(graph, kinds=kinds, mechanism=options.mechanism, seed=options.seed)
+    _check_graph(options)
+    design = _design(options)
+    table = _table(options.data, options, needed=list(design.values()))
+    graph = options.graph or _graph(options=options, **to_search(table, design))
+    model = CausalModel(graph, **_model(options, table), seed=options.seed)
     tell("Fitting the model")
     with naming(options.data):
-        model.fit(table)
+        model.fit(table, **design)
     model.save(options.out, rows=not options.no_rows)
     print(model.check())
 
@@ -87,10 +89,15 @@ def query(options: Namespace) -> None:
         raise InputError("Ask for an effect or for rows, not for both.")
     if options.counterfactual and (options.given or not options.do):
         raise InputError("--counterfactual needs --do, and takes no --given.")
-    data = options.counterfactual or options.explain
+    if (options.through or options.by_row) and not question:
+        raise InputError("--through and --by-row need --treatment and --outcome.")
+    if options.by_row and (options.through or options.given or options.scale):
+        raise InputError("--by-row takes no --through, --given or --scale.")
+    data = options.counterfactual or options.explain or options.by_row
     if (options.columns or options.drop or options.keep) and not data:
         raise InputError(
-            "--columns, --drop and --keep pick among the columns of --counterfactual or --explain."
+            "--columns, --drop and --keep pick among the columns of --counterfactual, --explain "
+            "or --by-row."
         )
     model = load(options.model)
     names = list(model._fit.schema.names)
@@ -98,18 +105,15 @@ def query(options: Namespace) -> None:
     unknown = {name: None for name in (*_ends(question), *do, *given) if name not in names}
     if len(unknown) > 1:  # Of one name the model can say more, such as that it was left out.
         check_names(unknown, names, "variable")
-    if question:
-        effect = model.effect(**question, given=_ranges(given))
-        answer = _effect_row(question, vars(effect))
-        if effect.range == (0, 0):
-            tell(f"Note: {' '.join(effect.notes)}")
-        for open_question in effect.questions:
-            tell(f"Ask an expert: {open_question}")
+    if question and not data:
+        answer = _effects(model, question | {"given": _ranges(given)}, options.through)
     elif data:
         facts = _table(data, options, needed=options.keep)
         check_names(options.keep, facts.columns, "column")
         if options.explain:
             answer = model.explain(facts, options.outcome, seed=options.seed)
+        elif options.by_row:
+            answer = model.effect_by_row(facts, **question).to_frame()
         else:
             answer = model.counterfactual(facts, do, seed=options.seed)
         answer = _beside(facts[list(dict.fromkeys(options.keep))], answer)
@@ -126,13 +130,17 @@ def report(options: Namespace) -> None:
     from .report import render
 
     question = _question(options)
+    _check_graph(options)
     if options.given and not question:
         raise InputError("--given names a subgroup for an effect. Add --treatment and --outcome.")
-    given = _ranges(_pairs(options.given, []))
-    parameters = {
-        name: getattr(options, name) for name in ("data", "knowledge", "bootstrap", "seed")
-    }
-    reading = _reading(options, needed=[*_ends(question), *given])
+    if options.through and not question:
+        raise InputError("--through needs --treatment and --outcome.")
+    given, design = _ranges(_pairs(options.given, [])), _design(options)
+    names = "data", "knowledge", "graph", "through", "bootstrap", "seed"
+    parameters = {name: getattr(options, name) for name in names}
+    parameters |= {"settings": _model(options, []), "design": design}
+    needed = [*_ends(question), *given, *options.through, *design.values()]
+    reading = _reading(options, needed)
     # papermill would pass a tuple as text.
     subgroup = {name: list(x) if isinstance(x, tuple) else x for name, x in given.items()}
     parameters |= {"reading": reading, "question": question, "subgroup": subgroup}
@@ -170,8 +178,26 @@ def _graph(table: pd.DataFrame, options: Namespace, **more: Any) -> Discovery:
     return found
 
 
+def _check_graph(options: Namespace) -> None:
+    if options.graph and options.knowledge:
+        raise InputError("--knowledge guides a search, and --graph replaces it. Give one.")
+    if options.hidden and not options.graph:
+        raise InputError("--hidden names nodes of your own graph. Add --graph.")
+
+
+def _model(options: Namespace, names: Iterable[Any]) -> dict[str, Any]:
+    """Return the arguments of `CausalModel`."""
+    kinds = {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, names).items()}
+    return {"hidden": options.hidden, "kinds": kinds, "mechanism": options.mechanism}
+
+
+def _design(options: Namespace) -> dict[str, str]:
+    """Return the arguments of `fit`."""
+    return {name: value for name in DESIGN if (value := getattr(options, name)) is not None}
+
+
 def _question(options: Namespace) -> dict[str, Any]:
-    names = "treatment", "outcome", "control", "treated", "label"
+    names = "treatment", "outcome", "control", "treated", "label", "scale"
     question = {name: value for name in names if (value := getattr(options, name)) is not None}
     if question and not {"treatment", "outcome"} <= question.keys():
         raise InputError("An effect needs both --treatment and --outcome.")
@@ -203,11 +229,18 @@ def _ranges(given: dict[Any, str]) -> dict[Any, Any]:
     return {n: m.groups() if (m := RANGE.fullmatch(x)) else x for n, x in given.items()}
 
 
-def _effect_row(question: dict[str, Any], effect: dict[str, Any]) -> pd.DataFrame:
-    row = {name: question[name] for name in ("treatment", "outcome")}
-    row |= {name: effect[name] for name in ("control", "treated", "label", "value", "low", "high")}
-    row |= dict(zip(["range_low", "range_high"], effect["range"], strict=True))
-    row["open_edges"] = "; ".join(f"{one} - {other}" for one, other in effect["open_edges"])
-    row["settled"] = effect["settled"]
-    row["questions"] = " ".join(question.text for question in effect["questions"])
-    return pd.DataFrame([row])
+def _effects(model: Any, question: dict[str, Any], through: list[str]) -> pd.DataFrame:
+    """Say what was compared and how, and return the answer's table. The model warns of doubts."""
+    from ..effects.estimates import comparison, derivation
+    from .effect_rows import table_of
+
+    if through:
+        parts = model.mediation(**question, through=through)
+        effects = [parts.total, parts.direct, parts.indirect]
+    else:
+        effects = [model.effect(**question)]
+    whole = effects[0]
+    lines = [f"Note: {' '.join(whole.notes)}"] if whole.means is None else []
+    lines += [f"Ask an expert: {open_question}" for open_question in whole.questions]
+    tell("\n".join([*lines, comparison(whole), *derivation(whole)]))
+    return table_of(effects)

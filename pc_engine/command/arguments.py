@@ -2,12 +2,14 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from importlib import metadata
+from typing import Any
 
 EXAMPLES = """examples:
   pc-engine report trial.csv --treatment dose --outcome recovery --out report.html
   pc-engine ask trial.csv --treatment dose --outcome recovery --out knowledge.yaml
   pc-engine discover trial.csv --knowledge knowledge.yaml > edges.csv
   pc-engine fit trial.csv --graph edges.csv --out trial.pce
+  pc-engine fit survey.csv --graph mine.dagitty --hidden ability --cluster town --out survey.pce
   pc-engine query trial.pce --treatment dose --outcome recovery --given age=40..60
   pc-engine query trial.pce --do dose=2 --given sex=female --rows 1000
   pc-engine query trial.pce --do dose=0 --counterfactual patients.csv --keep id
@@ -40,6 +42,7 @@ def parser() -> ArgumentParser:
 
     ask = command("ask", "put the questions that settle an effect, and save your answers")
     _add_table(ask)
+    _add_design(ask)
     _add_effect(ask)
     ask.add_argument(
         "--out",
@@ -50,17 +53,7 @@ def parser() -> ArgumentParser:
 
     fit = command("fit", "fit a causal model to a table, and save it")
     _add_table(fit)
-    fit.add_argument(
-        "--graph",
-        metavar="FILE",
-        help="dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
-    )
-    fit.add_argument(
-        "--mechanism",
-        default="auto",
-        help="linear, polynomial, spline, mlp or trees (default: choose)",
-    )
-    _add_pairs(fit, "--kinds", "such as village=category, or an order: grade=low,mid,high")
+    _add_model(fit)
     fit.add_argument(
         "--no-rows", action="store_true", help="save without the table; effects are then refused"
     )
@@ -68,19 +61,15 @@ def parser() -> ArgumentParser:
 
     query = command("query", "print a saved model's effect, samples or counterfactuals as CSV")
     query.add_argument("model", metavar="MODEL", help="a file that fit wrote")
-    _add_effect(query)
+    _add_effect(query, mediation=True)
     _add_pairs(query, "--do", "set a variable; may be repeated")
     rows = query.add_mutually_exclusive_group()
     rows.add_argument("--rows", type=int, metavar="N", help="samples to draw (default: 1000)")
     rows.add_argument("--counterfactual", metavar="DATA", help="what these rows would have been")
     rows.add_argument("--explain", metavar="DATA", help="why --outcome is unusual in these rows")
-    query.add_argument(
-        "--keep",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME",
-        help="copy these columns of DATA, such as an identifier, into the answer",
+    rows.add_argument("--by-row", metavar="DATA", help="the effect in each of these rows")
+    _add_names(
+        query, "--keep", "copy these columns of DATA, such as an identifier, into the answer"
     )
     query.add_argument("--seed", type=int, default=0, help="fixes the draws (default: 0)")
     query.add_argument("--out", metavar="FILE", help="write the CSV here")
@@ -88,7 +77,8 @@ def parser() -> ArgumentParser:
 
     report = command("report", "write one page on a table: its graph, an effect, and the checks")
     _add_table(report, bootstrap=20)
-    _add_effect(report)
+    _add_model(report)
+    _add_effect(report, mediation=True)
     report.add_argument("--out", metavar="FILE", required=True, help="an .html file")
 
     init = command("init", "write a workspace in which `dvc repro` builds the book")
@@ -104,6 +94,36 @@ def _add_table(command: ArgumentParser, bootstrap: int | None = None) -> None:
         text = f"resamples behind each edge's stability (default: {bootstrap})"
         command.add_argument("--bootstrap", type=int, default=bootstrap, metavar="N", help=text)
     _add_reading(command)
+
+
+def _add_model(command: ArgumentParser) -> None:
+    group = command.add_argument_group("the model")
+    group.add_argument(
+        "--graph",
+        metavar="FILE",
+        help="dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
+    )
+    _add_names(group, "--hidden", "nodes of --graph that were not measured")
+    group.add_argument(
+        "--mechanism",
+        default="auto",
+        help="linear, polynomial, spline, mlp or trees (default: choose)",
+    )
+    _add_pairs(command, "--kinds", "such as village=category, or an order: grade=low,mid,high")
+    _add_design(command)
+
+
+def _add_design(command: ArgumentParser) -> None:
+    group = command.add_argument_group(
+        "how the rows were gathered", "A search for the graph leaves these columns out."
+    )
+    group.add_argument("--weights", metavar="COLUMN", help="sampling weights")
+    group.add_argument("--cluster", metavar="COLUMN", help="groups whose rows are not independent")
+    group.add_argument("--interventions", metavar="COLUMN", help="names what was set in each row")
+
+
+def _add_names(group: Any, flag: str, text: str) -> None:
+    group.add_argument(flag, action="extend", nargs="+", default=[], metavar="NAME", help=text)
 
 
 def _add_reading(command: ArgumentParser) -> None:
@@ -123,13 +143,16 @@ def _add_reading(command: ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
 
 
-def _add_effect(command: ArgumentParser) -> None:
+def _add_effect(command: ArgumentParser, mediation: bool = False) -> None:
     group = command.add_argument_group("an average effect")
     group.add_argument("--treatment", metavar="A", help="the column that is set")
     group.add_argument("--outcome", metavar="B", help="the column that responds")
     group.add_argument("--control", metavar="VALUE", help="default: a label, or the lower quartile")
     group.add_argument("--treated", metavar="VALUE", help="default: a label, or the upper quartile")
     group.add_argument("--label", help="the outcome's label that counts (default: the last)")
+    group.add_argument("--scale", help="difference, ratio or odds (default: difference)")
+    if mediation:
+        _add_names(group, "--through", "mediators: also give the direct and indirect effects")
     _add_pairs(command, "--given", "a condition; for an effect, also NAME=LEAST..MOST")
 
 

@@ -21,6 +21,7 @@ from ..graphs.files import read_text
 from ..graphs.knowledge import Knowledge, as_knowledge
 from ..graphs.knowledge_files import says_something, with_last_answer
 from ..model import CausalModel
+from .design import to_search
 
 DEFAULT_FILE = "knowledge.yaml"
 YAML = (".yaml", ".yml")
@@ -36,7 +37,9 @@ things. Say no if B was fixed before A. Say yes only if B cannot change A in tur
 Each answer goes into {path} at once, so you can stop at any time."""
 
 
-def interview(table: pd.DataFrame, asked: Mapping[str, Any], options: Namespace) -> None:
+def interview(
+    table: pd.DataFrame, asked: Mapping[str, Any], design: Mapping[str, str], options: Namespace
+) -> None:
     """Ask until the effect is settled, or nothing is left that the user can say.
 
     Each answer starts a new search, so the last effect is what the file will give later.
@@ -44,7 +47,7 @@ def interview(table: pd.DataFrame, asked: Mapping[str, Any], options: Namespace)
     check_names([asked["treatment"], asked["outcome"], *asked["given"]], table.columns, "column")
     path = _answers_file(options)
     knowledge, skipped, saved = _start(options.knowledge, path), set[frozenset[Any]](), 0
-    effect = _effect(table, knowledge, asked, options.seed)
+    effect = _effect(table, knowledge, asked, design, options.seed)
     if effect.questions:
         _say(INTRODUCTION.format(path=path))
     try:
@@ -55,7 +58,7 @@ def interview(table: pd.DataFrame, asked: Mapping[str, Any], options: Namespace)
                 continue
             knowledge = _save(left[0], reply, knowledge, path)
             saved += 1
-            effect = _effect(table, knowledge, asked, options.seed)
+            effect = _effect(table, knowledge, asked, design, options.seed)
     except EOFError:
         _say("\nStopped with questions open. Run this again in a terminal to answer them.")
     finally:
@@ -97,10 +100,15 @@ def _start(given: str | None, path: Path) -> Knowledge:
 
 
 def _effect(
-    table: pd.DataFrame, knowledge: Knowledge, asked: Mapping[str, Any], seed: int
+    table: pd.DataFrame,
+    knowledge: Knowledge,
+    asked: Mapping[str, Any],
+    design: Mapping[str, str],
+    seed: int,
 ) -> Effect:
     _say("Searching for the graph, and estimating the effect")
-    model = CausalModel(discover(table, knowledge=knowledge, seed=seed), seed=seed).fit(table)
+    found = discover(**to_search(table, design), knowledge=knowledge, seed=seed)
+    model = CausalModel(found, seed=seed).fit(table, **design)
     with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
         return model.effect(**asked)
 

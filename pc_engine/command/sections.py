@@ -1,13 +1,16 @@
 """The report's paragraphs and tables. Users' text stays text."""
 
-from collections.abc import Hashable
+from contextlib import suppress
 from html import escape
 
 import pandas as pd
 
 from ..discovery.result import DRAWN_EDGES, Discovery
-from ..effects.estimates import Effect
+from ..effects.estimates import Effect, Mediation, derivation, subgroup
 from ..effects.expert import span
+from ..errors import InputError
+from ..graphs import conversions
+from ..graphs.sources import as_graph
 from ..scm.checks import Checks
 
 # What keeps a table on one screen: the labels and characters of a column, and rows of denials.
@@ -72,16 +75,24 @@ def graph(found: Discovery) -> Markup:
     return Markup(picture + rows(found.edges))
 
 
-def effect(found: Effect, treatment: Hashable, outcome: Hashable, subgroup: dict) -> Markup:
-    what = outcome if found.label is None else f"the chance that {outcome} is {found.label}"
-    conditions = [
-        f"{name} is {' to '.join(str(end or 'any') for end in x) if isinstance(x, tuple) else x}"
-        for name, x in subgroup.items()
-    ]
-    where = f", where {' and '.join(conditions)}" if conditions else ""
+def own_graph(path: str) -> Markup:
+    graph, given = (
+        as_graph(path),
+        paragraph("This is your own graph. Its arrows are taken as true."),
+    )
+    if len(graph.edges) > DRAWN_EDGES:
+        return given
+    return Markup(f'{given}<figure class="graph">{conversions.svg(graph)}</figure>')
+
+
+def effect(found: Effect) -> Markup:
+    treatment, outcome = found.treatment, found.outcome
+    quantity = "odds" if found.scale == "odds" else "chance"
+    what = outcome if found.label is None else f"the {quantity} that {outcome} is {found.label}"
     change = (
-        f"{treatment} to {_cell(found.treated)} instead of {_cell(found.control)} changes "
-        f"{what} by {_number(found.value)} on average{where} "
+        f"{treatment} to {_cell(found.treated)} instead of {_cell(found.control)} "
+        f"{'changes' if found.scale == 'difference' else 'multiplies'} "
+        f"{what} by {_number(found.value)} on average{subgroup(found, str)} "
         f"(95% interval: {_number(found.low)} to {_number(found.high)})."
     )
     if found.settled:
@@ -94,7 +105,22 @@ def effect(found: Effect, treatment: Hashable, outcome: Hashable, subgroup: dict
         )
         guess = paragraph(f"The best guess is that setting {change}")
     notes = "".join(paragraph(note, caution=True) for note in found.notes)
-    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}{questions(found)}")
+    how = "".join(map(paragraph, derivation(found)))
+    with suppress(InputError):  # Only an effect by adjustment has it.
+        how += paragraph(found.sensitivity())
+    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}{how}{questions(found)}")
+
+
+def mediation(found: Mediation) -> Markup:
+    parts = found.total, found.direct, found.indirect
+    table = pd.DataFrame(
+        [(part.part, part.value, part.low, part.high) for part in parts],
+        columns=["effect", "estimate", "95% interval from", "to"],
+    )
+    through = ", ".join(map(str, found.indirect.through))
+    lead = paragraph(f"The indirect effect runs through {through}, and the direct one does not.")
+    notes = "".join(paragraph(note, caution=True) for note in found.direct.notes)
+    return Markup(lead + rows(table) + notes)
 
 
 def questions(found: Effect) -> str:

@@ -1,6 +1,6 @@
 """The answers: an average effect with its doubts, and its direct and indirect parts."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,7 +72,7 @@ class Effect:
         """Return how strong a hidden cause would have to be, to account for a total effect.
 
         Example:
-            >>> model.effect("dose", "recovery").sensitivity().robustness_value  # doctest: +SKIP
+            model.effect("dose", "recovery").sensitivity().robustness_value
         """
         if self._sensitivity is None:
             raise InputError(
@@ -122,21 +122,22 @@ def comparison(effect: Effect) -> str:
     if effect.label is not None:
         quantity = "odds" if effect.scale == "odds" else "chance"
         what = f"the {quantity} that {effect.outcome!r} is {_shown(effect.label)}"
+    change = "change in" if effect.scale == "difference" else "factor that multiplies"
     return (
-        f"It is the {'change' if effect.scale == 'difference' else 'factor of change'} in {what} "
+        f"The effect is the {change} {what} "
         f"when {effect.treatment!r} is set to {_shown(effect.treated)} instead of "
         f"{_shown(effect.control)}{subgroup(effect)}."
     )
 
 
-def subgroup(effect: Effect) -> str:
+def subgroup(effect: Effect, shown: Callable[[object], str] = repr) -> str:
     conditions = [
-        f"{name!r} is {' to '.join('any' if end in (None, '') else str(end) for end in x)}"
+        f"{shown(name)} is {' to '.join('any' if end in (None, '') else str(end) for end in x)}"
         if isinstance(x, tuple)
-        else f"{name!r} is {_shown(x)}"
+        else f"{shown(name)} is {shown(x) if isinstance(x, str) else x}"
         for name, x in effect.given
     ]
-    return f", in the rows where {' and '.join(conditions)}" if conditions else ""
+    return f", where {' and '.join(conditions)}" if conditions else ""
 
 
 def derivation(effect: Effect) -> list[str]:

@@ -36,7 +36,7 @@ def distilled(
     candidates = np.vstack([x[some].T, _met(rules, x[some])], dtype=np.float32)
     candidates *= root.astype(np.float32)
     fixed = np.linalg.svd(np.column_stack([root, lines[some] * root[:, None]]), False)
-    basis = fixed.U[:, fixed.S > COPY * fixed.S[0]]
+    basis = fixed.U[:, COPY * fixed.S[0] < fixed.S]
     # The risk inflation criterion (Foster and George 1994).
     chosen = _stepwise(candidates, basis, y[some] * root, 2 * np.log(len(candidates)) * noise)
     columns = [j for j in chosen if j < x.shape[1]]

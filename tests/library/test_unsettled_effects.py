@@ -56,7 +56,7 @@ def test_the_example_without_knowledge_leads_with_its_doubt_after_saving_too(tmp
     effect = model.effect("dose", "recovery", control=1, treated=2)
     assert not effect.settled and effect.range[0] <= 3 <= effect.range[1]
     assert repr(effect).startswith("Effect: not settled")
-    headline = sections.effect(effect, "dose", "recovery", {}).split("</b>")[0]
+    headline = sections.effect(effect).split("</b>")[0]
     assert "not settled" in headline and "95%" not in headline
     model.save(tmp_path / "model")
     assert pce.load(tmp_path / "model").effect("dose", "recovery", control=1, treated=2) == effect
