@@ -28,6 +28,7 @@ from .sample import TooFewRows
 from .sensitivity import Sensitivity
 from .study import Study
 
+CHANCE_DIGITS = 12
 ADDITIVE = "It supposes that the mediators' effect is the same whatever the treatment."
 LOCAL = (
     "An instrument gives a straight-line effect, in the rows whose treatment it moves. It must "
@@ -174,7 +175,10 @@ class Estimator:
         means = (study := self._study(strategy)).adjusted()
         effect = self._compared(means, strategy, study)
         deviation = None if self.contrast.outcome.labels else study.spread()
-        return replace(effect, _sensitivity=Sensitivity.of(means, deviation))
+        return replace(
+            effect,
+            _sensitivity=Sensitivity.of(replace(means, values=np.array(effect.means)), deviation),
+        )
 
     def _by_front_door(self, strategy: Strategy) -> Effect:
         study = self._study(strategy, mediated=True)
@@ -209,6 +213,8 @@ class Estimator:
         )
 
     def _compared(self, means: Moments, strategy: Strategy, study: Study, *notes: str) -> Effect:
+        if self.contrast.outcome.labels:  # An arm with no events has a chance of exactly 0.
+            means = replace(means, values=means.values.round(CHANCE_DIGITS) + 0.0)
         interval = means.compared(self.contrast.scale)
         if self.contrast.outcome.labels and not 0 <= means.values.min() <= means.values.max() <= 1:
             notes += ("A chance was estimated outside 0 to 1: the rows say little of that value.",)

@@ -8,8 +8,9 @@ allows for unequal variances and clusters.
 import numpy as np
 from scipy import optimize, stats
 
+from ..errors import InputError
 from .influence import LEVEL, Interval, Moments
-from .partialling import Partialling
+from .partialling import LEAST_VARIANCE, Partialling
 
 # Below this first-stage F, the usual interval misleads (Staiger and Stock 1997).
 WEAK = 10
@@ -17,6 +18,10 @@ WEAK = 10
 ANGLES = 2001
 # Each instrument is learnt from the covariates by itself, and their covariance must be estimated.
 MOST_INSTRUMENTS = 60
+DISAGREE = (
+    "The instruments disagree: no one effect fits them all. Either one of them reaches the outcome "
+    "by another path, or they move rows with different effects."
+)
 
 
 def moments(partialling: Partialling, instruments: np.ndarray) -> Moments:
@@ -26,7 +31,11 @@ def moments(partialling: Partialling, instruments: np.ndarray) -> Moments:
     left -= shares @ left
     values, vectors = np.linalg.eigh((left.T * shares) @ left)
     # The symmetric root, so that the moments of several draws of the empty cells line up.
-    kept = values > 1e-8
+    if not (kept := values > LEAST_VARIANCE).any():
+        raise InputError(
+            "The instrument does not vary once the covariates are fixed, so it says nothing of "
+            "this effect."
+        )
     left = left @ (vectors[:, kept] / np.sqrt(values[kept])) @ vectors[:, kept].T
     both = partialling.outcome, partialling.dose
     products = np.hstack([left * (own - shares @ own)[:, None] for own in both])
@@ -78,12 +87,6 @@ def slope(found: Moments) -> tuple[Interval, list[str]]:
         notes += [DISAGREE] if rank > 1 and not ends else []
         ends += [value - half, value + half]
     return Interval(value, float(min(ends)), float(max(ends)), se), notes
-
-
-DISAGREE = (
-    "The instruments disagree: no one effect fits them all. Either one of them reaches the outcome "
-    "by another path, or they move rows with different effects."
-)
 
 
 def _weak(strength: float, bounded: bool) -> str:

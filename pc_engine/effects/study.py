@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError, listed
 from ..scm.columns import Column
 from ..scm.fitting import Fit
-from . import instruments
+from . import instruments, missing
 from .contrast import Contrast, Subgroup
 from .influence import Moments, joined
 from .partialling import Partialling
@@ -128,7 +128,7 @@ class Study:
     def spread(self) -> float:
         """Return the outcome's deviation in the subgroup."""
         y = self.contrast.response(self.fit.rows)
-        return float(y[self._rows(complete=True) & self.subgroup.holds(self.fit.rows)].std())
+        return float(np.nanstd(y[self._rows(complete=True) & self.subgroup.holds(self.fit.rows)]))
 
     def notes(self) -> list[str]:
         """Say which rows could not be used, and where there are too few."""
@@ -138,6 +138,11 @@ class Study:
             notes.append(
                 f"{lacking:,} row(s) lack {treatment!r} or {outcome!r}. The estimate supposes that "
                 "they are like the other rows with the same covariates."
+            )
+        if self._ends_drawn:
+            notes.append(
+                f"Whether a row lacks {treatment!r} or {outcome!r} depends on its other cells, so "
+                "those were drawn from the model. The estimate rests in part on its forms."
             )
         if self.absorbed:
             codes = sample.absorbed[0]
@@ -163,6 +168,12 @@ class Study:
                 notes.append(f"Only {events:.0f} row(s) have the rarer outcome{where}: {UNSURE}")
         return notes
 
+    @cached_property
+    def _ends_drawn(self) -> bool:
+        """Whether leaving out the rows that lack the treatment or the outcome would be biased."""
+        ends = [self.contrast.treatment, self.contrast.outcome]
+        return missing.is_selective(self.fit, ends, self.columns(self.covariates))
+
     @property
     def _arms(self) -> list[float]:
         return self._step(bool(self.absorbed))
@@ -187,40 +198,50 @@ class Study:
     def _rows(self, complete: bool, known: bool = True) -> np.ndarray:
         """Return the rows that count: if `known` with a treatment, if `complete` an outcome too."""
         rows, ends = self.usable & (self.fit.counts() > 0), self.contrast
+        if self._ends_drawn:
+            return rows
         for column, needed in (ends.treatment, known), (ends.outcome, complete):
             rows = rows & ~(needed & np.isnan(self.fit.rows[:, column.position]))
         return rows
 
     def _samples(self, complete: bool = True, two_arms: bool = False) -> Iterator[Sample]:
-        """Yield one sample for each draw of the covariates' empty cells.
+        """Yield one sample for each draw of the empty cells.
 
-        The treatment and the outcome are never drawn: a draw would only repeat the model's forms.
+        The treatment and the outcome are drawn only if they must be, since their draws repeat the
+        model's forms.
         """
         fit, contrast, rows = self.fit, self.contrast, self._rows(complete)
-        t, y = fit.rows[:, contrast.treatment.position], contrast.response(fit.rows)
-        if contrast.of_labels and (two_arms or self.absorbed):
-            rows, t = rows & np.isin(t, contrast.arms), (t == contrast.arms[1]) * 1.0
-        for name, values in zip(contrast.names, (t[rows], y[rows]), strict=True):
-            if not (values[~np.isnan(values)] != np.nanmax(values, initial=-np.inf)).any():
-                raise InputError(
-                    f"{name!r} does not vary in the rows that have both {contrast.names[0]!r} and "
-                    f"{contrast.names[1]!r}, so the data say nothing of this effect."
-                )
-        read = [column.position for column in self.columns([*self.covariates, *self.through])]
-        empty = np.isnan(fit.rows[:, read]).any(axis=1)[rows].mean() if fit.draws.size else 0
-        for draw in range(min(len(fit.draws), DRAWS) if empty > FEW_EMPTY else 1):
+        if coded := contrast.of_labels and (two_arms or bool(self.absorbed)):
+            rows = rows & np.isin(fit.rows[:, contrast.treatment.position], contrast.arms)
+        names = [*self.covariates, *self.through, *(contrast.names if self._ends_drawn else ())]
+        read = [column.position for column in self.columns(names)]
+        empty = np.isnan(fit.rows[:, read]).any(axis=1) @ (rows * 1.0) if fit.draws.size else 0
+        for draw in range(min(len(fit.draws), DRAWS) if empty > FEW_EMPTY * rows.sum() else 1):
             state = fit.completed(draw) if rows.all() else fit.completed(draw)[rows]
-            if not (chosen := self.subgroup.holds(state)).any():
+            ends = state if self._ends_drawn or not fit.draws.size else fit.rows[rows]
+            t, y = ends[:, contrast.treatment.position].copy(), contrast.response(ends).copy()
+            eligible = self.subgroup.holds(state, but=contrast.treatment.position)
+            if len(state) and not (chosen := self.subgroup.holds(state)).any():
                 raise TooFewRows("No row of the subgroup has both the treatment and the outcome.")
+            self._check_varies(t, y[eligible])
             yield Sample(
                 state=state,
-                t=t[rows],
-                y=y[rows],
+                t=(t == contrast.arms[1]) * 1.0 if coded else t,
+                y=y,
                 weights=fit.counts()[rows],
                 clusters=None if fit.clusters is None else renumbered(fit.clusters[rows]),
-                eligible=self.subgroup.holds(state, but=contrast.treatment.position),
+                eligible=eligible,
                 chosen=chosen,
                 absorbed=[renumbered(state[:, column.position]) for column in self.absorbed],
                 binary=bool(contrast.outcome.labels),
                 linear=self.linear,
             )
+
+    def _check_varies(self, *ends: np.ndarray) -> None:
+        treatment, outcome = names = self.contrast.names
+        for name, values in zip(names, ends, strict=True):
+            if not (values < np.nanmax(values, initial=-np.inf)).any():
+                raise InputError(
+                    f"{name!r} does not vary in the rows in question that have both {treatment!r} "
+                    f"and {outcome!r}, so the data say nothing of this effect."
+                )

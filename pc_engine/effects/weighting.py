@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..errors import InputError
 from .influence import Moments, joined
 from .learners import cross_fit
 from .sample import Sample, TooFewRows
@@ -91,9 +92,14 @@ class Weighting:
         """Return μ for both `arms`: a fit of both together, mixed with each arm's own."""
         sample, x = self.sample, self.x
         had = [(sample.t == arm) & ~np.isnan(sample.y) for arm in arms]
+        unit = "rows" if sample.clusters is None else "clusters"
+        if min(map(sample.count, had)) < 2:
+            raise InputError(
+                f"Fewer than 2 {unit} have one of the treatment's two values, so its effect cannot "
+                f"be told from chance. Compare other values, or add {unit}."
+            )
         if min(sample.count(rows & sample.eligible) for rows in had) < 2:
-            unit = "rows" if sample.clusters is None else "clusters"
-            raise TooFewRows(f"Fewer than 2 {unit} have one of the treatment's two values.")
+            raise TooFewRows(f"Fewer than 2 {unit} of the subgroup have one of the two values.")
         own, weights = had[1][:, None] * 1.0, sample.weights * (had[0] | had[1])
         both = cross_fit(
             sample, x, sample.y, weights=weights, binary=sample.binary, own=own, interacting=True

@@ -295,3 +295,25 @@ def test_the_command_reaches_all_of_it(tmp_path, monkeypatch, capsys):
     assert parts.part.tolist() == ["total", "direct", "indirect"]
     assert 0 < query("--treatment x --outcome t").robustness_value[0] < 1
     assert list(query("--treatment z --outcome t --by-row t.csv --keep v")) == ["v", "effect"]
+
+
+@pytest.mark.parametrize(
+    ("change", "design", "question", "message"),
+    [
+        ({"t": np.arange(100) == 0}, {}, {}, "Fewer than 2 rows"),
+        ({}, {"cluster": "t"}, {}, "Fewer than 2 clusters"),
+        ({"y": lambda t: t.z > 0}, {}, {"given": {"z": (None, 0)}}, "'y' does not vary"),
+        ({"y": lambda t: t.t * (t.z > 1)}, {}, {"scale": "ratio"}, "no ratio"),
+        ({"t": lambda t: 2 * t.z}, {}, {}, "fixes the treatment"),
+        ({}, {}, {"scale": "odds"}, "has no odds"),
+    ],
+)
+def test_what_the_rows_cannot_say_is_refused(change, design, question, message):
+    model = fit("zt zy ty", confounded(100).assign(**change), **design)
+    with pytest.raises(pce.InputError, match=message):
+        model.effect("t", "y", **question)
+
+
+def test_an_instrument_that_copies_a_covariate_is_refused():
+    with pytest.raises(pce.InputError, match="instrument does not vary"):
+        unit(fit("xz xy zt ut uy ty", instrumented(rows=200).assign(z=lambda t: t.x), "u"))
