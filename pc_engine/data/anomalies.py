@@ -12,7 +12,7 @@ FEWEST_VALUES = 20
 # At most this share of a column is wild at each end. More is a group of its own.
 WILD_SHARE = 0.02
 # A wild cell is cut off from the rest by a gap this many times their whole range. In 1,000
-# lognormal values with σ = 1, chance gives such a gap in fewer than 1 column of 500.
+# lognormal values with σ = 1, chance gives such a gap in about 1 column of 2,000.
 WILD_GAP = 5.0
 # A code is already suspect by its spelling, so a gap of this share of the range is enough.
 CODE_GAP = 0.25

@@ -106,7 +106,7 @@ class Fit:
         if len(kept := np.flatnonzero(counts)) < FEWEST_DONORS:
             equations = roots.joined(self.equations, self.ties, do)
             return sampling.sample(equations, rows, given, do, rng)[:, : len(self.equations)]
-        donors = sampling.Donors(tied, state[np.ix_(kept, tied)], counts[kept] / counts.sum())
+        donors = sampling.Donors(tied, state[:, tied][kept], counts[kept] / counts.sum())
         return sampling.sample(self.equations, rows, given, do, rng, donors)
 
     def guessed(self, facts: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
@@ -142,7 +142,7 @@ def fit(
         own = bare.counts(j := column.position)
         # A root that was set in every row has no other distribution to learn.
         counts[j] = own if parents or own.any() else bare.counts()
-        _check_family(column, parents, np.count_nonzero(counts[j][~empty[:, j]]), bare)
+        _check_family(column, parents, int((counts[j][~empty[:, j]] > 0).sum()), bare)
     if empty.any():
         return _by_data_augmentation(bare, plan, counts, form, seed)
     equations = [choose(c, parents, rows, form, seed, counts[c.position]) for c, parents in plan]

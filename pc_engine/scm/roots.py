@@ -41,7 +41,7 @@ def ties(
     if len(roots) < 2 or len(some) < 2:
         return []
     state, counts = np.asfortranarray(state[some]), counts[some]
-    # Labels are dear to predict and cheap to predict from.
+    # Labels come first, since they are slow to predict and quick to predict from.
     roots.sort(key=lambda e: (not e.column.many, e.position in holed, -e.kind.width))
     classes = [_classes(root.column, state[:, root.position]) for root in roots]
     strengths = np.zeros((len(roots), len(roots)))
@@ -50,7 +50,7 @@ def ties(
         strength, p = _association(classes[i], classes[j])
         strengths[j, i] = strength * (p < LEVEL / len(pairs))
     found = []
-    for i in np.flatnonzero(strengths.any(axis=0) | strengths.any(axis=1)):
+    for i in np.flatnonzero(strengths.any(axis=0) | strengths.any(axis=1)).tolist():
         nearest = np.argsort(-strengths[i], kind="stable")[:MOST_NEIGHBOURS]
         if parents := [roots[j].column for j in nearest if strengths[i, j]]:
             kind = roots[i].kind.of(roots[i].column, parents, state)

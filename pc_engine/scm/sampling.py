@@ -158,7 +158,8 @@ def sample(
         state[:, position] = value
     outside = {*do, *(donors.positions if donors else ())}
     clamped = np.isin(np.arange(len(equations)), list(given))[None]
-    hidden = set(np.flatnonzero(Chain(equations, clamped, rng, outside).hidden)).difference(do)
+    upstream = np.flatnonzero(Chain(equations, clamped, rng, outside).hidden).tolist()
+    hidden = set(upstream).difference(do)
     if donors and hidden.isdisjoint(donors.positions):
         donors.give(state, rng)
         donors = None

@@ -56,7 +56,7 @@ class Schema:
     def of(cls, table: pd.DataFrame, dag: nx.DiGraph, kinds: Mapping[Hashable, Declared]) -> Self:
         """Give each column the kind in `kinds`, or else the one that its values show."""
         check_names(kinds, table.columns, "variable")
-        columns, reasons, remarks = list[Column](), {}, {}
+        columns, reasons, remarks = list[Column](), {}, dict[Hashable, str]()
         for name, cells in table.items():
             try:
                 columns.append(column_of(name, len(columns), cells, kinds.get(name)))
