@@ -21,6 +21,8 @@ UNIT_NAME = re.compile(
 FEWEST_UNITS = 10
 # No household has more members than this.
 LARGEST_SIZE = 30
+# Codes are numbered nearly without gaps: they fill at least this share of their range.
+DENSE = 0.75
 # A curve through the codes has at most this many knots.
 KNOTS = 8
 # Codes have no order if such a curve misses this share of the variance between them, at this level.
@@ -43,6 +45,17 @@ def is_numbered(values: np.ndarray) -> bool:
     gaps = (sizes == 1).sum() ** 2 / (2 * (sizes == 2).sum() + 2)
     whole_run = distinct[0] in (0, 1) and np.ptp(distinct) == len(distinct) - 1
     return bool(whole_run and gaps > -np.log(LEVEL))
+
+
+def could_be_a_numbering(values: np.ndarray) -> bool:
+    """Whether whole numbers start as codes do, at 0, 1 or 101, and spread evenly over their range.
+
+    `has_no_order` is not enough: a quantity passes it too if rows come in groups that share it.
+    """
+    distinct = np.unique(values)
+    low, span = distinct[0], np.ptp(distinct)
+    even = abs(np.median(values) - low - span / 2) <= span / 4
+    return bool(low >= 0 and low % 100 <= 1 and len(distinct) >= DENSE * span and even)
 
 
 def has_no_order(codes: np.ndarray, response: np.ndarray) -> bool:

@@ -14,8 +14,11 @@ from .fitting import Fit, Note
 from .kinds.many_labels import MOST_GROUPS
 from .schema import Schema
 
-# Dependent parents are sought in at most this many rows.
+# Dependent parents and serial errors are sought in at most this many rows.
 ROWS = 10_000
+# Errors follow each other if their correlation from row to row is above this, and above this many
+# of its standard errors, 1/√rows. At 0.3, the interval of a mean is about a quarter too narrow.
+SERIAL, SERIAL_ERRORS = 0.3, 4
 
 
 def notes(dag: nx.DiGraph, fit: Fit, table: pd.DataFrame) -> list[Note]:
@@ -81,4 +84,24 @@ def _on_rows(fit: Fit, table: pd.DataFrame) -> Iterator[Note]:
                 f"{name!r} looks like an identifier, and its {labels:,} values repeat. If rows "
                 f"that share one are alike, an interval may be too narrow: fit with "
                 f"cluster={name!r}."
+            )
+        yield from _on_series(fit)
+
+
+def _on_series(fit: Fit) -> Iterator[Note]:
+    state = fit.completed()[:ROWS]
+    for equation in (e for e in fit.equations if e.parents and e.column.is_number):
+        steps = np.diff(state[:, equation.position])
+        if (steps >= 0).all() or (steps <= 0).all():  # The table is sorted by it.
+            continue
+        errors = equation.errors(state)[:, 0]
+        errors = errors - errors.mean()
+        correlation = errors[1:] @ errors[:-1] / (errors @ errors + 1e-300)
+        if correlation > max(SERIAL, SERIAL_ERRORS / np.sqrt(len(errors))):
+            name = equation.column.name
+            yield Note(
+                f"The errors of {name!r} follow each other from row to row (correlation "
+                f"{correlation:.2f}), as in a time series or in groups of rows. An interval may "
+                "then be too narrow: fit with `cluster`, such as by month or by group.",
+                (name,),
             )

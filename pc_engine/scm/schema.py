@@ -8,15 +8,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..data.codes import has_no_order, is_named_as_codes, is_numbered
+from ..data.codes import could_be_a_numbering, has_no_order, is_named_as_codes, is_numbered
 from ..data.tables import Table, as_frame, check_frame
 from ..errors import InputError, check_names, listed
 from .columns import Column
 from .declaring import MAX_LABELS, CannotModel, Declared, category, column_of
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 200, 50_000_000
-# Codes are numbered nearly without gaps: they fill at least this share of their range.
-DENSE = 0.5
 # Whether codes have an order is tested on at most this many rows.
 ORDER_ROWS = 100_000
 
@@ -142,7 +140,7 @@ def _as_codes(column: Column, children: list[Column], table: pd.DataFrame) -> tu
         if not rough:
             return column, ""
         sign = f"{rough[0]!r} differs between its values in no order"
-        if labels < DENSE * (column.high - column.low):
+        if not could_be_a_numbering(values.to_numpy()):
             return column, (
                 f"{name!r} is fitted as a quantity, but {sign}. If they are codes, pass "
                 f"kinds={{{name!r}: 'category'}}. If they mark groups of rows, fit with `cluster`."

@@ -93,6 +93,21 @@ def test_codes_that_no_child_gives_away_are_known_by_their_name_or_their_run():
     assert [column.many for column in model._fit.schema.columns] == [False, True, True, False]
 
 
+@pytest.mark.parametrize(
+    "draw", [lambda r: r.integers(18, 70, 200), lambda r: r.geometric(0.2, 200)]
+)
+def test_a_quantity_that_groups_of_rows_share_stays_a_quantity(draw):
+    rng, person = np.random.default_rng(0), np.arange(2000) // 10
+    table = pd.DataFrame({"x": draw(rng)[person], "y": rng.normal(size=200)[person]})
+    model = fitted("x>y", table.assign(y=table.y + 0.3 * rng.normal(size=2000)), None, "linear")
+    assert not model._fit.schema["x"].labels
+    assert "follow each other" in notes(model, "y")
+
+
+def test_a_sorted_table_is_no_time_series():
+    assert notes(fitted("t>y", sites(8, 500).sort_values("y")), "y") == ""
+
+
 def test_codes_with_wide_gaps_are_only_remarked_on():
     model = fitted("site>y", sites(30, 2000).eval("site = site * 97"), mechanism="linear")
     assert "fitted as a quantity" in notes(model, "site")
