@@ -14,6 +14,7 @@ chapters:
   injection_real: Causal discovery and injection
   injection_survival: Causal discovery and injection
   leaderboard: The engine
+  real_tables: The engine
   effects: The engine
   speed: The engine
 

@@ -1,0 +1,1 @@
+"""Our discovery on real tables whose directions are known."""
