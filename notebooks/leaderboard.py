@@ -57,7 +57,8 @@ notice(results, workspace)
 # convex or U-shaped. At random, a column has skew, noise whose spread changes with its causes, a
 # floor, rounding (sometimes to 0 and 1) or a few outliers. The regime that is named after one of
 # these has it alone. Ours gets those tables as they are. Each rival gets them standardised or as
-# the normal scores of their ranks, whichever did better in its tuning.
+# the normal scores of their ranks, whichever did better in its tuning. *No assumptions* is our own
+# search with `assumptions=[]`, which is linear-Gaussian on the table as it is.
 #
 # *SHD* counts wrong pairs, and takes an undirected edge as right either way. *Class SHD* compares
 # equivalence classes. *Directed F1* counts an undirected edge as wrong. *AID* is the share of

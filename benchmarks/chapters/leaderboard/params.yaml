@@ -38,6 +38,9 @@ paper: &paper
   # A method may have fewer `seeds`, and run `only` in some regimes.
   methods: &rivals
     pc-engine: {adapter: order_search, interventions: true}
+    No assumptions:
+      {adapter: order_search, options: {method: order, assumptions: []},
+       only: [messy, "messy, 400 rows", "messy, 5,000 rows"]}
     FLOP: {adapter: flop, options: {restarts: 50}, grid: {penalty: [1, 1.5, 2, 3, 5, 8]}}
     BOSS: &boss {adapter: boss, grid: {penalty: [1, 2, 4]}}
     DAGMA: &dagma {adapter: dagma_linear, grid: {threshold: [0.1, 0.3]}}

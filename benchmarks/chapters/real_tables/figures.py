@@ -1,10 +1,14 @@
 """The chapter's figures."""
 
+import pandas as pd
+
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import as_graph, draw_against, edge_legend
 from ...harness.results import Results, select
 from .experiment import SACHS, TIERS
+
+ARROW = ["setting", "source", "target"]
 
 
 def arrows_by_table(results: Results) -> Plot:
@@ -22,6 +26,16 @@ def arrows_by_table(results: Results) -> Plot:
     axes[0, 0].invert_yaxis()
     draw.shared_legend(figure)
     return Plot(figure, table[["setting", "method", *kinds]])
+
+
+def backward_arrows(results: Results) -> pd.DataFrame:
+    """Return our arrows that run against the tiers."""
+    known, edges = (
+        set(select(results.tables[name], part=TIERS)[ARROW].itertuples(index=False, name=None))
+        for name in ("known", "edges")
+    )
+    against = [(t, a, b) for t, a, b in edges if (t, b, a) in known and (t, b, a) not in edges]
+    return pd.DataFrame(sorted(against), columns=["table", "source", "target"])
 
 
 def sachs_graph(results: Results) -> Plot:

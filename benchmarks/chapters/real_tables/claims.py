@@ -1,0 +1,18 @@
+"""The chapter judges no claim of a paper. These are our own findings."""
+
+from ...harness.claims import BETTER, WORSE
+from ...harness.results import Results
+from .. import OURS
+from .experiment import PAIRS, TIERS, totals
+
+
+def findings(results: Results) -> dict[str, str]:
+    if results.missing:
+        return {}
+    tiers, pairs = (totals(results, part).loc[OURS] for part in (TIERS, PAIRS))
+    return {
+        BETTER: f"It directs {pairs.directed / pairs.tables:.0%} of the Tübingen pairs, "
+        f"{1 - pairs.share:.0%} of them rightly, by a rule that was first tried on those pairs.",
+        WORSE: f"In five real tables, {tiers.backwards:.0f} of our {tiers.directed:.0f} arrows "
+        "between an expert's tiers run backwards.",
+    }
