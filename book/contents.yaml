@@ -15,6 +15,7 @@ chapters:
   injection_survival: Causal discovery and injection
   leaderboard: The engine
   real_tables: The engine
+  expert: The engine
   effects: The engine
   speed: The engine
 

@@ -22,6 +22,7 @@ CLAIMS = claims_table(RECORD)
         ("docs/models", 3),
         ("docs/library", 2),
         ("docs/discovery", 2),
+        ("docs/questions", 3),
         ("docs/injection", 2),
     ],
 )

@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache
 
 from ..errors import InputError
 from .arguments import parser
@@ -18,7 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # As with --out, whatever the locale.
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda note, *_: actions.tell(f"Note: {note}")
+            tell_once = cache(actions.tell)
+            warnings.showwarning = lambda note, *_: tell_once(f"Note: {note}")
             actions.check_out(options)
             getattr(actions, options.command)(options)
     except InputError as error:

@@ -31,7 +31,7 @@ def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
         return estimator.no_effect("No direction of the undirected edges gives a directed path.")
     best, answers = estimates[sets.guess], _answers(sets, estimates, null)
     low, high = _extent(end for other in estimates.values() for end in (other.low, other.high))
-    notes = [] if nx.has_path(graph.dag, *ends) else [_no_path(doubts, *ends)]
+    notes = _no_path(doubts, *ends)
 
     questions = []
     if sets.reversible:  # It comes first, since every other answer supposes a no to it.
@@ -129,14 +129,16 @@ def _unsettled(pairs: list[Pair], reversible: bool, treatment: Hashable, outcome
     )
 
 
-def _no_path(doubts: Doubts, treatment: Hashable, outcome: Hashable) -> str:
+def _no_path(doubts: Doubts, treatment: Hashable, outcome: Hashable) -> list[str]:
+    """Return a note if the graph, as it is drawn, has no way from the treatment to the outcome."""
     if nx.has_path(doubts.known, outcome, treatment):
-        return (
+        return [
             f"Known arrows lead from {outcome!r} to {treatment!r}. Unless the search added one of "
             "those edges in error there is no effect, and the estimate is only an association."
-        )
-    cause = "a guessed direction or a missed edge" if doubts.graph.found else "an open direction"
-    return (
-        f"The fitted graph has no directed path from {treatment!r} to {outcome!r}. That may be due "
-        f"to {cause}, so the effect was estimated all the same."
-    )
+        ]
+    if nx.has_path(doubts.graph.to_networkx(), treatment, outcome):
+        return []
+    return [
+        f"The search found no directed path from {treatment!r} to {outcome!r}. It may have missed "
+        "an edge or guessed a direction wrongly, so the effect was estimated all the same."
+    ]
