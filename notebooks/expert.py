@@ -51,7 +51,7 @@ notice(results, workspace)
 # |---|---|
 # | Arrows trusted | The found graph, passed as if it were the user's own |
 # | No questions | The found graph, with its guesses doubted: what a user gets at first |
-# | Questions answered | The first question is answered from the true graph, and the search is run again, until the effect is settled |
+# | Questions answered | Each first question is answered from the true graph, until it is settled |
 # | True graph | The same estimator, given the true graph. Its misses are not due to the search |
 
 # %% tags=["remove-input"]

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from ..discovery.discover import discover as find_graph
 from ..discovery.result import Discovery
 from ..errors import InputError, check_names, listed
 from ..files import naming, write_text
+from ..graphs.knowledge import Knowledge
 from .design import to_search
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual", "explain", "by_row")
@@ -52,6 +54,8 @@ def discover(options: Namespace) -> None:
 
 
 def ask(options: Namespace) -> None:
+    from ..effects.estimates import Effect
+    from ..model import CausalModel
     from .ask import interview
 
     if not (question := _question(options)):
@@ -59,7 +63,17 @@ def ask(options: Namespace) -> None:
     given = _ranges(_pairs(options.given, []))
     design = _design(options)
     table = _table(options.data, options, needed=[*_ends(question), *given, *design.values()])
-    interview(table, question | {"given": given}, design, options)
+    asked, kinds = question | {"given": given}, _kinds(options, table)
+    check_names([*_ends(question), *given, *kinds], table.columns, "column")
+
+    def effect_given(knowledge: Knowledge) -> Effect:
+        tell("Searching for the graph, and estimating the effect")
+        found = find_graph(**to_search(table, design), knowledge=knowledge, seed=options.seed)
+        model = CausalModel(found, kinds=kinds, seed=options.seed).fit(table, **design)
+        with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
+            return model.effect(**asked)
+
+    print(interview(effect_given, options.knowledge, options.answers))
 
 
 def fit(options: Namespace) -> None:
@@ -187,8 +201,12 @@ def _check_graph(options: Namespace) -> None:
 
 def _model(options: Namespace, names: Iterable[Any]) -> dict[str, Any]:
     """Return the arguments of `CausalModel`."""
-    kinds = {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, names).items()}
+    kinds = _kinds(options, names)
     return {"hidden": options.hidden, "kinds": kinds, "mechanism": options.mechanism}
+
+
+def _kinds(options: Namespace, names: Iterable[Any]) -> dict[Any, Any]:
+    return {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, names).items()}
 
 
 def _design(options: Namespace) -> dict[str, str]:

@@ -44,6 +44,7 @@ def parser() -> ArgumentParser:
     _add_table(ask)
     _add_design(ask)
     _add_effect(ask)
+    _add_kinds(ask)
     ask.add_argument(
         "--out",
         dest="answers",
@@ -109,7 +110,7 @@ def _add_model(command: ArgumentParser) -> None:
         default="auto",
         help="linear, polynomial, spline, mlp or trees (default: choose)",
     )
-    _add_pairs(command, "--kinds", "such as village=category, or an order: grade=low,mid,high")
+    _add_kinds(command)
     _add_design(command)
 
 
@@ -124,6 +125,10 @@ def _add_design(command: ArgumentParser) -> None:
 
 def _add_names(group: Any, flag: str, text: str) -> None:
     group.add_argument(flag, action="extend", nargs="+", default=[], metavar="NAME", help=text)
+
+
+def _add_kinds(command: ArgumentParser) -> None:
+    _add_pairs(command, "--kinds", "such as village=category, or an order: grade=low,mid,high")
 
 
 def _add_reading(command: ArgumentParser) -> None:

@@ -3,25 +3,17 @@
 import os
 import shlex
 import sys
-import warnings
-from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from ..discovery.discover import discover
 from ..effects.estimates import Effect
 from ..effects.expert import Question, span
-from ..errors import InputError, check_names
+from ..errors import InputError
 from ..files import naming, write_text
 from ..graphs.files import read_text
 from ..graphs.knowledge import Knowledge, as_knowledge
 from ..graphs.knowledge_files import says_something, with_last_answer
-from ..model import CausalModel
-from .design import to_search
 
 DEFAULT_FILE = "knowledge.yaml"
 YAML = (".yaml", ".yml")
@@ -38,16 +30,16 @@ Each answer goes into {path} at once, so you can stop at any time."""
 
 
 def interview(
-    table: pd.DataFrame, asked: Mapping[str, Any], design: Mapping[str, str], options: Namespace
-) -> None:
+    effect_given: Callable[[Knowledge], Effect], given: str | None, out: str | None
+) -> Effect:
     """Ask until the effect is settled, or nothing is left that the user can say.
 
-    Each answer starts a new search, so the last effect is what the file will give later.
+    It starts from the knowledge in the file `given`, and adds the answers to `out`. Each answer
+    starts a new search, so the effect that is returned is what that file will give later.
     """
-    check_names([asked["treatment"], asked["outcome"], *asked["given"]], table.columns, "column")
-    path = _answers_file(options)
-    knowledge, skipped, saved = _start(options.knowledge, path), set[frozenset[Any]](), 0
-    effect = _effect(table, knowledge, asked, design, options.seed)
+    path = _answers_file(given, out)
+    knowledge, skipped, saved = _start(given, path), set[frozenset[Hashable]](), 0
+    effect = effect_given(knowledge)
     if effect.questions:
         _say(INTRODUCTION.format(path=path))
     try:
@@ -58,7 +50,7 @@ def interview(
                 continue
             knowledge = _save(left[0], reply, knowledge, path)
             saved += 1
-            effect = _effect(table, knowledge, asked, design, options.seed)
+            effect = effect_given(knowledge)
     except EOFError:
         _say("\nStopped with questions open. Run this again in a terminal to answer them.")
     finally:
@@ -68,13 +60,13 @@ def interview(
                 f"--knowledge {shlex.quote(str(path))}"
             )
     _say("")
-    print(effect)
+    return effect
 
 
-def _answers_file(options: Namespace) -> Path:
+def _answers_file(given: str | None, out: str | None) -> Path:
     """Refuse now a file that could not take the first answer."""
-    own = options.knowledge if Path(options.knowledge or "").suffix.lower() in YAML else None
-    path = Path(options.answers or own or DEFAULT_FILE)
+    own = given if Path(given or "").suffix.lower() in YAML else None
+    path = Path(out or own or DEFAULT_FILE)
     if path.suffix.lower() not in YAML:
         raise InputError(f"The answers are YAML, so --out must end in .yaml, and {path} does not.")
     folder = path.resolve().parent
@@ -97,20 +89,6 @@ def _start(given: str | None, path: Path) -> Knowledge:
     ):
         raise InputError(f"{path} exists, and differs from {given}. Name a new file with --out.")
     return kept
-
-
-def _effect(
-    table: pd.DataFrame,
-    knowledge: Knowledge,
-    asked: Mapping[str, Any],
-    design: Mapping[str, str],
-    seed: int,
-) -> Effect:
-    _say("Searching for the graph, and estimating the effect")
-    found = discover(**to_search(table, design), knowledge=knowledge, seed=seed)
-    model = CausalModel(found, seed=seed).fit(table, **design)
-    with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
-        return model.effect(**asked)
 
 
 def _reply(question: Question) -> bool | None:
@@ -149,7 +127,7 @@ def _text(path: Path) -> str:
         return read_text(path) if path.exists() else ""
 
 
-def _pair(question: Question) -> frozenset[Any]:
+def _pair(question: Question) -> frozenset[Hashable]:
     return frozenset([question.source, question.target])
 
 

@@ -47,15 +47,16 @@ def of_found_graph(
 ) -> ParentSets:
     """Doubt every guessed arrow at the treatment, and every edge that it may have been denied."""
     (treatment, outcome), dag = ends, doubts.graph.dag
+    copies = {copy for end in ends for copy in screen.copies(end)}
+    others = [node for node in screen.terms if node not in ends and node not in copies]
     skeleton = nx.Graph(dag)
     skeleton.add_edges_from(
         (end, node)
         for end in ends
-        for node in screen.terms
+        for node in (*ends, *others)
         if doubts.graph.found and node != end
         if not skeleton.has_edge(end, node) and _missed(dag, screen, end, node)
     )
-    others = [node for node in screen.terms if node not in ends]
     known = {node for node in others if doubts.is_before(node, treatment)}
     unknown = [
         node

@@ -20,6 +20,7 @@ ROWS_PER_COLUMN = 10 * len(KNOTS)
 # A category with more labels enters as its means of the treatment and the outcome, which gives
 # the same slope as an indicator for each label (Mundlak 1978).
 MAX_INDICATORS = 50
+COPY = 0.999  # Two columns are one if each explains this share of the other's scores.
 RIDGE = 1e-9  # So that a copied or constant term does no harm.
 
 
@@ -31,6 +32,7 @@ class Screen:
         correlations: Of all the terms. The last is the outcome.
         terms: The terms with which each column predicts another.
         scores: The terms on which it is tested: a number's normal score, or its indicators.
+        freedom: The degrees of freedom behind those.
         step: How the treatment's terms differ between its two values.
     """
 
@@ -39,6 +41,7 @@ class Screen:
     correlations: np.ndarray
     terms: dict[Hashable, np.ndarray]
     scores: dict[Hashable, np.ndarray]
+    freedom: dict[Hashable, int]
     step: np.ndarray
 
     @classmethod
@@ -72,7 +75,9 @@ class Screen:
         data /= scale
         step = ((design[-1] - design[-2]) / scale[:-1])[terms[treatment.name]]
         correlations = data.T @ data / len(data) + RIDGE * np.eye(len(scale))
-        return cls(treatment.name, len(data), correlations, terms, scores, step)
+        freedom = {column.name: max(1, len(column.labels) - 1) for column in columns}
+        freedom[treatment.name] = len(scores[treatment.name])
+        return cls(treatment.name, len(data), correlations, terms, scores, freedom, step)
 
     def effect(self, covariates: Collection[Hashable]) -> float:
         """Return the effect, adjusted for `covariates`, in deviations of the outcome."""
@@ -86,13 +91,27 @@ class Screen:
         return replace(self, correlations=self._partial(everything, always))
 
     def p_value(self, one: Hashable, other: Hashable, given: Collection[Hashable]) -> float:
-        """Test two columns' independence, by Pillai's trace of their partial correlations."""
+        """Test that two columns are independent, `given` others."""
+        spare = max(0, self.rows - len(self._terms(given)) - 1)
+        freedom = self.freedom[one] * self.freedom[other]
+        return float(stats.chi2.sf(spare * self._pillai(one, other, given), freedom))
+
+    def copies(self, name: Hashable) -> list[Hashable]:
+        """Return the other columns that are this one, in other units or under other labels."""
+        return [
+            other
+            for other, freedom in self.freedom.items()
+            if other != name and freedom == self.freedom[name]
+            if self._pillai(name, other, ()) >= COPY * freedom
+        ]
+
+    def _pillai(self, one: Hashable, other: Hashable, given: Collection[Hashable]) -> float:
+        """Return Pillai's trace: the sum of the squared partial canonical correlations."""
         first, second = self.scores[one], self.scores[other]
         partial, cut = self._partial(np.append(first, second), given), len(first)
         forth = np.linalg.solve(partial[:cut, :cut], partial[:cut, cut:])
         back = np.linalg.solve(partial[cut:, cut:], partial[cut:, :cut])
-        spare = max(0, self.rows - len(self._terms(given)) - 1)
-        return float(stats.chi2.sf(spare * np.trace(forth @ back), cut * len(second)))
+        return float(np.trace(forth @ back))
 
     def _terms(self, names: Collection[Hashable]) -> list[int]:
         return [term for name, own in self.terms.items() if name in names for term in own]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from ..errors import listed
+from ..errors import InputError, listed
 from ..graphs.equivalence import Pair
 from ..graphs.graph import CausalGraph
 from . import parent_sets
@@ -24,14 +24,15 @@ WIDENING = 1.5
 
 def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
     """Return the best guess and, if open directions change it, their range and the questions."""
-    doubts, ends, null = Doubts(graph), estimator.contrast.names, estimator.contrast.null
+    ends, null, screen = estimator.contrast.names, estimator.contrast.null, _screen(estimator)
+    doubts = Doubts(graph := _in_place_of_copies(graph, screen, ends))
     choose = parent_sets.of_found_graph if graph.found else parent_sets.of_own_graph
-    sets = choose(doubts, _screen(estimator), ends, estimator.given)
+    sets = choose(doubts, screen, ends, estimator.given)
     if not (estimates := _estimates(estimator, graph, sets)):
         return estimator.no_effect("No direction of the undirected edges gives a directed path.")
     best, answers = estimates[sets.guess], _answers(sets, estimates, null)
     low, high = _extent(end for other in estimates.values() for end in (other.low, other.high))
-    notes = _no_path(doubts, *ends)
+    notes = [*_no_path(doubts, *ends), *(c for c in graph.cautions if c not in best.notes)]
 
     questions = []
     if sets.reversible:  # It comes first, since every other answer supposes a no to it.
@@ -42,7 +43,7 @@ def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
         questions += _questions(sets, answers, ends[0], tolerance=(best.high - best.low) / 2)
     if not questions:
         if (low, high) != (best.low, best.high):
-            notes.append(_widened(sets, ends[0]))
+            notes.insert(0, _widened(sets, ends[0]))
         return replace(best, low=low, high=high, notes=(*notes, *best.notes))
 
     values = [*answers.values(), *[null] * sets.reversible, *([low, high] if graph.found else [])]
@@ -66,8 +67,30 @@ def _estimates(estimator: Estimator, graph: CausalGraph, sets: ParentSets) -> di
         estimates[sets.guess] = estimator.identified(graph.dag)
     for parents in sets.guess, *(end(screened, key=screened.__getitem__) for end in (min, max)):
         if parents not in estimates:
-            estimates[parents] = estimator.adjusted(sets.always | parents)
+            estimates[parents] = _adjusted(estimator, sets, parents)
     return estimates
+
+
+def _adjusted(estimator: Estimator, sets: ParentSets, parents: Parents) -> Effect:
+    try:
+        return estimator.adjusted(sets.always | parents)
+    except InputError as error:
+        if not parents:
+            raise
+        guessed = listed(node for node in sets.optional if node in parents)
+        raise InputError(
+            f"{error} That adjusts for {guessed}, which may come before the treatment. If the "
+            "treatment can change any of them, say so in your knowledge or your graph."
+        ) from None
+
+
+def _in_place_of_copies(graph: CausalGraph, screen: Screen, ends: Pair) -> CausalGraph:
+    """The search gives edges to only one of two copies. Hand them to the one in the question."""
+    for end in ends if graph.found else ():
+        for copy in screen.copies(end):
+            if copy not in ends and graph.dag.degree(copy) and not graph.dag.degree(end):
+                graph = graph.renamed({end: copy, copy: end})
+    return graph
 
 
 def _screen(estimator: Estimator) -> Screen:

@@ -61,6 +61,7 @@ class CausalGraph:
         found: Whether a search found it, so that an arrow may be a guess and an absent edge may
             have been missed. False for the user's own graph, and None if that was not recorded.
         knowledge: What that search was told, if it is still at hand.
+        cautions: What it noticed in the table that could make an answer wrong.
     """
 
     nodes: tuple[Hashable, ...]
@@ -68,6 +69,7 @@ class CausalGraph:
     latent: frozenset[Hashable] = frozenset()
     found: bool | None = False
     knowledge: "Knowledge | None" = None
+    cautions: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -111,12 +113,14 @@ class CausalGraph:
         ]
         latent = [node for node, own in graph.nodes(data=True) if is_latent(own)]
         explained = any(is_explained(own) for *_, own in graph.edges(data=True))
-        return cls.of(graph, edges, latent, flag(graph.graph, "found", default=explained))
+        whole = cls.of(graph, edges, latent, flag(graph.graph, "found", default=explained))
+        return replace(whole, cautions=tuple(str(graph.graph.get("cautions", "")).splitlines()))
 
     def to_networkx(self) -> nx.DiGraph:
         """Return what `from_networkx` reads. An edge that is no arrow runs both ways."""
         graph = (nx.MultiDiGraph if self.pairs(Kind.BIDIRECTED) else nx.DiGraph)()
         graph.graph["found"] = bool(self.found)
+        graph.graph |= {"cautions": "\n".join(self.cautions)} if self.cautions else {}
         graph.add_nodes_from(self.nodes)
         nx.set_node_attributes(graph, dict.fromkeys(self.latent, True), "latent")
         for edge in self.edges:

@@ -154,6 +154,7 @@ def _described_graph(graph: CausalGraph) -> dict[str, Any]:
         "why": [edge.why for edge in graph.edges],
         "found": graph.found,
         "knowledge": graph.knowledge and asdict(graph.knowledge),
+        "cautions": graph.cautions,
     }
 
 
@@ -165,8 +166,8 @@ def _graph(description: dict[str, Any]) -> CausalGraph:
     ]
     nodes, latent = _tuples(description["nodes"]), _tuples(description["latent"])
     graph = CausalGraph.of(nodes, edges, latent, description["found"])
-    knowledge = description["knowledge"]
-    return replace(graph, knowledge=knowledge and Knowledge(**knowledge))
+    knowledge, cautions = description["knowledge"], _tuples(description.get("cautions", []))
+    return replace(graph, knowledge=knowledge and Knowledge(**knowledge), cautions=cautions)
 
 
 def _described(equation: Equation) -> dict[str, Any]:

@@ -140,3 +140,19 @@ def test_names_stay_text_in_the_report_and_need_not_be_text_in_a_table():
     assert model.fit(table).effect(1, 2).settled
     with pytest.raises(pce.InputError, match="True or False, not 'no'"):
         effect.questions[0].answered("no")
+
+
+@pytest.mark.parametrize(("copied", "ends"), [("t", "ty"), ("t", "cy"), ("y", "ty"), ("y", "tc")])
+def test_a_copy_of_either_end_changes_nothing_but_a_note(tmp_path, copied, ends):
+    table = linear(500, zt=1, zy=-6, ty=2).assign(c=lambda table: table[copied])
+    pce.CausalModel(pce.discover(table), mechanism="linear").fit(table).save(tmp_path / "model")
+    effect = pce.load(tmp_path / "model").effect(*ends, control=0, treated=1)
+    assert asked(effect) == [ends[::-1], ends[0] + "z"]
+    assert effect.questions[1].no == pytest.approx([slope(table, "z")] * 2)
+    assert any("'c'" in note and f"'{copied}'" in note for note in effect.notes[1:])
+
+
+def test_a_guess_under_which_there_is_no_estimate_is_named():
+    table = linear(at=1, ay=1, bt=1, by=1).assign(t=lambda table: table.a + table.b)
+    with pytest.raises(pce.InputError, match="adjusts for 'a', 'b', which may come before"):
+        effect_of(table, "at ay bt by")
