@@ -1,7 +1,7 @@
 """The sets of variables that could come before a treatment. Each gives one answer.
 
-Adjusting for a treatment's parents closes every back door, and so does any larger set of variables
-that it does not change (Pearl 2009, Theorem 3.2.2). So nothing else in the graph needs to be right.
+Adjusting for a treatment's parents closes every back door (Pearl 2009, Theorem 3.2.2), and so does
+any larger set of variables that it does not change. So nothing else in the graph needs to be right.
 """
 
 from collections.abc import Collection, Hashable, Sequence

@@ -14,7 +14,7 @@ from .contrast import Contrast
 
 MAX_ROWS = 10_000
 # A number enters as itself, its normal score, and a natural spline of that with these knots.
-KNOTS = stats.norm.ppf([0.05, 0.35, 0.65, 0.95])  # Harrell (2015), Table 2.3.
+KNOTS = stats.norm.ppf([0.05, 0.35, 0.65, 0.95])  # As Harrell (2015) places four.
 # The usual rule for a regression is 10 rows for each term. With fewer, numbers enter as lines.
 ROWS_PER_COLUMN = 10 * len(KNOTS)
 # A category with more labels enters as its means of the treatment and the outcome, which gives
