@@ -1,5 +1,6 @@
 import re
 import runpy
+import warnings
 from hashlib import sha256
 
 import pytest
@@ -33,6 +34,15 @@ def test_the_examples_run(page, effect, monkeypatch):
         exec(code, scope)
     found = scope["model"].effect("dose", "recovery", control=0, treated=1)
     assert found.value == pytest.approx(effect, abs=0.25)
+
+
+def test_the_graphs_examples_run_without_a_warning(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scope, text = {}, (ROOT / "docs" / "pcgraph.md").read_text("utf-8")
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+            exec(code, scope)
+    assert (scope["predicted"].flatten() - scope["y"]).square().mean() < 0.1
 
 
 def test_the_example_table_is_what_its_script_makes(capsys):

@@ -54,7 +54,11 @@ def classifier(**options):
 @pytest.mark.parametrize("incremental", [False, True])
 def test_precisions_that_outgrow_the_rate_do_not_undo_the_training(incremental):
     graph, x, labels = classifier(learn_precision=True)
-    optimizer = torch.optim.Adam(graph.parameters(), 0.03)
+    groups = [
+        {"params": weight, "lr": 0.03 if "precision" in name else 0.005}
+        for name, weight in graph.named_parameters()
+    ]
+    optimizer = torch.optim.Adam(groups)
     given = {"label": torch.eye(4)[labels]}
     for _ in range(25 if incremental else 200):
         graph.learn(optimizer, given, {"x": x}, start="prediction", incremental=incremental)
