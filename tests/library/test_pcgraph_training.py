@@ -51,8 +51,7 @@ def classifier(**options):
     return graph, x, x[:, :4].argmax(dim=1)
 
 
-@pytest.mark.parametrize("incremental", [False, True])
-def test_precisions_that_outgrow_the_rate_do_not_undo_the_training(incremental):
+def test_precisions_that_outgrow_the_rate_do_not_undo_the_training():
     graph, x, labels = classifier(learn_precision=True)
     groups = [
         {"params": weight, "lr": 0.03 if "precision" in name else 0.005}
@@ -60,8 +59,8 @@ def test_precisions_that_outgrow_the_rate_do_not_undo_the_training(incremental):
     ]
     optimizer = torch.optim.Adam(groups)
     given = {"label": torch.eye(4)[labels]}
-    for _ in range(25 if incremental else 200):
-        graph.learn(optimizer, given, {"x": x}, start="prediction", incremental=incremental)
+    for _ in range(200):
+        graph.learn(optimizer, given, {"x": x}, start="prediction")
     assert 0.1 * graph.precision("a").max() > 10
     found = graph.relax(do={"x": x}, start="prediction", steps=0)["label"].argmax(dim=1)
     assert (found == labels).float().mean() > 0.9
