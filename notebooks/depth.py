@@ -90,7 +90,8 @@ say(f"After {parts['precisions']['methods']['784-128-128-10']['options']['epochs
 #
 # `products="bfloat16"` rounds the two factors of each matrix product to 8 significant bits. Values,
 # weights and sums stay in float32. These are short trainings of the two large networks that
-# [Speed](speed.ipynb) times, from the same seeds in both types.
+# [Speed](speed.ipynb) times, from the same seeds in both types. On a processor without the
+# instructions both rows are in float32.
 
 # %%
 measures = ERROR | {"seconds": ("processor seconds", 0)}

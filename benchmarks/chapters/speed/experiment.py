@@ -76,7 +76,10 @@ def ratios(trials: pd.DataFrame, rival: str) -> pd.DataFrame:
     pace = theirs.groupby(["setting", "run", "method"]).times_ours.transform("median")
     theirs = theirs[pace == pace.groupby([theirs.setting, theirs.run]).transform("min")]
     keys = ["setting", "run", "seed"]
-    ours = timed[timed.method.isin(PRODUCTS)]
+    # A processor without bfloat16 stays in float32, and so makes the very same updates.
+    ours = timed[
+        timed.method.eq(OURS) | (timed.method.eq(BFLOAT16) & timed.update_difference.gt(0))
+    ]
     both = ours.merge(theirs[[*keys, "times_ours"]], on=keys, suffixes=("", "_rival"))
     ratio = both.times_ours_rival / both.times_ours
     return both[keys].assign(products=both.method.map(PRODUCTS), ratio=ratio)
