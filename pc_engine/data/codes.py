@@ -23,6 +23,8 @@ FEWEST_UNITS = 10
 LARGEST_SIZE = 30
 # Codes are numbered nearly without gaps: they fill at least this share of their range.
 DENSE = 0.75
+# Their quartiles are half their range apart if all are equally common, and at least this share.
+EVEN = 1 / 3
 # A curve through the codes has at most this many knots.
 KNOTS = 8
 # Codes have no order if such a curve misses this share of the variance between them, at this level.
@@ -54,7 +56,8 @@ def could_be_a_numbering(values: np.ndarray) -> bool:
     """
     distinct = np.unique(values)
     low, span = distinct[0], np.ptp(distinct)
-    even = abs(np.median(values) - low - span / 2) <= span / 4
+    first, third = np.quantile(values, [0.25, 0.75])
+    even = third - first >= EVEN * span
     return bool(low >= 0 and low % 100 <= 1 and len(distinct) >= DENSE * span and even)
 
 

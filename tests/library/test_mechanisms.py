@@ -94,7 +94,12 @@ def test_codes_that_no_child_gives_away_are_known_by_their_name_or_their_run():
 
 
 @pytest.mark.parametrize(
-    "draw", [lambda r: r.integers(18, 70, 200), lambda r: r.geometric(0.2, 200)]
+    "draw",
+    [
+        lambda r: r.integers(18, 70, 200),
+        lambda r: r.geometric(0.2, 200),
+        lambda r: r.normal(11, 3, 200).round().clip(1, 18),
+    ],
 )
 def test_a_quantity_that_groups_of_rows_share_stays_a_quantity(draw):
     rng, person = np.random.default_rng(0), np.arange(2000) // 10
