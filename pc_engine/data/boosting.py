@@ -31,6 +31,8 @@ FEW = 12
 BEST = -1
 # Newton's step on log-odds overshoots where the curvature is nearly 0.
 LONGEST_STEP, LEAST_VARIANCE = 3.0, 1e-6
+# A line's step is halved at most this often.
+HALVINGS = 12
 # A variance that has fallen to this share is rounding error.
 EXACT_FIT = 1e-12
 
@@ -99,7 +101,10 @@ def boost(
         )
         if root == BEST:
             bars = first_gains + np.where(slopes, KNOWN_SLOPE, KNOWN_CUT + choice)
+            before = eta.copy()
             changes, shift = _lines(centred, g, h, bars * noise, eta)
+            if logistic and changes.any() and (kept := _safe_share(y, weights, before, eta)) < 1:
+                eta, changes, shift = before + kept * (eta - before), kept * changes, kept * shift
             if changes.any():
                 slopes, constant, roots, moved = slopes + changes, constant + shift, [], True
                 continue
@@ -115,6 +120,16 @@ def boost(
         np.array(columns, int).reshape(-1, NODES),
         np.array(values, float).reshape(-1, NODES),
     )
+
+
+def _safe_share(y: np.ndarray, weights: np.ndarray, before: np.ndarray, after: np.ndarray) -> float:
+    """Halve a step in the log-odds until it lowers the loss. On a rare label it can overshoot."""
+
+    def loss(eta: np.ndarray) -> float:
+        return float(weights @ (np.logaddexp(0, eta) - y * eta))
+
+    start, shares = loss(before), 0.5 ** np.arange(HALVINGS)
+    return next((s for s in shares if loss(before + s * (after - before)) < start), 0.0)
 
 
 def _recentred(

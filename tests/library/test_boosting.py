@@ -45,3 +45,11 @@ def test_the_distilled_rules_are_few_and_fit_in_full():
     design = np.column_stack([np.ones(3000), rules])
     assert rules.shape[1] < 10
     assert error(design @ np.linalg.lstsq(design, steps(NEW))[0], steps(NEW)) < 0.08
+
+
+def test_lines_do_not_diverge_on_a_rare_label_that_is_nearly_separable():
+    rng = np.random.default_rng(0)
+    y = 1.0 * (np.arange(8000) < 80)
+    x = np.column_stack([rng.random(8000) < 0.05 + 0.8 * y for _ in range(4)]) * 1.0
+    eta = boost(x, y, logistic=True)(x)
+    assert np.abs(eta).max() < 30 and (np.logaddexp(0, eta) - y * eta).mean() < 0.015
