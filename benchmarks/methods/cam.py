@@ -19,7 +19,7 @@ def discover(
     graph, reaches = np.zeros((count, count), dtype=bool), np.eye(count, dtype=bool)
 
     def gains_of(child: int) -> list[float]:
-        parents = list(np.flatnonzero(graph[:, child]))
+        parents = np.flatnonzero(graph[:, child]).tolist()
         now = splines.squares(child, parents)
         free = ~graph[:, child] & ~reaches[child]
         return [
@@ -60,7 +60,7 @@ class Splines:
         """Keep each edge whose spline is significant by an F test, given the other parents."""
         kept = np.zeros_like(graph)
         for source, child in np.argwhere(graph):
-            parents = list(np.flatnonzero(graph[:, child]))
+            parents = np.flatnonzero(graph[:, child]).tolist()
             full = self.squares(child, parents)
             loss = self.squares(child, [p for p in parents if p != source]) - full
             used = np.sum(self.owner == source)

@@ -1,6 +1,6 @@
 """What is set aside before the search, and what the user should know of the rows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -51,8 +51,9 @@ def copies(design: Design, names: list[Hashable], needed: np.ndarray) -> dict[Ha
         # A category holds more than a number that it determines, and a total comes after its parts.
         copy = min(free, key=lambda v: (design.intervened[:, v].any(), design.widths[v], -v))
         left_out[copy] = True
+        it = "it, or one of its labels," if design.widths[copy] > 1 else "it"
         notes[names[copy]] = (
-            f"{names[copy]!r} is left without edges, as it repeats what is in "
+            f"{names[copy]!r} is left without edges, as {it} repeats what is in "
             f"{listed(names[v] for v in involved if v != copy)}. To keep it, drop one of those."
         )
     return notes
@@ -60,10 +61,18 @@ def copies(design: Design, names: list[Hashable], needed: np.ndarray) -> dict[Ha
 
 def _dependence(design: Design, owner: np.ndarray, kept: np.ndarray) -> list[int]:
     """Return the variables of one exact dependence among those `kept`."""
-    chosen = kept[owner]
-    columns = design.columns if chosen.all() else design.columns[:, chosen]
-    if involved := dependent_columns(pd.DataFrame(columns, columns=owner[chosen], copy=False)):
-        return sorted(map(int, involved))  # type: ignore[call-overload]
+
+    def dependent(variables: Iterable[int]) -> list[int]:
+        chosen = np.isin(owner, list(variables))
+        columns = design.columns if chosen.all() else design.columns[:, chosen]
+        found = dependent_columns(pd.DataFrame(columns, columns=owner[chosen], copy=False))
+        return np.sort(np.array(found)).tolist()
+
+    if involved := dependent(np.flatnonzero(kept)):
+        # Several dependences come mixed, so drop variables for as long as one is left.
+        for v in list(involved):
+            involved = (v in involved and dependent(set(involved) - {v})) or involved
+        return involved
     seen: dict[bytes, int] = {}
     for v in np.flatnonzero(kept & design.continuous):
         values = design.columns[:ROWS_AT_ONCE, design.starts[v]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..graphs.knowledge import Constraints
 from .design import Design
-from .independence import orthonormal
+from .independence import RANK_TOLERANCE, orthonormal
 from .noise_models import FEWEST_ROWS, ROWS_PER_REGRESSOR
 
 # The one row of a rare label has a leverage of 1, and no prediction without itself.
@@ -45,7 +45,7 @@ class HeldOut:
         by_fold = self.by_experiment and len(np.unique(folds)) >= FEWEST_EXPERIMENTS
         errors = partial(_fold_errors, folds=folds) if by_fold else _errors
         before, after = errors(x, y), errors(np.hstack([x, added[observed]]), y)
-        gains = ((before - after) / (before.mean(axis=0) + 1e-300)).sum(axis=1)
+        gains = ((before - after) / np.maximum(before.mean(axis=0), RANK_TOLERANCE)).sum(axis=1)
         return gains.mean() if gains.mean() > gains.std() / np.sqrt(len(y)) else 0.0
 
     def edge_gain(self, source: int, target: int, others: Iterable[int]) -> float:
@@ -82,7 +82,7 @@ class HeldOut:
             ends = [source, target]
             parents = dag[:, ends].any(axis=1)
             gains = (
-                max(self.edge_gain(*pair, np.flatnonzero(given)) for pair in (ends, ends[::-1]))
+                max(self.edge_gain(a, b, np.flatnonzero(given)) for a, b in (ends, ends[::-1]))
                 for given in (parents, parents | dag[ends].any(axis=0))
             )
             needed = max(least, bic) if _linked(dag, source, target) else bic
@@ -94,7 +94,7 @@ class HeldOut:
         design = self.design
         residuals = np.zeros((len(design.columns), design.widths.sum()))
         firsts = design.widths.cumsum() - design.widths
-        for child in np.flatnonzero(~design.intervened.all(axis=0)):
+        for child in np.flatnonzero(~design.intervened.all(axis=0)).tolist():
             observed = ~design.intervened[:, child]
             basis = orthonormal(self._columns(np.flatnonzero(dag[:, child]))[observed])
             y = design.columns[:, design.own([child])][observed]

@@ -164,7 +164,7 @@ def _distrust_interventions(why: np.ndarray, misfits: np.ndarray) -> None:
 def _misfits(dag: np.ndarray, tests: FitTests, model: NoiseModel) -> np.ndarray:
     """Return which continuous variables have residuals that depend on their parents."""
     p_values = np.ones(len(dag))
-    for child in np.flatnonzero(tests.sample.continuous):
+    for child in np.flatnonzero(tests.sample.continuous).tolist():
         p_values[child] = tests.p_value(child, np.flatnonzero(dag[:, child]), model)
     return p_values < SIGNIFICANCE
 

@@ -79,11 +79,13 @@ def _restart(
             before[child] = True
         moved, trial, tried = moves, parents.copy(), energies.copy()
         while moved:
-            moved = False
+            moved, before_sweep = False, energies.sum()
             for variable in order.copy():
                 moved |= _reinsert(
                     problem, factor, variable, order, parents, energies, trial, tried
                 )
+            # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
+            moved = moved and energies.sum() < before_sweep
         if energies.sum() < lowest - GAIN:
             lowest, best_order, best_parents = energies.sum(), order, parents
     return lowest, best_order, best_parents

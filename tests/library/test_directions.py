@@ -1,5 +1,7 @@
 """Discovery on tables that break its assumptions: a direction needs a model that fits."""
 
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -178,6 +180,18 @@ def test_a_copy_is_left_out_with_a_note(copy, repeats):
         found = pce.discover(collider().assign(copy=copy))
     assert described(found) == described(pce.discover(collider())) and "copy" in found.dag
     assert "'copy'" in found.dag.graph["cautions"]
+
+
+def test_each_of_two_copies_names_only_its_own_original():
+    notes = pce.discover(collider().assign(e=lambda t: 2 * t.a, f=lambda t: 3 * t.d)).notes
+    assert sorted(re.findall("'(.)'", note) for note in notes) == [["e", "a"], ["f", "d"]]
+
+
+@pytest.mark.parametrize("known", [None, pce.Knowledge(require=[("a", "c")])])
+def test_the_search_ends_if_a_column_was_set_in_every_row(known):
+    table = np.exp(collider(400))
+    found = pce.discover(table, interventions={"c": [True] * 400}, knowledge=known)
+    assert list(found.dag.pred["c"]) == (["a"] if known else [])
 
 
 def test_of_two_copies_the_labels_stay_unless_the_other_is_required():
