@@ -50,7 +50,8 @@ notice(results, workspace)
 # | The Tübingen pairs | At least a fifth directed, and 80% of those rightly |
 # | Sachs, with its interventions | Fewer wrong edges than the empty graph |
 #
-# Nothing in the method was changed after that run. But the test is not wholly blind:
+# No rule or setting was changed after that run. Two faults that other tables showed were mended,
+# which moved none of these figures. But the test is not wholly blind:
 #
 # - **Two prototypes were tried on the Tübingen pairs first.** A test of independent residuals
 #   directed a third of them, 62 to 69% rightly. A comparison of regression errors (Blöbaum et al.
