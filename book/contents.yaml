@@ -17,6 +17,7 @@ chapters:
   real_tables: The engine
   expert: The engine
   effects: The engine
+  textbook: The engine
   depth: The engine
   speed: The engine
 
