@@ -57,14 +57,14 @@ notice(results, workspace)
 #
 # ## Four real studies
 #
-# - **NHEFS** (Hernán and Robins 2020): does quitting smoking add weight? There are nine confounders,
-#   and 63 empty outcomes.
+# - **NHEFS** (Hernán and Robins 2020): does quitting smoking add weight? There are nine
+#   confounders, and 63 empty outcomes.
 # - **Card** (1995): what does a year of school add to the log wage? Ability is hidden, and living
 #   near a college is the instrument.
-# - **Darfur** (Hazlett 2020): does being harmed make a refugee want peace? Its 1,276 rows lie in 486
-#   villages, which we give as names and as numeric codes.
-# - **Thornton** (2008): does a small payment make people collect an HIV test's result? People in one
-#   village are alike.
+# - **Darfur** (Hazlett 2020): does being harmed make a refugee want peace? Its 1,276 rows lie in
+#   486 villages, which we give as names and as numeric codes.
+# - **Thornton** (2008): does a small payment make people collect an HIV test's result? People in
+#   one village are alike.
 #
 # Nobody knows the true effects. The published figures are estimates too, by simpler methods.
 

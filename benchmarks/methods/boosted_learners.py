@@ -21,8 +21,8 @@ def by_row(question: Question, rows: pd.DataFrame, learner: str) -> np.ndarray:
     )
     if learner == "S":
         outcome = _tuned(np.column_stack([x, t]), y)[0]
-        control, treated = (outcome(np.column_stack([new, np.full(len(new), a)])) for a in (0, 1))
-        return treated - control
+        without, with_it = (outcome(np.column_stack([new, np.full(len(new), a)])) for a in (0, 1))
+        return with_it - without
     chance, held_out = _tuned(x, t, objective="binary")
     if learner == "R":
         dose = t - held_out.clip(0.01, 0.99)

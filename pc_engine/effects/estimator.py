@@ -199,7 +199,8 @@ class Estimator:
         moments, (dose, mean) = (study := self._study(strategy)).instrumented()
         (slope, *ends, se), notes = instruments.slope(moments)
         step = contrast.arms[1] - contrast.arms[0]
-        interval = Interval(slope * step, *sorted(end * step for end in ends), se * abs(step))
+        low, high = sorted(end * step for end in ends)
+        interval = Interval(slope * step, low, high, se * abs(step))
         means = tuple(float(mean + slope * (arm - dose)) for arm in contrast.arms)
         return self._effect(interval, [*notes, LOCAL, *study.notes()], strategy, means=means)
 

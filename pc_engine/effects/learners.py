@@ -153,7 +153,7 @@ def _predicted(
 
 def _shares(errors: np.ndarray) -> np.ndarray:
     """Return the shares, which sum to 1, whose mix of these `errors` has the least square."""
-    root = np.linalg.qr(errors, mode="r")
+    root = np.asarray(np.linalg.qr(errors, mode="r"))
     root /= np.linalg.norm(root, axis=0).min() or 1
     shares = nnls(np.vstack([root, np.ones(root.shape[1])]), np.eye(len(root) + 1)[-1])[0]
     return shares / shares.sum()

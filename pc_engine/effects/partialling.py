@@ -194,7 +194,7 @@ def _curve(values: np.ndarray, places: Sequence[float]) -> Terms | None:
     knots = np.unique(values)
     if len(knots) > len(places):
         knots = np.unique(np.quantile(values, places, method="nearest"))
-    return (lambda dose: natural_spline(dose, knots)) if len(knots) > 2 else None
+    return (lambda dose: natural_spline(dose, knots.tolist())) if len(knots) > 2 else None
 
 
 def _projected_out(x: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -131,7 +131,7 @@ def to_absorb(
     columns: Sequence[Column], state: np.ndarray, clusters: np.ndarray | None
 ) -> list[Column]:
     """Return the categories that cannot be inputs, the one with most labels first."""
-    absorbed, cells = [], 0
+    absorbed, cells = list[Column](), 0
     for column in sorted((c for c in columns if len(c.labels) > 2), key=lambda c: len(c.labels)):
         count, codes = len(column.labels), state[:, column.position]
         thin = count > FEW_LABELS and len(state) < ROWS_PER_LABEL * count

@@ -77,7 +77,7 @@ class Weighting:
         """Each row keeps its own treatment's hidden causes, and takes the mediators of an arm."""
         sample, parts = self.sample, []
         for arm in arms:
-            means, pieces, notes = np.zeros(len(sample.t)), [], ()
+            means, pieces, notes = np.zeros(len(sample.t)), [], tuple[str, ...]()
             for had in np.unique(sample.t[sample.chosen]):
                 group = replace(sample, chosen=sample.chosen & (sample.t == had))
                 own, share = Weighting(group, self.x, self._chances), sample.shares @ group.chosen
