@@ -31,7 +31,7 @@ coverage = figures.coverage_table(results)
 ours, compared = select(coverage, method=OURS), select(studies, method=OURS).covered.dropna()
 say(
     f"**On {compared.sum():.0f} of {len(compared)} questions with a published answer, our interval "
-    f"holds it. In {ours.studies.max()} simulated studies of each of {len(ours)} designs, our 95% "
+    f"holds it. Over {ours.studies.sum():,} simulated studies of {len(ours)} designs, our 95% "
     f"intervals hold the truth in {ours.covered.min():.1%} to {ours.covered.max():.1%}.**"
 )
 if coverage.method.nunique() == 1:
