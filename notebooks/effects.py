@@ -53,7 +53,9 @@ notice(results, workspace)
 # ## The methods
 #
 # Every method gets the same rows and the same graph. *pc-engine* is `CausalModel` with its
-# defaults. *DoWhy* is its `gcm` module with automatic mechanisms; *more models* lets it try its
+# defaults: its average effects are the doubly robust ones of `effect`, and its PEHE and shifted
+# means come from the mechanisms, through `counterfactual`. Nothing here relaxes.
+# *DoWhy* is its `gcm` module with automatic mechanisms; *more models* lets it try its
 # longer list. *One regression* fits each variable by least squares. *A regression for each arm*
 # fits the treated and the others apart, and the *raw difference* compares their means.
 #
@@ -107,9 +109,10 @@ else:
     say("There are no results without the data.")
 
 # %% [markdown]
-# The sensors are nearly linear, and held-out rows reward any slight curve inside the data. Carried
-# far outside them, a curve's last slope is less sure than a line's. To extrapolate, choose the form
-# from what you know: `mechanism="linear"` is the row *One regression*.
+# The sensors are nearly linear, and held-out rows reward any slight curve inside the data. Far
+# outside them, a curve's last slope is less sure than a line's, so our curves turn there to the
+# slope of a plain regression. That suits these sensors, and would overshoot a response that levels
+# off. To extrapolate, choose the form from what you know.
 #
 # ## Do the intervals cover the truth?
 #
@@ -136,8 +139,12 @@ show_table(pd.DataFrame(rows).T.rename_axis("link"))
 # The whole chapter is our addition. The default was developed on simulated studies with other
 # seeds, and on outcomes that we simulated for IHDP's covariates, by IHDP's own recipe. Those led to
 # two of its forms: a mechanism for each arm, and one curve through a weighted sum. The second was
-# added after a first run on these files, so our IHDP figures may be optimistic. Nothing was changed
-# for LaLonde or for the light tunnel.
+# added after a first run on these files, so our IHDP figures may be optimistic.
+#
+# The turn to a plain line was added because curves alone had lost to one regression on the light
+# tunnel. Its details were set on simulations, but that figure is no independent test. A first run
+# on LaLonde's CPS controls showed two faults, which were then mended: years of schooling were
+# taken for codes, and boosting diverged on the rare treatment.
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('lalonde', 'ihdp', 'light-tunnel'))}.")
