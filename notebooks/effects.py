@@ -142,7 +142,8 @@ show_table(pd.DataFrame(rows).T.rename_axis("link"))
 # added after a first run on these files, so our IHDP figures may be optimistic.
 #
 # The turn to a plain line was added because curves alone had lost to one regression on the light
-# tunnel. Its details were set on simulations, but that figure is no independent test. A first run
+# tunnel. Its first version was off by 0.75 there, because one sensor was modelled as a count and
+# grew exponentially, and it was then mended. So that figure is no independent test. A first run
 # on LaLonde's CPS controls showed two faults, which were then mended: years of schooling were
 # taken for codes, and boosting diverged on the rare treatment.
 

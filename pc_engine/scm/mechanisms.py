@@ -15,6 +15,8 @@ FORMS = ("linear", "polynomial", "spline", "mlp", "trees")
 CHUNK = 2**14
 # How curved η is in a parent is measured at this many points of its range, on this many rows.
 CURVE_POINTS, CURVE_ROWS = 9, 200
+# Keeps exp η finite.
+LARGEST_LOG = 100
 
 
 class Term(NamedTuple):
@@ -67,6 +69,7 @@ class Mechanism:
         line: The slopes of a plain regression, (inputs, width). Outside the data η follows them,
             since all the rows fix them, and only the last few fix a curve's own last slope.
         reaches: For each parent, over what distance past the data the curve turns into that line.
+        line_in_mean: Whether η is the logarithm of a mean, and the line is one in that mean.
     """
 
     parents: list[Column]
@@ -79,6 +82,7 @@ class Mechanism:
     intercepts: list[np.ndarray] = field(default_factory=list)
     line: np.ndarray | None = None
     reaches: list[float] = field(default_factory=list)
+    line_in_mean: bool = False
 
     @property
     def form(self) -> str:
@@ -151,11 +155,15 @@ class Mechanism:
     def _predicted(self, state: np.ndarray) -> np.ndarray:
         near = state if self.line is None else self._drawn_in(state)
         eta = self.features(near) @ self.weights + self.boosted(near)
-        if near is not state:
-            eta += (self.inputs(state) - self.inputs(near)) @ self.line
         for parent, table in zip(self.grouping, self.intercepts, strict=True):
             eta += table[state[:, parent.position].astype(int)]
-        return eta
+        if near is state:
+            return eta
+        rise = (self.inputs(state) - self.inputs(near)) @ self.line
+        if not self.line_in_mean:
+            return eta + rise
+        share = rise * np.exp(-eta.clip(-LARGEST_LOG, LARGEST_LOG))
+        return eta + np.where(share > 0, np.log1p(np.abs(share)), share)  # A fall stays above 0.
 
     def _drawn_in(self, state: np.ndarray) -> np.ndarray:
         """Bring numbers that lie outside the data smoothly to within their reach of them."""

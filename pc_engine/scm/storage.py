@@ -111,7 +111,7 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         if len(columns[own["position"]]["labels"]) == 2:
             kind, mechanism = "binary", mechanism | {"weights": np.diff(mechanism["weights"])}
         mechanism = mechanism | {"trees": [], "intercepts": [], "reaches": []}
-        mechanism |= {"trees_freedom": 0, "line": None}
+        mechanism |= {"trees_freedom": 0, "line": None, "line_in_mean": False}
         within_data = not (trained or mechanism["parents"])
         equations.append(
             own
@@ -217,6 +217,7 @@ def _equation(stored: dict[str, Any], columns: list[Column]) -> Equation:
         [np.array(table, float) for table in own["intercepts"]],
         None if own["line"] is None else np.array(own["line"], float),
         own["reaches"],
+        own["line_in_mean"],
     )
     kind = KINDS[stored["kind"]].loaded(columns[stored["position"]], stored["learnt"])
     return Equation(kind, mechanism, stored["explained"], stored["within_data"])

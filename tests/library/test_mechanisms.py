@@ -207,6 +207,15 @@ def test_far_outside_the_data_a_slight_curve_goes_on_as_the_plain_line():
     assert ((near - edge) / 0.001 > 1.25).all()  # It leaves the data along its own tangent.
 
 
+def test_a_count_that_grows_in_a_line_does_not_go_on_as_an_exponential(tmp_path):
+    rng = np.random.default_rng(0)
+    x = rng.random(3000)
+    fitted("x>y", pd.DataFrame({"x": x, "y": rng.poisson(2 + 30 * x)})).save(tmp_path / "model")
+    model = pce.load(tmp_path / "model")
+    assert model.check().mechanisms.kind.y == "count"
+    assert model.sample(2000, do={"x": 3}).y.mean() == pytest.approx(92, rel=0.15)
+
+
 @pytest.fixture(scope="module")
 def smokers():
     rng = np.random.default_rng(0)

@@ -12,7 +12,7 @@ from .mostly_zero import MostlyZero
 from .ordinal import Ordinal
 from .skewed import Skewed
 
-__all__ = ["KINDS", "Binary", "Continuous", "Kind"]
+__all__ = ["KINDS", "Binary", "Continuous", "Count", "Kind"]
 
 # Of two kinds that suit a column and predict it equally well, the earlier one is chosen.
 KINDS: dict[str, type[Kind]] = {

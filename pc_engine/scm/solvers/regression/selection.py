@@ -9,7 +9,7 @@ import numpy as np
 
 from ...columns import Column
 from ...equations import Equation
-from ...kinds import KINDS, Continuous, Kind
+from ...kinds import KINDS, Continuous, Count, Kind
 from ...mechanisms import Mechanism, Term
 from .flexible import with_hidden_units, with_trees
 from .learning import learn
@@ -77,7 +77,10 @@ def choose(
         mechanism = with_trees(kind, mechanism, state, counts, alone)
     kind, mechanism = learn(kind, mechanism, state, counts)
     if mechanism.form != "linear":
-        mechanism = mechanism.ending_in(learn(kind, plain, state, counts)[1].weights[1:], state)
+        # A line in a count's η would be an exponential in the count.
+        in_mean = isinstance(kind, Count)
+        line = learn(Continuous(column) if in_mean else kind, plain, state, counts)[1].weights[1:]
+        mechanism = replace(mechanism.ending_in(line, state), line_in_mean=in_mean)
     return Equation(kind, mechanism, explained, within_data=not parents).shaped(state, counts)
 
 
