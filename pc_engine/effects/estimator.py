@@ -199,7 +199,8 @@ class Estimator:
         moments, (dose, mean) = (study := self._study(strategy)).instrumented()
         (slope, *ends, se), notes = instruments.slope(moments)
         step = contrast.arms[1] - contrast.arms[0]
-        interval = Interval(slope * step, *sorted(end * step for end in ends), se * abs(step))
+        low, high = sorted(end * step for end in ends)
+        interval = Interval(slope * step, low, high, se * abs(step))
         means = tuple(float(mean + slope * (arm - dose)) for arm in contrast.arms)
         return self._effect(interval, [*notes, LOCAL, *study.notes()], strategy, means=means)
 
@@ -231,7 +232,10 @@ class Estimator:
         contrast, (method, covariates, through) = self.contrast, strategy or (MODEL, (), ())
         if more:
             notes = [*notes, *contrast.treatment.caution(np.array(contrast.arms))]
-            notes += self.fit.notes_on({*contrast.names, *self.given, *covariates, *through})
+            # A study says for itself what it did with rows that lack the treatment or outcome.
+            filled = self.fit.schema.note_on_empty(self.fit.rows) if strategy else None
+            notes += [note for note in self.fit.notes_on(contrast.names) if note != filled]
+            notes += self.fit.notes_on({*self.given, *covariates, *through})
         return Effect(
             **interval._asdict(),
             range=(interval.value, interval.value),
