@@ -112,5 +112,7 @@ show_table(summary(ordered.rename_axis("graph").reset_index(), ["graph", "method
 #   0.05 and 0.25, which a threshold of 0.3 cannot find, so this chapter draws its own.
 # - Each seed draws new weights, and `full` has more seeds than the paper's five. The confounder and
 #   the mediator have the same edges, so here they differ only by chance.
+# - The queries in the record of `full` were answered by the closed forms of relaxation's minima,
+#   and have not been run again since. Those of `quick` relax, and score as the closed forms did.
 # - The paper says that queries on the found graphs "remained the same", and shows none. We measure
 #   them, with the readings of the [first chapter](queries.ipynb).

@@ -76,8 +76,8 @@ notice(results, workspace)
 # $u$ and intervenes. *Prediction* relaxes the other variables. A sample is a prediction from
 # $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the noise of the training rows.
 #
-# Every score of the *PC graph* comes from `PCGraph.relax`, run to a tolerance. Abduction descends
-# on the values of $u$. Prediction relaxes the errors in place of the values, which has the same
+# The *PC graph* answers by `PCGraph.relax`, run to a tolerance. Abduction descends on
+# the values of $u$. Prediction relaxes the errors in place of the values, which has the same
 # minimum; with nothing clamped downstream, its first sweep already lands there. The *pc-engine
 # default* never relaxes: it fits by regression, and answers in closed form.
 
@@ -236,6 +236,9 @@ show_table(summary(milliseconds, ["nodes"], {name: (title, 1) for name, title in
 # - Queries relax to the end, and abduction drops the exogenous errors. A test compares both
 #   minima with their closed forms. Training takes the paper's 8 steps, with the exogenous nodes
 #   started at their learned means.
+# - In the record of `full`, 18 of the PC graph's 24 trials, all the non-linear ones among them,
+#   date from commit 8340f86 and were answered by those closed forms. The other six were run both
+#   ways, and no score differs by more than 0.001. All of `quick` is answered by relaxation.
 # - The paper gives no linear weights and no noise. Our weights follow VACA's. Noise is $N(0, 1)$
 #   in the non-linear SCMs; in the linear ones each seed draws a mean in $[2, 8]$ and a deviation in
 #   $[0.5, 1.5]$. Each seed also draws new data.
