@@ -58,7 +58,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             treatment, outcome = options[seeded(graph, seed, part).integers(len(options))]
             low, high = table[treatment].quantile([0.25, 0.75], interpolation="nearest")
             values = (low, high) if low < high else (table[treatment].min(), table[treatment].max())
-            question = {"treatment": treatment, "outcome": outcome}
+            question: Settings = {"treatment": treatment, "outcome": outcome}
             question |= {"control": float(values[0]), "treated": float(values[1])}
             edges = [list(edge) for edge in model.dag.edges]
             arguments = {"table": table, "question": question, "edges": edges}
