@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from benchmarks.chapters.expert import figures
+from benchmarks.chapters.expert.experiment import CAUSE
 from benchmarks.chapters.expert.trial import ASKED, TRUE, TRUSTED, UNASKED
 from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table
@@ -23,12 +24,14 @@ trials, settings = results.trials.dropna(subset="covered"), results.settings
 
 # %% tags=["remove-input"]
 covered, asked = trials.groupby("method").covered.mean(), trials[trials.method == ASKED]
+causes = trials[trials.part == CAUSE].groupby("method").covered.mean()
 say(f"""
     **With no knowledge, an effect's interval or range holds the truth in {covered[UNASKED]:.0%} of
     {len(asked)} simulated cases. Trusting the found arrows gives {covered[TRUSTED]:.0%}.** The
-    median number of questions that settles it is {asked.questions.median():.0f}, and the most is
-    {asked.questions.max():.0f}. The settled interval holds the truth in {covered[ASKED]:.0%},
-    against {covered[TRUE]:.0%} on the true graph.
+    median number of questions that settles it is {asked.questions.median():g}, and the most is
+    {asked.questions.max():g}. The settled 95% interval holds the truth in {covered[ASKED]:.0%}.
+    Where there is an effect, it does so in {causes[ASKED]:.0%}, and the same estimator on the true
+    graph in {causes[TRUE]:.0%}.
 """)
 notice(results, workspace)
 
@@ -55,10 +58,10 @@ notice(results, workspace)
 # | True graph | The same estimator, given the true graph. Its misses are not due to the search |
 
 # %% tags=["remove-input"]
+counts = " and ".join(f"{count} on {graph} graphs" for graph, count in settings["tables"].items())
 say(f"""
-    There are {settings["seeds"]} tables of {settings["rows"]:,} rows for each of the graphs
-    {" and ".join(settings["graphs"])}. ER2-10 has 10 columns, and twice as many edges. The method
-    was developed on other seeds of the same simulator.
+    The tables have {settings["rows"]:,} rows, and there are {counts}. An ER2-10 graph has 10
+    columns, and twice as many edges. The method was developed on other seeds of the same simulator.
 """)
 
 # %% [markdown]
@@ -98,6 +101,8 @@ show_figure(
 # ## What this does not show
 #
 # - The expert here is never wrong, and always knows. A wrong answer settles the effect wrongly.
+# - Questions mend the graph, not the estimate. Where the row *True graph* falls short of 95%, the
+#   interval is too narrow for such tables, and no answer will widen it.
 # - Nothing hidden causes two columns. No question can reveal such a cause.
 # - The tables are small and simulated. With more columns a treatment has more neighbours to ask
 #   about.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import permutations, product
+from itertools import permutations
 from math import nan
 
 import networkx as nx
@@ -49,8 +49,8 @@ def pairs(dag: nx.DiGraph, part: str) -> list[tuple[str, str]]:
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    seeds = range(settings["first_seed"], settings["first_seed"] + settings["seeds"])
-    for seed, graph in product(seeds, settings["graphs"]):
+    tables = [(graph, seed) for graph, count in settings["tables"].items() for seed in range(count)]
+    for graph, seed in tables:
         model = MessyModel(seed, graph)
         table = model.table(settings["rows"])
         for part in CAUSE, NO_CAUSE:

@@ -1,11 +1,9 @@
 paper: &paper
   reduced: false
   limit: 1800
-  graphs: [ER1-10, ER2-10]
   rows: 1000
-  first_seed: 0
-  seeds: 200
+  tables: {ER1-10: 200, ER2-10: 200}  # For each kind of graph.
 
-full: {<<: *paper, seeds: 30}
+full: {<<: *paper, tables: {ER1-10: 30, ER2-10: 15}}
 
-quick: {<<: *paper, reduced: true, graphs: [ER1-6], rows: 500, seeds: 2}
+quick: {<<: *paper, reduced: true, rows: 500, tables: {ER1-6: 2}}
