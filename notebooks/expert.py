@@ -90,7 +90,8 @@ def scores(own: pd.DataFrame) -> pd.Series:
 named = trials.rename(columns={"part": "treatment", "setting": "graph", "method": "analysis"})
 show_table(named.groupby(["treatment", "analysis"], sort=False).apply(scores))
 groups = named.groupby(["graph", "treatment", "analysis"], sort=False)
-show_table(groups.apply(scores).sort_index(level=[0, 1], sort_remaining=False), "For each graph")
+by_graph = groups.apply(scores)[["holds the truth", "width", "questions"]]
+show_table(by_graph.sort_index(level=[0, 1], sort_remaining=False), "For each graph")
 show_figure(
     figures.answers(results),
     "Each line is one effect's interval or range, and its dot is the value. The axis cuts off the "
