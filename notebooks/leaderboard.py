@@ -84,8 +84,12 @@ for measure, title in {"class_shd": "Class SHD", "shd": "SHD"}.items():
 # %%
 arrows = figures.backwards(results)
 arrows["cell"] = [f"{row.share:.0%} of {row.directed:.0f}" for row in arrows.itertuples()]
-table = arrows.pivot(index="setting", columns="method", values="cell")
-show_table(table.loc[arrows.setting.unique(), arrows.method.unique()].rename_axis("regime"))
+table = arrows.pivot(index="method", columns="setting", values="cell")
+table = table.loc[arrows.method.unique(), arrows.setting.unique()]
+every_fault = table.columns.str.startswith("messy")
+show_table(table.loc[:, every_fault])
+if not every_fault.all():
+    show_table(table.loc[:, ~every_fault].dropna(how="all"), folded="One fault at a time")
 
 # %% [markdown]
 # ## Accuracy against time

@@ -84,9 +84,9 @@ if TIERS in set(results.trials.part):
 # tables are small and dense, and have hidden common causes, such as an abalone's size. The search
 # then finds colliders that are not there. None of its tests of fit can see a hidden cause.
 #
-# Only the plain linear-Gaussian class, *No assumptions*, meets the aim. We did not make it the
-# default after seeing that, since five tables would then have chosen the method. It directs many
-# edges backwards on Sachs, below, and on the leaderboard's messy tables.
+# In the `full` run, only the plain linear-Gaussian class, *No assumptions*, meets the aim. We did
+# not make it the default after seeing that, since five tables would then have chosen the method. It
+# directs many edges backwards on Sachs, below, and on the leaderboard's messy tables.
 #
 # ## Pairs of columns
 #

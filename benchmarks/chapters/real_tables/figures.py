@@ -21,7 +21,7 @@ def arrows_by_table(results: Results) -> Plot:
         for kind, colour in kinds.items():
             panel.barh(own.method, own[kind], left=left, color=colour, label=kind)
             left = left + own[kind]
-        panel.set(title=name, xlabel="edges between tiers")
+        panel.set(title=name.split("-")[0], xlabel="edges")
         panel.grid(False, axis="y")
     axes[0, 0].invert_yaxis()
     draw.shared_legend(figure)
