@@ -74,7 +74,7 @@ def _dependence(design: Design, owner: np.ndarray, kept: np.ndarray) -> list[int
             involved = (v in involved and dependent(set(involved) - {v})) or involved
         return involved
     seen: dict[bytes, int] = {}
-    for v in np.flatnonzero(kept & design.continuous):
+    for v in np.flatnonzero(kept & design.continuous).tolist():
         values = design.columns[:ROWS_AT_ONCE, design.starts[v]]
         # One column rises with another if they rise and fall together along any order of the rows.
         steps = np.sign(np.diff(values)).astype(np.int8)
@@ -82,8 +82,8 @@ def _dependence(design: Design, owner: np.ndarray, kept: np.ndarray) -> list[int
             if (twin := seen.get((sign * steps).tobytes())) is not None and _same_ranks(
                 sign * values, design.columns[:ROWS_AT_ONCE, design.starts[twin]]
             ):
-                return [twin, int(v)]
-        seen[steps.tobytes()] = int(v)
+                return [twin, v]
+        seen[steps.tobytes()] = v
     return []
 
 
