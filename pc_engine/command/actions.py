@@ -63,7 +63,7 @@ def ask(options: Namespace) -> None:
     given = _ranges(_pairs(options.given, []))
     design = _design(options)
     table = _table(options.data, options, needed=[*_ends(question), *given, *design.values()])
-    asked, kinds = question | {"given": given}, _kinds(options, table)
+    kinds = _kinds(options, table)
     check_names([*_ends(question), *given, *kinds], table.columns, "column")
 
     def effect_given(knowledge: Knowledge) -> Effect:
@@ -71,7 +71,7 @@ def ask(options: Namespace) -> None:
         found = find_graph(**to_search(table, design), knowledge=knowledge, seed=options.seed)
         model = CausalModel(found, kinds=kinds, seed=options.seed).fit(table, **design)
         with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
-            return model.effect(**asked)
+            return model.effect(**question, given=given)
 
     print(interview(effect_given, options.knowledge, options.answers))
 
