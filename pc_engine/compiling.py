@@ -6,8 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import cfunc, njit
-from numba.extending import register_jitable
+from numba import cfunc, extending, njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,7 +18,12 @@ def compiler(**options: Any) -> Callable[[Function], Function]:
 
 def inner(**options: Any) -> Callable[[Function], Function]:
     """Return a decorator for what only compiled code calls, which is far quicker to compile."""
-    return register_jitable(error_model="numpy", **options)
+    return extending.register_jitable(error_model="numpy", **options)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's decorator for what is written in LLVM's own terms. It drops the first argument."""
+    return extending.intrinsic(definition)
 
 
 def for_c(function: Callable[..., Any], signature: Any) -> Any:

@@ -62,9 +62,11 @@ def classify(
         return loss.item()
 
     train(model, optimizer, update, dict, len(y), Schedule(**schedule), checkpoints / "trained.pt")
-    with torch.no_grad():
-        x, query = scaled(unlabelled), {"steps": 0, "start": "prediction"}
-        scores = graph.relax(do={names[0]: x}, **query)[names[-1]] if model is graph else model(x)
+    x = scaled(unlabelled)
+    if model is graph:
+        scores = graph.relax(do={names[0]: x}, steps=0, start="prediction")[names[-1]]
+    else:
+        scores = model(x)
     return {"labels": scores.argmax(dim=1).byte().numpy()}
 
 

@@ -212,10 +212,10 @@ class Relaxation:
         """Compute −∂F/∂x = f'(x) ∘ Σ ε_child Wᵀ − ε − λx."""
         query, activation = self.query, self.parameters.activation
         force = torch.neg(self._free_errors, out=self._force)
-        for columns, log_p in self._log_p:
-            if columns in query.free_softmax:
-                own = log_p - softmax.logarithm(self.state[:, columns])
-                force[:, within(columns, query.free_span)] = own
+        for span, log_p in self._log_p:
+            if span in query.free_softmax:
+                own = log_p - softmax.logarithm(self.state[:, span])
+                force[:, within(span, query.free_span)] = own
         if decay := self.parameters.value_decay:
             force.sub_(self._free, alpha=decay)
         if self._has_activation and not (self._all_zero and activation.flat_at_zero):

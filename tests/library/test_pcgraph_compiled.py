@@ -155,13 +155,16 @@ def compiled_activations():
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_each_activation_and_its_slope_are_torchs(name):
-    x = torch.cat([torch.linspace(-12, 12, 6396), torch.tensor([0, 1e-30, -1e6, 1e6])]).view(-1, 64)
+    x = torch.cat(
+        [torch.linspace(-12, 12, 6395), torch.tensor([0, 1e-30, -1e6, 1e6, np.nan])]
+    ).view(-1, 64)
     values, slopes = torch.empty_like(x), torch.empty_like(x)
     codes = np.full(len(x), activations.CODES[name])
     compiled_activations()(codes, x.numpy(), values.numpy(), slopes.numpy())
     function, x = ACTIVATIONS[name], x.double()
-    assert_close(values.double(), function.apply(x), atol=3e-7, rtol=3e-7)
-    assert_close(slopes.double(), function.backward(torch.ones_like(x), x), atol=5e-7, rtol=0)
+    assert_close(values.double(), function.apply(x), atol=3e-7, rtol=3e-7, equal_nan=True)
+    expected, finite = function.backward(torch.ones_like(x), x), x.isfinite()
+    assert_close(slopes.double()[finite], expected[finite], atol=5e-7, rtol=0)
 
 
 @needs_bfloat16

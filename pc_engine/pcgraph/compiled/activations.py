@@ -57,7 +57,7 @@ def _tanh(x: np.float32) -> tuple[np.float32, np.float32]:
 @compiled
 def _exp(x: np.float32) -> np.float32:
     """exp(x) = 2ⁿ exp(x − n log 2), for x ≤ 0. 2ⁿ is written as a float32's exponent."""
-    x = x if x > LEAST_EXPONENT else LEAST_EXPONENT
+    x = LEAST_EXPONENT if x < LEAST_EXPONENT else x  # This way round, a NaN stays one.
     n = np.floor(x * F(1 / math.log(2)) + F(0.5))
     power = np.int32(np.int32(n + F(127)) << 23).view(np.float32)
     return power * _polynomial(SERIES, x - n * F(math.log(2)))

@@ -6,9 +6,8 @@ import numpy as np
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from ...compiling import inner
+from ...compiling import inner, intrinsic
 
 compiled = inner()
 CELL_BYTES, LINE_CELLS = 4, 16

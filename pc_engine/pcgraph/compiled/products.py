@@ -13,9 +13,8 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from ...compiling import inner
+from ...compiling import inner, intrinsic
 from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, emit_call, emit_prefetch
 
 compiled = inner()

@@ -101,7 +101,7 @@ def _start(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray) -> No
     for _ in range(steps.sweeps):
         for generation in range(len(plan.generations)):
             span = plan.generations[generation]
-            _predict_all(plan, weights, panels, span, np.bool_(False))
+            _predict_all(plan, weights, panels, span, False)
             for u in _within(span):
                 if plan.generation[u] == generation:
                     for r in range(WIDTH):

@@ -14,9 +14,8 @@ import torch
 from llvmlite import ir
 from numba import prange, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from ...compiling import compiler, for_c
+from ...compiling import compiler, for_c, intrinsic
 
 Task = Callable[[Any, int, int], None]
 _TASKS: dict[Task, Any] = {}

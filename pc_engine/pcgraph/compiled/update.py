@@ -87,7 +87,7 @@ class CompiledRelaxation:
         """As `Relaxation.learn`. It takes Adam's step itself, while the weights are in cache."""
         space, (_, bias, bias_mask, _, adjacency, *_) = self._space, self.parameters
         units = len(bias)
-        parts = {
+        parts: dict[Tensor, tuple[slice, slice, Tensor, Tensor]] = {
             block.weight: (block.sources, block.targets, self.query.gradient(block), mask)
             for block, mask in zip(space.blocks, space.masks, strict=True)
             if block.weight.requires_grad or adjacency is not None
@@ -114,10 +114,8 @@ class CompiledRelaxation:
         work = space.buffer("bands", torch.get_num_threads(), learning.BAND, self._padded_units)
         run(learning.learn, len(work), lesson, self._weights, work.numpy())
         if adjacency is not None:
-            sources = torch.cat([block.source_nodes for block in space.blocks])
-            add_gradient(
-                adjacency, torch.zeros_like(adjacency).index_add_(0, sources, by_node[:-1])
-            )
+            owners = torch.cat([block.source_nodes for block in space.blocks])
+            add_gradient(adjacency, torch.zeros_like(adjacency).index_add_(0, owners, by_node[:-1]))
         for weight, (_, _, gradient, _) in parts.items():
             weight.grad = gradient if weight.requires_grad and weight not in claimed else None
         return {weight: parts[weight][2] for weight in claimed}
