@@ -24,7 +24,8 @@ class Matrix(NamedTuple):
 @compiled
 def matrix(array: np.ndarray) -> Matrix:
     down, across = array.strides
-    return Matrix(np.int64(array.ctypes.data), down // CELL_BYTES, across // CELL_BYTES)
+    address: Any = np.int64(array.ctypes.data)  # Signed, like the offsets that are added to it.
+    return Matrix(address, down // CELL_BYTES, across // CELL_BYTES)
 
 
 @compiled

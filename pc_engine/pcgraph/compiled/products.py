@@ -20,7 +20,8 @@ from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, emit_call, emit_pref
 compiled = inner()
 
 _HOST = binding.get_host_cpu_features().flatten()
-FEATURES = (_HOST if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+FEATURES = (_HOST if _CHOSEN is None else _CHOSEN).split(",")
 HAS_BFLOAT16 = "+avx512bf16" in FEATURES
 WIDTH = 64
 # A tile is 6 rows of VECTORS registers. That leaves room for a row of B and a cell of A among the
@@ -73,7 +74,7 @@ def pair_columns(out: np.ndarray, values: np.ndarray) -> None:
 
 
 @compiled
-def _pair(first: float, second: float) -> float:
+def _pair(first: np.float32, second: np.float32) -> np.float32:
     """A bfloat16 is the upper half of a float32. Adding half of its last place rounds it."""
     low = np.uint32(np.float32(first).view(np.uint32) + 0x8000)
     high = np.uint32(np.float32(second).view(np.uint32) + 0x8000)

@@ -48,7 +48,7 @@ class Steps(NamedTuple):
     """`Dynamics`, and the decay of the values. If `incremental`, a step follows the last errors."""
 
     sweeps: int
-    count: int
+    moves: int
     rate: np.float32
     momentum: np.float32
     decay: np.float32
@@ -84,7 +84,7 @@ def relax(arguments: Any, thread: int, threads: int) -> None:
         first = panel * WIDTH
         _load(panels[VALUES], batch.values, first)
         _start(plan, weights, steps, panels)
-        if steps.count or steps.learns:
+        if steps.moves or steps.learns:
             _descend(plan, weights, steps, batch, panels, panel)
         _store(batch.values, panels[VALUES], first, plan.free_span)
 
@@ -119,12 +119,12 @@ def _descend(
     # From a start at zero the first predictions are zero, and under ReLU the first feedback too.
     all_zero = not panels[VALUES, start:stop].any()
     flat_at_zero = (plan.activations[start:stop] == RELU).all()
-    for step in range(steps.count + 1):
+    for step in range(steps.moves + 1):
         _predict_all(plan, weights, panels, plan.predicted_span, all_zero)
         energy, error = _weigh(plan, steps, batch, panels, first)
         if step == 0:
             batch.energies[panel, 0] = energy
-        if step == steps.count:
+        if step == steps.moves:
             batch.energies[panel, 1], batch.energies[panel, 2] = energy, error
             if steps.learns:
                 _keep_factors(plan, batch, panels, first, weights.paired)

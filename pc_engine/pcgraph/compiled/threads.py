@@ -31,7 +31,8 @@ def run(task: Task, threads: int, *arguments: Any) -> None:
         _TASKS[task] = for_c(task, types.void(pointer, types.int64, types.int64))
     _start_pool()
     before = numba.get_num_threads()
-    numba.set_num_threads(min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS))
+    most = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    numba.set_num_threads(min(torch.get_num_threads(), most))
     try:
         _run(_TASKS[task].address, threads, arguments)
     finally:

@@ -61,7 +61,7 @@ class CompiledRelaxation:
         )
         self._steps = relaxing.Steps(
             sweeps=int(dynamics.sweeps),
-            count=int(dynamics.steps) if query.free and not dynamics.incremental else 0,
+            moves=int(dynamics.steps) if query.free and not dynamics.incremental else 0,
             rate=F(dynamics.rate),
             momentum=F(dynamics.momentum),
             decay=F(parameters.value_decay),
@@ -80,7 +80,7 @@ class CompiledRelaxation:
         run(relaxing.relax, threads, space.plan, self._weights, steps, self._batch, work)
         self._steps = steps._replace(sweeps=0)
         before, after, error = (self._batch.energies.sum(axis=0) / rows).tolist()
-        moved = bool(self.query.free and (steps.count or steps.incremental))
+        moved = bool(self.query.free and (steps.moves or steps.incremental))
         return Descent(before, after, error, moved)
 
     def learn(self, optimizer: Optimizer) -> dict[Tensor, Tensor]:
