@@ -1,8 +1,5 @@
 """A model's file: a NumPy archive of a JSON description and the training rows. It has no pickle."""
 
-import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from os import PathLike
@@ -10,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .. import archives
 from ..data.boosting import NODES, Trees
-from ..errors import InputError
-from ..files import naming, replacing
 from ..graphs.graph import CausalGraph, Edge, Kind
 from ..graphs.knowledge import Knowledge
 from .columns import Column
@@ -28,19 +24,6 @@ FORMAT = 2
 OPTIONS = ("mechanism", "recipe", "epochs", "seed")
 # The most cells that a model takes are 400 MB, and the draws of empty ones up to ten times that.
 MAX_BYTES = 2**32
-# What zipfile, zlib, NumPy and our own classes raise on bytes that are not a model's.
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
-DAMAGED = "It is not a saved model, or it is damaged."
 
 
 def write(
@@ -68,37 +51,21 @@ def write(
         "intervened": list(fit.intervened),
     }
     arrays: dict[str, Any] = {
-        "description": np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8),
         "rows": fit.rows,
         "draws": fit.draws,
         "weights": fit.weights,
         "clusters": fit.clusters,
         "intervened": np.array(list(fit.intervened.values()), bool),
     }
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **{name: x for name, x in arrays.items() if x is not None})
+    archives.write(path, description, **arrays)
 
 
 def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
-    with naming(path):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                    raise InputError(f"A model may unpack to at most {MAX_BYTES:,} bytes.")
-                if archive.testzip() is not None:
-                    raise InputError(DAMAGED)
-            with np.load(path, allow_pickle=False) as stored:
-                description = json.loads(stored["description"].tobytes())
-                if (version := description["format"]) > FORMAT:
-                    raise InputError(f"It has format {version}. Upgrade pc-engine to open it.")
-                description = _from_format_1(description) if version == 1 else description
-                fit = _fit(description, stored)
-            options = {option: description["options"][option] for option in OPTIONS}
-            return fit, _graph(description), options | {"kinds": _mapping(description["kinds"])}
-        except InputError:
-            raise
-        except DAMAGE:
-            raise InputError(DAMAGED) from None
+    with archives.opened(path, "model", FORMAT, MAX_BYTES) as (description, stored):
+        description = _from_format_1(description) if description["format"] == 1 else description
+        options = {option: description["options"][option] for option in OPTIONS}
+        kinds = _mapping(description["kinds"])
+        return _fit(description, stored), _graph(description), options | {"kinds": kinds}
 
 
 def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
@@ -138,12 +105,6 @@ def _mapping(pairs: list[list[Any]]) -> dict[Any, Any]:
 def _tuples(stored: Any) -> Any:
     """JSON turns tuples into lists."""
     return tuple(map(_tuples, stored)) if isinstance(stored, list) else stored
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    raise InputError(f"Cannot save the name {value!r}. Name the columns with text or numbers.")
 
 
 def _described_graph(graph: CausalGraph) -> dict[str, Any]:
@@ -227,5 +188,5 @@ def _trees(slopes: list[float], columns: list[list[int]], values: list[list[floa
     """Compiled code follows these indices without checking them, so check them here."""
     splits = np.array(columns, int).reshape(-1, NODES)
     if (splits >= len(slopes) - 1).any() or (splits[:, NODES // 2 :] >= 0).any():
-        raise InputError(DAMAGED)
+        raise ValueError("Its parts do not fit together.")
     return Trees(np.array(slopes, float), splits, np.array(values, float).reshape(splits.shape))
