@@ -145,7 +145,11 @@ show_table(shown.drop(columns="unbounded").rename(columns=titles))
 if not settings["reduced"]:
     outside = ours[~ours.covered.between(*figures.BAND)]
     named = ", ".join(f"*{row.setting}* ({row.covered:.1%})" for row in outside.itertuples())
-    say(f"Ours fall outside the band on {named}." if named else "All of ours fall within the band.")
+    say(
+        (f"Ours fall outside the band on {named}. " if named else "All of ours lie in the band. ")
+        + "A share of fewer than 200 studies strays further. Widths are compared on the studies "
+        "that both methods ran."
+    )
 
 # %% [markdown]
 # ## Effects for single rows
@@ -166,7 +170,8 @@ show_table(summary(by_row, ["method"], {"row_error": ("error", 3), "seconds": ("
 #
 # This is processor time on one thread, on *steps*, after a small run has loaded the code. Ours
 # includes fitting the whole causal model with its defaults. Memory is the peak of the worker's
-# process since it started, so it is an upper bound.
+# process since it started, so it is an upper bound. DoubleML's *trees* have 8 leaves, as above, and
+# its *default trees* have 31.
 
 # %%
 if len(timing):
