@@ -57,7 +57,7 @@ speed: $(VENV)/.installed .venv-pcx/.installed
 	python -m benchmarks page speed --profile full
 
 $(VENV)/.dowhy: $(VENV)/.installed
-	python -m pip install --quiet --editable ".[dowhy]"
+	python -m pip install --quiet --editable ".[dowhy,doubleml]"
 	@touch $@
 
 # pcx holds JAX back, so it has an environment of its own.

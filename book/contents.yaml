@@ -15,6 +15,7 @@ chapters:
   injection_survival: Causal discovery and injection
   leaderboard: The engine
   effects: The engine
+  textbook: The engine
   speed: The engine
 
 back: [verdicts, figures, interface, bibliography, run]

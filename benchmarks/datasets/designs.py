@@ -16,6 +16,7 @@ from .random_graphs import seeded
 
 POPULATION = 100_000
 VILLAGE_SIZE = 20
+MOST_INDICATORS = 50
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Question:
 
     Attributes:
         covariates: Each may cause the treatment, the outcome, and any instrument or mediator.
-        hidden: Whether something unmeasured causes both the treatment and the outcome.
+        hidden: The name of an unmeasured cause of both the treatment and the outcome.
         mediator: If nothing is `hidden`, the effect in question is the indirect one through this.
         kinds: What the table's types do not say of its columns.
         effect: More arguments of `CausalModel.effect`.
@@ -34,7 +35,7 @@ class Question:
     covariates: list[str]
     treatment: str = "t"
     outcome: str = "y"
-    hidden: bool = False
+    hidden: str | None = None
     instrument: str | None = None
     mediator: str | None = None
     weights: str | None = None
@@ -46,10 +47,26 @@ class Question:
     def edges(self) -> list[tuple[str, str]]:
         t, y, z, m = self.treatment, self.outcome, self.instrument, self.mediator
         edges = [(x, end) for x in self.covariates for end in (t, y, z, m) if end]
-        edges += [("hidden", t), ("hidden", y)] if self.hidden else []
+        edges += [(self.hidden, t), (self.hidden, y)] if self.hidden else []
         edges += [(z, t)] if z else []
         edges += [(t, m), (m, y)] if m else []
         return edges if m and self.hidden else [*edges, (t, y)]
+
+    def numbers(self) -> tuple[pd.DataFrame, list[str]]:
+        """Return the complete rows as numbers, and the covariates' names, as an expert would.
+
+        A category becomes indicators. If it has many labels, its means are removed instead.
+        """
+        table, covariates = self.table.dropna(), list(self.covariates)
+        for name in [n for n in covariates if n in self.kinds or table[n].dtype == "str"]:
+            labels, table = table[name], table.drop(columns=name).astype(float)
+            covariates.remove(name)
+            if labels.nunique() > MOST_INDICATORS:
+                table -= table.groupby(labels).transform("mean")
+            else:
+                indicators = pd.get_dummies(labels, prefix=name, drop_first=True)
+                table, covariates = table.join(indicators), [*covariates, *indicators]
+        return table.astype(float), covariates
 
 
 @dataclass(frozen=True)
@@ -157,13 +174,13 @@ DESIGNS: dict[str, tuple[Callable[[World], Columns], dict[str, Any]]] = {
     "subgroup": (_subgroup, {"effect": {"given": {"group": 1}}}),
     "clusters": (_clusters, {"cluster": "village"}),
     "weights": (_weights, {"weights": "weight"}),
-    "instrument": (_instrument, {"hidden": True, "instrument": "z"}),
+    "instrument": (_instrument, {"hidden": "u", "instrument": "z"}),
     "mediator": (_mediator, {"mediator": "m"}),
     "rare outcome": (_rare, {}),
     "steps": (_steps, {}),
     "dose": (_dose, {}),
-    "weak instrument": (lambda s: _instrument(s, 0.1), {"hidden": True, "instrument": "z"}),
-    "front door": (_front_door, {"hidden": True, "mediator": "m"}),
+    "weak instrument": (lambda s: _instrument(s, 0.1), {"hidden": "u", "instrument": "z"}),
+    "front door": (_front_door, {"hidden": "u", "mediator": "m"}),
 }
 
 

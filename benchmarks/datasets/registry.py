@@ -183,6 +183,12 @@ SOURCES = {
         credit="The NSW study and its controls, by LaLonde (1986) and Dehejia and Wahba (1999)",
         stand_in="causaldata's copies stand in for the NSW and CPS samples.",
     ),
+    "darfur": Source(
+        url="https://raw.githubusercontent.com/nlapier2/PySensemakr/496b4b75091b50a0a369fd6b01d0a5e9fe6989d4/sensemakr/data",
+        files={"darfur.csv": "e72476e5dfae734444507ab639f172ead18ceab9c815c956a1f68e3e3b23cac2"},
+        terms="The package that holds it is under the MIT licence; its makers ask to be cited.",
+        credit="The Darfur survey, by Hazlett (2020), from PySensemakr",
+    ),
     "ihdp": Source(
         url="https://raw.githubusercontent.com/AMLab-Amsterdam/CEVAE/9081f86/datasets/IHDP/csv",
         files={

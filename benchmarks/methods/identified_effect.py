@@ -1,4 +1,4 @@
-"""`CausalModel.effect` with its default settings, for a `Question`."""
+"""`CausalModel`, asked a `Question`."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..datasets.designs import Question
 
 
 def _fitted(question: Question, mechanism: str = "auto") -> CausalModel:
-    graph, hidden = nx.DiGraph(question.edges), ["hidden"] * question.hidden
+    graph, hidden = nx.DiGraph(question.edges), [question.hidden] if question.hidden else []
     model = CausalModel(graph, hidden=hidden, kinds=question.kinds, mechanism=mechanism)
     return model.fit(question.table, weights=question.weights, cluster=question.cluster)
 

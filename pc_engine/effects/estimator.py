@@ -231,7 +231,10 @@ class Estimator:
         contrast, (method, covariates, through) = self.contrast, strategy or (MODEL, (), ())
         if more:
             notes = [*notes, *contrast.treatment.caution(np.array(contrast.arms))]
-            notes += self.fit.notes_on({*contrast.names, *self.given, *covariates, *through})
+            # A study says for itself what it did with rows that lack the treatment or outcome.
+            filled = self.fit.schema.note_on_empty(self.fit.rows) if strategy else None
+            notes += [note for note in self.fit.notes_on(contrast.names) if note != filled]
+            notes += self.fit.notes_on({*self.given, *covariates, *through})
         return Effect(
             **interval._asdict(),
             range=(interval.value, interval.value),

@@ -1,0 +1,1 @@
+"""Textbook studies, and the coverage of intervals, beside DoWhy and DoubleML."""

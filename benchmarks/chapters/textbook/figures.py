@@ -1,0 +1,76 @@
+"""The chapter's figures, and its table of coverage."""
+
+import pandas as pd
+import seaborn as sns
+
+from ...harness.pages import figures as draw
+from ...harness.pages.figures import Plot
+from ...harness.results import Results
+from .. import OURS
+from .experiment import BY_ROW, COVERAGE, STUDIES
+
+UNITS = {
+    "NHEFS": "kg gained",
+    "Card": "log wage for a year",
+    "Darfur: names": "index of peace",
+    "Thornton": "chance of collecting",
+}
+# Of 200 intervals that cover with a chance of 95%, this many do, 19 times in 20.
+BAND = (0.92, 0.98)
+
+
+def studies(results: Results) -> Plot:
+    table = results.select(part=STUDIES).loc[lambda trials: trials.setting.isin(UNITS)]
+    colours, groups = draw.palette(results.trials.method), table.groupby("setting", sort=False)
+    figure, axes = draw.panels(1, len(groups), 2.2, sharey=True)
+    for panel, (name, own) in zip(axes.flat, groups, strict=True):
+        for row in own.itertuples():
+            panel.plot([row.low, row.high], [row.method] * 2, color=colours[row.method])
+            panel.plot(row.estimate, row.method, "o", color=colours[row.method])
+        panel.axvline(own.truth.mean(), color=draw.GREY, linestyle="dashed")
+        panel.set(title=name.partition(":")[0], xlabel=UNITS[name])
+    axes[0, 0].set(ylabel="method")
+    axes[0, 0].margins(y=0.15)
+    axes[0, 0].invert_yaxis()
+    return Plot(figure, table)
+
+
+def coverage_table(results: Results) -> pd.DataFrame:
+    """Return one row for each design and method. `width` is the mean over bounded intervals."""
+    trials = results.select(part=COVERAGE, status="ok")
+    trials = trials.assign(error=trials.estimate - trials.truth, unbounded=trials.width.isna())
+    table = trials.groupby(["setting", "method"], sort=False).agg(
+        studies=("covered", "size"),
+        covered=("covered", "mean"),
+        width=("width", "mean"),
+        unbounded=("unbounded", "mean"),
+        bias=("error", "median"),
+    )
+    table = table.reset_index()
+    theirs = table[table.method != OURS].groupby("setting").width.min()
+    ratio = table.width / table.setting.map(theirs)
+    return table.assign(ratio=ratio.where((table.method == OURS) & (table.unbounded == 0)))
+
+
+def coverage(results: Results) -> Plot:
+    table, colours = coverage_table(results), draw.palette(results.trials.method)
+    figure, ((left, right),) = draw.panels(1, 2, 3.6, sharey=True)
+    left.axvspan(*BAND, color="0.9")
+    right.axvline(1, color=draw.GREY, linewidth=0.8)
+    options = {"y": "setting", "hue": "method", "style": "method", "palette": colours, "s": 45}
+    sns.scatterplot(table, x="covered", **options, ax=left)
+    sns.scatterplot(table, x="ratio", **options, ax=right)
+    left.set(xlabel="share of intervals that hold the truth", ylabel="design")
+    right.set(xlabel="our mean width over DoubleML's")
+    draw.shared_legend(figure)
+    return Plot(figure, table)
+
+
+def by_row(results: Results) -> Plot:
+    table, colours = results.select(part=BY_ROW), draw.palette(results.trials.method)
+    figure, ((panel,),) = draw.panels(1, 1, 2)
+    sns.stripplot(
+        table, x="row_error", y="method", hue="method", palette=colours, jitter=0, ax=panel
+    )
+    panel.set(xlabel="root mean square error of the effects in new rows", xlim=(0, None))
+    return Plot(figure, table)
