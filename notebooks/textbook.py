@@ -31,7 +31,7 @@ coverage = figures.coverage_table(results)
 ours, compared = select(coverage, method=OURS), select(studies, method=OURS).covered.dropna()
 say(
     f"**On {compared.sum():.0f} of {len(compared)} questions with a published answer, our interval "
-    f"holds it. In {ours.studies.max()} simulated studies of each of {len(ours)} designs, our 95% "
+    f"holds it. Over {ours.studies.sum():,} simulated studies of {len(ours)} designs, our 95% "
     f"intervals hold the truth in {ours.covered.min():.1%} to {ours.covered.max():.1%}.**"
 )
 if coverage.method.nunique() == 1:
@@ -57,12 +57,14 @@ notice(results, workspace)
 #
 # ## Four real studies
 #
-# | Study | Question | Difficulty |
-# |---|---|---|
-# | NHEFS (Hernán and Robins 2020) | Does quitting smoking add weight? | Nine confounders, and 63 empty outcomes |
-# | Card (1995) | What does a year of school add to the log wage? | Ability is hidden. Living near a college is the instrument |
-# | Darfur (Hazlett 2020) | Does being harmed make a refugee want peace? | 486 villages in 1,276 rows, as names or as codes |
-# | Thornton (2008) | Does a small payment make people collect an HIV test's result? | People in one village are alike |
+# - **NHEFS** (Hernán and Robins 2020): does quitting smoking add weight? There are nine
+#   confounders, and 63 empty outcomes.
+# - **Card** (1995): what does a year of school add to the log wage? Ability is hidden, and living
+#   near a college is the instrument.
+# - **Darfur** (Hazlett 2020): does being harmed make a refugee want peace? Its 1,276 rows lie in
+#   486 villages, which we give as names and as numeric codes.
+# - **Thornton** (2008): does a small payment make people collect an HIV test's result? People in
+#   one village are alike.
 #
 # Nobody knows the true effects. The published figures are estimates too, by simpler methods.
 
@@ -101,8 +103,8 @@ html(f"<details><summary>Our answers, as they are printed</summary>{block}</deta
 #
 # The estimators were developed on simulations, and then run once on these studies. After that run,
 # only one note's wording changed. One part did see the data first: the rule that recognises numeric
-# codes missed Darfur's villages, and then gained two signs. `kinds={"village": "category"}` does not
-# depend on it.
+# codes missed Darfur's villages, and then gained two signs. `kinds={"village": "category"}` does
+# not depend on it.
 #
 # ## Do the intervals cover?
 #

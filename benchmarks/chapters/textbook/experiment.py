@@ -55,8 +55,9 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             question = vars(textbook.question(name, darfur))
             scorer = partial(score_study, reported=nan if reported is None else reported)
             yield from (Job(trial, scorer) for trial in trials(STUDIES, "study", name, 0, question))
-    count, batch = settings["coverage"]["studies"], settings["coverage"]["batch"]
+    coverage = settings["coverage"]
     for design, size in settings["designs"].items():
+        count, batch = coverage["fewer"].get(design, coverage["studies"]), coverage["batch"]
         for first in range(0, count, batch):
             problem = {"design": design, "size": size, "seeds": [*range(count)[first:][:batch]]}
             for trial in trials(COVERAGE, "intervals", design, first, problem):

@@ -25,7 +25,7 @@ paper: &paper
     dose: [1000, 5]
     weak instrument: [1000, 5]
     front door: [1000, 5]
-  coverage: {studies: 200, batch: 50}
+  coverage: {studies: 200, batch: 50, fewer: {}}
   by_row: {rows: 5000, columns: 50, seeds: 5}
   timing: [[5000, 50], [1000000, 20]]
   # For each part, the methods. A rival runs on the settings under `only`, or on all but `not`.
@@ -58,7 +58,10 @@ paper: &paper
       DoubleML, trees: {adapter: double_ml, options: {trees: {num_leaves: 8, n_estimators: 100}}}
       DoubleML, default trees: {adapter: double_ml, options: {trees: {}}, only: ["5,000 × 50"]}
 
-full: *paper
+full:
+  <<: *paper
+  coverage: {studies: 200, batch: 50, fewer: {dose: 100, weak instrument: 100, front door: 100}}
+  by_row: {rows: 5000, columns: 50, seeds: 3}
 
 quick:
   <<: *paper
@@ -74,7 +77,7 @@ quick:
     mediator: [500, 3]
     rare outcome: [1000, 3]
     steps: [500, 7]
-  coverage: {studies: 2, batch: 2}
+  coverage: {studies: 2, batch: 2, fewer: {}}
   by_row: {rows: 1000, columns: 7, seeds: 1}
   timing: []
   methods:
