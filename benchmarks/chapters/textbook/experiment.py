@@ -61,7 +61,8 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         for first in range(0, count, batch):
             problem = {"design": design, "size": size, "seeds": [*range(count)[first:][:batch]]}
             for trial in trials(COVERAGE, "intervals", design, first, problem):
-                yield Job(trial, score_intervals, size[0] * size[1])
+                if first < coverage["fewer"].get(trial.labels["method"], count):
+                    yield Job(trial, score_intervals, size[0] * size[1])
     size = {name: settings["by_row"][name] for name in ("rows", "columns")}
     for seed in range(settings["by_row"]["seeds"]):
         for trial in trials(BY_ROW, "by_row", "steps", seed, size | {"seed": seed}):

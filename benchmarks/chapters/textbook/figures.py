@@ -36,7 +36,10 @@ def studies(results: Results) -> Plot:
 
 
 def coverage_table(results: Results) -> pd.DataFrame:
-    """Return one row for each design and method. `width` is the mean over bounded intervals."""
+    """Return one row for each design and method.
+
+    `width` is the mean over bounded intervals. `ratio` compares it on the studies that both ran.
+    """
     trials = results.select(part=COVERAGE, status="ok")
     trials = trials.assign(error=trials.estimate - trials.truth, unbounded=trials.width.isna())
     table = trials.groupby(["setting", "method"], sort=False).agg(
@@ -47,8 +50,9 @@ def coverage_table(results: Results) -> pd.DataFrame:
         bias=("error", "median"),
     )
     table = table.reset_index()
-    theirs = table[table.method != OURS].groupby("setting").width.min()
-    ratio = table.width / table.setting.map(theirs)
+    ours = trials.method == OURS
+    pairs = trials[ours].merge(trials[~ours], on=["setting", "seed"]).groupby("setting")
+    ratio = table.setting.map(pairs.width_x.mean() / pairs.width_y.mean())
     return table.assign(ratio=ratio.where((table.method == OURS) & (table.unbounded == 0)))
 
 
