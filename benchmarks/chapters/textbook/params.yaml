@@ -64,7 +64,7 @@ full:
     studies: 200
     batch: 50
     # A design or a method that is named here gets fewer.
-    fewer: {dose: 50, weak instrument: 50, front door: 50, "DoubleML, trees": 50}
+    fewer: {steps: 100, dose: 50, weak instrument: 50, front door: 50, "DoubleML, trees": 50}
   by_row: {rows: 5000, columns: 50, seeds: 3}
 
 quick:
