@@ -55,17 +55,14 @@ paper: &paper
       R-learner: {adapter: boosted_learners, options: {learner: R}}
     timing:
       pc-engine: {adapter: identified_effect}
-      DoubleML, trees: {adapter: double_ml, options: {trees: {num_leaves: 8, n_estimators: 100}}}
+      DoubleML, trees: {adapter: double_ml, options: {trees: {num_leaves: 8, n_estimators: 100}}, only: ["5,000 × 50"]}
       DoubleML, default trees: {adapter: double_ml, options: {trees: {}}, only: ["5,000 × 50"]}
 
 full:
   <<: *paper
-  coverage:
-    studies: 200
-    batch: 50
-    # A design or a method that is named here gets fewer.
-    fewer: {steps: 100, dose: 50, weak instrument: 50, front door: 50, "DoubleML, trees": 50}
-  by_row: {rows: 5000, columns: 50, seeds: 3}
+  studies: {}
+  designs: {}
+  by_row: {rows: 5000, columns: 50, seeds: 0}
 
 quick:
   <<: *paper
