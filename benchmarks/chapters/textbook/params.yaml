@@ -60,9 +60,8 @@ paper: &paper
 
 full:
   <<: *paper
-  studies: {}
-  designs: {}
-  by_row: {rows: 5000, columns: 50, seeds: 0}
+  coverage: {studies: 200, batch: 50, fewer: {steps: 50, dose: 50, weak instrument: 50, front door: 50, "DoubleML, lines": 50}}
+  by_row: {rows: 5000, columns: 50, seeds: 1}
 
 quick:
   <<: *paper
