@@ -60,8 +60,11 @@ paper: &paper
 
 full:
   <<: *paper
-  coverage: {studies: 200, batch: 50, fewer: {dose: 50, weak instrument: 50, front door: 50, "DoubleML, lines": 50, "DoubleML, trees": 50}}
-  by_row: {rows: 5000, columns: 50, seeds: 1}
+  coverage:
+    studies: 200
+    batch: 50
+    # A design or a method that is named here gets fewer.
+    fewer: {dose: 50, weak instrument: 50, front door: 50, "DoubleML, lines": 50, "DoubleML, trees": 50}
 
 quick:
   <<: *paper
