@@ -1,23 +1,44 @@
-"""Numba's `njit`, with its cache on disk wherever one can be written."""
+"""Numba's compilers, with their cache on disk wherever one can be written."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import cfunc, njit
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiler(**options: Any) -> Callable[[Function], Function]:
-    """Return a decorator that compiles with these `options` of `njit`.
+    """Return a decorator that compiles with these `options` of `njit`."""
+    return lambda function: _cached(partial(njit, **options), function)
 
-    The cache is keyed on the decorated function's file, so options belong there and not here.
-    """
 
-    def compiled(function: Function) -> Function:
-        try:
-            return njit(cache=True, **options)(function)
-        except RuntimeError:  # Numba can write neither beside the source nor in the user's home.
-            return njit(**options)(function)
+def inner(**options: Any) -> Callable[[Function], Function]:
+    """Return a decorator for what only compiled code calls, which is far quicker to compile."""
+    return register_jitable(error_model="numpy", **options)
 
-    return compiled
+
+def for_c(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile a function that is called by its `address`."""
+    return _cached(partial(cfunc, signature, error_model="numpy"), function)
+
+
+def _cached(decorator: Callable[..., Any], function: Any) -> Any:
+    # Numba notices a change only in the function's own file. It names the cache after this.
+    checksum = _checksum(Path(function.__code__.co_filename).parent)
+    function.__qualname__ = f"{function.__name__}_{checksum}"
+    try:
+        return decorator(cache=True)(function)
+    except RuntimeError:  # Numba can write neither beside the source nor in the user's home.
+        return decorator()(function)
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    """Of the files in a folder that hold compiled code."""
+    sources = (file.read_bytes() for file in sorted(folder.glob("*.py")))
+    return zlib.crc32(b"".join(source for source in sources if b".compiling import" in source))

@@ -137,6 +137,7 @@ def _compiles(query: Query, parameters: Parameters, dynamics: Dynamics, state: T
         and state.dtype == torch.float32
         and len(state) >= MIN_COMPILED_ROWS
         and len(blocks) == len(edges)
+        and all(b.weight.is_contiguous() and b.weight.dtype == state.dtype for b in blocks)
         and sum(block.mask.numel() for block in blocks) >= MIN_COMPILED_WEIGHTS
         and parameters.log_precision is None
         and dynamics.tolerance is None

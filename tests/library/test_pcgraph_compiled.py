@@ -1,8 +1,10 @@
 """The compiled update against the same steps in torch, which other tests compare with autograd."""
 
 import copy
+import functools
 import itertools
 
+import numba
 import numpy as np
 import pytest
 import torch
@@ -64,7 +66,7 @@ def both_ways(graph, act):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(solver, "MIN_COMPILED_WEIGHTS", least)
             patch.setattr(solver, "MIN_COMPILED_ROWS", 0)
-            patch.setattr(update, "LARGE_BLOCK", np.inf)
+            patch.setattr(update, "LARGE_ROUTE", np.inf)
             found.append(act(twin := copy.deepcopy(graph)))
         assert any(query.compiled for query in twin._solver._queries.values()) == (least == 0)
     return found
@@ -146,12 +148,17 @@ def test_a_bad_batch_stops_it_before_any_weight_moves(value, message):
     assert_close(graph.state_dict(), before, atol=0, rtol=0)
 
 
+@functools.cache
+def compiled_activations():
+    return numba.njit(lambda *arrays: activations.activate(*arrays))
+
+
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_each_activation_and_its_slope_are_torchs(name):
     x = torch.cat([torch.linspace(-12, 12, 6396), torch.tensor([0, 1e-30, -1e6, 1e6])]).view(-1, 64)
     values, slopes = torch.empty_like(x), torch.empty_like(x)
     codes = np.full(len(x), activations.CODES[name])
-    activations.activate(codes, x.numpy(), values.numpy(), slopes.numpy())
+    compiled_activations()(codes, x.numpy(), values.numpy(), slopes.numpy())
     function, x = ACTIVATIONS[name], x.double()
     assert_close(values.double(), function.apply(x), atol=3e-7, rtol=3e-7)
     assert_close(slopes.double(), function.backward(torch.ones_like(x), x), atol=5e-7, rtol=0)

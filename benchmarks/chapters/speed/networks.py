@@ -12,7 +12,7 @@ import pandas as pd
 from ...harness.trials import packed
 from ...harness.workspace import ROOT, Settings
 from .. import OURS
-from . import AUTOGRAD, PCX, SAME_UPDATE
+from . import AUTOGRAD, BFLOAT16, PCX, SAME_IN_BFLOAT16, SAME_UPDATE
 from .engines.contestant import Contestant, EngineError, product_rate, update_difference
 from .engines.protocol import Network
 
@@ -27,6 +27,7 @@ def contest(
     network, python = Network(**options), Path(sys.executable)
     entries: dict[str, tuple[Path, str, Settings]] = {
         OURS: (python, "with_engine", {}),
+        BFLOAT16: (python, "with_engine", {"products": "bfloat16"}),
         AUTOGRAD: (python, "with_autograd", {}),
     }
     for way in pcx_ways:
@@ -71,7 +72,7 @@ def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Settings
         try:
             compiling = engine.warm_up()
             difference = update_difference(network, engines[OURS].learned, engine.learned)
-            if not difference <= SAME_UPDATE:
+            if not difference <= (SAME_IN_BFLOAT16 if method == BFLOAT16 else SAME_UPDATE):
                 raise EngineError(f"Its updates differ from ours by {difference:.2g}.")
             facts[method] = {"compile_seconds": compiling, "update_difference": difference}
         except EngineError as error:

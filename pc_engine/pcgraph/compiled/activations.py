@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ...compiling import compiler
+from ...compiling import inner
 from ..activations import ACTIVATIONS, LEAKY_SLOPE
 from .products import WIDTH
 
-compiled = compiler(error_model="numpy", forceinline=True, fastmath={"contract"})
+compiled = inner(forceinline=True, fastmath={"contract"})
 F = np.float32
 CODES = {name: code for code, name in enumerate(ACTIVATIONS)}
 RELU, LEAKY_RELU, GELU, TANH = (CODES[n] for n in ("relu", "leaky_relu", "gelu", "tanh"))

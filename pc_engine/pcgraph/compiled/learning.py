@@ -1,55 +1,45 @@
-"""A block's gradient, its mask and Adam's step in one pass, band by band of its weights."""
+"""Each block's gradient, its mask and Adam's step in one pass, band by band of its weights."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import prange
 
-from ...compiling import compiler
-from .products import HEIGHT, WIDTH, add_product, corner, matrix
+from ...compiling import inner
+from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, flags, floats, matrix, prefetch, units
+from .products import HEIGHT, WIDTH, add_product
+from .threads import unpacked
+from .weights import SOURCE, SOURCE_END, TARGET, TARGET_END, WEIGHT, Weights
 
-compiled = compiler(error_model="numpy")
+compiled = inner()
 F = np.float32
-# The rows of W in a band. Its gradient stays in the cache until Adam has used it.
-BAND = 8 * HEIGHT
+# The rows of W in a band. They, their gradient and their moments fit in the second cache.
+BAND = 2 * HEIGHT
+# The further columns of a table of blocks. Without moments, Adam's step is not taken.
+GRADIENT, MEAN, SQUARE, MASK, FIRST_ROW = range(WEIGHT + 1, WEIGHT + 6)
 
 
-class Factors(NamedTuple):
+class Lesson(NamedTuple):
     """∂F/∂W = `scale` × activity × errors. In bfloat16 the rows of the batch are in pairs.
 
     Attributes:
-        activity: f(x), (sources, rows).
-        errors: ε, (rows, targets), with columns added up to a multiple of `WIDTH`.
+        activity: f(x), (units + 1, rows). The biases are the weights of the last, which is 1.
+        errors: ε, (rows, units + padding).
+        blocks: For each, its spans of sources and targets, the addresses of its matrices, and its
+            first row in `by_node`.
+        adam: For each, its `Adam`.
+        by_node: It receives ∂F/∂A from each source of each block into each node.
     """
 
     activity: np.ndarray
     errors: np.ndarray
     scale: np.float32
-    paired: bool
-
-
-class Block(NamedTuple):
-    """A `LinearBlock` as arrays, each (sources, targets) unless it says otherwise.
-
-    Attributes:
-        mask: As bytes.
-        gates: The adjacency from each node to each target, (nodes, targets); or empty.
-        source_nodes: Each source's node, (sources,).
-        node_starts: The first target of each node, and last the count of targets, (nodes + 1,).
-        by_node: It receives ∂F/∂A from each source into each node, (sources, nodes).
-    """
-
-    weight: np.ndarray
-    gradient: np.ndarray
-    mask: np.ndarray
-    gates: np.ndarray
-    source_nodes: np.ndarray
-    node_starts: np.ndarray
+    blocks: np.ndarray
+    adam: np.ndarray
     by_node: np.ndarray
 
 
 class Adam(NamedTuple):
-    """One step of `torch.optim.Adam` or `AdamW`. Empty moments mean that none is to be taken.
+    """The numbers of one step of `torch.optim.Adam` or `AdamW`.
 
     Attributes:
         mean_rate, square_rate: 1 − β₁ and 1 − β₂.
@@ -59,71 +49,92 @@ class Adam(NamedTuple):
         shrinkage: What AdamW's multiplies the weights by.
     """
 
-    mean: np.ndarray
-    square: np.ndarray
-    mean_rate: np.float32
-    square_rate: np.float32
-    step_size: np.float32
-    correction: np.float32
-    epsilon: np.float32
-    penalty: np.float32
-    shrinkage: np.float32
+    mean_rate: float = 0
+    square_rate: float = 0
+    step_size: float = 0
+    correction: float = 0
+    epsilon: float = 0
+    penalty: float = 0
+    shrinkage: float = 0
 
 
-@compiler(parallel=True)
-def learn_on_threads(factors: tuple, block: tuple, adam: tuple, work: np.ndarray) -> None:
-    for thread in prange(len(work)):
-        learn(factors, block, adam, work, np.int64(thread))
-
-
-@compiled
-def learn(factors: Factors, block: Block, adam: Adam, work: np.ndarray, thread: int) -> None:
-    """Do one thread's share of the sources, in its own `work`, (threads, BAND, padded targets)."""
-    band, (sources, targets) = work[thread], block.weight.shape
-    activity, errors = matrix(factors.activity), matrix(factors.errors)
-    begin, end = sources * thread // len(work), sources * (thread + 1) // len(work)
-    for first in range(begin, end, BAND):
-        height = min(BAND, end - first)
-        band[:height] = 0
-        for column in range(0, targets, WIDTH):
-            out, left = corner(matrix(band), 0, column), corner(activity, first, 0)
-            right = corner(errors, 0, column)
-            add_product(out, left, right, height, len(factors.errors), factors.paired)
-        for source in range(first, first + height):
-            _gradient(band[source - first], factors.scale, block, np.uint64(source))
-            if len(adam.mean):
-                _adam(block, adam, np.uint64(source))
+def learn(arguments: Any, thread: int, threads: int) -> None:
+    """A task: one thread's share of each block, in its part of `work`, (threads, BAND, columns)."""
+    lesson, weights, work = unpacked(arguments)
+    for index in range(len(lesson.blocks)):
+        block, band = lesson.blocks[index], work[thread]
+        sources = block[SOURCE_END] - block[SOURCE]
+        begin, end = sources * thread // threads, sources * (thread + 1) // threads
+        for first in range(begin, end, BAND):
+            height = min(BAND, end - first)
+            _multiply(band, lesson, block, first, height, weights.paired)
+            for row in range(first, first + height):
+                _gradient(band[row - first], lesson, block, row, weights)
+                if block[MEAN]:
+                    _step(block, row, lesson.adam[index])
 
 
 @compiled
-def _gradient(hebbian: np.ndarray, scale: np.float32, block: Block, source: int) -> None:
-    gradient, mask = block.gradient, block.mask
-    for t in range(gradient.shape[1]):
-        gradient[source, t] = scale * hebbian[t] * F(mask[source, t])
-    if len(block.gates):
-        for node in range(len(block.node_starts) - 1):
-            own = slice(block.node_starts[node], block.node_starts[node + 1])
-            block.by_node[source, node] = _dot(gradient[source][own], block.weight[source][own])
-        gates = block.gates[block.source_nodes[source]]
-        for t in range(gradient.shape[1]):
-            gradient[source, t] *= gates[t]
+def _multiply(
+    band: np.ndarray, lesson: Lesson, block: np.ndarray, first: int, height: int, paired: bool
+) -> None:
+    """Write activity × errors for a band, while its weights and moments arrive from memory."""
+    targets = block[TARGET_END] - block[TARGET]
+    activity = corner(matrix(lesson.activity), block[SOURCE] + first, 0)
+    for column in range(0, targets, WIDTH):
+        for row in range(height):
+            for t in units(column, column + WIDTH):
+                band[row, t] = 0
+            cell = (first + row) * targets + column
+            for address in block[WEIGHT : SQUARE + 1 if block[MEAN] else MEAN]:
+                for line in range(0, WIDTH, LINE_CELLS):
+                    prefetch(address + CELL_BYTES * (cell + line))
+        errors = corner(matrix(lesson.errors), 0, block[TARGET] + column)
+        out = corner(matrix(band), 0, column)
+        add_product(out, activity, errors, height, len(lesson.errors), paired)
 
 
 @compiled
-def _adam(block: Block, adam: Adam, source: int) -> None:
-    weight, means, squares = block.weight, adam.mean, adam.square
-    for t in range(weight.shape[1]):
-        gradient = block.gradient[source, t] + adam.penalty * weight[source, t]
-        mean = means[source, t] + adam.mean_rate * (gradient - means[source, t])
-        square = squares[source, t] + adam.square_rate * (gradient**2 - squares[source, t])
-        step = adam.step_size * mean / (np.sqrt(square) * adam.correction + adam.epsilon)
-        means[source, t], squares[source, t] = mean, square
-        weight[source, t] = adam.shrinkage * weight[source, t] - step
+def _gradient(
+    hebbian: np.ndarray, lesson: Lesson, block: np.ndarray, row: int, weights: Weights
+) -> None:
+    gradient, source, target = _row(block, GRADIENT, row), block[SOURCE] + row, block[TARGET]
+    mask = flags(block[MASK] + row * len(gradient), len(gradient))
+    for t in range(len(gradient)):
+        gradient[t] = lesson.scale * hebbian[t] if mask[t] else F(0)
+    if not len(weights.adjacency) or source == len(weights.owners):
+        return
+    weight = _row(block, WEIGHT, row)
+    for node in range(weights.owners[target], weights.owners[block[TARGET_END] - 1] + 1):
+        start, stop = weights.starts[node] - target, weights.starts[node + 1] - target
+        lesson.by_node[block[FIRST_ROW] + row, node] = _dot(gradient, weight, start, stop)
+        gate = weights.adjacency[weights.owners[source], node]
+        for t in units(start, stop):
+            gradient[t] *= gate
 
 
-@compiler(forceinline=True, fastmath={"reassoc"})
-def _dot(a: np.ndarray, b: np.ndarray) -> np.float32:
+@compiled
+def _step(block: np.ndarray, row: int, adam: np.ndarray) -> None:
+    mean_rate, square_rate, step_size, correction, epsilon, penalty, shrinkage = adam
+    weight, gradients = _row(block, WEIGHT, row), _row(block, GRADIENT, row)
+    means, squares = _row(block, MEAN, row), _row(block, SQUARE, row)
+    for t in range(len(weight)):
+        gradient = gradients[t] + penalty * weight[t]
+        means[t] = mean = means[t] + mean_rate * (gradient - means[t])
+        squares[t] = square = squares[t] + square_rate * (gradient * gradient - squares[t])
+        step = step_size * mean / (np.sqrt(square) * correction + epsilon)
+        weight[t] = shrinkage * weight[t] - step
+
+
+@compiled
+def _row(block: np.ndarray, column: int, row: int) -> np.ndarray:
+    whole = Matrix(block[column], block[TARGET_END] - block[TARGET], 1)
+    return floats(corner(whole, row, 0), 1)[0]
+
+
+@inner(forceinline=True, fastmath={"reassoc"})
+def _dot(a: np.ndarray, b: np.ndarray, start: int, stop: int) -> np.float32:
     total = F(0)
-    for i in range(len(a)):
+    for i in units(start, stop):
         total += a[i] * b[i]
     return total

@@ -7,7 +7,7 @@ the registers (Goto and van de Geijn 2008). Each sum runs in one order, whatever
 In bfloat16 a cell of A or B is a *pair*: two neighbours along the summed axis, in 32 bits.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
@@ -15,42 +15,21 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...compiling import compiler
+from ...compiling import inner
+from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, emit_call, emit_prefetch
 
-compiled = compiler(error_model="numpy")
+compiled = inner()
 
 _HOST = binding.get_host_cpu_features().flatten()
 FEATURES = (_HOST if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 HAS_BFLOAT16 = "+avx512bf16" in FEATURES
-WIDTH, CELL_BYTES = 64, 4
+WIDTH = 64
 # A tile is 6 rows of VECTORS registers. That leaves room for a row of B and a cell of A among the
 # 32 registers of AVX-512, or the 16 of AVX2.
 HEIGHT = 6
 LANES, VECTORS = (16, 4) if "+avx512f" in FEATURES else (8, 2)
 # This many rows of B fill 32 KB, and so stay in the nearest cache.
 DEPTH = 128
-LINE_CELLS = 16
-
-
-class Matrix(NamedTuple):
-    """Where a matrix of 32-bit cells lies: its address, and the cells between neighbours."""
-
-    address: int
-    down: int
-    across: int
-
-
-@compiled
-def matrix(array: np.ndarray) -> Matrix:
-    down, across = array.strides
-    return Matrix(np.int64(array.ctypes.data), down // CELL_BYTES, across // CELL_BYTES)
-
-
-@compiled
-def corner(whole: Matrix, row: int, column: int) -> Matrix:
-    """Return the part of a matrix that begins at this cell."""
-    cells = row * whole.down + column * whole.across
-    return Matrix(whole.address + CELL_BYTES * cells, whole.down, whole.across)
 
 
 @compiled
@@ -104,6 +83,7 @@ def _pair(first: float, second: float) -> float:
 
 FLOAT, INT32 = ir.FloatType(), ir.IntType(32)
 FLOATS, PAIRS = ir.VectorType(FLOAT, LANES), ir.VectorType(INT32, LANES)
+PRODUCT, PAIRED_PRODUCT = f"llvm.fmuladd.v{LANES}f32", "llvm.x86.avx512bf16.dpbf16ps.512"
 
 
 def _tile(height: int) -> Any:
@@ -136,10 +116,6 @@ def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, pa
     def load(parts: list[Any], row: Any, column: Any, kind: ir.Type) -> Any:
         return builder.load(cell(parts, row, column, kind), align=CELL_BYTES)
 
-    def call(name: str, result: ir.Type, *values: Any) -> Any:
-        kind = ir.FunctionType(result, [value.type for value in values])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
     factor, columns = PAIRS if paired else FLOATS, range(0, LANES * VECTORS, LANES)
     sums = {
         (i, j): cgutils.alloca_once_value(builder, load(c, i, j, FLOATS))
@@ -149,8 +125,7 @@ def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, pa
     with cgutils.for_range(builder, depth) as loop:
         row_of_b = {j: load(b, loop.index, j, factor) for j in columns}
         # The next tiles' cells of A, whose strides the processor would not foresee.
-        ahead = cell(a, LINE_CELLS + HEIGHT, loop.index, ir.IntType(8))
-        call("llvm.prefetch.p0", ir.VoidType(), ahead, INT32(0), INT32(2), INT32(1))
+        emit_prefetch(builder, cell(a, LINE_CELLS + HEIGHT, loop.index, FLOAT))
         for i in range(height):
             one = load(a, i, loop.index, factor.element)
             first = builder.insert_element(factor(None), one, INT32(0))
@@ -158,9 +133,9 @@ def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, pa
             for j in columns:
                 total, terms = builder.load(sums[i, j]), (spread, row_of_b[j])
                 if paired:
-                    total = call("llvm.x86.avx512bf16.dpbf16ps.512", FLOATS, total, *terms)
+                    total = emit_call(builder, PAIRED_PRODUCT, FLOATS, total, *terms)
                 else:
-                    total = call(f"llvm.fmuladd.v{LANES}f32", FLOATS, *terms, total)
+                    total = emit_call(builder, PRODUCT, FLOATS, *terms, total)
                 builder.store(total, sums[i, j])
     for (i, j), total in sums.items():
         builder.store(builder.load(total), cell(c, i, j, FLOATS), align=CELL_BYTES)

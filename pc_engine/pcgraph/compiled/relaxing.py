@@ -4,61 +4,44 @@ Rows do not interact while they relax. So each thread takes a *panel* of 64 rows
 steps, in its own cache and with no barrier. A panel is (units, 64), so loops run along the rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import prange
 
-from ...compiling import compiler
+from ...compiling import inner
 from .activations import RELU, activate
-from .products import WIDTH, Matrix, add_product, corner, matrix, pair_rows
+from .memory import LINE_CELLS, Matrix, corner, matrix, units
+from .products import WIDTH, add_product, pair_columns, pair_rows
+from .threads import unpacked
+from .weights import BACKWARD, FORWARD, WEIGHT, Weights
 
-compiled = compiler(error_model="numpy")
+compiled = inner()
 F = np.float32
 # A thread's panels: x, f(x), f'(x), μ from clamped nodes, μ and then ε, Σ ε Wᵀ, v, and pairs.
 VALUES, ACTIVITY, SLOPE, OFFSET, ERRORS, FEEDBACK, VELOCITY, PAIRS = range(PANELS := 8)
+PAIR_OF_ONES = float(np.uint32(0x3F803F80).view(F))
 
 
 class Plan(NamedTuple):
     """A query as arrays. A span is (start, stop) in units.
 
     Attributes:
-        routes: Each route's span of sources and of targets; the `fixed` routes come first.
-        fixed: The count of routes from clamped nodes.
         whole_span, free_span, predicted_span: The spans of all nodes, and those of `Query`.
         activations: Each unit's code of activation.
-        free: Whether each unit is free.
         kept: 1 for each unit whose error counts, and else 0.
         generations: The span of each generation of a sweep.
-        generation: Each unit's generation, or −1.
+        generation: Each unit's generation, or −1 if it is clamped.
         softmax: The span of each softmax node whose error counts.
     """
 
-    routes: np.ndarray
-    fixed: int
     whole_span: np.ndarray
     free_span: np.ndarray
     predicted_span: np.ndarray
     activations: np.ndarray
-    free: np.ndarray
     kept: np.ndarray
     generations: np.ndarray
     generation: np.ndarray
     softmax: np.ndarray
-
-
-class Weights(NamedTuple):
-    """The parameters, as products read them.
-
-    Attributes:
-        matrices: For each route, the address and the row's length of W to predict with, and of W
-            to feed back with. In bfloat16 the first has its rows in pairs, the second its columns.
-        paired: Whether they are in bfloat16.
-    """
-
-    matrices: np.ndarray
-    bias: np.ndarray
-    paired: bool
 
 
 class Steps(NamedTuple):
@@ -78,7 +61,7 @@ class Batch(NamedTuple):
 
     Attributes:
         velocity: Kept between calls under iPC, and else empty.
-        activity, errors: f(x) and ε at the last errors, for learning.
+        activity, errors: They receive f(x) and ε at the last errors, as a `Lesson` has them.
         aimed: The span of each node that has an aim.
         aims: Its k, (nodes, rows).
         energies: Each panel's sums of `Descent`'s three, (panels, 3).
@@ -93,21 +76,11 @@ class Batch(NamedTuple):
     energies: np.ndarray
 
 
-@compiler(parallel=True)
-def relax_on_threads(
-    plan: tuple, weights: tuple, steps: tuple, batch: tuple, work: np.ndarray
-) -> None:
-    for thread in prange(len(work)):
-        relax(plan, weights, steps, batch, work, np.int64(thread))
-
-
-@compiled
-def relax(
-    plan: Plan, weights: Weights, steps: Steps, batch: Batch, work: np.ndarray, thread: int
-) -> None:
-    """Relax one thread's share of the batch in its own `work`, (threads, PANELS, units, WIDTH)."""
+def relax(arguments: Any, thread: int, threads: int) -> None:
+    """A task: relax one thread's panels in its own part of `work`, (threads, PANELS, units, 64)."""
+    plan, weights, steps, batch, work = unpacked(arguments)
     panels = work[thread]
-    for panel in range(thread, len(batch.energies), len(work)):
+    for panel in range(thread, len(batch.energies), threads):
         first = panel * WIDTH
         _load(panels[VALUES], batch.values, first)
         _start(plan, weights, steps, panels)
@@ -120,16 +93,16 @@ def relax(
 def _start(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray) -> None:
     x, offset, prediction = panels[VALUES], panels[OFFSET], panels[ERRORS]
     _activate(plan, panels, plan.whole_span)
-    for u in _units(plan.predicted_span):
+    for u in _within(plan.predicted_span):
         for r in range(WIDTH):
             offset[u, r] = weights.bias[u]
-    for route in range(plan.fixed):
+    for route in range(weights.fixed):
         _predict(plan, weights, panels, offset, route, plan.predicted_span)
     for _ in range(steps.sweeps):
         for generation in range(len(plan.generations)):
             span = plan.generations[generation]
-            _predict_all(plan, weights, panels, span, False)
-            for u in _units(span):
+            _predict_all(plan, weights, panels, span, np.bool_(False))
+            for u in _within(span):
                 if plan.generation[u] == generation:
                     for r in range(WIDTH):
                         x[u, r] = prediction[u, r]
@@ -154,8 +127,7 @@ def _descend(
         if step == steps.count:
             batch.energies[panel, 1], batch.energies[panel, 2] = energy, error
             if steps.learns:
-                _store(batch.activity, panels[ACTIVITY], first, plan.whole_span)
-                _store(batch.errors, panels[ERRORS], first, plan.predicted_span)
+                _keep_factors(plan, batch, panels, first, weights.paired)
             if not steps.incremental:
                 return
         _move(plan, weights, steps, panels, all_zero and flat_at_zero)
@@ -170,11 +142,11 @@ def _predict_all(
 ) -> None:
     """Write μ for the units of `span`."""
     offset, prediction = panels[OFFSET], panels[ERRORS]
-    for u in _units(span):
+    for u in _within(span):
         for r in range(WIDTH):
             prediction[u, r] = offset[u, r]
     if not all_zero:
-        for route in range(plan.fixed, len(plan.routes)):
+        for route in range(weights.fixed, len(weights.routes)):
             _predict(plan, weights, panels, prediction, route, span)
 
 
@@ -188,10 +160,10 @@ def _predict(
     span: np.ndarray,
 ) -> None:
     """Add a route's Wᵀ f(x) to those of its targets that lie in `span`."""
-    source, source_end, target, target_end = plan.routes[route]
+    source, source_end, target, target_end = weights.routes[route, :WEIGHT]
     start, stop = max(target, span[0]), min(target_end, span[1])
     if start < stop:
-        transposed = Matrix(weights.matrices[route, 0], 1, weights.matrices[route, 1])
+        transposed = Matrix(weights.routes[route, FORWARD], 1, weights.routes[route, FORWARD + 1])
         factor = corner(transposed, start - target, 0)
         _add(out[start:stop], factor, panels[ACTIVITY, source:source_end], weights, panels)
 
@@ -219,7 +191,7 @@ def _weigh(
         error += _softmax(x[start:stop], errors[start:stop], rows)
     squares = panels[FEEDBACK, 0]
     squares[:] = 0
-    for u in _units(plan.predicted_span):
+    for u in _within(plan.predicted_span):
         kept = plan.kept[u]
         for r in range(WIDTH):
             errors[u, r] = kept * (x[u, r] - errors[u, r])
@@ -236,7 +208,7 @@ def _weigh(
                 errors[u, r] *= F(2) * excess
     if steps.decay:
         squares[:] = 0
-        for u in _units(plan.free_span):
+        for u in _within(plan.free_span):
             for r in range(WIDTH):
                 squares[r] += x[u, r] * x[u, r]
         rest += steps.decay * squares[:rows].sum() / 2
@@ -267,15 +239,15 @@ def _move(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray, silent
     """Take one step: v ← m v + f'(x) ∘ Σ W ε_child − ε − λx, and x ← x + γ v."""
     x, slope, errors = panels[VALUES], panels[SLOPE], panels[ERRORS]
     feedback, velocity = panels[FEEDBACK], panels[VELOCITY]
-    for u in _units(plan.free_span):
+    for u in _within(plan.free_span):
         for r in range(WIDTH):
             feedback[u, r] = 0
-    for route in range(len(plan.routes) if silent else plan.fixed, len(plan.routes)):
-        source, source_end, target, target_end = plan.routes[route]
-        factor = Matrix(weights.matrices[route, 2], weights.matrices[route, 3], 1)
+    for route in range(len(weights.routes) if silent else weights.fixed, len(weights.routes)):
+        source, source_end, target, target_end = weights.routes[route, :WEIGHT]
+        factor = Matrix(weights.routes[route, BACKWARD], weights.routes[route, BACKWARD + 1], 1)
         _add(feedback[source:source_end], factor, errors[target:target_end], weights, panels)
-    for u in _units(plan.free_span):
-        if plan.free[u]:
+    for u in _within(plan.free_span):
+        if plan.generation[u] >= 0:
             for r in range(WIDTH):
                 force = slope[u, r] * feedback[u, r] - errors[u, r] - steps.decay * x[u, r]
                 if steps.momentum:
@@ -285,10 +257,29 @@ def _move(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray, silent
 
 
 @compiled
+def _keep_factors(plan: Plan, batch: Batch, panels: np.ndarray, first: int, paired: bool) -> None:
+    """Copy out f(x), and ε transposed."""
+    activity, errors = panels[ACTIVITY], panels[ERRORS]
+    if paired:  # Rows past the batch's end must teach nothing, should one be in the last pair.
+        errors[:, batch.values.shape[1] - first :] = 0
+        pair_columns(panels[PAIRS], activity)
+        pair_columns(panels[FEEDBACK], errors)
+        activity, errors, first = panels[PAIRS], panels[FEEDBACK], first // 2
+    terms = min(WIDTH // 2 if paired else WIDTH, len(batch.errors) - first)
+    for u in range(len(activity)):
+        for r in range(terms):
+            batch.activity[u, np.uint64(first + r)] = activity[u, r]
+    start, stop = plan.predicted_span
+    for line in range(start, stop, LINE_CELLS):
+        for r in range(terms):
+            for u in units(line, min(line + LINE_CELLS, stop)):
+                batch.errors[np.uint64(first + r), u] = errors[u, r]
+
+
+@compiled
 def _activate(plan: Plan, panels: np.ndarray, span: np.ndarray) -> None:
-    units = slice(span[0], span[1])
-    x, activity, slope = panels[VALUES][units], panels[ACTIVITY][units], panels[SLOPE][units]
-    activate(plan.activations[units], x, activity, slope)
+    own = slice(span[0], span[1])
+    activate(plan.activations[own], panels[VALUES][own], panels[ACTIVITY][own], panels[SLOPE][own])
 
 
 @compiled
@@ -304,12 +295,11 @@ def _load(panel: np.ndarray, whole: np.ndarray, first: int) -> None:
 
 @compiled
 def _store(whole: np.ndarray, panel: np.ndarray, first: int, span: np.ndarray) -> None:
-    for u in _units(span):
+    for u in _within(span):
         for r in range(min(WIDTH, whole.shape[1] - first)):
             whole[u, np.uint64(first + r)] = panel[u, r]
 
 
 @compiled
-def _units(span: np.ndarray) -> range:
-    """Unsigned, so that no index is checked for counting from the end."""
-    return range(np.uint64(span[0]), np.uint64(span[1]))
+def _within(span: np.ndarray) -> range:
+    return units(span[0], span[1])

@@ -12,12 +12,11 @@ from .protocol import Network, serve
 
 
 class Ours:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, products: str = "float32") -> None:
         self.network = network
         prior = Prior(**network.prior) if network.prior else None
-        self.graph = PCGraph(
-            network.nodes, network.edges, activation=network.activation, prior=prior
-        )
+        options: dict[str, Any] = {"activation": network.activation, "products": products}
+        self.graph = PCGraph(network.nodes, network.edges, prior=prior, **options)
         for edge, weight in network.first_weights().items():
             self.graph.weight(*edge).copy_(torch.from_numpy(weight))
         self.optimizer = torch.optim.Adam(

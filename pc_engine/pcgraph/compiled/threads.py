@@ -1,0 +1,94 @@
+"""Run a compiled task on several threads at once.
+
+The threads are OpenMP's, which torch uses too: a second pool would have to fight its idle threads
+for the cores. A task is called by its address, since Numba would otherwise compile all of it again
+for the loop, and that takes longer than the task's own compilation.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import torch
+from llvmlite import ir
+from numba import prange, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ...compiling import compiler, for_c
+
+Task = Callable[[Any, int, int], None]
+_TASKS: dict[Task, Any] = {}
+
+
+def run(task: Task, threads: int, *arguments: Any) -> None:
+    """Call `task(pointer, thread, threads)` on each, where `unpacked(pointer)` is `arguments`.
+
+    A task is compiled for its first call, so its arguments must never change their type or layout.
+    """
+    if task not in _TASKS:
+        pointer = types.CPointer(numba.typeof(arguments))
+        _TASKS[task] = for_c(task, types.void(pointer, types.int64, types.int64))
+    _start_pool()
+    before = numba.get_num_threads()
+    numba.set_num_threads(min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS))
+    try:
+        _run(_TASKS[task].address, threads, arguments)
+    finally:
+        numba.set_num_threads(before)
+
+
+@cache
+def _start_pool() -> None:
+    """Numba resets OpenMP's count of threads, and so torch's, when it starts."""
+    threads = torch.get_num_threads()
+    numba.get_num_threads()
+    torch.set_num_threads(threads)
+
+
+@compiler()
+def _run(task: int, threads: int, arguments: tuple) -> None:
+    if threads == 1:  # OpenMP is not safe after a fork, and one thread has no need of it.
+        _call(task, _address(arguments), 0, 1)
+    else:
+        _share(task, _address(arguments), threads)
+
+
+@compiler(parallel=True)
+def _share(task: int, arguments: int, threads: int) -> None:
+    for thread in prange(threads):
+        _call(task, arguments, thread, threads)
+
+
+@intrinsic
+def unpacked(_: Any, pointer: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        value = context.data_model_manager[pointer.dtype].load_from_data_pointer(
+            builder, *arguments
+        )
+        context.nrt.incref(builder, pointer.dtype, value)
+        return value
+
+    return pointer.dtype(pointer), emit
+
+
+@intrinsic
+def _address(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        model = context.data_model_manager[value]
+        stored = cgutils.alloca_once_value(builder, model.as_data(builder, arguments[0]))
+        return builder.ptrtoint(stored, ir.IntType(64))
+
+    return types.int64(value), emit
+
+
+@intrinsic
+def _call(_: Any, task: Any, arguments: Any, thread: Any, threads: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
+        address, data, *counts = values
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(c.type for c in counts)])
+        function = builder.inttoptr(address, kind.as_pointer())
+        builder.call(function, [builder.inttoptr(data, cgutils.voidptr_t), *counts])
+
+    return types.void(*[types.int64] * 4), emit
