@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from ..errors import InputError
 from .activations import ACTIVATIONS
 from .nodes import Nodes, as_tuple, width, within
+from .products import has_wide_layer
 
 Pair = tuple[str, str]
 
@@ -93,7 +94,7 @@ class ModuleEdge(nn.Module):
         self, nodes: Nodes, sources: Sequence[str], target: str, module: nn.Module
     ) -> None:
         super().__init__()
-        self.module = module
+        self.module, self.wide = module, has_wide_layer(module)
         self.pairs = [(source, target) for source in sources]
         self.inputs = [nodes.columns[source] for source in sources]
         self.targets = nodes.columns[target]

@@ -4,7 +4,6 @@ Links write in place, into views of the batch's buffers. `LinearBlock.forward` a
 `ModuleEdge.forward` are the plain formulas.
 """
 
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
@@ -12,6 +11,7 @@ from torch import Tensor
 
 from .edges import Edge, LinearBlock, ModuleEdge
 from .nodes import width, within
+from .products import add_product, fast_products
 
 
 class Route(NamedTuple):
@@ -25,14 +25,6 @@ class Route(NamedTuple):
 def add_gradient(parameter: Tensor, gradient: Tensor) -> None:
     if parameter.requires_grad:
         parameter.grad = gradient if parameter.grad is None else parameter.grad.add_(gradient)
-
-
-def add_product(out: Tensor, a: Tensor, b: Tensor, alpha: float = 1) -> None:
-    """Add α a b to `out`, where the product has the type of b."""
-    if b.dtype == out.dtype:
-        out.addmm_(a, b, alpha=alpha)
-    else:
-        out.add_(a.to(b.dtype) @ b, alpha=alpha)
 
 
 class LinearLink:
@@ -102,8 +94,8 @@ class ModuleLink:
 
     def predict(self, state: Tensor, errors: Tensor) -> None:
         self.inputs = self.edge.gather(state).requires_grad_(self.feeds_back)
-        rounding = torch.autocast(state.device.type, torch.bfloat16) if self.bfloat16 else None
-        with torch.set_grad_enabled(self.feeds_back or self.learns), rounding or nullcontext():
+        products = fast_products(state.device, self.bfloat16, self.edge.wide)
+        with torch.set_grad_enabled(self.feeds_back or self.learns), products:
             self.prediction = self.edge.predict(self.inputs, self.adjacency)
         errors.sub_(self.prediction)
 

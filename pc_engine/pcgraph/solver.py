@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..errors import InputError, check_names
-from .dynamics import Descent, Dynamics
+from .dynamics import FLOOR, Descent, Dynamics
 from .edges import Edge, LinearBlock
 from .error_relaxation import ErrorRelaxation
 from .nodes import Nodes, Values, named_in
@@ -23,8 +23,10 @@ Start = Literal["zeros", "prediction", "forward"] | Values
 STARTS = ("zeros", "prediction", "forward")
 # Each plan holds gradient buffers as large as the weights, so their number is bounded.
 MAX_CACHED_QUERIES = 32
-# A rate that is still unstable at a millionth of its size is not the cause.
-MAX_HALVINGS = 20
+# A rate that is still unstable at a thousandth of its size is not the cause.
+MAX_HALVINGS = 10
+# An error of about 1 / π is noise once a value's rounding is this share of it.
+ROUNDING_SHARE = 0.1
 # These set only the speed. Below either, compiling would not pay, or half of a panel is padding.
 MIN_COMPILED_WEIGHTS, MIN_COMPILED_ROWS = 2**14, 32
 
@@ -148,22 +150,31 @@ def _compiles(query: Query, parameters: Parameters, dynamics: Dynamics, state: T
 def _stable(
     query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
 ) -> Dynamics:
-    """Lower the rate until the energy falls. Learned precisions raise the curvature as they grow.
+    """Lower a rate that learned precisions have made unstable.
 
-    A free unit's curvature is at least its own π, and steps diverge once γ × curvature passes 2.
+    Steps diverge once γ × curvature passes 2. A free unit's curvature is at least its own π, and
+    the largest is at most max π times what it would be with no precisions. So γ / max π is as
+    stable as γ was before they grew.
     """
     assert parameters.log_precision is not None
-    counted = query.gaussian * (1 if query.kept is None else query.padded(query.kept))
-    precisions = (parameters.log_precision.exp() * counted)[query.free_span] * query.is_free
-    rate = dynamics.rate
-    if rate * (stiffest := precisions.max().item()) >= 2 and math.isfinite(stiffest):
-        rate = 1 / stiffest
+    counted = query.padded(torch.ones(()) if query.kept is None else query.kept)
+    precisions = (parameters.log_precision * query.gaussian).exp() * counted
+    own, largest = precisions[query.free_span] * query.is_free, precisions.max().item()
+    if not 1 < largest < math.inf:
+        return dynamics
+    if dynamics.learns and own.max() * torch.finfo(state.dtype).eps > ROUNDING_SHARE:
+        node = list(query.nodes.columns)[query.nodes.owners()[query.free_span][own.argmax()]]
+        raise InputError(
+            f"The precision of free node {node!r} has grown to {own.max():.0e}, so its errors are "
+            "lost in rounding. Relaxation shrinks a free node's errors, and that raises its "
+            "precision without end. Lower the precisions' learning rate, or stop learning them."
+        )
+    halved = [dynamics.rate / largest / 2**halvings for halvings in range(MAX_HALVINGS)]
     probe = replace(dynamics, incremental=False, learns=False)
-    for _ in range(MAX_HALVINGS):
+    for rate in [dynamics.rate, *halved] if dynamics.rate * own.max() < 2 else halved:
         trial = _relaxation(query, parameters, replace(probe, rate=rate), state.clone(), aims)
-        if not trial.relax().rose:
+        if (descent := trial.relax()).after <= descent.before + FLOOR:
             break
-        rate /= 2
     return replace(dynamics, rate=rate)
 
 

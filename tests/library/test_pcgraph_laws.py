@@ -13,6 +13,7 @@ from torch.testing import assert_close
 
 import pc_engine as pce
 from pc_engine.pcgraph import edges as edge_kinds
+from pc_engine.pcgraph import products
 from pc_engine.pcgraph.activations import ACTIVATIONS
 
 seeds = st.integers(0, 10_000)
@@ -108,6 +109,22 @@ def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero
     if not incremental:
         autograd_update(twin, optimizer, given | do | free, do, aims)
     assert_close(graph.state_dict(), twin.state_dict())
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
+@given(seed=seeds, rows=st.sampled_from([1, 2, 9]), incremental=st.booleans())
+def test_onednns_products_are_torchs(seed, rows, incremental):
+    found = []
+    for faster in (False, True):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in {"ONEDNN_IS_FASTER": faster, "MIN_ROWS": 1, "MIN_SIDE": 1}.items():
+                patch.setattr(products, name, value)
+            graph, *query, _ = random_graph(seed)
+            query = [{n: torch.randn(rows, v.shape[1]) for n, v in x.items()} for x in query]
+            optimizer = torch.optim.SGD(graph.float().parameters(), 0.1)
+            graph.learn(optimizer, *query, steps=3, start="zeros", incremental=incremental)
+            found.append(graph.state_dict())
+    assert_close(*found)
 
 
 @given(seed=seeds)
