@@ -1,5 +1,5 @@
 # The book's pages, in order. A page is a notebook in notebooks/, or a Markdown file here.
-front: [claims, primer, tutorial]
+front: [claims, primer, tutorial, images]
 
 # Each chapter is also a folder in benchmarks/chapters/. After its name stands its part of the book.
 chapters:
@@ -17,6 +17,7 @@ chapters:
   real_tables: The engine
   expert: The engine
   effects: The engine
+  depth: The engine
   speed: The engine
 
 back: [verdicts, figures, interface, bibliography, run]

@@ -8,9 +8,8 @@ saved = ""
 # %%
 import pandas as pd
 
-from benchmarks.chapters import OURS
-from benchmarks.chapters.speed import AUTOGRAD, PCX, SAME_UPDATE, figures
-from benchmarks.chapters.speed.experiment import medians
+from benchmarks.chapters.speed import AUTOGRAD, PCX, SAME_IN_BFLOAT16, SAME_UPDATE, figures
+from benchmarks.chapters.speed.experiment import ratios
 from benchmarks.harness.pages.figures import show_figure
 from benchmarks.harness.pages.text import say, show_table, summary
 from benchmarks.harness.pages.verdicts import notice
@@ -20,55 +19,65 @@ from benchmarks.harness.workspace import Workspace
 workspace = Workspace(profile, saved)
 results = run("speed", workspace)
 timed, settings = results.select(part="speed", status="ok"), results.settings
-median = medians(timed).reset_index()
-print(median.round(2).to_string(index=False))  # For `make speed`.
+against = {rival: ratios(results.trials, rival) for rival in (PCX, AUTOGRAD)}
+rival = PCX if len(against[PCX]) else AUTOGRAD
+
+
+def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
+    """Each run's median ratio, with its lowest and highest round."""
+    cells = rounds.groupby(["setting", "products", "run"], sort=False).ratio.agg(
+        lambda x: f"{x.median():.2f} ({x.min():.1f} to {x.max():.1f})"
+    )
+    table = cells.unstack(sort=False).rename(columns="run {:.0f}".format)
+    return table.rename_axis(["network", "our products"])
+
+
+print(by_run(against[rival]).to_string())  # For `make speed`.
 
 # %% tags=["remove-input"]
-ratios = median.groupby(
-    [median.method.str.split(",").str[0], "setting"], sort=False
-).times_ours.min()
-shares = median[median.method == OURS].share
-finding = []
-for rival, title in {PCX: "The fastest way to write it in pcx", AUTOGRAD: "Plain autograd"}.items():
-    if rival in ratios:
-        each = ", ".join(f"{ratio:.2f} × for {name}" for name, ratio in ratios[rival].items())
-        finding.append(f"{title} takes this multiple of our time: {each}.")
+medians = against[rival].groupby(["products", "setting"], sort=False).ratio.median()
+each = {
+    products: ", ".join(f"{ratio:.1f} on {name}" for (_, name), ratio in own.items())
+    for products, own in medians.groupby("products")
+}
+title = "The fastest way to write a network in pcx" if rival == PCX else "Plain autograd"
 say(f"""
-    **{" ".join(finding[:1])}** {" ".join(finding[1:])} Our engine runs at {shares.min():.0%} to
-    {shares.max():.0%} of this machine's rate in a large matrix product, which was
-    {timed.product_gflops.median():.0f} GFLOP/s on {results.batches[0].origin.hardware.cores} cores.
+    **{title} takes this multiple of our time: {each["float32"]}.** With our products in bfloat16
+    the multiples are {each.get("bfloat16", "not measured")}. These are medians over all rounds.
 """)
-if PCX not in ratios:
+if rival != PCX:
     say("pcx needs an environment of its own, and is not in this run. `make speed` times it.")
 notice(results, workspace)
 
 # %% [markdown]
 # ## The method
 #
-# Three engines train the same classifier by predictive coding, in float32 and with Adam: the image
-# is intervened on, the label is clamped, and the other nodes relax for $T$ steps. With activities
-# $a = f(x)$ and errors $e$, an update is a few matrix products:
+# Three engines train the same classifier by predictive coding, with Adam: the image is intervened
+# on, the label is clamped, and the other nodes relax for $T$ steps. With activities $a = f(x)$ and
+# errors $e$, an update is a few matrix products:
 #
 # $$e = x - aW, \qquad \Delta x = \gamma \, \big( f'(x) \circ eW^\top - e \big), \qquad
 #   \Delta W \propto a^\top e.$$
 #
-# *pc-engine* computes these directly. It joins edges into one product, computes what comes from
-# clamped nodes once a batch, never predicts the image, and skips the products that a start at zero
-# makes zero. With AVX-512 its large products go to oneDNN, which on AMD processors is faster than
-# torch's default. *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX
-# library for predictive coding, compiled with donated buffers. Its loop over steps is a *scan* or
-# is *unrolled*, and a *merged* network has its hidden nodes joined by hand into one.
+# *pc-engine* compiles the whole update. Rows do not interact while they relax, so each thread takes
+# 64 of them through all the steps in its own cache. The weights' gradient, their mask and Adam's
+# step are one pass. It computes what comes from clamped nodes once a batch, and never predicts the
+# image. With `products="bfloat16"` it rounds the factors of each product, which
+# [leaves the test error as it was](depth.ipynb).
 #
-# The *share* is the rate of the products that an update cannot do without, over the rate of one
-# large product in the faster of those libraries. An engine that runs them at a share $s$ cannot be
-# beaten by more than $1/s$.
+# *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX library for predictive
+# coding, compiled with donated buffers. Its loop over steps is a *scan* or is *unrolled*, and a
+# *merged* network has its hidden nodes joined by hand into one. Both rivals run in float32.
 
 # %% tags=["remove-input"]
+versions = "; ".join(dict.fromkeys(timed.versions.dropna()))
 say(f"""
-    No engine is timed until its first updates agree with ours, to {SAME_UPDATE:.0%} on every edge.
-    The largest difference was {timed.update_difference.max():.1g}. The engines then take
-    {settings["rounds"]} turns of {settings["turn"]:g} s each, in rotation, and times are scaled to
-    an epoch of 60,000 rows. Ratios compare turns of the same round, and the text quotes medians.
+    No engine is timed until its first updates agree with ours on every edge, to {SAME_UPDATE:.0%}
+    or in bfloat16 to {SAME_IN_BFLOAT16:.0%}. The engines then take turns of {settings["turn"]:g} s,
+    for {settings["rounds"]} rounds, and a ratio compares two turns of one round. Each *run* starts
+    all engines afresh. The machine: {results.batches[0].origin.hardware}, at
+    {timed.product_gflops.median():.0f} GFLOP/s in torch's fastest large product. The libraries:
+    {versions}.
 """)
 networks = pd.DataFrame(settings["networks"]).T.rename_axis("network")
 show_table(networks[["topology", "activation", "start", "batch", "steps"]])
@@ -77,20 +86,31 @@ show_table(networks[["topology", "activation", "start", "batch", "steps"]])
 # ## Results
 
 # %%
-show_figure(
-    figures.epochs(results), "Medians over the rounds, with lines from the fastest to the slowest."
-)
+show_figure(figures.against(results, rival), "Each dot is one round. Right of the line we win.")
+say(f"Each run's median of {rival}'s time over ours, with its lowest and highest round:")
+show_table(by_run(against[rival]))
 
 # %%
-MEASURES = {
-    "epoch_seconds": ("epoch, s", 1),
-    "times_ours": ("× our time", 2),
-    "share": ("share", 2),
-}
 named = timed.rename(columns={"setting": "network", "method": "engine"})
-table = summary(named, ["network", "engine"], MEASURES)
-table["compiling, s"] = named.groupby(["network", "engine"]).compile_seconds.first().round(1)
-show_table(table)
+measures = {
+    "epoch_seconds": "median seconds for 60,000 rows",
+    "compile_seconds": "seconds to load or compile",
+    "update_difference": "difference from our update",
+}
+table = named.groupby(["network", "engine"], sort=False)[list(measures)].median()
+show_table(table.map("{:.2g}".format).rename(columns=measures), folded="Each engine's times")
+
+# %% [markdown]
+# ## An edge that is a large module
+#
+# [Coloured MNIST](coloured.ipynb) has one edge, a network of eight layers, and learns at every step
+# (iPC). Plain autograd runs backwards through it twice a step, for the values and for the weights.
+# Our engine runs backwards once for both. On AMD processors with AVX-512 it also gives wide layers
+# to oneDNN, which is faster there than torch's default.
+
+# %%
+say(f"Plain autograd's time over ours, with layers {settings['painting']['width']:,} wide:")
+show_table(by_run(against[AUTOGRAD].query("setting == 'coloured MNIST'")))
 
 # %% [markdown]
 # ## CASTLE
@@ -148,3 +168,4 @@ show_table(summary(model, ["what", "rows"], {"seconds": ("seconds", 2), "peak_gb
 # The paper reports no times for these networks. The first two have the sizes of its Appendices E
 # and G.2; the third is a small hierarchical network, on which overhead matters most. The images
 # are random numbers, since a dense product takes as long on those. Compiling is not in the times.
+# pcx compiles each network in each process. We compile once for all networks, and keep the result.

@@ -23,7 +23,8 @@ class Dynamics:
     Attributes:
         steps, rate, learning_rate: The paper's T, γ and α.
         start: Where free nodes start: at `zeros`; at `noise` of deviation `noise`; by `sweeps` of
-            `prediction`; or `unlabelled`, by such sweeps made before the label is clamped.
+            `prediction`; `unlabelled`, by such sweeps made before the label is clamped; or
+            `forward`, by sweeps that also take the nodes one at a time.
         training: The query that shows the image in training, one of `QUERIES`.
         negatives: The share of rows with a wrong label, whose squared error aims at 1 (Eq. 14).
     """

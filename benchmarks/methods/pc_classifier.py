@@ -24,6 +24,7 @@ def classify(
     hidden: Sequence[int],
     activation: str,
     value_decay: float = 0.0,
+    products: str = "float32",
     contrast: float | None = None,
     queries: Sequence[str] = QUERIES[:1],
     structure: dict[str, Any] | None = None,
@@ -61,7 +62,9 @@ def classify(
     learned = Structure(**structure) if structure else None
     # Centred pixels would lose their negative half to the activation.
     options: dict[str, Any] = {"unactivated": shown if contrast else (), "value_decay": value_decay}
-    model = ImageGraph(nodes, dynamics, learned, activation=activation, **options)
+    model = ImageGraph(
+        nodes, dynamics, learned, activation=activation, products=products, **options
+    )
     fit("trained", model, schedule)
     if fine_tuning:
         dynamics, schedule = _stage({n: v for n, v in fine_tuning.items() if n != "threshold"})

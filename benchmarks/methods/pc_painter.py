@@ -49,6 +49,7 @@ def fit(
     learning_rate: float,
     incremental: bool = False,
     abduction_steps: int | None = None,
+    products: str = "float32",
     **schedule: Any,
 ) -> Painter:
     """`hidden` is d_h. `edge` names one of `PAINTERS` as its `kind`, with that one's options."""
@@ -59,6 +60,7 @@ def fit(
         {"digit": PIXELS, "angle": 1, "hidden": hidden, "outcome": CHANNELS * PIXELS},
         [(("digit", "angle", "hidden"), "outcome", module)],
         bias=False,
+        products=products,
     )
     optimizer = torch.optim.AdamW(graph.parameters(), learning_rate, fused=True)
 

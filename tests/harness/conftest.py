@@ -45,7 +45,7 @@ def tiny_parameters():
     discovery["methods"]["PC graph"] = {"adapter": "pc_graph", "options": {"steps": 800}}
     small = {"nodes": {"image": 6, "a": 5, "b": 4, "label": 3}, "batch": 8, "steps": 3}
     speed["networks"] = {"small": speed["networks"]["six clusters"] | small}
-    for name in ("classification", "architecture", "coloured"):
+    for name in ("classification", "architecture", "coloured", "depth"):
         for part in quick[name]["parts"].values():
             part["seeds"] = [0]
             for options in (m["options"] for m in part["methods"].values() if "adapter" in m):
@@ -61,6 +61,7 @@ def tiny_parameters():
     quick["effects"] |= {"controls": ["experimental"]}
     quick["effects"]["coverage"] |= {"sets": 2, "rows": 100}
     speed["castle"]["fits"] = 2
+    speed["painting"] |= {"width": 16, "batch": 8}
     speed["search"] = [plan | {"graphs": ["ER2-10"]} for plan in speed["search"]]
     board = quick["leaderboard"]
     board["methods"] = {n: board["methods"][n] for n in ("pc-engine", "FLOP", "Empty graph")}

@@ -60,5 +60,5 @@ def test_an_absent_pcx_costs_only_its_own_rows(
     results = running.run("speed", scratch)
     trials = results.select(part="speed").set_index("method")
     assert "make speed" in trials.message["pcx, scan"]
-    assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 4
+    assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 6
     assert results.select(part="castle").weight_difference.max() < SAME_UPDATE

@@ -1,13 +1,17 @@
 """The chapter judges no claim of a paper. These are our own findings."""
 
-from ...harness.claims import WORSE
+from ...harness.claims import BETTER
 from ...harness.results import Results
 from . import PCX
-from .experiment import medians
+from .experiment import ratios
 
 
 def findings(results: Results) -> dict[str, str]:
-    speed = medians(results.trials).reset_index()
-    if not len(pcx := speed[speed.method.str.startswith(PCX)].groupby("setting").times_ours.min()):
+    if (rounds := ratios(results.trials, PCX)).empty:
         return {}
-    return {WORSE: f"Our engine has only {pcx.min():.1f} to {pcx.max():.1f} times pcx's speed."}
+    medians = rounds.groupby(["products", "setting"]).ratio.median()
+    spans = {kind: f"{x.min():.1f} to {x.max():.1f}" for kind, x in medians.groupby("products")}
+    return {
+        BETTER: f"Our engine trains {spans['float32']} times as fast as pcx, and "
+        f"{spans['bfloat16']} times with bfloat16 products."
+    }

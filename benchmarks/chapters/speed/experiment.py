@@ -1,4 +1,4 @@
-"""Four contests. Each is a trial that has the machine to itself, and returns its own rows."""
+"""Five contests. Each is a trial that has the machine to itself, and returns its own rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,22 +7,26 @@ from math import nan
 import pandas as pd
 
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.results import select
 from ...harness.rows import Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
 from .. import OURS
+from . import BFLOAT16
 
 LIMIT = 3600
+PRODUCTS = {OURS: "float32", BFLOAT16: "bfloat16"}
 
 
 @dataclass(kw_only=True)
 class SpeedRow(Row):
-    """`part` is the contest, and `seed` its round. Times are no part of the metric check.
+    """`part` is the contest, and `seed` its round. Each `run` starts the engines afresh.
 
-    An engine whose updates are not ours fails, which the check does see.
+    Times are no part of the metric check. An engine whose updates are not ours fails, which the
+    check does see.
     """
 
+    run: float = nan
+    versions: str = ""
     epoch_seconds: float = nan
     times_ours: float = nan
     share: float = nan
@@ -39,15 +43,19 @@ class SpeedRow(Row):
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    def job(module: str, part: str, setting: str = "", **arguments: object) -> Job:
-        labels = {"part": part, "method": OURS, "setting": setting}
+    def job(module: str, part: str, setting: str = "", run: int = 1, **arguments: object) -> Job:
+        labels = {"part": part, "method": OURS, "setting": setting, "run": run}
         function = f"{__package__}.{module}:contest"
         return Job(Trial(function, arguments, labels, LIMIT, alone=True), score)
 
-    turns = {"rounds": settings["rounds"], "turn": settings["turn"]}
-    for name, network in settings["networks"].items():
-        ways = settings["pcx"].get(name, [])
-        yield job("networks", "speed", name, options=network, pcx_ways=ways, **turns)
+    rounds = settings["rounds"]
+    for run in range(1, settings["runs"] + 1):
+        for name, network in settings["networks"].items():
+            turns = {"pcx_ways": settings["pcx"].get(name, []), "turn": settings["turn"]}
+            yield job("networks", "speed", name, run, options=network, rounds=rounds, **turns)
+        yield job(
+            "painting", "painting", "coloured MNIST", run, rounds=rounds, **settings["painting"]
+        )
     yield job("castle", "castle", f"{settings['castle']['fits']} fits", plan=settings["castle"])
     yield job("search", "search", plans=settings["search"])
     yield job("model", "model", plan=settings["model"])
@@ -58,9 +66,20 @@ def score(trial: Trial, outcome: Outcome) -> Scores:
     return Scores(SpeedRow(**trial.labels | row) for row in rows)
 
 
-def medians(trials: pd.DataFrame) -> pd.DataFrame:
-    timed = select(trials, part="speed", status="ok").groupby(["setting", "method"], sort=False)
-    return timed[["epoch_seconds", "times_ours", "share", "compile_seconds"]].median()
+def ratios(trials: pd.DataFrame, rival: str) -> pd.DataFrame:
+    """Return a rival's time over ours in each round, with ours in each type of `products`.
+
+    Of a rival's ways to write a network, the one with the least median time in a run counts.
+    """
+    timed = trials[trials.part.isin(["speed", "painting"]) & trials.status.eq("ok")]
+    theirs = timed[timed.method.str.startswith(rival)]
+    pace = theirs.groupby(["setting", "run", "method"]).times_ours.transform("median")
+    theirs = theirs[pace == pace.groupby([theirs.setting, theirs.run]).transform("min")]
+    keys = ["setting", "run", "seed"]
+    ours = timed[timed.method.isin(PRODUCTS)]
+    both = ours.merge(theirs[[*keys, "times_ours"]], on=keys, suffixes=("", "_rival"))
+    ratio = both.times_ours_rival / both.times_ours
+    return both[keys].assign(products=both.method.map(PRODUCTS), ratio=ratio)
 
 
 EXPERIMENT = Experiment(row=SpeedRow, plan=plan)

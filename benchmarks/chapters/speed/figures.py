@@ -5,19 +5,18 @@ import seaborn as sns
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.results import Results, select
+from .experiment import ratios
 
 
-def epochs(results: Results) -> Plot:
-    timed = results.select(part="speed", status="ok")
-    networks, colours = timed.groupby("setting", sort=False), draw.palette(timed.method)
-    figure, axes = draw.panels(len(networks), 1, 1.7)
-    for panel, (name, turns) in zip(axes[:, 0], networks, strict=True):
-        sns.barplot(
-            turns, x="epoch_seconds", y="method", hue="method", palette=colours, estimator="median",
-            errorbar=("pi", 100), ax=panel,
-        )  # fmt: skip
-        panel.set(title=name, xlabel="seconds for an epoch", ylabel="engine")
-    return Plot(figure, timed)
+def against(results: Results, rival: str) -> Plot:
+    table = ratios(results.trials, rival)
+    figure, axes = draw.panels(1, 1, 3)
+    panel = axes[0, 0]
+    sns.stripplot(table, x="ratio", y="setting", hue="products", dodge=True, jitter=False, ax=panel)
+    panel.axvline(1, color=draw.GREY, linestyle="--", linewidth=1)
+    panel.set(xlabel=f"{rival}'s time over ours", ylabel="network", xlim=(0, None))
+    draw.shared_legend(figure)
+    return Plot(figure, table)
 
 
 def search(results: Results) -> Plot:

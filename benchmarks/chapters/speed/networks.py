@@ -65,7 +65,8 @@ def contest(
 
 def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Settings, dict[str, str]]:
     """Return facts on each engine that learns what ours does, and the fault of each other one."""
-    facts, faults = {}, {}
+    facts: Settings = {}
+    faults = {}
     for engine in engines.values():  # They load side by side, and none is timed meanwhile.
         engine.wait_until_loaded()
     for method, engine in engines.items():
@@ -75,6 +76,7 @@ def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Settings
             if not difference <= (SAME_IN_BFLOAT16 if method == BFLOAT16 else SAME_UPDATE):
                 raise EngineError(f"Its updates differ from ours by {difference:.2g}.")
             facts[method] = {"compile_seconds": compiling, "update_difference": difference}
+            facts[method]["versions"] = engine.versions
         except EngineError as error:
             if method == OURS:
                 raise

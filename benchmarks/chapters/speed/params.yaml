@@ -1,8 +1,9 @@
 paper: &paper
   reduced: false
   # The engines take turns of this many seconds, so that all meet the same noise.
+  runs: 3
   rounds: 7
-  turn: 1.0
+  turn: 0.5
   networks:
     2,000 neurons:
       nodes: {image: 784, hidden: 1206, label: 10}
@@ -37,6 +38,7 @@ paper: &paper
     2,000 neurons: [scan, unrolled]
     six clusters: [scan, merged scan, merged unrolled]
     784-128-128-10: [scan, unrolled]
+  painting: {width: 1024, batch: 256, steps: 4}
   castle: &castle_speed {nodes: 10, fits: 25, rows: 1000, epochs: 4, rounds: 3}
   model: {counterfactual_rows: [1000000], report_rows: [10000, 100000]}
   # FLOP gets `restarts`. Our whole default runs up to `default_nodes`.
@@ -51,7 +53,8 @@ paper: &paper
 full: *paper
 
 quick:
-  {<<: *paper, reduced: true, rounds: 2, turn: 0.2, pcx: {},
+  {<<: *paper, reduced: true, runs: 1, rounds: 2, turn: 0.1, pcx: {},
+   painting: {width: 256, batch: 64, steps: 2},
    model: {counterfactual_rows: [100000], report_rows: []},
    search: [{axis: nodes, graphs: [ER2-10, ER2-20], rows: [2000], seeds: 1, restarts: 0},
             {axis: rows, graphs: [ER2-10], rows: [1000, 10000], seeds: 1, restarts: 0}],

@@ -1,4 +1,4 @@
-"""Matrices by address, so that one call can take any number of them. The caller holds them alive."""
+"""Matrices by address, so that one call can take any number. The caller keeps them alive."""
 
 from typing import Any, NamedTuple
 

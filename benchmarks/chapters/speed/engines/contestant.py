@@ -26,6 +26,7 @@ class Contestant:
     """An engine's process, at work on one network.
 
     Attributes:
+        versions: Of its libraries.
         learned: Its parameters after the checked updates.
     """
 
@@ -54,7 +55,7 @@ class Contestant:
     def wait_until_loaded(self) -> None:
         """If it failed to load, `warm_up` will say why."""
         assert self._process.stdout is not None
-        self._process.stdout.readline()
+        self.versions = self._process.stdout.readline().strip()
 
     def warm_up(self) -> float:
         """Run the checked updates. Return the seconds of theirs that went to compiling."""

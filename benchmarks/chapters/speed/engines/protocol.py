@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import metadata
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, Protocol
@@ -90,16 +91,17 @@ class Engine(Protocol):
         """Return each edge's weights as `source → target`, and the `adjacency` if it is learned."""
 
 
-def serve(build: Callable[..., Engine]) -> None:
+def serve(build: Callable[..., Engine], *libraries: str) -> None:
     """Answer `Contestant`: read a count of updates, run them, and print their seconds.
 
     The command line holds the job as JSON, and the file for the parameters after the first count.
+    Once it has loaded, it prints the versions of its `libraries`.
     """
     job, checked = json.loads(sys.argv[1]), Path(sys.argv[2])
     network = Network(**job["network"])
     engine = build(network, **job["options"])
     batches = cycle([tuple(map(engine.convert, batch)) for batch in network.batches()])
-    print("loaded", flush=True)
+    print(", ".join(f"{name} {metadata.version(name)}" for name in libraries), flush=True)
     for line in sys.stdin:
         start = time.perf_counter()
         for batch in islice(batches, int(line)):

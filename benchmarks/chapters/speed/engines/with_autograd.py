@@ -75,4 +75,4 @@ class Autograd:
 
 
 if __name__ == "__main__":
-    serve(Autograd)
+    serve(Autograd, "torch")

@@ -43,4 +43,4 @@ class Ours:
 
 
 if __name__ == "__main__":
-    serve(Ours)
+    serve(Ours, "torch", "numba")

@@ -147,4 +147,4 @@ class Pcx:
 
 
 if __name__ == "__main__":
-    serve(Pcx)
+    serve(Pcx, "pcx", "jax", "optax")
