@@ -29,32 +29,46 @@ class Stack:
     Attributes:
         folds: The rows that each fold held out, and its models.
         shares: Each model's share in the mix.
-        bounds: What no prediction passes.
+        bounds: What no prediction passes, so that one wild row of `x` cannot decide a mean.
+        margin: How far those lie outside the outcome's own range.
         held_out: Each row's prediction by the fold that held it out.
     """
 
     folds: list[tuple[np.ndarray, list[Model]]]
     shares: np.ndarray
     bounds: tuple[float, float]
+    margin: float
     held_out: np.ndarray
 
     def at(self, x: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Return `held_out` as it would be with other values of `own`."""
-        found = np.empty(len(x))
+        found, average = np.empty(len(x)), (x.mean(axis=0)[None], own.mean(axis=0)[None])
         for rows, models in self.folds:
-            found[rows] = self._mixed(models, x, own, rows)
+            # A dose far outside the data may rightly take the outcome there too. So the bounds
+            # make room for what the straight line predicts in an average row.
+            straight = models[1] if len(models) > 1 else models[0]
+            typical = straight(*average)[0]
+            low, high = self.bounds
+            bounds = min(low, typical - self.margin), max(high, typical + self.margin)
+            found[rows] = self._mixed(models, x, own, rows, bounds)
         return found
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """Predict new rows, by the mean over the folds."""
         rows = np.arange(len(x))
-        return np.mean([self._mixed(models, x, x[:, :0], rows) for _, models in self.folds], axis=0)
+        found = [self._mixed(models, x, x[:, :0], rows, self.bounds) for _, models in self.folds]
+        return np.mean(found, axis=0)
 
     def _mixed(
-        self, models: list[Model], x: np.ndarray, own: np.ndarray, rows: np.ndarray
+        self,
+        models: list[Model],
+        x: np.ndarray,
+        own: np.ndarray,
+        rows: np.ndarray,
+        bounds: tuple[float, float],
     ) -> np.ndarray:
         used = np.flatnonzero(self.shares[: len(models)])
-        return _predicted([models[j] for j in used], x, own, rows, self.bounds) @ self.shares[used]
+        return _predicted([models[j] for j in used], x, own, rows, bounds) @ self.shares[used]
 
 
 def cross_fit(
@@ -95,7 +109,7 @@ def cross_fit(
         found[rows] = _predicted(models, x, own, rows, bounds)
     found = found if rival is None else np.column_stack([found, rival])
     shares = _shares((found[known] - y[known, None]) * np.sqrt(weights[known, None]))
-    return Stack(folds, shares, bounds, found @ shares)
+    return Stack(folds, shares, bounds, 0 if binary else high - low, found @ shares)
 
 
 def _models(

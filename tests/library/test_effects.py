@@ -109,3 +109,12 @@ def test_the_graphs_tried_give_every_effect_of_the_equivalence_class(seed):
     edges = doubts.edges_that_matter(t, y)
     assert set(map(effect, doubts.graphs_that_fit(edges))) == every
     assert bool(edges) == (len(every) > 1)
+
+
+@pytest.mark.parametrize("treated", [10, 100, -100])
+def test_a_dose_far_outside_the_data_takes_the_outcome_there_too(treated):
+    z, u, v = np.random.default_rng(0).normal(size=(3, 1000))
+    model = pce.CausalModel(CONFOUNDED).fit(pd.DataFrame({"z": z, "t": z + u, "y": 3 * z + u + v}))
+    with pytest.warns(UserWarning, match="far outside"):
+        effect = model.effect("t", "y", control=0, treated=treated)
+    assert effect.low < treated < effect.high
