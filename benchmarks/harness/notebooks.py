@@ -106,7 +106,8 @@ def _execute(
 
 def _executed(notebook: NotebookNode, workspace: Workspace, kernel: KernelManager) -> NotebookNode:
     parameters = {"profile": workspace.profile, "saved": workspace.saved}
-    cells = [nbformat.v4.new_code_cell("%reset -f"), *notebook.cells]
+    # The reset also removes `__spec__`, without which a page could start no workers.
+    cells = [nbformat.v4.new_code_cell("%reset -f\n__spec__ = None"), *notebook.cells]
     done = papermill.execute_notebook(
         NotebookNode(notebook, cells=cells),
         None,
