@@ -35,3 +35,15 @@ def test_only_trials_that_have_not_run_excuse_a_page_that_fails(scratch):
     run.save()
     with pytest.raises(PapermillExecutionError, match="ZeroDivisionError"):
         execute_all(["speed"], shown)
+
+
+def test_a_page_can_start_a_worker(scratch):
+    code = """import multiprocessing
+worker = multiprocessing.get_context("spawn").Process(target=print)
+worker.start()
+worker.join()
+"code", worker.exitcode"""
+    (scratch.root / "notebooks").mkdir()
+    (scratch.root / "notebooks" / "speed.py").write_text(NOTEBOOK.replace("1 / 0", code))
+    execute_all(["speed"], scratch)
+    assert "('code', 0)" in scratch.page("speed").read_text()
