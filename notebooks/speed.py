@@ -75,7 +75,8 @@ say(f"""
     No engine is timed until its first updates agree with ours on every edge, to {SAME_UPDATE:.0%}
     or in bfloat16 to {SAME_IN_BFLOAT16:.0%}. The engines then take turns of {settings["turn"]:g} s,
     for {settings["rounds"]} rounds, and a ratio compares two turns of one round. Each *run* starts
-    all engines afresh. The machine: {results.batches[0].origin.hardware}, at
+    all engines afresh, with other weights and pixels.
+    The machine: {results.batches[0].origin.hardware}, at
     {timed.product_gflops.median():.0f} GFLOP/s in torch's fastest large product. The libraries:
     {versions}.
 """)

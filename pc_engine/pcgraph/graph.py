@@ -272,7 +272,8 @@ class PCGraph(nn.Module):
             stepped = relaxation.learn(optimizer)
             if self.prior is not None and self.adjacency is not None:
                 add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
-            optimizer.step()
+            if not (stepped and _has_nothing_left(optimizer)):
+                optimizer.step()
             for weight, gradient in stepped.items():
                 weight.grad = gradient
         return descent.error
@@ -343,6 +344,12 @@ class PCGraph(nn.Module):
             else:
                 tensors |= edge.module.state_dict(prefix=f"module {edge.pairs} ")
         return tensors
+
+
+def _has_nothing_left(optimizer: Optimizer) -> bool:
+    """An empty step is a tenth of a small update. A scheduler wraps `step`, and must see it."""
+    parameters = (parameter for group in optimizer.param_groups for parameter in group["params"])
+    return "step" not in vars(optimizer) and all(p.grad is None for p in parameters)
 
 
 def _has_bfloat16(like: Tensor) -> bool:

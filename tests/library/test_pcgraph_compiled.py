@@ -3,6 +3,7 @@
 import copy
 import functools
 import itertools
+import warnings
 
 import numba
 import numpy as np
@@ -196,3 +197,16 @@ def test_without_the_instructions_it_says_so_and_stays_in_float32(monkeypatch):
     with pytest.warns(UserWarning, match="stay in torch.float32.*AVX-512 BF16"):
         relaxed = graph.relax(**batch)
     assert_close(relaxed, layered()[0].relax(**batch), atol=0, rtol=0)
+
+
+def test_a_scheduler_still_sees_every_step():
+    graph, batch = layered()
+    optimizer = torch.optim.Adam(graph.parameters(), 0.01)
+    graph.learn(optimizer, **batch)
+    scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 1, gamma=0)
+    graph.learn(optimizer, **batch)
+    with warnings.catch_warnings(action="error"):
+        scheduler.step()
+    before = copy.deepcopy(graph.state_dict())
+    graph.learn(optimizer, **batch)
+    assert_close(graph.state_dict(), before, atol=0, rtol=0)

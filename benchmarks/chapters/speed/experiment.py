@@ -51,10 +51,20 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     rounds = settings["rounds"]
     for run in range(1, settings["runs"] + 1):
         for name, network in settings["networks"].items():
-            turns = {"pcx_ways": settings["pcx"].get(name, []), "turn": settings["turn"]}
+            turns = {
+                "pcx_ways": settings["pcx"].get(name, []),
+                "turn": settings["turn"],
+                "seed": run,
+            }
             yield job("networks", "speed", name, run, options=network, rounds=rounds, **turns)
         yield job(
-            "painting", "painting", "coloured MNIST", run, rounds=rounds, **settings["painting"]
+            "painting",
+            "painting",
+            "coloured MNIST",
+            run,
+            rounds=rounds,
+            seed=run,
+            **settings["painting"],
         )
     yield job("castle", "castle", f"{settings['castle']['fits']} fits", plan=settings["castle"])
     yield job("search", "search", plans=settings["search"])

@@ -21,10 +21,10 @@ PCX_PYTHON = ROOT / ".venv-pcx" / "bin" / "python"
 
 
 def contest(
-    options: Settings, pcx_ways: list[str], rounds: int, turn: float
+    options: Settings, pcx_ways: list[str], rounds: int, turn: float, seed: int
 ) -> dict[str, np.ndarray]:
     """Return a row for each engine and round (as `seed`), or one on why it was not timed."""
-    network, python = Network(**options), Path(sys.executable)
+    network, python = Network(**options, seed=seed), Path(sys.executable)
     entries: dict[str, tuple[Path, str, Settings]] = {
         OURS: (python, "with_engine", {}),
         BFLOAT16: (python, "with_engine", {"products": "bfloat16"}),

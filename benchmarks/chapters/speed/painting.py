@@ -20,9 +20,9 @@ from . import AUTOGRAD, BFLOAT16, SAME_IN_BFLOAT16, SAME_UPDATE
 HIDDEN, RATE, LEARNING_RATE = 8, 0.005, 5e-5
 
 
-def contest(width: int, batch: int, steps: int, rounds: int) -> dict[str, np.ndarray]:
+def contest(width: int, batch: int, steps: int, rounds: int, seed: int) -> dict[str, np.ndarray]:
     """All train the same module on the same batch, in turns of `steps` steps."""
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     first = EncoderDecoder(HIDDEN, width)
     causes, outcomes = torch.rand(batch, PIXELS + 1), torch.rand(batch, CHANNELS * PIXELS)
     modules = {name: copy.deepcopy(first) for name in (OURS, BFLOAT16, AUTOGRAD)}

@@ -3,7 +3,7 @@ paper: &paper
   # The engines take turns of this many seconds, so that all meet the same noise.
   runs: 3
   rounds: 7
-  turn: 0.5
+  turn: 0.3
   networks:
     2,000 neurons:
       nodes: {image: 784, hidden: 1206, label: 10}

@@ -124,8 +124,9 @@ def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, pa
     }
     with cgutils.for_range(builder, depth) as loop:
         row_of_b = {j: load(b, loop.index, j, factor) for j in columns}
-        # The next tiles' cells of A, whose strides the processor would not foresee.
-        emit_prefetch(builder, cell(a, LINE_CELLS + HEIGHT, loop.index, FLOAT))
+        # The next tiles' cells of A, 8 rows in turn. The processor would not foresee them.
+        ahead = builder.add(builder.and_(loop.index, depth.type(7)), depth.type(LINE_CELLS))
+        emit_prefetch(builder, cell(a, ahead, loop.index, FLOAT))
         for i in range(height):
             one = load(a, i, loop.index, factor.element)
             first = builder.insert_element(factor(None), one, INT32(0))

@@ -30,13 +30,13 @@ def run(task: Task, threads: int, *arguments: Any) -> None:
         pointer = types.CPointer(numba.typeof(arguments))
         _TASKS[task] = for_c(task, types.void(pointer, types.int64, types.int64))
     _start_pool()
-    before = numba.get_num_threads()
-    most = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    numba.set_num_threads(min(torch.get_num_threads(), most))
-    try:
+    before, most = numba.get_num_threads(), numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    if threads > 1 and before != (wanted := min(torch.get_num_threads(), most)):
+        numba.set_num_threads(wanted)
         _run(_TASKS[task].address, threads, arguments)
-    finally:
         numba.set_num_threads(before)
+    else:
+        _run(_TASKS[task].address, threads, arguments)
 
 
 @cache

@@ -34,6 +34,7 @@ class Network:
     rate: float
     learning_rate: float
     prior: dict[str, float] | None = None
+    seed: int = 0
 
     @property
     def edges(self) -> list[tuple[str, str]]:
@@ -49,7 +50,7 @@ class Network:
         )
 
     def first_weights(self) -> dict[tuple[str, str], np.ndarray]:
-        rng, weights = np.random.default_rng(0), {}
+        rng, weights = np.random.default_rng([self.seed, 0]), {}
         for source, target in self.edges:
             fan_in = sum(self.nodes[s] for s, t in self.edges if t == target)
             mask = self.mask(source, target)
@@ -60,7 +61,7 @@ class Network:
 
     def batches(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Random pixels and labels: a dense product takes as long on these as on real images."""
-        rng, shape = np.random.default_rng(1), (DISTINCT_BATCHES, self.batch)
+        rng, shape = np.random.default_rng([self.seed, 1]), (DISTINCT_BATCHES, self.batch)
         images = rng.random((*shape, self.nodes["image"]), dtype=np.float32)
         labels = np.eye(self.nodes["label"], dtype="f4")[
             rng.integers(self.nodes["label"], size=shape)
