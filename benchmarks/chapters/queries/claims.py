@@ -175,6 +175,5 @@ def findings(results: Results) -> dict[str, str]:
         f"on linear models and {wrong['non-linear']:.1f}% on non-linear ones, if it relaxes to the "
         "end.",
         BETTER: f"Our counterfactuals are off by {fits.error[DEFAULT]:.3f} deviations, DoWhy's by "
-        f"{fits.error['DoWhy']:.3f}, and ours fit "
-        f"{fits.seconds['DoWhy'] / fits.seconds[DEFAULT]:.0f} times as fast.",
+        f"{fits.error['DoWhy']:.3f}.",
     }
