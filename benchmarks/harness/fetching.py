@@ -9,6 +9,8 @@ from .files import replacing
 
 MISSING = "missing.txt"
 RETRIES = 2
+# A set that lacks more files than this names only the first.
+MAX_ADVICE = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ def fetch(source: Source, folder: Path) -> str:
         for path in filter(None, found):
             with replacing(folder / path.name) as scratch:
                 shutil.copyfile(path, scratch)
+    if len(advice) > MAX_ADVICE:
+        advice[1:] = [f"So it is with {len(advice) - 1} more files of {name}, from the same place."]
     (folder / MISSING).unlink(missing_ok=True)
     if advice:
         with replacing(folder / MISSING) as scratch:

@@ -43,7 +43,7 @@ def tiny_parameters():
     discovery["data"] |= {"graphs": ["ER2"], "nodes": [10]}
     discovery["methods"] = {n: discovery["methods"][n] for n in ("PC graph", "Sort by variance")}
     discovery["methods"]["PC graph"] = {"adapter": "pc_graph", "options": {"steps": 800}}
-    small = {"nodes": {"image": 6, "a": 5, "b": 4, "label": 3}, "batch": 8, "steps": 3}
+    small = {"nodes": {"image": 40, "a": 30, "b": 20, "label": 10}, "batch": 16, "steps": 3}
     speed["networks"] = {"small": speed["networks"]["six clusters"] | small}
     for name in ("classification", "architecture", "coloured", "depth"):
         for part in quick[name]["parts"].values():

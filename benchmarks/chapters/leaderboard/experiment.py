@@ -47,7 +47,7 @@ def _regimes(settings: Settings, workspace: Workspace) -> Settings:
 
 def _methods(settings: Settings, regime: str) -> Settings:
     """A regime's ways to prepare its `columns` join the grid of each rival that has one."""
-    columns = settings["regimes"][_tuned_on(settings, regime)].get("columns")
+    columns = settings["regimes"].get(_tuned_on(settings, regime), {}).get("columns")
     return {
         name: entry
         | ({"grid": entry["grid"] | {"columns": columns}} if columns and "grid" in entry else {})
