@@ -48,9 +48,9 @@ class PCGraph(nn.Module):
         products: `bfloat16` rounds the factors of learned edges' products to that type, for speed.
             Values and weights stay as they are.
 
-    Values are given as `{node: value}`, where a value has shape (rows, *the node's shape), or
-    (rows,) for a scalar node, or is one row or one number for all rows. A softmax node also takes
-    each row's class as an integer. A tuple of nodes takes their columns side by side.
+    Values are given as `{node: value}`. A value has a first axis of rows and then the node's shape,
+    or is (rows,) for a scalar node, or is one row or one number for all rows. A softmax node also
+    takes each row's class as an integer. A tuple of nodes takes their columns side by side.
     """
 
     _bias_mask: Tensor
@@ -175,7 +175,7 @@ class PCGraph(nn.Module):
         tolerance: float | None = None,
         method: str = "values",
     ) -> dict[str, Tensor]:
-        """Answer a query: return every node's value, (rows, *shape), after gradient descent on F.
+        """Answer a query: return every node's value in each row, after gradient descent on F.
 
         Arguments:
             given: Conditions: these nodes are clamped.
