@@ -5,7 +5,7 @@ the same noise under both values of the treatment.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -189,7 +189,7 @@ def simulated(design: str, rows: int, columns: int, seed: int) -> Question:
     table, options = _table(design, rows, columns, seed, None, "rows"), DESIGNS[design][1]
     covariates = [name for name in table if name.startswith("x") or name in ("group", "wealth")]
     effect = {"control": 0, "treated": 1, **options.get("effect", {})}
-    return Question(table, covariates, **options | {"effect": effect})
+    return replace(Question(table, covariates, **options), effect=effect)
 
 
 def row_effects(design: str, rows: int, columns: int, seed: int) -> pd.DataFrame:

@@ -29,7 +29,7 @@ def _nhefs(variant: str) -> Question:
     covariates = [*NHEFS_NUMBERS, *NHEFS_CATEGORIES]
     outcome = "death" if variant == "death" else "wt82_71"
     table = nhefs.load_pandas().data[[*covariates, "qsmk", outcome]].astype(float)
-    more = {
+    more: dict[str, dict] = {
         "men": {"given": {"sex": 0}},
         "women": {"given": {"sex": 1}},
         "death": {"scale": "ratio"},
