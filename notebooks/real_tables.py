@@ -82,7 +82,7 @@ if TIERS in set(results.trials.part):
 # **We missed this aim.** The method leaves most of these edges undirected, but those that it
 # directs are about as often wrong as a coin's, like the rivals'. The likely cause is that these
 # tables are small and dense, and have hidden common causes, such as an abalone's size. The search
-# then finds colliders that are not there. None of its tests of fit can see a hidden cause.
+# then finds colliders that are not there. Its tests of fit cannot see a hidden cause.
 #
 # In the `full` run, only the plain linear-Gaussian class, *No assumptions*, meets the aim. We did
 # not make it the default after seeing that, since five tables would then have chosen the method. It
