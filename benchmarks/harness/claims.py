@@ -56,10 +56,11 @@ def claims_table(chapters: Mapping[str, Results]) -> pd.DataFrame:
                     "hold": judgement.count(HOLDS),
                     "fail": judgement.count(FAILS),
                     "cells": len(judgement.cells),
-                    "reduced": results.settings["reduced"],
+                    "reduced": judgement.is_reduced(results.settings["reduced"]),
                     "experiment": chapter,
                     "where": claim.where,
                     "claim": claim.text,
+                    "choices": claim.choices,
                 }
             )
             if claim.fair_rule:

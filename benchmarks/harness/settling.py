@@ -8,15 +8,18 @@ MANY = 100
 
 
 def what_would_settle(judgement: Judgement, reduced: bool) -> str:
+    reduced = judgement.is_reduced(reduced)
+    if judgement.to_settle:
+        return judgement.to_settle
     if not judgement.cells:
         return "A run in which the method's trials end well."
     if failing := judgement.count(FAILS):
         return (
-            f"A run of the paper profile. Here it fails in {failing} of {len(judgement.cells)} "
+            f"A run at the paper's size. Here it fails in {failing} of {len(judgement.cells)} "
             "cells, which the reduced size can cause."
         )
     unsure = [cell for cell in judgement.cells if cell.outcome == OPEN]
-    if any(math.isnan(cell.value.low) for cell in unsure):
+    if any(not math.isfinite(cell.value.high) for cell in unsure):
         return "More seeds, and trials that all run and end well: some cells have no interval."
     if worse := [cell for cell in unsure if cell.value.mean > cell.margin]:
         then = ", at the paper's size" if reduced else ""

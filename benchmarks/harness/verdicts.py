@@ -17,6 +17,8 @@ REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = (
     "not run",
 )
 HOLDS, FAILS, OPEN = "holds", "fails", "open"
+# One seed refutes a published figure only from beyond this many of the paper's deviations.
+ONE_SEED_DEVIATIONS = 4
 
 
 class Interval(NamedTuple):
@@ -42,7 +44,13 @@ def excess(results: Results, measure: str, method: str, baseline: str, **labels:
 
 
 def against_published(sample: pd.Series, mean: float, sd: float, count: int) -> Interval:
-    """Welch's interval for the sample's mean minus a published mean of `count` runs."""
+    """Welch's interval for the sample's mean minus a published mean of `count` runs.
+
+    Lower is better. One seed has no upper end, so it can refute the figure but never confirm it.
+    """
+    if len(sample) == 1:
+        gap = sample.item() - mean
+        return Interval(gap, gap - ONE_SEED_DEVIATIONS * sd, np.inf)
     ours, theirs = sample.var(skipna=False) / len(sample), sd**2 / count
     freedom = len(sample) - 1
     if ours + theirs > 0:
@@ -75,12 +83,22 @@ class Cell:
 class Judgement:
     """What a rule found: its cells, and a few words to set beside the published result.
 
-    With `any_size`, a failure has a reason that the run's size cannot change.
+    Attributes:
+        any_size: A failure has a reason that the run's size cannot change.
+        reduced: Whether this claim's runs were smaller than the paper's. By default they are as
+            large as the chapter's.
+        to_settle: If it is inconclusive, what would settle it and at what cost. By default that
+            is worked out from the widths of the intervals.
     """
 
     cells: list[Cell]
     measured: str
     any_size: bool = False
+    reduced: bool | None = None
+    to_settle: str = ""
+
+    def is_reduced(self, chapter_is: bool) -> bool:
+        return chapter_is if self.reduced is None else self.reduced
 
     def count(self, outcome: str) -> int:
         return sum(cell.outcome == outcome for cell in self.cells)
@@ -89,7 +107,7 @@ class Judgement:
         """Every cell must hold. One that fails refutes the claim, but only at the paper's size."""
         if self.cells and self.count(HOLDS) == len(self.cells):
             return REPRODUCED
-        refutes = self.any_size or not reduced
+        refutes = self.any_size or not self.is_reduced(reduced)
         return NOT_REPRODUCED if self.count(FAILS) and refutes else INCONCLUSIVE
 
 
@@ -103,6 +121,8 @@ class Claim:
         rule: Its docstring is the statement of the rule in the book.
         method: The one that the claim is about.
         fair_rule: The same rule under a fair protocol.
+        rewritten: Why the rule was rewritten after a first look at results, if it was.
+        choices: The choices that the result needs and the paper does not state.
     """
 
     id: str
@@ -112,3 +132,5 @@ class Claim:
     rule: Callable[[Results], Judgement]
     method: str
     fair_rule: Callable[[Results], Judgement] | None = None
+    rewritten: str = ""
+    choices: str = ""

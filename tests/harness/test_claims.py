@@ -51,6 +51,17 @@ def test_one_seed_or_a_lost_trial_earns_no_pass(sample):
         assert Cell("", "", value, 100).outcome == "open"
 
 
+@pytest.mark.parametrize(("score", "outcome"), [(9.4, "open"), (9.6, "fails")])
+def test_one_seed_refutes_from_beyond_four_deviations(score, outcome):
+    assert Cell("", "", against_published(pd.Series([score]), 5, 1, 3), 0.5).outcome == outcome
+
+
+def test_a_claim_may_have_a_size_of_its_own():
+    failing = [Cell("", "", Interval(3, 2, 4), 1)]
+    assert Judgement(failing, "", reduced=False).verdict(True) == "not reproduced"
+    assert Judgement(failing, "", reduced=True).verdict(False) == "inconclusive"
+
+
 def test_no_data_is_not_run():
     assert (
         judge(BY_ID["pc-ipc"][0], Results(pd.DataFrame(), missing="Put it there."))[0] == "not run"
