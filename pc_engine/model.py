@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import networkx as nx
 import numpy as np
@@ -25,9 +25,7 @@ from .scm.fitting import Fit, Note
 from .scm.mechanisms import FORMS
 from .scm.schema import Schema, check_size, named_columns
 from .scm.solvers.predictive_coding.recipes import RECIPES, Training
-
-if TYPE_CHECKING:
-    from .scm.solvers.predictive_coding.queries import Relaxation
+from .scm.solvers.regression.queries import OnePass
 
 
 class CausalModel:
@@ -171,11 +169,7 @@ class CausalModel:
             raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
         self._refuse_hidden("rows under `do`", schema.names[list(done)])
         _warn(schema.cautions(seen | done) + notes.on_left_out(self._dag, schema, {*seen, *done}))
-        # Relaxation ends at a mode, so rows that meet a condition are always sampled.
-        if self._training is None or seen:
-            state = self._fit.sample(rows, seen, done, self._generator(seed))
-        else:
-            state = self._relaxation().sample(rows, done, self._generator(seed))
+        state = self._solver().sample(rows, seen, done, self._generator(seed))
         return answers.drawn_table(schema, state)
 
     def counterfactual(
@@ -192,10 +186,7 @@ class CausalModel:
         self._refuse_hidden("counterfactuals", fit.schema.names[reached])
         _warn(fit.schema.cautions(done) + notes.on_left_out(self._dag, fit.schema, done))
         rng = self._generator(self._seed if seed is None else seed)
-        if self._training is None:
-            state = equations.counterfactual(fit.equations, self._completed(facts, rng), done, rng)
-        else:
-            state = self._relaxation().counterfactual(self._completed(facts, rng), done)
+        state = self._solver().counterfactual(self._completed(facts, rng), done, rng)
         return answers.changed_table(fit.schema, frame, facts, state)
 
     def explain(self, table: Table, target: Hashable, *, seed: int | None = None) -> pd.DataFrame:
@@ -345,11 +336,9 @@ class CausalModel:
         For a skewed amount it is on the scale of logarithms. Where noise does not add, as for a
         label or a count, it is the error of the prediction.
         """
-        if self._training is None:
-            return self._by_variable(table, equations.Equation.noise)
         fit, frame = self._fit, as_frame(table)
         facts = self._completed(fit.schema.encode(frame), self._generator(self._seed))
-        return pd.DataFrame(self._relaxation().noise(facts), frame.index, fit.schema.names)
+        return pd.DataFrame(self._solver().noise(facts), frame.index, fit.schema.names)
 
     def energy(self, table: Table) -> pd.Series:
         """Return each variable's mean energy, which is high where its parents fail to explain it.
@@ -357,13 +346,9 @@ class CausalModel:
         For a number it is ½ error², in deviations of its noise, and for a label or a count −log p.
         A trained model keeps the units of its training.
         """
-
-        def trained(equation: equations.Equation, state: np.ndarray) -> np.ndarray:
-            error = state[:, equation.position] - equation.expected(state)[:, 0]
-            return np.square(error / (equation.column.scale or 1)) / 2
-
-        measure = equations.Equation.surprise if self._training is None else trained
-        return self._by_variable(table, measure).mean()
+        fit = self._fit
+        facts = self._completed(fit.schema.encode(table), self._generator(self._seed))
+        return pd.DataFrame(self._solver().energy(facts), columns=fit.schema.names).mean()
 
     @property
     def noise_(self) -> pd.DataFrame:
@@ -403,14 +388,17 @@ class CausalModel:
 
     def _set_fit(self, result: Fit | Callable[[], Fit]) -> None:
         self._result, self._rng = result, np.random.default_rng(self._seed)
-        self._relaxed: Relaxation | None = None
+        self._relaxation: OnePass | None = None
 
-    def _relaxation(self) -> "Relaxation":
+    def _solver(self) -> OnePass:
+        """A model that was trained by relaxation answers by relaxation, and only it loads torch."""
+        if self._training is None:
+            return OnePass(self._fit)
         from .scm.solvers.predictive_coding.queries import Relaxation
 
         fit = self._fit
-        self._relaxed = self._relaxed or Relaxation(fit.equations)
-        return self._relaxed
+        self._relaxation = self._relaxation or Relaxation(fit)
+        return self._relaxation
 
     def _fitted_to(
         self,
@@ -456,14 +444,6 @@ class CausalModel:
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
         return self._fit.guessed(facts, 1, rng)
-
-    def _by_variable(
-        self, table: Table, measure: Callable[[equations.Equation, np.ndarray], np.ndarray]
-    ) -> pd.DataFrame:
-        fit, frame = self._fit, as_frame(table)
-        state = self._completed(fit.schema.encode(frame), self._generator(self._seed))
-        values = {c.name: measure(fit.equation(c), state) for c in fit.schema.columns}
-        return pd.DataFrame(values, frame.index)
 
 
 def load(path: str | PathLike[str]) -> CausalModel:
