@@ -99,7 +99,7 @@ def claim(request: Request) -> None:
 
 
 def published(request: Request) -> None:
-    """Draw the book from the profile's record, with no training."""
+    """Draw the book, or only its named pages, from the profile's record, with no training."""
     from .binding import bind
     from .notebooks import execute_all, other_pages
     from .running import recorded
@@ -107,10 +107,13 @@ def published(request: Request) -> None:
     workspace = replace(request.workspace, saved=PUBLISHED)
     if not (chapters := recorded(workspace.profile, workspace)):
         raise ValueError(f"There is no record of {workspace.profile}.")
+    pages = [*other_pages(workspace), *chapters]
+    if unknown := [name for name in request.names if name not in pages]:
+        raise ValueError(f"No page {', '.join(unknown)}. Choose from {', '.join(pages)}.")
     shutil.rmtree(workspace.output, ignore_errors=True)
     for name, results in chapters.items():
         results.save(workspace.output / name)
-    execute_all([*other_pages(workspace), *chapters], workspace)
+    execute_all(request.names or pages, workspace)
     print(bind(workspace))
 
 

@@ -2,8 +2,8 @@
 
 import base64
 import io
+import re
 from collections.abc import Iterable
-from hashlib import sha256
 from html import escape
 from typing import Any, NamedTuple
 
@@ -15,22 +15,25 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullLocator
 
-from .text import html
+from .audit import NAMES
+from .text import fold, html
 
-sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.1, rc={"grid.color": "0.92"})
+sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.15, rc={"grid.color": "0.92"})
 BLUE, ORANGE, GREEN = sns.color_palette()[:3]
 GREY, WIDTH = (0.45, 0.45, 0.45), 8.5
+POINTS_AN_INCH, LEGIBLE_PIXELS = 72, 9
 
 Colours = dict[str, tuple[float, float, float]]
 
 
 class Plot(NamedTuple):
-    """A figure, and the table that it is drawn from."""
+    """A figure, and the table that it is drawn from. A picture of images has none."""
 
     figure: Figure
-    table: pd.DataFrame
+    table: pd.DataFrame | None = None
 
 
 def palette(methods: Iterable[str]) -> Colours:
@@ -76,23 +79,50 @@ def ranges(trials: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
     return groups.agg(mean="mean", lowest="min", highest="max").dropna().reset_index()
 
 
-def dots(axes: Axes, table: pd.DataFrame, x: str, order: Iterable[str], colours: Colours) -> None:
-    """Draw each method's row of `ranges` as a dot with a bar.
+def quartiles(trials: pd.DataFrame, by: list[str], measure: str) -> pd.DataFrame:
+    """Return the `lowest`, `lower` quartile, `median`, `upper` quartile and `highest` by group."""
+    names = {0: "lowest", 0.25: "lower", 0.5: "median", 0.75: "upper", 1: "highest"}
+    groups = trials.groupby(by, sort=False)[measure]
+    table = pd.DataFrame({name: groups.quantile(share) for share, name in names.items()})
+    return table.dropna().reset_index()
+
+
+def dots(
+    axes: Axes, table: pd.DataFrame, x: str, order: Iterable, colours: Colours, by: str = "method"
+) -> None:
+    """Draw each row of `ranges` as a dot with a bar. A row of `quartiles` also gets a box.
 
     The table is drawn as it is. seaborn would average in the scale of a shared axis.
     """
     places = {name: place for place, name in enumerate(dict.fromkeys(order))}
     shifts = np.linspace(-1, 1, len(colours)) * min(0.3, 0.1 * (len(colours) - 1))
-    for shift, (method, colour) in zip(shifts, colours.items(), strict=True):
-        if len(own := table[table.method == method]):
+    for shift, (name, colour) in zip(shifts, colours.items(), strict=True):
+        if len(own := table[table[by] == name]):
             at = own[x].map(places).astype(float) + shift
             axes.vlines(at, own.lowest, own.highest, color=colour, linewidth=1)
-            axes.plot(at, own["mean"], "o", color=colour, markersize=4, label=method)
-    axes.set_xticks(range(len(places)), list(places))
+            if "median" in own:
+                axes.vlines(at, own.lower, own.upper, color=colour, linewidth=5, alpha=0.4)
+            centre = own["median" if "median" in own else "mean"]
+            axes.plot(at, centre, "o", color=colour, markersize=4, label=name)
+    axes.set_xticks(range(len(places)), [str(name) for name in places])
+    axes.xaxis.set_gid(NAMES)
     axes.set_xlim(-0.5, len(places) - 0.5)
     axes.grid(False, axis="x")
     for boundary in range(1, len(places)):
         axes.axvline(boundary - 0.5, color="0.92", linewidth=0.8)
+
+
+def curves(
+    axes: Axes, table: pd.DataFrame, x: str, colours: Colours, by: str = "method", **style: Any
+) -> None:
+    """Draw `ranges` as means in a band of their extremes, or `quartiles` as medians in theirs."""
+    centre, low, high = (
+        ("median", "lower", "upper") if "median" in table else ("mean", "lowest", "highest")
+    )
+    for name, colour in colours.items():
+        if len(own := table[table[by] == name].sort_values(x)):
+            axes.fill_between(own[x], own[low], own[high], color=colour, alpha=0.2, linewidth=0)
+            axes.plot(own[x], own[centre], color=colour, label=name, **style)
 
 
 def _plain_numbers(axis: Axis) -> None:
@@ -104,21 +134,31 @@ def _plain_numbers(axis: Axis) -> None:
         axis.set_minor_locator(NullLocator())
 
 
-def show_figure(plot: Plot, caption: str, folded: str = "") -> None:
-    """Show a figure over its caption and a link to its table; with `folded`, behind that title."""
+def figure_markup(plot: Plot, caption: str, attributes: str = "") -> str:
+    """Return a figure over its caption, which is markup, and a link to its table."""
     figure, data = plot
     for axes in figure.axes:
         _plain_numbers(axes.xaxis)
         _plain_numbers(axes.yaxis)
-    table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g").encode()
-    picture = io.BytesIO()
-    # A copy of the picture, as in the README, can then be traced to its numbers.
-    figure.savefig(picture, format="png", dpi=130, metadata={"Table": sha256(table).hexdigest()})
+    picture, link = io.BytesIO(), ""
+    figure.savefig(picture, format="png", dpi=130)
+    labels = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+    words = " | ".join(dict.fromkeys(text.get_text() for text in labels))
+    # The page shows the picture wide enough for its smallest label to be legible.
+    smallest = min((float(text.get_fontsize()) for text in labels), default=POINTS_AN_INCH)
+    width = LEGIBLE_PIXELS * POINTS_AN_INCH * figure.get_figwidth() / smallest
     plt.close(figure)
-    source, caption = base64.b64encode(picture.getvalue()).decode(), escape(caption)
-    link = f'<a href="data:text/csv;base64,{base64.b64encode(table).decode()}">CSV</a>'
-    markup = (
-        f'<figure class="plot"><img src="data:image/png;base64,{source}" alt="{caption}">'
-        f"<figcaption>{caption} {link}</figcaption></figure>"
+    if data is not None:
+        table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g").encode()
+        link = f' <a href="data:text/csv;base64,{base64.b64encode(table).decode()}">CSV</a>'
+    source, plain = base64.b64encode(picture.getvalue()).decode(), re.sub("<.*?>", "", caption)
+    return (
+        f'<figure class="plot" {attributes} data-words="{escape(words)}"><div class="picture">'
+        f'<img src="data:image/png;base64,{source}" alt="{plain}" style="--legible: {width:.0f}px">'
+        f"</div><figcaption>{caption}{link}</figcaption></figure>"
     )
-    html(f"<details><summary>{escape(folded)}</summary>{markup}</details>" if folded else markup)
+
+
+def show_figure(plot: Plot, caption: str, folded: str = "") -> None:
+    """Show a figure unchecked and unnumbered. The book's own pages use `Page.figure`."""
+    html(fold(folded, figure_markup(plot, escape(caption))))

@@ -10,6 +10,8 @@ from IPython.display import HTML, Markdown, display
 DASH = "–"
 # With more columns than this, a deviation may go under its mean.
 WIDE = 7
+# The three sources of a figure. "As published" could be read as either of the first two.
+REPORTED, RERUN, FAIR = "the paper reports", "our rerun of their protocol", "fair protocol"
 
 
 def say(text: str) -> None:
@@ -20,14 +22,33 @@ def html(markup: str) -> None:
     display(HTML(markup))
 
 
-def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
-    """A named index is shown, with each group of rows named once. A plain index is not."""
+def fold(title: str, markup: str) -> str:
+    """Put `markup` behind `title`, if there is one."""
+    return f"<details><summary>{escaped(title)}</summary>{markup}</details>" if title else markup
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """A named index is shown, with each run of rows named once. A plain index is not."""
     if any(levels := table.index.names):
-        table = table.reset_index()
-        for depth in range(len(levels) - 1, 0, -1):
-            name = levels[depth - 1]
-            table[name] = table[name].astype(object).mask(table.duplicated(levels[:depth]), "")
-    table = table.astype(object).where(table.notna(), DASH)
+        table = table.reset_index().astype(object)
+        outer = table.iloc[:, : len(levels) - 1]
+        goes_on = outer.eq(outer.shift()).cummin(axis=1)
+        table.iloc[:, : len(levels) - 1] = outer.mask(goes_on, "")
+    return table.astype(object).where(table.notna(), DASH)
+
+
+def markdown(table: pd.DataFrame, digits: int = 2) -> str:
+    """Return a table for the docs. Floats that are not text yet get `digits` decimals."""
+    table = _flat(table).map(lambda x: f"{x:,.{digits}f}" if isinstance(x, float) else x)
+    head, *body = (
+        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |"
+        for row in [table.columns, *table.to_numpy()]
+    )
+    return "\n".join([head, "|" + "---|" * table.shape[1], *body])
+
+
+def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
+    table = _flat(table)
     markup = table.rename_axis(columns=None).to_html(
         index=False, border=0, escape=escape, justify="left"
     )
@@ -37,9 +58,8 @@ def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
 
 
 def show_table(table: pd.DataFrame, folded: str = "") -> None:
-    """Show a table; with `folded`, behind that title."""
-    markup = table_markup(table)
-    html(f"<details><summary>{escaped(folded)}</summary>{markup}</details>" if folded else markup)
+    """Show a table with no caption. The book's own pages use `Page.table`."""
+    html(fold(folded, table_markup(table)))
 
 
 def spread(values: pd.Series, digits: int = 2) -> str:
@@ -69,10 +89,10 @@ def beside_published(
     """Return `summary`, with the paper's row (columns `_mean` and `_sd`) under each of ours."""
     rows, paper = {}, paper.set_index(by)
     for key, ours in summary(trials, [by], measures).iterrows():
-        rows[key, "here"] = ours.to_dict()
+        rows[key, "our rerun"] = ours.to_dict()
         if key in paper.index:
             theirs = paper.loc[key]
-            rows[key, "published"] = {
+            rows[key, REPORTED] = {
                 title: f"{theirs[f'{name}_mean']:.{digits}f} ± {theirs[f'{name}_sd']:.{digits}f}"
                 for name, (title, digits) in measures.items()
             }

@@ -12,7 +12,7 @@ from ..settling import what_would_settle
 from ..trials import PENDING
 from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
 from ..workspace import PUBLISHED, Workspace
-from .text import html, say, show_table, table_markup
+from .text import FAIR, RERUN, html, say, show_table, table_markup
 
 
 def badge(verdict: str, reduced: bool) -> str:
@@ -58,7 +58,9 @@ def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
     )
     for claim in claims_of(chapter):
         protocols = (
-            {"As published": False, "Fair": True} if claim.fair_rule else {"Measured": False}
+            {RERUN.capitalize(): False, FAIR.capitalize(): True}
+            if claim.fair_rule
+            else {"Our rerun": False}
         )
         findings = []
         for title, fair in protocols.items():

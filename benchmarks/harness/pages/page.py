@@ -1,0 +1,95 @@
+"""A chapter's page: its numbered figures and tables, its answer and its verdicts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from html import escape
+from inspect import cleandoc
+
+import pandas as pd
+
+from ..running import run
+from ..workspace import Workspace, read_yaml
+from .audit import audit
+from .figures import Plot, figure_markup
+from .text import fold, html, say, table_markup
+from .verdicts import notice, show_verdicts
+
+
+class Page:
+    """What a notebook shows.
+
+    A caption is plain text in whole sentences. `answers` names the paper's figures or tables that
+    a figure or table stands beside, as `book/figures.yaml` spells them, or a place in its text
+    such as "Section 4". With `folded`, it is behind that title.
+
+    Attributes:
+        results: Those of the chapter's experiment. A page that is no chapter has none.
+    """
+
+    def __init__(self, name: str, workspace: Workspace) -> None:
+        self.name, self.workspace, self._counts = name, workspace, Counter[str]()
+        contents = workspace.contents
+        papers = read_yaml(workspace.root / "book" / "figures.yaml")
+        self._paper = next((p for p in papers if p["part"] == contents["chapters"].get(name)), None)
+        self._paper = self._paper or next((p for p in papers if name in p.get("pages", ())), None)
+        if name in contents["chapters"]:
+            self.results = run(name, workspace)
+
+    def answer(self, text: str) -> None:
+        """Show the chapter's answer, in Markdown, and say which run it comes from."""
+        say(f":::{{div}} answer\n{cleandoc(text)}\n:::")
+        notice(self.results, self.workspace)
+
+    def verdicts(self) -> None:
+        """Show each claim of the chapter, with its verdict, its rule and its cells."""
+        show_verdicts(self.name, self.results, self.workspace)
+
+    def figure(
+        self, plot: Plot, caption: str, *, answers: str | Sequence[str] = (), folded: str = ""
+    ) -> None:
+        """Show a figure. It is refused if it draws a point that its table does not hold."""
+        audit(*plot)
+        attributes, caption = self._captioned("Figure", caption, answers)
+        html(fold(folded, figure_markup(plot, caption, attributes)))
+
+    def table(
+        self,
+        table: pd.DataFrame,
+        caption: str,
+        *,
+        answers: str | Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        folded: str = "",
+    ) -> None:
+        """Show a table. `columns` has a sentence for each column that the glossary lacks."""
+        attributes, caption = self._captioned("Table", caption, answers)
+        present = [*table.columns, *table.index.names]
+        key = "".join(
+            f"<li><dfn>{escape(name)}</dfn>: {escape(meaning)}</li>"
+            for name, meaning in (columns or {}).items()
+            if name in present
+        )
+        key = f'<ul class="columns">{key}</ul>' if key else ""
+        markup = f"<figcaption>{caption}{key}</figcaption>{table_markup(table)}"
+        html(fold(folded, f'<figure class="tabular" {attributes}>{markup}</figure>'))
+
+    def _captioned(self, kind: str, caption: str, answers: str | Sequence[str]) -> tuple[str, str]:
+        """Return the attributes of the next `<figure>` of this kind, and its caption's markup."""
+        if not (caption := " ".join(caption.split())):
+            raise ValueError(f"A {kind.lower()} of {self.name} has no caption.")
+        places = [answers] if isinstance(answers, str) else list(answers)
+        listed = self._paper["figures"] if self._paper else {}
+        for place in places:
+            if place.startswith(("Fig", "Table")) and place not in listed:
+                raise ValueError(f"book/figures.yaml has no {place}. It has {', '.join(listed)}.")
+        source = ""
+        if places:
+            source = f"It answers the paper's {' and '.join(places)}."
+        elif self._paper:
+            source = f"The paper has no such {kind.lower()}."
+        self._counts[kind] += 1
+        number = self._counts[kind]
+        return (
+            f'id="{kind.lower()}-{number}" data-answers="{escape("|".join(places))}"',
+            f"<b>Our {kind.lower()} {number}.</b> {escape(caption)} <i>{escape(source)}</i>",
+        )
