@@ -10,7 +10,17 @@ MAX_SUGGESTIONS = 100
 
 
 class InputError(ValueError):
-    """Bad input. The message names the column, node, edge or setting, and the way out."""
+    """The `ValueError` that bad input raises.
+
+    Its message names the file, column, edge or setting, and the way out.
+
+    Example:
+        >>> try:
+        ...     pce.CausalModel(nx.DiGraph([("dose", "recovery")]), mechanism="liner")
+        ... except pce.InputError as error:
+        ...     print(error)
+        No mechanism 'liner'. Did you mean 'linear'?
+    """
 
 
 @contextmanager

@@ -29,26 +29,44 @@ from .scm.solvers.regression.queries import OnePass
 
 
 class CausalModel:
-    r"""The structural causal model xᵢ = gᵢ(fᵢ(parents of xᵢ), uᵢ), with independent noise uᵢ.
+    """A causal graph with a fitted equation for each variable, which answers what-if questions.
 
-    After Salvatori et al. (2024), §3.1. It assumes that the graph is right and shows every hidden
-    common cause, and that noise adds to a continuous variable.
+    It is the structural causal model xᵢ = gᵢ(fᵢ(parents of xᵢ), uᵢ) of Salvatori et al. (2024),
+    §3.1. The mechanism fᵢ predicts a variable from its direct causes, and gᵢ combines that with the
+    row's own noise uᵢ. It assumes that the graph is right and shows every hidden common cause, and
+    that noise adds to a continuous variable.
 
     Arguments:
-        graph: A result of `discover`, a networkx graph over the table's columns, or the path of a
+        graph: A networkx graph over the table's columns, a result of `discover`, or the path of a
             dagitty, DOT, GML, GraphML, Tetrad or CSV file, with its latent nodes and ↔ edges.
-        hidden: Nodes of the graph that were not measured. A column of that name is not read.
-        kinds: The kinds of some variables, such as `{"village": "category"}`: `continuous`,
-            `count`, `bounded`, `skewed`, `mostly zero`, `date`, `binary`, `category` or `ordinal`,
-            or a list of an ordinal's labels in their order. The values decide the others.
-        mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline`, `mlp` or `trees`. `auto`
-            chooses one for each variable, on held-out rows.
-        recipe: `default` takes any table. `paper` (App. C) and `annealed` train a linear map or an
-            MLP by relaxation, answer by relaxation, and take complete rows of numbers with Gaussian
-            noise.
-        epochs: The length of that training. With the default recipe, it selects `annealed`.
+        hidden: The nodes of the graph that were not measured. A column of that name is not read.
+        kinds: A dictionary of the kinds of some variables, such as `{"village": "category"}`. A
+            kind is `continuous`, `count`, `bounded`, `skewed`, `mostly zero`, `date`, `binary`,
+            `category` or `ordinal`, or a list of an ordinal's labels in their order. The values
+            decide the kinds of the others. Only the default recipe takes it.
+        mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline`, `mlp` (a small neural
+            network) or `trees`. A polynomial or a spline curves only where the data do. With
+            `auto`, held-out rows choose a form for each variable.
+        recipe: How the model is fitted. `default` uses regression, and takes any table. `paper`
+            (App. C) and `annealed` train and answer by predictive coding. They take complete rows
+            of numbers with Gaussian noise, and their mechanism is `linear` or else `mlp`.
+        epochs: How many passes over the table that training makes. By default `paper` makes 1,000,
+            and `annealed` enough for about 1,000 updates. With no recipe, it selects `annealed`.
         seed: Fixes the fit, and the sequence of samples that follows it.
         device: Where torch does that training, such as `cpu` or `cuda`.
+
+    Example:
+        Older patients get higher doses and recover less. A unit of dose adds 3 to recovery.
+
+        >>> rng = np.random.default_rng(0)
+        >>> age = rng.uniform(20, 80, 1000)
+        >>> dose = age / 20 + rng.normal(size=1000)
+        >>> recovery = 50 + 3 * dose - age / 2 + rng.normal(size=1000)
+        >>> table = pd.DataFrame({"age": age, "dose": dose, "recovery": recovery})
+        >>> graph = nx.DiGraph([("age", "dose"), ("age", "recovery"), ("dose", "recovery")])
+        >>> model = pce.CausalModel(graph).fit(table)
+        >>> round(model.effect("dose", "recovery", control=2, treated=3).value)
+        3
     """
 
     def __init__(
@@ -81,18 +99,26 @@ class CausalModel:
     ) -> Self:
         """Learn the mechanisms and the noise. Empty cells are drawn from the rest of their rows.
 
+        Only the default recipe takes `weights`, `cluster` and `interventions`.
+
         Arguments:
-            table: One row for each case, and a column for each measured node.
+            table: A DataFrame with a row for each case, and a column for each measured node.
             weights: Sampling weights: how much of the population each row stands for. Give a
                 column's name, or a number for each row.
             cluster: The groups, such as villages or patients, whose rows are not independent. Give
                 a column's name, or a label for each row.
-            interventions: For each variable that an experiment set, the rows in which it did: a
-                column's name, or true or false for each row. Or, as for `discover`, one column
-                that names what was set in each row.
+            interventions: What an experiment set. Give a dictionary from each such variable to the
+                rows in which it was set: true or false for each row, or the name of such a column.
+                Or give the name of one column that names what was set in each row.
+
+        Returns:
+            The model itself.
 
         Example:
-            model.fit(table, weights="w", cluster="village", interventions={"dose": in_trial})
+            >>> wards = table.assign(ward=np.arange(1000) % 50, w=rng.uniform(1, 2, 1000))
+            >>> model = pce.CausalModel(graph).fit(wards, weights="w", cluster="ward")
+            >>> round(model.effect("dose", "recovery", control=2, treated=3).value)
+            3
         """
         if weights is None and cluster is None and interventions is None:
             self.fit_together([self], [table])
@@ -117,8 +143,17 @@ class CausalModel:
     ) -> None:
         """Fit each model to its table. Models that are trained are stacked, which is faster.
 
-        They may differ only in their seeds, and the tables only in their values. `callback(epoch)`
-        runs after each epoch, and may query the models. The default recipe has one epoch.
+        Arguments:
+            models: Models with the same graph and settings. Their seeds may differ.
+            tables: A table for each model. They may differ only in their values.
+            callback: A function that is called with the epoch's number, from 1, after each epoch.
+                It may query the models. The default recipe has one epoch.
+
+        Example:
+            >>> models = [pce.CausalModel(graph, epochs=2, seed=seed) for seed in (0, 1)]
+            >>> pce.CausalModel.fit_together(models, [table[:500], table[500:]], callback=print)
+            1
+            2
         """
         if not models or len(models) != len(tables):
             raise InputError(f"Pass one table for each model, not {len(tables)} for {len(models)}.")
@@ -157,8 +192,24 @@ class CausalModel:
     ) -> pd.DataFrame:
         """Draw rows from the world in which `do` was done, among those in which `given` holds.
 
-        Each call draws new rows, unless `seed` is given. Without `given`, a value in `do` may be
-        one for each row.
+        Arguments:
+            rows: How many rows to draw.
+            given: A dictionary of what is observed, with one value for each variable, such as
+                `{"age": 40}`. It tells of a variable's causes as well as of its effects.
+            do: A dictionary of what is set from outside, such as `{"dose": 2}`. It changes only a
+                variable's effects. Without `given`, a value may be a list with one for each row.
+            seed: Fixes the draws. Without it, each call draws new rows.
+
+        Returns:
+            A DataFrame with a column for each variable, in the table's own labels and units.
+
+        Example:
+            Patients who got a high dose are old. Those who are given one are of any age.
+
+            >>> round(model.sample(2000, given={"dose": 4}).age.mean(), -1).item()
+            60.0
+            >>> round(model.sample(2000, do={"dose": 4}).age.mean(), -1).item()
+            50.0
         """
         schema = self._fit.schema
         check_count("rows", rows)
@@ -175,10 +226,25 @@ class CausalModel:
     def counterfactual(
         self, table: Table, do: Mapping[Any, Any], *, seed: int | None = None
     ) -> pd.DataFrame:
-        """Return what each row would have been under `do`: abduction, action, prediction.
+        """Return what each row would have been under `do`, with its own noise kept.
 
-        A value in `do` is one for all rows, or one for each. A row does not determine the noise of
-        a label, a whole number or a value at a bound, so their answers are draws.
+        A row does not determine the noise of a label, a whole number or a value at a bound, so
+        their answers are draws.
+
+        Arguments:
+            table: The rows as they really were, with a column for each variable.
+            do: A dictionary of what is set, such as `{"dose": 0}`. A value is one for all rows, or
+                a list with one for each.
+            seed: Fixes those draws. By default it is the model's seed.
+
+        Returns:
+            A DataFrame with the rows' index, and those of their columns that are in the graph.
+
+        Example:
+            >>> rows = table.head(3)
+            >>> more = model.counterfactual(rows, do={"dose": rows.dose + 1})
+            >>> (more.recovery - rows.recovery).round().tolist()
+            [3.0, 3.0, 3.0]
         """
         frame, fit = self._frame(table), self._fit
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
@@ -190,18 +256,24 @@ class CausalModel:
         return answers.changed_table(fit.schema, frame, facts, state)
 
     def explain(self, table: Table, target: Hashable, *, seed: int | None = None) -> pd.DataFrame:
-        """Return each ancestor's share of why `target` is unusual in each row. Shares sum to 1.
+        """Share out why `target` is unusual in each row, among it and the variables that cause it.
 
-        The column of `target` itself is what its causes leave unexplained. An ancestor that only
-        passed on what reached it gets nothing, and nor does one that pushed the other way.
+        The share of `target` itself is what its causes leave unexplained. A cause that only passed
+        on what reached it gets nothing, and nor does one that pushed the other way.
 
         Arguments:
-            table: The rows to explain.
+            table: The rows to explain, with a column for each variable.
             target: The variable whose value, or label, is in question.
-            seed: Fixes the draws from which the shares are estimated.
+            seed: Fixes the draws behind the shares. By default it is the model's seed.
+
+        Returns:
+            A DataFrame with the rows' index, and a column for `target` and for each of its direct
+            and indirect causes. Each row sums to 1.
 
         Example:
-            model.explain(table.nlargest(3, "recovery"), "recovery").idxmax(axis=1)
+            >>> overdose = pd.DataFrame({"age": [50], "dose": [5.5], "recovery": [41.5]})
+            >>> model.explain(overdose, "recovery").idxmax(axis=1).tolist()
+            ['dose']
         """
         fit, frame, column = self._fit, as_frame(table), self._fit.schema[target]
         self._refuse_hidden("explanations", {target, *nx.ancestors(self._dag, target)})
@@ -222,25 +294,36 @@ class CausalModel:
         label: Any = None,
         scale: str = "difference",
     ) -> Effect:
-        """Return the average effect of `treatment` on `outcome`, with its 95% interval.
+        """Estimate the average effect of `treatment` on `outcome`, with its 95% interval.
 
-        It is found by adjustment if the graph allows that, and else by an instrument or the front
-        door. If none will do it is refused. On a found graph, look at `settled` first.
+        It adjusts for their common causes if the graph allows that. Otherwise it uses an instrument
+        (a cause of the treatment alone) or the front door (mediators that carry the whole effect).
+        If none will do, it raises `InputError`. On a found graph, look at `settled` first.
 
         Arguments:
             treatment: The variable that is set.
             outcome: The variable that responds.
             control: The treatment's baseline. By default it is the first of its two commonest
                 labels, or its lower quartile.
-            treated: The value compared with that. By default it is the other label, or the upper
-                quartile.
-            given: A subgroup, by what its rows really had: a value, or `(least, most)`.
+            treated: The value that is compared with the baseline. By default it is the other
+                label, or the upper quartile.
+            given: A dictionary that picks a subgroup by what its rows really had, such as
+                `{"sex": "female", "age": (40, 60)}`. Each condition is one value, or a tuple of the
+                least and the greatest, in which `None` is no limit.
             label: For an outcome with labels, the one whose chance is compared. By default it is
                 the last.
-            scale: How the two means are compared: `difference`, `ratio` or `odds`.
+            scale: How the two means are compared: as a `difference`, as a `ratio`, or for an
+                outcome with labels, as the ratio of their `odds`.
+
+        Returns:
+            An `Effect`. Print it to see what was compared, how, and every doubt.
 
         Example:
-            print(model.effect("dose", "recovery", control=0, treated=2, given={"age": (40, 60)}))
+            >>> effect = model.effect(
+            ...     "dose", "recovery", control=1, treated=3, given={"age": (40, 60)}
+            ... )
+            >>> round(effect.value), effect.method, effect.adjusted_for
+            (6, 'adjustment', ('age',))
         """
         question = (treatment, outcome), (control, treated), label, scale
         effect = self._analysis("effect", question, given).effect()
@@ -259,20 +342,30 @@ class CausalModel:
         label: Any = None,
         scale: str = "difference",
     ) -> Mediation:
-        """Split an effect into its natural `direct` and `indirect` parts, each an `Effect`.
+        """Split an effect into the part that runs through some mediators, and the rest.
+
+        These are the natural indirect and direct effects.
 
         Arguments:
             treatment: The variable that is set.
             outcome: The variable that responds.
-            through: The mediators that carry the indirect part.
-            control: As in `effect`.
-            treated: As in `effect`.
-            given: As in `effect`, but only by variables that the treatment does not change.
-            label: As in `effect`.
-            scale: As in `effect`.
+            through: The mediators: variables on a directed path from the treatment to the outcome.
+            control: The treatment's baseline, with the default that it has in `effect`.
+            treated: The value that is compared with the baseline, with the default of `effect`.
+            given: A dictionary that picks a subgroup, as in `effect`, but only by variables that
+                the treatment does not change.
+            label: For an outcome with labels, the one whose chance is compared.
+            scale: How the means are compared: `difference`, `ratio` or `odds`.
+
+        Returns:
+            A `Mediation`, whose `direct`, `indirect` and `total` are each an `Effect`.
 
         Example:
-            model.mediation("severity", "recovery", through=["dose"]).indirect
+            Twenty more years cost 10 points of recovery, and their higher dose gives 3 back.
+
+            >>> parts = model.mediation("age", "recovery", through=["dose"], control=40, treated=60)
+            >>> round(parts.direct.value), round(parts.indirect.value)
+            (-10, 3)
         """
         question = (treatment, outcome), (control, treated), label, scale
         parts = self._analysis("mediation", question, given).mediation(_names(through))
@@ -289,20 +382,26 @@ class CausalModel:
         treated: Any = None,
         label: Any = None,
     ) -> pd.Series:
-        """Return each row's expected effect, given its values of what `effect` adjusts for.
+        """Predict each row's effect, from its values of the variables that `effect` adjusts for.
 
-        These are predictions, with no interval. To test one, ask `effect` for its subgroup.
+        The predictions have no interval. To test one, ask `effect` for its subgroup.
 
         Arguments:
             table: Any rows with those columns. They need neither treatment nor outcome.
             treatment: The variable that is set.
             outcome: The variable that responds.
-            control: As in `effect`.
-            treated: As in `effect`.
-            label: As in `effect`.
+            control: The treatment's baseline, with the default that it has in `effect`.
+            treated: The value that is compared with the baseline, with the default of `effect`.
+            label: For an outcome with labels, the one whose chance is compared.
+
+        Returns:
+            A Series with the rows' index, which holds each row's expected difference.
 
         Example:
-            table.assign(gain=model.effect_by_row(table, "dose", "recovery", control=0, treated=2))
+            >>> patients = pd.DataFrame({"age": [30, 70]})
+            >>> gain = model.effect_by_row(patients, "dose", "recovery", control=2, treated=3)
+            >>> gain.round().tolist()
+            [3.0, 3.0]
         """
         question = (treatment, outcome), (control, treated), label, "difference"
         analysis, frame = self._analysis("effect_by_row", question, None), as_frame(table)
@@ -316,10 +415,21 @@ class CausalModel:
         return pd.Series(analysis.by_row(effect, rows), frame.index, name="effect")
 
     def fill(self, table: Table, *, draws: int = 1, seed: int | None = None) -> pd.DataFrame:
-        """Return the table with each empty cell drawn given the rest of its row.
+        """Draw each empty cell, given the rest of its row.
 
-        With several `draws`, a cell gets their mean or commonest label: a better guess, but one
-        that understates the spread.
+        Arguments:
+            table: Rows with a column for each variable.
+            draws: How often each cell is drawn. With several, it gets their mean or commonest
+                label: a better guess, but one that understates the spread.
+            seed: Fixes the draws. By default it is the model's seed.
+
+        Returns:
+            A copy of the table, in which the model's variables have no empty cell.
+
+        Example:
+            >>> row = pd.DataFrame({"age": [40], "dose": [np.nan], "recovery": [36]})
+            >>> model.fill(row, draws=50).dose.round().tolist()
+            [2.0]
         """
         check_count("draws", draws)
         fit, rng = self._fit, self._generator(self._seed if seed is None else seed)
@@ -327,24 +437,55 @@ class CausalModel:
         return answers.changed_table(fit.schema, frame, facts, fit.guessed(facts, draws, rng))
 
     def check(self) -> checks.Checks:
-        """Return each mechanism's held-out fit, and the independences that the data deny."""
+        """Test the model against its table. That can show that it is wrong, never that it is right.
+
+        Returns:
+            `Checks`: each mechanism's fit on held-out rows, and the independences that the graph
+            implies and the data deny.
+
+        Example:
+            >>> model.check().mechanisms.kind.tolist()
+            ['continuous', 'continuous', 'continuous']
+        """
         return checks.check(self._fit, self._seed)
 
     def abduce(self, table: Table) -> pd.DataFrame:
-        """Return each row's noise u: exactly for a line, and up to a constant for a curve.
+        """Recover each row's own noise u: exactly for a line, and up to a constant for a curve.
 
-        For a skewed amount it is on the scale of logarithms. Where noise does not add, as for a
-        label or a count, it is the error of the prediction.
+        A line's constant counts as part of the noise. For a skewed amount the noise is on the scale
+        of logarithms. Where noise does not add, as for a label or a count, it is the error of the
+        prediction.
+
+        Arguments:
+            table: Rows with a column for each variable.
+
+        Returns:
+            A DataFrame with the rows' index, and a column for each variable.
+
+        Example:
+            >>> rows = pd.DataFrame({"age": [40, 40], "dose": [2, 2], "recovery": [36, 38]})
+            >>> model.abduce(rows).recovery.round().tolist()
+            [50.0, 52.0]
         """
         fit, frame = self._fit, as_frame(table)
         facts = self._completed(fit.schema.encode(frame), self._generator(self._seed))
         return pd.DataFrame(self._solver().noise(facts), frame.index, fit.schema.names)
 
     def energy(self, table: Table) -> pd.Series:
-        """Return each variable's mean energy, which is high where its parents fail to explain it.
+        """Measure each variable's energy, which is high where its causes fail to explain it.
 
         For a number it is ½ error², in deviations of its noise, and for a label or a count −log p.
         A trained model keeps the units of its training.
+
+        Arguments:
+            table: Rows with a column for each variable.
+
+        Returns:
+            A Series with each variable's mean energy over those rows.
+
+        Example:
+            >>> model.energy(table.assign(recovery=table.recovery + 5)).idxmax()
+            'recovery'
         """
         fit = self._fit
         facts = self._completed(fit.schema.encode(table), self._generator(self._seed))
@@ -352,20 +493,26 @@ class CausalModel:
 
     @property
     def noise_(self) -> pd.DataFrame:
-        """The `mean` and `sd` of each variable's noise in the training rows."""
+        """A DataFrame with the `mean` and `sd` of each variable's noise in the training rows."""
         fit = self._fit
         fit.require_rows("noise_")
         noise = np.array([fit.equation(c).noise(fit.completed()) for c in fit.schema.columns])
         return pd.DataFrame({"mean": noise.mean(axis=1), "sd": noise.std(axis=1)}, fit.schema.names)
 
     def save(self, path: str | PathLike[str], *, rows: bool = True) -> None:
-        """Write the model for `load`.
+        """Write the model to a file that `load` opens.
 
         Arguments:
-            path: The file.
-            rows: Whether it holds the training rows. Without them, `effect`, `mediation`, `check`
-                and `noise_` are refused, and roots that go together are drawn from lines in each
-                other. It still holds every label, and each column's least and greatest value.
+            path: The file to write.
+            rows: Whether it holds the training rows. Without them, `effect`, `effect_by_row`,
+                `mediation`, `check` and `noise_` are refused, and correlated variables with no
+                cause are drawn from lines in each other. It still holds every label, and each
+                column's least and greatest value.
+
+        Example:
+            >>> model.save("clinic.pce", rows=False)
+            >>> pce.load("clinic.pce").sample(5).shape
+            (5, 3)
         """
         options = self._options | {"seed": self._seed, "kinds": self._kinds}
         storage.write(path, self._fit, self._graph, options, rows)
@@ -447,7 +594,21 @@ class CausalModel:
 
 
 def load(path: str | PathLike[str]) -> CausalModel:
-    """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it."""
+    """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it.
+
+    Arguments:
+        path: The file, from this version or an earlier one.
+
+    Returns:
+        The fitted `CausalModel`.
+
+    Example:
+        This continues the example of `CausalModel`.
+
+        >>> model.save("clinic.pce")
+        >>> pce.load("clinic.pce").sample(5, seed=1).equals(model.sample(5, seed=1))
+        True
+    """
     fit, graph, options = storage.read(path)
     model = CausalModel(graph, **options)
     model._graph = graph  # With its undirected edges as they were fitted.

@@ -65,18 +65,55 @@ def discover(
 ) -> Discovery:
     """Find a causal graph over a table's columns. It assumes that nothing hidden causes two.
 
+    On real tables many of the arrows that it guesses are backwards, so give it what you know.
+
     Arguments:
         table: A DataFrame or a 2-D array. It may have categories and empty cells.
-        knowledge: A `Knowledge`, a graph that lacks no edge, or the path of a file of either.
-        interventions: Which cells were set from outside: `{column: Booleans, one a row}`, such a
-            DataFrame, or for each row the name (or names, or `None`) of what was set.
+        knowledge: What you know of the graph: a `Knowledge`, a graph that lacks no edge, or the
+            path of a file of either.
+        interventions: Which cells an experiment set. Give a dictionary or a DataFrame that has,
+            for each such column, true or false for each row. Or give a list that has, for each
+            row, the name of what was set, a list of names, or `None`.
         bootstrap: The number of resamples behind each edge's `stability`. Each is a whole search.
         method: `order` searches over orders of the columns. `gradient` is the method of Salvatori
-            et al. (2024), §4: it takes only complete numeric rows, and depends on their units.
-            `auto` is the best method of this version, `order`, and takes no options.
+            et al. (2024), §4: it uses only complete rows of numbers, depends on their units, and
+            takes no knowledge, interventions or bootstrap. `auto` is the best method of this
+            version, `order`, and takes no options.
         seed: The same seed gives the same graph.
-        options: For `order`: `assumptions`, `penalty` and `restarts`. For `gradient`: `threshold`,
-            `steps`, `batch_size`, `learning_rate`, `l1`, `acyclicity`, `device` and `callback`.
+        options: The settings of the method that you named, as listed below.
+
+    Options of the order search:
+        assumptions: A list of those that may direct an edge where the data support them. By
+            default it has all five: `equal noise`, `non-Gaussian`, `non-linear`, `changing spread`
+            and `regression error`. With none, the search fits only straight lines with Gaussian
+            noise, and does not test that they fit.
+        penalty: Multiplies the penalty of an edge, so that more gives fewer edges. By default 1.
+        restarts: How often each search starts again. By default 24, and fewer above 55 columns.
+
+    Options of the gradient method:
+        steps: The number of updates, by default 6,000.
+        batch_size: The rows in each update, by default 32.
+        learning_rate: The rate of the optimizer, AdamW, by default 0.005.
+        l1: The weight of the prior that favours few edges, by default 0.000005.
+        acyclicity: The weight of the prior against cycles, by default 200.
+        threshold: An edge is kept if its absolute weight is above this, by default 0.3.
+        device: Where torch computes, by default `cpu`.
+        callback: A function that is called after each update, with its number and the matrix of
+            weights.
+
+    Returns:
+        A `Discovery`.
+
+    Example:
+        Two independent causes of one effect are a pattern that data alone can direct.
+
+        >>> rain, sprinkler, noise = np.random.default_rng(0).normal(size=(3, 500))
+        >>> table = pd.DataFrame({"rain": rain, "sprinkler": sprinkler})
+        >>> table["wet"] = rain + sprinkler + noise / 2
+        >>> pce.discover(table).edges[["source", "target", "why"]]
+              source target       why
+        0       rain    wet  collider
+        1  sprinkler    wet  collider
     """
     check_names([method], ("auto", "order", "gradient"), "method")
     check_count("seed", seed, least=0)

@@ -22,13 +22,27 @@ UNEXPLAINED = {"weight": float("nan"), "why": "equal noise"}
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
-    """A causal graph found in a table.
+    """A causal graph that `discover` found in a table. A notebook draws it.
+
+    Pass it to `CausalModel` as it is, so that each effect knows which arrows are guesses.
 
     Attributes:
-        dag: One acyclic graph over every column. Where an edge is not `directed`, its direction
-            here is only one of those that fit.
-        weights: Each edge's slope, row → column. The gradient method's has those it dropped too.
-        notes: What was done to the table, and what was assumed.
+        dag: One acyclic `networkx.DiGraph` over every column. Where an edge is not `directed`, its
+            direction here is only one of those that fit.
+        weights: A square DataFrame with the slope of each edge, from its row to its column. The
+            gradient method also leaves in the weights that were too small to become edges.
+        notes: Sentences on what was done to the table, and what was assumed.
+
+    Example:
+        >>> noise = np.random.default_rng(0).normal(size=(3, 500))
+        >>> table = pd.DataFrame({"age": 50 + 10 * noise[0]})
+        >>> table["dose"] = table.age / 10 + noise[1]
+        >>> table["recovery"] = 3 * table.dose + 2 * noise[2]
+        >>> found = pce.discover(table, knowledge=pce.Knowledge(no_causes=["age"]))
+        >>> found.edges[["source", "target", "directed", "known"]]
+          source    target  directed  known
+        0    age      dose      True   True
+        1   dose  recovery      True  False
     """
 
     dag: nx.DiGraph
@@ -43,11 +57,12 @@ class Discovery:
 
     @property
     def edges(self) -> pd.DataFrame:
-        """One row for each edge, with its `source`, `target`, `directed`, `weight`, and `why`.
+        """A DataFrame with a row for each edge, from its `source` to its `target`.
 
-        `why` names what directs it. `known` is True if that is knowledge or an intervention; any
-        other direction is a guess. After a bootstrap, `stability` is the share of resamples that
-        gave the edge again.
+        `directed` is False if either direction fits. `weight` is a straight line's slope. `why`
+        names what directs the edge, and `known` is True if that is knowledge or an intervention:
+        any other direction is a guess. After a bootstrap, `stability` is the share of resamples
+        that gave the edge again.
         """
         plain = {"directed": True} | UNEXPLAINED
         rows = [{"source": s, "target": t} | plain | own for s, t, own in self.dag.edges(data=True)]
@@ -56,7 +71,16 @@ class Discovery:
         return edges.astype({"directed": bool, "weight": float, "known": bool})
 
     def to_networkx(self) -> nx.DiGraph:
-        """Return the graph with each undirected edge both ways. `dag` has it one way."""
+        """Convert the graph for networkx.
+
+        Returns:
+            A `DiGraph` whose edges have the columns of `edges` as attributes. An undirected edge
+            runs both ways in it, whereas `dag` has it one way.
+
+        Example:
+            >>> found.to_networkx().edges["age", "dose"]["why"]
+            'knowledge'
+        """
         graph = self.dag.copy()
         known = dict(zip(self.dag.edges, self.edges.known.tolist(), strict=True))
         nx.set_edge_attributes(graph, known, "known")
@@ -66,24 +90,78 @@ class Discovery:
         return graph
 
     def to_causal_learn(self) -> Any:
-        """Return a `GeneralGraph` of causal-learn, which must be installed."""
+        """Convert the graph for causal-learn, which must be installed.
+
+        Returns:
+            A `GeneralGraph`, whose `attributes["known"]` lists the known arrows.
+
+        Example:
+            >>> found.to_causal_learn().get_node_names()
+            ['age', 'dose', 'recovery']
+        """
         return conversions.causal_learn_graph(self.__causal_graph__())
 
     def to_dot(self) -> str:
+        """Write the graph in Graphviz's language, DOT.
+
+        Returns:
+            The text of a `.dot` file.
+
+        Example:
+            >>> '"age" -> "dose"' in found.to_dot()
+            True
+        """
         return dot.write(self.__causal_graph__())
 
     def to_csv(self) -> str:
-        """Return `edges`, and a row with no target for each column that has none."""
+        """Write the graph as a table of edges.
+
+        Returns:
+            The text of a `.csv` file. It holds `edges`, and a row with no target for each column
+            that has no edge.
+
+        Example:
+            >>> found.to_csv().splitlines()[0]
+            'source,target,directed,weight,why,known'
+        """
         return edge_table.write(self.__causal_graph__())
 
     def to_graphml(self) -> str:
+        """Write the graph as GraphML.
+
+        Returns:
+            The text of a `.graphml` file.
+
+        Example:
+            >>> list(nx.parse_graphml(found.to_graphml()).edges)
+            [('age', 'dose'), ('dose', 'recovery')]
+        """
         return graphml.write(self.__causal_graph__())
 
     def to_svg(self) -> str:
+        """Draw the graph. A known arrow is solid, and a guess is dashed.
+
+        Returns:
+            The text of an `.svg` picture.
+
+        Example:
+            >>> "<svg" in found.to_svg()
+            True
+        """
         return conversions.svg(self.__causal_graph__())
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Export to a `.csv`, `.dagitty`, `.dot`, `.gml`, `.graphml`, `.txt` (Tetrad) or `.svg`."""
+        """Write the graph to a file that `CausalModel` and other tools read, or as a picture.
+
+        Arguments:
+            path: The file to write. Its suffix names the format: `.csv`, `.dagitty`, `.dot`,
+                `.gml`, `.graphml`, `.txt` for Tetrad's, or `.svg` for a picture.
+
+        Example:
+            >>> found.save("clinic.dagitty")
+            >>> pce.CausalModel("clinic.dagitty").fit(table).sample(5).shape
+            (5, 3)
+        """
         write_graph(path, self.__causal_graph__())
 
     def __repr__(self) -> str:

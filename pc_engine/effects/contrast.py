@@ -121,6 +121,10 @@ class Subgroup:
         if not isinstance(given := {} if given is None else given, Mapping):
             raise InputError("Write given as a dictionary, such as {'age': (30, 40)}.")
         schema = fit.schema
+        for name in (name for name, x in given.items() if isinstance(x, list) and len(x) > 1):
+            raise InputError(
+                f"given[{name!r}] must be one value. Write a range as a tuple: (least, most)."
+            )
         ranges = {name: ends for name, ends in given.items() if isinstance(ends, tuple)}
         points = schema.settings({n: x for n, x in given.items() if n not in ranges}, "given")
         ends = {position: (value.item(), value.item()) for position, value in points.items()}

@@ -17,32 +17,45 @@ SHOWN_QUESTIONS = 3
 class Effect:
     """How an outcome's mean changes when a treatment is set to `treated` instead of `control`.
 
-    Print it to see what was compared, how, and every doubt.
+    `CausalModel.effect` returns it. Print it to see what was compared, how, and every doubt.
 
     Attributes:
         value: The effect, on the `scale`. If it is not `settled`, it is the best guess given that
             the outcome does not cause the treatment.
         low: The lower end of its 95% interval, which covers chance in the rows, not a wrong graph.
         high: The upper end. With a very weak instrument, both ends are infinite.
+        se: The standard error of `value`.
+        means: The outcome's mean under `control`, and under `treated`. It is `None` where the
+            effect is known to be nothing, as when the graph has no path.
+        notes: Sentences that a reader of the number should know, one for each doubt.
+        settled: False if the direction of a guessed, undirected or missed edge changes the effect.
         range: The least and greatest of the answers that guessed or undirected edges allow. On a
             found graph, it takes in their 95% intervals. If `settled`, both ends are `value`.
-        open_edges: The edges on which that range depends.
-        control: The treatment's value that is the baseline.
-        treated: The value that is compared with it.
-        label: For an outcome with labels, the one whose chance is compared.
-        notes: What a reader of the number should know.
-        settled: False if the direction of a guessed, undirected or missed edge changes it.
-        questions: What to ask an expert in order to settle it, most useful first.
-        se: The standard error of `value`.
-        means: The outcome's mean under `control`, and under `treated`.
-        method: `adjustment`, `instrument`, `front door`, or `model` for the fitted equations.
-        adjusted_for: The covariates.
+        open_edges: The pairs of variables on whose order that range depends.
+        questions: What to ask an expert in order to settle it, most useful first. Each is a
+            `Question`.
+        method: What identifies the effect: `adjustment`, `instrument`, `front door`, or `model`
+            for the fitted equations.
+        adjusted_for: The covariates: the variables that were held equal in the comparison.
         through: The instruments, or the mediators.
         treatment: The name of what is set.
         outcome: The name of what responds.
-        given: The subgroup, as pairs of a name and its condition.
-        scale: `difference`, `ratio` or `odds`: how the two means are compared.
-        part: `total`, or from `mediation`, `direct` or `indirect`.
+        control: The treatment's value that is the baseline.
+        treated: The value that is compared with it.
+        label: For an outcome with labels, the one whose chance is compared. Otherwise it is `None`.
+        given: The subgroup, as pairs of a name and its condition. `dict(effect.given)` is the
+            argument that asked for it.
+        scale: How the two means are compared: `difference`, `ratio` or `odds`.
+        part: Which effect this is: `total`, or from `mediation`, `direct` or `indirect`.
+
+    Example:
+        This continues the example of `CausalModel`.
+
+        >>> effect = model.effect("dose", "recovery", control=2, treated=3)
+        >>> effect.settled, effect.low < 3 < effect.high
+        (True, True)
+        >>> [round(mean) for mean in effect.means]
+        [30, 33]
     """
 
     value: float
@@ -69,15 +82,26 @@ class Effect:
     _sensitivity: Sensitivity | None = field(default=None, compare=False)
 
     def sensitivity(self) -> Sensitivity:
-        """Return how strong a hidden cause would have to be, to account for a total effect.
+        """Measure how strong a hidden cause would have to be, to account for the effect.
+
+        It raises `InputError` unless `CausalModel.effect` found this effect by adjustment.
+
+        Returns:
+            A `Sensitivity`.
 
         Example:
-            model.effect("dose", "recovery").sensitivity().robustness_value
+            >>> effect.sensitivity().robustness_value > 0.9
+            True
         """
         if self._sensitivity is None:
+            if self.means is None:
+                why = "Here there is no effect to account for."
+            elif self.method == ADJUSTMENT:
+                why = "This one is from `mediation`. Ask `effect` for the total effect."
+            else:
+                why = f"This one was found by the {self.method}."
             raise InputError(
-                "Sensitivity is measured for a total effect that was found by adjustment. This "
-                f"{self.part} effect was found by the {self.method}."
+                f"Sensitivity is measured for an effect that `effect` found by adjustment. {why}"
             )
         return self._sensitivity
 
@@ -97,10 +121,21 @@ class Effect:
 class Mediation:
     """An effect in two parts, whose sum is the whole. As ratios or odds, their product is.
 
+    `CausalModel.mediation` returns it.
+
     Attributes:
-        direct: The treatment changes, and the mediators stay as they would be under `control`.
-        indirect: The treatment stays `treated`, and the mediators change as it would change them.
-        total: Both change.
+        direct: The `Effect` when the treatment changes, and the mediators stay as they would be
+            under `control`.
+        indirect: The `Effect` when the treatment stays `treated`, and the mediators change as it
+            would change them.
+        total: The `Effect` when both change.
+
+    Example:
+        This continues the example of `CausalModel`.
+
+        >>> parts = model.mediation("age", "recovery", through=["dose"], control=40, treated=60)
+        >>> [round(part.value) for part in (parts.direct, parts.indirect, parts.total)]
+        [-10, 3, -7]
     """
 
     direct: Effect

@@ -25,7 +25,7 @@ from .contrast import Contrast, Subgroup
 from .estimates import MODEL, Effect, Mediation
 from .influence import Interval, Moments
 from .sample import TooFewRows
-from .sensitivity import Sensitivity
+from .sensitivity import sensitivity_of
 from .study import Study
 
 CHANCE_DIGITS = 12
@@ -177,7 +177,7 @@ class Estimator:
         deviation = None if self.contrast.outcome.labels else study.spread()
         return replace(
             effect,
-            _sensitivity=Sensitivity.of(replace(means, values=np.array(effect.means)), deviation),
+            _sensitivity=sensitivity_of(replace(means, values=np.array(effect.means)), deviation),
         )
 
     def _by_front_door(self, strategy: Strategy) -> Effect:

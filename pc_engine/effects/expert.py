@@ -9,15 +9,23 @@ from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
 
 @dataclass(frozen=True)
 class Question:
-    """Can `source` change `target`, directly or through other variables?
+    """A question for an expert: can `source` change `target`, directly or through other variables?
+
+    An `Effect` that is not settled has these in its `questions`.
 
     Attributes:
+        source: The variable that might be the cause.
+        target: The variable that it might change.
         yes: The least and greatest effect that remain if it can. They are quick estimates.
-        no: Those that remain if it cannot.
+        no: The least and greatest effect that remain if it cannot.
 
     Example:
-        knowledge = effect.questions[0].answered(False, knowledge)
-        found = pce.discover(table, knowledge=knowledge)
+        This continues the example of `Discovery`.
+
+        >>> effect = pce.CausalModel(pce.discover(table)).fit(table).effect("dose", "recovery")
+        >>> question = effect.questions[0]
+        >>> question.text
+        'Can recovery change dose?'
     """
 
     source: Hashable
@@ -27,15 +35,23 @@ class Question:
 
     @property
     def text(self) -> str:
+        """The question as a sentence."""
         return f"Can {self.source} change {self.target}?"
 
     def answered(self, yes: bool, knowledge: KnowledgeLike = None) -> Knowledge:
-        """Return `knowledge` with the answer added.
+        """Add the answer to what was known, for the next search.
 
         Arguments:
             yes: Whether `source` can change `target`. If so, `target` cannot change `source`,
                 since no variable causes itself.
             knowledge: What was known before, as `discover` takes it.
+
+        Returns:
+            A new `Knowledge`, with one more pair in its `cannot_change`.
+
+        Example:
+            >>> question.answered(False).cannot_change
+            (('recovery', 'dose'),)
         """
         if yes not in (True, False):
             raise InputError(f"Answer with True or False, not {yes!r}.")

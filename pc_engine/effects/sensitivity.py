@@ -1,7 +1,6 @@
 """How strong a hidden cause would have to be, to explain an effect away."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -15,39 +14,30 @@ LOG_RATIO_PER_DEVIATION = 0.91
 class Sensitivity:
     """How strong a cause that was not adjusted for would have to be, to account for an effect.
 
+    `Effect.sensitivity` returns it. The larger the figures, the harder the effect is to overturn.
+
     Attributes:
-        robustness_value: The share that it would have to explain of what is left of the variance
-            of both the treatment and the outcome (Cinelli and Hazlett 2020). For a treatment with
-            labels, its share is of the variance of the inverse-probability weights (Chernozhukov
-            et al. 2022).
+        robustness_value: The share, from 0 to 1, that such a cause would have to explain of what is
+            left of the variance of both the treatment and the outcome (Cinelli and Hazlett 2020).
+            For a treatment with labels, its share is of the variance of the inverse-probability
+            weights (Chernozhukov et al. 2022).
         e_value: The risk ratio that it would need with both (VanderWeele and Ding 2017). For an
             outcome that is a number, this is a rough conversion.
         interval_robustness_value: The share that would let the interval reach no effect.
-        interval_e_value: The risk ratio that would do so.
+        interval_e_value: The risk ratio that would let the interval reach no effect.
+
+    Example:
+        This continues the example of `CausalModel`.
+
+        >>> strength = model.effect("dose", "recovery").sensitivity()
+        >>> round(strength.robustness_value, 1)
+        0.9
     """
 
     robustness_value: float
     e_value: float
     interval_robustness_value: float
     interval_e_value: float
-
-    @classmethod
-    def of(cls, means: Moments, deviation: float | None) -> Self:
-        """`deviation` is the outcome's, or None if its means are chances."""
-        value, low, high, _ = means.compared("difference")
-        sizes = np.array([abs(value), max(0, low, -high)])
-        # f = size / exposure is Cohen's partial f, and the value solves RV / √(1 − RV) = f.
-        shares = 2 * sizes / (sizes + np.hypot(sizes, 2 * means.exposure) + 1e-300)
-        if deviation is not None:
-            logs = LOG_RATIO_PER_DEVIATION * sizes / deviation
-        elif means.values.min() > 0:
-            value, low, high = np.log(np.clip(means.compared("ratio")[:3], 1e-300, None))
-            logs = np.array([abs(value), max(0, low, -high)])
-        else:  # An arm with no events gives no ratio.
-            logs = np.full(2, np.nan)
-        ratios = np.exp(logs.clip(None, 100))
-        e_values = (ratios + np.sqrt(ratios * (ratios - 1))).tolist()
-        return cls(float(shares[0]), e_values[0], float(shares[1]), e_values[1])
 
     def __repr__(self) -> str:
         return (
@@ -57,3 +47,21 @@ class Sensitivity:
             f"(the E-value). For the interval to reach no effect, "
             f"{self.interval_robustness_value:.1%} or {self.interval_e_value:.3g} would do."
         )
+
+
+def sensitivity_of(means: Moments, deviation: float | None) -> Sensitivity:
+    """`deviation` is the outcome's, or None if its means are chances."""
+    value, low, high, _ = means.compared("difference")
+    sizes = np.array([abs(value), max(0, low, -high)])
+    # f = size / exposure is Cohen's partial f, and the value solves RV / √(1 − RV) = f.
+    shares = 2 * sizes / (sizes + np.hypot(sizes, 2 * means.exposure) + 1e-300)
+    if deviation is not None:
+        logs = LOG_RATIO_PER_DEVIATION * sizes / deviation
+    elif means.values.min() > 0:
+        value, low, high = np.log(np.clip(means.compared("ratio")[:3], 1e-300, None))
+        logs = np.array([abs(value), max(0, low, -high)])
+    else:  # An arm with no events gives no ratio.
+        logs = np.full(2, np.nan)
+    ratios = np.exp(logs.clip(None, 100))
+    e_values = (ratios + np.sqrt(ratios * (ratios - 1))).tolist()
+    return Sensitivity(float(shares[0]), e_values[0], float(shares[1]), e_values[1])

@@ -44,19 +44,29 @@ class Constraints(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Knowledge:
-    """Edges that must, or must not, be in a causal graph. Names match columns by their text.
+    """Edges that must, or must not, be in a causal graph.
+
+    `discover` and the CASTLE estimators take it. Names match columns by their text. Knowledge that
+    contradicts itself raises `InputError`. Each argument is also an attribute.
 
     Arguments:
-        tiers: Groups of variables, earliest first. No edge runs into an earlier tier. A variable
+        tiers: Lists of variables, earliest first. No edge runs into an earlier tier. A variable
             that is in no tier is free.
-        forbid: Edges that cannot be there, each as (source, target).
-        require: Edges that must be there.
-        no_causes: Variables with no edge into them.
-        no_effects: Variables with no edge out of them.
+        forbid: A list of edges that cannot be there, each as `(source, target)`.
+        require: A list of edges that must be there.
+        no_causes: The variables with no edge into them.
+        no_effects: The variables with no edge out of them.
         complete: Whether there is no edge but those in `require` and `allow`.
-        allow: With `complete`, edges that the data may add.
-        cannot_change: Pairs (a, b) in which a does not cause b, directly or through others. The
-            search forbids the edge, and an effect overrules any longer path that it finds.
+        allow: With `complete`, a list of edges that the data may add.
+        cannot_change: A list of pairs `(a, b)` in which a does not cause b, directly or through
+            others. The search forbids the edge, and an effect overrules any longer path.
+
+    Example:
+        >>> knowledge = pce.Knowledge(
+        ...     tiers=[["age"], ["dose", "recovery"]], require=[("dose", "recovery")]
+        ... )
+        >>> knowledge.tiers
+        (('age',), ('dose', 'recovery'))
     """
 
     tiers: Sequence[Sequence[Hashable]] = ()
@@ -80,10 +90,21 @@ class Knowledge:
 
     @classmethod
     def from_graph(cls, graph: GraphLike) -> Self:
-        """Return the knowledge that `graph`, or the one in that file, lacks no edge.
+        """Make the knowledge that a graph lacks no edge.
 
         Its arrows are required. An undirected edge is left to the data: either way, or neither.
-        Every arc of an acyclic `networkx.DiGraph` is an arrow, so `found.dag` is one whole DAG.
+        Every arc of an acyclic `networkx.DiGraph` is an arrow, so `found.dag` fixes them all.
+
+        Arguments:
+            graph: A networkx graph, a result of `discover`, or the path of a graph's file.
+
+        Returns:
+            A `Knowledge` that is `complete`.
+
+        Example:
+            >>> whole = pce.Knowledge.from_graph(nx.DiGraph([("dose", "recovery")]))
+            >>> whole.require, whole.complete
+            ((('dose', 'recovery'),), True)
         """
         whole = without_hidden_causes(as_graph(graph))
         arrows, undirected = whole.pairs(Kind.DIRECTED), whole.pairs(Kind.UNDIRECTED)
@@ -98,7 +119,21 @@ class Knowledge:
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Self:
-        """Read YAML, Tetrad's knowledge format, or any graph that `from_graph` reads."""
+        """Read knowledge from a file.
+
+        Arguments:
+            path: A YAML file whose keys are the arguments of `Knowledge`, a knowledge file of
+                Tetrad's, or a graph's file, which is read as in `from_graph`.
+
+        Returns:
+            A `Knowledge`.
+
+        Example:
+            >>> with open("known.yaml", "w") as file:
+            ...     print("forbid: [recovery -> dose]", file=file)
+            >>> pce.Knowledge.read("known.yaml").forbid
+            (('recovery', 'dose'),)
+        """
         with naming(path):
             text, suffix = read_text(path), Path(path).suffix
             if is_graph(text, suffix):
@@ -106,11 +141,34 @@ class Knowledge:
             return cls(**parse_arguments(text))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a YAML file, for an expert to edit."""
+        """Write a YAML file, for an expert to edit.
+
+        Arguments:
+            path: The file to write.
+
+        Example:
+            >>> knowledge.save("known.yaml")
+            >>> pce.Knowledge.read("known.yaml") == knowledge
+            True
+        """
         write_arguments(path, vars(self))
 
     def constraints(self, columns: Iterable[Hashable]) -> Constraints:
-        """Return the `allowed` and the `required` edges among `columns`."""
+        """Work out which edges the knowledge allows, and which it requires.
+
+        Arguments:
+            columns: The names of the variables. They must include each that the knowledge names.
+
+        Returns:
+            A named pair of square Boolean arrays, `allowed` and `required`. An entry stands for the
+            edge from its row to its column, in the order of `columns`.
+
+        Example:
+            >>> knowledge.constraints(["age", "dose", "recovery"]).allowed.astype(int)
+            array([[0, 1, 1],
+                   [0, 0, 1],
+                   [0, 0, 0]])
+        """
         index = {str(column): i for i, column in enumerate(columns)}
         check_names(self._mentioned(), index, "column")
 

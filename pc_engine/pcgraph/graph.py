@@ -26,31 +26,42 @@ PRODUCTS = ("float32", "bfloat16")
 
 
 class PCGraph(nn.Module):
-    r"""A graph with the energy F = ½ Σᵢ (πᵢ ‖xᵢ − μᵢ‖² − log πᵢ),  μᵢ = bᵢ + Σₖ aₖᵢ fₖᵢ(xₖ).
+    """A predictive-coding graph: a torch module of named nodes that predict one another.
 
-    Salvatori et al. (2024), Eqs. 2 and 3, and §4. `relax` lowers F over the values x, and `learn`
-    over the parameters. Any topology works, cycles too.
+    Its energy is F = ½ Σᵢ (πᵢ ‖xᵢ − μᵢ‖² − log πᵢ), where node i has the value xᵢ, the precision πᵢ
+    and the prediction μᵢ = bᵢ + Σₖ aₖᵢ fₖᵢ(xₖ) (Salvatori et al. 2024, Eqs. 2 and 3, and §4).
+    `relax` lowers F over the values, and `learn` over the parameters. The graph may have cycles.
+
+    Its methods take values as `{node: value}`. A value has a first axis of rows and then the node's
+    shape, or is (rows,) for a scalar node, or is one row or one number for all rows. A softmax node
+    also takes each row's class as an integer. A tuple of nodes takes their columns side by side.
 
     Arguments:
-        nodes: Each node's name and its size or shape; or just names, for scalar nodes.
-        edges: The maps fₖᵢ. `(source, target)` is a learned linear map of the activated source.
-            `(source, target, 1.0)` multiplies the source by a fixed number.
-            `(sources, target, module)` applies a module to the concatenated sources.
+        nodes: A dictionary of each node's size or shape, or a list of the names of scalar nodes.
+        edges: A list of the maps fₖᵢ. `(source, target)` is a learned linear map of the activated
+            source. `(source, target, 1.0)` multiplies the source by a fixed number.
+            `(sources, target, module)` applies a torch module to the concatenated sources.
         activation: What learned linear edges apply to their sources: `identity`, `relu`,
             `leaky_relu`, `gelu` or `tanh`.
         unactivated: The nodes to which they do not apply it, such as inputs.
         bias: Whether nodes learn a constant b, or the names of those that do.
         learn_precision: Whether each unit learns its precision π. If not, π = 1.
-        prior: Makes the adjacency a learnable, (N, N), from 1 on every edge, under this prior.
-        value_decay: λ. Adds λ‖x‖²/2 to F, which draws free values towards 0.
+        prior: A `Prior`. With one, the strength a of each edge is learned under it, from 1.
+        value_decay: A number λ that adds λ‖x‖²/2 to F, which draws free values towards 0.
         energies: `{node: "softmax"}` makes a node's values the probabilities of classes, and its
             energy their cross-entropy with softmax(μ). Other nodes are `gaussian`.
         products: `bfloat16` rounds the factors of learned edges' products to that type, for speed.
             Values and weights stay as they are.
 
-    Values are given as `{node: value}`. A value has a first axis of rows and then the node's shape,
-    or is (rows,) for a scalar node, or is one row or one number for all rows. A softmax node also
-    takes each row's class as an integer. A tuple of nodes takes their columns side by side.
+    Attributes:
+        adjacency: With a `prior`, the strengths a as a square parameter, from row to column in the
+            order of `nodes`. Without one it is `None`.
+
+    Example:
+        >>> graph = pce.PCGraph({"x": 1, "y": 1}, [("x", "y")])
+        >>> graph.weight("x", "y")[:] = 2.0
+        >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+        tensor([[2.]])
     """
 
     _bias_mask: Tensor
@@ -89,35 +100,101 @@ class PCGraph(nn.Module):
         self.adjacency = None if prior is None else self._learnable_adjacency()
 
     def weight(self, source: str, target: str) -> Tensor:
-        """Return a linear edge's weights, (source size, target size). Writing to them sets them."""
+        """Look up the weights of a linear edge.
+
+        Arguments:
+            source: The node that the edge leaves.
+            target: The node that it predicts.
+
+        Returns:
+            A tensor of (source size, target size). Writing to it sets the weights.
+
+        Example:
+            >>> graph.weight("x", "y")
+            tensor([[2.]])
+        """
         for edge in self._edges:
             if isinstance(edge, LinearBlock) and (source, target) in edge.pairs:
                 return edge.weight.detach()[edge.window(source, target)]
         raise InputError(f"There is no linear edge {source!r} → {target!r}.")
 
     def bias(self, node: str) -> Tensor:
-        """Return a node's constant b, (size,). Writing to it sets it."""
+        """Look up a node's constant b.
+
+        Arguments:
+            node: The node's name.
+
+        Returns:
+            A tensor with one entry for each of the node's units. Writing to it sets the constant.
+
+        Example:
+            >>> graph.bias("y")[:] = 0.5
+            >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+            tensor([[2.5000]])
+        """
         self._nodes.check([node])
         return self._bias.detach()[self._nodes.columns[node]]
 
     def precision(self, node: str) -> Tensor:
-        """Return a copy of a node's precision π, (size,)."""
+        """Look up a node's precision π, which weighs its squared error.
+
+        Arguments:
+            node: The node's name.
+
+        Returns:
+            A new tensor with one entry for each of the node's units.
+
+        Example:
+            >>> graph.precision("y")
+            tensor([1.])
+        """
         ones = torch.ones_like(self.bias(node))
         if self._log_precision is None:
             return ones
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the parameters and the modules' buffers to a file, which holds no code."""
+        """Write the parameters and the modules' buffers to a file, which holds no code.
+
+        Arguments:
+            path: The file to write.
+
+        Example:
+            >>> graph.save("graph.npz")
+        """
         storage.write(path, self._structure(), self._tensors())
 
     def load(self, path: str | PathLike[str]) -> Self:
-        """Read what `save` wrote from a graph with the same nodes and edges. Return this graph."""
+        """Read the parameters that `save` wrote.
+
+        Arguments:
+            path: The file. It must come from a graph with the same nodes, edges and activation.
+
+        Returns:
+            The graph itself.
+
+        Example:
+            >>> graph.save("graph.npz")
+            >>> pce.PCGraph({"x": 1, "y": 1}, [("x", "y")]).load("graph.npz").weight("x", "y")
+            tensor([[2.]])
+        """
         storage.read(path, self._structure(), self._tensors())
         return self
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
-        """Move or cast it as any module. A device that this machine lacks is an `InputError`."""
+        """Move or cast the graph, as any torch module. A missing device raises `InputError`.
+
+        Arguments:
+            args: A device, a type or a tensor, as for `torch.nn.Module.to`.
+            kwargs: The same by name, such as `device="cpu"`.
+
+        Returns:
+            The graph itself.
+
+        Example:
+            >>> graph.to("cpu", torch.float64).weight("x", "y").dtype
+            torch.float64
+        """
         device = args[0] if args else kwargs.get("device")
         # `meta` cannot compute, but torch moves modules there to free their memory.
         if isinstance(device, str | int | torch.device) and str(device) != "meta":
@@ -125,23 +202,52 @@ class PCGraph(nn.Module):
         return super().to(*args, **kwargs)
 
     def cuda(self, device: int | torch.device | None = None) -> Self:
+        """Move the graph to a GPU. If the machine has none, it raises `InputError`.
+
+        Arguments:
+            device: The GPU, or its number. By default it is torch's current one.
+
+        Returns:
+            The graph itself.
+
+        Example:
+            >>> graph = graph.cuda() if torch.cuda.is_available() else graph
+        """
         check_device(f"cuda:{device}" if isinstance(device, int) else device or "cuda")
         return super().cuda(device)
 
     def forward(self, values: Values) -> dict[str, Tensor]:
-        """Return every node's prediction μ from every node's value, by the plain formula."""
+        """Predict every node from the values of its parents. Calling the graph does this.
+
+        Arguments:
+            values: Every node's value.
+
+        Returns:
+            A dictionary of each node's prediction μ, as probabilities for a softmax node.
+
+        Example:
+            >>> graph({"x": 3.0, "y": 0.0})["y"].item()
+            6.0
+        """
         predictions = self._nodes.split(self._predict(self._whole_state(values)))
         return predictions | {name: predictions[name].softmax(1) for name in self._nodes.softmax}
 
     def energy(
         self, values: Values, do: Collection[str] = (), aims: Values | None = None
     ) -> Tensor:
-        """Return each row's F, by the plain formula. Autograd can follow it.
+        """Compute the energy F by its plain formula, which autograd can follow.
 
         Arguments:
             values: Every node's value.
-            do: The nodes whose errors are left out.
-            aims: As in `learn`.
+            do: The names of the nodes whose errors are left out.
+            aims: The squared errors at which some nodes aim, as in `learn`.
+
+        Returns:
+            A tensor with the energy of each row.
+
+        Example:
+            >>> graph.energy({"x": [1.0, 1.0], "y": [2.0, 4.0]}, do=["x"]).tolist()
+            [0.0, 2.0]
         """
         nodes, state, dropped = self._nodes, self._whole_state(values), frozenset(as_tuple(do))
         nodes.check(dropped)
@@ -175,25 +281,37 @@ class PCGraph(nn.Module):
         tolerance: float | None = None,
         method: str = "values",
     ) -> dict[str, Tensor]:
-        """Answer a query: return every node's value in each row, after gradient descent on F.
+        """Answer a query: hold some nodes fixed, and move the free ones by gradient descent on F.
 
         Arguments:
-            given: Conditions: these nodes are clamped.
-            do: Interventions: these nodes are clamped, and their errors are zero (Prop. 3.1).
+            given: The values of observed nodes. They are clamped, which means held fixed.
+            do: The values of nodes that are set from outside. They are clamped, and their errors
+                are zero, so they tell nothing of their causes (Prop. 3.1).
             steps: The number of steps T, by default 100. With a `tolerance` it is the most that
                 are taken, by default 10,000.
             rate: The step size γ, for each row's own energy. With learned precisions it is lowered
                 as far as stability needs.
-            start: Where free nodes start: at `zeros`, the default; at their `prediction`, parents
-                first; by a `forward` sweep, which takes the nodes in their order and clamps later
-                `given` ones after it; or at the values of a dictionary.
-            sweeps: How often a start by sweeps goes round. More than 1 matters in a cycle.
-            flat: Free nodes whose errors are zero, so that only their children move them.
+            start: Where the free nodes start. `zeros` is the default. `prediction` puts each at its
+                prediction, parents first. `forward` does so in the order of the nodes, and clamps
+                later `given` ones afterwards. A dictionary gives the values themselves.
+            sweeps: How often `prediction` or `forward` goes round. More than 1 matters in a cycle.
+            flat: The names of free nodes whose errors are zero, so that only children move them.
             momentum: The share of each step that is carried into the next.
-            tolerance: Stop when no row has a gradient above this, times the row's largest free
+            tolerance: It stops when no row has a gradient above this, times the row's largest free
                 value if that is over 1. If the steps run out first, it warns.
-            method: Descend on the `values`, or on the `errors`, which is far faster in a deep
-                graph. That needs free nodes with no cycle, and starts at their predictions.
+            method: Whether it descends on the `values` or on the `errors`. The second is far faster
+                in a deep graph. It needs free nodes with no cycle, and starts at their predictions.
+
+        Returns:
+            A dictionary of every node's value, each a tensor of rows in the node's shape.
+
+        Example:
+            Seeing y moves its cause x, and setting y does not.
+
+            >>> round(graph.relax(given={"y": 5.0})["x"].item(), 3)
+            2.0
+            >>> graph.relax(do={"y": 5.0})["x"].item()
+            0.0
         """
         check_count("sweeps", sweeps)
         dynamics = Dynamics(
@@ -232,20 +350,31 @@ class PCGraph(nn.Module):
 
         Arguments:
             optimizer: Any torch optimizer over the graph's parameters.
-            given: Clamped nodes, which are predicted and so teach their incoming edges.
-            do: Clamped nodes whose errors are zero, such as inputs.
-            steps: The number of steps T of relaxation, by default 8. A `tolerance` makes it a cap.
+            given: The values of clamped nodes that are predicted, and so teach their edges.
+            do: The values of clamped nodes whose errors are zero, such as inputs.
+            steps: The number of steps T of relaxation, by default 8. With a `tolerance` it is the
+                most that are taken, by default 10,000.
             rate: Their step size γ.
             start: Where free nodes start, as in `relax`. Layers learn best from their `prediction`.
-            sweeps: How often a start by sweeps goes round.
-            incremental: Whether the parameters move at every step, with the values (iPC).
-            aims: `{node: k}`, with k a number or (rows,). That node's π‖e‖² becomes (π‖e‖² − k)²,
-                so rows with k > 0 are negative samples (Eq. 14).
-            momentum: As in `relax`.
-            tolerance: As in `relax`.
-            method: As in `relax`.
+            sweeps: How often a start by `prediction` or `forward` goes round.
+            incremental: Whether the parameters move at every step, together with the values. That
+                is incremental predictive coding, or iPC.
+            aims: `{node: k}`, with k a number or one for each row. That node's π‖e‖² becomes
+                (π‖e‖² − k)², for its error e, so rows with k > 0 are negative samples (Eq. 14).
+            momentum: The share of each step of relaxation that is carried into the next.
+            tolerance: The gradient below which relaxation stops, as in `relax`.
+            method: Whether relaxation descends on the `values` or on the `errors`, as in `relax`.
 
-        Returns the rows' mean of ½ Σ π e², plus any cross-entropy, at the last update.
+        Returns:
+            The rows' mean of ½ Σ π e², plus any cross-entropy, at the last update.
+
+        Example:
+            >>> x = torch.linspace(-1, 1, 20)
+            >>> optimizer = torch.optim.SGD(graph.parameters(), lr=1.0)
+            >>> for _ in range(30):
+            ...     error = graph.learn(optimizer, given={"y": -3 * x}, do={"x": x})
+            >>> round(graph.weight("x", "y").item(), 2)
+            -3.0
         """
         check_count("sweeps", sweeps)
         dynamics = Dynamics(

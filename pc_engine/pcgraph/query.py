@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 import torch
@@ -12,6 +12,9 @@ from ..errors import InputError, listed
 from .edges import Edge, LinearBlock, ModuleEdge
 from .links import Route
 from .nodes import Nodes, width
+
+if TYPE_CHECKING:
+    from .compiled.workspace import Workspace
 
 
 class Generation(NamedTuple):
@@ -85,7 +88,7 @@ class Query:
             if pairs := [pair for pair in edge.pairs if pair[1] in predicted]:
                 self._add_routes(edge, pairs)
         self._gradients: dict[LinearBlock, Tensor] = {}
-        self.compiled: Any = None
+        self.compiled: Workspace | None = None
 
     def gradient(self, block: LinearBlock) -> Tensor:
         """Return the buffer for a block's gradient. Outside this query's routes it stays 0."""

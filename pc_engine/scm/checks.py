@@ -19,14 +19,26 @@ WEAKEST = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Checks:
-    """How well a model agrees with its table.
+    """How well a model agrees with its table. `CausalModel.check` returns it.
 
     Attributes:
-        mechanisms: For each variable: its `kind`, `mechanism` and `noise`, and `held_out_r2`, the
-            share of its variance that its parents explain in rows that they were not fitted to.
-        denied: Pairs that the graph makes independent `given` the parents of `variable`, and the
-            data do not. `p` is corrected for the number of tests.
-        tested: The number of pairs tested.
+        mechanisms: A DataFrame with a row for each variable. It has the `kind`, the `mechanism`,
+            the shape of the `noise`, and `held_out_r2`: the share of the variable's variance that
+            its direct causes explain, in rows that they were not fitted to.
+        denied: A DataFrame of the pairs that the graph makes independent and the data do not,
+            which is a sign of a missing edge. `variable` and `other` are the pair, `given` holds
+            the direct causes of `variable`, `correlation` is what remains between the two, and `p`
+            is corrected for the number of tests.
+        tested: The number of pairs that were tested.
+
+    Example:
+        This continues the example of `CausalModel`. The graph now lacks the edge age → recovery.
+
+        >>> chain = nx.DiGraph([("age", "dose"), ("dose", "recovery")])
+        >>> checks = pce.CausalModel(chain).fit(table).check()
+        >>> checks.denied[["variable", "other", "given"]]
+           variable other    given
+        0  recovery   age  (dose,)
     """
 
     mechanisms: pd.DataFrame

@@ -39,19 +39,33 @@ def read_table(
     """Read text (CSV, TSV or aligned columns, gzipped or not), Excel, Parquet or Stata.
 
     Each line becomes a row, or a warning names it as skipped. A file that could be read in two
-    ways is refused, and the message names the argument that settles it.
+    ways is refused, and the message names the argument that settles it. So most files need no
+    argument but the first.
 
     Arguments:
-        columns: The columns to keep, in this order. A text that is no column's name is cut at its
-            commas.
-        drop: The columns to leave out, named in the same way.
-        header: The line that holds the names, from 1; or `False` if there is none.
+        path: The file to read.
+        columns: A list of the columns to keep, in this order. A text that is no column's name is
+            cut at its commas.
+        drop: A list of the columns to leave out, named in the same way.
+        header: The number of the line that holds the names, from 1, or `False` if there is none.
         footer: How many closing rows to skip. With 0, totals and notes are read as rows.
         separator: The character between cells. A space stands for any number of them.
-        quote: The mark around cells, `"` or `'`; or `none` if quote marks are text.
+        quote: The mark around cells, `"` or `'`, or the text `"none"` if quote marks are text.
         decimal: The decimal mark, `.` or `,`.
-        percent: Which numbers are per cent where only some have the sign: `all` or `marked`.
+        percent: Which numbers are per cent, where only some have the sign: `all` or `marked`.
         sheet: The name of a workbook's sheet.
+
+    Returns:
+        A DataFrame in which numbers are numbers, and empty cells are NaN.
+
+    Example:
+        >>> with open("costs.csv", "w") as file:
+        ...     for line in ["id;cost;share", "1;1.234,50;12%", "2;980,00;n/a"]:
+        ...         print(line, file=file)
+        >>> pce.read_table("costs.csv", drop=["id"])
+             cost  share
+        0  1234.5   0.12
+        1   980.0    NaN
     """
     for value, choices, kind in (
         (decimal, (".", ","), "decimal mark"),

@@ -38,7 +38,7 @@ class CompiledRelaxation:
         if query.compiled is None:
             query.compiled = Workspace(query)
         self.query, self.parameters, self.state = query, parameters, state
-        self._space: Workspace = query.compiled
+        self._space = query.compiled
         rows, units = state.shape
         # Whole panels and one line more, so that rows fall in different sets of the cache.
         self._padded_units = (_panels(units) + 1) * WIDTH + LINE_CELLS

@@ -18,9 +18,12 @@ from .weights import Weights
 
 
 class Workspace:
-    """Attributes:
-    blocks: Those that the query uses.
-    masks: Each one's mask, as bytes.
+    """One query's plan as arrays, and the buffers that its batches share.
+
+    Attributes:
+        blocks: The blocks of linear edges that the query uses.
+        masks: Each block's mask, as bytes.
+        plan: The query's spans, activations and order, as the compiled code reads them.
     """
 
     def __init__(self, query: Query) -> None:
