@@ -8,6 +8,7 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 sphinx:
   extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
+  local_extensions: {flags: _ext}
   config:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
@@ -20,7 +21,15 @@ sphinx:
       exclude-members: set_fit_request, set_score_request
     autodoc_typehints: none
     autodoc_inherit_docstrings: false
-    napoleon_use_ivar: true
+    add_module_names: false
+    napoleon_custom_sections:
+      - [Attributes, params_style]
+      - [Options of the order search, params_style]
+      - [Options of the gradient method, params_style]
+    strip_signature_backslash: true  # Or the attribute `graph_` is shown as `graph`.
+    # The button copies an example's code, without its prompts and output.
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
     toc_object_entries_show_parents: hide
     html_copy_source: false
     html_theme_options:

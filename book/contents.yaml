@@ -21,4 +21,4 @@ chapters:
   depth: The engine
   speed: The engine
 
-back: [verdicts, figures, interface, bibliography, run]
+back: [verdicts, figures, interface, command, bibliography, run]

@@ -440,8 +440,8 @@ class CausalModel:
         """Test the model against its table. That can show that it is wrong, never that it is right.
 
         Returns:
-            `Checks`: each mechanism's fit on held-out rows, and the independences that the graph
-            implies and the data deny.
+            A `Checks`, with each mechanism's fit on held-out rows, and the independences that the
+            graph implies and the data deny.
 
         Example:
             >>> model.check().mechanisms.kind.tolist()

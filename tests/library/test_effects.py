@@ -118,3 +118,18 @@ def test_a_dose_far_outside_the_data_takes_the_outcome_there_too(treated):
     with pytest.warns(UserWarning, match="far outside"):
         effect = model.effect("t", "y", control=0, treated=treated)
     assert effect.low < treated < effect.high
+
+
+def test_a_range_as_a_list_is_refused_with_the_way_out():
+    model = pce.CausalModel(CONFOUNDED, mechanism="linear").fit(study(300))
+    with pytest.raises(pce.InputError, match=r"as a tuple: \(least, most\)"):
+        model.effect("t", "y", given={"z": [0, 1]})
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_effect_with_no_sensitivity_says_why():
+    model = pce.CausalModel(CONFOUNDED, mechanism="linear").fit(study(300))
+    with pytest.raises(pce.InputError, match="no effect to account for"):
+        model.effect("y", "t").sensitivity()
+    with pytest.raises(pce.InputError, match="from `mediation`"):
+        model.mediation("z", "y", through=["t"]).total.sensitivity()
