@@ -1,6 +1,7 @@
 """The settings that a method's entry in `params.yaml` stands for."""
 
 import copy
+import random
 from collections.abc import Iterator
 from itertools import product
 
@@ -26,16 +27,30 @@ def changed(options: Settings, changes: Settings) -> Settings:
 
 
 def entries(parts: Settings) -> Iterator[tuple[Settings, Settings, Settings]]:
-    """Yield (labels, method, options) for each part, method, setting, point of a grid and seed.
+    """Yield (labels, method, options) for each part, method, setting, set of changes and seed.
 
-    A part has `seeds`, `settings` and `methods`. A method has its `options`, and may have
-    `settings` of its own, changes to make `for` a setting, and a `grid` of options to cross.
+    A part has `seeds`, `settings` and `methods`. A method has its `options`, and may have `seeds`
+    and `settings` of its own, and changes to make `for` a setting. Its named `variants`, the points
+    of its `sample` and those of its `grid` are crossed.
     """
     for part, plan in parts.items():
         for name, method in plan["methods"].items():
-            grid, settings = method.get("grid", {}), method.get("settings", plan["settings"])
-            for setting, point, seed in product(settings, points(grid), plan["seeds"]):
-                labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-                changes = method.get("for", {}).get(setting, {}) | point
-                options = changed(method.get("options", {}), changes)
-                yield labels | {"options": describe(point) or "as listed"}, method, options
+            for setting in method.get("settings", plan["settings"]):
+                variants = method.get("variants", {"": {}}).items()
+                grids = _sampled(method.get("sample"), setting), points(method.get("grid", {}))
+                seeds = method.get("seeds", plan["seeds"])
+                for (variant, own), drawn, point, seed in product(variants, *grids, seeds):
+                    changes = method.get("for", {}).get(setting, {}) | own | drawn | point
+                    words = ", ".join(filter(None, [variant, describe(drawn | point)]))
+                    labels = {"part": part, "method": name, "setting": setting, "seed": seed}
+                    options = changed(method.get("options", {}), changes)
+                    yield labels | {"options": words or "as listed"}, method, options
+
+
+def _sampled(sample: Settings | None, setting: str) -> list[Settings]:
+    """Return `size` random points of the grid `of`. A larger sample begins with the same ones."""
+    if not sample:
+        return [{}]
+    # Of all draws, Python keeps only `random()` the same in every version.
+    draw = random.Random(setting).random
+    return sorted(points(sample["of"]), key=lambda _: draw())[: sample["size"]]

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import sqrt
 from typing import Any, Self
 
+import networkx as nx
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from pc_engine import PCGraph, Prior
@@ -27,6 +29,7 @@ class Dynamics:
             `forward`, by sweeps that also take the nodes one at a time.
         training: The query that shows the image in training, one of `QUERIES`.
         negatives: The share of rows with a wrong label, whose squared error aims at 1 (Eq. 14).
+        dropout: The share of pixels that training sets to 0.
     """
 
     steps: int
@@ -39,6 +42,7 @@ class Dynamics:
     incremental: bool = False
     negatives: float = 0.0
     weight_decay: float = 0.0
+    dropout: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +54,10 @@ class Structure:
         start: Every entry's first value.
         memory: Adam's β₂ for the adjacency.
         bounded: Whether entries are kept between 0 and 1.
+        summed_rows: The priors are weighed against the energy of this many rows. The paper does
+            not say whether its energy is a batch's mean (1) or its sum.
+        into_images: Whether the edges into an image are there. They predict nothing once it is
+            intervened on, but they close cycles, so the prior weakens the image's own edges.
     """
 
     learning_rate: float
@@ -58,10 +66,20 @@ class Structure:
     start: float = 1.0
     memory: float = 0.999
     bounded: bool = False
+    summed_rows: int = 1
+    into_images: bool = True
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(l1=self.l1 / self.summed_rows, acyclicity=self.acyclicity / self.summed_rows)
 
 
 class ImageGraph:
-    """A classifier. Its `nodes` are the images, then the hidden clusters, then `label`."""
+    """A classifier. Its `nodes` are the images, then the hidden clusters, then `label`.
+
+    An edge activates its source, as in Eq. 2. With `layers` it is a linear layer and then a GELU,
+    as App. G.2 can be read, which is several times slower. `options` go to `PCGraph`.
+    """
 
     def __init__(
         self,
@@ -69,13 +87,18 @@ class ImageGraph:
         dynamics: Dynamics,
         structure: Structure | None,
         edges: Sequence[tuple[str, str]] | None = None,
+        layers: bool = False,
         **options: Any,
     ) -> None:
         self.nodes, self.dynamics, self.structure = dict(nodes), dynamics, structure
         self.options, self.images = options, tuple(n for n in nodes if n.endswith("image"))
-        prior = Prior(l1=structure.l1, acyclicity=structure.acyclicity) if structure else None
-        edges = list(product(nodes, nodes)) if edges is None else edges
-        self.graph = graph = PCGraph(nodes, edges, prior=prior, **options)
+        prior = structure.prior if structure else None
+        if edges is None:
+            closed = self.images if structure and not structure.into_images else ()
+            edges = [edge for edge in product(nodes, nodes) if edge[1] not in closed]
+        self.edges = edges
+        maps = [(s, t, _layer(nodes[s], nodes[t])) for s, t in edges] if layers else edges
+        self.graph = graph = PCGraph(nodes, maps, prior=prior, bias=not layers, **options)
         weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
         self.optimizer = torch.optim.AdamW(
             weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
@@ -85,13 +108,21 @@ class ImageGraph:
             own = {"lr": structure.learning_rate, "betas": (0.9, structure.memory)}
             self.optimizer.add_param_group({"params": graph.adjacency, "weight_decay": 0, **own})
 
+    def start_edges_alone(self) -> None:
+        """Draw each edge's weights as those of a layer of its own: within ±1 / √(source's size)."""
+        for source, target in self.edges:
+            weight, bound = self.graph.weight(source, target), 1 / sqrt(self.nodes[source])
+            weight.uniform_(-bound, bound)
+            if source == target:
+                weight.fill_diagonal_(0)
+
     def learn(self, images: Tensor, labels: Tensor) -> float:
         dynamics, aims = self.dynamics, None
         if dynamics.negatives:
             wrong = torch.rand(len(labels)) < dynamics.negatives
             labels = (labels + wrong * torch.randint_like(labels, 1, CLASSES)) % CLASSES
             aims = {"label": wrong.float()}
-        query = self._query(images, dynamics.training)
+        query = self._query(functional.dropout(images, dynamics.dropout), dynamics.training)
         query["given"]["label"] = functional.one_hot(labels, CLASSES)
         energy = self.graph.learn(
             self.optimizer, **query, incremental=dynamics.incremental, aims=aims
@@ -105,17 +136,40 @@ class ImageGraph:
         answers = (self.graph.relax(**self._query(x, kind)) for x in images.split(ROWS_AT_ONCE))
         return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte()
 
-    def pruned(self, threshold: float, dynamics: Dynamics) -> Self:
-        """Return the graph of the edges that reach `threshold`, each with its weights a W."""
+    @torch.no_grad()
+    def energy(self, images: Tensor, labels: Tensor, silenced: str | None = None) -> float:
+        """Return a row's ½ Σ e² after relaxing, with no edges out of the node `silenced`."""
         assert self.graph.adjacency is not None
-        gates = dict(
-            zip(product(self.nodes, self.nodes), self.graph.adjacency.flatten(), strict=True)
+        adjacency, kept = self.graph.adjacency, self.graph.adjacency.clone()
+        if silenced:
+            adjacency[list(self.nodes).index(silenced)] = 0
+        query = self._query(images, self.dynamics.training)
+        query["given"]["label"] = functional.one_hot(labels, CLASSES)
+        values = self.graph.relax(**query)
+        predictions = self.graph(values)
+        adjacency.copy_(kept)
+        errors = (values[n] - predictions[n] for n in self.nodes if n not in self.images)
+        return sum(error.square().sum().item() for error in errors) / 2 / len(labels)
+
+    def pruned(self, threshold: float, dynamics: Dynamics) -> Self:
+        """Return the graph of the edges that reach `threshold`, each with its weights a W.
+
+        A cluster that no image reaches is dropped. It could only absorb the label's error.
+        """
+        assert self.graph.adjacency is not None
+        pairs = product(self.nodes, self.nodes)
+        gates = dict(zip(pairs, self.graph.adjacency.detach().flatten(), strict=True))
+        strong = nx.empty_graph(self.nodes, nx.DiGraph)
+        strong.add_edges_from(
+            edge for edge, a in gates.items() if a.abs() >= threshold and edge[1] not in self.images
         )
-        kept = [e for e, a in gates.items() if a.abs() >= threshold and e[1] not in self.images]
-        smaller = type(self)(self.nodes, dynamics, None, kept, **self.options)
+        reached = {*self.images, "label"}.union(*(nx.descendants(strong, n) for n in self.images))
+        nodes = {node: size for node, size in self.nodes.items() if node in reached}
+        kept = [edge for edge in strong.edges if reached.issuperset(edge)]
+        smaller = type(self)(nodes, dynamics, None, kept, **self.options)
         for edge in kept:
-            smaller.graph.weight(*edge).copy_(gates[edge].detach() * self.graph.weight(*edge))
-        for node in self.nodes:
+            smaller.graph.weight(*edge).copy_(gates[edge] * self.graph.weight(*edge))
+        for node in nodes:
             smaller.graph.bias(node).copy_(self.graph.bias(node))
         return smaller
 
@@ -131,3 +185,7 @@ class ImageGraph:
             start = {node: x for node, x in start.items() if node not in self.images}
         moves = {"steps": dynamics.steps, "rate": dynamics.rate, "sweeps": dynamics.sweeps}
         return query | moves | {"start": start}
+
+
+def _layer(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU())

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from .image_graph import CLASSES, PIXELS, QUERIES, Dynamics, ImageGraph, Structure
-from .pixels import scaler
+from .image_graph import CLASSES, PIXELS, QUERIES, ROWS_AT_ONCE, Dynamics, ImageGraph, Structure
+from .pixels import scaler, standardised
 from .training import Schedule, train
 
 
@@ -26,6 +26,9 @@ def classify(
     value_decay: float = 0.0,
     products: str = "float32",
     contrast: float | None = None,
+    standardise: bool = False,
+    edges_alone: bool = False,
+    layers: bool = False,
     queries: Sequence[str] = QUERIES[:1],
     structure: dict[str, Any] | None = None,
     fine_tuning: dict[str, Any] | None = None,
@@ -33,10 +36,14 @@ def classify(
 ) -> dict[str, np.ndarray]:
     """Each stage takes the fields of `Dynamics` and `Schedule`; `fine_tuning`, a `threshold` too.
 
-    Besides the labels for each query, it returns the history of each stage and the `nodes`.
+    Pixels lie in [0, 1], unless `contrast` or `standardise` centres them. With `edges_alone`, each
+    edge's first weights are those of a layer of its own.
+
+    Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
+    `structure`, it also returns the last energy with and without the edges out of the label.
     """
     torch.manual_seed(seed)
-    scaled = scaler(images, contrast)
+    scaled = standardised if standardise else scaler(images, contrast)
     unseen = scaled(unlabelled)
     y = torch.from_numpy(labels).long()
     shown = ["image", "other image"][: images.shape[1] // PIXELS]
@@ -61,11 +68,18 @@ def classify(
     dynamics, schedule = _stage(stage)
     learned = Structure(**structure) if structure else None
     # Centred pixels would lose their negative half to the activation.
-    options: dict[str, Any] = {"unactivated": shown if contrast else (), "value_decay": value_decay}
+    unactivated = shown if contrast or standardise else ()
+    options: dict[str, Any] = {"unactivated": unactivated, "value_decay": value_decay}
     model = ImageGraph(
-        nodes, dynamics, learned, activation=activation, products=products, **options
+        nodes, dynamics, learned, layers=layers, activation=activation, products=products, **options
     )
+    if edges_alone:
+        model.start_edges_alone()
     fit("trained", model, schedule)
+    if learned:
+        some = scaled(images[:ROWS_AT_ONCE]), y[:ROWS_AT_ONCE]
+        found["energy"] = np.array(model.energy(*some))
+        found["energy without loops"] = np.array(model.energy(*some, silenced="label"))
     if fine_tuning:
         dynamics, schedule = _stage({n: v for n, v in fine_tuning.items() if n != "threshold"})
         fit("fine-tuned", model.pruned(fine_tuning["threshold"], dynamics), schedule)

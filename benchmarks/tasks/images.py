@@ -20,6 +20,8 @@ from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Settings, Workspace
 
 TRAINED = "trained"
+# These parts choose options, so they are shown no test image.
+CHOOSING = ("tuning", "choices")
 
 
 @dataclass(kw_only=True)
@@ -43,12 +45,14 @@ class Fit(NamedTuple):
     Attributes:
         last: The measures of `ImageRow`.
         trained: The test error by each query, before any fine-tuning.
+        validated: The validation error by each query, before any fine-tuning.
         query: The one that the model was trained with.
         curves: The energy and the validation error over time.
     """
 
     last: dict[str, Any]
     trained: dict[str, float]
+    validated: dict[str, float]
     query: str
     curves: pd.DataFrame
 
@@ -87,7 +91,7 @@ def jobs(
             arguments = {
                 **data.train._asdict(),
                 "unlabelled": data.validation.images
-                if labels["part"] == "tuning"
+                if labels["part"] in CHOOSING
                 else unlabelled[name],
                 "watched": min(settings["rows"]["watched"], len(data.validation.labels)),
                 "seed": labels["seed"],
@@ -104,28 +108,33 @@ def percent_wrong(found: np.ndarray, truth: np.ndarray) -> Any:
 
 
 def _size(given: Settings) -> float:
-    """Each step is a product over all pairs of neurons, and so are the start and the update."""
+    """Each step is a product over all pairs of neurons, and so are the start and the update.
+
+    iPC updates at every step, which about doubles that.
+    """
     units = given["images"].shape[1] + sum(given.get("hidden", []))
     stages = given, given.get("fine_tuning") or {"epochs": 0}
-    return units**2 * sum(s.get("epochs", 1) * (2 + s.get("steps", 0)) for s in stages)
+    passes = sum(s.get("epochs", 1) * (2 + s.get("steps", 0)) for s in stages)
+    return units**2 * passes * (2 if given.get("incremental") else 1)
 
 
 def _fit(trial: Trial, outcome: Outcome, data: Split) -> Fit:
     """A method returns `labels`, or `labels/<stage>/<query>` for each stage in order."""
     truth, own = data.validation.labels, trial.arguments.get("training", "interventional")
-    last, trained, curves = {}, {}, [pd.DataFrame()]
+    last, trained, validated, curves = {}, {}, {}, [pd.DataFrame()]
     for key, found in outcome.values.items():
         if not key.startswith("labels"):
             continue
         stage, query = key.split("/")[1:] or (TRAINED, own := "feed-forward")
         tested = found[len(truth) :]
         error = percent_wrong(tested, data.test.labels) if len(tested) else nan
+        validation_error = percent_wrong(found[: len(truth)], truth)
         if stage == TRAINED:
-            trained[query] = error
+            trained[query], validated[query] = error, validation_error
         if query == own:
-            last = {"error": error, "validation_error": percent_wrong(found[: len(truth)], truth)}
+            last = {"error": error, "validation_error": validation_error}
         if (watched := outcome.values.get(f"history/{stage}/{query}")) is not None:
             curve = {n: outcome.values[f"history/{stage}/{n}"] for n in ("epoch", "energy")}
             curve["validation_error"] = percent_wrong(watched, truth[: watched.shape[1]])
             curves.append(pd.DataFrame(curve).assign(stage=stage, query=query))
-    return Fit(last, trained, own, pd.concat(curves))
+    return Fit(last, trained, validated, own, pd.concat(curves))

@@ -1,7 +1,8 @@
-"""Each prior on each data set, and the sweep of ω."""
+"""Each prior on each data set, the choices that the paper leaves open, and the sweep of ω."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from math import nan
 
 import pandas as pd
@@ -13,20 +14,28 @@ from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
 from ...tasks import images
 from .. import OURS
-from .shapes import routes, shape, surviving
+from .shapes import cycles, layout, routes, shape, surviving
 
 ACYCLIC, NEGATIVES, L1_ALONE = "Acyclic prior", "Negative samples", "L1 alone"
 
 
 @dataclass(kw_only=True)
 class ArchitectureRow(images.ImageRow):
-    """`l1` is ω. `shapes.py` defines the fields from `shape` on, of the edges above `threshold`."""
+    """`l1` is ω. `shapes.py` defines the fields from `shape` on, of the edges above `threshold`.
+
+    `energy` is that of a training row at the end, and `energy_without_loops` is the same with the
+    edges out of the label silenced.
+    """
 
     error_before_pruning: Loss = nan
+    validation_error_before_pruning: float = nan
     energy: float = nan
+    energy_without_loops: float = nan
     l1: float = nan
     threshold: float = nan
     shape: str = ""
+    layout: str = ""
+    cycles: str = ""
     edges: float = nan
     direct: float = nan
     hierarchy: float = nan
@@ -35,27 +44,29 @@ class ArchitectureRow(images.ImageRow):
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    for job in images.jobs(settings, workspace, score):
+    for job in images.jobs(settings, workspace, partial(score, parts=settings["parts"])):
         # As a label, a new threshold makes the recorded trials be scored again.
         labels = job.trial.labels | {"threshold": settings["threshold"]}
         yield replace(job, trial=replace(job.trial, labels=labels))
 
 
-def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
+def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> Scores:
     row = ArchitectureRow(**trial.labels, **fit.last)
     row.error_before_pruning = fit.trained.get(fit.query, nan)
+    row.validation_error_before_pruning = fit.validated.get(fit.query, nan)
     row.l1 = trial.arguments.get("structure", {}).get("l1", nan)
     if not (history := _adjacencies(outcome)):
         return Scores([row])
     end, tables = max(history), {}
     graph = surviving(history[end], row.threshold)
-    row.shape, row.edges = shape(graph), graph.number_of_edges()
-    row.energy = outcome.values["history/trained/energy"][-1]
-    if row.part == "main":
+    row.shape, row.layout, row.cycles = shape(graph), layout(graph), cycles(graph)
+    row.edges, row.energy = graph.number_of_edges(), outcome.values["energy"]
+    row.energy_without_loops = outcome.values["energy without loops"]
+    if followed := row.part in ("main", "choices"):
         tables["curves"] = fit.curves.drop(columns="query")
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
-    if row.part != "tuning" and row.seed == 0:
-        shown = history if row.part == "main" else [end]
+    if row.part != "tuning" and row.seed == parts[row.part]["seeds"][0]:
+        shown = history if followed else [end]
         tables["edges"] = pd.concat(_edges(history[t]).assign(epoch=t) for t in shown)
     return Scores([replace(row, **routes(history[end]))], tables)  # type: ignore[arg-type]
 

@@ -7,47 +7,52 @@ paper:
   threshold: &threshold 0.05
   parts:
     main:
-      seeds: [0, 1, 2]
+      seeds: &fresh [10, 11, 12]
       settings: &three_sets [mnist, fashion-mnist, 2-mnist]
-      # Table 3. The paper gives no length but the 250 epochs of Fig. 5b, and no first adjacency.
+      # Table 3. The paper gives no length but the 250 epochs of Fig. 5b. What else it leaves open
+      # is set as did best in the part `choices` of `full`.
       methods:
-        Acyclic prior:
+        Acyclic prior: &acyclic
           adapter: pc_classifier
           options: &clusters
             hidden: [128, 128, 128, 128]
             activation: gelu
+            products: bfloat16
+            start: forward
+            standardise: true
+            edges_alone: true
             batch: 512
             epochs: 300
             looks: 30
             steps: 32
             rate: 0.5
             learning_rate: 4.0e-5
-            structure: &dag {learning_rate: 2.0e-5, l1: 8.0e-4, acyclicity: 40, start: 0.1}
-            fine_tuning: &fine_tuning
-              {threshold: *threshold, batch: 512, epochs: 100, looks: 10, steps: 32, rate: 0.5,
-               learning_rate: 4.0e-5}
+            structure: &dag
+              {learning_rate: 2.0e-5, l1: 8.0e-4, acyclicity: 40, start: 0.3, into_images: false}
           for:
+            mnist:
+              fine_tuning: &fine_tuning
+                {threshold: *threshold, start: forward, batch: 128, epochs: 15, looks: 5, steps: 8,
+                 rate: 0.5, learning_rate: 4.0e-4, anneal: true}
             2-mnist: &three_clusters {hidden: [128, 128, 128]}
-            fashion-mnist:
+            fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
-               structure.l1: 1.0e-3, structure.acyclicity: 20, fine_tuning.rate: 0.3}
+               structure.l1: 1.0e-3, structure.acyclicity: 20}
         Negative samples:
           adapter: pc_classifier
+          settings: &two_sets [mnist, fashion-mnist]
           options: &contrastive
             <<: *clusters
             rate: 0.8
             learning_rate: 1.0e-4
             negatives: 0.1
             value_decay: 0.001
-            structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 1}
-            fine_tuning: null
-          for: &negatives_for
-            2-mnist: *three_clusters
-            fashion-mnist: {rate: 0.5, negatives: 0.2}
+            structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
+          for: &negatives_for {fashion-mnist: {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *contrastive, negatives: 0}
+          options: {<<: *contrastive, negatives: 0, start: zeros}
         pc-engine: &ours
           adapter: pc_classifier
           options: &our_clusters
@@ -75,93 +80,92 @@ paper:
             # Under the options above, digits keep edges between the hidden clusters.
             mnist: &for_digits
               {contrast: 3, rate: 0.2, learning_rate: 1.0e-3, structure.start: 0.5,
-               fine_tuning.epochs: 15, fine_tuning.learning_rate: 1.0e-3}
+               structure.into_images: false, fine_tuning.epochs: 30,
+               fine_tuning.learning_rate: 2.0e-3, fine_tuning.dropout: 0.2}
             2-mnist: {<<: [*three_clusters, *for_digits]}
     sweep:
-      seeds: [0, 1, 2]
+      seeds: [10, 11, 12, 13]
       settings: [mnist]
       methods:
         Acyclic prior:
           adapter: pc_classifier
-          options: {<<: *clusters, fine_tuning: null}
-          grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.5]}
+          options: *clusters
+          grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.05, 0.5]}
         Negative samples:
           adapter: pc_classifier
           options: *contrastive
-          grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.05, 0.5]}
-    tuning: &our_tuning
-      seeds: [100]
-      settings: [fashion-mnist]
-      methods:
-        pc-engine:
-          <<: *ours
-          grid:
-            fine_tuning.learning_rate: [1.0e-3, 3.0e-3]
-            fine_tuning.weight_decay: [0.05, 0.2]
-        pc-engine for digits:
-          <<: *ours
-          settings: [mnist]
-          grid: {fine_tuning.learning_rate: [1.0e-3, 3.0e-3]}
+          grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.02, 0.05, 0.5]}
 
-# A fifteenth of the paper's updates, each smaller, at rates that are raised to make up for it.
+# A stand-in has a tenth of the paper's updates, at ten times its learning rates.
 full:
-  reduced: true
-  limit: 3600
+  reduced: false
+  limit: 86400
   rows: *rows
   threshold: *threshold
   parts:
-    main:
-      seeds: [0, 1, 2]
-      settings: *three_sets
-      methods:
-        Acyclic prior:
-          adapter: pc_classifier
-          options: &fast_clusters
-            <<: *clusters
-            batch: 128
-            epochs: 4.5
-            looks: 15
-            steps: 16
-            learning_rate: 4.0e-4
-            structure: &fast_dag {<<: *dag, learning_rate: 2.0e-4, memory: 0.99}
-            fine_tuning: &fast_fine_tuning
-              {<<: *fine_tuning, batch: 128, epochs: 1, looks: 3, steps: 16,
-               learning_rate: 4.0e-4}
-          for:
-            2-mnist: {<<: *three_clusters, fine_tuning: null}
-            fashion-mnist:
-              {rate: 0.3, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4,
-               structure.l1: 1.0e-3, structure.acyclicity: 20, fine_tuning: null}
-        Negative samples:
-          adapter: pc_classifier
-          settings: [mnist, fashion-mnist]
-          options: &fast_contrastive
-            <<: *fast_clusters
-            rate: 0.8
-            learning_rate: 3.0e-4
-            negatives: 0.1
-            value_decay: 0.001
-            structure: {<<: *sparse, learning_rate: 2.4e-4, start: 0.3, memory: 0.99}
-            fine_tuning: null
-          for: *negatives_for
-        L1 alone:
-          adapter: pc_classifier
-          settings: [mnist]
-          options: {<<: *fast_contrastive, negatives: 0}
-        pc-engine: *ours
-    sweep:
-      seeds: [0, 1]
+    choices:
+      seeds: [100]
       settings: [mnist]
       methods:
         Acyclic prior:
           adapter: pc_classifier
-          options: {<<: *fast_clusters, steps: 8, epochs: 3.5, looks: 1, fine_tuning: null}
-          grid: *dag_sweep
+          options: &stand_in
+            <<: *clusters
+            batch: 128
+            epochs: 7.5
+            looks: 15
+            steps: 8
+            learning_rate: 4.0e-4
+            structure: &fast_dag {<<: *dag, learning_rate: 2.0e-4, memory: 0.99}
+          # Down to the chosen one, each adds a choice to those above it.
+          variants:
+            the text as written:
+              {structure.into_images: true, edges_alone: false, standardise: false, start: zeros,
+               structure.start: 1}
+            + the adjacency starts at 0.3:
+              {structure.into_images: true, edges_alone: false, standardise: false, start: zeros}
+            + a forward start: {structure.into_images: true, edges_alone: false, standardise: false}
+            + standardised pixels: {structure.into_images: true, edges_alone: false}
+            + weights by each edge's fan-in: {structure.into_images: true}
+            + no edges into the image (chosen): {fine_tuning: *fine_tuning}
+            the adjacency starts at 0.1: {structure.start: 0.1}
+            priors against a batch's summed energy: {structure.summed_rows: 512}
+            pixels in [0, 1]: {standardise: false}
+        Acyclic prior, other images:
+          adapter: pc_classifier
+          settings: [fashion-mnist, 2-mnist]
+          options: *stand_in
+          for:
+            2-mnist: *three_clusters
+            fashion-mnist: {<<: *for_clothes, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4}
+          variants:
+            as for MNIST (chosen): {}
+            the adjacency starts at 0.1: {structure.start: 0.1}
         Negative samples:
           adapter: pc_classifier
-          options: {<<: *fast_contrastive, steps: 8, epochs: 3.5, looks: 1}
-          grid: *negative_sweep
-    tuning: *our_tuning
+          options: &fast_contrastive
+            <<: *stand_in
+            rate: 0.8
+            learning_rate: 1.0e-3
+            negatives: 0.1
+            value_decay: 0.001
+            structure: {<<: *sparse, learning_rate: 8.0e-4, memory: 0.99}
+          variants:
+            the text as written:
+              {edges_alone: false, standardise: false, start: zeros, structure.start: 1}
+            + the acyclic prior's choices (chosen): {}
+            a start at zeros: {start: zeros}
+            γ = 0.1: {rate: 0.1}
+            γ = 0.1, and a tenth of ω: {rate: 0.1, structure.l1: 0.005}
+            γ = 0.1, and ω against a batch's summed energy: {rate: 0.1, structure.summed_rows: 512}
+            γ = 0.1, GELU after the weights, and clusters of 32:
+              {rate: 0.1, layers: true, edges_alone: false, hidden: [32, 32, 32, 32],
+               products: float32}
+    tuning:
+      seeds: [100]
+      settings: [mnist]
+      methods:
+        pc-engine: {<<: *ours, grid: {fine_tuning.dropout: [0, 0.2, 0.4]}}
 
 quick:
   reduced: true
@@ -176,27 +180,27 @@ quick:
         Acyclic prior:
           adapter: pc_classifier
           options: &brief_clusters
-            <<: *fast_clusters
+            <<: *stand_in
             hidden: [32, 32, 32, 32]
+            products: float32
             epochs: 0.4
             looks: 5
-            steps: 8
             learning_rate: 1.0e-3
-            structure: {<<: *fast_dag, learning_rate: 1.0e-3, memory: 0.95}
-            fine_tuning: {<<: *fast_fine_tuning, epochs: 0.1, looks: 1, steps: 8}
-          for: {2-mnist: {hidden: [32, 32, 32]}}
+            structure: {<<: *fast_dag, learning_rate: 2.0e-3, memory: 0.95}
+          for:
+            mnist: {fine_tuning: {<<: *fine_tuning, epochs: 0.3, looks: 1}}
+            2-mnist: {hidden: [32, 32, 32]}
         Negative samples:
           adapter: pc_classifier
-          settings: [mnist, fashion-mnist]
+          settings: *two_sets
           options: &brief_contrastive
             <<: *brief_clusters
             negatives: 0.1
-            structure: {<<: *sparse, learning_rate: 1.0e-3, start: 0.3, memory: 0.95}
-            fine_tuning: null
+            structure: {<<: *sparse, learning_rate: 1.0e-3, memory: 0.95}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *brief_contrastive, negatives: 0}
+          options: {<<: *brief_contrastive, negatives: 0, start: zeros}
         pc-engine:
           <<: *ours
           options:
@@ -211,7 +215,7 @@ quick:
       methods:
         Acyclic prior:
           adapter: pc_classifier
-          options: {<<: *brief_clusters, looks: 1, fine_tuning: null}
+          options: {<<: *brief_clusters, looks: 1}
           grid: &ends {structure.l1: [8.0e-4, 0.5]}
         Negative samples:
           {adapter: pc_classifier, options: {<<: *brief_contrastive, looks: 1}, grid: *ends}

@@ -11,6 +11,8 @@ EMPTY, LINEAR, TWO_LAYERS, DEEP, CYCLIC, COMPLETE = (
     "cyclic",
     "complete",
 )
+# A graph with this share of all possible edges counts as complete.
+COMPLETE_SHARE = 0.9
 
 
 def surviving(adjacency: pd.DataFrame, threshold: float) -> nx.DiGraph:
@@ -21,17 +23,35 @@ def surviving(adjacency: pd.DataFrame, threshold: float) -> nx.DiGraph:
 
 
 def shape(graph: nx.DiGraph) -> str:
-    """Name the part of the graph that lies on a way from the image to the label."""
+    """Name the part of the graph that feeds the label."""
     if not nx.has_path(graph, "image", "label"):
         return EMPTY
     possible = len(graph) * sum(not node.endswith("image") for node in graph)
-    if graph.number_of_edges() >= 0.9 * possible:
+    if graph.number_of_edges() >= COMPLETE_SHARE * possible:
         return COMPLETE
-    between = nx.descendants(graph, "image") & nx.ancestors(graph, "label")
-    used = graph.subgraph(between | {"image", "label"})
-    if not nx.is_directed_acyclic_graph(used):
+    if not nx.is_directed_acyclic_graph(graph.subgraph(nx.ancestors(graph, "label") | {"label"})):
         return CYCLIC
-    return {1: LINEAR, 2: TWO_LAYERS}.get(nx.dag_longest_path_length(used, weight=None), DEEP)
+    depth = nx.dag_longest_path_length(_ways(graph), weight=None)
+    return {1: LINEAR, 2: TWO_LAYERS}.get(depth, DEEP)
+
+
+def layout(graph: nx.DiGraph) -> str:
+    """Describe the shape further: how many hidden clusters it uses, and if an edge skips them."""
+    if (name := shape(graph)) in (EMPTY, COMPLETE) or not (hidden := len(_ways(graph)) - 2):
+        return name
+    return f"{name}, {hidden} hidden" + ", direct edge" * graph.has_edge("image", "label")
+
+
+def cycles(graph: nx.DiGraph) -> str:
+    """Name each group of clusters that predict one another, and each that predicts itself."""
+    groups = (sorted(group) for group in nx.strongly_connected_components(graph))
+    looped = (group for group in groups if len(group) > 1 or graph.has_edge(*group * 2))
+    return "; ".join(sorted(" ⇄ ".join(g) if len(g) > 1 else f"{g[0]} ↺" for g in looped))
+
+
+def _ways(graph: nx.DiGraph) -> nx.DiGraph:
+    between = nx.descendants(graph, "image") & nx.ancestors(graph, "label")
+    return graph.subgraph(between | {"image", "label"})
 
 
 def routes(adjacency: pd.DataFrame) -> dict[str, float]:

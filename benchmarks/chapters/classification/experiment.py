@@ -1,4 +1,4 @@
-"""The paper's grid of options, our own start, and two back-propagated rivals."""
+"""The paper's grid, the choices that it leaves open, our own start, and two rivals."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -16,10 +16,12 @@ GRID = ["training", "incremental", "steps", "rate", "learning_rate"]
 
 @dataclass(kw_only=True)
 class ClassificationRow(images.ImageRow):
-    """Both queries' test errors, and the options of the paper's method."""
+    """Both queries' test and validation errors, and the options of the paper's method."""
 
     error_interventional: Loss = nan
     error_conditional: Loss = nan
+    validation_interventional: float = nan
+    validation_conditional: float = nan
     training: str = ""
     incremental: bool | None = None
     steps: float = nan
@@ -39,6 +41,8 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
         **options,
         error_interventional=fit.trained.get("interventional", nan),
         error_conditional=fit.trained.get("conditional", nan),
+        validation_interventional=fit.validated.get("interventional", nan),
+        validation_conditional=fit.validated.get("conditional", nan),
     )
     curves = fit.curves.assign(training=fit.query).drop(columns="stage", errors="ignore")
     return Scores([row], {"curves": curves})
