@@ -141,7 +141,8 @@ def query(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> None:
-    from .report import render
+    from .report.findings import Request, investigate
+    from .report.page import page, summary
 
     question = _question(options)
     _check_graph(options)
@@ -150,16 +151,21 @@ def report(options: Namespace) -> None:
     if options.through and not question:
         raise InputError("--through needs --treatment and --outcome.")
     given, design = _ranges(_pairs(options.given, [])), _design(options)
-    names = "data", "knowledge", "graph", "through", "bootstrap", "seed"
-    parameters = {name: getattr(options, name) for name in names}
-    parameters |= {"settings": _model(options, []), "design": design}
     needed = [*_ends(question), *given, *options.through, *design.values()]
-    reading = _reading(options, needed)
-    # papermill would pass a tuple as text.
-    subgroup = {name: list(x) if isinstance(x, tuple) else x for name, x in given.items()}
-    parameters |= {"reading": reading, "question": question, "subgroup": subgroup}
-    write_text(options.out, render(parameters))
-    tell(f"Wrote {options.out}")
+    names = "data", "knowledge", "graph", "through", "bootstrap", "seed", "show_rows"
+    request = Request(
+        question=question,
+        subgroup=given,
+        settings=_model(options, []),
+        design=design,
+        reading=_reading(options, needed),
+        **{name: getattr(options, name) for name in names},
+    )
+    findings = investigate(request, tell)
+    write_text(options.out, page(findings))
+    tell("\n".join([*summary(findings), f"Wrote {options.out}"]))
+    if findings.refusal:  # The page says so too, but a script must not take it for an answer.
+        raise InputError(findings.refusal)
 
 
 def init(options: Namespace) -> None:

@@ -32,7 +32,8 @@ def parser() -> ArgumentParser:
         return commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
 
     discover = command("discover", "print a table's causal graph as CSV, one edge a row")
-    _add_table(discover, bootstrap=0)
+    _add_table(discover)
+    _add_bootstrap(discover, 0, "0")
     discover.add_argument(
         "--interventions", metavar="COLUMN", help="the column that names what was set in each row"
     )
@@ -76,10 +77,14 @@ def parser() -> ArgumentParser:
     query.add_argument("--out", metavar="FILE", help="write the CSV here")
     _add_reading(query)
 
-    report = command("report", "write one page on a table: its graph, an effect, and the checks")
-    _add_table(report, bootstrap=20)
+    report = command("report", "write one page: an effect, its doubts, the graph and the checks")
+    _add_table(report)
+    _add_bootstrap(report, None, "20, or fewer with over 45 columns")
     _add_model(report)
     _add_effect(report, mediation=True)
+    report.add_argument(
+        "--show-rows", type=int, default=0, metavar="N", help="show DATA's first rows (default: 0)"
+    )
     report.add_argument("--out", metavar="FILE", required=True, help="an .html file")
 
     init = command("init", "write a workspace in which `dvc repro` builds the book")
@@ -87,14 +92,16 @@ def parser() -> ArgumentParser:
     return top
 
 
-def _add_table(command: ArgumentParser, bootstrap: int | None = None) -> None:
+def _add_table(command: ArgumentParser) -> None:
     command.add_argument("data", metavar="DATA", help="CSV, other text, Excel, Parquet or Stata")
     command.add_argument("--knowledge", metavar="FILE", help="what you know: YAML or Tetrad's")
     command.add_argument("--seed", type=int, default=0, help="fixes the result (default: 0)")
-    if bootstrap is not None:
-        text = f"resamples behind each edge's stability (default: {bootstrap})"
-        command.add_argument("--bootstrap", type=int, default=bootstrap, metavar="N", help=text)
     _add_reading(command)
+
+
+def _add_bootstrap(command: ArgumentParser, default: int | None, in_words: str) -> None:
+    text = f"resamples behind each edge's stability (default: {in_words})"
+    command.add_argument("--bootstrap", type=int, default=default, metavar="N", help=text)
 
 
 def _add_model(command: ArgumentParser) -> None:

@@ -1,17 +1,17 @@
-"""The report's paragraphs and tables. Users' text stays text."""
+"""Paragraphs and tables for the tutorial of a workspace that an earlier `pc-engine init` wrote."""
 
-from contextlib import suppress
 from html import escape
 
 import pandas as pd
 
 from ..discovery.result import DRAWN_EDGES, Discovery
-from ..effects.estimates import Effect, Mediation, derivation, subgroup
+from ..effects.estimates import Effect, Mediation, derivation
 from ..effects.expert import span
-from ..errors import InputError
 from ..graphs import conversions
 from ..graphs.sources import as_graph
 from ..scm.checks import Checks
+from .report.answer import of_effect
+from .report.words import Units
 
 # What keeps a table on one screen: the labels and characters of a column, and rows of denials.
 SHOWN_LABELS, LABEL_LENGTH, SHOWN_DENIALS = 4, 30, 20
@@ -85,30 +85,13 @@ def own_graph(path: str) -> Markup:
     return Markup(f'{given}<figure class="graph">{conversions.svg(graph)}</figure>')
 
 
-def effect(found: Effect) -> Markup:
-    treatment, outcome = found.treatment, found.outcome
-    quantity = "odds" if found.scale == "odds" else "chance"
-    what = outcome if found.label is None else f"the {quantity} that {outcome} is {found.label}"
-    change = (
-        f"{treatment} to {_cell(found.treated)} instead of {_cell(found.control)} "
-        f"{'changes' if found.scale == 'difference' else 'multiplies'} "
-        f"{what} by {_number(found.value)} on average{subgroup(found, str)} "
-        f"(95% interval: {_number(found.low)} to {_number(found.high)})."
-    )
-    if found.settled:
-        headline, guess = f"Setting {change}", ""
-    else:
-        least, most = map(_number, found.range)
-        headline = (
-            f"The effect of {treatment} on {outcome} is not settled: the answers run from "
-            f"{least} to {most}."
-        )
-        guess = paragraph(f"The best guess is that setting {change}")
+def effect(found: Effect, *_: object) -> Markup:
+    """The first tutorial also passes the treatment, outcome and subgroup, which `found` holds."""
+    answer = of_effect(found, Units.of(found))
+    details = "".join(f"<p>{detail}</p>" for detail in answer.details)
     notes = "".join(paragraph(note, caution=True) for note in found.notes)
     how = "".join(map(paragraph, derivation(found)))
-    with suppress(InputError):  # Only an effect by adjustment has it.
-        how += paragraph(found.sensitivity())
-    return Markup(f"<p><b>{escape(headline)}</b></p>{guess}{notes}{how}{questions(found)}")
+    return Markup(f"<p><b>{answer.headline}</b></p>{details}{notes}{how}{questions(found)}")
 
 
 def mediation(found: Mediation) -> Markup:

@@ -91,7 +91,11 @@ class Analysis:
             raise InputError(
                 f"Effects for single rows need adjustment, and this one is by the {effect.method}."
             )
-        return effect.value + self._design[0].deviations(effect.adjusted_for, rows)
+        return effect.value + self.estimator.deviations(effect.adjusted_for, rows)
+
+    @property
+    def estimator(self) -> Estimator:
+        return self._design[0]
 
     @cached_property
     def _doubts(self) -> Doubts:

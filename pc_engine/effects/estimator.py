@@ -130,6 +130,11 @@ class Estimator:
         """Return how far the effect in each of `rows` lies from the average."""
         return self._study(Strategy(ADJUSTMENT, frozenset(covariates))).deviations(rows)
 
+    def study_of(self, effect: Effect) -> Study:
+        """Return the rows and columns that an `effect` was estimated from."""
+        strategy = Strategy(effect.method, *map(frozenset, (effect.adjusted_for, effect.through)))
+        return self._study(strategy, mediated=effect.method == FRONT_DOOR)
+
     def no_effect(self, *notes: str) -> Effect:
         """Return the answer where there is no directed path."""
         null = self.contrast.null

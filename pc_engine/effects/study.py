@@ -108,6 +108,15 @@ class Study:
         slopes = partialling.row_slopes()
         return (slopes(inputs(rows)) - sample.shares @ slopes(x)) * np.diff(self._step(True))
 
+    def expected_treatment(self) -> tuple[Sample, np.ndarray]:
+        """Return the rows that are compared, and what the covariates predict of their treatment.
+
+        Of two labels, that is the chance of the second. Mediators count as covariates.
+        """
+        sample = next(self._samples(two_arms=True))
+        x = self._x(sample, [*self.covariates, *(self.through if self.mediated else ())])
+        return sample, sample.t - Partialling(sample, x).dose
+
     @cached_property
     def absorbed(self) -> list[Column]:
         """The categories within whose labels rows are compared."""

@@ -7,9 +7,14 @@ from .graph import CausalGraph, Kind
 
 
 def svg(graph: CausalGraph) -> str:
+    return drawn(dot.write(graph))
+
+
+def drawn(source: str) -> str:
+    """Return the SVG element that Graphviz draws from DOT."""
     from pygraphviz import AGraph
 
-    picture = AGraph(string=dot.write(graph)).draw(format="svg", prog="dot").decode()
+    picture = AGraph(string=source).draw(format="svg", prog="dot").decode()
     return picture[picture.index("<svg") :]
 
 

@@ -56,19 +56,19 @@ def write(graph: CausalGraph) -> str:
         lines.append(f'graph [label="{KEY}", labeljust=l, fontname="Helvetica", fontsize=9];')
     for node in graph.nodes:
         hidden = ', latent=true, style="rounded,dashed"' if node in graph.latent else ""
-        lines.append(f"{_quoted(node)} [label={_quoted(node)}{hidden}];")
+        lines.append(f"{quoted(node)} [label={quoted(node)}{hidden}];")
     for edge in graph.edges:
         guessed = edge.kind is Kind.DIRECTED and not graph.is_known(edge)
         marks = [*(GUESS_STYLE if guessed else EDGE_STYLES[edge.kind])]
-        marks += [f"{name}={_quoted(text)}" for name, text in remarks(graph, edge).items()]
+        marks += [f"{name}={quoted(text)}" for name, text in remarks(graph, edge).items()]
         if isinstance(stability := edge.attributes.get("stability"), Real):
             marks += [f'label=" {stability:.2f}"', "fontsize=9", 'fontname="Helvetica"']
         style = f" [{', '.join(marks)}]" if marks else ""
-        lines.append(f"{_quoted(edge.source)} -> {_quoted(edge.target)}{style};")
+        lines.append(f"{quoted(edge.source)} -> {quoted(edge.target)}{style};")
     return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def _quoted(name: Hashable) -> str:
+def quoted(name: Hashable) -> str:
     text = str(name).replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
     return f'"{text}"'
 
