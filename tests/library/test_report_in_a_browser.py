@@ -130,11 +130,13 @@ def test_the_whole_graph_enlarges_on_a_tap_and_closes_by_the_keyboard(show, repo
     labels, canvas = page.locator("#graph .canvas text"), page.locator("#graph .canvas")
     small = min(labels.evaluate_all(FONT_SIZES))
     canvas.click()
-    assert small < 14 <= min(labels.evaluate_all(FONT_SIZES)) and labels.count() == 67
+    assert min(labels.evaluate_all(FONT_SIZES)) >= 14 and labels.count() == 67
+    assert canvas.bounding_box()["width"] == VIEWS[view][0] and (small < 14 or view == "desktop")
     corner = canvas.locator("svg").bounding_box()
     assert corner["x"] >= 0 and corner["y"] >= 0, "What lies left or above cannot be scrolled to."
     page.keyboard.press("Space")
     assert min(labels.evaluate_all(FONT_SIZES)) == small
+    assert canvas.bounding_box()["width"] < VIEWS[view][0]
 
 
 def test_a_graph_that_was_left_enlarged_prints_within_a_page(show, reports):

@@ -14,8 +14,10 @@ from .findings import Findings
 from .overlap import Groups
 from .words import Units, figure, say
 
-# What fits across a phone: steps between ticks, and bars.
-MOST_STEPS, BARS = 5, 20
+# What fits across a phone: steps between ticks, bars, and the characters of labels.
+MOST_STEPS, BARS, CHARACTERS = 5, 20, 38
+# A label of more characters would stick out if it were centred on an end of the axis.
+SHORT = 6
 # The bars span the rows between these quantiles. The rest join the end bars.
 BULK = 0.005, 0.995
 SHOWN_QUESTIONS = 3
@@ -40,8 +42,19 @@ class Axis:
         steps = (unit * multiple for multiple in (1, 2, 5, 10, 20))
         counts = ((step, math.floor(low / step), math.ceil(high / step)) for step in steps)
         step, first, last = next(own for own in counts if own[2] - own[1] <= MOST_STEPS)
-        ticks = [count * step for count in range(first, last + 1)]
-        return cls(ticks[0], ticks[-1], {tick: label(tick) for tick in ticks})
+        labels = {count: label(count * step) for count in range(first, last + 1)}
+        longest = max(map(len, labels.values()))
+        room = 1 + longest * (1 if longest <= SHORT else 1.5)
+        stride = math.ceil(room * (last - first) / CHARACTERS)
+        kept = [count for count in labels if count % stride == 0]
+        kept = kept if kept[1:] else [first, last]
+        return cls(first * step, last * step, {count * step: labels[count] for count in kept})
+
+    def anchor(self, place: float) -> str:
+        """Return which part of a tick's label stands at the tick."""
+        share = (place - self.low) / (self.high - self.low)
+        at_an_end = len(self.labels[place]) > SHORT and min(share, 1 - share) < 1 / (2 * MOST_STEPS)
+        return ("start" if share < 0.5 else "end") if at_an_end else "middle"
 
     def at(self, value: float) -> str:
         return f"{np.clip((value - self.low) / (self.high - self.low), 0, 1):.2%}"
@@ -122,8 +135,6 @@ def of_groups(groups: Groups) -> Histogram:
         width, first = math.ceil((axis.high - axis.low) / BARS), math.ceil(axis.low)
         edges = np.arange(first - 0.5, math.floor(axis.high) + width + 0.5, width)
         axis = Axis(edges[0], edges[-1], axis.labels)
-    if column is not None and column.dates and len(axis.labels) > 3:  # Dates are long.
-        axis = Axis(axis.low, axis.high, dict(list(axis.labels.items())[1::2]))
     inside = values.clip(edges[0], edges[-1])
     counts = [
         np.histogram(inside, edges, weights=groups.weights * own)[0] for own in groups.members
