@@ -6,13 +6,14 @@ from typing import Protocol
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
 from ..datasets.scms import SCM
 
 # The truth and every model draw with their own seed, so that the truth's score is a sampling
 # floor. All models share theirs, so those that draw alike differ by no sampling noise.
 TRUTH_SEED, MODEL_SEED = 1_000_000, 2_000_000
+# So many rows of the kernel stay in the processor's cache.
+BLOCK = 32
 
 
 class Model(Protocol):
@@ -30,16 +31,26 @@ def mmd(first: np.ndarray, second: np.ndarray) -> float:
 
     b is the mean squared distance between distinct rows of the pooled sample.
     """
-    bandwidth = 2 * np.vstack([first, second]).var(axis=0, ddof=1).sum()
-
-    def mean_kernel(x: np.ndarray, y: np.ndarray) -> float:
-        kernel, total = np.exp(cdist(x, y, "sqeuclidean") / (-4 * bandwidth)), 0.0
-        for _ in range(5):
-            total += kernel.mean()
+    pooled = np.vstack([first, second])
+    # In these units the widest kernel is exp(−‖x − y‖²).
+    scaled = (pooled - pooled.mean(axis=0)) / np.sqrt(8 * pooled.var(axis=0, ddof=1).sum())
+    squares, ones = np.square(scaled).sum(axis=1), np.ones(len(pooled))
+    # left × right is −‖x − y‖². Single precision leaves an error of about 1e-7.
+    left = np.column_stack([2 * scaled, -squares, -ones]).astype(np.float32)
+    right = np.vstack([scaled.T, ones, squares]).astype(np.float32)
+    signs = np.repeat([1 / len(first), -1 / len(second)], [len(first), len(second)])
+    total = 0.0
+    for start in range(0, len(pooled), BLOCK):
+        rows = slice(start, start + BLOCK)
+        kernel = np.exp(left[rows] @ right[:, start:])
+        kernels = kernel.copy()
+        for _ in range(4):
             kernel *= kernel  # Halves c.
-        return total
-
-    return mean_kernel(first, first) + mean_kernel(second, second) - 2 * mean_kernel(first, second)
+            kernels += kernel
+        # The kernel is symmetric, so the columns past this block count twice.
+        weights = signs[start:] * np.where(np.arange(len(pooled) - start) < BLOCK, 1, 2)
+        total += signs[rows] @ kernels @ weights
+    return total
 
 
 def row_errors(difference: np.ndarray) -> dict[str, float]:

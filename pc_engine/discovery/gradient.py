@@ -1,5 +1,6 @@
 """Discovery by gradient descent on the adjacency (Salvatori et al. 2024, §4 and App. G.1)."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import permutations
@@ -7,22 +8,31 @@ from itertools import permutations
 import numpy as np
 import torch
 
-from ..errors import check_amount, check_count
+from ..adamw import adamw
+from ..devices import is_cpu
+from ..errors import InputError, check_amount, check_count
 from ..pcgraph.graph import PCGraph
 from ..pcgraph.prior import Prior
+from .compiled_gradient import local_gradient
 
 # Each step takes the exponential of a columns × columns matrix.
 MAX_COLUMNS = 300
+# App. C's. App. G.1 gives none.
+WEIGHT_DECAY = 1e-4
+
+# Takes the number of a step and its rows, and returns A after that step.
+Update = Callable[[int, torch.Tensor], np.ndarray]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GradientSearch:
-    r"""Lower ½ mean ‖x − Aᵀx‖² + λ₁ Σ|A| + λ_h (tr exp(A ∘ A) − N) over A, from A = 0.
+    r"""Lower ½ mean ‖x − Aᵀx‖² + λ₁ Σ|A| + λ_h (tr exp(A ∘ A) − N) over A.
 
     Arguments:
         steps, batch_size: The number of updates, and the rows in each. The paper gives neither.
         learning_rate: For AdamW.
         l1, acyclicity: λ₁ and λ_h.
+        start: The first weights are uniform within ± this. The paper does not say.
         threshold: An edge is kept if its absolute weight is larger.
         device: Where torch computes.
         callback: Called as `callback(step, A)` after each update.
@@ -33,6 +43,7 @@ class GradientSearch:
     learning_rate: float = 5e-3
     l1: float = 5e-6
     acyclicity: float = 200.0
+    start: float = 0.0
     threshold: float = 0.3
     device: str | torch.device = "cpu"
     callback: Callable[[int, np.ndarray], object] | None = None
@@ -40,30 +51,55 @@ class GradientSearch:
     def __post_init__(self) -> None:
         check_count("steps", self.steps)
         check_count("batch_size", self.batch_size)
-        check_amount("learning_rate", self.learning_rate)
-        check_amount("threshold", self.threshold)
+        for name in ("learning_rate", "l1", "acyclicity", "start", "threshold"):
+            check_amount(name, getattr(self, name))
 
     def weights(self, data: np.ndarray, seed: int) -> np.ndarray:
         """Return A, (columns, columns), for `data` of shape (rows, columns)."""
-        rows = torch.tensor(data - data.mean(axis=0), device=self.device)
-        nodes = tuple(map(str, range(data.shape[1])))
+        rows, size = np.ascontiguousarray(data - data.mean(axis=0), float), data.shape[1]
+        adjacency = np.random.default_rng(seed).uniform(-self.start, self.start, (size, size))
+        np.fill_diagonal(adjacency, 0)
+        update = (self._compiled if is_cpu(self.device) else self._on_graph)(rows, adjacency)
+        sampler, batch = torch.Generator().manual_seed(seed), torch.arange(len(rows))
+        for step in range(1, self.steps + 1):
+            if self.batch_size < len(rows):
+                batch = torch.randint(len(rows), (self.batch_size,), generator=sampler)
+            adjacency = update(step, batch)
+            if self.callback is not None:
+                self.callback(step, adjacency.copy())
+        return adjacency
+
+    def _on_graph(self, data: np.ndarray, first: np.ndarray) -> Update:
+        """Learn by `PCGraph.learn`, on any device."""
+        rows, nodes = torch.tensor(data, device=self.device), tuple(map(str, range(len(first))))
         edges = [(source, target, 1.0) for source, target in permutations(nodes, 2)]
         graph = PCGraph(
             nodes, edges, bias=False, prior=Prior(l1=self.l1, acyclicity=self.acyclicity)
         )
         adjacency = graph.to(rows).adjacency
         assert adjacency is not None
-        torch.nn.init.zeros_(adjacency)
+        adjacency.detach().copy_(torch.tensor(first))
         optimizer = torch.optim.AdamW(
-            [adjacency], self.learning_rate, weight_decay=1e-4, fused=True
+            [adjacency], self.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
         )
-        sampler = torch.Generator().manual_seed(seed)
-        for step in range(1, self.steps + 1):
-            batch = rows
-            if self.batch_size < len(rows):
-                batch = rows[torch.randint(len(rows), (self.batch_size,), generator=sampler)]
+
+        def update(step: int, batch: torch.Tensor) -> np.ndarray:
             # Every node is clamped, so the paper's 16 steps of relaxation would move nothing.
-            graph.learn(optimizer, {nodes: batch})
-            if self.callback is not None:
-                self.callback(step, adjacency.numpy(force=True).copy())
-        return adjacency.numpy(force=True)
+            graph.learn(optimizer, {nodes: rows[batch]})
+            return adjacency.numpy(force=True)
+
+        return update
+
+    def _compiled(self, rows: np.ndarray, adjacency: np.ndarray) -> Update:
+        """Take the same steps on the processor, where most of torch's time is overhead."""
+        moments, rate = np.zeros((2, adjacency.size)), float(self.learning_rate)
+        prior = float(self.l1), float(self.acyclicity)
+
+        def update(step: int, batch: torch.Tensor) -> np.ndarray:
+            gradient = local_gradient(adjacency, rows.take(batch.numpy(), axis=0), *prior)
+            adamw(adjacency.ravel(), gradient.ravel(), moments, step, rate, WEIGHT_DECAY)
+            if not math.isfinite(moments.sum()):
+                raise InputError("Training diverged. Lower learning_rate, or rescale the table.")
+            return adjacency
+
+        return update

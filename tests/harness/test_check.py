@@ -11,7 +11,8 @@ from benchmarks.harness.record import Record
 from benchmarks.harness.running import Run, complete
 from benchmarks.harness.trials import Queue
 from benchmarks.harness.workspace import Workspace
-from pc_engine import CausalModel, Prior
+from pc_engine import CausalModel
+from pc_engine.discovery import gradient
 
 QUICK = Workspace("quick")
 
@@ -73,8 +74,8 @@ def shrunken_counterfactuals(monkeypatch):
 
 def weaker_prior(monkeypatch):
     """A tenth of its gradient is left."""
-    gradient = Prior.gradient
-    monkeypatch.setattr(Prior, "gradient", lambda self, adjacency: gradient(self, adjacency) / 10)
+    local = gradient.local_gradient
+    monkeypatch.setattr(gradient, "local_gradient", lambda *a: local(*a[:-1], a[-1] / 10))
 
 
 @pytest.mark.usefixtures("in_this_process")

@@ -26,6 +26,7 @@ class Network:
     def __init__(
         self, parents: Sequence[Sequence[int]], hidden: Sequence[int], seeds: Sequence[int]
     ) -> None:
+        self.parents = parents
         self.observed = x = tuple(f"x{i}" for i in range(len(parents)))
         self.exogenous = u = tuple(f"u{i}" for i in range(len(parents)))
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
@@ -36,6 +37,14 @@ class Network:
                 self.layers[child] = Layers(len(positions), hidden, generators)
                 edges.append((tuple(x[i] for i in positions), x[child], self.layers[child]))
         self.graph = PCGraph(dict.fromkeys([*x, *u], len(seeds)), edges, bias=u)
+
+    def weights(self, child: int) -> list[torch.Tensor]:
+        """Return views of each layer's matrix and constants, (K, ...). The last is u's mean."""
+        mean = self.graph.bias(self.exogenous[child]).detach()[:, None]
+        if child not in self.layers:
+            return [mean]
+        layers = zip(self.layers[child].weights, [*self.layers[child].biases, mean], strict=True)
+        return [part.detach() for layer in layers for part in layer]
 
     def equation(
         self, member: int, column: Column, parents: list[Column], rows: np.ndarray
