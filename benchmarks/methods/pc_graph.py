@@ -12,8 +12,13 @@ from pc_engine import discover as find_graph
 SNAPSHOTS = 30
 
 
-def discover(table: pd.DataFrame, seed: int, steps: int, **options: Any) -> dict[str, np.ndarray]:
-    """Also return the weights' `history`, at the `steps` of a logarithmic scale."""
+def discover(
+    table: pd.DataFrame, seed: int, steps: int, signed: bool = False, **options: Any
+) -> dict[str, np.ndarray]:
+    """Also return the weights' `history`, at the `steps` of a logarithmic scale.
+
+    If `signed`, only positive weights pass the threshold, as in the formula of App. G.1.
+    """
     watched = set(np.geomspace(1, steps, SNAPSHOTS).round().astype(int))
     history = {}
 
@@ -26,8 +31,9 @@ def discover(table: pd.DataFrame, seed: int, steps: int, **options: Any) -> dict
         found = find_graph(
             table, method="gradient", seed=seed, steps=steps, callback=record, **options
         )
+    kept = nx.to_numpy_array(found.dag)
     return {
-        "graph": nx.to_numpy_array(found.dag, weight=None).astype(bool),
+        "graph": kept > 0 if signed else kept != 0,
         "weights": found.weights.to_numpy(),
         "steps": np.array(list(history)),
         "history": np.array(list(history.values())),

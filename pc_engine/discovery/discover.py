@@ -96,6 +96,7 @@ def discover(
         learning_rate: The rate of the optimizer, AdamW, by default 0.005.
         l1: The weight of the prior that favours few edges, by default 0.000005.
         acyclicity: The weight of the prior against cycles, by default 200.
+        start: The first weights are drawn uniformly within plus or minus this, by default 0.
         threshold: An edge is kept if its absolute weight is above this, by default 0.3.
         device: Where torch computes, by default `cpu`.
         callback: A function that is called after each update, with its number and the matrix of

@@ -38,7 +38,7 @@ def tiny_parameters():
     )
     small = {"seeds": 2, "rows": 500, "test_rows": 100, "graphs": ["confounder"]}
     queries["data"] |= small | {"robustness": {"chain of 4": {"graph": "path", "length": 4}}}
-    queries["intervention"] = {"nodes": [5], "graphs": 2, "rows": 4, "steps": 5}
+    queries["intervention"] = {"nodes": [5], "seeds": [0, 2], "rows": 4, "steps": 5}
     end_to_end["data"] |= small
     discovery["data"] |= {"graphs": ["ER2"], "nodes": [10]}
     discovery["methods"] = {n: discovery["methods"][n] for n in ("PC graph", "Sort by variance")}

@@ -1,10 +1,10 @@
-"""Every method on every graph, in raw and in standardised columns, and the methods' tuning."""
+"""The paper's protocol, tuned methods in two units, their tuning, and readings of the paper."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from math import nan
+from math import inf, nan
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from .. import PAPER
 
 @dataclass(kw_only=True)
 class DiscoveryRow(GraphRow):
-    """`part` is `raw`, `standardised` or `tuning`."""
+    """`part` is `rerun`, `raw`, `standardised`, `tuning` or `readings`."""
 
     weight_mae: float = nan
     varsortability: float = nan
@@ -34,10 +34,12 @@ class DiscoveryRow(GraphRow):
 
 def generate(data: Settings) -> synthetic.Datasets:
     tuning = data["tuning"]
-    if min(tuning["seeds"], default=data["seeds"]) < data["seeds"]:
+    used = data["seeds"] + data["fresh_seeds"]
+    if min(tuning["seeds"], default=used) < used:
         raise ValueError("The tuning seeds must not be among those that are reported.")
     parts = {
         "test": (data["nodes"], range(data["seeds"])),
+        "rerun": (data["nodes"], range(data["seeds"], used)),
         "tuning": (tuning["nodes"], tuning["seeds"]),
     }
     return {
@@ -53,23 +55,51 @@ def pictured(settings: Settings) -> list[str]:
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    datasets, limit = synthetic.load(workspace.data / "discovery.npz"), settings["limit"]
-    for name, method in settings["methods"].items():
+    datasets = synthetic.load(workspace.data / "discovery.npz")
+    tables = {key: as_table(arrays["data"]) for key, arrays in datasets.items()}
+    for name in settings["methods"]:
+        for (part, setting, seed), table in tables.items():
+            weights, drawn = datasets[part, setting, seed]["weights"], setting in pictured(settings)
+            for labels, method in _variants(settings, name, part, setting, seed):
+                labels |= {"method": name, "setting": setting, "seed": seed}
+                rescale = SCALES.get(labels["part"], SCALES["raw"])
+                trial = discovery_trial(method, rescale(table), labels, settings["limit"])
+                yield Job(trial, partial(score, weights=weights, drawn=drawn), size(trial))
+
+
+def _variants(
+    settings: Settings, name: str, part: str, setting: str, seed: int
+) -> Iterator[tuple[Settings, Settings]]:
+    """Yield the labels and the entry of each way in which a method runs on one graph."""
+    method = settings["methods"][name]
+    if part == "test" and setting in method.get("only", [setting]):
+        yield from (({"part": scale}, method) for scale in SCALES)
+    own = settings["rerun"].get(name)
+    if part == "rerun" and own and seed - settings["data"]["seeds"] < own.get("seeds", inf):
+        yield {"part": part}, own
+    if part == "tuning":
         tuning = settings["tuning"].get(name, {"nodes": []})
-        for (part, setting, seed), arrays in datasets.items():
-            table, weights, trials = as_table(arrays["data"]), arrays["weights"], []
-            labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-            if part == "tuning" and len(weights) in tuning["nodes"]:
-                for point in points(tuning["grid"]):
-                    tried = method | {"options": method["options"] | point}
-                    named = labels | {"options": describe(tried["options"])}
-                    trials.append(discovery_trial(tried, table, named, limit))
-            elif part == "test" and setting in method.get("only", [setting]):
-                for scale, rescale in SCALES.items():
-                    named = labels | {"part": scale}
-                    trials.append(discovery_trial(method, rescale(table), named, limit))
-            scorer = partial(score, weights=weights, drawn=setting in pictured(settings))
-            yield from (Job(trial, scorer, size(trial)) for trial in trials)
+        for point in points(tuning["grid"]) if nodes_of(setting) in tuning["nodes"] else ():
+            options = method["options"] | point
+            yield {"part": part, "options": describe(options)}, method | {"options": options}
+        for reading, read in readings(method, settings["readings"] if name == PAPER else {}):
+            yield {"part": "readings", "options": reading}, read
+
+
+def nodes_of(setting: str) -> int:
+    return int(setting.rpartition("-")[2])
+
+
+def readings(method: Settings, changes: Settings) -> Iterator[tuple[str, Settings]]:
+    """Yield each reading's name, and the method with its changes and all the earlier ones."""
+    for name, options in changes.items():
+        method = method | {"options": method["options"] | options}
+        yield name, method
+
+
+def judged(results: Results) -> pd.DataFrame:
+    """Return the trials of the paper's protocol. Without fresh seeds, the raw columns stand in."""
+    return results.select(part="rerun" if results.settings["rerun"] else "raw")
 
 
 def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> Scores:
@@ -79,10 +109,11 @@ def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> S
     if row.part != "standardised":
         row.weight_mae = weight_error(outcome, weights)
     if row.method == PAPER and outcome.status == "ok":
-        if drawn and row.part != "tuning":
+        if drawn and row.part in SCALES:
             tables["matrices"] = _matrix(outcome.values["weights"], weights)
-        if row.part == "raw":
+        if row.part in ("raw", "rerun"):
             row.objective_gap = objective_gap(outcome.values["weights"], weights, data)
+        if row.part == "raw":
             tables["curves"] = _curve(outcome, weights, data)
     return Scores([row], tables)
 

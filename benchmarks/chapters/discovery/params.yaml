@@ -9,9 +9,11 @@ paper: &paper
     graphs: [ER1, ER2, SF2, SF4]
     nodes: [10, 15, 20]
     tuning: {seeds: [100, 101, 102], nodes: [10, 20]}
+    # The rules on Table 2 were rewritten after the seeds above, so these follow them.
+    fresh_seeds: 40
   # Each method has the options that did best in `tuning`, whose graphs are never reported.
   methods:
-    PC graph: {adapter: pc_graph, options: {steps: 12000, batch_size: 32}}
+    PC graph: &pc_graph {adapter: pc_graph, options: {steps: 12000, batch_size: 32}}
     NOTEARS: &notears {adapter: notears, options: {l1: 0.01}}
     GES: &ges {adapter: ges, options: {penalty: 1}}
     Peter-Clark: &peter_clark {adapter: peter_clark, options: {alpha: 0.2}}
@@ -25,6 +27,22 @@ paper: &paper
     Peter-Clark: {nodes: [10], grid: {alpha: [0.001, 0.01, 0.05, 0.2]}}
     ICA-LiNGAM: {nodes: [10], grid: {threshold: [0, 0.3]}}
     Sort by variance: {nodes: [10], grid: {threshold: [0, 0.3]}}
+  # The paper's protocol, on the fresh seeds. It gives no options for the rivals, so they have the
+  # usual defaults. They are slow, and take the first few seeds.
+  rerun:
+    PC graph: *pc_graph
+    NOTEARS: {adapter: notears, options: {l1: 0.1}, seeds: 5}
+    GES: {adapter: ges, options: {penalty: 0.5}, seeds: 5}
+    Peter-Clark: {adapter: peter_clark, options: {alpha: 0.05}, seeds: 5}
+    ICA-LiNGAM: {adapter: ica_lingam, options: {threshold: 0.3}, seeds: 5}
+  # From the paper's text to our version, on the tuning graphs. Each line adds to those above it.
+  # Under Adam, a sum over 128 rows acts as their mean does with priors 128 times as weak.
+  readings:
+    The text as printed: {signed: true, batch_size: 128, start: 0.3, l1: 3.9e-8, acyclicity: 1.5625}
+    Threshold the absolute weight: {signed: false}
+    Average the energy over the batch: {l1: 5.0e-6, acyclicity: 200}
+    Start the weights at zero: {start: 0}
+    Take batches of 32: {batch_size: 32}
 
 full: *paper
 
@@ -37,6 +55,7 @@ quick:
     graphs: [ER1, ER2, SF2, SF4]
     nodes: [10, 20]
     tuning: {seeds: [], nodes: []}
+    fresh_seeds: 0
   # `only` keeps a slow method to the small graphs.
   methods:
     PC graph:
@@ -49,3 +68,5 @@ quick:
     ICA-LiNGAM: {<<: *ica_lingam, only: *small}
     Sort by variance: {<<: *sort_by_variance, only: *some}
   tuning: {}
+  rerun: {}
+  readings: {}

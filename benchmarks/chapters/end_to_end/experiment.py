@@ -18,39 +18,52 @@ from ...harness.workspace import Settings, Workspace
 from ...metrics.objective import objective_gap
 from ...tasks import discovery, queries
 from .. import PAPER
+from ..discovery.experiment import readings
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
+# The threshold of 0.3 could never find the weights 0.05 and 0.25 of the chapter `queries`.
+DRAWN: Settings = {"mean": (0, 0), "sd": (1, 1), "new_weights": True}
+MODELS = {"drawn weights": DRAWN, "small weights": {}}
 
 
 @dataclass(kw_only=True)
 class EndToEndRow(queries.QueryRow, discovery.GraphRow):
-    """`part` is `structure` or `queries`."""
+    """`part` is `structure` or `queries`, or one of `MODELS` if the row tries a `reading`."""
 
     weight_mae: float = nan
     objective_gap: float = nan
+    reading: str = ""
 
 
 def generate(data: Settings) -> synthetic.Datasets:
-    # The threshold of 0.3 could never find the weights 0.05 and 0.25 of the linear SCMs.
+    parts = {"test": (DRAWN, range(data["first_seed"], data["first_seed"] + data["seeds"]))}
+    parts |= {name: (model, data["reading_seeds"]) for name, model in MODELS.items()}
     return {
-        ("test", graph, seed): scms.draw(
-            graph, True, seed, data, mean=(0, 0), sd=(1, 1), new_weights=True
-        )
+        (part, graph, seed): scms.draw(graph, True, seed, data, **model)
+        for part, (model, seeds) in parts.items()
         for graph in data["graphs"]
-        for seed in range(data["seeds"])
+        for seed in seeds
     }
 
 
 def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
-        labels = {"part": "structure", "method": PAPER, "setting": graph, "seed": seed}
-        table = as_table(arrays["train"])
-        trial = discovery.discovery_trial(settings["discovery"], table, labels, settings["limit"])
-        yield Job(trial, partial(score_search, weights=arrays["weights"]), discovery.size(trial))
+    for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        table, method = as_table(arrays["train"]), settings["discovery"]
+        variants = [({"part": "structure"}, method)]
+        if part in MODELS:
+            tried = readings(method, settings["readings"])
+            variants = [({"part": part, "reading": name}, read) for name, read in tried]
+        for own, method in variants:
+            labels = own | {"method": PAPER, "setting": graph, "seed": seed}
+            trial = discovery.discovery_trial(method, table, labels, settings["limit"])
+            scorer = partial(score_search, weights=arrays["weights"])
+            yield Job(trial, scorer, discovery.size(trial))
 
 
 def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
     row = EndToEndRow(**trial.labels, **discovery.measured(outcome, weights != 0))
+    if row.reading:
+        return Scores([row])
     if outcome.status != "ok":  # There is then no graph to ask.
         unasked = EndToEndRow(part="queries", method=ON_FOUND, setting=row.setting, seed=row.seed)
         return Scores([row, unasked])
@@ -63,13 +76,14 @@ def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
 def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
     """The seeds that share a graph are fitted as one stack."""
     stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for (_, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+    for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+        if part in MODELS:
+            continue
         truth = arrays["weights"] != 0
         stacks[ON_TRUE, graph, truth.tobytes()][seed] = arrays
         if len(found.select(setting=graph, seed=seed, status="ok")):
-            stacks[ON_FOUND, graph, _found_graph(found, graph, seed, len(truth)).tobytes()][
-                seed
-            ] = arrays
+            edges = _found_graph(found, graph, seed, len(truth))
+            stacks[ON_FOUND, graph, edges.tobytes()][seed] = arrays
     for (method, graph, matrix), stack in stacks.items():
         trial = queries.query_trial(
             settings["queries"],

@@ -17,6 +17,7 @@ from ...tasks.queries import PAPER_EPOCHS, QueryRow, by_seed, query_trial, size
 from .. import PAPER
 
 LINKS = {"linear": True, "non-linear": False}
+FRESH = {f"fresh {link}": link for link in LINKS}
 TRUTH, DEFAULT = "True SCM", "pc-engine default"
 
 
@@ -29,41 +30,48 @@ def paper_epochs(settings: Settings) -> int:
 
 
 def generate(data: Settings) -> synthetic.Datasets:
-    return {
+    first = {
         (link, setting, seed): scms.draw(linear=linear, seed=seed, sizes=data, **variant)
         for link, linear in LINKS.items()
         for setting, variant in variants(data).items()
         for seed in range(data["seeds"])
     }
+    return first | {
+        (part, graph, seed): scms.draw(graph, LINKS[link], seed, data)
+        for part, link in FRESH.items()
+        for graph in data["graphs"]
+        for seed in range(data["seeds"], data["seeds"] + data["fresh_seeds"])
+    }
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     problems: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for (link, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
-        problems[link, setting][seed] = arrays
+    for (part, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
+        problems[part, setting][seed] = arrays
     epochs = np.geomspace(1, paper_epochs(settings), settings["checkpoints"])
     watched, graphs = np.unique(epochs.round().astype(int)).tolist(), settings["data"]["graphs"]
     for name, method in (settings["methods"] | {TRUTH: None}).items():
-        for (link, setting), datasets in problems.items():
-            if setting in (method or {}).get("only", [setting]):
-                trial = query_trial(
-                    method,
-                    datasets,
-                    {"part": link, "method": name, "setting": setting},
-                    settings["limit"],
-                    graph=variants(settings["data"])[setting]["graph"],
-                    linear=LINKS[link],
-                    shifts=settings["shifts"],
-                    edges=datasets[0]["weights"] != 0,
-                    watched=watched if name == PAPER and setting in graphs else [],
-                )
-                drawn = name in (PAPER, TRUTH) and setting in graphs
-                yield Job(trial, partial(score, drawn=drawn), size(trial))
+        for (part, setting), datasets in problems.items():
+            fresh = part in FRESH
+            if setting not in (method or {}).get("only", [setting]) or (fresh and name != PAPER):
+                continue
+            drawn = name in (PAPER, TRUTH) and setting in graphs and not fresh
+            trial = query_trial(
+                method,
+                datasets,
+                {"part": part, "method": name, "setting": setting},
+                settings["limit"],
+                graph=variants(settings["data"])[setting]["graph"],
+                linear=LINKS[FRESH.get(part, part)],
+                shifts=[1] if fresh else settings["shifts"],  # Abduction needs no do().
+                edges=next(iter(datasets.values()))["weights"] != 0,
+                watched=watched if drawn and name == PAPER else [],
+            )
+            yield Job(trial, partial(score, drawn=drawn), size(trial))
     for name, arguments in {"intervention": settings["intervention"], "abduction": {}}.items():
         function, limit = f"{__package__}.relaxation:{name}", settings["limit"]
         labels = {"part": "relaxation", "method": "PCGraph.relax", "setting": name}
-        timed = name == "intervention"
-        yield Job(Trial(function, arguments, labels, limit, alone=timed), score_relaxation)
+        yield Job(Trial(function, arguments, labels, limit), score_relaxation)
 
 
 def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
@@ -72,8 +80,8 @@ def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
 
 
 def score_relaxation(trial: Trial, outcome: Outcome) -> Scores:
-    name = trial.labels["setting"]
-    return Scores([QueryRow(**trial.labels)], {name: outcome.table(name)})
+    tables = {name: outcome.table(name) for name in (trial.labels["setting"], "readings")}
+    return Scores([QueryRow(**trial.labels)], tables)
 
 
 def on_scms(results: Results) -> pd.DataFrame:
@@ -81,7 +89,15 @@ def on_scms(results: Results) -> pd.DataFrame:
 
 
 def on_papers_graphs(results: Results) -> pd.DataFrame:
-    return results.trials[results.trials.setting.isin(results.settings["data"]["graphs"])]
+    trials = on_scms(results)
+    return trials[trials.setting.isin(results.settings["data"]["graphs"])]
+
+
+def abduced(results: Results) -> dict[str, pd.DataFrame]:
+    """Return the PC graph's trials on the fresh seeds, by link. Without any, the first stand in."""
+    if results.settings["data"]["fresh_seeds"]:
+        return {link: results.select(part=part) for part, link in FRESH.items()}
+    return {link: select(on_papers_graphs(results), method=PAPER, part=link) for link in LINKS}
 
 
 def headline(results: Results) -> dict[str, float]:

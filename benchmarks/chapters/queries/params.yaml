@@ -5,6 +5,8 @@ paper: &paper
   limit: 1800
   data: &data
     seeds: 5
+    # The rule on abduction was rewritten after the seeds above, so these follow them.
+    fresh_seeds: 5
     rows: 3000
     test_rows: 1000
     graphs: &seven [chain, fork, collider, confounder, mediator, m-bias, butterfly]
@@ -22,7 +24,8 @@ paper: &paper
     pc-engine default: {adapter: causal_model}
     DoWhy: {adapter: dowhy_gcm, only: *seven}
     Least squares: {adapter: least_squares}
-  intervention: {nodes: [10, 30, 100], graphs: 10, rows: 128, steps: 100}
+  # From the first of its `seeds` up to the second. An earlier rule saw those below 10.
+  intervention: {nodes: [10, 30, 100], seeds: [10, 20], rows: 128, steps: 100}
 
 full: *paper
 
@@ -32,6 +35,7 @@ quick:
   data:
     <<: *data
     seeds: 3
+    fresh_seeds: 0
     test_rows: 300
     robustness:
       chain of 6: {graph: path, length: 6}
@@ -42,4 +46,4 @@ quick:
     PC graph: {adapter: causal_model, options: {recipe: paper, epochs: 40}}
     pc-engine default: {adapter: causal_model}
     Least squares: {adapter: least_squares}
-  intervention: {nodes: [10, 30], graphs: 5, rows: 128, steps: 100}
+  intervention: {nodes: [10, 30], seeds: [10, 15], rows: 128, steps: 100}
