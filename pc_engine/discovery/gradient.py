@@ -1,6 +1,5 @@
 """Discovery by gradient descent on the adjacency (Salvatori et al. 2024, §4 and App. G.1)."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import permutations
@@ -98,7 +97,7 @@ class GradientSearch:
         def update(step: int, batch: torch.Tensor) -> np.ndarray:
             gradient = local_gradient(adjacency, rows.take(batch.numpy(), axis=0), *prior)
             adamw(adjacency.ravel(), gradient.ravel(), moments, step, rate, WEIGHT_DECAY)
-            if not math.isfinite(moments.sum()):
+            if not np.isfinite(moments).all():
                 raise InputError("Training diverged. Lower learning_rate, or rescale the table.")
             return adjacency
 

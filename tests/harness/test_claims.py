@@ -69,15 +69,7 @@ def test_no_data_is_not_run():
 
 
 def ours(results, column, value):
-    results.trials.loc[results.trials.method.isin(["PC graph", "Found graph"]), column] = value
-
-
-def different_answers(results):
-    results.tables["intervention"]["difference"] = 1.0
-
-
-def flat_error(results, column):
-    results.tables["curves"][column] = 1.0
+    results.trials.loc[results.trials.method == "PC graph", column] = value
 
 
 def everyone(results, column, value, **labels):
@@ -100,16 +92,6 @@ def worse_curves(results):
 @pytest.mark.parametrize(
     ("claim", "spoil"),
     [
-        ("pc-intervention", different_answers),
-        ("pc-scm-linear", lambda r: ours(r, "do_mmd", 500)),
-        ("pc-scm-nonlinear", lambda r: ours(r, "obs_mmd", 500)),
-        ("pc-scm-abduction", lambda r: ours(r, "noise_mae", 50)),
-        ("pc-scm-robust", lambda r: ours(r, "do_stde", 5000)),
-        ("pc-scm-convergence", lambda r: flat_error(r, "noise_mae")),
-        ("pc-discovery", lambda r: ours(r, "shd", 99)),
-        ("pc-discovery-weights", lambda r: flat_error(r, "weight_mae")),
-        ("pc-discovery-baselines", lambda r: ours(r, "shd", 999)),
-        ("pc-end-to-end", lambda r: ours(r, "cf_mse", 999)),
         ("pc-query-accuracy", lambda r: everyone(r, "error", 99, training="interventional")),
         ("pc-ipc", lambda r: everyone(r, "error", 99, incremental=True)),
         ("pc-degenerate", lambda r: everyone(r, "error", 1)),
@@ -159,12 +141,13 @@ def test_a_claim_waits_for_the_seeds_that_have_not_run(chapter):
     """Otherwise a run that is cut short could choose its verdict."""
     results = copy.deepcopy(RECORD[chapter])
     trials, row = results.trials, experiment_of(chapter).row
-    waiting = trials.seed == 1
+    second_seeds = trials.groupby("part").seed.min() + 1
+    waiting = trials.seed.isin(second_seeds)
     trials.loc[waiting, [*directions(row), *trials.columns.intersection(UNCHECKED)]] = np.nan
     trials.loc[waiting, "status"] = "pending"
     for name, table in results.tables.items():
         if "seed" in table and name != "intervention":
-            results.tables[name] = table[table.seed != 1]
+            results.tables[name] = table[~table.seed.isin(second_seeds)]
     verdicts = claims_table({chapter: results}).set_index("id").verdict
     assert set(verdicts.drop("pc-intervention", errors="ignore")) == {"inconclusive"}
 

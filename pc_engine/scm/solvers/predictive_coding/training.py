@@ -134,7 +134,7 @@ class _Compiled:
                 )
                 if not math.isfinite(energy):
                     raise InputError(
-                        "Training diverged. Standardise the table, or use recipe='annealed'."
+                        "Training diverged. Lower the columns' scale, or use recipe='annealed'."
                     )
             parts = weights.split([view[0].numel() for view in views], dim=1)
             for view, part in zip(views, parts, strict=True):
