@@ -1,164 +1,248 @@
-# %% [markdown] tags=["book-only"]
-# # Your own data
-#
-# This page takes a table from a file to a what-if answer. It is also the report: one command runs
-# the same notebook on your file, and writes it as a page that needs nothing else.
-#
-# ```sh
-# pc-engine report examples/trial.csv --knowledge examples/knowledge.yaml \
-#     --treatment dose --outcome recovery --control 0 --treated 2 --out report.html
-# ```
-#
-# The example is simulated, so we know the answer: each unit of dose adds 3 to recovery. Patients
-# who are worse off get more of the drug, so in the raw table dose seems to do harm.
-
-# %% tags=["parameters"]
-data = "examples/trial.csv"
-knowledge = "examples/knowledge.yaml"
-question = {"treatment": "dose", "outcome": "recovery", "control": 0, "treated": 2}
-subgroup = {}
-through = []
-graph = None
-settings = {}
-design = {}
-reading = {}
-bootstrap = 20
-seed = 0
-
-# %% tags=["remove-cell"]
-import warnings
-
-from IPython.display import display
-
-from pc_engine.command import sections as show
-from pc_engine.command.design import to_search
-
-warnings.simplefilter("ignore")
-warnings.filterwarnings("always", category=UserWarning)
-said = set()
-
-
-def say_once(note: object, *_: object) -> None:
-    if str(note) not in said:
-        said.add(str(note))
-        display(show.paragraph(note, caution=True))
-
-
-warnings.showwarning = say_once
-subgroup = {name: tuple(x) if isinstance(x, list) else x for name, x in subgroup.items()}
-
 # %% [markdown]
-# ## The data as read
+# # Tutorial: from a table to an answer
+#
+# A clinic asks whether its drug helps. It has run no experiment, and has only its records. This
+# page takes those records to an answer, and to the doubts that belong with it.
+#
+# Copy the code in order into a notebook. It needs only `pc_engine`, and the libraries that are
+# installed with it. A notebook shows the last line of each block; in a script, put `print` around
+# it.
+#
+# ## The table
+#
+# We simulate the clinic, so that we can check each answer. **The truth is that each unit of dose
+# adds 3 points to recovery.** Doctors give more of the drug to patients whose illness is more
+# severe.
 
 # %% tags=["show-input"]
+import warnings
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
 import pc_engine as pce
 
-table = pce.read_table(data, **reading)
+rng = np.random.default_rng(0)
+n = 1500
+age = rng.integers(20, 81, n)
+severity = 2 + 0.05 * age + rng.normal(0, 1, n)
+dose = 0.5 * severity + rng.normal(0, 0.7, n)
+dose = dose.clip(0).round(1)
+recovery = 80 + 3 * dose - 6 * severity + rng.normal(0, 4, n)
+nausea = rng.logistic(dose - 3) > 0
 
-# %% tags=["remove-input"]
-from pc_engine.errors import check_names
+records = {
+    "age": age,
+    "severity": severity.round(1),
+    "dose": dose,
+    "recovery": recovery.round(1),
+    "nausea": np.where(nausea, "yes", "no"),
+}
+folder = Path("results/tutorial")
+folder.mkdir(parents=True, exist_ok=True)
+pd.DataFrame(records).to_csv(folder / "clinic.csv", index=False)
 
-named = [question[end] for end in ("treatment", "outcome") if question]
-check_names([*named, *subgroup, *through], table.columns, "column")  # Before the slow steps.
-print(
-    f"Read {len(table):,} rows and {table.shape[1]} columns"
-    + "\nSearching for the graph" * (not graph)
-)
-display(show.columns(table), show.rows(table.head()))
+# %% [markdown]
+# With data of your own, you start here. `read_table` takes CSV, Excel, Parquet and Stata files.
+
+# %% tags=["show-input"]
+table = pce.read_table(folder / "clinic.csv")
+table.head(3)
+
+# %% [markdown]
+# At first sight the drug does harm: the patients with higher doses recover less. But they were also
+# more ill to begin with.
+
+# %% tags=["show-input"]
+groups = pd.qcut(table.dose, 3, labels=["low", "middle", "high"])
+seen = table.groupby(groups)[["severity", "recovery"]].mean()
+seen.round(1)
 
 # %% [markdown]
 # ## The graph
 #
-# An arrow says that one column is a direct cause of another. In a graph that a search found, *why*
-# says what directs it. Unless that is your knowledge or an intervention, the direction is a guess,
-# and on real tables often a wrong one. *Weight* is the slope of a straight line. Distrust an edge
-# whose *stability* is well below 1.
-
-# %% [markdown] tags=["book-only"]
-# Data alone leave some directions open and get others wrong, so say what you know. The example's
-# file says only what came first:
-#
-# ```yaml
-# tiers:
-#   - [age, sex, smoker]
-#   - [severity]
-#   - [dose]
-#   - [recovery, nausea]
-#   - [visits]
-# ```
+# To separate the drug from the illness, we must say what causes what. A *causal graph* has an arrow
+# from each column to those that it changes directly. An arrow that you leave out is a claim too: it
+# says that there is no direct effect.
 
 # %% tags=["show-input"]
-search = to_search(table, design)  # Without any column of weights or clusters.
-found = graph or pce.discover(**search, knowledge=knowledge, bootstrap=bootstrap, seed=seed)
-
-# %% tags=["remove-input"]
-display(show.own_graph(graph) if graph else show.graph(found))
-for note in () if graph else found.notes:
-    say_once(note)
-print("Fitting the model")
+graph = nx.DiGraph(
+    [
+        ("age", "severity"),
+        ("severity", "dose"),
+        ("severity", "recovery"),
+        ("dose", "recovery"),
+        ("dose", "nausea"),
+    ]
+)
+picture = nx.nx_agraph.to_agraph(graph)
+picture.layout("dot")
+picture
 
 # %% [markdown]
-# ## The effect
+# Severity causes both dose and recovery. Such a common cause is a *confounder*, and it is why the
+# first comparison misled us.
+#
+# ## The model
+#
+# `fit` learns how each column follows from its direct causes, and `check` shows what it chose. A
+# column's *kind* is the sort of value that it takes, and its *mechanism* is the form of the
+# function that predicts it. `held_out_r2` is the share of its variance that its causes explain, in
+# rows that the mechanism was not fitted to. What they leave unexplained is the column's *noise*.
 
 # %% tags=["show-input"]
-model = pce.CausalModel(found, seed=seed, **settings).fit(table, **design)
-with warnings.catch_warnings(action="ignore"):  # They are in effect.notes too.
-    effect = model.effect(**question, given=subgroup) if question else None
-    parts = model.mediation(**question, given=subgroup, through=through) if through else None
-
-# %% tags=["remove-input"]
-if effect:
-    display(show.effect(effect))
-else:
-    display(show.paragraph("No effect was asked for. Add --treatment and --outcome to get one."))
-if parts:
-    display(show.mediation(parts))
-
-# %% [markdown] tags=["book-only"]
-# ### Other questions
-#
-# `given=` looks, and `do=` acts. Patients who *got* a high dose recover badly, and patients who
-# *are given* one recover well:
-
-# %% tags=["book-only", "show-input"]
-import pandas as pd
-
-means = {
-    "dose": [1, 3],
-    "recovery if seen": [model.sample(4000, given={"dose": d}).recovery.mean() for d in (1, 3)],
-    "recovery if set": [model.sample(4000, do={"dose": d}).recovery.mean() for d in (1, 3)],
-}
-show.rows(pd.DataFrame(means))
-
-# %% [markdown] tags=["book-only"]
-# A counterfactual keeps each patient's own noise. These are the first rows, had they had no drug.
-# A row does not determine the noise of a category or a count, so `nausea` and `visits` are draws.
-
-# %% tags=["book-only", "show-input"]
-show.rows(model.counterfactual(table.head(), do={"dose": 0}))
-
-# %% [markdown]
-# ## The checks
-#
-# Each variable's mechanism was chosen on rows that it was not fitted to. The checks can show that
-# the model is wrong, but never that it is right.
-
-# %% tags=["show-input"]
+model = pce.CausalModel(graph).fit(table)
 checks = model.check()
-
-# %% tags=["remove-input"]
-show.checks(checks)
+checks.mechanisms.drop(index="age", columns="noise").round(2)
 
 # %% [markdown]
-# ## What this assumes
+# `check` also tests the arrows that we left out. For example, our graph claims that age tells
+# nothing more about dose once severity is known.
+
+# %% tags=["show-input"]
+{"claims tested": checks.tested, "denied": len(checks.denied)}
+
+# %% [markdown]
+# The data deny none of these claims. That does not prove the graph right, since other graphs make
+# the same claims.
 #
-# - **Nothing outside the graph causes two of its columns.** No check can confirm that. If it is
-#   false, an effect may have any size or sign. Draw such a cause, and name it with `--hidden`.
-# - **The graph is right.** The interval covers chance in the rows, not a wrong or missing edge.
-# - **Rows are independent cases**, unless `--cluster` names their groups, and no variable causes
-#   itself through others.
-# - **In samples and counterfactuals, a number is a function of its causes plus noise** that does
-#   not depend on them. An effect by adjustment does not need that.
-# - **A cell is not empty because of its own value.** Empty cells were drawn from their rows.
-# - **In a counterfactual a row keeps its luck.** A count keeps its rank, and a category changes
-#   only to a label that has become more likely against the observed one.
+# ## The effect, and its doubts
+#
+# Now we can ask the clinic's question. How would mean recovery change if every patient had a dose
+# of 3 instead of 2? The true answer is 3 points.
+
+# %% tags=["show-input"]
+effect = model.effect("dose", "recovery", control=2, treated=3)
+effect
+
+# %% [markdown]
+# The drug helps. *Adjustment* for severity means that patients were compared with others who were
+# as ill. The interval covers chance in the rows, and nothing else: it takes the graph on trust.
+#
+# The main danger is a confounder that nobody measured. No table can rule one out, but we can ask
+# how strong it would have to be. There are two usual measures. The *robustness value* is the share
+# that it would have to explain of the variation that severity leaves. The *E-value* is a risk
+# ratio: how many times as likely it would have to make both a high dose and a good recovery.
+
+# %% tags=["show-input"]
+effect.sensitivity()
+
+# %% [markdown]
+# Whether so strong a cause could have gone unrecorded is a question for someone who knows the
+# clinic.
+#
+# Other doubts come with the answer itself. Here we ask about a dose that nobody had, and the answer
+# says that no such patients stand behind it. Each doubt is also a Python warning. We silence those,
+# only so that this page does not show them twice.
+
+# %% tags=["show-input"]
+warnings.simplefilter("ignore", UserWarning)
+too_far = model.effect("dose", "recovery", control=2, treated=10)
+too_far
+
+# %% [markdown]
+# For an outcome with labels, the effect is a change in the chance of one label. `given` picks a
+# subgroup, here the patients aged 60 to 80.
+
+# %% tags=["show-input"]
+old = {"age": (60, 80)}
+side_effect = model.effect("dose", "nausea", control=2, treated=3, given=old)
+side_effect
+
+# %% [markdown]
+# ## One patient at a time
+#
+# An effect is an average. A *counterfactual* asks what would have happened to one patient under
+# another dose. It keeps that patient's own noise, and works out again what the dose changes.
+
+# %% tags=["show-input"]
+patients = table.head(3)
+untreated = model.counterfactual(patients, do={"dose": 0})
+pd.DataFrame(
+    {
+        "dose": patients.dose,
+        "recovery": patients.recovery,
+        "with no drug": untreated.recovery,
+        "the truth": patients.recovery - 3 * patients.dose,
+    }
+).round(1)
+
+# %% [markdown]
+# Only a simulation has that last column. A counterfactual also assumes more than an effect does:
+# that a patient's noise would have been the same under the other dose.
+#
+# ## When you have no graph
+#
+# `discover` searches the table for a graph. Here we tell it nothing. Its result lists each *edge*,
+# which is a link between two columns. `weight` is the slope of a straight line along the edge. If
+# the edge is `directed`, `why` gives the reason, and `known` says whether that is more than a
+# guess.
+
+# %% tags=["show-input"]
+found = pce.discover(table)
+found
+
+# %% [markdown]
+# It has joined the right pairs of columns, but it cannot tell which end of an edge is the cause,
+# and its closing note says so. Where it does guess a direction, it is often wrong on real tables.
+# So an effect on a found graph says how much the answer depends on the directions.
+
+# %% tags=["show-input"]
+unsure = pce.CausalModel(found).fit(table)
+guess = unsure.effect("dose", "recovery", control=2, treated=3)
+guess
+
+# %% [markdown]
+# The effect is *not settled*: these data agree both with a drug that helps and with one that harms.
+# The search cannot choose between them, but anyone at the clinic could answer the two questions.
+#
+# ## Saying what you know
+#
+# Often it is enough to say what came first. *Tiers* list the columns in order of time, and no arrow
+# may run back into an earlier tier.
+
+# %% tags=["show-input"]
+tiers = [["age"], ["severity"], ["dose"], ["recovery", "nausea"]]
+knowledge = pce.Knowledge(tiers=tiers)
+guided = pce.discover(table, knowledge=knowledge)
+guided
+
+# %% [markdown]
+# This is the graph that we drew, and each arrow is now `known`. The effect is settled again.
+
+# %% tags=["show-input"]
+informed = pce.CausalModel(guided).fit(table)
+answer = informed.effect("dose", "recovery", control=2, treated=3)
+answer
+
+# %% [markdown]
+# Settled does not mean true. The answer still assumes that the tiers are right, and that nothing
+# outside the table causes two of its columns.
+#
+# ## The command and its report
+#
+# The command `pc-engine` does the same work without Python. It reads the knowledge from a text
+# file, which you can write by hand or save from here.
+
+# %% tags=["show-input"]
+knowledge.save(folder / "knowledge.yaml")
+
+# %% [markdown]
+# Then, in a terminal:
+#
+# ```sh
+# cd results/tutorial
+# pc-engine report clinic.csv --knowledge knowledge.yaml \
+#     --treatment dose --outcome recovery \
+#     --control 2 --treated 3 --out report.html
+# ```
+#
+# The report is one web page that you can send to whoever must decide. It begins with the answer,
+# how sure it is and what would overturn it. If you have drawn a graph of your own, pass its file as
+# `--graph`. If you do not know where to begin, `pc-engine ask` puts the questions to you one at a
+# time, and writes the knowledge file from your answers.
+#
+# [The Python reference](interface.md) describes each argument, and [the command's page](command.md)
+# each flag. [A later chapter](effects.ipynb) compares such answers with those of real experiments.
