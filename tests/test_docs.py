@@ -6,6 +6,7 @@ from hashlib import sha256
 import pytest
 from PIL import Image
 
+import pc_engine as pce
 from benchmarks.harness.claims import claims_table, findings, tally
 from benchmarks.harness.running import recorded
 from benchmarks.harness.workspace import ROOT, Workspace
@@ -43,6 +44,19 @@ def test_the_graphs_examples_run_without_a_warning(tmp_path, monkeypatch):
         for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
             exec(code, scope)
     assert (scope["predicted"].flatten() - scope["y"]).square().mean() < 0.1
+
+
+@pytest.mark.parametrize(("page", "made"), [("models", "trial.pce"), ("questions", "report.html")])
+def test_the_commands_run(page, made, run_commands, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    run_commands((ROOT / "docs" / f"{page}.md").read_text("utf-8"), tmp_path)
+    assert (tmp_path / made).exists()
+
+
+def test_the_knowledge_file_reads(tmp_path):
+    page = (ROOT / "docs" / "discovery.md").read_text("utf-8")
+    (tmp_path / "known.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
+    assert pce.Knowledge.read(tmp_path / "known.yaml").cannot_change == (("dose", "age"),)
 
 
 def test_the_example_table_is_what_its_script_makes(capsys):

@@ -1,5 +1,6 @@
 """The reference: each public name has a whole docstring, and its example runs."""
 
+import ast
 import doctest
 import inspect
 import re
@@ -8,6 +9,7 @@ import warnings
 from dataclasses import fields
 from functools import cached_property
 
+import networkx as nx
 import pytest
 import torch
 
@@ -127,6 +129,21 @@ def test_an_example_runs_and_a_class_has_the_attributes_that_it_lists(name, tmp_
 def test_each_option_of_discover_has_an_entry(method, search):
     options = [field.name for field in fields(search)]
     assert listed(pce.discover, f"Options of the {method}") == options
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_each_form_of_given_that_the_entries_spell_out_works():
+    table = pce.read_table(ROOT / "examples" / "trial.csv").dropna().head(400)
+    graph = nx.DiGraph([("age", "dose"), ("sex", "dose"), ("dose", "recovery")])
+    model = pce.CausalModel(graph, mechanism="linear").fit(table)
+
+    def spelt(method):
+        found = re.search(r"given: .*?`(\{.*?\})`", method.__doc__, re.DOTALL)
+        return ast.literal_eval(found[1])
+
+    for given in spelt(model.effect), {"age": (None, 50)}:
+        assert dict(model.effect("dose", "recovery", given=given).given) == given
+    assert (model.sample(5, given=spelt(model.sample)).age == 40).all()
 
 
 def test_the_built_page_spells_each_name_as_the_code_does():

@@ -1,10 +1,6 @@
 """The tutorial, and the commands that continue it, run as a reader would copy them."""
 
 import ast
-import io
-import os
-import re
-import shlex
 import sys
 import warnings
 from contextlib import chdir
@@ -16,7 +12,6 @@ import numpy as np
 import pytest
 
 import pc_engine as pce
-from pc_engine.command.main import main
 
 ROOT = Path(__file__).parents[1]
 CELLS = jupytext.read(ROOT / "notebooks" / "tutorial.py").cells
@@ -64,26 +59,14 @@ def test_the_search_needs_the_tiers_to_settle_the_effect(story):
     assert story.answer.settled and story.answer.low < 3 < story.answer.high
 
 
-def run_commands(page, folder):
-    with chdir(folder):
-        for script in re.findall(r"```sh\n(.*?)\n```", page, re.DOTALL):
-            for program, *words in map(shlex.split, script.replace("\\\n", "").splitlines()):
-                if program == "cd":
-                    os.chdir(*words)
-                else:
-                    assert program == "pc-engine" and main(words) == 0, words
-
-
-def test_its_command_writes_the_report(story):
+def test_its_command_writes_the_report(story, run_commands):
     run_commands(PROSE, story.home)
     report = (story.home / story.folder / "report.html").read_text("utf-8")
     assert f"{story.answer.value:.3g}" in report
 
 
-def test_the_examples_on_the_commands_page_continue_it(story, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("n\nn\n"))
-    run_commands(
-        (ROOT / "book" / "command.md").read_text("utf-8"), home := story.home / story.folder
-    )
+def test_the_examples_on_the_commands_page_continue_it(story, run_commands):
+    home = story.home / story.folder
+    run_commands((ROOT / "book" / "command.md").read_text("utf-8"), home)
     assert ("recovery", "dose") in pce.Knowledge.read(home / "answers.yaml").cannot_change
     assert (pce.read_table(home / "untreated.csv").dose == 0).all()
