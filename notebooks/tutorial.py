@@ -135,7 +135,7 @@ effect.sensitivity()
 #
 # Other doubts come with the answer itself. Here we ask about a dose that nobody had, and the answer
 # says that no such patients stand behind it. Each doubt is also a Python warning. We silence those,
-# only so that this page does not show them twice.
+# only so that this page does not show them twice. Leave that line out of your own work.
 
 # %% tags=["show-input"]
 warnings.simplefilter("ignore", UserWarning)
