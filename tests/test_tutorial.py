@@ -62,7 +62,7 @@ def test_the_search_needs_the_tiers_to_settle_the_effect(story):
 def test_its_command_writes_the_report(story, run_commands):
     run_commands(PROSE, story.home)
     report = (story.home / story.folder / "report.html").read_text("utf-8")
-    assert f"{story.answer.value:.3g}" in report
+    assert f"by {story.answer.value:.1f}" in report
 
 
 def test_the_examples_on_the_commands_page_continue_it(story, run_commands):
