@@ -1,129 +1,150 @@
 # %% [markdown]
 # # Classification
+#
+# ## The claims
+#
+# A graph in which every neuron predicts every other can learn to name the digit in an image. The
+# paper says that it makes fewer mistakes if the image is treated as a cause that we set, and not as
+# an observation that the graph must also explain. It says too that updating the weights more often
+# makes the graph more accurate and more stable.
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = ""
 
 # %%
-import pandas as pd
-
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.classification import figures
-from benchmarks.chapters.classification.claims import FIGURE_5D, best, grid_trials
+from benchmarks.chapters.classification.claims import judged
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, spread, summary
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("classification", workspace)
-settings, grid = results.settings, grid_trials(results)
-main, mnist = select(grid, part="main"), results.select(part="main", setting="mnist")
-QUERIES = ["interventional", "conditional"]
+page = Page("classification", Workspace(profile, saved))
+results = page.results
+settings, main, grid = results.settings, judged(results, "main"), judged(results, "grid")
+methods = settings["parts"]["main"]["methods"]
+
+# %% [markdown]
+# ## The set-up
+#
+# The graph has 784 neurons for the image, 10 for the label, and 1,206 that are hidden. A
+# *conditional* query clamps the image. An *interventional* one also drops the image's errors, so
+# that nothing is spent on explaining pixels. Training clamps the label too.
+
+# %%
+page.figure(
+    figures.set_up(),
+    "The image is clamped in both queries. Intervening also cuts the dotted edges into it.",
+    answers="Fig. 4a",
+)
+
+# %% [markdown]
+# ## The answer
 
 # %% tags=["remove-input"]
-do, given = (best(select(main, setting="mnist", training=query)).mean() for query in QUERIES)
-others = mnist.groupby("method").error.mean()
-say(f"""
-    **On MNIST the fully connected graph gets {do:.1f}% of the test images wrong with interventional
-    queries, and {given:.1f}% with conditional ones. A linear model gets {others["Linear"]:.1f}%,
-    and a back-propagated MLP {others["MLP"]:.1f}%.** With states that start from predictions, the
-    same graph gets {others[OURS]:.1f}%.
+digits = select(main, setting="mnist").groupby("training").error.mean()
+others = results.select(part="main", setting="mnist").groupby("method").error.mean()
+page.answer(f"""
+    **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
+    trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
+    paper reports 7.9% and 9.9%.
+
+    A linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
+    {others["MLP"]:.1f}%. With our own way to start its neurons, the same graph gets
+    {others[OURS]:.1f}% wrong after {methods[OURS]["options"]["epochs"]:g} epochs.
 """)
-notice(results, workspace)
+page.verdicts()
 
 # %% [markdown]
-# ## The method
-#
-# The graph has 784 neurons for the image, 10 for the label and the rest hidden. Each predicts every
-# other: $\mu = \mathrm{ReLU}(x)\,W + b$, with no neuron predicting itself. Training clamps an image
-# and its label, relaxes the hidden neurons for $T$ steps of size $\gamma$, and takes an Adam step
-# of size $\alpha$. iPC takes one at each of the $T$ steps. To classify, the label relaxes too.
-#
-# A *conditional* query clamps the image. An *interventional* one also drops the image's errors, so
-# that nothing is spent on explaining pixels. The paper does not say whether training intervenes. We
-# train both ways, and ask both queries of each graph.
-#
-# ## Verdicts
+# ## The evidence
 
 # %%
-show_verdicts("classification", results, workspace)
-
-# %% [markdown]
-# ## Results
-#
-# Test error in percent: the mean and deviation over seeds. Where a grid was run, validation images
-# chose the setting.
-
-# %%
-paper, rows = FIGURE_5D.set_index(["dataset", "method"]), {}
-for data, trials in results.select(part="main").groupby("setting", sort=False):
-    for query in QUERIES:
-        theirs = paper.loc[data, query]
-        rows[data, f"{PAPER}, {query}"] = {
-            "here": spread(best(select(main, setting=data, training=query))),
-            "published": f"{theirs.test_error_percent_mean} ± {theirs.test_error_percent_sd}",
-        }
-    for method, own in trials[trials.method != PAPER].groupby("method", sort=False):
-        rows[data, method] = {"here": spread(own.error)}
-show_table(pd.DataFrame(rows).T.rename_axis(["data", "method"]))
-
-# %% [markdown]
-# ### Each query, on each graph
-#
-# Had the paper trained one graph and asked it both queries, a row of this table would be its
-# comparison. A graph that was trained by intervention never learned to predict its pixels, so a
-# conditional query is not a fair rival there.
-
-# %%
-asked = {f"error_{query}": (f"asked: {query}", 1) for query in QUERIES}
-named = main.rename(columns={"setting": "data", "training": "trained"})
-show_table(summary(named, ["data", "trained"], asked))
-
-show_figure(
-    figures.training(results), "Error while training. A band runs from the best seed to the worst."
+page.table(
+    figures.errors(results),
+    f"""Test error in percent, as the mean and deviation over seeds. Each query is asked of a graph
+    that was trained with it. The row {OURS} is the same graph with our own start.""",
+    answers="Fig. 5d",
+)
+page.figure(
+    figures.training(results),
+    "The error while training. A band runs from the best seed to the worst.",
 )
 
 # %% [markdown]
-# ### The grid, and PC against iPC
+# ### What the unstated choices are worth
+#
+# The paper starts free neurons at zero in one place, and at random in another. Its authors' library
+# of the time does neither. It sets each group of neurons to its prediction in turn, and clamps the
+# label only afterwards. We call that a *forward start*.
+#
+# The paper also says that it asked both queries after every epoch, but not how the graph was
+# trained. If one graph was asked both, a row of this table is its comparison. A graph that is
+# trained by intervention never learns to predict its pixels, so a conditional query is no fair rival
+# there. The verdict therefore compares two graphs, each asked as it was trained.
 
 # %%
-shown = figures.widest_grid(results)
-size = 794 + settings["parts"][shown.part.iloc[0]]["methods"][PAPER]["options"]["hidden"][0]
-show_figure(
-    figures.grid(results),
-    f"Each setting, on {size:,} neurons. A bar runs from the best seed to the worst.",
-)
+if len(choices := results.select(part="choices")):
+    short = settings["parts"]["choices"]["methods"][PAPER]["options"]
+    page.table(
+        figures.choices(results),
+        f"""MNIST's validation error in percent, for one seed of a stand-in that has
+        {794 + short["hidden"][0]:,} neurons and trains for {short["epochs"]:g} epochs. iPC makes
+        three times the updates in that time, so its lead here says little about a long run.""",
+        answers=["Fig. 5d", "Fig. 20"],
+    )
 
 # %% [markdown]
-# ### How states start
+# ### The paper's grid of settings
 #
-# The paper starts free neurons at *zeros* (App. F) or at random (§2.1; our *noise* has a deviation
-# of 0.1). The verdicts use zeros, the better of the two. The other starts are ours: two sweeps that
-# set every free neuron to its *prediction*, and the same sweeps made while the label is still
-# *unlabelled*, as it is at test time. Otherwise hidden neurons learn to copy the label.
+# The paper tries 18 settings of the number of steps T, their size γ, and the learning rate α. We
+# draw some of them at random. Each runs with both queries, and with both plain PC and iPC.
 
 # %%
-show_table(summary(results.select(part="starts"), ["start"], {"error": ("MNIST test error", 1)}))
+if grid.error.notna().any():
+    page.figure(
+        figures.grid(results),
+        """Test error at each sampled setting. A graph that diverged is drawn at 90%, which is the
+        error of guessing. A run that is not made yet has no dot.""",
+        answers="Fig. 20",
+    )
+else:
+    say(f"None of these {len(grid)} runs is made yet.")
+
+# %% [markdown]
+# ## Details
+#
+# ### The method
+#
+# Each neuron's prediction is $\mu = \mathrm{ReLU}(x)\,W + b$, and no neuron predicts itself.
+# Training clamps an image and its label, relaxes the hidden neurons for $T$ steps of size $\gamma$,
+# and takes an Adam step of size $\alpha$. iPC takes one at each of the $T$ steps. To classify, the
+# label relaxes too.
+#
+# Our own start makes two sweeps of prediction while the label is still unclamped, as it is at test
+# time. It then relaxes for two steps, and its learning rate warms up and falls on a cosine.
+
+# %%
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["options"], {"validation_error": ("validation error", 2)})
-    show_table(table, folded=f"How the options of {OURS} were chosen")
+    page.table(table, "Our own options were chosen by MNIST's validation error, in percent.")
 
 # %% [markdown]
-# ## Deviations from the paper
+# ### Deviations from the paper
 
 # %% tags=["remove-input"]
-listed, rows = settings["parts"]["main"]["methods"][PAPER]["options"], settings["rows"]
+listed, rows = methods[PAPER]["options"], settings["rows"]
 say(f"""
-    - The graph of 2,000 neurons trains for {listed["epochs"]:g} epochs (the paper: 20), at
-      {main.groupby(["steps", "rate", "learning_rate"]).ngroups} of the paper's 18 settings. A graph
-      of {size:,} neurons runs {shown.point.nunique()} settings, by PC and by iPC.
-    - It trains on {rows["train"]:,} images, so that others can choose settings. The paper chooses
-      on the test images. {rows["test"]:,} of those are scored here.
+    - The graph trains for {listed["epochs"]:g} epochs (the paper: 20), with products in
+      {listed["products"]}.
+    - The paper names T = 3 and γ = 0.5 as its best. We take α = {listed["learning_rate"]:g} and
+      plain PC there. Its best figures may have come from iPC.
+    - The sample has {grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroups} of the 36
+      pairs of a setting and a data set.
+    - The graph trains on {rows["train"]:,} images, so that others can choose settings. The paper
+      chooses on the test images. {rows["test"]:,} of those are scored here.
     - We count the image and the label among the 2,000 neurons.
     - The linear model and the MLP (512 GELUs) minimise cross-entropy. Their options are not tuned.
 

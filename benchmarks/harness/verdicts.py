@@ -34,6 +34,14 @@ def interval(sample: pd.Series) -> Interval:
     return _student(sample.mean(skipna=False), sample.sem(skipna=False), len(sample) - 1)
 
 
+def proportion(flags: pd.Series) -> Interval:
+    """Wilson's interval for the share of true flags. It has a width even if they all agree."""
+    if flags.empty or flags.isna().any():
+        return Interval(np.nan, np.nan, np.nan)
+    test = stats.binomtest(int(flags.sum()), len(flags))
+    return Interval(test.statistic, *test.proportion_ci(method="wilson"))
+
+
 def excess(results: Results, measure: str, method: str, baseline: str, **labels: str) -> Interval:
     """The interval of `method` minus `baseline`, paired over seeds."""
     ours, theirs = (

@@ -19,7 +19,7 @@ from ..harness.rows import Loss, Row
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Settings, Workspace
 
-TRAINED = "trained"
+TRAINED, CHANCE_ERROR = "trained", 90.0
 # These parts choose options, so they are shown no test image.
 CHOOSING = ("tuning", "choices")
 
@@ -101,6 +101,16 @@ def jobs(
             limit, check = settings["limit"], f"{__package__}.contracts:labels"
             trial = Trial(function, arguments, labels, limit, resumable=True, check=check)
             yield Job(trial, partial(scored, data=data), _size(arguments))
+
+
+def diverged(trials: pd.DataFrame) -> pd.Series:
+    """A graph that diverges is a result, where a trial that is lost is none."""
+    return trials.status.eq("failed") & trials.message.astype(str).str.contains("diverged")
+
+
+def errors(trials: pd.DataFrame, measure: str = "error") -> pd.Series:
+    """Return the trials' errors. A graph that diverged can only guess."""
+    return trials[measure].mask(diverged(trials), CHANCE_ERROR)
 
 
 def percent_wrong(found: np.ndarray, truth: np.ndarray) -> Any:

@@ -13,7 +13,14 @@ from benchmarks.harness.record import Record
 from benchmarks.harness.results import Results
 from benchmarks.harness.rows import directions
 from benchmarks.harness.running import recorded
-from benchmarks.harness.verdicts import Cell, Interval, Judgement, against_published, interval
+from benchmarks.harness.verdicts import (
+    Cell,
+    Interval,
+    Judgement,
+    against_published,
+    interval,
+    proportion,
+)
 from benchmarks.harness.workspace import Workspace
 
 FULL = Workspace("full")
@@ -60,6 +67,11 @@ def test_a_claim_may_have_a_size_of_its_own():
     failing = [Cell("", "", Interval(3, 2, 4), 1)]
     assert Judgement(failing, "", reduced=False).verdict(True) == "not reproduced"
     assert Judgement(failing, "", reduced=True).verdict(False) == "inconclusive"
+
+
+def test_a_share_has_wilsons_interval_unless_a_trial_is_lost():
+    assert proportion(pd.Series([False] * 20)) == pytest.approx((0, 0, 0.1611), abs=1e-4)
+    assert np.isnan(proportion(pd.Series([False, np.nan]))).all()
 
 
 def test_no_data_is_not_run():

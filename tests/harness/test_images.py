@@ -12,7 +12,7 @@ from PIL import Image
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.functional import rotate, to_tensor
 
-from benchmarks.chapters.architecture.shapes import routes, shape, surviving
+from benchmarks.chapters.architecture.shapes import cycles, layout, routes, shape, surviving
 from benchmarks.chapters.coloured import trial as coloured_trial
 from benchmarks.datasets import coloured, images
 from benchmarks.harness.fetching import MISSING
@@ -103,11 +103,25 @@ def classified(adapter, digits, folder, **options):
     return adapter.classify(*digits.train, digits.test.images, 50, 0, folder, **options)
 
 
-@pytest.mark.parametrize("start", ["zeros", "noise", "prediction", "unlabelled"])
+@pytest.mark.parametrize("start", ["zeros", "noise", "prediction", "unlabelled", "forward"])
 @pytest.mark.parametrize("extra", [{}, {"incremental": True, "negatives": 0.1}])
 def test_a_pc_graph_classifies(digits, tmp_path, start, extra):
     found = classified(pc_classifier, digits, tmp_path, **SMALL | extra, start=start)
     assert (found["labels/trained/interventional"] == digits.test.labels).mean() > 0.6
+
+
+@pytest.mark.parametrize(
+    "reading", [{"standardise": True, "edges_alone": True}, {"layers": True}, {"dropout": 0.2}]
+)
+def test_each_reading_classifies_and_makes_a_difference(digits, tmp_path, reading):
+    options = SMALL | {"start": "forward", "epochs": 1}
+    options["structure"] = {"learning_rate": 0, "l1": 0, "into_images": False}
+    plain, other = (
+        classified(pc_classifier, digits, tmp_path / name, **options | changes)
+        for name, changes in {"plain": {}, "other": reading}.items()
+    )
+    assert (other["labels/trained/interventional"] == digits.test.labels).mean() > 0.5
+    assert other["energy"] != plain["energy"]
 
 
 def test_backpropagation_classifies(digits, tmp_path):
@@ -166,6 +180,44 @@ def test_pruning_dead_edges_changes_no_prediction():
     )
 
 
+def complete_graph(adjacency, steps=4):
+    torch.manual_seed(0)
+    dynamics = Dynamics(steps=steps, rate=0.2, learning_rate=0)
+    nodes = {"image": 400, "h1": 25, "h2": 25, "label": 10}
+    model = ImageGraph(nodes, dynamics, Structure(learning_rate=0, l1=0))
+    model.graph.adjacency.data = torch.tensor(adjacency, dtype=torch.float32)
+    return model
+
+
+def test_fine_tuning_drops_a_cluster_that_the_image_cannot_reach():
+    model = complete_graph([[0, 1, 0, 0], [0, 0, 0, 1], [0, 1, 1, 1], [0, 0, 0, 0]])
+    assert model.pruned(0.1, model.dynamics).edges == [("image", "h1"), ("h1", "label")]
+
+
+def test_an_edge_alone_starts_as_a_layer_does():
+    model = complete_graph(np.ones((4, 4)))
+    model.start_edges_alone()
+    for source, size in {"image": 400, "h2": 25}.items():
+        expected = torch.nn.Linear(size, 25).weight.std().item()
+        assert model.graph.weight(source, "h1").std().item() == pytest.approx(expected, rel=0.1)
+    assert not model.graph.weight("h1", "h1").diagonal().any()
+
+
+def test_silencing_a_label_that_predicts_itself_brings_its_energy_back():
+    model = complete_graph(np.diag([0, 0, 0, 1]))
+    # Each of the label's neurons is 1 less the other nine.
+    model.graph.weight("label", "label").copy_(torch.eye(10) - 1)
+    model.graph.bias("label").fill_(1)
+    rows = torch.rand(10, 400), torch.arange(10)
+    assert model.energy(*rows, silenced="label") == pytest.approx(4.5)
+    assert model.energy(*rows) == 0
+
+
+def test_priors_may_be_weighed_against_a_summed_energy():
+    prior = Structure(learning_rate=0, l1=2, acyclicity=8, summed_rows=4).prior
+    assert (prior.l1, prior.acyclicity) == (0.5, 2)
+
+
 NODES = ["image", "h1", "h2", "label"]
 
 
@@ -177,6 +229,7 @@ NODES = ["image", "h1", "h2", "label"]
         ("image-h1 h1-label image-label", "two layers"),
         ("image-h1 h1-h2 h2-label", "deeper"),
         ("image-label label-h1 h1-label", "cyclic"),
+        ("image-label h1-h2 h2-h1 h2-label", "cyclic"),
         (" ".join(f"{s}-{t}" for s in NODES for t in NODES), "complete"),
     ],
 )
@@ -184,6 +237,13 @@ def test_shapes(edges, expected):
     graph = nx.DiGraph(edge.split("-") for edge in edges.split())
     graph.add_nodes_from(NODES)
     assert shape(surviving(0.01 - nx.to_pandas_adjacency(graph, NODES), 0.05)) == expected
+
+
+def test_cycles_and_layouts_are_named():
+    graph = nx.DiGraph([("image", "h1"), ("h1", "label"), ("image", "label"), ("h2", "h2")])
+    assert (layout(graph), cycles(graph)) == ("two layers, 1 hidden, direct edge", "h2 ↺")
+    graph.add_edge("label", "h1")
+    assert cycles(graph) == "h1 ⇄ label; h2 ↺"
 
 
 def test_a_way_is_as_strong_as_its_weaker_edge():
@@ -204,3 +264,20 @@ def test_an_entry_stands_for_its_settings_and_grid():
     found = [(labels["setting"], o["a"], o["b"]["c"]) for labels, _, o in entries(parts)]
     assert found == [("x", 1, 3), ("x", 1, 4), ("y", 5, 3), ("y", 5, 4)]
     assert method["options"] == {"a": 1, "b": {"c": 2}}
+
+
+def test_a_larger_sample_of_a_grid_begins_with_the_smaller_one():
+    def sampled(size, setting="x"):
+        method = {"sample": {"size": size, "of": {"a": range(9), "b": range(9)}}}
+        parts = {"main": {"seeds": [0], "settings": [setting], "methods": {"M": method}}}
+        return [(options["a"], options["b"]) for _, _, options in entries(parts)]
+
+    assert sampled(20)[:3] == sampled(3) != sampled(3, "y")
+    assert len(set(sampled(100))) == 81
+
+
+def test_a_variant_names_its_trials_and_a_method_may_have_its_own_seeds():
+    method = {"seeds": [7], "variants": {"plain": {}, "bold": {"a": 2}}, "grid": {"b": [3]}}
+    parts = {"main": {"seeds": [0], "settings": ["x"], "methods": {"M": method}}}
+    found = [(labels["options"], labels["seed"], options) for labels, _, options in entries(parts)]
+    assert found == [("plain, b = 3", 7, {"b": 3}), ("bold, b = 3", 7, {"a": 2, "b": 3})]

@@ -7,155 +7,238 @@ import pandas as pd
 from ...harness.claims import BETTER
 from ...harness.results import Results, select
 from ...harness.trials import PENDING
-from ...harness.verdicts import Cell, Claim, Judgement, against_published, interval
+from ...harness.verdicts import (
+    FAILS,
+    Cell,
+    Claim,
+    Interval,
+    Judgement,
+    against_published,
+    interval,
+    proportion,
+)
+from ...tasks.images import diverged, errors
 from .. import OURS
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 from .shapes import COMPLETE, EMPTY, TWO_LAYERS
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
-PUBLISHED_RUNS = 3
+PUBLISHED_RUNS, PUBLISHED_EPOCHS = 3, 250
+# 32,100 updates, each of 73 ms on one core in bfloat16.
+MINUTES_A_RUN = 40
+# A graph with a higher error than this has learned nothing about the images.
+DEGENERATE_ERROR = 80
 
 
 def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFrame:
     return results.select(part="main", method=method, setting=setting)
 
 
-def degenerate(results: Results) -> Judgement:
-    """With the L1 prior alone on MNIST, the energy of the last batches is at most 0.01 a row (a
-    label that nothing predicts costs 0.45), and at most 20% of the test images are right.
-    """
-    trials = _trials(results, L1_ALONE)
-    right = 100 - trials.error
-    cells = [
-        Cell("mnist", "energy", interval(trials.energy), 0.01),
-        Cell("mnist", "test accuracy, %", interval(right), 20),
-    ]
-    return Judgement(cells, f"energy {trials.energy.mean():.1g}, accuracy {right.mean():.0f}%")
+def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
+    options = results.settings["parts"][part]["methods"][method]["options"]
+    return options["epochs"] < PUBLISHED_EPOCHS
 
 
-def _as_published(results: Results, method: str) -> Judgement:
-    cells, words = [], []
-    for row in select(FIGURE_5D, method=method.lower()).itertuples():
-        errors = _trials(results, method, row.dataset).error_before_pruning
-        theirs = row.test_error_percent_mean, row.test_error_percent_sd, PUBLISHED_RUNS
-        gap = against_published(errors, *theirs)
-        cells.append(Cell(row.dataset, "our test error − published", gap, 0.5))
-        words.append(f"{errors.mean():.1f}%" if errors.notna().any() else "diverged")
-    return Judgement(cells, f"test error {' / '.join(words)}")
-
-
-def acyclic_prior(results: Results) -> Judgement:
-    """On both data sets, test error is at most 0.5 points above the published mean (Welch)."""
-    return _as_published(results, ACYCLIC)
-
-
-def negative_samples(results: Results) -> Judgement:
-    """On both data sets, test error is at most 0.5 points above the published mean (Welch)."""
-    return _as_published(results, NEGATIVES)
-
-
-def sparsity_sweep(results: Results) -> Judgement:
-    """Over the values of ω, negative samples give no shape but complete, two layers or empty, and
-    the acyclicity prior gives at least three shapes. Each seed is one sweep.
-    """
-    negatives, acyclic = (results.select(part="sweep", method=m) for m in (NEGATIVES, ACYCLIC))
-    other = ~negatives["shape"].isin([COMPLETE, TWO_LAYERS, EMPTY])
-    share = other.astype(float).where(negatives.status == "ok").groupby(negatives.seed)
-    whole = acyclic.status.ne(PENDING).groupby(acyclic.seed).all()
-    count = acyclic.groupby("seed")["shape"].nunique().where(whole)
-    cells = [
-        Cell(NEGATIVES, "share of other shapes", interval(share.mean(skipna=False)), 0),
-        Cell(ACYCLIC, "3 − number of shapes", interval(3 - count), 0),
-    ]
-    shapes = [", ".join(sorted(t["shape"].dropna().unique())) for t in (negatives, acyclic)]
-    return Judgement(cells, "negative samples: {}; acyclicity: {}".format(*shapes))
-
-
-def two_mnist(results: Results) -> Judgement:
-    """With the acyclicity prior: by a fifth of the training every edge out of the irrelevant image
-    is under the threshold; then the direct edge is stronger than every way through one hidden
-    cluster; and at the end one such way is the stronger.
-    """
-    seeds = _trials(results, ACYCLIC, "2-mnist").seed
-    routes = select(results.tables["routes"], method=ACYCLIC, setting="2-mnist")
-    early = routes[routes.epoch >= routes.epoch.max() / 5.01].groupby("seed").first().reindex(seeds)
-    late = routes.groupby("seed").last().reindex(seeds)
-    threshold = results.settings["threshold"]
-    cells = [
-        Cell("early", "strongest irrelevant edge", interval(early.from_other), threshold),
-        Cell("early", "hierarchy − direct", interval(early.hierarchy - early.direct), 0),
-        Cell("at the end", "direct − hierarchy", interval(late.direct - late.hierarchy), 0),
-    ]
+def _unless_pending(trials: pd.DataFrame, cells: list[Cell], measured: str) -> Judgement:
+    if not (lacking := trials.status.eq(PENDING).sum()):
+        return Judgement(cells, measured)
     return Judgement(
         cells,
-        f"irrelevant edges end at {late.from_other.mean():.2f}, the direct edge at "
-        f"{late.direct.mean():.2f}, the hierarchy at {late.hierarchy.mean():.2f}",
+        f"{len(trials) - lacking} of its {len(trials)} long runs are made so far",
+        to_settle=f"The other runs of 300 epochs, about {lacking * MINUTES_A_RUN / 60:.1f} "
+        "processor-hours.",
     )
 
 
+def degenerate(results: Results) -> Judgement:
+    """With the L1 prior alone on MNIST, a training row's energy ends under 0.01, where a label that
+    nothing predicts costs 0.45. At most 20% of the test images are right. And the label does
+    predict itself: the energy is at most a tenth of what it is once the edges out of the label are
+    silenced.
+    """
+    trials = _trials(results, L1_ALONE)
+    right, share = 100 - trials.error, trials.energy / trials.energy_without_loops
+    cells = [
+        Cell("mnist", "energy", interval(trials.energy), 0.01),
+        Cell("mnist", "test accuracy, %", interval(right), 20),
+        Cell("mnist", "energy / energy with the label silenced", interval(share), 0.1),
+    ]
+    return Judgement(
+        cells,
+        f"an energy of {trials.energy.mean():.4f}, and {right.mean():.0f}% of the images right",
+        reduced=is_stand_in(results, L1_ALONE),
+    )
+
+
+def _against_figure_5d(results: Results, method: str) -> Judgement:
+    published = select(FIGURE_5D, method=method.lower())
+    trials = results.select(part="main", method=method)
+    trials = trials[trials.setting.isin(published.dataset)]
+    cells, words = [], []
+    for row in published.itertuples():
+        ours = errors(select(trials, setting=row.dataset), "error_before_pruning")
+        theirs = row.test_error_percent_mean, row.test_error_percent_sd, PUBLISHED_RUNS
+        gap = against_published(ours, *theirs)
+        cells.append(Cell(row.dataset, "our test error − the paper's", gap, 1))
+        words.append(f"{ours.mean():.1f}%")
+    return _unless_pending(trials, cells, "{} error on digits, {} on clothes".format(*words))
+
+
+def acyclic_prior(results: Results) -> Judgement:
+    """On both data sets, test error is at most one point above the paper's mean (Welch)."""
+    return _against_figure_5d(results, ACYCLIC)
+
+
+def negative_samples(results: Results) -> Judgement:
+    """On both data sets, test error is at most one point above the paper's mean (Welch). It is
+    judged on stand-ins of the best reading at the paper's width, since no reading that we tried
+    came near enough to earn a long run.
+    """
+    found = _against_figure_5d(results, NEGATIVES)
+    return Judgement(
+        found.cells,
+        found.measured,
+        any_size=not results.settings["reduced"],
+        reduced=is_stand_in(results, NEGATIVES),
+    )
+
+
+def sparsity_sweep(results: Results) -> Judgement:
+    """Over five values of ω, negative samples give a complete graph, a two-layer one and an empty
+    one, each at least once. At most a third of their graphs have another shape and yet classify
+    (Wilson). The acyclicity prior gives at least three layouts in each sweep. As with their
+    accuracy, negative samples are judged on stand-ins of their best reading.
+    """
+    negatives, acyclic = (results.select(part="sweep", method=m) for m in (NEGATIVES, ACYCLIC))
+    named = [COMPLETE, TWO_LAYERS, EMPTY]
+    other = ~negatives["shape"].isin(named) & (errors(negatives) < DEGENERATE_ERROR)
+    known = negatives.status.eq("ok") | diverged(negatives)
+    absent = len(set(named) - set(negatives["shape"])) if known.all() else float("nan")
+    whole = acyclic.status.ne(PENDING).groupby(acyclic.seed).all()
+    short = 3 - acyclic.groupby("seed").layout.nunique().where(whole)
+    ends = short.agg("mean", skipna=False), short.min(skipna=False), short.max(skipna=False)
+    cells = [
+        Cell(NEGATIVES, "of three shapes, those never seen", Interval(absent, absent, absent), 0.5),
+        Cell(NEGATIVES, "share of other shapes", proportion(other.where(known)), 1 / 3),
+        Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
+    ]
+    return Judgement(
+        cells,
+        f"negative samples give {3 - absent:.0f} of those three; the prior {3 - ends[0]:.0f} layouts",
+        any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
+        reduced=is_stand_in(results, ACYCLIC, "sweep"),
+    )
+
+
+def two_mnist(results: Results) -> Judgement:
+    """The paper's early stage is a third of the training. By its end, the irrelevant image's
+    strongest edge is at most a fifth of the relevant one's, and no edge out of the image is over
+    0.02 stronger than the direct one. At the very end, both edges of some way through one hidden
+    cluster are as strong as the direct edge, again within 0.02.
+    """
+    trials = _trials(results, ACYCLIC, "2-mnist")
+    routes = select(results.tables["routes"], part="main", method=ACYCLIC, setting="2-mnist")
+    after = routes[routes.epoch >= routes.epoch.max() / 3.01]
+    early = after.groupby("seed").first().reindex(trials.seed)
+    late = after.groupby("seed").last().reindex(trials.seed)
+    irrelevant = early.from_other / early.from_image
+    cells = [
+        Cell("early", "irrelevant edge / relevant edge", interval(irrelevant), 0.2),
+        Cell("early", "strongest edge − direct", interval(early.from_image - early.direct), 0.02),
+        Cell("at the end", "direct − hierarchy", interval(late.direct - late.hierarchy), 0.02),
+    ]
+    measured = (
+        f"early on, irrelevant edges have {irrelevant.mean():.0%} of the strength, and the direct "
+        f"one {(early.direct / early.from_image).mean():.0%}"
+    )
+    return _unless_pending(trials, cells, measured)
+
+
 def fine_tune(results: Results) -> Judgement:
-    """After the acyclicity prior's graph is pruned and trained on, MNIST's error is under 2%."""
-    errors = _trials(results, ACYCLIC).error
-    cell = Cell("mnist", "test error, %", interval(errors), 2)
-    return Judgement([cell], f"test error {errors.mean():.1f}%")
+    """After the acyclicity prior's graph is pruned and trained on, MNIST's test error is at most
+    2.3%. That is the paper's 2%, and three of the deviations that it gives for this graph.
+    """
+    trials = _trials(results, ACYCLIC)
+    cell = Cell("mnist", "test error − 2", interval(errors(trials) - 2), 0.3)
+    return _unless_pending(trials, [cell], f"{errors(trials).mean():.1f}% error")
 
 
+CHOICES = (
+    "Free clusters start by a forward pass, pixels are standardised, each edge's first weights are "
+    "a layer's, the adjacency starts well below 1, and no edge enters the image."
+)
 CLAIMS = (
     Claim(
         "pc-degenerate",
         "App. G.2",
-        "With the L1 prior alone the label learns to predict itself",
-        "energy near 0, accuracy at chance",
+        "If edges are only pushed towards zero, the label learns to predict itself",
+        "an energy near 0, and accuracy at chance",
         degenerate,
         L1_ALONE,
+        rewritten="The first rule did not test that the label predicts itself, and passed on a "
+        "graph with no edge out of the label.",
+        choices="The options are those of our best reading of negative samples, with γ = 0.1.",
     ),
     Claim(
         "pc-acyclic-prior",
         "Fig. 5d",
-        "The acyclicity prior turns a fully connected graph into a good classifier",
-        "test error 3.2% / 14.1%",
+        "A penalty on cycles turns a fully connected graph into a good classifier",
+        "3.2% error on digits, 14.1% on clothes",
         acyclic_prior,
         ACYCLIC,
+        rewritten="The first margin, half a point, was about as wide as the interval of a perfect "
+        "copy on Fashion-MNIST.",
+        choices=CHOICES,
     ),
     Claim(
         "pc-negative-samples",
         "Fig. 5d",
-        "So do negative samples",
-        "test error 3.5% / 14.0%",
+        "Training on some wrong labels also turns that graph into a good classifier",
+        "3.5% error on digits, 14.0% on clothes",
         negative_samples,
         NEGATIVES,
+        rewritten="Its margin follows that of the acyclicity prior.",
     ),
     Claim(
         "pc-sparsity-sweep",
         "App. G.2",
-        "As ω varies, negative samples give three shapes and the acyclicity prior many",
-        "stated only",
+        "As the push towards zero varies, wrong labels give three shapes, and the cycle penalty many",
+        "a complete, two-layer or empty graph; and many",
         sparsity_sweep,
         ACYCLIC,
+        rewritten="The first rule put Student's interval and a margin of zero on counts, which "
+        "cannot conclude. It also counted degenerate graphs against the paper, which allows them.",
     ),
     Claim(
         "pc-two-mnist",
         "Fig. 5b",
-        "An irrelevant image is pruned at once; the direct edge leads, then a hierarchy wins",
-        "figures only",
+        "An irrelevant image is cut off at once, a direct edge leads, and then a hidden layer wins",
+        "a picture, and no figure",
         two_mnist,
         ACYCLIC,
+        rewritten="The first rule compared strengths with our own threshold. This one compares "
+        "them with each other, at the times that the paper names.",
+        choices=CHOICES,
     ),
     Claim(
         "pc-fine-tune",
         "§4.1",
-        "Fine-tuning the learned structure matches back-propagation on MNIST",
-        "test error under 2%",
+        "Training the learned graph further makes it as accurate on digits as a usual network",
+        "under 2% error",
         fine_tune,
         ACYCLIC,
+        rewritten="The first rule had no margin, so a true error just under 2% could not pass.",
+        choices=f"{CHOICES} The paper gives no recipe for fine-tuning.",
     ),
 )
 
 
 def findings(results: Results) -> dict[str, str]:
-    errors = results.select(part="main", method=OURS).groupby("setting").error.mean()
+    ours = results.select(part="main", method=OURS).groupby("setting")
+    before, after = ours.error_before_pruning.mean(), ours.error.mean()
     return {
-        BETTER: f"From a fully connected start our recipe reaches {errors['mnist']:.1f}% error on "
-        f"MNIST and {errors['fashion-mnist']:.1f}% on Fashion-MNIST."
+        BETTER: f"From a fully connected start, our own recipe gets {before['mnist']:.1f}% of "
+        f"MNIST's test digits wrong before fine-tuning, and {after['mnist']:.1f}% after it. On "
+        f"Fashion-MNIST it ends at {after['fashion-mnist']:.1f}%."
     }

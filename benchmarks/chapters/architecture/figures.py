@@ -1,16 +1,40 @@
 """The chapter's figures."""
 
 import pandas as pd
-import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from .clusters import adjacency, draw_clusters
+from .experiment import ACYCLIC
 from .shapes import shape, surviving
 
 KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
 COLOURS = draw.palette([*KINDS, "out of the other image"]) | {"out of the other image": (0, 0, 0)}
+CHOSEN = "(chosen)"
+
+
+def set_up() -> Plot:
+    forwards = [("image", "hidden"), ("hidden", "label"), ("image", "label")]
+    return diagrams(
+        {
+            "The start": [*forwards, ("label", "hidden")],
+            "The aim: two layers": [(*edge, "marked") for edge in forwards[:2]],
+            "The danger: a loop": [("hidden", "label", "marked"), ("label", "hidden", "marked")],
+        },
+        places={"image": (0, 0), "hidden": (1, 1), "label": (2, 0)},
+        filled=["image", "label"],
+    )
+
+
+def _followed(table: pd.DataFrame, data: str) -> pd.DataFrame:
+    """Return the main runs. Until the acyclic prior has a long one, its stand-in takes its place."""
+    main, choices = (select(table, part=part, setting=data) for part in ("main", "choices"))
+    if (main.method == ACYCLIC).any():
+        return main
+    chosen = choices[choices.method.str.startswith(ACYCLIC) & choices.options.str.endswith(CHOSEN)]
+    return pd.concat([chosen.assign(method=f"{ACYCLIC} (stand-in)"), main])
 
 
 def _kind(source: str, target: str) -> str:
@@ -18,51 +42,55 @@ def _kind(source: str, target: str) -> str:
     return f"{source} → {target}" if source in ("image", "hidden") else f"out of the {source}"
 
 
-def history(results: Results, data: str, methods: list[str]) -> Plot:
-    """Draw the first seed's adjacency over time, and its graph at three moments."""
-    edges, threshold = results.tables["edges"], results.settings["threshold"]
-    histories = [select(edges, part="main", setting=data, method=name) for name in methods]
-    histories = [own for own in histories if len(own)]
-    figure, axes = draw.panels(len(histories), 4, 2.2, width_ratios=[2, 1, 1, 1])
-    for (line, *pictures), own in zip(axes, histories, strict=True):
-        own = own.assign(kind=list(map(_kind, own.source, own.target)), size=own.strength.abs())
-        sns.lineplot(
-            own.assign(edge=own.source + own.target), x="epoch", y="size", hue="kind", ax=line,
-            units="edge", estimator=None, linewidth=1, palette=COLOURS,
-        )  # fmt: skip
+def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
+    """Draw the first seed's adjacency over time, and its graph early on and at the end."""
+    edges, threshold = _followed(results.tables["edges"], data), results.settings["threshold"]
+    edges = edges.loc[edges.method.str.startswith(methods)].assign(
+        strength=lambda e: e.strength.abs()
+    )
+    edges = edges[["method", "epoch", "source", "target", "strength"]]
+    figure, axes = draw.panels(edges.method.nunique(), 3, 2.3, width_ratios=[3, 2, 2])
+    for (line, *pictures), (name, own) in zip(axes, edges.groupby("method"), strict=True):
+        for (source, target), edge in own.groupby(["source", "target"], sort=False):
+            kind = _kind(str(source), str(target))
+            line.plot(edge.epoch, edge.strength, color=COLOURS[kind], linewidth=1, label=kind)
         line.axhline(threshold, color=draw.GREY, linestyle="dotted")
-        line.set(title=own.method.iloc[0], ylabel="|a|")
+        line.set(title=name, xlabel="epoch", ylabel="strength")
         epochs = own.epoch.unique()
-        for panel, epoch in zip(pictures, epochs[[0, len(epochs) // 2, -1]], strict=True):
+        for panel, epoch in zip(pictures, epochs[[(len(epochs) - 1) // 3, -1]], strict=True):
             draw_clusters(panel, surviving(adjacency(own[own.epoch == epoch]), threshold))
-            panel.set_title(f"epoch {epoch:.1f}")
+            panel.set_title(f"epoch {epoch:.3g}")
     draw.shared_legend(figure, columns=3)
-    return Plot(figure, pd.concat(histories))
+    return Plot(figure, edges)
 
 
 def energy_and_error(results: Results) -> Plot:
-    curves = select(results.tables["curves"], setting="mnist", stage="trained")
+    curves = select(_followed(results.tables["curves"], "mnist"), stage="trained")
     curves = curves.assign(share=curves.epoch / curves.groupby("method").epoch.transform("max"))
-    titles = {"energy": "energy a row", "validation_error": "validation error, %"}
-    figure, axes = draw.panels(1, 2, 2.7)
-    for panel, (measure, title) in zip(axes.flat, titles.items(), strict=True):
-        sns.lineplot(curves, x="share", y=measure, hue="method", errorbar=("pi", 100), ax=panel)
-        panel.set(xlabel="share of the training before pruning", ylabel=title, yscale="log")
+    titles = {"energy": "energy of a row", "validation_error": "validation error, %"}
+    figure, axes = draw.panels(1, 2, 2.9)
+    tables = {
+        title: draw.ranges(curves, ["method", "share"], name) for name, title in titles.items()
+    }
+    for panel, (title, table) in zip(axes.flat, tables.items(), strict=True):
+        draw.curves(panel, table, "share", draw.palette(curves.method))
+        panel.set(xlabel="share of the training before pruning", title=title, yscale="log")
     draw.shared_legend(figure)
-    return Plot(figure, curves)
+    return Plot(figure, pd.concat(table.assign(measure=title) for title, table in tables.items()))
 
 
 def sweep(results: Results) -> Plot:
-    edges = select(results.tables["edges"], part="sweep")
-    methods = results.select(part="sweep", seed=0).groupby("method")
-    figure, axes = draw.panels(2, methods.size().max(), 2.1)
+    edges, trials = select(results.tables["edges"], part="sweep"), results.select(part="sweep")
+    methods = select(trials, seed=trials.seed.iloc[0]).groupby("method")
+    figure, axes = draw.panels(2, methods.size().max(), 2.5)
     for panel in axes.flat:
         panel.set_axis_off()
-    for row, (method, trials) in zip(axes, methods, strict=True):
-        for panel, trial in zip(row, trials.itertuples(), strict=False):
+    for row, (method, own) in zip(axes, methods, strict=True):
+        for panel, trial in zip(row, own.itertuples(), strict=False):
             found = "diverged" if trial.status == "failed" else trial.status
-            if len(own := select(edges, method=method, options=trial.options)):
-                draw_clusters(panel, graph := surviving(adjacency(own), trial.threshold))
+            if len(last := select(edges, method=method, options=trial.options)):
+                draw_clusters(panel, graph := surviving(adjacency(last), trial.threshold))
                 found = f"{shape(graph)}, {trial.error:.0f}% wrong"
-            panel.set_title(f"{method}, ω = {trial.l1:g}\n{found}", fontsize=8.5)
-    return Plot(figure, edges)
+            panel.set_title(f"{method}\nω = {trial.l1:g}\n{found}", fontsize=9)
+    kept = edges[edges.strength.abs() >= results.settings["threshold"]]
+    return Plot(figure, kept[["method", "options", "source", "target", "strength"]])

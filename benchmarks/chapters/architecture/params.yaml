@@ -37,22 +37,22 @@ paper:
             2-mnist: &three_clusters {hidden: [128, 128, 128]}
             fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
-               structure.l1: 1.0e-3, structure.acyclicity: 20}
+               structure.l1: 1.0e-3, structure.acyclicity: 20, structure.start: 0.1}
         Negative samples:
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
           options: &contrastive
             <<: *clusters
-            rate: 0.8
+            rate: 0.1 # Table 3 has 0.8 and 0.5.
             learning_rate: 1.0e-4
             negatives: 0.1
             value_decay: 0.001
             structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: &negatives_for {fashion-mnist: {rate: 0.5, negatives: 0.2}}
+          for: &negatives_for {fashion-mnist: {negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *contrastive, negatives: 0, start: zeros}
+          options: {<<: *contrastive, negatives: 0}
         pc-engine: &ours
           adapter: pc_classifier
           options: &our_clusters
@@ -131,15 +131,21 @@ full:
             the adjacency starts at 0.1: {structure.start: 0.1}
             priors against a batch's summed energy: {structure.summed_rows: 512}
             pixels in [0, 1]: {standardise: false}
-        Acyclic prior, other images:
+        Acyclic prior on clothes:
           adapter: pc_classifier
-          settings: [fashion-mnist, 2-mnist]
+          settings: [fashion-mnist]
           options: *stand_in
           for:
-            2-mnist: *three_clusters
             fashion-mnist: {<<: *for_clothes, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4}
           variants:
-            as for MNIST (chosen): {}
+            the adjacency starts at 0.3: {structure.start: 0.3}
+            the adjacency starts at 0.1 (chosen): {}
+        Acyclic prior on two images:
+          adapter: pc_classifier
+          settings: [2-mnist]
+          options: {<<: [*three_clusters, *stand_in]}
+          variants:
+            the adjacency starts at 0.3 (chosen): {}
             the adjacency starts at 0.1: {structure.start: 0.1}
         Negative samples:
           adapter: pc_classifier
@@ -153,14 +159,47 @@ full:
           variants:
             the text as written:
               {edges_alone: false, standardise: false, start: zeros, structure.start: 1}
-            + the acyclic prior's choices (chosen): {}
+            + the acyclic prior's choices: {}
             a start at zeros: {start: zeros}
-            γ = 0.1: {rate: 0.1}
+            γ = 0.1 (chosen): {rate: 0.1}
             γ = 0.1, and a tenth of ω: {rate: 0.1, structure.l1: 0.005}
             γ = 0.1, and ω against a batch's summed energy: {rate: 0.1, structure.summed_rows: 512}
             γ = 0.1, GELU after the weights, and clusters of 32:
               {rate: 0.1, layers: true, edges_alone: false, hidden: [32, 32, 32, 32],
                products: float32}
+        L1 alone:
+          adapter: pc_classifier
+          options: {<<: *fast_contrastive, negatives: 0}
+          variants:
+            a start at zeros: {start: zeros}
+            a forward start, and γ = 0.1: {rate: 0.1}
+            the same, for twice as long (chosen): {rate: 0.1, epochs: 15}
+            a forward start, γ = 0.1, and ω against a batch's summed energy:
+              {rate: 0.1, structure.summed_rows: 512}
+    main:
+      seeds: *fresh
+      settings: *three_sets
+      methods:
+        Acyclic prior: *acyclic
+        Negative samples:
+          adapter: pc_classifier
+          settings: *two_sets
+          options: &best_contrastive {<<: *fast_contrastive, rate: 0.1}
+          for: *negatives_for
+        L1 alone:
+          adapter: pc_classifier
+          settings: [mnist]
+          options: {<<: *best_contrastive, negatives: 0, epochs: 15}
+        pc-engine: *ours
+    sweep:
+      seeds: [10, 11, 12, 13]
+      settings: [mnist]
+      methods:
+        Acyclic prior:
+          {adapter: pc_classifier, seeds: [10, 11], options: {<<: *stand_in, looks: 1},
+           grid: *dag_sweep}
+        Negative samples:
+          {adapter: pc_classifier, options: {<<: *best_contrastive, looks: 1}, grid: *negative_sweep}
     tuning:
       seeds: [100]
       settings: [mnist]
@@ -195,12 +234,13 @@ quick:
           settings: *two_sets
           options: &brief_contrastive
             <<: *brief_clusters
+            rate: 0.1
             negatives: 0.1
             structure: {<<: *sparse, learning_rate: 1.0e-3, memory: 0.95}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *brief_contrastive, negatives: 0, start: zeros}
+          options: {<<: *brief_contrastive, negatives: 0}
         pc-engine:
           <<: *ours
           options:

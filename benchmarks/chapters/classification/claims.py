@@ -2,84 +2,125 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ...harness.results import Results
-from ...harness.verdicts import Cell, Claim, Judgement, interval
+from ...harness.trials import PENDING
+from ...harness.verdicts import (
+    ONE_SEED_DEVIATIONS,
+    Cell,
+    Claim,
+    Interval,
+    Judgement,
+    against_published,
+    interval,
+)
+from ...tasks.images import errors
 from .. import PAPER
 from .experiment import GRID
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
+PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
+PUBLISHED_RUNS = 3
+# The mean over the grid, on one core in bfloat16.
+MINUTES_A_RUN = 7
 
 
-def grid_trials(results: Results) -> pd.DataFrame:
-    """Return the paper's method at every point of its grid."""
-    trials = results.select(method=PAPER)
-    return trials[trials.part.isin(["main", "grid"])].astype({"incremental": bool, "steps": int})
+def judged(results: Results, part: str) -> pd.DataFrame:
+    """Return the paper's method in one part. A graph that diverged has the error of guessing."""
+    trials = results.select(part=part, method=PAPER).astype({"incremental": bool, "steps": int})
+    return trials.assign(error=errors(trials))
 
 
-def _side_by_side(trials: pd.DataFrame, key: str) -> pd.DataFrame:
-    others = ["part", "setting", *(name for name in GRID if name != key), "seed"]
-    return trials.pivot(index=others, columns=key, values="error")
+def _side_by_side(trials: pd.DataFrame, key: str, measure: str = "error") -> pd.DataFrame:
+    others = ["setting", *(name for name in GRID if name != key), "seed"]
+    return trials.pivot(index=others, columns=key, values=measure)
 
 
-def best(trials: pd.DataFrame) -> pd.Series:
-    """Return each seed's test error at the options that did best on validation images."""
-    chosen = trials.fillna({"validation_error": 100}).groupby("options").validation_error.mean()
-    return trials[trials.options == chosen.idxmin()].set_index("seed").error
+def _lead(trials: pd.DataFrame) -> pd.Series:
+    both = _side_by_side(trials, "training")
+    return both.conditional - both.interventional
+
+
+def _to_settle(*parts: pd.DataFrame) -> str:
+    if not (lacking := sum(trials.status.eq(PENDING).sum() for trials in parts)):
+        return ""
+    return f"The {lacking} planned runs, about {lacking * MINUTES_A_RUN / 60:.1f} processor-hours."
 
 
 def query_accuracy(results: Results) -> Judgement:
-    """Each query is asked of a graph that was trained with it. At every setting the interventional
-    one has the lower test error, by at least 0.1 points. At the best setting of each, chosen on
-    validation images, it leads by at least 1.5.
+    """Each query is asked of a graph that was trained with it. At the setting that the paper names
+    as its best, intervening leads by at most 0.75 points less than in the paper, on average over
+    both data sets (Welch). It is also the better at each of a random sample of the grid's settings.
+    One run refutes that only if it trails by four of the paper's deviations.
     """
-    trials, cells, words = grid_trials(results), [], []
-    errors = _side_by_side(trials, "training")
-    gaps = errors.interventional - errors.conditional
-    for (part, data, ipc, steps, rate, alpha), gap in gaps.groupby(gaps.index.names[:-1]):
-        name = f"{data}, {part}: {'iPC' if ipc else 'PC'}, T = {steps}, γ = {rate:g}, α = {alpha:g}"
-        cells.append(Cell(name, "interventional − conditional error", interval(gap), -0.1))
-    wins = f"lower error at {sum(cell.value.mean < 0 for cell in cells)} of {len(cells)} settings"
-    for data, own in trials[trials.part == "main"].groupby("setting", sort=False):
-        do, given = (best(own[own.training == kind]) for kind in ("interventional", "conditional"))
-        cells.append(Cell(f"{data}, best", "the same difference", interval(do - given), -1.5))
-        words.append(f"{do.mean():.1f}% against {given.mean():.1f}%")
-    return Judgement(cells, f"{' and '.join(words)}; {wins}")
+    main, grid = judged(results, "main"), judged(results, "grid")
+    means, deviations = (PUBLISHED[f"test_error_percent_{n}"].unstack() for n in ("mean", "sd"))
+    lead = (means.conditional - means.interventional).mean()
+    each = np.hypot(deviations.conditional, deviations.interventional)
+    ours = _lead(main).groupby("seed").mean(skipna=False)
+    shortfall = against_published(-ours, -lead, np.hypot(*each) / 2, PUBLISHED_RUNS)
+    worst = -_lead(grid).groupby(["setting", *GRID[1:]]).mean(skipna=False).min(skipna=False)
+    doubt = Interval(worst, worst - ONE_SEED_DEVIATIONS * each.max(), worst)
+    cells = [
+        Cell("the best setting", "the paper's lead − ours", shortfall, 0.75),
+        Cell("the worst sampled setting", "interventional − conditional error", doubt, 0),
+    ]
+    measured = "its runs are not made yet"
+    if (digits := main[main.setting == "mnist"].groupby("training").error.mean()).notna().all():
+        measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%"
+    return Judgement(cells, measured.format(**digits), to_settle=_to_settle(main, grid))
 
 
 def incremental(results: Results) -> Judgement:
-    """For each query, over the settings of the grid: iPC's mean error is at least 0.1 points below
-    PC's, and its deviation between settings is no larger.
+    """Over a random sample of the grid's settings, errors are compared as logarithms of their ratio
+    to the paper's. iPC's is on average no higher than plain PC's. Its mean distance from its own
+    median, which measures how much the setting matters, is no more than 0.05 higher.
     """
-    errors = _side_by_side(grid_trials(results), "incremental")
-    errors = errors[errors.groupby(["part", "setting"])[True].transform("count") > 0]
-    cells = []
-    for (data, training), own in errors.groupby(["setting", "training"]):
-        seeds, name = own.groupby("seed"), f"{data}, {training}"
-        mean, sd = seeds.mean(skipna=False), seeds.std(skipna=False)
-        cells.append(Cell(name, "mean error, iPC − PC", interval(mean[True] - mean[False]), -0.1))
-        cells.append(Cell(name, "deviation, iPC − PC", interval(sd[True] - sd[False]), 0))
-    means = errors.mean()
-    return Judgement(cells, f"mean error {means[True]:.1f}% with iPC, {means[False]:.1f}% with PC")
+    grid = judged(results, "grid")
+    theirs = PUBLISHED.test_error_percent_mean[list(zip(grid.setting, grid.training, strict=True))]
+    logs = _side_by_side(grid.assign(log=np.log(grid.error / theirs.array)), "incremental", "log")
+
+    def ipc_less_pc(scores: pd.DataFrame) -> Interval:
+        by_setting = (scores[True] - scores[False]).groupby(["setting", *GRID[2:]])
+        return interval(by_setting.mean(skipna=False))
+
+    distances = (logs - logs.median()).abs()
+    cells = [
+        Cell("sampled settings", "log error, iPC − PC", ipc_less_pc(logs), 0),
+        Cell(
+            "sampled settings", "distance from the median, iPC − PC", ipc_less_pc(distances), 0.05
+        ),
+    ]
+    means, made = grid.groupby("incremental").error.median(), grid.status.ne(PENDING)
+    measured = f"a median error of {means[True]:.1f}% with iPC, and {means[False]:.1f}% without"
+    if not made.all():
+        measured = f"{made.sum()} of its {len(grid)} runs are made so far"
+    return Judgement(cells, measured, to_settle=_to_settle(grid))
 
 
 CLAIMS = (
     Claim(
         "pc-query-accuracy",
         "Fig. 5d, App. E",
-        "On a fully connected graph, intervening beats conditioning at every setting",
-        "7.9% against 9.9% and 16.6% against 18.3%",
+        "A fully connected graph classifies better if the image is intervened on than if it is observed",
+        "7.9% error on digits, against 9.9%",
         query_accuracy,
         PAPER,
+        rewritten="The first rule needed 74 intervals to hold, each on three seeds.",
+        choices="Free neurons start by a forward pass, and each query has a graph trained with it.",
     ),
     Claim(
         "pc-ipc",
         "Fig. 20",
-        "iPC is more accurate and more stable than PC",
-        "figures only",
+        "Updating the weights at every step of relaxation is more accurate and more stable",
+        "a picture, and no figure",
         incremental,
         PAPER,
+        rewritten="The first rule took its intervals over three seeds. This one takes them over "
+        "the settings, which is what the claim is about.",
+        choices="Free neurons start by a forward pass.",
     ),
 )

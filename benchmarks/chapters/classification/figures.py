@@ -1,46 +1,81 @@
-"""The chapter's figures."""
+"""The chapter's figures and its main tables."""
 
 import pandas as pd
-import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
+from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from .. import PAPER
-from .claims import grid_trials
+from .claims import PUBLISHED, judged
+
+QUERIES = ["interventional", "conditional"]
+
+
+def set_up() -> Plot:
+    inner = [("image", "hidden"), ("image", "label"), ("hidden", "label"), ("label", "hidden")]
+    into_image = [("hidden", "image"), ("label", "image")]
+    return diagrams(
+        {
+            "A conditional query": inner + into_image,
+            "An interventional query": inner + [(*edge, "cut") for edge in into_image],
+        },
+        height=2.2,
+        places={"image": (0, 0), "hidden": (1, 1), "label": (2, 0)},
+        filled=["image"],
+    )
+
+
+def errors(results: Results) -> pd.DataFrame:
+    methods, rows = results.settings["parts"]["main"]["methods"], {}
+    for (data, method), trials in results.select(part="main").groupby(
+        ["setting", "method"], sort=False
+    ):
+        epochs = f"{methods[method].get('options', {}).get('epochs', '')}"
+        if method != PAPER:
+            rows[data, method] = {"epochs": epochs, "ours": spread(trials.error)}
+            continue
+        for query in QUERIES:
+            rows[data, f"{PAPER}, {query}"] = {
+                "epochs": epochs,
+                "ours": spread(select(trials, training=query).error),
+                REPORTED: "{:g} ± {:g}".format(*PUBLISHED.loc[data, query]),
+            }
+    table = pd.DataFrame(rows).T.rename_axis(["data", "method"])
+    return table.loc[results.select(part="main").setting.unique()].rename(columns={"ours": "here"})
+
+
+def choices(results: Results) -> pd.DataFrame:
+    """Return the validation error of each reading, for each way to train and to ask."""
+    trials = results.select(part="choices")
+    trials = trials.assign(reading=trials.options.str.partition(", training")[0])
+    asked = {f"validation_{query}": f"{query} query" for query in QUERIES}
+    table = trials.rename(columns={"training": "trained by"}).set_index(["reading", "trained by"])
+    return table[list(asked)].rename(columns=asked).map("{:.1f}".format, na_action="ignore")
 
 
 def training(results: Results) -> Plot:
     curves = select(results.tables["curves"], part="main", method=PAPER)
-    figure, axes = draw.panels(1, curves.setting.nunique(), 2.8)
-    for panel, (data, own) in zip(axes.flat, curves.groupby("setting", sort=False), strict=True):
-        own = own.assign(trained="trained " + own.training, asked="asked " + own["query"])
-        sns.lineplot(
-            own, x="epoch", y="validation_error", hue="trained", style="asked", marker="o",
-            errorbar=("pi", 100), ax=panel,
-        )  # fmt: skip
-        panel.set(title=data, ylabel="validation error, %")
+    curves = curves[curves.training == curves["query"]]
+    table = draw.ranges(curves, ["setting", "training", "epoch"], "validation_error")
+    figure, axes = draw.panels(1, table.setting.nunique(), 2.8)
+    for panel, (data, own) in zip(axes.flat, table.groupby("setting", sort=False), strict=True):
+        draw.curves(panel, own, "epoch", draw.palette(QUERIES), by="training", marker=".")
+        panel.set(title=data, xlabel="epoch", ylabel="validation error, %")
     draw.shared_legend(figure)
-    return Plot(figure, curves)
-
-
-def widest_grid(results: Results) -> pd.DataFrame:
-    """Return the part that ran the most of the grid, with a name for each `point`."""
-    trials = grid_trials(results)
-    trials = select(trials, part=trials.part.iloc[-1])
-    names = [f"T = {t.steps}\nγ = {t.rate:g}\nα = {t.learning_rate:g}" for t in trials.itertuples()]
-    return trials.assign(method=trials.incremental.map({False: "PC", True: "iPC"}), point=names)
+    return Plot(figure, table)
 
 
 def grid(results: Results) -> Plot:
-    trials = widest_grid(results)
-    table = draw.ranges(trials, ["setting", "training", "point", "method"], "error")
-    groups = table.groupby(["setting", "training"], sort=False)
-    figure, axes = draw.panels(len(groups), 1, 2.3)
-    for panel, (names, own) in zip(axes.flat, groups, strict=True):
-        draw.dots(panel, own, "point", trials.point, draw.palette(["PC", "iPC"]))
-        panel.set(
-            title=", ".join(names), xlabel="steps, rate and learning rate", ylabel="test error, %"
-        )
-    draw.shared_legend(figure)
+    trials = judged(results, "grid")
+    names = [f"T = {t.steps}\nγ = {t.rate:g}\nα = {t.learning_rate:g}" for t in trials.itertuples()]
+    updates = trials.incremental.map({False: ", PC", True: ", iPC"})
+    trials = trials.assign(method=trials.training + updates, point=names)
+    table = draw.ranges(trials, ["setting", "point", "method"], "error")
+    figure, axes = draw.panels(trials.setting.nunique(), 1, 2.6)
+    for panel, (data, own) in zip(axes.flat, trials.groupby("setting", sort=False), strict=True):
+        draw.dots(panel, select(table, setting=data), "point", own.point, draw.palette(own.method))
+        panel.set(title=data, ylabel="test error, %")
+    draw.shared_legend(figure, columns=4)
     return Plot(figure, table)

@@ -49,7 +49,13 @@ full:
   limit: 86400
   rows: *rows
   parts:
-    # Stand-ins of 1,000 neurons. The second, third and fourth each add a choice to the first.
+    main: *main
+    grid:
+      seeds: [20]
+      settings: *image_sets
+      methods:
+        PC graph: {<<: *sampled, sample: {size: 3, of: *app_e}}
+    # Stand-ins of 1,000 neurons.
     choices:
       seeds: [100]
       settings: [mnist]

@@ -1,9 +1,8 @@
 """The chapter's figures."""
 
-import seaborn as sns
-
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
 from ...harness.results import Results
 from . import GRID_ANGLES
 from .experiment import BILINEAR, BLIND
@@ -13,8 +12,17 @@ DONORS = [f"h of {row}" for row, _ in enumerate(ANGLES, 1)]
 COLUMNS = {"angle": ANGLES, "colour": DONORS, "both": list(map("{}\n{}".format, ANGLES, DONORS))}
 
 
+def set_up() -> Plot:
+    causes = [(cause, "outcome") for cause in ("digit", "angle", "hidden colour")]
+    return diagrams(
+        {"How the data are made": [("digit", "angle"), *causes], "The PC graph": causes},
+        height=2.1,
+        places={"digit": (0, 1), "angle": (0, 0), "hidden colour": (0, -1), "outcome": (1, 0)},
+        filled=["digit", "angle", "outcome"],
+    )
+
+
 def counterfactuals(results: Results, query: str) -> Plot:
-    """The table has the errors of the models that are pictured."""
     methods = results.settings["parts"]["main"]["methods"]
     painters = [name for name, method in methods.items() if "adapter" in method]
     figure, axes = draw.panels(1, len(painters), 8.4 / len(painters))
@@ -24,19 +32,21 @@ def counterfactuals(results: Results, query: str) -> Plot:
         panel.set_xticks(range(1, 7), ["seen", *COLUMNS[query]])
         panel.set(title=method, xlabel="question", ylabel="unseen digit")
         panel.grid(False)
-    pictured = results.select(part="main", setting="nearest", seed=0)
-    return Plot(figure, pictured[pictured.method.isin(painters)])
+    return Plot(figure)
 
 
 def hidden_size(results: Results) -> Plot:
-    sweep = results.select(part="sweep")
+    table = draw.ranges(results.select(part="sweep"), ["method", "hidden"], "mse_unseen")
     figure, ((panel,),) = draw.panels(1, 1, 3)
-    sns.lineplot(
-        sweep, x="hidden", y="mse_unseen", hue="method", marker="o", errorbar=("pi", 100), ax=panel
-    )
+    draw.curves(panel, table, "hidden", draw.palette(table.method), marker="o")
     for name, style in {BLIND: "dashed", BILINEAR: "dotted"}.items():
         level = results.select(part="main", setting="nearest", method=name).mse_unseen.mean()
         panel.axhline(level, color=draw.GREY, linestyle=style, label=name)
-    panel.set(xscale="log", yscale="log", xlabel="$d_h$", ylabel="MSE on unseen digits")
+    panel.set(
+        xscale="log",
+        yscale="log",
+        xlabel="d_h, the size of the hidden node",
+        ylabel="MSE on unseen digits",
+    )
     draw.shared_legend(figure)
-    return Plot(figure, sweep)
+    return Plot(figure, table)

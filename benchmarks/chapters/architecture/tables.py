@@ -1,0 +1,50 @@
+"""The chapter's tables."""
+
+import pandas as pd
+
+from ...harness.pages.text import REPORTED, spread
+from ...harness.results import Results
+from ...harness.trials import PENDING
+from ...tasks.images import diverged
+from .claims import FIGURE_5D, is_stand_in
+from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
+
+BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
+
+
+def errors(results: Results) -> pd.DataFrame:
+    main, paper = results.select(part="main"), FIGURE_5D.set_index(["dataset", "method"])
+    rows = {}
+    for (data, method), trials in main.groupby(["setting", "method"], sort=False):
+        tuned = trials.error.ne(trials.error_before_pruning) & trials.error.notna()
+        short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
+        theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
+        rows[data, f"{method}{' (stand-in)' * short}"] = {
+            REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
+            BEFORE: spread(trials.error_before_pruning),
+            AFTER: spread(trials.error) if tuned.any() else None,
+            "shapes": shapes(trials),
+        }
+    return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
+
+
+def shapes(trials: pd.DataFrame, measure: str = "shape") -> str:
+    names = trials[measure].mask(diverged(trials), "diverged")
+    counts = names.mask(trials.status.eq(PENDING), "not run yet").value_counts()
+    return "; ".join(f"{count} × {name}" for name, count in counts.items())
+
+
+def choices(results: Results, method: str) -> pd.DataFrame:
+    """Return each reading's validation error, and the graph that it ends with."""
+    trials = results.select(part="choices")
+    trials = trials[trials.method.str.startswith(method)]
+    table = {
+        "data": trials.setting,
+        "reading": trials.options,
+        "validation error": trials.validation_error_before_pruning.map("{:.1f}".format)
+        .where(trials.status == "ok")
+        .mask(diverged(trials), "diverged"),
+        "shape": trials["shape"],
+        "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
+    }
+    return pd.DataFrame(table).set_index(["data", "reading"])

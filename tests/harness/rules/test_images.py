@@ -1,0 +1,173 @@
+"""The image claims' rules, on the runs that `full` plans. Spreads are the paper's, or else ours."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.chapters.architecture import claims as architecture
+from benchmarks.chapters.classification import claims as classification
+from benchmarks.chapters.coloured import claims as coloured
+from benchmarks.harness.grids import entries
+from benchmarks.harness.results import Results, select
+from benchmarks.harness.workspace import Workspace
+
+BOTH_WAYS = pytest.mark.parametrize(
+    ("worse", "verdict"), [(False, "reproduced"), (True, "not reproduced")]
+)
+PUBLISHED = classification.PUBLISHED
+
+
+def planned(chapter, profile="full"):
+    """Return the chapter's trials, with their options and no scores yet."""
+    settings = Workspace(profile).settings(chapter)
+    rows = [{**options, **labels} for labels, _, options in entries(settings["parts"])]
+    return pd.DataFrame(rows).assign(status="ok", message=""), settings
+
+
+CLUSTERS, CLUSTER_SETTINGS = planned("architecture")
+COMPLETE, COMPLETE_SETTINGS = planned("classification")
+COMPLETE = select(COMPLETE, method="PC graph").fillna({"incremental": False})
+PAINTERS, PAINTER_SETTINGS = planned("coloured", "paper")
+
+
+def figure_5d(rng, data, methods):
+    theirs = PUBLISHED.loc[list(zip(data, methods, strict=True))]
+    return rng.normal(theirs.test_error_percent_mean, theirs.test_error_percent_sd)
+
+
+def clusters(trials, **tables):
+    return Results(trials, CLUSTER_SETTINGS, tables=tables)
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    ("rule", "method"),
+    [
+        (architecture.acyclic_prior, "Acyclic prior"),
+        (architecture.negative_samples, "Negative samples"),
+    ],
+)
+def test_the_priors_accuracy(concludes, rule, method, worse, verdict):
+    trials = select(CLUSTERS, part="main", method=method).query("setting != '2-mnist'")
+
+    def simulate(rng):
+        errors = figure_5d(rng, trials.setting, trials.method.str.lower()) + 2 * worse
+        return clusters(trials.assign(error_before_pruning=errors))
+
+    concludes(rule, simulate, verdict)
+
+
+@BOTH_WAYS
+def test_fine_tuning(concludes, worse, verdict):
+    def simulate(rng):
+        mean = 2.6 if worse else 1.9
+        return clusters(CLUSTERS.assign(error=rng.normal(mean, 0.1, len(CLUSTERS))))
+
+    concludes(architecture.fine_tune, simulate, verdict)
+
+
+@BOTH_WAYS
+def test_a_low_energy_without_a_loop_is_not_the_degenerate_case(concludes, worse, verdict):
+    def simulate(rng):
+        energy = rng.lognormal(np.log(2e-4), 0.5, len(CLUSTERS))
+        silenced = energy * rng.normal(5, 0.3, len(energy)) if worse else 0.45
+        error = rng.normal(90, 1, len(energy))
+        return clusters(CLUSTERS.assign(energy=energy, energy_without_loops=silenced, error=error))
+
+    def at_the_papers_size(results):
+        found = architecture.degenerate(results)
+        return type(found)(found.cells, found.measured)
+
+    concludes(at_the_papers_size, simulate, verdict)
+
+
+@BOTH_WAYS
+def test_the_sweep(concludes, worse, verdict):
+    sweep = select(CLUSTERS, part="sweep")
+    place = sweep.groupby(["method", "seed"]).cumcount()
+
+    def simulate(rng):
+        shapes = np.array(["complete", "complete", "two layers", "two layers", "empty"])[place]
+        shapes = np.where(worse & (rng.random(len(sweep)) < 2 / 3), "deeper", shapes)
+        return clusters(sweep.assign(shape=shapes, layout=place.clip(upper=3), error=5.0))
+
+    concludes(architecture.sparsity_sweep, simulate, verdict)
+
+
+def test_a_diverged_graph_is_degenerate_and_a_lost_one_unknown():
+    sweep = select(CLUSTERS, part="sweep").assign(shape="empty", layout="empty", error=90.0)
+    sweep.loc[select(sweep, method="Negative samples").index[0], ["status", "shape"]] = "failed", ""
+    outcomes = [
+        architecture.sparsity_sweep(clusters(sweep.assign(message=why))).cells[1].outcome
+        for why in ("Relaxation diverged.", "Out of memory.")
+    ]
+    assert outcomes == ["holds", "open"]
+
+
+@BOTH_WAYS
+def test_two_images(concludes, worse, verdict):
+    trials = select(CLUSTERS, part="main", method="Acyclic prior", setting="2-mnist")
+
+    def simulate(rng):
+        def near(mean):
+            return rng.normal(mean, 0.02, len(trials))
+
+        direct = near(1)
+        early = trials.assign(epoch=100, from_other=near(0.4 * worse).clip(0), hierarchy=near(0.4))
+        early = early.assign(direct=direct, from_image=direct)
+        late = early.assign(epoch=300, direct=near(0.3), hierarchy=near(0.6))
+        return clusters(trials, routes=pd.concat([early, late]))
+
+    concludes(architecture.two_mnist, simulate, verdict)
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("part", ["main", "grid"])
+def test_the_better_query(concludes, part, worse, verdict):
+    """The lead falls by twice the margin at the best setting, or turns round at the others."""
+    spoilt = (COMPLETE.part == part) & (COMPLETE.training == "interventional")
+    loss = worse * spoilt * {"main": 1.5, "grid": 3}[part]
+
+    def simulate(rng):
+        errors = figure_5d(rng, COMPLETE.setting, COMPLETE.training) + loss
+        return Results(COMPLETE.assign(error=errors), COMPLETE_SETTINGS)
+
+    concludes(classification.query_accuracy, simulate, verdict)
+
+
+@BOTH_WAYS
+def test_incremental_updates(concludes, worse, verdict):
+    """The better method's error is about a sixth lower, and moves half as much with the setting."""
+    grid = select(COMPLETE, part="grid")
+    setting = grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroup()
+    weaker = grid.incremental.astype(bool) == worse
+
+    def simulate(rng):
+        hardness = rng.normal(0, 0.05, setting.max() + 1)[setting]
+        factor = np.exp(np.where(weaker, 0.2 + 2 * hardness, hardness))
+        errors = factor * figure_5d(rng, grid.setting, grid.training)
+        return Results(grid.assign(error=errors), COMPLETE_SETTINGS)
+
+    concludes(classification.incremental, simulate, verdict)
+
+
+def painted(rng, mean, **changes):
+    blind = PAINTERS.method == "Blind to colour"
+    mse = np.where(blind, 0.017, rng.normal(mean, 0.0002, len(PAINTERS)))
+    scores = dict.fromkeys(["mse_original", "mse_unseen", "mse_40", "mse_both"], mse) | changes
+    return Results(PAINTERS.assign(**scores), PAINTER_SETTINGS)
+
+
+@BOTH_WAYS
+def test_coloured_digits(concludes, worse, verdict):
+    concludes(coloured.mse, lambda rng: painted(rng, 0.0008 + 0.0012 * worse), verdict)
+
+
+@BOTH_WAYS
+def test_coloured_digits_with_other_hidden_sizes(concludes, worse, verdict):
+    def simulate(rng):
+        others = (PAINTERS.part == "sweep") & (PAINTERS.hidden != 8)
+        unseen = rng.normal(0.0008 + 0.0012 * worse * others, 0.0002)
+        return painted(rng, 0.0008, mse_unseen=unseen)
+
+    concludes(coloured.robust, simulate, verdict)
