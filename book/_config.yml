@@ -5,7 +5,7 @@ only_build_toc_files: true
 execute:
   execute_notebooks: "off"
 parse:
-  myst_enable_extensions: [colon_fence, dollarmath]
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
 sphinx:
   extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions: {flags: _ext}

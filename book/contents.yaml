@@ -1,4 +1,5 @@
 # The book's pages, in order. A page is a notebook in notebooks/, or a Markdown file here.
+# `glossary` and `figures` are written from the YAML files of those names.
 front: [claims, primer, tutorial, images]
 
 # Each chapter is also a folder in benchmarks/chapters/. After its name stands its part of the book.
@@ -21,4 +22,4 @@ chapters:
   depth: The engine
   speed: The engine
 
-back: [verdicts, figures, interface, command, bibliography, run]
+back: [verdicts, glossary, figures, interface, command, bibliography, run]

@@ -1,28 +1,48 @@
 # %% [markdown]
 # # Every claim
 #
-# Each claim links to its rule, its cells, the command that reruns it, and what would settle it.
-# The second paper's claims are counted as it ran them. A fair protocol's verdict is under each.
+# Each claim links to its rule, its evidence and the command that reruns it. The second paper's
+# claims are judged twice by one rule. The verdict that we count is that of our rerun of their
+# protocol, and the fair protocol's stands under it.
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = "quick"
 
 # %% tags=["remove-input"]
-from benchmarks.harness.claims import claims_table, tally
+from html import escape
+
+from benchmarks.harness.claims import claims_table
 from benchmarks.harness.files import write_table
-from benchmarks.harness.pages.text import say
-from benchmarks.harness.pages.verdicts import show_claims
+from benchmarks.harness.pages import overview
+from benchmarks.harness.pages.text import html, say
+from benchmarks.harness.pages.verdicts import JUDGED, SMALL
 from benchmarks.harness.running import recorded, saved_results
-from benchmarks.harness.workspace import PUBLISHED, Workspace
+from benchmarks.harness.standings import agreements, by_paper, standings, tally
+from benchmarks.harness.workspace import Workspace
 
 workspace = Workspace(profile, saved)
-claims = claims_table(saved_results(workspace))
-write_table(workspace.output / "claims.csv", claims)
-record = None if saved == PUBLISHED else claims_table(recorded("full", workspace))
+results = saved_results(workspace)
+write_table(workspace.output / "claims.csv", claims_table(results))
+this = standings(results)
+record = standings(recorded(JUDGED, workspace)) if profile == SMALL else []
 
-if record is not None:
-    say(f"**The recorded `full` run.** {tally(record)}")
-small = " It is smaller than the papers' protocols." if claims.reduced.all() else ""
-say(f"**{'The recorded' if record is None else 'This'} `{profile}` run.** {tally(claims)}{small}")
-show_claims(claims, record, workspace)
+if record:
+    said = {}
+    for chapter in dict.fromkeys(each.chapter for each in this):
+        said |= agreements(chapter, results[chapter], workspace)
+    beside = {each.claim.id: f"{each.measured}. It {said[each.claim.id]}." for each in this}
+    agreeing = sum(said.get(each.claim.id, "").startswith("agrees") for each in record)
+    say(f"""
+        **The verdicts are those of our recorded full run. {tally(record)}** The `quick` run that
+        drew this book is too small to judge by. It shows that the code still gives what it gave us:
+        for {agreeing} of the {len(record)} claims, its figure agrees with our recorded `quick` run.
+    """)
+    for paper, claims in by_paper(record, workspace).items():
+        html(overview.table(claims, f"The claims of {escape(paper)}.", beside))
+else:
+    say(f"**The verdicts are those of this `{profile}` run. {tally(this)}**")
+
+known = {each.claim.id for each in record}
+for paper, claims in by_paper([c for c in this if c.claim.id not in known], workspace).items():
+    html(overview.table(claims, f"The claims of {escape(paper)}, in this {profile} run."))

@@ -1,5 +1,12 @@
 # %% [markdown]
 # # Effects on real data
+#
+# ## The question
+#
+# Given a table and the right graph, our library estimates what a treatment does. For a few real
+# tables the answer is known, because someone ran the experiment or simulated the outcomes. How
+# close do we come, and do simpler methods come as close? Neither paper has this experiment, so the
+# chapter gives no verdict.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -13,98 +20,124 @@ from benchmarks.chapters import OURS
 from benchmarks.chapters.effects import figures
 from benchmarks.chapters.effects.experiment import COVERAGE, IHDP, LALONDE, TUNNEL
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, summary
-from benchmarks.harness.pages.verdicts import notice
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("effects", workspace)
-settings = results.settings
+page = Page("effects", Workspace(profile, saved))
+results, settings = page.results, page.results.settings
 lalonde, ihdp, tunnel, coverage = (
     results.select(part=part) for part in (LALONDE, IHDP, TUNNEL, COVERAGE)
 )
+
+# %% [markdown]
+# ## The set-up
+
+# %%
+page.figure(
+    figures.set_up(),
+    """The three data sets, in sketches. We estimate the blue arrows. "Background" stands for all
+    the columns that were measured before the treatment.""",
+)
+
+# %% [markdown]
+# - **LaLonde.** A randomised trial of job training raised the next year's earnings. LaLonde (1986)
+#   replaced its control group with men from two surveys, the *CPS* and the *PSID*, who were older
+#   and far better off. Can adjusting for their background undo that?
+# - **IHDP.** The 747 children and their 25 background columns are real. Their outcomes are
+#   simulated, so each child's effect is known.
+# - **The light tunnel.** Three lights shine on seven sensors. A model learns from dim light, and
+#   must predict real experiments with bright light.
+#
+# Every method gets the same rows and the same graph. *pc-engine* is our `CausalModel` with its
+# defaults. *One regression* fits each variable by least squares. *A regression for each arm* fits
+# the treated and the others apart, and the *raw difference* only compares their means.
+#
+# ## The answer
 
 
 # %% tags=["remove-input"]
 def against_best(trials: pd.DataFrame) -> str:
     errors = trials.groupby("method").effect_error.mean()
     rival = errors.drop(OURS).idxmin()
-    return f"{errors[OURS]:.2f} (the best rival, *{rival}*: {errors[rival]:.2f})"
+    return f"{errors[OURS]:.2f}, and the best rival ({rival}) by {errors[rival]:.2f}"
 
 
 ours = select(lalonde, method=OURS)
 each = ", ".join(
     f"\\${row.estimate:,.0f} with the {row.setting} controls" for row in ours.itertuples()
 )
-findings = [f"**The experiment found \\${lalonde.truth.mean():,.0f}. `CausalModel` finds {each}.**"]
+findings = [f"**LaLonde's experiment found \\${lalonde.truth.mean():,.0f}. We find {each}.**"]
 if len(ihdp):
-    findings.append(f"On IHDP its average effect is off by {against_best(ihdp)}.")
+    findings.append(f"On IHDP our average effect is off by {against_best(ihdp)}.")
 if len(tunnel):
-    findings.append(f"On the light tunnel it is off by {against_best(tunnel)}.")
-say(" ".join(findings))
+    findings.append(f"On the light tunnel we are off by {against_best(tunnel)}.")
+findings.append(
+    "These are not blind tests: our method was changed after first runs on all three, as "
+    "[the details](#what-our-method-saw-while-it-was-developed) say."
+)
+page.answer(" ".join(findings))
 if "DoWhy" not in settings["methods"]:
     say("DoWhy is an optional extra, and runs in the `full` profile.")
-notice(results, workspace)
 
 # %% [markdown]
-# ## The methods
+# ## The evidence
 #
-# Every method gets the same rows and the same graph. *pc-engine* is `CausalModel` with its
-# defaults: its average effects are the doubly robust ones of `effect`, and its PEHE and shifted
-# means come from the mechanisms, through `counterfactual`. Nothing here relaxes.
-# *DoWhy* is its `gcm` module with automatic mechanisms; *more models* lets it try its
-# longer list. *One regression* fits each variable by least squares. *A regression for each arm*
-# fits the treated and the others apart, and the *raw difference* compares their means.
+# ### LaLonde
 #
-# ## LaLonde
-#
-# A randomised trial of job training raised the next year's earnings. LaLonde (1986) replaced its
-# control group with men from two surveys, the CPS and the PSID, who were older and far better off.
-# Can adjusting for age, schooling, race, marriage and earlier earnings undo that? The effect is
-# that on the men who were trained. The trial's own figure is an estimate too, from 445 men.
+# The effect is that on the men who were trained. We adjust for age, schooling, race, marriage and
+# earlier earnings. The trial's own figure is an estimate too, from 445 men.
 
 # %%
-show_figure(
+page.figure(
     figures.lalonde(results),
-    "The dashed line is the trial's result. Only ours was asked for an interval (95%).",
+    """Each method's estimate, with each group of controls. The dashed line is the trial's result.
+    Only ours was asked for a 95% interval.""",
 )
 table = lalonde.assign(dollars=lalonde.estimate.map("{:,.0f}".format, na_action="ignore"))
 table = table.groupby(["method", "setting"], sort=False).dollars.first().unstack(sort=False)
 table.loc[f"{OURS}: 95% interval"] = [f"{r.low:,.0f} to {r.high:,.0f}" for r in ours.itertuples()]
-show_table(table)
+page.table(
+    table,
+    "The same estimates, in dollars. Each column is one group of controls.",
+    columns={"experimental": "The trial's own control group."},
+)
 
 # %% [markdown]
-# ## IHDP
-#
-# The 747 children and their 25 covariates are real. The outcomes are simulated, so each child's
-# effect is known. *Error* is that of the average effect, and *PEHE* the root mean square error of
-# the children's own effects. The table has the mean and deviation over the files.
+# ### IHDP
 
 # %%
 if len(ihdp):
     measures = {"effect_error": ("error", 3), "pehe": ("PEHE", 2), "seconds": ("seconds", 1)}
-    show_table(summary(ihdp, ["method"], measures))
-    show_figure(figures.ihdp(results), "One dot for each file.")
+    page.table(
+        summary(ihdp, ["method"], measures),
+        "Means over the files of simulated outcomes, ± their standard deviations.",
+        columns={"error": "The absolute error of the average effect."},
+    )
+    page.figure(figures.ihdp(results), "The same errors, with one dot for each file.")
 else:
     say("There are no results without the data.")
 
 # %% [markdown]
-# ## The light tunnel
+# ### The light tunnel
 #
-# Three lights shine on seven sensors. Each model learns from the reference run, in which every
-# colour lies between 0 and 85, and gets the makers' graph. It then predicts six real experiments,
-# which set one colour to 86–170 (*mid*) or to 171–255 (*strong*). All of that is extrapolation,
-# and `CausalModel` warns so. The error is that of the sensors' means, in deviations of the
-# reference run.
+# Each model learns from the reference run, in which every colour lies between 0 and 85, and gets
+# the makers' graph. It then predicts six real experiments, which set one colour to 86–170 (*mid*)
+# or to 171–255 (*strong*). All of that lies outside the data, and `CausalModel` warns of it.
 
 # %%
 if len(tunnel):
     errors = tunnel.groupby(["method", "setting"], sort=False).effect_error.first()
-    show_table(errors.unstack(sort=False).round(2))
-    show_figure(figures.tunnel(results), "One dot for each sensor in each experiment.")
+    page.table(
+        errors.unstack(sort=False).round(2),
+        """The error of the sensors' predicted means in each experiment, in standard deviations of
+        the reference run. "No change" predicts that the light does nothing.""",
+    )
+    page.figure(
+        figures.tunnel(results),
+        "Each dot is one sensor in one experiment. A right prediction lies on the line.",
+    )
 else:
     say("There are no results without the data.")
 
@@ -114,7 +147,7 @@ else:
 # slope of a plain regression. That suits these sensors, and would overshoot a response that levels
 # off. To extrapolate, choose the form from what you know.
 #
-# ## Do the intervals cover the truth?
+# ### Do the intervals cover the truth?
 #
 # Each simulated study has two confounders, a mediator and weights of its own. The *non-linear* ones
 # have a binary treatment, curves, an interaction and skewed noise. A 95% interval should hold the
@@ -127,16 +160,29 @@ for link, own in coverage.groupby("setting", sort=False):
     rows[link] = {
         "studies": len(own),
         "rows in each": settings["coverage"]["rows"],
-        "covered": f"{own.covered.sum() / len(own):.1%} ({low:.0%} to {high:.0%})",
+        "hold the truth": f"{own.covered.sum() / len(own):.1%} ({low:.0%} to {high:.0%})",
         "mean error": f"{own.effect_error.mean():.3f}",
         "mean width": f"{(own.high - own.low).mean():.3f}",
     }
-show_table(pd.DataFrame(rows).T.rename_axis("link"))
+page.table(
+    pd.DataFrame(rows).T.rename_axis("kind of study"),
+    "Our 95% intervals in simulated studies.",
+    columns={"hold the truth": "The share of the intervals that do, with its own 95% interval."},
+)
 
 # %% [markdown]
-# ## Deviations from the paper
+# ## Details
 #
-# The whole chapter is our addition. The default was developed on simulated studies with other
+# ### The methods
+#
+# Our average effects are the doubly robust ones of `effect`. Our effects for single rows and our
+# shifted means come from the fitted mechanisms, through `counterfactual`. Nothing here uses
+# relaxation. DoWhy runs its `gcm` module with automatic mechanisms, and *more models* lets it try
+# its longer list.
+#
+# ### What our method saw while it was developed
+#
+# The default was developed on simulated studies with other
 # seeds, and on outcomes that we simulated for IHDP's covariates, by IHDP's own recipe. Those led to
 # two of its forms: a mechanism for each arm, and one curve through a weighted sum. The second was
 # added after a first run on these files, so our IHDP figures may be optimistic.

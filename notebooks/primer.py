@@ -4,19 +4,43 @@
 # Pearl (2009) sorts causal questions onto three rungs, and no amount of data on one rung answers a
 # question on the next.
 #
-# | Rung | Question | What it needs |
-# |---|---|---|
-# | Seeing | How do patients on dose 1 recover? | The data |
-# | Doing | How would they recover if we *gave* dose 1? | Also the graph |
-# | Imagining | How would *this* patient have recovered on dose 1? | Also the equations |
+# - **Seeing.** How do patients on dose 1 recover? That needs only the data.
+# - **Doing.** How would they recover if we *gave* them dose 1? That also needs the graph.
+# - **Imagining.** How would *this* patient have recovered on dose 1? That needs the equations too.
 #
 # ## One example
 #
 # Severity $s$ raises the dose $d$ and lowers recovery $r$. The drug helps. Each variable has its
 # own noise $u \sim N(0, 1)$:
 #
-# $$s = u_s, \qquad d = s + u_d, \qquad r = d - 4s + u_r.$$
-#
+# $$\begin{aligned} s &= u_s, \\ d &= s + u_d, \\ r &= d - 4s + u_r. \end{aligned}$$
+
+# %% tags=["parameters"]
+profile = "quick"
+saved = "quick"
+
+# %% tags=["remove-input"]
+from benchmarks.harness.pages.graphs import diagrams
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.workspace import Workspace
+
+page = Page("primer", Workspace(profile, saved))
+effects = [("dose", "recovery"), ("severity", "recovery")]
+cut = [("severity", "dose", "cut"), *effects]
+rungs = {
+    "Seeing": [("severity", "dose"), *effects],
+    "Doing": cut,
+    "Imagining": [*cut, ("own noise", "recovery", "marked")],
+}
+places = {"dose": (0, 0), "severity": (0.7, 1), "recovery": (2, 0), "own noise": (2, 1)}
+page.figure(
+    diagrams(rungs, places=places, filled=["dose"]),
+    """The three questions about the dose. Seeing keeps every arrow. Doing cuts the dotted one,
+    since we choose the dose. Imagining also keeps one patient's own noise.""",
+    answers="Figs. 1–3",
+)
+
+# %% [markdown]
 # ## Its energy
 #
 # Read each equation as a *prediction*, and its noise as the prediction's *error*. Half the sum of
@@ -59,11 +83,13 @@ imagining = graph.relax(do={"dose": 1}, **settle)
 # %% tags=["remove-input"]
 import pandas as pd
 
-from benchmarks.harness.pages.text import show_table
-
 answers = {"seeing": seeing, "doing": doing, "imagining": imagining}
 table = pd.DataFrame(answers).map(lambda value: round(value.item(), 3) + 0).T
-show_table(table.rename_axis("where the graph settles"))
+page.table(
+    table.rename_axis("question"),
+    "Where the graph settles for each question. These are the values that we worked out by hand.",
+    answers="Figs. 1–3",
+)
 
 # %% [markdown]
 # ## What follows

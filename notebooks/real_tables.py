@@ -1,82 +1,106 @@
 # %% [markdown]
 # # Real tables
+#
+# ## The question
+#
+# The [leaderboard](leaderboard.ipynb) is mostly simulated, and a simulation breaks only the
+# assumptions that its author thought of. When our search draws an arrow between two columns of a
+# real table, how often does it point the right way? Neither paper has this experiment, so the
+# chapter gives no verdict.
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = ""
 
 # %%
-
 import pandas as pd
 
 from benchmarks.chapters import OURS
 from benchmarks.chapters.real_tables import figures
 from benchmarks.chapters.real_tables.experiment import PAIRS, SACHS, SIMULATED, TIERS, totals
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table
-from benchmarks.harness.pages.verdicts import notice
-from benchmarks.harness.running import run
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("real_tables", workspace)
+page = Page("real_tables", Workspace(profile, saved))
+results = page.results
 tiers, pairs, simulated = (totals(results, part) for part in (TIERS, PAIRS, SIMULATED))
 wrong_edges = results.select(part=SACHS).set_index("method").shd
 
-# %% tags=["remove-input"]
-if not results.missing:
-    on_tiers, on_pairs = tiers.loc[OURS], pairs.loc[OURS]
-    say(f"""
-        **On real tables, do not take an arrow of `pce.discover` on trust.** In five tables with an
-        expert's tiers, {on_tiers.backwards:.0f} of its {on_tiers.directed:.0f} arrows between tiers
-        run against them. It does better with just two columns: it directs
-        {on_pairs.directed / on_pairs.tables:.0%} of the Tübingen pairs, and
-        {1 - on_pairs.share:.0%} of those rightly. On Sachs's experiments it gets
-        {wrong_edges[OURS]:.0f} edges wrong, and the empty graph {wrong_edges["Empty graph"]:.0f}.
-    """)
-notice(results, workspace)
+# %% [markdown]
+# ## The set-up
+#
+# Real data come with no true graph, but some come with an order that people know. No method is told
+# that order, so each arrow that it draws is a guess.
+
+# %%
+page.figure(
+    figures.set_up(),
+    """The three tests, in sketches. A dashed arrow is a method's guess, and it is backwards if it
+    runs against the known order.""",
+)
 
 # %% [markdown]
-# ## How the test was made
+# We developed our search on simulated tables, froze it, and set three aims before we ran it:
 #
-# The [leaderboard](leaderboard.ipynb) is mostly simulated, and a simulation breaks only the
-# assumptions that its author thought of. So we developed the method on simulated tables, froze it,
-# and then ran it on three kinds of real data. We set these aims first:
+# - **Five tables with tiers.** An expert has sorted each table's columns into tiers, from earliest
+#   to latest. We wanted at least 20 arrows between tiers, with at most 15% of them backwards.
+# - **The Tübingen pairs.** In each pair one column is known to cause the other. We wanted to direct
+#   at least a fifth of them, and 80% of those rightly.
+# - **Sachs's experiments on cells.** Biologists agree on a graph of these proteins. We wanted fewer
+#   wrong edges than a graph with no edges has.
 #
-# | Data | Aim |
-# |---|---|
-# | Five tables with tiers | At least 20 arrows between tiers, and at most 15% of them backwards |
-# | The Tübingen pairs | At least a fifth directed, and 80% of those rightly |
-# | Sachs, with its interventions | Fewer wrong edges than the empty graph |
+# *No assumptions*, in the tables, is our search held to straight lines and Gaussian noise.
 #
-# No rule or setting was changed after that run. Two faults that other tables showed were mended,
-# which moved none of these figures. But the test is not wholly blind:
+# ## The answer
+
+# %% tags=["remove-input"]
+if results.missing:
+    page.answer("**There is no answer without the real data.**")
+else:
+    on_tiers, on_pairs = tiers.loc[OURS], pairs.loc[OURS]
+    page.answer(f"""
+        **On real tables, do not take an arrow of `pce.discover` on trust.** In the five tables,
+        {on_tiers.backwards:.0f} of its {on_tiers.directed:.0f} arrows between tiers run backwards.
+
+        It does better with just two columns. It directs {on_pairs.directed / on_pairs.tables:.0%}
+        of the Tübingen pairs, and {1 - on_pairs.share:.0%} of those rightly, though its rule was
+        first tried on them. On Sachs's experiments it gets {wrong_edges[OURS]:.0f} edges wrong,
+        where the empty graph gets {wrong_edges["Empty graph"]:.0f} wrong.
+    """)
+
+# %% [markdown]
+# ## The evidence
 #
-# - **Two prototypes were tried on the Tübingen pairs first.** A test of independent residuals
-#   directed a third of them, 62 to 69% rightly. A comparison of regression errors (Blöbaum et al.
-#   2018) was right in 87% of its surest three tenths. That is why the method has that comparison,
-#   and why its threshold directs about that share of simulated pairs. So our figure on these pairs
-#   is optimistic.
-# - An earlier method had been run on all three, and its failures there prompted this one. We also
-#   knew that Sachs's experiments come in batches, and simulated such batches.
+# ### Tables with tiers
 #
-# No method is given the tiers or the true graph. Each rival has the options that won on the
-# leaderboard's messy tables, which for most means that it reads ranks. *No assumptions* is our
-# search with `assumptions=[]`: the linear-Gaussian equivalence class, on the table's own scale.
-#
-# ## Tables with tiers
-#
-# An expert has put each table's columns in tiers, from earliest to latest. The tiers are a
-# judgement, and no experiment. An arrow from a later tier to an earlier one is *backwards*.
+# The tiers are an expert's judgement, and not the result of an experiment.
 
 # %%
 if TIERS in set(results.trials.part):
     table = tiers[["judged", "directed", "backwards"]].astype(int)
     table = table.rename(columns={"judged": "edges between tiers"})
-    show_table(table.assign(share=tiers.share.map("{:.0%}".format)))
-    show_figure(figures.arrows_by_table(results), "Each table's edges between tiers.")
-    show_table(figures.backward_arrows(results), folded="Our arrows that run backwards")
+    page.table(
+        table.assign(share=tiers.share.map("{:.0%}".format, na_action="ignore")),
+        "Each method's edges between tiers, summed over the five tables.",
+        columns={
+            "directed": "The edges between tiers that the method gives an arrow.",
+            "share": "The share of those arrows that run backwards.",
+        },
+    )
+    page.figure(figures.arrows_by_table(results), "The same edges, for each table.")
+    page.figure(
+        figures.worst_table(results),
+        """Our edges between tiers in our worst table, with the earliest tier on the left. Every
+        arrow is a guess. Edges within a tier are left out.""",
+    )
+    backwards = figures.between_tiers(results).query("kind == 'guessed backwards'")
+    page.table(
+        backwards.drop(columns="kind"),
+        "Each of our arrows that runs from a later tier to an earlier one.",
+        folded="All our arrows that run backwards",
+    )
 
 # %% [markdown]
 # **We missed this aim.** The method leaves most of these edges undirected, but those that it
@@ -88,33 +112,46 @@ if TIERS in set(results.trials.part):
 # not make it the default after seeing that, since five tables would then have chosen the method. It
 # directs many edges backwards on Sachs, below, and on the leaderboard's messy tables.
 #
-# ## Pairs of columns
-#
-# In each Tübingen pair one column is known to cause the other. Pairs are weighted as their makers
-# advise, so that near-copies count once. A pair that gets no edge counts as undirected.
+# ### Pairs of columns
 
 # %%
 table = pd.concat({"Tübingen": pairs, "simulated": simulated}, names=["pairs", "method"])
 shares = {"directed": table.directed / table.tables, "rightly": 1 - table.share}
-show_table(pd.DataFrame(shares).map("{:.0%}".format))
+page.table(
+    pd.DataFrame(shares).map("{:.0%}".format, na_action="ignore"),
+    "Pairs of a cause and its effect, weighted as their makers advise: near-copies count once.",
+    columns={
+        "directed": "The share of pairs that get an arrow. A pair with no edge gets none.",
+        "rightly": "The share of those arrows that point from the cause to the effect.",
+    },
+)
 
 # %% [markdown]
-# The simulated pairs are a warning. The comparison of regression errors in effect takes the column
-# that is spread more evenly over its range for the cause. Among real pairs that is a good rule of
-# thumb. In our simulation a cause is as likely to be skewed as an effect, and there the rule is
-# little better than a coin. So `why` names it, and a note says what it is.
+# The simulated pairs are a warning. Our search compares the errors of regressing each column on the
+# other, which in effect takes the column that is spread more evenly over its range for the cause.
+# Among real pairs that is a good rule of thumb. In our simulation a cause is as likely to be skewed
+# as an effect, and there the rule is little better than a coin. So a found edge's `why` names the
+# rule, and a note says what it is.
 #
-# ## Experiments on cells
+# ### Experiments on cells
 #
-# These are the pooled cells of [Real data](sachs.ipynb). Only our two methods are told which
-# protein each reagent was meant to set. An undirected edge counts as right either way.
+# These are the pooled cells of [the chapter on Sachs's data](sachs.ipynb). Only our two methods are
+# told which protein each reagent was meant to set.
 
 # %%
 if len(wrong_edges):
     table = results.select(part=SACHS).set_index("method")
     table = table[["shd", "edges", "forwards", "backwards"]].astype("Int64")
-    show_table(table.rename(columns={"shd": "wrong edges"}))
-    show_figure(figures.sachs_graph(results), "Our graph against the biologists' consensus.")
+    page.table(
+        table.rename(columns={"shd": "SHD"}),
+        "Each method's graph against the biologists'. An undirected edge is right either way.",
+        columns={
+            "edges": "The pairs of proteins that the method joins.",
+            "forwards": "Its arrows that the biologists have too.",
+            "backwards": "Its arrows that they have the other way round.",
+        },
+    )
+    page.figure(figures.sachs_graph(results), "Our graph against the biologists' consensus.")
 
 # %% [markdown]
 # Our method finds that the reagents moved more than their targets. So it searches within each batch
@@ -122,9 +159,28 @@ if len(wrong_edges):
 # nothing. It beats the empty graph by being sparse and undirected, and it misses most of the
 # consensus.
 #
-# ## Deviations from the paper
+# ## Details
 #
-# The whole chapter is our addition.
+# ### What our method saw before the test
+#
+# No rule or setting was changed after the run. Two faults that other tables showed were mended,
+# which moved none of these figures. But the test is not wholly blind:
+#
+# - **Two prototypes were tried on the Tübingen pairs first.** A test of independent residuals
+#   directed a third of them, 62 to 69% rightly. A comparison of regression errors (Blöbaum et al.
+#   2018) was right in 87% of its surest three tenths. That is why the method has that comparison,
+#   and why its threshold directs about that share of simulated pairs. So our figure on these pairs
+#   is optimistic.
+# - An earlier method had been run on all three, and its failures there prompted this one. We also
+#   knew that Sachs's experiments come in batches, and simulated such batches.
+#
+# ### The rivals
+#
+# No method is given the tiers or the true graph. Each rival has the options that won on the
+# leaderboard's messy tables, which for most means that it reads ranks. *No assumptions* is our
+# search with `assumptions=[]`: the linear-Gaussian equivalence class, on the table's own scale.
+#
+# ### The data
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('tiered', 'tuebingen', 'sachs'))}.")

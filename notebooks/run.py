@@ -9,11 +9,13 @@ saved = "quick"
 import pandas as pd
 import yaml
 
-from benchmarks.harness.pages.text import say, show_table
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say
 from benchmarks.harness.running import saved_results
 from benchmarks.harness.workspace import PUBLISHED, Workspace
 
-results = saved_results(Workspace(profile, saved))
+page = Page("run", Workspace(profile, saved))
+results = saved_results(page.workspace)
 flag = "" if profile == "quick" else " --rerun"
 say(f"""
     This book shows {"the recorded" if saved == PUBLISHED else "a"} run of the `{profile}` profile.
@@ -22,9 +24,6 @@ say(f"""
 
 # %% [markdown]
 # ## Experiments
-#
-# A *row* is one method on one setting and seed. *Trial time* adds up the processor time of every
-# trial. Seeds count from 0. For `speed` they are rounds, and its time is their planned length.
 
 # %% tags=["remove-input"]
 rows = {
@@ -36,12 +35,21 @@ rows = {
     }
     for name, result in results.items()
 }
-show_table(pd.DataFrame(rows).T.rename_axis("experiment"))
+page.table(
+    pd.DataFrame(rows).T.rename_axis("experiment"),
+    "The size of each chapter's experiment.",
+    columns={
+        "seeds": "How many different seeds it uses. For speed they are rounds.",
+        "rows": "Its results, each of one method on one setting and seed.",
+        "trial time": "The processor time of all its trials. For speed it is their planned length.",
+    },
+)
 
 # %% [markdown]
 # ## Commits, hardware and versions
 #
-# Each trial keeps its own. An *edited* commit had changes that were not committed.
+# Each trial keeps its own commit, hardware and versions.
+# An *edited* commit had changes that were not committed.
 
 # %% tags=["remove-input"]
 batches = [(name, batch) for name, result in results.items() for batch in result.batches]
@@ -55,10 +63,12 @@ rows = [
     }
     for name, batch in batches
 ]
-show_table(pd.DataFrame(rows))
+caption = "Where each chapter's trials come from."
+page.table(pd.DataFrame(rows), caption, folded="The date, commit and hardware of every trial")
 versions = pd.DataFrame([batch.origin.versions for _, batch in batches])
 used = {name: ", ".join(own.dropna().unique()) for name, own in versions.items()}
-show_table(pd.Series(used, name="versions").rename_axis("library").to_frame())
+table = pd.Series(used, name="versions").rename_axis("library").to_frame()
+page.table(table, "The versions that the trials ran with.")
 
 # %% [markdown]
 # ## Settings

@@ -1,5 +1,11 @@
 # %% [markdown]
 # # Speed
+#
+# ## The question
+#
+# Predictive coding takes several steps for each update of the weights, so it is slow to train. Is
+# our engine faster than the usual ways to write it? And how long do the library's other jobs take?
+# Neither paper reports times for these networks, so the chapter gives no verdict.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -10,54 +16,152 @@ import pandas as pd
 
 from benchmarks.chapters.speed import AUTOGRAD, PCX, SAME_IN_BFLOAT16, SAME_UPDATE, figures
 from benchmarks.chapters.speed.experiment import ratios
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, summary
-from benchmarks.harness.pages.verdicts import notice
-from benchmarks.harness.running import run
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("speed", workspace)
-timed, settings = results.select(part="speed", status="ok"), results.settings
+page = Page("speed", Workspace(profile, saved))
+results, settings = page.results, page.results.settings
+timed = results.select(part="speed", status="ok")
 against = {rival: ratios(results.trials, rival) for rival in (PCX, AUTOGRAD)}
 rival = PCX if len(against[PCX]) else AUTOGRAD
+print(figures.by_run(against[rival]).to_string())  # For `make speed`.
 
+# %% [markdown]
+# ## The set-up
+#
+# Three engines train the same classifiers by predictive coding: ours, plain torch with its
+# automatic gradients (*autograd*), and pcx. None is timed until its first updates agree with ours.
+# They then take short turns, and a *round* compares one turn of each. A *run* is several rounds,
+# and starts all the engines afresh.
 
-def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
-    """Each run's median ratio, with its lowest and highest round."""
-    cells = rounds.groupby(["setting", "products", "run"], sort=False).ratio.agg(
-        lambda x: f"{x.median():.2f} ({x.min():.1f} to {x.max():.1f})"
-    )
-    table = cells.unstack(sort=False).rename(columns="run {:.0f}".format)
-    return table.rename_axis(["network", "our products"])
+# %%
+page.figure(
+    figures.set_up(results),
+    """The timed networks, with the number of units in each node. Grey arrows join every node to
+    every other.""",
+)
 
-
-print(by_run(against[rival]).to_string())  # For `make speed`.
+# %% [markdown]
+# ## The answer
 
 # %% tags=["remove-input"]
 medians = against[rival].groupby(["products", "setting"], sort=False).ratio.median()
-each = {
-    products: ", ".join(f"{ratio:.1f} on {name}" for (_, name), ratio in own.items())
-    for products, own in medians.groupby("products")
-}
-title = "The fastest way to write a network in pcx" if rival == PCX else "Plain autograd"
-say(f"""
-    **{title} takes this multiple of our time: {each["float32"]}.** With our products in bfloat16
-    the multiples are {each.get("bfloat16", "not measured")}. These are medians over all rounds.
+spans = {name: f"{own.min():.2f} to {own.max():.2f}" for name, own in medians.groupby("products")}
+title = "The fastest way to write each network in pcx" if rival == PCX else "Plain autograd"
+rounded = "This processor has no bfloat16 products."
+if "bfloat16" in spans:
+    rounded = f"With our products in bfloat16, it takes {spans['bfloat16']} times as long."
+page.answer(f"""
+    **{title} takes {spans["float32"]} times as long as our engine**, depending on the network.
+    {rounded} Each figure is the median over all rounds.
 """)
 if rival != PCX:
     say("pcx needs an environment of its own, and is not in this run. `make speed` times it.")
-notice(results, workspace)
 
 # %% [markdown]
-# ## The method
+# ## The evidence
 #
-# Three engines train the same classifier by predictive coding, with Adam: the image is intervened
-# on, the label is clamped, and the other nodes relax for $T$ steps. With activities $a = f(x)$ and
-# errors $e$, an update is a few matrix products:
+# ### Three classifiers
+
+# %%
+page.figure(
+    figures.against(results, rival),
+    "Each dot is one round. To the right of the dashed line, ours is faster.",
+)
+RUNS = {
+    "all rounds": "The median over the rounds of all runs.",
+    "run 1": "The median of one run, with its lowest and highest round.",
+}
+page.table(figures.by_run(against[rival]), f"The time of {rival} over ours.", columns=RUNS)
+
+# %% [markdown]
+# ### An edge that is a large module
 #
-# $$e = x - aW, \qquad \Delta x = \gamma \, \big( f'(x) \circ eW^\top - e \big), \qquad
-#   \Delta W \propto a^\top e.$$
+# [Coloured MNIST](coloured.ipynb) has one edge, a network of eight layers, and learns at every step
+# (iPC). Plain autograd runs backwards through it twice a step, for the values and for the weights.
+# Our engine runs backwards once for both. On AMD processors with AVX-512 it also gives wide layers
+# to oneDNN, which is faster there than torch's default.
+
+# %%
+page.table(
+    figures.by_run(against[AUTOGRAD].query("setting == 'coloured MNIST'")),
+    f"Plain autograd's time over ours, with layers {settings['painting']['width']:,} wide.",
+    columns=RUNS,
+)
+
+# %% [markdown]
+# ### CASTLE
+#
+# The second paper needs thousands of fits of a small network. `CastleNetwork` trains a stack of
+# them in one call. All sub-networks share each product, and a whole epoch is one compiled function.
+# The *plain loop* has the same products in torch, with autograd, one fit at a time. Both get one
+# thread.
+
+# %%
+castle, plan = (
+    results.select(part="castle").rename(columns={"method": "engine"}),
+    settings["castle"],
+)
+measures = {"fits_a_minute": ("fits a minute", 0), "times_ours": ("time over ours", 1)}
+page.table(
+    summary(castle, ["engine"], measures),
+    f"""Means over rounds, ± their standard deviations. A round is {plan["fits"]} fits of the large
+    network on {plan["nodes"]} variables and {plan["rows"]:,} rows, each for {plan["epochs"]}
+    epochs. In the median fit, the two engines' updates differ by
+    {castle.weight_difference.max():.1g} of their size.""",
+)
+
+# %% [markdown]
+# ### Finding a graph
+#
+# We time [our search](leaderboard.ipynb) beside FLOP, on standardised linear-Gaussian data and one
+# thread. *pc-engine* is the default call, which also tests its further assumptions. On the first
+# paper's graphs FLOP has 50 restarts. Along the nodes and the rows it has none, while ours keeps
+# its default, which is fewer as the nodes grow and none at 200.
+
+# %%
+search = results.select(part="search")
+page.figure(
+    figures.search(results),
+    "Mean times on ER2 graphs. A band runs from the fastest seed to the slowest.",
+)
+size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
+named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
+measures = {
+    "seconds": ("seconds", 2),
+    "class_errors": ("class SHD", 1),
+    "peak_gb": ("gigabytes", 2),
+}
+page.table(
+    summary(named, ["data", "method"], measures),
+    "Means over seeds, ± their standard deviations.",
+    columns={"gigabytes": "The memory that the search adds at its peak."},
+    folded="The times, errors and memory of each search",
+)
+
+# %% [markdown]
+# ### Your own table
+#
+# The report is timed as the whole command, from start-up to the finished page. Its table has
+# curves, two labelled columns and some empty cells.
+
+# %%
+model = results.select(part="model").rename(columns={"setting": "what"})
+model = model.assign(rows=model.rows.map("{:,.0f}".format))
+measures = {"seconds": ("seconds", 2), "peak_gb": ("peak gigabytes", 2)}
+page.table(summary(model, ["what", "rows"], measures), "Wall time on all cores, of one call each.")
+
+# %% [markdown]
+# ## Details
+#
+# ### The engines
+#
+# Each engine uses Adam. The image is intervened on, the label is clamped, and the other nodes relax
+# for $T$ steps. With activities $a = f(x)$ and errors $e$, an update is a few matrix products:
+#
+# $$\begin{aligned} e &= x - aW, \\ \Delta x &= \gamma \, \big( f'(x) \circ eW^\top - e \big), \\
+#   \Delta W &\propto a^\top e. \end{aligned}$$
 #
 # *pc-engine* compiles the whole update. Rows do not interact while they relax, so each thread takes
 # 64 of them through all the steps in its own cache. The weights' gradient, their mask and Adam's
@@ -68,6 +172,13 @@ notice(results, workspace)
 # *Autograd* is plain torch, with one product for each edge. *pcx* is the JAX library for predictive
 # coding, compiled with donated buffers. Its loop over steps is a *scan* or is *unrolled*, and a
 # *merged* network has its hidden nodes joined by hand into one. Both rivals run in float32.
+#
+# ### How they are timed
+#
+# The first two networks have the sizes of the first paper's Appendices E and G.2. The third is a
+# small chain, on which overhead matters most. The images are random numbers, since a dense product
+# takes as long on those. Compiling is not in the times. pcx compiles each network in each process.
+# We compile once for all networks, and keep the result.
 
 # %% tags=["remove-input"]
 versions = "; ".join(dict.fromkeys(timed.versions.dropna()))
@@ -81,92 +192,24 @@ say(f"""
     {versions}.
 """)
 networks = pd.DataFrame(settings["networks"]).T.rename_axis("network")
-show_table(networks[["topology", "activation", "start", "batch", "steps"]])
+page.table(
+    networks[["topology", "activation", "start", "batch", "steps"]],
+    "The settings of each network.",
+    columns={
+        "start": "Where the free nodes start in each batch.",
+        "steps": "The steps of relaxation before each update.",
+    },
+)
 
 # %% [markdown]
-# ## Results
-
-# %%
-show_figure(figures.against(results, rival), "Each dot is one round. Right of the line we win.")
-say(f"Each run's median of {rival}'s time over ours, with its lowest and highest round:")
-show_table(by_run(against[rival]))
+# ### Each engine's times
 
 # %%
 named = timed.rename(columns={"setting": "network", "method": "engine"})
 measures = {
-    "epoch_seconds": "median seconds for 60,000 rows",
+    "epoch_seconds": "seconds for 60,000 rows",
     "compile_seconds": "seconds to load or compile",
     "update_difference": "difference from our update",
 }
 table = named.groupby(["network", "engine"], sort=False)[list(measures)].median()
-show_table(table.map("{:.2g}".format).rename(columns=measures), folded="Each engine's times")
-
-# %% [markdown]
-# ## An edge that is a large module
-#
-# [Coloured MNIST](coloured.ipynb) has one edge, a network of eight layers, and learns at every step
-# (iPC). Plain autograd runs backwards through it twice a step, for the values and for the weights.
-# Our engine runs backwards once for both. On AMD processors with AVX-512 it also gives wide layers
-# to oneDNN, which is faster there than torch's default.
-
-# %%
-say(f"Plain autograd's time over ours, with layers {settings['painting']['width']:,} wide:")
-show_table(by_run(against[AUTOGRAD].query("setting == 'coloured MNIST'")))
-
-# %% [markdown]
-# ## CASTLE
-#
-# The second paper needs thousands of fits of a small network. `CastleNetwork` trains a stack of
-# them in one call. All sub-networks share each product, and a whole epoch is one compiled function.
-# The *plain loop* has the same products in torch, with autograd, one fit at a time. Both get one
-# thread.
-
-# %%
-castle, plan = (
-    results.select(part="castle").rename(columns={"method": "engine"}),
-    settings["castle"],
-)
-measures = {"fits_a_minute": ("fits a minute", 0), "times_ours": ("× our time", 1)}
-show_table(summary(castle, ["engine"], measures))
-say(f"""
-    A round is {plan["fits"]} fits of the large network on {plan["nodes"]} variables and
-    {plan["rows"]:,} rows, each for {plan["epochs"]} epochs. The two engines' updates differ by
-    {castle.weight_difference.max():.1g} of their size, in the median fit.
-""")
-
-# %% [markdown]
-# ## Discovery
-#
-# The [order search](leaderboard.ipynb) beside FLOP, on standardised linear-Gaussian data and one
-# thread. *pc-engine* is the default call, which also tests its further assumptions. On the
-# *paper's* graphs FLOP has 50 restarts. Along the *nodes* and the *rows* it has none, while ours
-# keeps its default: fewer as the nodes grow, and none at 200.
-
-# %%
-search = results.select(part="search")
-show_figure(
-    figures.search(results), "ER2 graphs. A band runs from the fastest seed to the slowest."
-)
-size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
-named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
-measures = {"seconds": ("seconds", 2), "class_errors": ("class SHD", 1), "peak_gb": ("added GB", 2)}
-show_table(summary(named, ["data", "method"], measures))
-
-# %% [markdown]
-# ## Your own table
-#
-# Wall time, on all cores. The report is the whole command, from start-up to the page, with 20
-# resamples of the search. Its table has curves, two labelled columns and some empty cells.
-
-# %%
-model = results.select(part="model").rename(columns={"setting": "what"})
-model = model.assign(rows=model.rows.map("{:,.0f}".format))
-show_table(summary(model, ["what", "rows"], {"seconds": ("seconds", 2), "peak_gb": ("peak GB", 2)}))
-
-# %% [markdown]
-# ## Deviations from the paper
-#
-# The paper reports no times for these networks. The first two have the sizes of its Appendices E
-# and G.2; the third is a small hierarchical network, on which overhead matters most. The images
-# are random numbers, since a dense product takes as long on those. Compiling is not in the times.
-# pcx compiles each network in each process. We compile once for all networks, and keep the result.
+page.table(table.map("{:.2g}".format).rename(columns=measures), "Medians over all rounds.")

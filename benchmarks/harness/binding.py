@@ -11,6 +11,8 @@ from pathlib import Path
 
 import yaml
 
+from . import lists
+from .finishing import finish
 from .workspace import Workspace, read_yaml
 
 
@@ -26,12 +28,14 @@ def bind(workspace: Workspace) -> Path:
         source = Path(shutil.copytree(workspace.root / "book", Path(scratch, "source")))
         for page in pages:
             shutil.copy(page, source)
+        (source / "glossary.md").write_text(lists.glossary(workspace), "utf-8")
+        (source / "figures.md").write_text(lists.figures(pages, workspace), "utf-8")
         first = _write_contents(source, workspace)
         build = "from jupyter_book.cli.main import main; main()"
         command = [sys.executable, "-c", build, "build", str(source)]
         command += ["--warningiserror", "--keep-going", "--quiet"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
-        _unpack_tables(source / "_build" / "html")
+        _finish(source / "_build" / "html", workspace)
         shutil.rmtree(book, ignore_errors=True)
         (source / "_build" / "html").replace(book)
     return book / f"{first}.html"
@@ -59,12 +63,18 @@ def _write_contents(source: Path, workspace: Workspace) -> str:
     return first
 
 
-def _unpack_tables(book: Path) -> None:
-    """A notebook carries each figure's table in its link. Here it becomes a file."""
+def _finish(book: Path, workspace: Workspace) -> None:
     (book / "data").mkdir()
+    terms, reference = lists.terms(workspace), workspace.contents["back"]
     for page in book.glob("*.html"):
-        parts = re.split(r"data:text/csv;base64,([\w+/=]*)", page.read_text("utf-8"))
-        for number, table in enumerate(parts[1::2], 1):
-            parts[2 * number - 1] = name = f"data/{page.stem}-{number}.csv"
-            (book / name).write_bytes(base64.b64decode(table))
-        page.write_text("".join(parts), "utf-8")
+        text = _unpacked(page)
+        page.write_text(text if page.stem in reference else finish(text, terms), "utf-8")
+
+
+def _unpacked(page: Path) -> str:
+    """A notebook carries each figure's table in its link. Here it becomes a file."""
+    parts = re.split(r"data:text/csv;base64,([\w+/=]*)", page.read_text("utf-8"))
+    for number, table in enumerate(parts[1::2], 1):
+        parts[2 * number - 1] = name = f"data/{page.stem}-{number}.csv"
+        (page.parent / name).write_bytes(base64.b64decode(table))
+    return "".join(parts)

@@ -8,7 +8,7 @@ from .workspace import PUBLISHED, Workspace
 
 __all__ = [
     *("repro", "method", "claim", "published", "plan", "start", "check", "accept", "spread"),
-    *("data", "library", "generate", "fetch", "update", "front", "page", "book"),
+    *("data", "library", "generate", "fetch", "update", "front", "page", "book", "docs"),
 ]
 
 
@@ -115,6 +115,18 @@ def published(request: Request) -> None:
         results.save(workspace.output / name)
     execute_all(request.names or pages, workspace)
     print(bind(workspace))
+
+
+def docs(request: Request) -> None:
+    """Write docs/results.md, and the README's findings and picture, from the record of `full`."""
+    from .documents import documents
+    from .files import replacing
+    from .running import recorded
+
+    for path, text in documents(recorded("full", request.workspace), request.workspace).items():
+        with replacing(path) as scratch:
+            scratch.write_text(text, "utf-8")
+        print(path)
 
 
 def plan(request: Request) -> None:

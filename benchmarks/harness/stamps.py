@@ -33,6 +33,13 @@ def write_inputs(workspace: Workspace) -> None:
             "library": _digest([workspace.output / "library.json"]),
             "code": code,
             "notebook": _digest([workspace.root / "notebooks" / f"{name}.py"]),
+            # A page quotes the recorded verdicts, and names the papers' figures.
+            "quoted": _digest(
+                [
+                    *benchmarks.glob(f"reference/*/{name}/*"),
+                    workspace.root / "book" / "figures.yaml",
+                ]
+            ),
             "settings": hashlib.sha256(settings.encode()).hexdigest(),
             "missing": [missing(chapter, workspace) for chapter in used],
         }

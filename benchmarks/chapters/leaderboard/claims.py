@@ -7,9 +7,11 @@ from .. import OURS
 
 def findings(results: Results) -> dict[str, str]:
     wrong = results.select(part="main").groupby(["method", "setting"]).shd.mean()
+    sachs = wrong.xs("Sachs, pooled", level="setting")
     return {
-        BETTER: f"On the paper's graphs our discovery gets {wrong[OURS, 'raw']:.2f} edges wrong, "
-        f"and {wrong[OURS, 'standardised']:.2f} standardised.",
-        WORSE: f"On the pooled Sachs data our discovery gets {wrong[OURS, 'Sachs, pooled']:.0f} "
-        f"edges wrong, and the empty graph {wrong['Empty graph', 'Sachs, pooled']:.0f}.",
+        BETTER: "On the first paper's random graphs our search gets a mean of "
+        f"{wrong[OURS, 'raw']:.2f} edges wrong (SHD). With standardised columns it gets "
+        f"{wrong[OURS, 'standardised']:.2f} wrong.",
+        WORSE: f"On the pooled Sachs protein data our search gets {sachs[OURS]:.0f} edges wrong "
+        f"(SHD), where a graph with no edges gets {sachs['Empty graph']:.0f} wrong.",
     }

@@ -1,4 +1,4 @@
-"""The chapter's figure, and its standings."""
+"""The chapter's figures, and its standings."""
 
 from itertools import cycle
 from math import ceil
@@ -7,9 +7,32 @@ import pandas as pd
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams, edge_legend
 from ...harness.results import Results
 from ...harness.verdicts import interval
 from .. import OURS
+
+# A shorter time is shown as this many seconds, since the axis is logarithmic.
+SHORTEST = 1e-3
+
+
+def set_up() -> Plot:
+    """One true graph, and a found one with each kind of fault."""
+    graphs = {
+        "The true graph": [("A", "B"), ("B", "D"), ("A", "C"), ("C", "D")],
+        "A found graph, with three wrong edges": [
+            ("A", "B", "undirected"),
+            ("D", "B", "reversed"),
+            ("A", "C", "missing"),
+            ("C", "D", "right"),
+            ("A", "D", "extra"),
+        ],
+    }
+    plot = diagrams(
+        graphs, height=2.2, places={"A": (0, 0), "B": (1, 1), "C": (1, -1), "D": (2, 0)}
+    )
+    edge_legend(plot.figure)
+    return plot
 
 
 def standings(results: Results, measure: str) -> pd.DataFrame:
@@ -41,7 +64,7 @@ def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
         "graphs": int(best.graphs),
         "ours": round(best.ours, 1),
         "theirs": round(best.theirs, 1),
-        "ours − theirs": f"{best['mean']:+.1f}{within}",
+        "ours less theirs": f"{best['mean']:+.1f}{within}",
         "gap": best["mean"],
     }
 
@@ -56,31 +79,42 @@ def backwards(results: Results) -> pd.DataFrame:
     return counts.assign(share=counts.backwards / counts.directed).reset_index()
 
 
+def beside_ours(trials: pd.DataFrame) -> pd.DataFrame:
+    """Return each method's SHD and ours, both over the graphs that it and ours finished."""
+    pairs = paired(trials, "shd")
+    return pd.DataFrame(
+        {
+            "graphs": pairs.graphs,
+            "shd": pairs.theirs,
+            "our_shd": pairs.ours,
+            "less_ours": 0 - pairs["mean"],
+            "low": 0 - pairs.high,
+            "high": 0 - pairs.low,
+            "seconds": trials.groupby("method").seconds.mean(),
+        },
+        index=pairs.index,
+    ).rename_axis("method")
+
+
 def accuracy_against_time(results: Results) -> Plot:
     main = results.select(part="main")
-    table = pd.concat(
-        paired(own, "shd")
-        .assign(regime=regime, seconds=own.groupby("method").seconds.mean())
-        .reset_index(names="method")
-        for regime, own in main.groupby("setting", sort=False)
-    )
-    regimes = table.groupby("regime", sort=False)
+    regimes = {name: beside_ours(own) for name, own in main.groupby("setting", sort=False)}
+    table = pd.concat(regimes, names=["regime"]).reset_index()
+    table["seconds"] = table.seconds.clip(lower=SHORTEST)
     colours = draw.palette(main.method) | {"Empty graph": draw.GREY}
     markers = dict(zip(colours, cycle("*osD^vP<>Xh"), strict=False))
     figure, axes = draw.panels(ceil(len(regimes) / 3), 3, 2.2, sharex=True)
     for panel in axes.flat[len(regimes) :]:
         panel.set_axis_off()
-    for panel, (name, own) in zip(axes.flat, regimes, strict=False):
+    for panel, (name, own) in zip(axes.flat, table.groupby("regime", sort=False), strict=False):
+        panel.vlines(own.seconds, own.low, own.high, [colours[m] for m in own.method], lw=0.9)
         for row in own.itertuples():
-            panel.errorbar(
-                max(row.seconds, 1e-3), -row.mean, 0 if pd.isna(row.low) else row.mean - row.low,
-                label=row.method, fmt=markers[row.method], color=colours[row.method],
-                ms=9 if row.method == OURS else 4, lw=0.9,
-            )  # fmt: skip
-        top, bottom = max(1, -own["mean"].min()), -own["mean"].max()
+            style = {"color": colours[row.method], "ms": 9 if row.method == OURS else 4}
+            panel.plot(row.seconds, row.less_ours, markers[row.method], label=row.method, **style)
+        top, bottom = max(1, own.less_ours.max()), own.less_ours.min()
         panel.axhline(0, color=draw.GREY, lw=0.6)
         panel.set(title=name, xscale="log", xlabel="seconds", ylabel="SHD less ours")
-        panel.set(xlim=(5e-4, 3 * main.seconds.max()), ylim=(bottom - top / 8, 1.15 * top))
+        panel.set(xlim=(SHORTEST / 2, 3 * main.seconds.max()), ylim=(bottom - top / 8, 1.15 * top))
         panel.tick_params(labelbottom=True)
     draw.shared_legend(figure, columns=6)
     return Plot(figure, table)

@@ -11,8 +11,9 @@ def findings(results: Results) -> dict[str, str]:
         return {}
     tiers, pairs = (totals(results, part).loc[OURS] for part in (TIERS, PAIRS))
     return {
-        BETTER: f"It directs {pairs.directed / pairs.tables:.0%} of the Tübingen pairs, "
-        f"{1 - pairs.share:.0%} of them rightly, by a rule that was first tried on those pairs.",
+        BETTER: f"Our search directs {pairs.directed / pairs.tables:.0%} of the real pairs of "
+        f"columns in the Tübingen set, and {1 - pairs.share:.0%} of those rightly. Its rule was "
+        "first tried on those pairs, so that figure is optimistic.",
         WORSE: f"In five real tables, {tiers.backwards:.0f} of our {tiers.directed:.0f} arrows "
         "between an expert's tiers run backwards.",
     }

@@ -12,4 +12,6 @@ def findings(results: Results) -> dict[str, str]:
     medians = rounds.groupby(["products", "setting"]).ratio.median()
     spans = {kind: f"{x.min():.1f} to {x.max():.1f}" for kind, x in medians.groupby("products")}
     rounded = f", and {spans['bfloat16']} times with bfloat16 products" if len(spans) > 1 else ""
-    return {BETTER: f"Our engine trains {spans['float32']} times as fast as pcx{rounded}."}
+    return {
+        BETTER: f"Our engine trains {spans['float32']} times as fast as the library pcx{rounded}."
+    }

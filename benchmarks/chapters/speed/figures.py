@@ -1,11 +1,38 @@
 """The chapter's figures."""
 
+from itertools import pairwise, permutations
+
+import pandas as pd
 import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from .experiment import ratios
+
+
+def set_up(results: Results) -> Plot:
+    """The timed networks. In a complete one every node predicts every other."""
+    graphs = {}
+    for name, network in results.settings["networks"].items():
+        nodes = [f"{node}\n{units:,}" for node, units in network["nodes"].items()]
+        if network["topology"] == "chain":
+            graphs[name] = [(*pair, "arrow") for pair in pairwise(nodes)]
+        else:
+            graphs[name] = [(*pair, "faint") for pair in permutations(nodes, 2)]
+    return diagrams(graphs, columns=3, height=2.6)
+
+
+def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
+    """Return the median ratio of all rounds, and of each run's with their lowest and highest."""
+    cells = rounds.groupby(["setting", "products", "run"], sort=False).ratio.agg(
+        lambda own: f"{own.median():.2f} ({own.min():.1f} to {own.max():.1f})"
+    )
+    table = cells.unstack(sort=False).rename(columns="run {:.0f}".format)
+    medians = rounds.groupby(["setting", "products"]).ratio.median()
+    table.insert(0, "all rounds", medians.map("{:.2f}".format))
+    return table.rename_axis(["network", "our products"])
 
 
 def against(results: Results, rival: str) -> Plot:
@@ -20,13 +47,15 @@ def against(results: Results, rival: str) -> Plot:
 
 
 def search(results: Results) -> Plot:
-    table = results.select(part="search").query("setting in ['nodes', 'rows']")
+    trials = results.select(part="search")
+    table = pd.concat(
+        draw.ranges(select(trials, setting=axis), ["setting", "method", axis], "seconds")
+        for axis in ("nodes", "rows")
+    )
     figure, axes = draw.panels(1, 2, 2.8)
     for panel, axis in zip(axes.flat, ("nodes", "rows"), strict=True):
-        sns.lineplot(
-            select(table, setting=axis), x=axis, y="seconds", hue="method", marker="o", ax=panel,
-            errorbar=("pi", 100),
-        )  # fmt: skip
-        panel.set(xscale="log", yscale="log")
+        own = select(table, setting=axis)
+        draw.curves(panel, own, axis, draw.palette(trials.method), marker="o")
+        panel.set(xscale="log", yscale="log", xlabel=axis, ylabel="seconds")
     draw.shared_legend(figure)
     return Plot(figure, table)

@@ -5,6 +5,7 @@ import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
 from ...harness.results import Results
 from .. import OURS
 from .experiment import BY_ROW, COVERAGE, STUDIES
@@ -19,8 +20,28 @@ UNITS = {
 BAND = (0.92, 0.98)
 
 
+def set_up() -> Plot:
+    """Each study's graph, with its covariates as one node."""
+    graphs = {
+        "NHEFS": [("habits", "quitting"), ("habits", "weight"), ("quitting", "weight", "marked")],
+        "Card": [
+            ("near a college", "schooling"),
+            ("ability (hidden)", "schooling", "faint"),
+            ("ability (hidden)", "wage", "faint"),
+            ("schooling", "wage", "marked"),
+        ],
+        "Darfur": [("village", "harm"), ("village", "attitude"), ("harm", "attitude", "marked")],
+        "Thornton": [("payment", "collects the result", "marked")],
+    }
+    places = dict.fromkeys(["quitting", "schooling", "harm", "payment"], (0, 0))
+    places |= dict.fromkeys(["weight", "wage", "attitude", "collects the result"], (2, 0))
+    places |= {"habits": (1, 1), "village": (1, 1), "ability (hidden)": (1.3, 1)}
+    return diagrams(graphs, 2, 1.4, places | {"near a college": (0, 1)})
+
+
 def studies(results: Results) -> Plot:
     table = results.select(part=STUDIES).loc[lambda trials: trials.setting.isin(UNITS)]
+    table = table[["setting", "method", "estimate", "low", "high", "truth"]]
     colours, groups = draw.palette(results.trials.method), table.groupby("setting", sort=False)
     figure, axes = draw.panels(1, len(groups), 2.2, sharey=True)
     for panel, (name, own) in zip(axes.flat, groups, strict=True):
@@ -33,6 +54,24 @@ def studies(results: Results) -> Plot:
     axes[0, 0].margins(y=0.15)
     axes[0, 0].invert_yaxis()
     return Plot(figure, table)
+
+
+def estimates(trials: pd.DataFrame) -> pd.Series:
+    """Return each trial's estimate with its interval, or why it has none."""
+
+    def cell(row: pd.Series) -> str:
+        if pd.isna(row.estimate):
+            return "refused" if row.status == "ok" else row.status
+        return f"{row.estimate:#.3g} ({row.low:#.3g} to {row.high:#.3g})"
+
+    return trials.apply(cell, axis=1)
+
+
+def studies_table(results: Results) -> pd.DataFrame:
+    trials = results.select(part=STUDIES).rename(columns={"setting": "study"})
+    cells = estimates(trials).groupby([trials.study, trials.method], sort=False).first()
+    truth = trials.groupby("study").truth.first().map("{:g}".format, na_action="ignore")
+    return cells.unstack(sort=False).assign(textbook=truth)
 
 
 def coverage_table(results: Results) -> pd.DataFrame:
@@ -57,7 +96,8 @@ def coverage_table(results: Results) -> pd.DataFrame:
 
 
 def coverage(results: Results) -> Plot:
-    table, colours = coverage_table(results), draw.palette(results.trials.method)
+    table = coverage_table(results)[["setting", "method", "covered", "ratio"]]
+    colours = draw.palette(results.trials.method)
     figure, ((left, right),) = draw.panels(1, 2, 3.6, sharey=True)
     left.axvspan(*BAND, color="0.9")
     right.axvline(1, color=draw.GREY, linewidth=0.8)
@@ -71,7 +111,8 @@ def coverage(results: Results) -> Plot:
 
 
 def by_row(results: Results) -> Plot:
-    table, colours = results.select(part=BY_ROW), draw.palette(results.trials.method)
+    table = results.select(part=BY_ROW)[["method", "seed", "row_error"]]
+    colours = draw.palette(results.trials.method)
     figure, ((panel,),) = draw.panels(1, 1, 2)
     sns.stripplot(
         table, x="row_error", y="method", hue="method", palette=colours, jitter=0, ax=panel

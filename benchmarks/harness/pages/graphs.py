@@ -29,6 +29,8 @@ STYLES = EDGE_STYLES | {
     "marked": {"edge_color": [BLUE]},
     "faint": {"edge_color": [PALE]},
     "guessed": {"edge_color": [ORANGE], "style": "dashed"},
+    "guessed forwards": {"edge_color": [GREEN], "style": "dashed"},
+    "guessed backwards": {"edge_color": [ORANGE], "style": "dashed"},
     "cut": {"edge_color": [PALE], "style": "dotted"},
 }
 
@@ -109,14 +111,20 @@ def diagrams(
     places: Places | None = None,
     filled: Iterable[str] = (),
 ) -> Plot:
-    """Draw a panel for each title, from its edges: (source, target) or (source, target, kind)."""
+    """Draw a panel for each title, from its edges: (source, target) or (source, target, kind).
+
+    A panel shows the `places` that it has edges for, and those that no panel has.
+    """
     rows = [(title, *(*edge, "arrow")[:3]) for title, edges in graphs.items() for edge in edges]
     table = pd.DataFrame(rows, columns=["panel", "source", "target", "kind"])
     figure, axes = panels(ceil(len(graphs) / columns), min(columns, len(graphs)), height)
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, title in zip(axes.flat, graphs, strict=False):
-        draw_edges(panel, table[table.panel == title], places, filled)
+        edges = table[table.panel == title]
+        elsewhere = {*table.source, *table.target} - {*edges.source, *edges.target}
+        own = {name: at for name, at in (places or {}).items() if name not in elsewhere}
+        draw_edges(panel, edges, own, filled)
         panel.set_title(title)
     return Plot(figure, table)
 

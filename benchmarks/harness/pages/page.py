@@ -12,7 +12,7 @@ from ..workspace import Workspace, read_yaml
 from .audit import audit
 from .figures import Plot, figure_markup
 from .text import fold, html, say, table_markup
-from .verdicts import notice, show_verdicts
+from .verdicts import SMALL, notice, show_verdicts
 
 
 class Page:
@@ -37,7 +37,8 @@ class Page:
 
     def answer(self, text: str) -> None:
         """Show the chapter's answer, in Markdown, and say which run it comes from."""
-        say(f":::{{div}} answer\n{cleandoc(text)}\n:::")
+        small = "In this small run:\n\n" if self.workspace.profile == SMALL else ""
+        say(f":::{{div}} answer\n{small}{cleandoc(text)}\n:::")
         notice(self.results, self.workspace)
 
     def verdicts(self) -> None:
@@ -90,6 +91,6 @@ class Page:
         self._counts[kind] += 1
         number = self._counts[kind]
         return (
-            f'id="{kind.lower()}-{number}" data-answers="{escape("|".join(places))}"',
+            f'id="our-{kind.lower()}-{number}" data-answers="{escape("|".join(places))}"',
             f"<b>Our {kind.lower()} {number}.</b> {escape(caption)} <i>{escape(source)}</i>",
         )

@@ -5,36 +5,44 @@ from html import escape
 
 import pandas as pd
 
-from ..claims import claims_of, judge
 from ..results import Batch, Results
 from ..rows import LABELS
 from ..settling import what_would_settle
+from ..standings import SIGNS, Standing, agreements, recorded_standings, standings
 from ..trials import PENDING
-from ..verdicts import HOLDS, INCONCLUSIVE, REPRODUCED, Cell
-from ..workspace import PUBLISHED, Workspace
-from .text import FAIR, RERUN, html, say, show_table, table_markup
+from ..verdicts import HOLDS, INCONCLUSIVE, Cell
+from ..workspace import Workspace
+from .text import FAIR, REPORTED, RERUN, fold, html, say, table_markup
+
+# The profile that is too small to judge by, and the one whose record is shown in its place.
+SMALL, JUDGED = "quick", "full"
 
 
-def badge(verdict: str, reduced: bool) -> str:
-    mark = " <small>(reduced size)</small>" if reduced and verdict == REPRODUCED else ""
-    return f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>{mark}'
+def badge(verdict: str) -> str:
+    return f'<span class="verdict {verdict.replace(" ", "-")}">{SIGNS[verdict]} {verdict}</span>'
+
+
+def captioned(table: pd.DataFrame, caption: str, *, escaped: bool = True) -> str:
+    markup = table_markup(table, escape=escaped)
+    return f'<figure class="tabular"><figcaption>{caption}</figcaption>{markup}</figure>'
 
 
 def notice(results: Results, workspace: Workspace) -> None:
     """Say which run a page shows, and what went wrong in it."""
     text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
-    if results.settings["reduced"]:
-        text += ", which is of reduced size and cannot refute a claim"
+    if workspace.profile == SMALL:
+        text += ", which is small. <code>make published</code> draws it from our recorded full run"
     html(f'<p class="notice">{text}.{_recorded(results.batches)}</p>')
     if results.missing:
-        so = "this page earns no verdict" if len(results.trials) else "nothing was run"
+        so = "this run earns no verdict" if len(results.trials) else "nothing was run"
         say(f"**The data were not there, so {so}.** {results.missing}")
     total = len(results.trials)
     if results.pending:
         say(f"**{results.pending} of {total} trials have not run yet.** The means leave them out.")
     if len(failed := results.trials[~results.trials.status.isin(["ok", PENDING])]):
-        title = f"{len(failed)} of {total} trials did not end well"
-        show_table(failed[[*LABELS, "status", "message"]], folded=title)
+        caption = "Each trial that failed or ran out of time, with the reason."
+        table = captioned(failed[[*LABELS, "status", "message"]], caption)
+        html(fold(f"{len(failed)} of {total} trials did not end well", table))
 
 
 def _recorded(batches: list[Batch]) -> str:
@@ -51,75 +59,75 @@ def _recorded(batches: list[Batch]) -> str:
 
 
 def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
-    """Show each claim of a chapter, with its rule, and every cell of each protocol."""
-    reduced, minutes = (
-        results.settings["reduced"],
-        math.ceil(results.trials.seconds.sum() / 60),
-    )
-    for claim in claims_of(chapter):
-        protocols = (
-            {RERUN.capitalize(): False, FAIR.capitalize(): True}
-            if claim.fair_rule
-            else {"Our rerun": False}
-        )
-        findings = []
-        for title, fair in protocols.items():
-            verdict, judgement = judge(claim, results, fair)
-            settle = ""
-            if verdict == INCONCLUSIVE:
-                settle = f" <i>To settle it:</i> {escape(what_would_settle(judgement, reduced))}"
-            findings.append(
-                f"<p>{badge(verdict, reduced)} <i>{title}:</i> "
-                f"{escape(judgement.measured)}.{settle}</p>"
-                f"<details><summary>{judgement.count(HOLDS)} of {len(judgement.cells)} cells hold"
-                f"</summary>{table_markup(pd.DataFrame(map(_row, judgement.cells)))}</details>"
-            )
-        html(
-            f'<div class="claim" id="{claim.id}">'
-            f"<p><b>{escape(claim.text)}</b> ({claim.where})</p>"
-            f"<p><i>Rule.</i> {escape(claim.rule.__doc__ or '')}</p>{''.join(findings)}"
+    """Show each claim of a chapter. A small run stands under the recorded verdict, if any."""
+    recorded = recorded_standings(chapter, JUDGED, workspace) if workspace.profile == SMALL else {}
+    agreement = agreements(chapter, results, workspace) if recorded else {}
+    minutes = math.ceil(results.trials.seconds.sum() / 60)
+    for this in standings({chapter: results}):
+        claim = this.claim
+        shown, label = recorded.get(claim.id, this), " (recorded)" * (claim.id in recorded)
+        protocols = {RERUN: shown, FAIR: shown.fair} if shown.fair else {"our rerun": shown}
+        lines = [
+            f"<p><b>{escape(claim.text)}.</b> ({escape(claim.where)})</p>",
+            _line(REPORTED, claim.published),
+            *(_finding(name + label, each) for name, each in protocols.items()),
+            _line("choices that the paper leaves open", claim.choices),
+            _line("the rule was rewritten after a first look at results", claim.rewritten),
+        ]
+        if label:
+            lines.append(_line("this small run", f"{this.measured}. It {agreement[claim.id]}"))
+        details = [
+            f"<p>{escape(claim.rule.__doc__ or '')}</p>",
+            *(_cells(name + label, each) for name, each in protocols.items()),
             f'<p class="notice"><code>python -m benchmarks claim {claim.id} --profile '
             f"{workspace.profile}</code> reruns its experiment in about {minutes} min of processor "
-            "time.</p></div>"
-        )
+            "time.</p>",
+        ]
+        lines.append(fold("The rule, its cells and the command", "".join(details)))
+        kind = shown.verdict.replace(" ", "-")
+        html(f'<div class="claim {kind}" id="{claim.id}">{"".join(lines)}</div>')
+
+
+def _line(name: str, text: str) -> str:
+    return f"<p><i>{name.capitalize()}:</i> {escape(text.rstrip('.'))}.</p>" if text else ""
+
+
+def _finding(name: str, standing: Standing) -> str:
+    marks = "".join(f" <small>({mark})</small>" for mark in standing.qualifications)
+    line = (
+        f"<p><i>{name.capitalize()}:</i> {escape(standing.judgement.measured)}. "
+        f"{badge(standing.verdict)}{marks}</p>"
+    )
+    if standing.verdict == INCONCLUSIVE:
+        line += _line("to settle it", what_would_settle(standing.judgement, standing.reduced))
+    return line
+
+
+def _cells(name: str, standing: Standing) -> str:
+    if not (cells := standing.judgement.cells):
+        return ""
+    caption = (
+        f"{name.capitalize()}: {standing.judgement.count(HOLDS)} of {len(cells)} cells hold, for "
+        f"the paper's {escape(standing.claim.where)}. A cell holds if its whole interval is at "
+        "most the margin, fails if it is all above it, and is otherwise open."
+    )
+    return captioned(pd.DataFrame(map(_row, cells)), caption)
 
 
 def _row(cell: Cell) -> dict[str, str]:
     mean, low, high = cell.value
+    if pd.isna(low) or pd.isna(high):
+        within = "unknown"
+    elif math.isinf(low) or math.isinf(high):
+        within = f"above {low:.3g}" if math.isfinite(low) else f"below {high:.3g}"
+        within = within if math.isfinite(low) or math.isfinite(high) else "unknown"
+    else:
+        within = f"{low:.3g} to {high:.3g}"
     return {
         "setting": cell.setting,
         "measure": cell.measure,
-        "mean": "unknown" if pd.isna(mean) else f"{mean:.3g}",
-        "95% interval": "unknown" if pd.isna(low) else f"{low:.3g} to {high:.3g}",
-        "at most": f"{cell.margin:g}",
+        "mean": f"{mean:.3g}" if math.isfinite(mean) else "unknown",
+        "95% interval": within,
+        "margin": f"{cell.margin:.3g}",
         "cell": cell.outcome,
     }
-
-
-def show_claims(this: pd.DataFrame, recorded: pd.DataFrame | None, workspace: Workspace) -> None:
-    """Show a table of this run's claims, beside the `recorded` ones if given."""
-
-    def entry(row: pd.Series) -> str:
-        count = f"<small>({row.hold} of {row.cells} hold)</small>"
-        text = f"{badge(row.verdict, row.reduced)}<br>{escape(row.measured)} {count}"
-        if pd.isna(row.get("fair_verdict")):
-            return text
-        fair = f"{badge(row.fair_verdict, row.reduced)}<br>{escape(row.fair_measured)}"
-        return f"{text}<br><i>Fair:</i> {fair}"
-
-    def link(row: pd.Series) -> str:
-        target = f"{row.experiment}.html#{row.name}"
-        return f'<a href="{target}">{escape(row.claim)}</a> <small>({row["where"]})</small>'
-
-    this = this.set_index("id")
-    which = "Recorded" if workspace.saved == PUBLISHED else "This"
-    title = f"{which} <code>{workspace.profile}</code> run"
-    columns = {
-        "Claim": this.apply(link, axis=1),
-        "Published": this.published.map(escape),
-        title: this.apply(entry, axis=1),
-    }
-    if recorded is not None:
-        columns["Recorded <code>full</code> run"] = recorded.set_index("id").apply(entry, axis=1)
-    table = pd.DataFrame(columns).reindex(this.index).reset_index(drop=True)
-    html(f'<div class="claims">{table_markup(table, escape=False)}</div>')

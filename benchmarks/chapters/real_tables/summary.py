@@ -1,0 +1,30 @@
+"""The chapter's section of docs/results.md."""
+
+import pandas as pd
+
+from ...harness.results import Results
+from .. import OURS
+from .experiment import PAIRS, SACHS, SIMULATED, TIERS, totals
+
+
+def summary(results: Results) -> list[str | pd.DataFrame]:
+    tiers, pairs, simulated = (totals(results, part) for part in (TIERS, PAIRS, SIMULATED))
+    sachs = results.select(part=SACHS).set_index("method")
+    table = {
+        "Arrows against an expert's tiers": tiers.apply(
+            lambda row: f"{row.backwards:.0f} of {row.directed:.0f}", axis=1
+        ),
+        "Tübingen pairs directed": (pairs.directed / pairs.tables).map("{:.0%}".format),
+        "Of those, rightly": (1 - pairs.share).map("{:.0%}".format),
+        "SHD on Sachs, with interventions": sachs.shd.map("{:.0f}".format),
+    }
+    return [
+        """Our search was frozen, and then run on five real tables whose columns an expert has put
+        in tiers, on the Tübingen pairs of a cause and its effect, and on Sachs's experiments.
+        *No assumptions* is our search with `assumptions=[]`.""",
+        pd.DataFrame(table, index=sachs.index).rename_axis("Method"),
+        f"""On the five tables our arrows are little better than a coin's. The comparison of
+        regression errors was tried on the Tübingen pairs before we adopted it, so that figure is
+        optimistic: on simulated pairs, {1 - simulated.share[OURS]:.0%} of our arrows are right. On
+        Sachs our graph has only {sachs.edges[OURS]:.0f} edges.""",
+    ]
