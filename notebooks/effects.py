@@ -130,7 +130,7 @@ else:
 if len(tunnel):
     errors = tunnel.groupby(["method", "setting"], sort=False).effect_error.first()
     page.table(
-        errors.unstack(sort=False).round(2),
+        errors.map("{:.2f}".format, na_action="ignore").unstack(sort=False),
         """The error of the sensors' predicted means in each experiment, in standard deviations of
         the reference run. "No change" predicts that the light does nothing.""",
     )

@@ -61,7 +61,9 @@ where = f"It is further behind on these: {'; '.join(behind)}." if len(behind) el
 page.answer(f"""
     **Our search is ahead of the best rival, or within half an edge of it, in
     {len(regimes) - len(behind)} of {len(regimes)} regimes**, by the class SHD. {where}
-    Some regimes have only one graph, or one on which the best rival ran.
+
+    Most regimes have few graphs. The difference from the best rival, either way, has a 95% interval
+    that excludes zero in {standings["class_shd"].clear.sum()} of them.
 """)
 
 # %% [markdown]
@@ -77,7 +79,7 @@ STANDINGS = {
 }
 for measure, title in {"class_shd": "class SHD", "shd": "SHD"}.items():
     page.table(
-        standings[measure].drop(columns="gap").rename_axis("regime"),
+        standings[measure].drop(columns=["gap", "clear"]).rename_axis("regime"),
         f"The mean {title} of our search and of the best rival, in each regime.",
         columns=STANDINGS,
         folded="The same by the plain SHD" if measure == "shd" else "",

@@ -31,9 +31,9 @@ print(figures.by_run(against[rival]).to_string())  # For `make speed`.
 # ## The set-up
 #
 # Three engines train the same classifiers by predictive coding: ours, plain torch with its
-# automatic gradients (*autograd*), and pcx. None is timed until its first updates agree with ours.
-# They then take short turns, and a *round* compares one turn of each. A *run* is several rounds,
-# and starts all the engines afresh.
+# automatic gradients (*autograd*), and pcx. A rival is timed only if its updates agree with
+# ours. They then take short turns, and a *round* compares one turn of each. A *run* is
+# several rounds, and starts all the engines afresh.
 
 # %%
 page.figure(

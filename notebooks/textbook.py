@@ -136,9 +136,10 @@ if not settings["reduced"]:
 # ### Effects for single rows
 #
 # `effect_by_row` predicts each new row's effect from its covariates. The design is *steps*, where
-# seven covariates matter and any others are noise. The rivals are three ways to get effects
-# from boosted trees, each with its leaves and rounds chosen by cross-validation. Our rules were made
-# for thresholds like these, so expect a smaller lead, or none, where effects are smooth.
+# seven covariates matter and any others are noise. The rivals are three ways to get such effects
+# from LightGBM's boosted trees, each with its leaves and rounds chosen by cross-validation. Our
+# rules were made for thresholds like these, so expect a smaller lead, or none, where effects are
+# smooth.
 
 # %%
 size = settings["by_row"]

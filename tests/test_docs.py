@@ -1,18 +1,13 @@
 import re
 import runpy
 import warnings
-from hashlib import sha256
+from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
 
 import pc_engine as pce
-from benchmarks.harness.claims import claims_table, findings, tally
 from benchmarks.harness.running import recorded
 from benchmarks.harness.workspace import ROOT, Workspace
-
-RECORD = recorded("full", Workspace("full"))
-CLAIMS = claims_table(RECORD)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -64,25 +59,19 @@ def test_the_example_table_is_what_its_script_makes(capsys):
     assert capsys.readouterr().out == (ROOT / "examples" / "trial.csv").read_text()
 
 
-def test_the_readme_has_the_recorded_findings():
-    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
-    assert tally(CLAIMS) in readme
-    for heading, sentences in findings(RECORD).items():
-        assert f"**{heading}.** {' '.join(sentences.values())}" in readme
+def test_the_documents_are_those_of_the_record():
+    workspace = Workspace("full")
+    texts = documents(recorded("full", workspace), workspace)
+    assert {path.name for path in texts} == {"README.md", "results.md", "claims.svg"}
+    for path, text in texts.items():
+        assert path.read_text("utf-8") == text, f"Run `{COMMAND}`."
+        assert not re.search(r"\b(nan|None|inf|as published)\b", text)
 
 
-def test_the_readmes_picture_is_of_the_recorded_results():
-    if not (tables := ROOT / "results" / "published" / "book" / "data").exists():
-        pytest.skip("The book is not built. `make test` builds it.")
-    picture = re.search(r"!\[.*?\]\((.+?)\)", (ROOT / "README.md").read_text("utf-8"))[1]
-    drawn = {sha256(table.read_bytes()).hexdigest() for table in tables.iterdir()}
-    assert Image.open(ROOT / picture).info["Table"] in drawn, "Save it again from the book."
-
-
-def test_the_results_page_has_the_recorded_verdicts():
-    page = (ROOT / "docs" / "results.md").read_text("utf-8")
-    assert len(CLAIMS) == 32 and "not run" not in set(CLAIMS.verdict)
-    for claim in CLAIMS.itertuples():
-        assert f"| `{claim.id}` | {claim.verdict} | {claim.published} | {claim.measured} |" in page
-        if claim.id.startswith("inj-"):
-            assert f"{claim.measured} | {claim.fair_verdict} | {claim.fair_measured} |" in page
+def test_the_readme_shows_the_claims_and_the_report():
+    pictures = re.findall(r"!\[.+?\]\((.+?)\)", (ROOT / "README.md").read_text("utf-8"))
+    assert sorted(pictures) == ["docs/claims.svg", "docs/report.png"]
+    assert all((ROOT / picture).is_file() for picture in pictures)
+    words = [text.text for text in ElementTree.parse(ROOT / "docs" / "claims.svg").iter()]
+    verdicts = [word for word in words if word and word[:2] in ("✓ ", "✗ ", "? ")]
+    assert len(verdicts) == 32

@@ -70,7 +70,12 @@ def standings(chapters: Mapping[str, Results]) -> list[Standing]:
 def recorded_standings(chapter: str, profile: str, workspace: Workspace) -> dict[str, Standing]:
     """Return a chapter's claims in a profile's record, by id. With no record there are none."""
     record = Record.load(replace(workspace, profile=profile).reference / chapter)
-    found = standings({chapter: record.results()}) if record.entries else []
+    try:
+        found = standings({chapter: record.results()}) if record.entries else []
+    except (AttributeError, LookupError, ValueError) as error:
+        # A rule is written, and tried on `quick`, before the trials that it judges are recorded.
+        print(f"The {profile} record of {chapter} lacks what its rules read. ({error!r})")
+        found = []
     return {each.claim.id: each for each in found}
 
 

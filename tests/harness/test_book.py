@@ -2,11 +2,15 @@
 
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchmarks.harness.lists import terms
+from benchmarks.harness.running import recorded
+from benchmarks.harness.standings import standings
 from benchmarks.harness.workspace import ROOT, Workspace
 
 CONTENTS = Workspace("quick").contents
@@ -14,25 +18,13 @@ PAGES = ["index", *CONTENTS["front"], *CONTENTS["chapters"], *CONTENTS["back"]]
 BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-LOOK = """async () => {
-  document.querySelectorAll(".cell_output details").forEach(fold => { fold.open = true; });
-  await window.MathJax?.startup?.promise;
-  const all = query => [...document.querySelectorAll(query)];
-  const prose = document.querySelector("article").cloneNode(true);
-  prose.querySelectorAll("pre, code, mjx-container, svg, dl.py").forEach(part => part.remove());
-  return {
-    prose: prose.textContent.replace(/\\s+/g, " "),
-    links: all("a[href]").map(link => link.href),
-    errors: all(".stderr, .traceback, mjx-merror").map(part => part.textContent),
-    wide: all(".results, .pst-scrollable-table-container")
-      .filter(table => table.scrollWidth > table.clientWidth + 1)
-      .map(table => table.textContent.replace(/\\s+/g, " ").slice(0, 90)),
-    bare: all("figure.plot").filter(figure => !figure.querySelector("figcaption a[href$='.csv']")
-      || !figure.querySelector("img").naturalWidth).length,
-  };
-}"""
+LOOK = Path(__file__).with_name("look.js")
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+BOOKS = ["quick", "published"]
 RAW_FORMULA = r"\\[a-zA-Z]{2,}|\\[(\[]|\$\S*[_^]\S*\$|\$\$"
 EMPTY_NUMBER = r"\b(nan|NaN|inf|None)\b|\{\w+:[^}]*\}"
+PATTERNS = {"raw formula": RAW_FORMULA, "empty number": EMPTY_NUMBER, "vague": "[Aa]s published"}
+ABBREVIATION = r"\b[a-z]?[A-Z]{2,}(?![a-z])"
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +35,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER)
 
 
-def faults(browser, path):
-    page, found = browser.new_page(viewport={"width": 1280, "height": 800}), []
+def built(book, name):
+    if not (folder := ROOT / "results" / book / "book").exists():
+        pytest.skip("The book is not built. `make test` builds it.")
+    return folder / f"{name}.html"
+
+
+def opened(browser, url, size, found=None):
+    """Return a page once book.js has laid it out. What it fails to load is added to `found`."""
+    page, found = browser.new_page(viewport=size), [] if found is None else found
 
     def refuse(route):
         found.append(f"outside request: {route.request.url}")
@@ -52,36 +51,93 @@ def faults(browser, path):
 
     page.route(re.compile("^(?!file:|data:)"), refuse)
     page.on("requestfailed", lambda request: found.append(f"missing file: {request.url}"))
-    page.goto(path.as_uri())
-    seen = page.evaluate(LOOK)
+    page.goto(url)
+    page.wait_for_selector("html[data-ready]", state="attached")
+    return page
+
+
+def faults(browser, path):
+    page = opened(browser, path.as_uri(), DESKTOP, found := [])
+    page.add_script_tag(path=LOOK)
+    seen = page.evaluate("onDesktop()")
+    page.set_viewport_size(PHONE)
+    seen["faults"] |= page.evaluate("onPhone()")
     page.close()
     for link in {urlparse(link) for link in seen["links"] if link.startswith("file:")}:
         target = ROOT / unquote(link.path)
         anchor = f'id="{unquote(link.fragment)}"'
         if not target.is_file() or (link.fragment and anchor not in target.read_text("utf-8")):
             found.append(f"broken link: {target.name}#{link.fragment}")
-    for kind, pattern in {"raw formula": RAW_FORMULA, "empty number": EMPTY_NUMBER}.items():
+    for kind, pattern in PATTERNS.items():
         found += [f"{kind}: {m[0]}" for m in re.finditer(f".{{0,30}}({pattern})", seen["prose"])]
-    found += [f"error output: {text}" for text in seen["errors"]]
-    found += [f"wide table: {text}" for text in seen["wide"]]
-    return found + ["bare figure: no picture or no table"] * seen["bare"]
+    used, explained = (set(re.findall(ABBREVIATION, seen[key])) for key in ("heads", "explained"))
+    found += [f"unexplained: {word}" for word in sorted(used - explained)]
+    return found + [f"{kind}: {text}" for kind, texts in seen["faults"].items() for text in texts]
 
 
 @pytest.mark.parametrize("name", PAGES)
-@pytest.mark.parametrize("book", ["quick", "published"])
+@pytest.mark.parametrize("book", BOOKS)
 def test_a_page_has_no_fault(browser, book, name):
-    if not (folder := ROOT / "results" / book / "book").exists():
-        pytest.skip("The book is not built. `make test` builds it.")
-    assert faults(browser, folder / f"{name}.html") == []
+    assert faults(browser, built(book, name)) == []
 
 
 def test_each_fault_is_seen(browser, tmp_path):
     (tmp_path / "page.html").write_text(
-        r"""<article>\(x_i\) is off by nan. <a href="#nowhere">a</a> <p class="stderr">b</p>
-        <div class="results" style="width: 9px">wide</div> <img src="http://127.0.0.1:9/a.png">
-        <figure class="plot"><img src="absent.png"></figure></article>"""
+        r"""<html data-ready><article>\(x_i\) is off by nan, as published. <a href="#nowhere">a</a>
+        <p class="stderr">b</p> <img src="http://127.0.0.1:9/a.png"> <p style="width: 500px">c</p>
+        <div style="width: 9px; overflow: auto"><table><tr><th>XYZ</th></tr></table></div>
+        <figure class="plot"><img src="absent.png" width="5" style="--legible: 600px"></figure>
+        <section id="the-set-up"></section> <section id="details"><section>d</section></section>
+        <div class="math" style="font-size: 6px">e</div></article></html>"""
     )
     assert {fault.split(":")[0] for fault in faults(browser, tmp_path / "page.html")} == {
-        *("outside request", "missing file", "broken link", "raw formula", "empty number"),
-        *("error output", "wide table", "bare figure"),
+        *("outside request", "missing file", "broken link", "raw formula", "empty number", "vague"),
+        *("unexplained", "error output", "wide table", "bare figure", "no caption", "open detail"),
+        *("no picture", "wide page", "no sign of scrolling", "small labels"),
+        "equation cut or tiny",
     }
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_the_front_page_has_every_recorded_claim_under_its_verdict(browser, book):
+    page = opened(browser, built(book, "index").as_uri(), PHONE)
+    claims = standings(recorded("full", Workspace("full")))
+
+    def links(query):
+        return [link.get_attribute("href") for link in page.locator(query).all()]
+
+    assert len(claims) == 32 and links(".overview .row-of") == [each.link for each in claims]
+    for each, row in zip(claims, page.locator(".row-of").all_text_contents(), strict=True):
+        assert all(x in row for x in (each.verdict, each.claim.published, each.judgement.measured))
+    sections = {"held": "reproduced", "did-not": "not reproduced", "is-still-open": "inconclusive"}
+    for section, verdict in sections.items():
+        assert links(f"#what-{section} li a") == [c.link for c in claims if c.verdict == verdict]
+    assert page.locator(".overview").bounding_box()["y"] < PHONE["height"]
+    page.close()
+
+
+def test_each_of_the_papers_figures_leads_to_one_of_ours(browser):
+    page = opened(browser, built("published", "figures").as_uri(), DESKTOP)
+    for row in page.locator("article tbody tr").all():
+        theirs, links = row.locator("td").first.inner_text(), row.locator("a").all()
+        assert links, f"Nothing answers {theirs}."
+        for name, anchor in (link.get_attribute("href").split(".html#") for link in links):
+            target = built("published", name).read_text("utf-8")
+            assert theirs in re.search(f'<figure [^>]*id="{anchor}"[^>]*>', target)[0]
+    page.close()
+
+
+def test_a_link_opens_its_fold_and_a_tap_enlarges_a_figure(browser):
+    page = opened(browser, built("published", "expert").as_uri() + "#our-table-2", PHONE)
+    assert page.locator("#details #our-table-2").is_visible()
+    page.locator("figure.plot img").first.click(position={"x": 50, "y": 20})
+    assert page.locator("dialog.enlarged img").bounding_box()["width"] > 1000
+    page.get_by_role("button", name="Close", exact=True).click()
+    page.locator("dialog.enlarged").wait_for(state="detached")
+    page.close()
+
+
+def test_the_glossary_has_the_terms_that_a_newcomer_meets():
+    wanted = {"PC graph", "SHD", "FDR", "TPR", "FPR", "F1", "iPC", "CFQP", "ω", "d_h"}
+    wanted |= {"FLOP", "BOSS"}
+    assert wanted <= terms(Workspace("quick")).keys()

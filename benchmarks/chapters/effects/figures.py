@@ -1,6 +1,5 @@
 """The chapter's figures."""
 
-import pandas as pd
 import seaborn as sns
 
 from ...harness.pages import figures as draw

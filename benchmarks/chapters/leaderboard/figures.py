@@ -62,10 +62,11 @@ def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
     return {
         "best rival": best.name,
         "graphs": int(best.graphs),
-        "ours": round(best.ours, 1),
-        "theirs": round(best.theirs, 1),
-        "ours less theirs": f"{best['mean']:+.1f}{within}",
+        "ours": f"{best.ours:.2f}",
+        "theirs": f"{best.theirs:.2f}",
+        "ours less theirs": f"{best['mean']:+.2f}{within}",
         "gap": best["mean"],
+        "clear": bool(best.high < 0 or best.low > 0),
     }
 
 

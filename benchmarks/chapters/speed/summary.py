@@ -25,11 +25,11 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     whole = model.assign(rows=model.rows.map("{:,.0f}".format)).groupby(["setting", "rows"])
     whole = whole[["seconds", "peak_gb"]].mean().set_axis(["Seconds", "Peak GB"], axis=1)
     return [
-        f"""`make speed` measures these, on this machine: {results.batches[0].origin.hardware}. Each
-        ratio is a rival's time over ours, as the median of all {settings["rounds"]} rounds of
-        {settings["runs"]} runs. Each network is written for pcx in two or three ways, and the
-        fastest counts. The rivals run in float32. The machine is shared, and a single round's ratio
-        can be off by a third.""",
+        f"""`make speed` measures these. Each ratio is a rival's time over ours, as the median over
+        {settings["runs"]} runs of {settings["rounds"]} rounds each. Each network is written for pcx
+        in two or three ways, and the fastest counts. The rivals run in float32. The machine
+        ({results.batches[0].origin.hardware}) was shared, and a single round's ratio can be off by
+        a third.""",
         table.rename_axis(["Rival", "Network"]),
         """Six clusters are bound by their products. On 2,000 neurons, a third of the time goes to
         moving the weights, their gradient and Adam's moments through memory, which bfloat16

@@ -7,6 +7,8 @@ from .. import OURS
 from .experiment import BY_ROW, STUDIES, TIMING
 from .figures import BAND, coverage_table, studies_table
 
+STEPS = " On steps, the likely cause is that rows near a learnt threshold fall on its wrong side."
+
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     darfur = results.select(part=STUDIES, method=OURS, setting="Darfur: names").robustness.item()
@@ -31,11 +33,13 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         """The next table is of simulated studies, of designs on which our method was developed with
         other seeds. Widths are compared on the studies that both methods ran, where DoubleML had
         the true linear forms, or trees on the steps."""
-        + (f" **Our intervals hold the truth too seldom on: {low}.**" if low else ""),
+        + (f" **Our intervals hold the truth too seldom on these designs: {low}.**" if low else "")
+        + (STEPS if "steps" in low else ""),
         pd.DataFrame(coverage),
         f"""On steps with {size["rows"]:,} rows and {size["columns"]} covariates, our effects for
         single rows are off by {errors[OURS]:.3f}, as a mean over {by_row.seed.nunique()} studies.
-        With tuned LightGBM, the rivals are off too: {rivals}. The last table times a fit and an
-        estimate on that design.""",
+        With tuned LightGBM, the rivals are off as follows: {rivals}. The last table times a fit and
+        an estimate on that design. Its memory is the worker's peak so far, and so an upper bound.
+        """,
         pd.DataFrame(times).rename_axis(["Rows × covariates", "Method"]),
     ]

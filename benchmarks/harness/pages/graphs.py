@@ -15,7 +15,7 @@ from .audit import tag
 from .figures import BLUE, GREEN, ORANGE, Plot, panels
 
 Places = Mapping[Any, tuple[float, float]]
-DARK, PALE, RED = (0.25, 0.25, 0.25), (0.72, 0.72, 0.72), (0.75, 0.1, 0.35)
+DARK, PALE, RED = (0.25, 0.25, 0.25), (0.62, 0.62, 0.62), (0.75, 0.1, 0.35)
 EDGE_STYLES: dict[str, dict[str, Any]] = {
     "right": {"edge_color": [GREEN]},
     "undirected": {"edge_color": [BLUE], "arrowstyle": "-"},
@@ -62,7 +62,9 @@ def draw_edges(
         style = STYLES[getattr(edge, "kind", "arrow")]
         bends = (edge.target, edge.source) in pairs or _is_blocked(edge.source, edge.target, places)
         arrow = {
-            "arrowstyle": style.get("arrowstyle", "-|>"),
+            "arrowstyle": style.get(
+                "arrowstyle", "-|>" if getattr(edge, "directed", True) else "-"
+            ),
             "color": style["edge_color"][0],
             "linestyle": style.get("style", "solid"),
             "linewidth": 1.2,
@@ -137,12 +139,17 @@ def compared(truth: nx.DiGraph, found: nx.DiGraph) -> pd.DataFrame:
         if truth.has_edge(source, target):
             rows.append((source, target, "undirected" if both_ways else "right"))
         elif not truth.has_edge(target, source):
-            rows.append((source, target, "extra"))
+            if not (both_ways and (target, source, "extra") in rows):
+                rows.append((source, target, "extra"))
         elif not both_ways:
             rows.append((source, target, "reversed"))
     skeleton = found.to_undirected()
     missing = [(*edge, "missing") for edge in truth.edges if not skeleton.has_edge(*edge)]
-    return pd.DataFrame(missing + rows, columns=["source", "target", "kind"])
+    table = pd.DataFrame(missing + rows, columns=["source", "target", "kind"])
+    pairs = list(zip(table.source, table.target, strict=True))
+    return table.assign(
+        directed=[not (found.has_edge(a, b) and found.has_edge(b, a)) for a, b in pairs]
+    )
 
 
 def as_graph(edges: pd.DataFrame) -> nx.DiGraph:

@@ -22,8 +22,8 @@ COLOURS = {
 }
 HEADS = "Verdict", "The claim", REPORTED.capitalize(), "Our rerun of their protocol"
 # In the SVG: where each column starts, and how many characters of a wide font fit in it.
-COLUMNS = (10, 18), (146, 44), (462, 28), (668, 32)
-WIDTH, LINE, FONT = 900, 16, 12
+COLUMNS = (10, 18), (146, 50), (484, 30), (690, 46)
+WIDTH, LINE, FONT = 1000, 15, 12
 
 
 def picture(papers: Papers) -> str:

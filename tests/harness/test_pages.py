@@ -1,0 +1,191 @@
+"""What the pages are made with, and the story that each chapter's notebook tells."""
+
+import re
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
+import networkx as nx
+import pandas as pd
+import pytest
+import seaborn as sns
+from bs4 import BeautifulSoup
+
+from benchmarks.chapters.leaderboard.figures import beside_ours
+from benchmarks.harness.finishing import finish
+from benchmarks.harness.pages import figures as draw
+from benchmarks.harness.pages import graphs, text, verdicts
+from benchmarks.harness.pages.audit import audit
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.record import Record
+from benchmarks.harness.standings import Standing, agreements, recorded_standings
+from benchmarks.harness.verdicts import Claim, Judgement
+from benchmarks.harness.workspace import ROOT, Workspace
+
+QUICK = Workspace("quick")
+TRIALS = pd.DataFrame(
+    {"method": list("aaaabbbb"), "x": [1, 1, 2, 2] * 2, "y": [1.0, 99, 3, 5, 10, 30, 7, 8]}
+)
+RANGES = draw.ranges(TRIALS, ["method", "x"], "y")
+COLOURS = draw.palette("ab")
+
+
+@pytest.fixture
+def panel():
+    figure, axes = plt.subplots()
+    yield axes
+    plt.close(figure)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The markup of each output."""
+    outputs = []
+    monkeypatch.setattr(text, "display", lambda output: outputs.append(output.data))
+    return outputs
+
+
+@pytest.mark.parametrize("chapter", QUICK.chapters)
+def test_a_chapter_tells_its_story_in_order(chapter):
+    source = (ROOT / "notebooks" / f"{chapter}.py").read_text("utf-8")
+    first, *others = re.findall(r"^# ## (.+)", source, re.MULTILINE)
+    assert first in ("The claim", "The claims", "The question")
+    assert others == ["The set-up", "The answer", "The evidence", "Details"]
+    assert "page.answer(" in source.split("# ## The answer")[1].split("# ## The evidence")[0]
+    assert not re.search(r"\b(show_figure|show_table|plt\.show)\b", source)
+
+
+@pytest.mark.parametrize("table", [RANGES, draw.quartiles(TRIALS, ["method", "x"], "y")])
+def test_dots_and_curves_draw_their_table(panel, table):
+    draw.curves(panel, table, "x", COLOURS)
+    audit(panel.figure, table)
+    panel.clear()
+    draw.dots(panel, table, "x", table.x, COLOURS)
+    audit(panel.figure, table)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda ax: sns.lineplot(TRIALS, x="x", y="y", hue="method", errorbar=None, ax=ax),
+        lambda ax: ax.plot([1], [20], label="a"),
+        lambda ax: ax.plot([2], [50], label="a"),
+        lambda ax: ax.scatter([1], [50.01]),
+        lambda ax: ax.bar(["a"], [5000]),
+        lambda ax: ax.vlines([1], [1], [98]),
+        lambda ax: ax.fill_between([1, 2], [1, 3], [99, 6]),
+        lambda ax: ax.pcolormesh([[50, 51]]),
+        lambda ax: ax.imshow([[0]]),
+    ],
+    ids=["log mean", "method", "place", "digit", "bar", "end", "band", "heat", "other data"],
+)
+def test_a_figure_that_is_not_its_table_is_refused(panel, fault):
+    panel.set_yscale("log")  # seaborn then averages the logarithms.
+    fault(panel)
+    with pytest.raises(ValueError, match="its table"):
+        audit(panel.figure, RANGES)
+
+
+def test_an_arrow_must_be_in_the_table():
+    figure, table = graphs.diagrams({"chain": [("a", "b"), ("b", "c", "guessed")]})
+    audit(figure, table)
+    with pytest.raises(ValueError, match="'b', 'c'"):
+        audit(figure, table.head(1))
+    plt.close(figure)
+
+
+def test_each_found_edge_is_compared_once():
+    truth = nx.DiGraph(["ab", "bc", "cd", "de"])
+    edges = graphs.compared(truth, nx.DiGraph(["ab", "bc", "cb", "dc", "ae"]))
+    assert dict(zip(edges.source + edges.target, edges.kind, strict=True)) == {
+        "ab": "right",
+        "bc": "undirected",
+        "dc": "reversed",
+        "ae": "extra",
+        "de": "missing",
+    }
+
+
+def test_only_a_run_of_equal_labels_is_blanked():
+    index = [("FLOP", "x", 1), ("FLOP", "x", 2), ("CAM", "x", 1), ("FLOP", "x", 3)]
+    table = pd.DataFrame({"v": 0}, pd.MultiIndex.from_tuples(index, names=["a", "b", "c"]))
+    rows = BeautifulSoup(text.table_markup(table), "html.parser").select("tbody tr")
+    cells = [[cell.text for cell in row.select("td")[:2]] for row in rows]
+    assert cells == [["FLOP", "x"], ["", ""], ["CAM", "x"], ["FLOP", "x"]]
+
+
+def test_a_caption_is_numbered_and_names_the_papers_figure(shown):
+    page, table = Page("primer", QUICK), pd.DataFrame({"n": [1]})
+    page.table(table, "Less <b>.", answers="Table 2", columns={"n": "A count.", "absent": "No."})
+    page.table(table, "Another.")
+    first, second = (BeautifulSoup(markup, "html.parser").figcaption.text for markup in shown)
+    assert first == "Our table 1. Less <b>. It answers the paper's Table 2.n: A count."
+    assert second == "Our table 2. Another. The paper has no such table."
+    with pytest.raises(ValueError, match=r"has no Fig\. 99"):
+        page.table(table, "A caption.", answers="Fig. 99")
+    with pytest.raises(ValueError, match="no caption"):
+        page.table(table, " ")
+
+
+def finished(body):
+    terms = {"SHD": "Wrong edges.", "ω": "A weight.", "ER": "A graph.", "PC graph": "A model."}
+    page = finish(f'<article class="bd-article"><section>{body}</section></article>', terms)
+    return BeautifulSoup(page, "html.parser")
+
+
+@pytest.mark.parametrize(
+    ("body", "explained"),
+    [
+        ("<p>No term, OTHER.</p><p>SHD</p><p>SHD</p>", [("SHD", "SHD")]),
+        ("<p><em>SHD</em> counts.</p><p>SHD</p><pre>ER</pre>", []),
+        (r"<ul><li>a</li><li>\(\omega\)</li></ul>", [("ω", r"a\(\omega\)")]),
+        ('<figure data-words="ER2-10">b</figure>', [("ER", "b")]),
+        ("<p>PC\ngraphs</p>", [("PC graph", "PC\ngraphs")]),
+        ("<details><p>SHD</p></details><p>SHD!</p>", [("SHD", "SHD"), ("SHD", "SHD!")]),
+    ],
+)
+def test_a_term_is_explained_just_before_its_first_use(body, explained):
+    notes = finished(body).select("aside")
+    assert [(note.dfn.text, note.next_sibling.text) for note in notes] == explained
+
+
+def test_only_the_details_are_folded():
+    part = "<section><h3>{0}</h3><p>{0} text</p></section>".format
+    page = finished(f'{part("Evidence")}<section id="details">{part("Method")}</section>')
+    assert [(fold.summary.text, fold.p.text) for fold in page.select("details")] == [
+        ("Method", "Method text")
+    ]
+
+
+def test_a_verdict_shows_its_own_size_its_choices_and_its_rewriting(shown, monkeypatch):
+    claim = Claim("c", "§1", "It works", "1", len, "m", rewritten="Why so", choices="A slow rate")
+    results = Record.load(QUICK.reference / "expert").results()
+    for reduced in (True, False):
+        this = Standing("expert", claim, "reproduced", Judgement([], "2"), reduced)
+        monkeypatch.setattr(verdicts, "standings", lambda chapters, this=this: [this])
+        verdicts.show_verdicts("expert", results, QUICK)
+        assert ("smaller runs" in shown[-1]) == reduced
+        assert all(words in shown[-1] for words in ("Why so", "A slow rate", "unstated choices"))
+
+
+def test_a_small_run_shows_the_recorded_verdict_and_whether_it_agrees(shown):
+    results = Record.load(QUICK.reference / "end_to_end").results()
+    verdicts.show_verdicts("end_to_end", results, QUICK)
+    judged = recorded_standings("end_to_end", "full", QUICK)["pc-end-to-end"]
+    (box,) = (BeautifulSoup(markup, "html.parser") for markup in shown)
+    assert judged.verdict in box.select_one(".verdict").text
+    assert f"(recorded): {judged.judgement.measured}" in box.text
+    assert "It agrees with the recorded quick run" in box.text
+
+    worse = results.trials.assign(f1=results.trials.f1 / 2, shd=results.trials.shd + 3)
+    said = agreements("end_to_end", replace(results, trials=worse), QUICK)["pc-end-to-end"]
+    assert said.startswith("differs from")
+    said = agreements("end_to_end", replace(results, missing="No data."), QUICK)["pc-end-to-end"]
+    assert said.startswith("cannot be compared")
+
+
+def test_the_leaderboard_compares_means_over_the_same_graphs():
+    trials = pd.DataFrame(
+        {"method": ["pc-engine"] * 3 + ["Slow"], "seed": [0, 1, 2, 0], "shd": [1, 10, 10, 4]}
+    )
+    slow = beside_ours(trials.assign(graph="g", seconds=1)).loc["Slow"]
+    assert (slow.graphs, slow.shd, slow.our_shd, slow.less_ours) == (1, 4, 1, 3)
