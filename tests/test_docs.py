@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import pc_engine as pce
+from benchmarks.harness.documents import COMMAND, documents
 from benchmarks.harness.running import recorded
 from benchmarks.harness.workspace import ROOT, Workspace
 

@@ -74,7 +74,7 @@ def test_dots_and_curves_draw_their_table(panel, table):
         lambda ax: ax.vlines([1], [1], [98]),
         lambda ax: ax.fill_between([1, 2], [1, 3], [99, 6]),
         lambda ax: ax.pcolormesh([[50, 51]]),
-        lambda ax: ax.imshow([[0]]),
+        lambda ax: ax.set_title("No points"),
     ],
     ids=["log mean", "method", "place", "digit", "bar", "end", "band", "heat", "other data"],
 )
