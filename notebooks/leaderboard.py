@@ -138,7 +138,7 @@ if not every_fault.all():
 # %%
 options = main.dropna(subset="options").groupby(["method", "setting"], sort=False).options.first()
 page.table(
-    options.rename_axis(["method", "regime"]).to_frame(),
+    options.sort_index(level=0, sort_remaining=False).rename_axis(["method", "regime"]).to_frame(),
     "The options that each rival ran with, in each regime.",
     folded="The rivals' options",
 )

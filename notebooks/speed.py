@@ -108,8 +108,8 @@ page.table(
     summary(castle, ["engine"], measures),
     f"""Means over rounds, ± their standard deviations. A round is {plan["fits"]} fits of the large
     network on {plan["nodes"]} variables and {plan["rows"]:,} rows, each for {plan["epochs"]}
-    epochs. In the median fit, the two engines' updates differ by
-    {castle.weight_difference.max():.1g} of their size.""",
+    {"epoch" if plan["epochs"] == 1 else "epochs"}. In the median fit, the two engines' updates
+    differ by {castle.weight_difference.max():.1g} of their size.""",
 )
 
 # %% [markdown]
@@ -212,4 +212,5 @@ measures = {
     "update_difference": "difference from our update",
 }
 table = named.groupby(["network", "engine"], sort=False)[list(measures)].median()
-page.table(table.map("{:.2g}".format).rename(columns=measures), "Medians over all rounds.")
+table = table.map(lambda x: f"{x:,.0f}" if x >= 10 else f"{x:.2g}", na_action="ignore")
+page.table(table.rename(columns=measures), "Medians over all rounds.")

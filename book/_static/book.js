@@ -3,9 +3,12 @@ const SCROLLERS = ".results, .picture, .pst-scrollable-table-container, .output.
 
 function markScrollers() {
   for (const box of document.querySelectorAll(`article :is(${SCROLLERS})`)) {
+    const place = box.scrollLeft;
+    box.classList.remove("scrolls");  // Without it a table wraps its cells, and may fit.
     const scrolls = box.scrollWidth > box.clientWidth + 1;
     const sign = box.previousElementSibling?.matches(".sign") && box.previousElementSibling;
     box.classList.toggle("scrolls", scrolls);
+    box.scrollLeft = place;
     if (scrolls && !sign) {
       const words = box.matches(".picture") ? "Scroll sideways, or tap to enlarge" : "Scroll sideways";
       box.insertAdjacentHTML("beforebegin", `<div class="sign">${words} →</div>`);
@@ -67,6 +70,12 @@ addEventListener("load", async () => {
   revealTarget();
   document.documentElement.dataset.ready = "";
 });
-addEventListener("resize", layOut);
+
+let waiting;
+function layOutSoon() {
+  cancelAnimationFrame(waiting);
+  waiting = requestAnimationFrame(layOut);
+}
+addEventListener("resize", layOutSoon);
 addEventListener("hashchange", revealTarget);
-document.addEventListener("toggle", layOut, true);
+document.addEventListener("toggle", layOutSoon, true);

@@ -3,7 +3,8 @@ const all = (query, root = document) => [...root.querySelectorAll(query)];
 const words = (node) => node.textContent.replace(/\s+/g, " ").trim();
 const start = (node) => words(node).slice(0, 90);
 const isCut = (node) => node.scrollWidth > node.clientWidth + 1;
-const settled = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 30)));
+const frame = () => new Promise(requestAnimationFrame);
+const settled = () => frame().then(frame).then(frame);
 
 // The nearest box that cuts a node off.
 function cutter(node) {
