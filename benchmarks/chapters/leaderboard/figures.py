@@ -18,7 +18,7 @@ SHORTEST = 1e-3
 
 def set_up() -> Plot:
     """One true graph, and a found one with each kind of fault."""
-    graphs = {
+    graphs: dict[str, list[tuple]] = {
         "The true graph": [("A", "B"), ("B", "D"), ("A", "C"), ("C", "D")],
         "A found graph, with three wrong edges": [
             ("A", "B", "undirected"),

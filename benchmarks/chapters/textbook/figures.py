@@ -22,7 +22,7 @@ BAND = (0.92, 0.98)
 
 def set_up() -> Plot:
     """Each study's graph, with its covariates as one node."""
-    graphs = {
+    graphs: dict[str, list[tuple]] = {
         "NHEFS": [("habits", "quitting"), ("habits", "weight"), ("quitting", "weight", "marked")],
         "Card": [
             ("near a college", "schooling"),
@@ -33,7 +33,9 @@ def set_up() -> Plot:
         "Darfur": [("village", "harm"), ("village", "attitude"), ("harm", "attitude", "marked")],
         "Thornton": [("payment", "collects the result", "marked")],
     }
-    places = dict.fromkeys(["quitting", "schooling", "harm", "payment"], (0, 0))
+    places: dict[str, tuple[float, float]] = dict.fromkeys(
+        ["quitting", "schooling", "harm", "payment"], (0, 0)
+    )
     places |= dict.fromkeys(["weight", "wage", "attitude", "collects the result"], (2, 0))
     places |= {"habits": (1, 1), "village": (1, 1), "ability (hidden)": (1.3, 1)}
     return diagrams(graphs, 2, 1.4, places | {"near a college": (0, 1)})

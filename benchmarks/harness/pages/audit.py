@@ -126,6 +126,6 @@ def _sizes(axes: Axes) -> Iterator[float]:
             yield from np.asarray(bars.datavalues, dtype=float)
     for each in axes.collections:
         if isinstance(each, QuadMesh):
-            yield from np.ma.compressed(each.get_array())
+            yield from np.ma.compressed(np.ma.asarray(each.get_array()))
         elif isinstance(each, PolyCollection):
             yield from (y for path in each.get_paths() for y in np.asarray(path.vertices)[:, 1])

@@ -24,7 +24,7 @@ EDGE_STYLES: dict[str, dict[str, Any]] = {
     "missing": {"edge_color": [PALE], "style": "dotted"},
 }
 # The kinds of edge in a picture that compares nothing.
-STYLES = EDGE_STYLES | {
+STYLES: dict[str, dict[str, Any]] = EDGE_STYLES | {
     "arrow": {"edge_color": [DARK]},
     "marked": {"edge_color": [BLUE]},
     "faint": {"edge_color": [PALE]},
