@@ -20,7 +20,7 @@ from scipy.special import expit
 import pc_engine as pce
 from pc_engine.command import sections
 from pc_engine.command.main import main
-from pc_engine.command.report import charts, render
+from pc_engine.command.report import charts, diagrams, findings, render
 from pc_engine.command.report.findings import Request, investigate
 from pc_engine.command.report.words import Units, percent
 
@@ -160,6 +160,13 @@ def test_an_unsettled_effect_leads_with_its_questions_and_draws_guesses_as_guess
     assert "In order: z; then t; then y." in page("graph")
 
 
+def test_an_undirected_edge_of_ones_own_is_a_question_about_that_graph(report):
+    Path("mine.dot").write_text("digraph { z -> t [dir=none]; z -> y; t -> y }")
+    top = report(study(), f"{ASKED} --graph mine.dot", graph=None)("answer")
+    assert number("If no: a rise of #", top) == pytest.approx(2, abs=0.15)
+    assert "Chance in the rows widens that" in top and "direct that edge" in top
+
+
 def test_every_doubt_stands_beside_the_headline(report, capsys):
     table = study().assign(z=lambda own: (50 + 10 * own.z).round())
     table.loc[:49, "z"], table.loc[50:59, "y"] = -99, np.nan
@@ -268,7 +275,14 @@ def test_the_groups_are_placed_by_their_true_chances(tmp_path):
 def test_a_dose_that_no_row_had_shows_as_an_empty_group(report):
     page = report(doses(), f"{ASKED} --control 0 --treated 50", "u>t u>y t>y")
     assert "Above: 0 rows" in page("overlap") and "One group has no rows" in page("overlap")
-    assert "far outside the data" in page("answer")
+    assert "far outside the data" in page("answer") and "No row is near" in page("answer")
+
+
+def test_groups_with_little_in_common_are_a_doubt_even_for_the_treated_alone(report):
+    table = study()
+    table["t"] = (table.z + 0.25 * np.random.default_rng(1).normal(size=ROWS) > 1) * 1
+    assert "little in common" in report(table, f"{ASKED} --given t=1")("answer")
+    assert "little in common" not in report(study(), f"{ASKED} --given t=1")("answer")
 
 
 def test_the_part_that_matters_leaves_out_the_rest_and_joins_like_columns(report):
@@ -335,3 +349,16 @@ def test_sizes_near_nothing_or_certainty_are_not_rounded_to_it():
     assert [percent(share) for share in (0.0004, 0.28, 0.9996)] == ["0.04%", "28%", "99.96%"]
     ratio = Units.of(replace(NOTHING, scale="ratio", value=1.5, low=1.002, high=2.2))
     assert ratio.span(1.002, 2.2) == "a factor of 1.002 to 2.20"
+    assert ratio.number(1.0000002) == "1.0000002"
+
+
+def test_a_graph_too_large_to_draw_is_listed_and_a_wide_table_gets_fewer_resamples(
+    report, monkeypatch, capsys
+):
+    monkeypatch.setattr(diagrams, "MOST_EDGES", 2)
+    monkeypatch.setattr(findings, "RESAMPLE_BUDGET", 18)
+    study(rows=100).to_csv("data.csv", index=False)
+    assert main(["report", "data.csv", "--out", "page.html"]) == 0
+    page = Page(Path("page.html").read_text("utf-8"))
+    assert "only listed" in page("graph") and page.html("graph").count("<bdi>") == 6
+    assert "in 6 resamples" in capsys.readouterr().err and "share of 6 resamples" in page("graph")

@@ -118,9 +118,7 @@ def test_names_and_labels_stay_text(show, reports):
     assert page.title() == "Causal report on <i>hostile.csv"
     assert page.inner_text("h1") == "The effect of {} on {} is not settled.".format(*HOSTILE)
     assert all(label in page.inner_text("#overlap") for label in LABELS)
-    drawn = {
-        "".join(box.split()) for box in page.locator("#graph .canvas .node").all_text_contents()
-    }
+    drawn = {"".join(box.split()) for box in page.locator(".canvas .node").all_text_contents()}
     assert drawn == {"".join(name.split()) for name in HOSTILE}
 
 

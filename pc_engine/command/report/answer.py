@@ -5,12 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup, escape
 
-from ...effects.estimates import Effect
+from ...effects.estimates import Effect, Mediation
 from ...graphs.graph import Kind
+from ...graphs.identification import INSTRUMENT
+from . import charts
 from .findings import Findings
 from .words import Units, condition, counted, percent, say, series
 
 SHOWN_PAIRS = 3
+# Two normal shapes have this share of their area in common at 2.3 deviations apart.
+LITTLE_OVERLAP = 0.25
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,7 @@ def answer(findings: Findings) -> Answer:
         headline = say("These data cannot tell the effect of {} on {}.", *request.ends)
         return Answer("No answer", headline, [escape(findings.refusal)])
     found = of_effect(effect, units := units_of(findings, effect))
-    more = [_choices(findings, effect)]
-    if findings.parts:
-        more.append(
-            say(
-                f"Of the whole, the part through {{}} is "
-                f"{units.change(findings.parts.indirect.value)}, and the rest is "
-                f"{units.change(findings.parts.direct.value)}.",
-                series(findings.parts.indirect.through),
-            )
-        )
+    more = [_split(findings.parts, units) if findings.parts else None, _choices(findings, effect)]
     return replace(found, details=[*found.details, *filter(None, more)])
 
 
@@ -60,6 +55,8 @@ def of_effect(effect: Effect, units: Units) -> Answer:
             f"the effect on {{}} may be {_anything(units.span(*effect.range))}{{}}.",
             *(setting, what, where),
         )
+        if not effect.range[0] <= effect.low <= effect.high <= effect.range[1]:
+            extent += " Chance in the rows widens that."
         guess = say(f"The best guess is that setting {{}}. Its {interval}.", claim)
         return Answer("Not settled", headline, [extent, guess])
     if effect.means is None:
@@ -107,7 +104,7 @@ def doubts(findings: Findings) -> list[Markup]:
         notes += [f"Of the two parts: {note}" for note in own if note not in effect.notes]
     if findings.refusal:
         notes.append(f"The effect could not be split into parts. {findings.refusal}")
-    found = [*map(escape, notes), *_denials(findings, effect)]
+    found = [*map(escape, notes), *_on_overlap(findings, effect), *_denials(findings, effect)]
     return found + [escape(f"In reading the file: {note}") for note in findings.reading_notes]
 
 
@@ -155,6 +152,12 @@ def _as_difference(effect: Effect, before: float, after: float) -> Effect:
     return replace(effect, scale="difference", value=after - before, low=low, high=high)
 
 
+def _split(parts: Mediation, units: Units) -> Markup:
+    indirect, direct = (units.estimate(part) for part in (parts.indirect, parts.direct))
+    sentence = f"The part that runs through {{}} is {indirect}. The rest is {direct}."
+    return say(sentence, series(parts.indirect.through))
+
+
 def _choices(findings: Findings, effect: Effect) -> Markup:
     """Say what was chosen on the user's behalf."""
     asked, schema, sentences = findings.request.question, findings.fit.schema, []
@@ -173,6 +176,20 @@ def _choices(findings: Findings, effect: Effect) -> Markup:
 
 def _flag(name: str) -> str:
     return f"<code>--{name}</code>"
+
+
+def _on_overlap(findings: Findings, effect: Effect) -> list[Markup]:
+    """Say at the top what the picture of the groups shows, if it is bad."""
+    if not findings.groups or effect.method == INSTRUMENT:
+        return []
+    histogram = charts.of_groups(findings.groups)
+    if not histogram.shares.any(axis=1).all():
+        fault = "No row is near one of the two values, so the effect is read from other values."
+    elif effect.adjusted_for and histogram.common < LITTLE_OVERLAP:
+        fault = "The two groups have little in common, so few rows are compared with their like."
+    else:
+        return []
+    return [Markup(f'{fault} See <a href="#overlap">how they overlap</a>.')]
 
 
 def _denials(findings: Findings, effect: Effect) -> list[Markup]:
@@ -217,6 +234,6 @@ def checked(findings: Findings) -> str:
         return "The graph implies nothing that the data could deny."
     return (
         f"The graph implies that {counted(tested, 'pair')} of columns "
-        f"{'is' if tested == 1 else 'are'} unrelated once their causes are fixed. The data deny "
-        f"that for {len(findings.checks.denied) or 'none'}."
+        f"{'is' if tested == 1 else 'are'} unrelated once their causes are fixed. The data "
+        f"contradict that for {len(findings.checks.denied) or 'none'} of them."
     )

@@ -143,11 +143,9 @@ def of_groups(groups: Groups) -> Histogram:
 
 
 def _estimate(title: str, effect: Effect, units: Units, style: str) -> Line:
-    interval = f"95% interval: {units.span(effect.low, effect.high)}"
     if math.isinf(effect.low) and math.isinf(effect.high):
         return Line(Markup(title), "it may have any size", effect.low, effect.high, None, "open")
-    text = f"{units.change(effect.value)} ({interval})"
-    return Line(Markup(title), text, effect.low, effect.high, effect.value, style)
+    return Line(Markup(title), units.estimate(effect), effect.low, effect.high, effect.value, style)
 
 
 def _intervals(lines: list[Line], units: Units) -> Intervals:

@@ -27,8 +27,9 @@ MARKS = {
     CONFOUNDED: "style=dotted, dir=both, constraint=false",
     ASKED: "style=dashed, dir=none, constraint=false",
 }
-# Beyond this many edges a layout may take minutes, and no one could follow a line in it.
-MOST_EDGES = 500
+# Up to the first count of edges a layout is quick enough to try twice. Beyond the second it may
+# take minutes, and no one could follow a line in it.
+QUICK_EDGES, MOST_EDGES = 150, 500
 # The part that matters has the columns in the question, and up to this many others.
 MOST_OTHERS = 8
 # An edge is unstable if fewer than this share of the resamples gave it again.
@@ -141,7 +142,8 @@ def _diagram(drawings: list[tuple[Boxes, Lines]], room: tuple[int, int]) -> Diag
             for node, (names, role) in boxes.items()
         ]
         source += [f'{a} -> {b} [class="{" ".join(x)}", {MARKS[x[0]]}];' for a, b, x in own]
-        pictures.append(_picture("\n".join(source), room))
+        directions = ["TB", "LR"] if len(own) <= QUICK_EDGES else ["LR"]
+        pictures.append(_picture("\n".join(source), directions, room))
         key |= {f"node {role}" for _, role in boxes.values()}
         key |= {f"edge {style}" for *_, styles in own for style in styles}
     return Diagram(pictures, key)
@@ -155,10 +157,10 @@ def _label(names: list[Hashable]) -> str:
     return quoted("\n".join(lines))
 
 
-def _picture(source: str, room: tuple[int, int]) -> Picture:
-    """Lay it out downwards or, if that would have to shrink more to fit the `room`, across."""
+def _picture(source: str, directions: list[str], room: tuple[int, int]) -> Picture:
+    """Lay it out in the first of the `directions` that fits the `room`, or that shrinks least."""
     layouts = []
-    for direction in "TB", "LR":
+    for direction in directions:
         svg = drawn(
             f"digraph {{ graph [rankdir={direction}, bgcolor=transparent, nodesep=0.18, "
             "ranksep=0.35, nslimit=3, mclimit=0.5]; edge [arrowsize=0.8]; node [shape=box, "

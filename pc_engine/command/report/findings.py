@@ -161,6 +161,7 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
     values, scale = (asked.get("control"), asked.get("treated")), asked.get("scale", "difference")
     question = (asked["treatment"], asked["outcome"]), values, asked.get("label"), scale
     analysis = model._analysis("report", question, given)
+    estimator = analysis.estimator
     try:
         findings = replace(findings, effect=(effect := analysis.effect()))
         # These two only illustrate the effect, which stands without them.
@@ -169,7 +170,7 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
                 findings = replace(findings, groups=groups(analysis, effect))
         if effect.settled and not given and (effect.adjusted_for or effect.method != ADJUSTMENT):
             with suppress(InputError):
-                findings = replace(findings, unadjusted=analysis.estimator.adjusted(()))
+                findings = replace(findings, unadjusted=estimator.adjusted(()))
         if request.through:
             findings = replace(findings, parts=analysis.mediation(request.through))
     except InputError as error:

@@ -24,7 +24,7 @@ def rests_on(findings: Findings, effect: Effect) -> list[Markup]:
 def overturned_by(findings: Findings, effect: Effect) -> list[Markup]:
     ends = effect.treatment, effect.outcome
     if effect.means is None:
-        if not any("no directed path" in note or "No direction" in note for note in effect.notes):
+        if str(effect.control) == str(effect.treated):
             return [Markup("Nothing: choose two different values to measure an effect.")]
         return [say("Any way in which {} can change {}. To measure it, allow that edge.", *ends)]
     through = series(effect.through, "or")
@@ -80,9 +80,11 @@ def _source(findings: Findings) -> Markup:
         )
         return say(sentence, Path(request.graph).name)
     if request.knowledge:
-        sentence = "A search found the graph. Your knowledge, in {}, is taken as true."
+        sentence = (
+            "A search found the graph, and may have erred. Your knowledge, in {}, is taken as true."
+        )
         return say(sentence, Path(request.knowledge).name)
-    return Markup("A search found the graph, with no knowledge from you. It may have wrong edges.")
+    return Markup("A search found the graph with no knowledge from you, and may have erred.")
 
 
 def _rows(findings: Findings) -> Markup:
@@ -95,7 +97,8 @@ def _rows(findings: Findings) -> Markup:
         if "cluster" in design
         else Markup("Each is taken for an independent case")
     )
-    sentence = f"It reads {rows}{{}}. {{}}. The interval allows for chance, and for nothing else."
+    verb = "compares" if findings.groups else "reads"
+    sentence = f"It {verb} {rows}{{}}. {{}}. The interval allows for chance, and for nothing else."
     return say(sentence, weighted, cases)
 
 

@@ -84,10 +84,10 @@ class Units:
     def number(self, value: float) -> str:
         """Return `value` as it is shown. A change is never rounded to none."""
         shown, size = self.factor * value, self.factor * abs(value - self.null)
-        least = min(size, abs(shown))
-        if not TINY <= least < HUGE:
+        if not size or not TINY <= abs(shown) < HUGE:
             return figure(shown)
-        return f"{shown:,.{max(self.decimals, -_exponent(least))}f}".replace("-", "−")
+        decimals = max(self.decimals, -_exponent(min(size, abs(shown))))
+        return f"{shown:,.{decimals}f}".replace("-", "−")
 
     def size(self, value: float) -> str:
         return f"{self.number(abs(value))}{self.unit}"
@@ -113,6 +113,9 @@ class Units:
             return f"from a fall of {self.number(-low)} to a rise of {self.size(high)}"
         least, most = sorted([abs(low), abs(high)])
         return f"a {'rise' if low > 0 else 'fall'} of {self.number(least)} to {self.size(most)}"
+
+    def estimate(self, effect: Effect) -> str:
+        return f"{self.change(effect.value)} (95% interval: {self.span(effect.low, effect.high)})"
 
 
 def condition(column: object, value: Any) -> Markup:
