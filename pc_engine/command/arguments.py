@@ -79,7 +79,7 @@ def parser() -> ArgumentParser:
 
     report = command("report", "write one page: an effect, its doubts, the graph and the checks")
     _add_table(report)
-    _add_bootstrap(report, None, "20, or fewer with over 45 columns")
+    _add_bootstrap(report, None, "20, or fewer with over 30 columns")
     _add_model(report)
     _add_effect(report, mediation=True)
     report.add_argument(

@@ -95,7 +95,7 @@ def test_the_answer_comes_first_with_its_grounds_and_its_sources(report, capsys)
     )
     model = pce.CausalModel("mine.csv", mechanism="linear").fit(study())
     strength = model.effect("t", "y").sensitivity().robustness_value
-    assert "alike in z" in page("grounds") and f"explain {strength:.0%}" in page("grounds")
+    assert "adjusts for z" in page("grounds") and f"explain {strength:.0%}" in page("grounds")
     plain = study().groupby("t").y.mean().diff().iloc[1]
     assert number("as they stand: a rise of #", page("effect")) == pytest.approx(plain, abs=0.05)
     named = "data.csv", "mine.csv", metadata.version("pc-engine"), date.today().isoformat()

@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ...data.reading.files import read_table
 from ...discovery.discover import discover
@@ -27,9 +28,12 @@ from ...scm.schema import Schema, check_size
 from ..design import to_search
 from .overlap import Groups, groups
 
-# Each resample is a whole search, which takes about 2 s at 90 columns. So columns × resamples stay
+# Each resample is a whole search, which takes about 3 s at 90 columns. So columns × resamples stay
 # within this budget. The answer does not depend on them: they only mark edges that may be chance.
-MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLE_BUDGET = 20, 5, 900
+MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLE_BUDGET = 20, 5, 600
+# The products of a smaller table are so short that threads cost more than they save, above all
+# if another program takes a core.
+FEW_CELLS = 1_000_000
 # A page with more rows than this is a copy of the file, and no report.
 MOST_SHOWN_ROWS = 100
 
@@ -90,8 +94,8 @@ class Findings:
     graph: CausalGraph
     fit: Fit
     checks: Checks
-    reading_notes: list[str]
     notes: list[str]
+    reading_notes: Sequence[str] = ()
     effect: Effect | None = None
     parts: Mediation | None = None
     refusal: str = ""
@@ -106,6 +110,14 @@ def investigate(request: Request, tell: Callable[[str], None]) -> Findings:
         table = read_table(request.data, **request.reading)
     tell(f"Read {len(table):,} rows and {table.shape[1]:,} columns")
     _check(request, table)
+    with threadpool_limits(1 if table.size <= FEW_CELLS else None, user_api="blas"):
+        findings = _studied(request, table, own, tell)
+    return replace(findings, reading_notes=reading_notes)
+
+
+def _studied(
+    request: Request, table: pd.DataFrame, own: CausalGraph | None, tell: Callable[[str], None]
+) -> Findings:
     with _collected() as notes:
         if own is None:
             request = replace(request, bootstrap=_resamples(request, table))
@@ -116,7 +128,7 @@ def investigate(request: Request, tell: Callable[[str], None]) -> Findings:
         checks = model.check()
     hidden = own.latent.union(request.settings.get("hidden", ()))
     graph = replace(own, latent=hidden).named_as(table.columns)
-    findings = Findings(request, table, graph, model._fit, checks, reading_notes, notes)
+    findings = Findings(request, table, graph, model._fit, checks, notes)
     with warnings.catch_warnings(action="ignore"):  # Each effect holds its own notes.
         return _answered(findings, model) if request.question else findings
 

@@ -63,7 +63,7 @@ def _method(effect: Effect) -> Markup:
         sentence = "It follows the effect through {}, the front door, step by step.{}"
         return say(sentence, through, adjusted)
     if effect.method == ADJUSTMENT and covariates:
-        return say("It compares rows that are alike in {}: it adjusts for them.", covariates)
+        return say("It adjusts for {}: it compares rows that are alike there.", covariates)
     if effect.method == ADJUSTMENT:
         sentence = "It compares rows as they stand, as if nothing caused both {} and {}."
         return say(sentence, effect.treatment, effect.outcome)
@@ -97,8 +97,8 @@ def _rows(findings: Findings) -> Markup:
         if "cluster" in design
         else Markup("Each is taken for an independent case")
     )
-    verb = "compares" if findings.groups else "reads"
-    sentence = f"It {verb} {rows}{{}}. {{}}. The interval allows for chance, and for nothing else."
+    verb = "compared" if findings.groups else "read"
+    sentence = f"{rows} are {verb}{{}}. {{}}. The interval allows for chance, and for nothing else."
     return say(sentence, weighted, cases)
 
 
