@@ -1,11 +1,13 @@
 import io
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from pc_engine.command.main import main
 
@@ -38,3 +40,12 @@ def run_commands(monkeypatch):
                     subprocess.run(line, shell=True, check=True)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (path := next(found, None)):
+        pytest.skip("It needs Chromium or Chrome on the PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

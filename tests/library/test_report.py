@@ -237,15 +237,21 @@ def test_a_slip_is_refused_before_the_search_and_leaves_the_old_page(
     assert message in (said := capsys.readouterr().err) and "Searching" not in said
 
 
+def test_columns_that_the_user_left_out_are_among_the_grounds(report):
+    grounds = report(study().assign(secret=1), f"{ASKED} --drop secret", "t>y")("grounds")
+    assert "It leaves out z. At your request, only some" in grounds and "secret" not in grounds
+
+
 def test_no_row_is_shown_unless_asked(report):
     table = study(rows=300).assign(
         name=[f"Person{i}x" for i in range(300)],
+        account=np.random.default_rng(0).integers(10**8, 10**9, 300) | 1,
         case_id=np.arange(300) + 770_001,
         patient=[f"Repeat{i % 30}x" for i in range(300)],
         ward=["Secret"] + ["east", "west"] * 149 + ["east"],
     )
     table.loc[0, "z"] = 3.98765
-    private = r"Person\d|Repeat\d|Secret|770,?\d{3}|3\.98"
+    private = r"Person\d|Repeat\d|Secret|770,?\d{3}|3\.98|\d{3},\d{3},\d\d[13579]"
     for page in report(table, "", None), report(table, graph=f"{CONFOUNDED} ward>y patient>y"):
         assert not re.search(private, text(page)) and "east (50%)" in page("data")
     shown = report(table, "--show-rows 2")("data")

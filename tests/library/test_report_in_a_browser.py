@@ -1,18 +1,13 @@
 """The report at a desk, on a phone and on A4."""
 
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from pc_engine.command.main import main
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 # A4 less the page's margins is 178 mm by 265.
 VIEWS = {"desktop": (1280, 800), "phone": (390, 844), "print": (672, 1001)}
 HOSTILE = [
@@ -41,14 +36,6 @@ LOOK = """() => {
 }"""
 FONT_SIZES = """parts => parts.map(
   text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("It needs Chromium or Chrome on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 @pytest.fixture(scope="module")

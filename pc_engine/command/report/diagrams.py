@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import NamedTuple
@@ -131,7 +131,7 @@ Boxes = Mapping[Hashable, tuple[list[Hashable], str]]
 Lines = Collection[tuple[Hashable, Hashable, tuple[str, ...]]]
 
 
-def _diagram(drawings: list[tuple[Boxes, Lines]], room: tuple[int, int]) -> Diagram:
+def _diagram(drawings: Sequence[tuple[Boxes, Lines]], room: tuple[int, int]) -> Diagram:
     pictures, key = [], set[str]()
     for boxes, lines in drawings:
         # Graphviz sees users' names only as labels. A fixed order gives a fixed layout.

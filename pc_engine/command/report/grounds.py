@@ -13,11 +13,11 @@ from .findings import Findings
 from .words import Units, counted, figure, percent, say, series
 
 # The names that are spelt out here. The table of columns marks them all.
-SHOWN_COVARIATES = 10
+SHOWN_COVARIATES, SHOWN_UNUSED = 10, 3
 
 
 def rests_on(findings: Findings, effect: Effect) -> list[Markup]:
-    source = _source(findings)
+    source = Markup(" ").join([_source(findings), *_unused(findings)])
     return [source] if effect.means is None else [_method(effect), source, _rows(findings)]
 
 
@@ -85,6 +85,17 @@ def _source(findings: Findings) -> Markup:
         )
         return say(sentence, Path(request.knowledge).name)
     return Markup("A search found the graph with no knowledge from you, and may have erred.")
+
+
+def _unused(findings: Findings) -> list[Markup]:
+    """A column that the user left out is taken not to matter, which is an assumption too."""
+    request, sentences = findings.request, []
+    used = {*findings.graph.nodes, *request.design.values()}
+    if unused := [column for column in findings.table if column not in used]:
+        sentences.append(say("It leaves out {}.", series(unused, most=SHOWN_UNUSED)))
+    if request.reading.get("columns") or request.reading.get("drop"):
+        sentences.append(Markup("At your request, only some of the file's columns were read."))
+    return sentences
 
 
 def _rows(findings: Findings) -> Markup:

@@ -5,7 +5,7 @@ from hashlib import file_digest
 from importlib import metadata
 from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -103,8 +103,8 @@ def edges(graph: CausalGraph) -> Table:
             [
                 say(f"{{}} {ARROWS[edge.kind]} {{}}", *edge.ends),
                 direction if edge.kind is Kind.DIRECTED else "open",
-                figure(float(slope)) if _is_number(slope) else "",
-                percent(float(stability)) if _is_number(stability) else "",
+                figure(slope) if _is_number(slope) else "",
+                percent(stability) if _is_number(stability) else "",
             ]
         )
     return _without_empty_columns(Table(["Edge", "Direction", "Slope", "Stability"], lines))
@@ -158,7 +158,8 @@ def provenance(findings: Findings) -> Iterator[tuple[str, Markup]]:
     picked = [f"--{flag}" for flag in ("columns", "drop") if request.reading.get(flag)]
     if picked:
         yield "Columns", Markup(f"Only some were read, as chosen with {' and '.join(picked)}.")
-    settings = {"seed": request.seed, "bootstrap": None if request.graph else request.bootstrap}
+    resamples = None if request.graph else request.bootstrap
+    settings: dict[str, Any] = {"seed": request.seed, "bootstrap": resamples}
     settings |= {**request.settings, **request.design, **request.reading}
     flags = [
         say(f"--{flag} {{}}", _setting(value))
@@ -176,7 +177,7 @@ def _values(column: Column, state: np.ndarray, private: bool) -> str:
         return counted(len(distinct), "label" if column.labels else "value")
     if not column.labels:
         ends = column.decode(np.quantile(values, MIDDLE, method="nearest")).tolist()
-        texts = dict.fromkeys(str(end) if column.dates else figure(end, 4) for end in ends)
+        texts = dict.fromkeys(str(end) if column.dates else _rounded(end) for end in ends)
         return "mostly " * (len(distinct) > 1) + " to ".join(texts)
     commonest = [k for k in np.argsort(-counts, kind="stable") if counts[k] >= FEWEST_ROWS]
     shown = [
@@ -187,11 +188,16 @@ def _values(column: Column, state: np.ndarray, private: bool) -> str:
     return series([*shown, Markup(counted(rest, "rarer label"))] if rest else shown)
 
 
+def _rounded(value: float) -> str:
+    """Four digits keep a year whole, and blur a long number that may be someone's identifier."""
+    return figure(float(f"{value:.4g}"), digits=4)
+
+
 def _short(label: object) -> str:
     return text if len(text := str(label)) <= LABEL_LENGTH else f"{text[:LABEL_LENGTH]}…"
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and not np.isnan(float(value))
 
 
