@@ -143,8 +143,8 @@ page.table(
 # %% [markdown]
 # ### Your own table
 #
-# The report is timed as the whole command, from start-up to the finished page. Its table has
-# curves, two labelled columns and some empty cells.
+# The report is timed as the whole command, from start-up to the finished page, with 20 resamples of
+# the search. Its table has curves, two labelled columns and some empty cells.
 
 # %%
 model = results.select(part="model").rename(columns={"setting": "what"})

@@ -1,12 +1,10 @@
 """The built books, as a browser shows them."""
 
 import re
-import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from benchmarks.harness.lists import terms
 from benchmarks.harness.running import recorded
@@ -15,9 +13,6 @@ from benchmarks.harness.workspace import ROOT, Workspace
 
 CONTENTS = Workspace("quick").contents
 PAGES = ["index", *CONTENTS["front"], *CONTENTS["chapters"], *CONTENTS["back"]]
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 LOOK = Path(__file__).with_name("look.js")
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 BOOKS = ["quick", "published"]
@@ -25,14 +20,6 @@ RAW_FORMULA = r"\\[a-zA-Z]{2,}|\\[(\[]|\$\S*[_^]\S*\$|\$\$"
 EMPTY_NUMBER = r"\b(nan|NaN|inf|None)\b|\{\w+:[^}]*\}"
 PATTERNS = {"raw formula": RAW_FORMULA, "empty number": EMPTY_NUMBER, "vague": "[Aa]s published"}
 ABBREVIATION = r"\b[a-z]?[A-Z]{2,}(?![a-z])"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("It needs Chromium or Chrome on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 def built(book, name):
