@@ -17,8 +17,8 @@
     Figs. 14–19: Energy and error while learning
     Fig. 20: Plain against incremental predictive coding
     Fig. 21: Colour and angle set together
-    Fig. 22: Learned weights on random graphs
-    Fig. 23: Convergence on random graphs
+    Fig. 22: Learned weights and convergence on Erdős–Rényi graphs
+    Fig. 23: The same on scale-free graphs
     Fig. 24: Degenerate networks
     Table 1: The small graphs' equations
     Table 2: Discovery beside its rivals

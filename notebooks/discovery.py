@@ -1,5 +1,11 @@
 # %% [markdown]
 # # Discovery
+#
+# ## The claim
+#
+# Given only a table of observations, can we tell which column causes which? The paper says that a
+# predictive-coding network finds the causal graph behind such a table with few mistakes, and that
+# it makes fewer than four standard methods do.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -10,199 +16,295 @@ import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.discovery import figures
-from benchmarks.chapters.discovery.claims import TABLE_2
+from benchmarks.chapters.discovery.claims import TABLE_2, beside
+from benchmarks.chapters.discovery.experiment import judged, nodes_of, shared
 from benchmarks.harness.grids import describe
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import beside_published, say, show_table, summary
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import REPORTED, beside_published, say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.discovery import GRAPH_MEASURES, SCALES
 
-workspace = Workspace(profile, saved)
-results = run("discovery", workspace)
-settings, paper = results.settings, TABLE_2
-trials = results.trials[results.trials.part != "tuning"]
-raw, scaled = (select(trials, part=scale) for scale in SCALES)
-names = list(raw.setting.unique())
-# The settings that every method ran, so that means compare like with like.
-common = trials[trials.groupby("setting").method.transform("nunique") == trials.method.nunique()]
-
-# %% tags=["remove-input"]
-shd = common.groupby(["part", "method"]).shd.mean()
-theirs = paper[paper.setting.isin(common.setting)].groupby("method").shd_mean.mean()
-rival = shd["raw"].drop(PAPER).idxmin()
-sortable = trials.groupby("part").varsortability.mean()
-say(f"""
-    **The PC graph gets {shd["raw", PAPER]:.1f} edges wrong on average, where the paper reports
-    {theirs[PAPER]:.1f}. The best rival here, {rival}, gets {shd["raw", rival]:.1f} wrong. Once the
-    columns are standardised, the PC graph gets {shd["standardised", PAPER]:.1f} wrong.** The
-    benchmark gives the causal order away: the variance rises along {sortable["raw"]:.0%} of its
-    causal paths, and a baseline that merely sorts by variance gets
-    {shd["raw", "Sort by variance"]:.1f} edges wrong. These are means over the
-    {common.setting.nunique()} settings that every method ran.
-""")
-notice(results, workspace)
+page = Page("discovery", Workspace(profile, saved))
+results = page.results
+settings, data = results.settings, results.settings["data"]
+rerun, fair = judged(results), results.trials[results.trials.part.isin(SCALES)]
+ours = select(rerun, method=PAPER)
 
 # %% [markdown]
-# ## The method
+# ## The set-up
 #
-# Start from a graph in which every node predicts every other, and learn how strong each edge is.
-# With scalar nodes and linear edges, the adjacency $A$ lowers
+# We draw a random graph, simulate a table from it, and hide the graph. The paper's network, a
+# predictive-coding graph or *PC graph*, lets every column predict every other. It learns a weight
+# for each edge while a penalty pushes it away from loops, and then keeps the strong edges. The main
+# score is the number of wrong edges, called the structural Hamming distance or *SHD*.
+
+# %%
+page.figure(
+    figures.set_up(),
+    """A made-up example of the task. The found graph has one reversed edge, one extra and one
+    missing, so its SHD is 3.""",
+    answers="Section 4.1",
+)
+
+# %% tags=["remove-input"]
+say(f"""
+    The graphs are of two families. An Erdős–Rényi graph, or *ER*, has its edges at random. In a
+    scale-free graph, or *SF*, a few nodes have most of them. A *setting* such as ER2-10 has 10
+    nodes, and 2 edges for each node. Every effect is a straight line, all the noise has one size,
+    and each table has {data["rows"]:,} rows. The rivals are NOTEARS, GES, Peter-Clark and
+    ICA-LiNGAM.
+""")
+if settings["rerun"]:
+    say(f"""
+        In our rerun of the paper's protocol the rivals keep their default options. The PC graph
+        runs on {len(ours)} graphs. The rivals are slower, and run on
+        {len(select(shared(rerun), method=PAPER))} of them.
+    """)
+else:
+    say("This small run has one set of graphs, on which the rivals have their tuned options.")
+
+# %% [markdown]
+# ## The answer
+
+# %% tags=["remove-input"]
+reported = TABLE_2[TABLE_2.setting.isin(ours.setting)].groupby("method").shd_mean.mean()
+alike = shared(rerun).groupby("method", sort=False).shd.mean()
+rival = alike.drop(PAPER).idxmin()
+units = shared(fair).groupby(["part", "method"], sort=False).shd.mean()
+tuned = units["raw"].drop(PAPER).idxmin()
+page.answer(f"""
+    **The PC graph gets {ours.shd.mean():.1f} edges wrong in an average graph, where the paper
+    reports {reported[PAPER]:.1f}. On the graphs that every method ran, it gets {alike[PAPER]:.1f}
+    wrong, and its best rival, {rival}, gets {alike[rival]:.1f} wrong.**
+
+    Both depend on the columns' units. If every column is rescaled to the same spread, the PC
+    graph goes from {units["raw", PAPER]:.1f} wrong edges to {units["standardised", PAPER]:.1f}. On
+    the same graphs a tuned {tuned} goes from {units["raw", tuned]:.1f} to
+    {units["standardised", tuned]:.1f}.
+""")
+page.verdicts()
+
+# %% [markdown]
+# ## The evidence
+#
+# ### Beside the paper's table
+
+# %%
+page.figure(
+    figures.against_reported(results),
+    """Each dot is one method's mean in one setting. Under the line, the method does better in our
+    rerun than the paper reports.""",
+    answers="Table 2",
+)
+
+
+# %%
+def lead(name: str) -> str | None:
+    mean, low, high = beside(shared(rerun), name)
+    return None if name == PAPER or pd.isna(low) else f"{mean:+.1f} ({low:+.1f} to {high:+.1f})"
+
+
+theirs = TABLE_2[TABLE_2.setting.isin(shared(rerun).setting)].groupby("method").shd_mean.mean()
+means = pd.DataFrame({REPORTED: theirs, "our rerun": alike}).loc[alike.index]
+means = means.map("{:.1f}".format, na_action="ignore").rename_axis("method")
+page.table(
+    means.assign(difference=means.index.map(lead)),
+    "Mean SHD. Our rerun is on the graphs that every method ran.",
+    answers="Table 2",
+    columns={"difference": "The PC graph's SHD minus this method's, with its 95% interval."},
+)
+if "NOTEARS" in alike and alike["NOTEARS"] < theirs["NOTEARS"]:
+    say(f"""
+        Our NOTEARS gets {alike["NOTEARS"]:.1f} edges wrong, where the paper reports
+        {theirs["NOTEARS"]:.1f} for it. The paper's seeds seem to share one graph in each setting,
+        and a method's luck varies widely from graph to graph. So a likely cause of the gap is the
+        paper's particular graphs, which were not published.
+    """)
+
+# %% [markdown]
+# ### What each unstated choice is worth
+#
+# The paper prints a threshold that drops every negative weight. It does not say how the weights
+# start, how many rows make a batch, or whether the *energy*, which is half the squared error of all
+# predictions, is summed or averaged over a batch. A sum makes the penalties far weaker.
+
+# %%
+if len(read := results.select(part="readings")):
+    page.table(
+        summary(
+            read.rename(columns={"options": "reading"}),
+            ["reading"],
+            {name: GRAPH_MEASURES[name] for name in ("shd", "f1")},
+        ),
+        f"""From the paper's text to the version that is judged. Each row adds its change to those
+        above it. The first row also sums the energy over 128 rows, and starts the weights at random
+        within ±0.3. These are means ± standard deviations over {read.groupby("options").size().min()}
+        graphs that enter no verdict.""",
+        answers="Appendix G.1",
+    )
+else:
+    say("This run does not measure those choices. The book of the `full` run does.")
+
+# %% [markdown]
+# ### A fair protocol, and other units
+#
+# Here every method is first tuned on graphs that appear nowhere else. Each then gets the *raw*
+# columns, as they were simulated, and *standardised* ones, rescaled to a standard deviation of 1.
+# We add a baseline that merely sorts the columns by their variance, and regresses each on those
+# before it.
+
+# %% tags=["remove-input"]
+sortable = fair.groupby("part").varsortability.mean()
+say(f"""
+    The raw columns give the causal order away, since the variance rises along {sortable["raw"]:.0%}
+    of the causal paths. Sorting by variance gets {units["raw", "Sort by variance"]:.1f} edges
+    wrong, beside the PC graph's {units["raw", PAPER]:.1f}. The PC graph and NOTEARS both weigh
+    every column's error alike, so they assume noise of one size. Standardising breaks that
+    assumption. GES and Peter-Clark do not make it, and units do not affect them.
+""")
+page.figure(
+    figures.wrong_edges(results),
+    "Wrong edges of the tuned methods. Dots are means, and bars span the graphs of a setting.",
+    answers="Table 2",
+)
+
+# %%
+OURS = {"class_shd": ("class SHD", 1), "aid": ("AID", 2)}
+HEADLINE = {name: GRAPH_MEASURES[name] for name in ("shd", "f1")} | OURS
+by_units = summary(shared(fair).rename(columns={"part": "units"}), ["units", "method"], HEADLINE)
+page.table(
+    by_units.sort_index(level=0, sort_remaining=False),
+    """The tuned methods, as the mean ± standard deviation over the graphs that all of them ran. AID
+    is undefined for a graph with a loop.""",
+    answers="Table 2",
+)
+
+# %% [markdown]
+# ### The weights
+
+# %%
+if "matrices" in results.tables:
+    page.figure(
+        figures.weights(results),
+        """The true weights, and the PC graph's before the threshold, for the graph of median SHD.
+        The last panel is what it finds from standardised columns.""",
+        answers=["Fig. 5a", "Fig. 22", "Fig. 23"],
+    )
+page.figure(
+    figures.training(results),
+    "The PC graph in training. Lines are medians over the graphs, and bands hold the middle half.",
+    answers=["Fig. 22", "Fig. 23"],
+)
+
+# %% [markdown]
+# ## Details
+#
+# ### The method
+#
+# With one number at each node and linear edges, the matrix of weights $A$ lowers
 #
 # $$\tfrac12 \, \mathbb E \, \|x - A^\top x\|^2 + \lambda_1 \sum_{ij} |A_{ij}|
 #   + \lambda_h \big( \operatorname{tr} e^{A \circ A} - N \big),$$
 #
-# where the last term is zero just when $A$ has no cycle. Each entry learns from the value at its
-# source and the error at its target, $\Delta A_{ij} \propto x_i e_j$. The paper's recipe is AdamW
-# at 0.005, $\lambda_1 = 5 \cdot 10^{-6}$ and $\lambda_h = 200$. Edges with $|A_{ij}| > 0.3$ are
-# kept. Every node is observed, so nothing is left to relax: this is the objective of NOTEARS, with
-# a fixed penalty in place of its growing one.
+# where the last term is zero just when $A$ has no loop. Each entry learns from the value at its
+# source and the error at its target, $\Delta A_{ij} \propto x_i e_j$. The paper's recipe is the
+# optimiser AdamW at 0.005, $\lambda_1 = 5 \cdot 10^{-6}$ and $\lambda_h = 200$. Edges with
+# $|A_{ij}| > 0.3$ are kept. Every node is observed, so nothing is left to relax. This is the
+# objective of NOTEARS, with a fixed penalty in place of its growing one. The updates run in a
+# compiled loop, which a test compares with `PCGraph.learn`.
 #
-# The energy weighs every node's error alike, so it assumes noise of one size everywhere. That is
-# true of this benchmark, and stops being true when a column changes its units.
-
-# %% tags=["remove-input"]
-data = settings["data"]
-say(f"""
-    An ER*k* graph has *k* random edges for each node. In an SF*k* graph each new node points at *k*
-    older ones, and prefers the popular. Weights come from ±[0.5, 2] and noise from N(0, 1). Each of
-    {data["seeds"]} seeds draws a new graph and {data["rows"]:,} rows, which all methods share.
-""")
-
-# %% [markdown]
-# SHD counts missing, extra and reversed edges, one each. Peter-Clark and GES leave some edges
-# undirected; such an edge counts as right if the truth has it either way, which favours them.
-# *Class SHD* compares equivalence classes instead. *AID* is the share of pairs of variables whose
-# effect would be estimated wrongly by adjusting for the found parents; it is undefined for a graph
-# with a cycle.
+# The true weights come from ±[0.5, 2], and the noise from $N(0, 1)$. In a scale-free graph each new
+# node points at a few older ones, and prefers the popular. Peter-Clark and GES leave some edges
+# undirected. Such an edge counts as right if the truth has it either way, which favours them.
 #
-# ## Verdicts
+# ### Why it gets edges wrong
 
 # %% tags=["remove-input"]
-show_verdicts("discovery", results, workspace)
-
-# %% [markdown]
-# ## Every method, in both units
-
-# %%
-show_figure(
-    figures.wrong_edges(results),
-    "Wrong edges. Means over seeds, with bars from the best to the worst.",
-)
-
-# %% tags=["remove-input"]
+mistaken = ours[ours.shd > 0]
 say(f"""
-    The table gives the mean ± deviation over all graphs of the settings that every method ran.
-    Var-sortability, the share of causal paths along which the variance rises, is
-    {sortable["raw"]:.2f} on the raw columns and {sortable["standardised"]:.2f} on the standardised
-    ones. Seconds are processor time on one core.
-""")
-OURS = {"class_shd": ("class SHD", 1), "aid": ("AID", 2), "seconds": ("seconds", 1)}
-HEADLINE = {name: GRAPH_MEASURES[name] for name in ("shd", "f1")} | OURS
-show_table(
-    summary(common.rename(columns={"part": "columns"}), ["columns", "method"], HEADLINE).sort_index(
-        level=0, sort_remaining=False
-    )
-)
-
-# %% [markdown]
-# ## Table 2, here and as published
-
-# %%
-show_figure(
-    figures.against_published(results),
-    "One dot for each setting's mean; the tables below have the spreads. Under the line, a method "
-    "does better here.",
-)
-
-# %%
-ours = select(raw, method=PAPER)
-show_table(beside_published(ours, select(paper, method=PAPER), "setting", GRAPH_MEASURES))
-say("That is the PC graph. The tables below add its rivals.")
-for name in names:
-    ours = select(raw, setting=name)
-    table = beside_published(ours, select(paper, setting=name), "method", GRAPH_MEASURES)
-    show_table(table, folded=f"{name}: every method")
-
-# %%
-by_setting = trials.set_index("setting").loc[names].reset_index()
-for scale in SCALES:
-    measures = OURS if scale == "raw" else GRAPH_MEASURES | OURS
-    table = summary(select(by_setting, part=scale), ["setting", "method"], measures)
-    show_table(table, folded=f"Each setting, {scale} columns: {', '.join(table.columns)}")
-
-# %% [markdown]
-# ## Why it gets edges wrong
-
-# %% tags=["remove-input"]
-mistaken = select(raw, method=PAPER).query("shd > 0")
-by_size = raw.assign(nodes=raw.setting.str.split("-").str[1])
-by_size = by_size[by_size.method.isin([PAPER, "NOTEARS"]) & by_size.setting.isin(common.setting)]
-say(f"""
-    The PC graph makes a mistake on {len(mistaken)} raw graphs. On
-    {(mistaken.objective_gap > 0).sum()} of them the true weights have a lower objective than the
+    The PC graph makes a mistake on {len(mistaken)} of {len(ours)} graphs. On
+    {(mistaken.objective_gap > 0).sum()} of those the true weights have a lower objective than the
     found ones, so the search stopped short. On the others the objective itself prefers the wrong
     weights. The likely cause of both is the fixed penalty. It is strong from the first step, so
-    each pair of nodes settles its direction early; and it stays finite, so weak cycles can pay for
-    themselves. NOTEARS starts with a weak penalty, and raises it until no cycle is left.
-
-    The error also varies widely from graph to graph, which leaves most cells of Table 2 open. The
-    paper's own graphs would settle them.
+    each pair of nodes settles its direction early. It also stays finite, so weak loops can pay for
+    themselves. NOTEARS starts with a weak penalty, and raises it until no loop is left.
 """)
-if "NOTEARS" in shd["raw"]:
-    say(f"""
-        Our NOTEARS, which is tuned, gets {shd["raw", "NOTEARS"]:.1f} edges wrong where the paper's
-        gets {theirs["NOTEARS"]:.1f}. That gap decides the comparison between the two methods.
-    """)
-show_table(summary(by_size, ["method", "nodes"], HEADLINE))
-
-# %% [markdown]
-# ## The weights
-
-# %%
-if "matrices" in results.tables:
-    caption = "The PC graph's weights before the threshold, for the seed of median SHD."
-    show_figure(figures.weights(results), caption)
-show_figure(
-    figures.training(results), "The PC graph in training. Medians over seeds, with their quartiles."
+pair = shared(rerun).loc[lambda own: own.method.isin([PAPER, "NOTEARS"])]
+page.table(
+    summary(pair.assign(nodes=pair.setting.map(nodes_of)), ["method", "nodes"], HEADLINE),
+    "Means ± standard deviations by the graph's size, on the graphs that every method ran.",
+    answers="Table 2",
 )
 
 # %% [markdown]
-# ## How the methods were tuned
+# ### Each setting
+
+# %%
+EDGES = {"edges": "The number of edges that were found."}
+page.table(
+    beside_published(ours, select(TABLE_2, method=PAPER), "setting", GRAPH_MEASURES),
+    "The PC graph in each setting, as the mean ± standard deviation. The verdict pools these.",
+    answers="Table 2",
+    columns=EDGES,
+)
+for name, own in rerun.groupby("setting", sort=False):
+    page.table(
+        beside_published(shared(own), select(TABLE_2, setting=name), "method", GRAPH_MEASURES),
+        f"The methods on the graphs of {name} that all of them ran.",
+        answers="Table 2",
+        columns=EDGES,
+        folded=f"{name}: every method",
+    )
+by_setting = fair.set_index("setting").loc[fair.setting.unique()].reset_index()
+for scale in SCALES:
+    page.table(
+        summary(select(by_setting, part=scale), ["setting", "method"], GRAPH_MEASURES | OURS),
+        f"The tuned methods on {scale} columns, as the mean ± standard deviation.",
+        answers="Table 2",
+        columns=EDGES,
+        folded=f"The fair protocol, {scale} columns",
+    )
+
+# %% [markdown]
+# ### How the methods were tuned
 
 # %% tags=["remove-input"]
 used = {name: describe(method.get("options", {})) for name, method in settings["methods"].items()}
-if len(tried := select(results.trials, part="tuning")):
+if len(tried := results.select(part="tuning")):
     say("""
-        Each method was tried with these options on graphs that appear nowhere else, with raw
-        columns, and keeps the options of lowest mean SHD. The rivals were tried at 10 nodes. The
-        PC graph was tried at 20 too, because its number of steps must suit the largest graphs; so
-        compare rows only within a method. The paper does not say how it set its rivals. gCastle's
-        default for NOTEARS is l1 = 0.1.
+        Each method was tried with these options, on raw columns, and keeps the options of lowest
+        mean SHD. The rivals were tried at 10 nodes. The PC graph was tried at 20 too, because its
+        number of steps must suit the largest graphs. So compare rows only within a method.
     """)
     table = summary(tried, ["method", "options"], {"shd": ("SHD", 2)})
     table["graphs"] = tried.groupby(["method", "options"]).size()
-    show_table(table.assign(used=["✓" * (used[name] == options) for name, options in table.index]))
+    table["chosen"] = ["✓" * (used[name] == options) for name, options in table.index]
+    page.table(table, "The tuning, as the mean ± standard deviation over its graphs.")
 else:
-    say(
-        "This profile repeats no tuning. The book of the `full` run shows it. The options here are:"
-    )
-    show_table(pd.Series(used, name="options").rename_axis("method").to_frame())
+    say("This run repeats no tuning. The book of the `full` run shows it.")
+options = {
+    "tuned": used,
+    "our rerun": {n: describe(m["options"]) for n, m in settings["rerun"].items()},
+}
+page.table(
+    pd.DataFrame(options).dropna(axis=1, how="all").rename_axis("method"), "Each method's options."
+)
 
 # %% [markdown]
-# ## Deviations from the paper
+# ### Deviations from the paper
 #
-# - The paper gives neither the number of steps nor the batch size, so both are tuned. We take its
-#   energy to be the mean over a batch, start $A$ at zero, and centre the columns.
-# - The threshold applies to the absolute weight. If a cycle remains, its weakest edge is cut.
-# - Each seed draws a new graph. Spreads of 0.00 in Table 2 suggest that its seeds share one, so its
-#   deviations leave out the largest source of variation, and one lucky or unlucky graph can decide
-#   a published cell.
+# - The paper gives neither the number of steps nor the batch size, so both are tuned. We average
+#   the energy over a batch, start $A$ at zero, and centre the columns. The paper's code is not
+#   public. One author's later notebooks, in the library pcx, also average the energy, and call the
+#   rivals with their default options.
+# - The threshold applies to the absolute weight. If a loop remains, its weakest edge is cut.
+# - Each seed draws a new graph. Spreads of 0.00 in Table 2 suggest that its seeds share one. Its
+#   standard deviations then leave out the largest source of variation, so our intervals understate
+#   how far luck could have moved the paper's means.
 # - Table 2 says ten seeds, but most of its SHD figures fit only five whole numbers. Our intervals
 #   take five.
 # - The paper's formula for SHD counts a reversal both once and twice. We count it once.
 # - NOTEARS is given a few rows with the covariance of the 2,000, which is all that its loss reads.
 #   That makes it faster, and a test shows that it finds the same weights.
-# - Standardised columns, the sorting baseline, class SHD and AID are our additions.
+# - Tuned rivals, standardised columns, the sorting baseline, class SHD and AID are our additions.

@@ -1,252 +1,381 @@
 # %% [markdown]
 # # Causal queries
+#
+# ## The claim
+#
+# Suppose that we know which variable causes which, and have a table of observations. The paper says
+# that a predictive-coding network can then learn the equations behind the table, and answer three
+# kinds of question about it:
+#
+# - An *association* asks what usually goes with a value that we see.
+# - An *intervention* asks what would happen if we set a variable ourselves.
+# - A *counterfactual* asks what would have happened to one observed row, had a variable been set
+#   otherwise.
+#
+# It also says that the network can intervene without being rewired, which saves work.
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = ""
 
 # %%
+import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.queries import figures
 from benchmarks.chapters.queries.claims import beside_dowhy
+from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import (
+    DEFAULT,
     LINKS,
     TRUTH,
+    abduced,
     on_papers_graphs,
     on_scms,
     paper_epochs,
 )
 from benchmarks.datasets.scms import featured
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, summary
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.queries import NAMES
 
-workspace = Workspace(profile, saved)
-results = run("queries", workspace)
+page = Page("queries", Workspace(profile, saved))
+results = page.results
 trials, main, settings = on_scms(results), on_papers_graphs(results), results.settings
-graphs, epochs = settings["data"]["graphs"], paper_epochs(settings)
+data, epochs = settings["data"], paper_epochs(settings)
+
+# %% [markdown]
+# ## The set-up
+#
+# We simulate data from the paper's seven small graphs. In each, a variable is a function of its
+# parents plus a random *noise* of its own. A graph with such equations is a structural causal
+# model, or *SCM*. Each graph comes with straight-line equations and with curved ones, and since we
+# know the true SCM, we know the right answer to every question.
+
+# %%
+page.figure(
+    figures.small_graphs(),
+    """The seven graphs. An arrow points from a cause to its effect. The shaded variable is the one
+    that the paper's figures set. The confounder and the mediator have the same arrows.""",
+    answers="Fig. 6",
+)
+page.table(
+    equations(),
+    """Each variable's equation, to which its noise is added. A variable with no parents is its
+    noise alone. The paper gives no linear equations, so those are our choice.""",
+    answers="Table 1",
+    folded="The equations",
+)
+
+# %% [markdown]
+# The paper's network is a predictive-coding graph, or *PC graph*. Each of its nodes holds a value,
+# and has an *error*: the gap between that value and what its parents predict. To answer a question,
+# it fixes some values and *relaxes* the rest, which means that it moves them in small steps to
+# shrink the errors. Each variable also gets an *exogenous* node, which holds its noise. A
+# counterfactual starts with *abduction*, which works out a row's noise from its observed values.
+
+# %% tags=["remove-input"]
+rivals = " DoWhy is a widely used library that chooses its own equations too."
+say(f"""
+    Each model learns from {data["rows"]:,} rows, and is scored on {data["test_rows"]:,} new ones.
+    We repeat that with {data["seeds"]} seeds. Beside the PC graph stand *least squares*, which fits
+    straight lines, and the *{DEFAULT}*, our library's own recipe, which chooses its equations and
+    earns the paper no verdict.{rivals * ("DoWhy" in settings["methods"])}
+""")
+
+# %% [markdown]
+# ## The answer
 
 # %% tags=["remove-input"]
 error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False)
-share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share
-say(f"""
-    **After {epochs:,} epochs of the paper's recipe, a counterfactual is off by
-    {error[PAPER, "linear"]:.1f}% of a standard deviation on the linear structural causal models
-    (SCMs), and by {error[PAPER, "non-linear"]:.1f}% on the
-    non-linear ones.** Least squares is off by {error["Least squares", "linear"]:.1f}% and
-    {error["Least squares", "non-linear"]:.1f}%. The library's default recipe, which is ours and
-    earns no verdict, is off by {error["pc-engine default", "linear"]:.1f}% and
-    {error["pc-engine default", "non-linear"]:.1f}%.
+readings = results.tables["readings"].groupby(["relaxes", "exogenous_error"], sort=False)
+readings = readings[["noise_mae", "cf_mse"]].mean()
+page.answer(f"""
+    **After {epochs:,} passes over the data, the PC graph's counterfactuals are off by
+    {error[PAPER, "linear"]:.1f}% of a standard deviation on the linear models, and by
+    {error[PAPER, "non-linear"]:.1f}% on the non-linear ones.** Least squares is off by
+    {error["Least squares", "linear"]:.1f}% and {error["Least squares", "non-linear"]:.1f}%, and our
+    library's default by {error[DEFAULT, "linear"]:.1f}% and {error[DEFAULT, "non-linear"]:.1f}%.
 
-    These figures need a generous reading of the paper. Its appendix answers queries in 8 small
-    steps, which recover {share["dropped", 8]:.0%} of the noise. We relax to the end, as its main
-    text says: see {{ref}}`abduction`.
+    These figures need a generous reading of the paper. If we follow its appendix to the letter,
+    even a model with the true equations is off by {readings.cf_mse["8 steps", "kept"]:.0f}%.
 """)
-notice(results, workspace)
+page.verdicts()
 
 # %% [markdown]
-# ## The method
+# ## The evidence
 #
-# A predictive-coding graph holds a value $x_i$ at each node, and predicts it from the node's
-# parents. Its energy is the sum of the squared errors:
+# ### Three kinds of question
 #
-# $$F = \tfrac12 \sum_i \|e_i\|^2, \qquad e_i = x_i - \sum_{k \in \mathrm{pa}(i)} f_{ki}(x_k).$$
-#
-# A query clamps some nodes and lets the others *relax*. Each moves against its own error and
-# towards its children's, which is gradient descent on $F$ with local signals only:
-#
-# $$\Delta x_i = \gamma \Big( -e_i + \sum_{j \in \mathrm{ch}(i)} f'_{ij}(x_i)^\top e_j \Big).$$
-#
-# Learning then moves each edge's weights to lower the error at its target. The three kinds of query
-# differ only in what is clamped.
-#
-# | Query | Question | In the graph |
-# |---|---|---|
-# | Association | What goes with $x_j = s$? | Clamp $x_j$. Its error still pulls on its parents. |
-# | Intervention | What if we set $x_j = s$? | Clamp $x_j$, and set $e_j = 0$. |
-# | Counterfactual | What if it had been $s$ here? | Infer this row's noise, then intervene. |
-#
-# For counterfactuals each variable gets an exogenous parent $u_i$, its noise, so that
-# $x_i = f_i(\mathrm{pa}_i) + u_i$. *Abduction* clamps the facts and relaxes $u$. *Action* clamps
-# $u$ and intervenes. *Prediction* relaxes the other variables. A sample is a prediction from
-# $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the noise of the training rows.
-#
-# The *PC graph* answers by `PCGraph.relax`, run to a tolerance. Abduction descends on
-# the values of $u$. Prediction relaxes the errors in place of the values, which has the same
-# minimum; with nothing clamped downstream, its first sweep already lands there. The *pc-engine
-# default* never relaxes: it fits by regression, and answers in closed form.
-
-# %% tags=["remove-input"]
-data = settings["data"]
-say(f"""
-    Each model learns from {data["rows"]:,} rows, the PC graph for {epochs:,} epochs, and is scored
-    on {data["test_rows"]:,} new ones, over {data["seeds"]} seeds. Every variable with descendants
-    is set to its mean plus {", ".join(map(str, settings["shifts"]))} times its deviation, and its
-    descendants are scored. Columns are z-scored and scores multiplied by 100; lower is better.
-""")
-
-# %% [markdown]
-# MMD is a kernel distance between two samples. MAE, MeanE and StdE compare their means and
-# deviations. For counterfactuals and noise, MAE is the mean absolute error, "MSE" the mean of
-# $\|x - \hat x\|_2$ over the number of columns (it is not squared), and SSE its deviation. The
-# *true SCM* is scored against a second sample from itself: that floor is what a perfect model gets.
-# The PC graph and least squares sample from the floor's own random numbers. Our default and DoWhy
-# draw their own, so chance alone can put their MMD a little above or below it.
-#
-# ## Verdicts
-
-# %% tags=["remove-input"]
-show_verdicts("queries", results, workspace)
-
-# %% [markdown]
-# ## Accuracy
+# Associations and interventions are scored by the maximum mean discrepancy, or *MMD*, a distance
+# between the model's sample and the truth's. Even the true SCM scores above zero against a second
+# sample of its own, so its score is the floor. Counterfactuals are scored row by row, with what the
+# paper calls *MSE*. Despite that name it is a distance and is not squared. Columns are measured in
+# standard deviations, scores are multiplied by 100, and lower is better.
 
 # %%
-show_figure(
+page.figure(
     figures.accuracy(results),
-    "The three kinds of query. Dots are means over seeds, and bars run from the best seed to the "
-    "worst. The true SCM's counterfactuals are exact, so the last row has no floor.",
+    """The rows show associations, interventions and counterfactuals. Dots are means over the seeds,
+    and bars run from the best seed to the worst. The true SCM's counterfactuals are exact, so the
+    last row has no floor.""",
+    answers=["Fig. 4b", "Appendix D"],
 )
 
 # %%
-QUERIES = {
-    "Association and intervention": ["obs_mmd", "do_mae", "do_mmd", "do_meane", "do_stde"],
-    "Counterfactuals and abduced noise": [n for n in NAMES if n.startswith(("cf", "noise"))],
-}
-for link in LINKS:
-    scored = select(trials, part=link).rename(columns={"setting": "SCM"})
-    scored = scored.set_index("SCM").loc[trials.setting.unique()].reset_index()
-    for title, measures in QUERIES.items():
-        columns = {name: (NAMES[name].replace("interventional", "do"), 2) for name in measures}
-        table = summary(scored, ["SCM", "method"], columns)
-        table.columns = table.columns.str.replace("counterfactual", "cf").str.replace(
-            "ervational", "."
-        )
-        show_table(table, folded=f"{title}, {link}: mean ± deviation on every SCM")
-
-# %% tags=["remove-input"]
-noise = select(main, part="linear").groupby("method").noise_mae.mean()
-say(f"""
-    On the linear SCMs the abduced noise includes its mean, an intercept far from the data. So the
-    noise's MAE varies widely between seeds, and even least squares scores
-    {noise["Least squares"]:.1f}, beside the PC graph's {noise[PAPER]:.1f}. More seeds would narrow
-    those cells.
-""")
+last = data["graphs"][-1]
+page.figure(
+    figures.ladder(results, last, "non-linear"),
+    f"""The distribution of each variable in the non-linear {last}, for the first seed. The top row
+    is the inferred noise. In the last two rows {featured(last)} is set one standard deviation above
+    its mean. Both models sample from the same random numbers.""",
+    answers="Figs. 7–13",
+)
 
 # %% [markdown]
-# ### Beside DoWhy and plain regression
+# ### What each unstated choice is worth
 #
-# The geometric mean of the counterfactual MAE over all the SCMs above, in standard deviations, and
-# the mean processor time of one fit. The PC graph is told whether an SCM is linear, and fits its
-# seeds as one stack. Our default and DoWhy's `gcm` choose their own mechanisms. DoWhy is an
-# optional extra, and runs in the `full` profile.
+# The paper gives two accounts of a query. Section 2.1 relaxes "until convergence", while Appendix C
+# takes 8 steps at the rate 0.003 "during training and testing". Nor does it say whether an
+# exogenous node keeps an error of its own during abduction. If it does, that error pulls the
+# inferred noise halfway back to its mean.
 
 # %%
-table = beside_dowhy(results).drop(TRUTH).round({"error": 4, "seconds": 3})
-show_table(table.set_axis(["counterfactual MAE", "seconds to fit"], axis=1))
+table = readings.map("{:.1f}".format).set_axis(["noise", "counterfactual"], axis=1)
+page.table(
+    table.rename_axis(["abduction relaxes", "exogenous error"]),
+    """Errors under each reading, in percent of a standard deviation. The first row is the text as
+    written, and the verdicts rest on the last. These are means over the seven linear models, given
+    their true equations, so all of the error is the reading's.""",
+    answers="Appendix C",
+    columns={
+        "noise": "The mean absolute error of the inferred noise.",
+        "counterfactual": "The paper's score, when the shaded variable is set.",
+    },
+)
+
+# %% tags=["remove-input"]
+share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share
+noise = {link: own.noise_mae.mean() for link, own in abduced(results).items()}
+say(f"""
+    Eight steps recover {share["kept", 8]:.1%} of the noise. Relaxing to the end recovers
+    {share["kept"].iloc[-1]:.0%} if the exogenous error is kept, and
+    {share["dropped"].iloc[-1]:.0%} if it is dropped. Only that is the exact abduction which Section
+    3.1 defines. With it, and with learned equations, the inferred noise is off by
+    {noise["linear"]:.1f}% of a standard deviation on the linear models and by
+    {noise["non-linear"]:.1f}% on the non-linear ones.
+""")
 
 # %% [markdown]
 # ### Longer paths and other noise
 
 # %%
-show_figure(
+page.figure(
     figures.robustness(results),
-    "Long chains, and the confounder graph under other noise. Means over seeds, with bars from the "
-    "best to the worst.",
+    """Counterfactuals on long chains, and on the confounder graph under other noise. Dots are means
+    over the seeds, and bars run from the best to the worst.""",
+    answers="Section 3.2",
 )
 
 # %% [markdown]
-# ## The distributions
-
-# %%
-for graph in reversed(graphs):
-    for link in reversed(LINKS):
-        first = graph == graphs[-1] and link == "non-linear"
-        show_figure(
-            figures.ladder(results, graph, link),
-            f"The {link} {graph}, first seed: the share of rows at each value. In the last two "
-            f"rows {featured(graph)} is set one deviation above its mean. Both models sample "
-            "from the same random numbers.",
-            folded="" if first else f"The {link} {graph}",
-        )
-
-# %% [markdown]
-# ## Convergence
+# ### The error falls after the energy has flattened
 #
-# Near its minimum the energy is quadratic in the weights' error, and the MAE is linear in it. So
-# the energy looks flat while the MAE still falls. With a constant learning rate the MAE then stays
-# at the level of the batches' noise.
+# The *energy* is half the sum of the squared errors. Near its minimum it changes with the square of
+# a mistake in the weights, while the mean absolute error, or *MAE*, changes with the mistake
+# itself. So the energy looks flat while the MAE still falls. With a constant learning rate, the MAE
+# then stays at the level that the batches' randomness allows. The paper shows this for linear
+# models only, and the verdict covers only those.
 
 # %%
-show_figure(
+page.figure(
     figures.convergence(results),
-    "The PC graph in training. Means over seeds, with their standard errors.",
+    "The PC graph in training. Lines are means over the seeds, and bands span them.",
+    answers=["Fig. 4b", "Figs. 14–19"],
 )
 
 # %% [markdown]
-# (abduction)=
-# ## Abduction
+# ### Intervening without cutting the graph
 #
-# The paper gives two accounts of a query. Section 2.1 relaxes "until convergence". Appendix C takes
-# 8 steps at the rate 0.003 "during training and testing". Nor does it say whether an exogenous node
-# keeps an error of its own. With additive noise, $T$ steps move $u$ by the same share of the true
-# noise in every model, so one small graph settles the matter.
-
-# %%
-show_figure(
-    figures.abduction(results),
-    "Abduction under each reading, free of chance. The dotted line is Appendix C's 8 steps.",
-)
+# The textbook way to intervene cuts the edges into a variable, and then *conditions* on it, which
+# means fixing its value. The paper instead fixes the value and zeroes the node's error. We compare
+# the two on random graphs, at the node with the most parents.
 
 # %% tags=["remove-input"]
-say(f"""
-    Eight steps recover {share["kept", 8]:.1%} of the noise. At convergence, an exogenous node with
-    the unit-variance error of Eq. 3 recovers {share["kept"].iloc[-1]:.0%}. Only one without an
-    error recovers {share["dropped"].iloc[-1]:.0%}, and so gives the exact abduction that §3.1
-    defines. The verdicts rest on that reading.
-""")
-
-# %% [markdown]
-# ## Is an intervention cheaper?
-
-# %% tags=["remove-input"]
-timed = results.tables["intervention"]
-TIMES = {
-    "intervene_seconds": "zero the error",
-    "cut_and_condition_seconds": "cut the graph, and condition",
-    "condition_seconds": "condition on a graph cut before",
+runs, plan = results.tables["intervention"], settings["intervention"]
+WAYS = {
+    "intervene": "zero the error",
+    "cut_and_condition": "cut the graph, and condition",
+    "condition": "condition on a graph cut before",
 }
 say(f"""
-    Zeroing the error takes {(timed.intervene_seconds / timed.condition_seconds).mean():.2f} times
-    as long as the same query on a graph that is already cut. What it saves is building that graph.
-    The table gives milliseconds for {settings["intervention"]["rows"]} rows and
-    {settings["intervention"]["steps"]} steps on random SF4 graphs, timed one at a time on one core.
+    The largest difference between their answers is {runs.difference.max():.1g}. If we only fix the
+    value, and neither cut nor zero anything, the answers differ by up to
+    {runs.uncut_difference.max():.1f}. Zeroing the error takes
+    {(runs.intervene_calls / runs.condition_calls).mean():.2f} times the work of the same query on a
+    graph that is already cut. So all that it saves is building that graph, and the size of the
+    saving belongs to our implementation.
 """)
-milliseconds = timed.assign(**{name: 1000 * timed[name] for name in TIMES})
-show_table(summary(milliseconds, ["nodes"], {name: (title, 1) for name, title in TIMES.items()}))
+costs = pd.concat(
+    runs.assign(way=title, calls=runs[f"{way}_calls"], ms=1000 * runs[f"{way}_seconds"])
+    for way, title in WAYS.items()
+).sort_values("nodes", kind="stable")
+page.table(
+    summary(costs, ["nodes", "way"], {"calls": ("calls", 0), "ms": ("milliseconds", 1)}),
+    f"""The cost of one query of {plan["rows"]} rows and {plan["steps"]} steps, as the mean ±
+    standard deviation over {runs.seed.nunique()} graphs.""",
+    answers="Proposition 3.1",
+    columns={
+        "calls": "The functions that the query calls, which is what the verdict counts.",
+        "milliseconds": "Processor time, the best of three turns. It enters no verdict.",
+    },
+)
 
 # %% [markdown]
-# ## Deviations from the paper
+# ## Details
+#
+# ### The method
+#
+# A PC graph holds a value $x_i$ at each node, and predicts it from the node's parents. Its energy
+# is
+#
+# $$F = \tfrac12 \sum_i \|e_i\|^2, \qquad e_i = x_i - \sum_{k \in \mathrm{pa}(i)} f_{ki}(x_k).$$
+#
+# A query clamps some nodes and lets the others relax. Each moves against its own error and
+# towards its children's, which is gradient descent on $F$ with local signals only:
+#
+# $$\Delta x_i = \gamma \Big( -e_i + \sum_{j \in \mathrm{ch}(i)} f'_{ij}(x_i)^\top e_j \Big).$$
+#
+# Learning then moves each edge's weights to lower the error at its target. The three kinds of query
+# differ only in what is clamped:
+#
+# - An association clamps $x_j$, whose error still pulls on its parents.
+# - An intervention clamps $x_j$, and sets $e_j = 0$.
+# - A counterfactual has three steps. Each variable has an exogenous parent $u_i$, so that
+#   $x_i = f_i(\mathrm{pa}_i) + u_i$. Abduction clamps the facts and relaxes $u$. *Action* clamps
+#   $u$ and intervenes. *Prediction* relaxes the other variables.
+#
+# A sample is a prediction from $u_i \sim N(\mu_i, \sigma_i^2)$, fitted to the noise of the training
+# rows. The PC graph answers every query by `PCGraph.relax`, run to a tolerance. Abduction descends
+# on the values of $u$. Prediction relaxes the errors in place of the values, which has the same
+# minimum. With nothing clamped downstream, its first sweep already lands there. Training takes its
+# steps of relaxation and its local updates in a compiled loop, which a test compares with
+# `PCGraph.learn`. Our default never relaxes: it fits by regression, and answers in closed form.
+#
+# ### Abduction, step by step
+#
+# With additive noise, a number of steps moves $u$ by the same share of the true noise in every
+# model. So one small graph gives the whole curve.
+
+# %%
+page.figure(
+    figures.abduction(results),
+    "Abduction under each reading. The dotted line marks the 8 steps of the paper's appendix.",
+    answers="Appendix C",
+)
+
+# %% [markdown]
+# ### Every score
+
+# %% tags=["remove-input"]
+say(f"""
+    Every variable with descendants is set to its mean plus
+    {", ".join(map(str, settings["shifts"]))} times its standard deviation, and its descendants are
+    scored. The PC graph and least squares sample from the floor's own random numbers. The other
+    methods draw their own, so chance alone can put their MMD a little above or below the floor.
+""")
+SAMPLES = {
+    "obs_mmd": ("observed MMD", "The distance between samples with nothing set."),
+    "do_mmd": ("MMD", "The same distance under an intervention."),
+    "do_mae": ("MAE", "The absolute error of the descendants' means, under an intervention."),
+    "do_meane": ("MeanE", "The squared error of those means."),
+    "do_stde": ("StdE", "The squared error of their standard deviations."),
+}
+ROWS = {
+    "cf_mae": ("MAE", "The mean absolute error of a counterfactual."),
+    "cf_mse": ("MSE", "The mean length of a row's error, divided by the number of its columns."),
+    "cf_sse": ("SSE", "The standard deviation of that length, over the rows."),
+} | {name: (NAMES[name], "The same score for the inferred noise.") for name in list(NAMES)[-3:]}
+for link in LINKS:
+    scored = select(trials, part=link).rename(columns={"setting": "SCM"})
+    scored = scored.set_index("SCM").loc[trials.setting.unique()].reset_index()
+    for title, measures in {"Samples": SAMPLES, "Counterfactuals and noise": ROWS}.items():
+        page.table(
+            summary(scored, ["SCM", "method"], {n: (own[0], 2) for n, own in measures.items()}),
+            f"{title} on the {link} models, as the mean ± standard deviation over the seeds.",
+            answers="Appendix C",
+            columns=dict(measures.values()),
+            folded=f"{title}, {link}",
+        )
+
+# %% tags=["remove-input"]
+first = select(main, part="linear").groupby("method").noise_mae.mean()
+say(f"""
+    On the linear models the inferred noise includes its mean, which is an intercept far from the
+    data. So its error varies widely between seeds, and is largest where the noise is narrow. On the
+    paper's graphs even least squares has a noise MAE of {first["Least squares"]:.1f}, beside the PC
+    graph's {first[PAPER]:.1f}.
+""")
+if data["fresh_seeds"]:
+    fresh = pd.concat(abduced(results), names=["equations", None]).reset_index("equations")
+    measures = {name: (NAMES[name], 2) for name in list(NAMES)[-3:]}
+    page.table(
+        summary(fresh.rename(columns={"setting": "SCM"}), ["equations", "SCM"], measures),
+        f"""The PC graph's inferred noise on the {data["fresh_seeds"]} fresh seeds, which the
+        verdict on abduction pools. These are means ± standard deviations.""",
+        answers="Appendix C",
+        folded="Noise on the fresh seeds",
+    )
+
+# %% [markdown]
+# ### Beside other methods
+
+# %%
+table = beside_dowhy(results).drop(TRUTH)
+table = {"error": table.error.map("{:.1%}".format), "seconds": table.seconds.map("{:.2g}".format)}
+page.table(
+    pd.DataFrame(table),
+    f"""Accuracy and time on the paper's {2 * len(data["graphs"])} models, without the long chains
+    and the other noise. The PC graph is told whether a model is linear, and the others are
+    not. DoWhy is an optional extra, and runs in the full profile only.""",
+    columns={
+        "error": "The geometric mean of a counterfactual's MAE, in standard deviations.",
+        "seconds": "The mean processor time of one fit, with the PC graph's checks in training. "
+        "Recorded times may come from different processors.",
+    },
+)
+
+# %% [markdown]
+# ### The other distributions
+
+# %%
+for graph in data["graphs"]:
+    for link in LINKS:
+        if (graph, link) != (last, "non-linear"):
+            page.figure(
+                figures.ladder(results, graph, link),
+                f"""The distributions of the {link} {graph}, for the first seed. In the last two
+                rows {featured(graph)} is set one standard deviation above its mean.""",
+                answers="Figs. 7–13",
+                folded=f"The {link} {graph}",
+            )
+
+# %% [markdown]
+# ### Deviations from the paper
 #
 # - Queries relax to the end, and abduction drops the exogenous errors. A test compares both
 #   minima with their closed forms. Training takes the paper's 8 steps, with the exogenous nodes
 #   started at their learned means.
-# - In the record of `full`, 18 of the PC graph's 24 trials, all the non-linear ones among them,
-#   date from commit 8340f86 and were answered by those closed forms. The other six were run both
-#   ways, and no score differs by more than 0.001. All of `quick` is answered by relaxation.
-# - The paper gives no linear weights and no noise. Our weights follow VACA's. Noise is $N(0, 1)$
-#   in the non-linear SCMs; in the linear ones each seed draws a mean in $[2, 8]$ and a deviation in
-#   $[0.5, 1.5]$. Each seed also draws new data.
+# - The paper gives no linear weights and no noise. Our weights follow those of VACA
+#   (Sánchez-Martín et al. 2022), whose experiments the paper takes up. Noise is $N(0, 1)$ in the
+#   non-linear models. In the linear ones each seed draws a mean in $[2, 8]$ and a standard
+#   deviation in $[0.5, 1.5]$. Each seed also draws new data.
 # - Our copy of Table 1 has lost its minus signs. Those of the collider, confounder and M-bias come
 #   from VACA's code, and the others are inferred from them. The mediator's $X_2$ is a guess.
 # - The 3,000 rows make 24 batches of 125, not 23 of 128 and a remainder.
-# - An MLP can hold any part of the noise's mean, so on non-linear SCMs the abduced noise is
-#   compared after removing that constant.
-# - The convergence plots show the energy of the training rows before they relax. The
-#   interventional MAE, which the paper does not define, is that of the descendants' means.
+# - A neural network can hold any part of the noise's mean, so on the non-linear models the inferred
+#   noise is compared after removing that constant.
+# - The training curves show the energy of the training rows before they relax. The paper does not
+#   define the MAE of an intervention, so we take that of the descendants' means.
 # - The paper does not say which longer paths and other noise it tried. The choice is ours.

@@ -102,6 +102,12 @@ def judged(results: Results) -> pd.DataFrame:
     return results.select(part="rerun" if results.settings["rerun"] else "raw")
 
 
+def shared(trials: pd.DataFrame) -> pd.DataFrame:
+    """Return the trials on the graphs that every method ran, so that their means compare."""
+    methods = trials.groupby(["setting", "seed"]).method.transform("nunique")
+    return trials[methods == trials.method.nunique()]
+
+
 def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> Scores:
     data, truth, tables = trial.arguments["table"].to_numpy(), weights != 0, {}
     row = DiscoveryRow(**trial.labels, **measured(outcome, truth))

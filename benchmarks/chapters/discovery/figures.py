@@ -1,20 +1,40 @@
 """The chapter's figures."""
 
+from itertools import permutations
+
 import pandas as pd
 import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams, edge_legend
+from ...harness.pages.text import REPORTED
 from ...harness.results import Results, select
 from ...tasks.discovery import SCALES
 from .. import PAPER
 from .claims import TABLE_2
+from .experiment import judged
 
 TICKS = [0, 1, 2, 5, 10, 20, 50, 100]
 
 
+def set_up() -> Plot:
+    found = [("A", "B", "right"), ("A", "C", "right"), ("D", "B", "reversed")]
+    plot = diagrams(
+        {
+            "A hidden graph makes the table": [("A", "B"), ("A", "C"), ("B", "D"), ("C", "D")],
+            "The search may use every edge": [(*e, "faint") for e in permutations("ABCD", 2)],
+            "The strong edges are scored": [*found, ("C", "D", "missing"), ("C", "B", "extra")],
+        },
+        height=2.4,
+        places={"A": (0, 1), "B": (-1, 0), "C": (1, 0), "D": (0, -1)},
+    )
+    edge_legend(plot.figure, ["right", "reversed", "extra", "missing"])
+    return plot
+
+
 def wrong_edges(results: Results) -> Plot:
-    trials = results.trials[results.trials.part != "tuning"]
+    trials = results.trials[results.trials.part.isin(SCALES)]
     table = draw.ranges(trials, ["part", "setting", "method"], "shd")
     figure, axes = draw.panels(2, 1, 2.7, sharex=True, sharey=True)
     for panel, scale in zip(axes[:, 0], SCALES, strict=True):
@@ -28,21 +48,20 @@ def wrong_edges(results: Results) -> Plot:
     return Plot(figure, table)
 
 
-def against_published(results: Results) -> Plot:
-    raw = results.select(part="raw")
+def against_reported(results: Results) -> Plot:
+    trials = judged(results)
     means = {
-        "here": raw.groupby(["setting", "method"]).shd.mean(),
-        "published": TABLE_2.set_index(["setting", "method"]).shd_mean,
+        "ours": trials.groupby(["setting", "method"]).shd.mean(),
+        "reported": TABLE_2.set_index(["setting", "method"]).shd_mean,
     }
-    table, colours = pd.DataFrame(means).dropna().reset_index(), draw.palette(raw.method)
+    table, colours = pd.DataFrame(means).dropna().reset_index(), draw.palette(trials.method)
     figure, ((panel,),) = draw.panels(1, 1, 3.6)
-    panel.plot([0, 100], [0, 100], color=draw.GREY, linewidth=0.8)
-    sns.scatterplot(table, x="published", y="here", hue="method", palette=colours, s=35, ax=panel)
+    sns.scatterplot(table, x="reported", y="ours", hue="method", palette=colours, s=35, ax=panel)
     panel.set_xscale("symlog", linthresh=2)
     panel.set_yscale("symlog", linthresh=2)
-    panel.set(
-        xlabel="published mean SHD", ylabel="mean SHD here", xlim=(-0.2, 120), ylim=(-0.2, 120)
-    )
+    panel.axline((0, 0), (100, 100), color=draw.GREY, linewidth=0.8)
+    panel.set(xlabel=f"mean SHD that {REPORTED}", ylabel="our mean SHD")
+    panel.set(xlim=(-0.2, 120), ylim=(-0.2, 120))
     panel.set_xticks(TICKS, TICKS)
     panel.set_yticks(TICKS, TICKS)
     draw.shared_legend(figure)
@@ -69,19 +88,20 @@ def weights(results: Results) -> Plot:
             )  # fmt: skip
             panel.set_title(f"{name}: {title}")
     figure.colorbar(panel.collections[0], ax=axes, label="weight", shrink=0.6)
-    return Plot(figure, table)
+    return Plot(figure, table.drop(columns="method"))
 
 
 def training(results: Results) -> Plot:
     curves = results.tables["curves"]
     curves = curves[curves.setting.str.startswith(("ER2", "SF4"))]
     labels = {"energy": "energy", "weight_mae": "MAE of the weights"}
+    table = pd.concat(
+        draw.quartiles(curves, ["setting", "step"], name).assign(measure=name) for name in labels
+    ).drop(columns=["lowest", "highest"])
     figure, axes = draw.panels(1, 2, 3)
     for panel, (measure, label) in zip(axes[0], labels.items(), strict=True):
-        sns.lineplot(
-            curves, x="step", y=measure, hue="setting", estimator="median", errorbar=("pi", 50),
-            ax=panel,
-        )  # fmt: skip
-        panel.set(xscale="log", yscale="log", ylabel=label)
+        own = select(table, measure=measure)
+        draw.curves(panel, own, "step", draw.palette(curves.setting), by="setting")
+        panel.set(xscale="log", yscale="log", xlabel="update", ylabel=label)
     draw.shared_legend(figure)
-    return Plot(figure, curves)
+    return Plot(figure, table)

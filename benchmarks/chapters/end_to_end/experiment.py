@@ -7,6 +7,7 @@ from functools import partial
 from math import isqrt, nan
 
 import numpy as np
+import pandas as pd
 
 from ...datasets import scms
 from ...datasets.random_graphs import as_table
@@ -110,10 +111,16 @@ def score_fit(trial: Trial, outcome: Outcome) -> Scores:
     return Scores([EndToEndRow(**fields) for fields in queries.by_seed(trial, outcome)])
 
 
+def answers(results: Results) -> pd.DataFrame:
+    """Return the trials of queries, with a column that says if the found graph was `exact`."""
+    exact = results.select(part="structure").set_index(["setting", "seed"]).shd.eq(0)
+    return results.select(part="queries").join(exact.rename("exact"), on=["setting", "seed"])
+
+
 def headline(results: Results) -> dict[str, float]:
     structure = results.select(part="structure")[["shd", "f1"]].mean(skipna=False)
-    answers = results.select(method=ON_FOUND)[["do_mmd", "cf_mse"]].mean(skipna=False)
-    return {**structure, **answers}
+    errors = results.select(method=ON_FOUND)[["do_mmd", "cf_mse"]].mean(skipna=False)
+    return {**structure, **errors}
 
 
 EXPERIMENT = Experiment(

@@ -4,39 +4,52 @@ import networkx as nx
 import pandas as pd
 import seaborn as sns
 
-from ...datasets.scms import EDGES
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
-from ...harness.pages.graphs import as_graph, draw_against, edge_legend
+from ...harness.pages.graphs import as_graph, compared, diagrams, draw_edges, edge_legend
 from ...harness.results import Results, select
 from ...tasks.queries import NAMES
-from .experiment import ON_FOUND, ON_TRUE
+from ..queries.figures import arrows, places
+from .claims import MEASURES
+from .experiment import ON_FOUND, answers
+
+
+def set_up() -> Plot:
+    rows, search, found, true = "observed\nrows", "search", "found\ngraph", "true\ngraph"
+    asked, control = "fit, and ask\nwhat-if questions", "the same fit\nand questions"
+    path = [(rows, search), (search, found), (found, asked), (asked, "compare")]
+    edges = [*((*edge, "marked") for edge in path), (true, control), (control, "compare")]
+    at = {rows: (0, 1), search: (0.9, 1), found: (1.8, 1), asked: (3, 1), "compare": (4.2, 0.5)}
+    return diagrams({"": edges}, height=1.9, places=at | {true: (1.8, 0), control: (3, 0)})
 
 
 def worst_graphs(results: Results) -> Plot:
-    graphs, shown = results.select(part="structure").groupby("setting", sort=False), []
-    figure, axes = draw.panels(2, 4, 2.2)
+    graphs, drawn = results.select(part="structure").groupby("setting", sort=False), []
+    figure, axes = draw.panels(2, 4, 2)
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, (graph, runs) in zip(axes.flat, graphs, strict=False):
-        shown.append(
-            select(results.tables["edges"], setting=graph, seed=runs.seed[runs.shd.idxmax()])
-        )
-        truth = nx.DiGraph((f"X{parent}", f"X{child}") for parent, child in EDGES[graph])
-        draw_against(panel, truth, as_graph(shown[-1]))
+        seed = runs.seed[runs.shd.idxmax()]
+        found = as_graph(select(results.tables["edges"], setting=graph, seed=seed))
+        drawn.append(compared(nx.DiGraph(arrows(graph)), found).assign(graph=graph, seed=seed))
+        draw_edges(panel, drawn[-1], places(graph))
         panel.set_title(f"{graph}: {runs.shd.eq(0).sum()} of {len(runs)} exact")
     edge_legend(figure, ["right", "reversed", "extra", "missing"])
-    return Plot(figure, pd.concat(shown))
+    return Plot(figure, pd.concat(drawn))
 
 
 def queries(results: Results) -> Plot:
-    measures, colours = ["do_mmd", "cf_mse"], draw.palette([ON_FOUND, ON_TRUE])
-    table = results.select(part="queries")[["method", "setting", "seed", *measures]]
+    trials = select(answers(results), method=ON_FOUND)
+    table = trials[["setting", "seed", *MEASURES]].assign(
+        found=trials.exact.map({True: "the true graph", False: "a wrong graph"})
+    )
+    colours = {"the true graph": draw.BLUE, "a wrong graph": draw.ORANGE}
     figure, axes = draw.panels(1, 2, 3.2)
-    for panel, measure in zip(axes[0], measures, strict=True):
+    for panel, measure in zip(axes[0], MEASURES, strict=True):
         sns.stripplot(
-            table, x="setting", y=measure, hue="method", hue_order=list(colours), palette=colours,
-            dodge=True, jitter=False, size=4, alpha=0.6, ax=panel,
+            table, x="setting", y=measure, hue="found", hue_order=list(colours), palette=colours,
+            order=results.settings["data"]["graphs"], dodge=True, jitter=False, size=4, alpha=0.6,
+            ax=panel,
         )  # fmt: skip
         panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100")
         panel.tick_params("x", rotation=30)

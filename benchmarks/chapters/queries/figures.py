@@ -1,10 +1,11 @@
 """The chapter's figures."""
 
 import pandas as pd
-import seaborn as sns
 
+from ...datasets.scms import EDGES, featured
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import Places, draw_edges
 from ...harness.results import Results, select
 from ...tasks.queries import NAMES
 from .. import PAPER
@@ -12,6 +13,30 @@ from .experiment import LINKS, TRUTH, on_papers_graphs, on_scms
 
 # A score below this is exact, and has no place on a logarithmic axis.
 EXACT = 1e-6
+TRIANGLE = {"X1": (0, 1), "X2": (-1, 0), "X3": (1, 0)}
+ROW = {"X1": (-1, 0), "X2": (0, 0), "X3": (1, 0)}
+VEE = {"X1": (-1, 1), "X2": (1, 1), "X3": (0, 0)}
+EM = VEE | {"X4": (-1, -1), "X5": (1, -1)}
+PLACES = {"chain": ROW, "collider": VEE, "m-bias": EM, "butterfly": EM}
+
+
+def arrows(graph: str) -> list[tuple[str, str]]:
+    return [(f"X{parent}", f"X{child}") for parent, child in EDGES[graph]]
+
+
+def places(graph: str) -> Places:
+    return PLACES.get(graph, TRIANGLE)
+
+
+def small_graphs() -> Plot:
+    rows = [(graph, *edge) for graph in EDGES for edge in arrows(graph)]
+    table = pd.DataFrame(rows, columns=["graph", "source", "target"])
+    figure, axes = draw.panels(2, 4, 1.7)
+    for panel, graph in zip(axes.flat, EDGES, strict=False):
+        draw_edges(panel, select(table, graph=graph), places(graph), filled=[featured(graph)])
+        panel.set_title(graph)
+    axes[-1, -1].set_axis_off()
+    return Plot(figure, table)
 
 
 def accuracy(results: Results) -> Plot:
@@ -48,6 +73,7 @@ def robustness(results: Results) -> Plot:
 
 def ladder(results: Results, graph: str, link: str) -> Plot:
     bars = select(results.tables["histograms"], setting=graph, part=link)
+    bars = bars[["method", "rung", "variable", "value", "share"]]
     rungs, variables = bars.rung.unique(), bars.variable.unique()
     figure, axes = draw.panels(len(rungs), len(variables), 1.25, layout=None)
     figure.subplots_adjust(0.06, 0.09, 0.99, 0.93, wspace=0.08, hspace=0.35)
@@ -69,21 +95,26 @@ def convergence(results: Results) -> Plot:
     labels = {"energy": "energy", "noise_mae": "noise MAE × 100"}
     labels["cf_mae"] = "counterfactual\nMAE × 100"
     curves = results.tables["curves"]
+    table = pd.concat(
+        draw.ranges(curves, ["part", "setting", "epoch"], name).assign(measure=name)
+        for name in labels
+    )
     figure, axes = draw.panels(2, 3, 2.5, sharex=True)
     for row, link in zip(axes, LINKS, strict=True):
-        own = select(curves, part=link)
         for panel, (measure, label) in zip(row, labels.items(), strict=True):
-            sns.lineplot(own, x="epoch", y=measure, hue="setting", errorbar="se", ax=panel)
-            panel.set(xscale="log", yscale="log", ylabel=label, title=link)
+            own = select(table, part=link, measure=measure)
+            draw.curves(panel, own, "epoch", draw.palette(curves.setting), by="setting")
+            panel.set(xscale="log", yscale="log", xlabel="epoch", ylabel=label, title=link)
     draw.shared_legend(figure)
-    return Plot(figure, curves)
+    return Plot(figure, table)
 
 
 def abduction(results: Results) -> Plot:
-    shares = results.tables["abduction"][["exogenous_error", "steps", "share"]]
-    shares = shares.rename(columns={"exogenous_error": "error of u"})
+    table = results.tables["abduction"][["exogenous_error", "steps", "share"]]
     figure, ((panel,),) = draw.panels(1, 1, 2.6)
-    sns.lineplot(shares, x="steps", y="share", hue="error of u", marker="o", ax=panel)
+    for error, own in table.groupby("exogenous_error"):
+        panel.plot(own.steps, own.share, "o-", label=f"the exogenous node's error is {error}")
     panel.axvline(8, color=draw.GREY, linestyle=":")
     panel.set(xscale="log", xlabel="steps at the rate 0.003", ylabel="share of the noise recovered")
-    return Plot(figure, shares)
+    draw.shared_legend(figure)
+    return Plot(figure, table)

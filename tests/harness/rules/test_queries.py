@@ -1,5 +1,6 @@
 """The paper has no numbers for queries, so these results are like those of our first run."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.chapters.queries import claims, relaxation
+from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import FRESH, LINKS, variants
+from benchmarks.datasets import scms
+from benchmarks.datasets.random_graphs import as_table
 from benchmarks.harness.results import Results
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.queries import MARGINS
@@ -118,3 +122,13 @@ def test_each_reading_recovers_the_share_of_the_noise_that_algebra_says(relaxes,
     all_of_it = 2 * rows.noise_mae["to the end", "kept"]
     assert rows.noise_mae[relaxes, error] == pytest.approx((1 - share) * all_of_it, abs=1e-3)
     assert all_of_it > 30
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_the_printed_equations_are_the_simulators(link):
+    for (graph, child), text in equations()[link].items():
+        data = scms.draw(graph, LINKS[link], 0, {"rows": 9, "test_rows": 1})
+        truth = scms.SCM(graph, LINKS[link], data["weights"], data["mean"], data["sd"])
+        table = as_table(data["train"])
+        formula = re.sub(r"(\d) X", r"\1 * X", text).replace("−", "-").replace("²", "**2")
+        np.testing.assert_allclose(table.eval(formula), (table - truth.abduce(table))[child])

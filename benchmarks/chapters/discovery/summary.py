@@ -1,0 +1,30 @@
+"""The chapter's section of docs/results.md."""
+
+import pandas as pd
+
+from ...harness.pages.text import FAIR, REPORTED, RERUN
+from ...harness.results import Results, select
+from .. import PAPER
+from .claims import REPORTED_SHD
+from .experiment import judged, shared
+
+
+def summary(results: Results) -> list[str | pd.DataFrame]:
+    rerun, ours = shared(judged(results)), select(judged(results), method=PAPER)
+    raw, scaled = (results.select(part=part) for part in ("raw", "standardised"))
+    table = {
+        REPORTED.capitalize(): REPORTED_SHD,
+        RERUN.capitalize(): rerun.groupby("method").shd.mean(),
+        FAIR.capitalize(): raw.groupby("method").shd.mean(),
+        "The same, standardised": scaled.groupby("method").shd.mean(),
+    }
+    means = pd.DataFrame(table).loc[raw.method.unique()].rename_axis("Method")
+    return [
+        f"""These are mean numbers of wrong edges (SHD) over the paper's {raw.setting.nunique()}
+        kinds of random graph. In our rerun the rivals keep their default options, and all methods
+        share {rerun.seed.nunique()} graphs of each kind. Under the fair protocol every method is
+        tuned on other graphs, and they share another {raw.seed.nunique()} of each kind.""",
+        means.map("{:.1f}".format, na_action="ignore"),
+        f"""The verdict on the PC graph's own accuracy rests on {len(ours)} graphs, where it gets
+        {ours.shd.mean():.1f} edges wrong.""",
+    ]

@@ -1,0 +1,32 @@
+"""The chapter's section of docs/results.md."""
+
+import pandas as pd
+
+from ...harness.results import Results
+from .claims import beside_dowhy
+from .experiment import TRUTH, on_papers_graphs
+
+
+def summary(results: Results) -> list[str | pd.DataFrame]:
+    errors = on_papers_graphs(results).groupby(["method", "part"], sort=False).cf_mse.mean()
+    fits, data = beside_dowhy(results).drop(TRUTH), results.settings["data"]
+    table = {
+        "Linear": errors.xs("linear", level="part").map("{:.1f}".format),
+        "Non-linear": errors.xs("non-linear", level="part").map("{:.1f}".format),
+        "All": (100 * fits.error).map("{:.1f}".format),
+        "Seconds to fit": fits.seconds.map("{:.2g}".format),
+    }
+    share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share["kept"]
+    return [
+        f"""These are the errors of counterfactuals, in percent of a standard deviation, on
+        {len(data["graphs"])} graphs with {data["seeds"]} seeds. The first two columns are means of
+        the paper's score. The third is the geometric mean, over both kinds of model, of the mean
+        absolute error. The PC graph has the paper's recipe, and answers by relaxation. Our default
+        fits by regression, and never relaxes.""",
+        pd.DataFrame(table).loc[fits.index].rename_axis("Method"),
+        f"""The seconds were recorded on different processors, so compare only their order of
+        magnitude. The verdicts rest on a generous reading of the paper: relaxation runs to the end,
+        and exogenous nodes have no error of their own. The 8 steps of its Appendix C recover
+        {share[8]:.0%} of the noise, and with its unit variances even endless steps recover only
+        {share.iloc[-1]:.0%}.""",
+    ]
