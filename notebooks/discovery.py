@@ -139,8 +139,8 @@ if len(read := results.select(part="readings")):
         ),
         f"""From the paper's text to the version that is judged. Each row adds its change to those
         above it. The first row also sums the energy over 128 rows, and starts the weights at random
-        within ±0.3. These are means ± standard deviations over {read.groupby("options").size().min()}
-        graphs that enter no verdict.""",
+        within ±0.3. These are means ± standard deviations over
+        {read.groupby("options").size().min()} graphs that enter no verdict.""",
         answers="Appendix G.1",
     )
 else:

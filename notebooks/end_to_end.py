@@ -119,8 +119,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 say(f"""
-    In {spoilt(results).sum():.0f} of the {len(found)} runs, the answers are worse than the control's
-    by more than a tenth of a standard deviation.
+    In {spoilt(results).sum():.0f} of the {len(found)} runs, the answers are worse than the
+    control's by more than a tenth of a standard deviation.
 """)
 
 # %% [markdown]
