@@ -141,7 +141,7 @@ class CausalModel:
         *,
         callback: Callable[[int], object] | None = None,
     ) -> None:
-        """Fit each model to its table. Models that are trained are stacked, which is faster.
+        """Fit each model to its table. Models that are trained are stacked, which suits a GPU.
 
         Arguments:
             models: Models with the same graph and settings. Their seeds may differ.

@@ -62,8 +62,8 @@ def test_the_grid_of_options_draws_its_table():
 
 
 def test_curves_on_shared_logarithmic_axes_are_plain_means():
-    figure, table = queries.convergence(recorded("queries"))
-    last = table[(table.part == "non-linear") & (table.setting == "chain")]
+    figure, _ = queries.convergence(results := recorded("queries"))
+    last = results.tables["curves"].query("part == 'non-linear' and setting == 'chain'")
     line = figure.axes[-1].lines[0]
     assert line.get_ydata() == pytest.approx(last.groupby("epoch").cf_mae.mean().to_numpy())
     plt.close(figure)
