@@ -93,8 +93,12 @@ def parser() -> ArgumentParser:
 
 
 def _add_table(command: ArgumentParser) -> None:
-    command.add_argument("data", metavar="DATA", help="CSV, other text, Excel, Parquet or Stata")
-    command.add_argument("--knowledge", metavar="FILE", help="what you know: YAML or Tetrad's")
+    command.add_argument("data", metavar="DATA", help="the table: text, Excel, Parquet or Stata")
+    command.add_argument(
+        "--knowledge",
+        metavar="FILE",
+        help="what you know of the graph, as YAML or in Tetrad's format",
+    )
     command.add_argument("--seed", type=int, default=0, help="fixes the result (default: 0)")
     _add_reading(command)
 
@@ -109,13 +113,13 @@ def _add_model(command: ArgumentParser) -> None:
     group.add_argument(
         "--graph",
         metavar="FILE",
-        help="dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
+        help="your graph: dagitty, DOT, GML, GraphML, Tetrad or CSV (default: discover one)",
     )
     _add_names(group, "--hidden", "nodes of --graph that were not measured")
     group.add_argument(
         "--mechanism",
         default="auto",
-        help="linear, polynomial, spline, mlp or trees (default: choose)",
+        help="each equation's form: linear, polynomial, spline, mlp or trees (default: choose)",
     )
     _add_kinds(command)
     _add_design(command)
@@ -135,7 +139,11 @@ def _add_names(group: Any, flag: str, text: str) -> None:
 
 
 def _add_kinds(command: ArgumentParser) -> None:
-    _add_pairs(command, "--kinds", "such as village=category, or an order: grade=low,mid,high")
+    _add_pairs(
+        command,
+        "--kinds",
+        "a column's kind (village=category), or its labels in order (grade=low,mid,high)",
+    )
 
 
 def _add_reading(command: ArgumentParser) -> None:
@@ -146,12 +154,21 @@ def _add_reading(command: ArgumentParser) -> None:
     for flag, text in ("--columns", "use only these"), ("--drop", "leave these out"):
         group.add_argument(flag, action="extend", nargs="+", metavar="NAME", help=text)
     group = command.add_argument_group("reading DATA, where the file leaves it open")
-    group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
+    group.add_argument(
+        "--header",
+        type=int,
+        metavar="LINE",
+        help="the number of the line with the names; 0 for none",
+    )
     group.add_argument("--footer", type=int, metavar="N", help="closing rows to skip; 0 for none")
     group.add_argument("--separator", metavar="C", help="the character between cells")
     group.add_argument("--quote", metavar="C", help="the mark around cells: \", ' or none")
     group.add_argument("--decimal", metavar="C", help="the decimal mark: . or ,")
-    group.add_argument("--percent", metavar="WHICH", help="if only some have %%: all or marked")
+    group.add_argument(
+        "--percent",
+        metavar="WHICH",
+        help="which numbers are per cent, if only some have %%: all or marked",
+    )
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
 
 
@@ -159,13 +176,25 @@ def _add_effect(command: ArgumentParser, mediation: bool = False) -> None:
     group = command.add_argument_group("an average effect")
     group.add_argument("--treatment", metavar="A", help="the column that is set")
     group.add_argument("--outcome", metavar="B", help="the column that responds")
-    group.add_argument("--control", metavar="VALUE", help="default: a label, or the lower quartile")
-    group.add_argument("--treated", metavar="VALUE", help="default: a label, or the upper quartile")
+    group.add_argument(
+        "--control",
+        metavar="VALUE",
+        help="the treatment's baseline (default: a label, or the lower quartile)",
+    )
+    group.add_argument(
+        "--treated",
+        metavar="VALUE",
+        help="the value compared with it (default: a label, or the upper quartile)",
+    )
     group.add_argument("--label", help="the outcome's label that counts (default: the last)")
     group.add_argument("--scale", help="difference, ratio or odds (default: difference)")
     if mediation:
         _add_names(group, "--through", "mediators: also give the direct and indirect effects")
-    _add_pairs(command, "--given", "a condition; for an effect, also NAME=LEAST..MOST")
+    _add_pairs(
+        command,
+        "--given",
+        "a subgroup, such as sex=female; for an effect, also a range: age=40..60",
+    )
 
 
 def _add_pairs(command: ArgumentParser, flag: str, text: str) -> None:
