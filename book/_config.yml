@@ -26,6 +26,7 @@ sphinx:
       - [Attributes, params_style]
       - [Options of the order search, params_style]
       - [Options of the gradient method, params_style]
+      - [Options of training, params_style]
     strip_signature_backslash: true  # Or the attribute `graph_` is shown as `graph`.
     # The button copies an example's code, without its prompts and output.
     copybutton_prompt_text: '>>> |\.\.\. '

@@ -54,6 +54,11 @@ def listed(thing, title):
     return re.findall(r"^    (\S.*?): \S", section(thing, title), re.MULTILINE)
 
 
+def titles(thing):
+    """Those of the sections that list names."""
+    return re.findall(r"^ *(Arguments|Attributes|Options of .*):$", thing.__doc__, re.MULTILINE)
+
+
 def gaps(thing):
     """What a docstring lacks, or has wrong."""
     summary = inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
@@ -152,7 +157,7 @@ def test_the_built_page_spells_each_name_as_the_code_does():
     html = page.read_text("utf-8")
     anchors = re.findall(r'<dt [^>]*id="pc_engine\.(?:effects\.expert\.)?([\w.]+)"', html)
     assert sorted(anchors) == sorted(ENTRIES)
-    names = {n for x in ENTRIES.values() for t in ("Arguments", "Attributes") for n in listed(x, t)}
+    names = {n for x in ENTRIES.values() for t in titles(x) for n in listed(x, t)}
     assert names - set(re.findall(r"<strong>(\w+)</strong>", html)) == set()
 
 
