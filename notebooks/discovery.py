@@ -78,7 +78,7 @@ page.answer(f"""
     reports {reported[PAPER]:.1f}. On the graphs that every method ran, it gets {alike[PAPER]:.1f}
     wrong, and its best rival, {rival}, gets {alike[rival]:.1f} wrong.**
 
-    Both depend on the columns' units. If every column is rescaled to the same spread, the PC
+    That result depends on the columns' units. If every column is rescaled to the same spread, the PC
     graph goes from {units["raw", PAPER]:.1f} wrong edges to {units["standardised", PAPER]:.1f}. On
     the same graphs a tuned {tuned} goes from {units["raw", tuned]:.1f} to
     {units["standardised", tuned]:.1f}.
@@ -116,7 +116,9 @@ page.table(
 )
 if "NOTEARS" in alike and alike["NOTEARS"] < theirs["NOTEARS"]:
     say(f"""
-        Our NOTEARS gets {alike["NOTEARS"]:.1f} edges wrong, where the paper reports
+        A difference whose interval holds zero is consistent with a tie, while the paper reports a
+        lead of {theirs["NOTEARS"] - theirs[PAPER]:.1f} edges over NOTEARS. Our NOTEARS gets
+        {alike["NOTEARS"]:.1f} edges wrong, where the paper reports
         {theirs["NOTEARS"]:.1f} for it. The paper's seeds seem to share one graph in each setting,
         and a method's luck varies widely from graph to graph. So a likely cause of the gap is the
         paper's particular graphs, which were not published.

@@ -67,7 +67,7 @@ def abduction(results: Results) -> Judgement:
         Cell(link, NAMES["noise_mae"], pooled(summarised(own.noise_mae, own.setting)), NOISE_MARGIN)
         for link, own in abduced(results).items()
     ]
-    low, high = sorted(cell.value.mean for cell in cells)
+    low, high = sorted(own.noise_mae.mean() for own in abduced(results).values())
     return Judgement(cells, f"noise off by {low:.1f} to {high:.1f}% of a standard deviation")
 
 
@@ -80,10 +80,10 @@ def convergence(results: Results) -> Judgement:
     left = pd.Series(cell.value.mean for cell in cells).mean()
     measured = f"the error falls by a further {1 - left:.0%}"
     if not results.settings["reduced"]:
-        slowest = select(on_papers_graphs(results), method=PAPER).fit_seconds.max(skipna=False)
-        seconds = Interval(slowest, slowest, slowest)
+        fits = select(on_papers_graphs(results), method=PAPER).fit_seconds
+        seconds = Interval(*[fits.max(skipna=False)] * 3)
         cells.append(Cell("the slowest model", "seconds to fit", seconds, MOST_SECONDS))
-        measured += f"; a fit takes {slowest:.0f} seconds at most"
+        measured += f"; a fit takes {fits.max():.0f} seconds at most"
     return Judgement(cells, measured)
 
 
