@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.discovery import figures
-from benchmarks.chapters.discovery.claims import TABLE_2, beside
+from benchmarks.chapters.discovery.claims import SHD_MARGIN, TABLE_2, above_reported, beside
 from benchmarks.chapters.discovery.experiment import judged, nodes_of, shared
 from benchmarks.harness.grids import describe
 from benchmarks.harness.pages.page import Page
@@ -75,12 +75,13 @@ units = shared(fair).groupby(["part", "method"], sort=False).shd.mean()
 tuned = units["raw"].drop(PAPER).idxmin()
 page.answer(f"""
     **The PC graph gets {ours.shd.mean():.1f} edges wrong in an average graph, where the paper
-    reports {reported[PAPER]:.1f}. On the graphs that every method ran, it gets {alike[PAPER]:.1f}
-    wrong, and its best rival, {rival}, gets {alike[rival]:.1f} wrong.**
+    reports {reported[PAPER]:.1f}. Its best rival is {rival}. On the
+    {len(select(shared(rerun), method=PAPER))} graphs that every method ran, that rival gets
+    {alike[rival]:.1f} edges wrong, and the PC graph gets {alike[PAPER]:.1f}.**
 
-    That result depends on the columns' units. If every column is rescaled to the same spread, the PC
-    graph goes from {units["raw", PAPER]:.1f} wrong edges to {units["standardised", PAPER]:.1f}. On
-    the same graphs a tuned {tuned} goes from {units["raw", tuned]:.1f} to
+    Such results depend on the columns' units. In a second comparison we rescale every column to the
+    same spread. The PC graph then goes from {units["raw", PAPER]:.1f} wrong edges to
+    {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from {units["raw", tuned]:.1f} to
     {units["standardised", tuned]:.1f}.
 """)
 page.verdicts()
@@ -89,6 +90,16 @@ page.verdicts()
 # ## The evidence
 #
 # ### Beside the paper's table
+
+# %% tags=["remove-input"]
+gap = above_reported(ours, select(TABLE_2, method=PAPER).set_index("setting"), "shd")
+if pd.notna(gap.low):
+    real = " So our copy is measurably worse than the paper reports." if gap.low > 0 else ""
+    say(f"""
+        The PC graph's mean SHD minus the paper's is {gap.mean:+.1f}, with a 95% interval of
+        {gap.low:+.1f} to {gap.high:+.1f}.{real} The verdict allows a gap of up to {SHD_MARGIN},
+        which is about a tenth of a graph's edges.
+    """)
 
 # %%
 page.figure(
@@ -121,7 +132,7 @@ if "NOTEARS" in alike and alike["NOTEARS"] < theirs["NOTEARS"]:
         {alike["NOTEARS"]:.1f} edges wrong, where the paper reports
         {theirs["NOTEARS"]:.1f} for it. The paper's seeds seem to share one graph in each setting,
         and a method's luck varies widely from graph to graph. So a likely cause of the gap is the
-        paper's particular graphs, which were not published.
+        paper's particular graphs, which we do not have.
     """)
 
 # %% [markdown]
@@ -206,8 +217,8 @@ page.figure(
 #
 # With one number at each node and linear edges, the matrix of weights $A$ lowers
 #
-# $$\tfrac12 \, \mathbb E \, \|x - A^\top x\|^2 + \lambda_1 \sum_{ij} |A_{ij}|
-#   + \lambda_h \big( \operatorname{tr} e^{A \circ A} - N \big),$$
+# $$\begin{aligned} &\tfrac12 \, \mathbb E \, \|x - A^\top x\|^2 + \lambda_1 \sum_{ij} |A_{ij}| \\
+#   &+ \lambda_h \big( \operatorname{tr} e^{A \circ A} - N \big), \end{aligned}$$
 #
 # where the last term is zero just when $A$ has no loop. Each entry learns from the value at its
 # source and the error at its target, $\Delta A_{ij} \propto x_i e_j$. The paper's recipe is the
@@ -297,8 +308,8 @@ page.table(
 # ### Deviations from the paper
 #
 # - The paper gives neither the number of steps nor the batch size, so both are tuned. We average
-#   the energy over a batch, start $A$ at zero, and centre the columns. The paper's code is not
-#   public. One author's later notebooks, in the library pcx, also average the energy, and call the
+#   the energy over a batch, start $A$ at zero, and centre the columns. We did not find the paper's
+#   code. One author's later notebooks, in the library pcx, also average the energy, and call the
 #   rivals with their default options.
 # - The threshold applies to the absolute weight. If a loop remains, its weakest edge is cut.
 # - Each seed draws a new graph. Spreads of 0.00 in Table 2 suggest that its seeds share one. Its

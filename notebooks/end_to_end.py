@@ -140,7 +140,8 @@ if len(read := results.trials[results.trials.part.isin(MODELS)]):
     page.table(
         pd.DataFrame(columns),
         f"""F1, from the paper's text at the top left to the version that is judged at the bottom
-        right. Each row adds its change to those above it. These are means ± standard deviations
+        right. Each row adds its change to those above it. The first row also sums the energy over
+        128 rows, and starts the weights at random. These are means ± standard deviations
         over {read.groupby(["part", "reading"]).size().min()} runs that enter no verdict.""",
         answers="Table 4",
         columns={

@@ -82,15 +82,18 @@ def baselines(results: Results) -> Judgement:
     trials = judged(results)
     gaps = {rival: beside(trials, rival) for rival in RIVALS if rival in set(trials.method)}
     cells = [Cell("all graphs", f"SHD − {n}'s", gap, -LEAST_LEAD) for n, gap in gaps.items()]
-    if len(gaps) < len(RIVALS):
-        return Judgement([], "not every rival was run")
-    nearest = max(gaps, key=lambda rival: gaps[rival].mean)
-    return Judgement(cells, _lead(gaps[nearest].mean, nearest))
+    if len(gaps) < len(RIVALS) or all(pd.isna(gap.mean) for gap in gaps.values()):
+        return Judgement([], "not every rival has run")
+    return Judgement(cells, _lead(pd.Series({rival: gap.mean for rival, gap in gaps.items()})))
 
 
-def _lead(gap: float, rival: str) -> str:
-    side = "more" if gap > 0 else "fewer"
-    return f"{abs(gap):.1f} {side} wrong edges than the best rival, {rival}"
+def _lead(gaps: pd.Series) -> str:
+    """Describe the PC graph's mean SHD minus each rival's."""
+    side = "more" if gaps.max() > 0 else "fewer"
+    return (
+        f"ahead of {gaps.lt(0).sum()} of {len(gaps)}; "
+        f"{abs(gaps.max()):.1f} {side} wrong edges than {gaps.idxmax()}"
+    )
 
 
 CHOICES = (
@@ -122,7 +125,7 @@ CLAIMS = (
         "pc-discovery-baselines",
         "Table 2",
         "Predictive coding finds random graphs better than four standard methods do",
-        _lead(REPORTED_SHD[PAPER] - REPORTED_SHD["NOTEARS"], "NOTEARS"),
+        _lead(REPORTED_SHD[PAPER] - REPORTED_SHD.drop(PAPER)),
         baselines,
         PAPER,
         rewritten="The first rule asked for a clear win in each of 48 cells, which the paper's own "
