@@ -39,6 +39,7 @@ from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
+from benchmarks.metrics.convergence import keeps_falling
 from benchmarks.tasks.queries import NAMES
 
 page = Page("queries", Workspace(profile, saved))
@@ -77,7 +78,7 @@ page.table(
 # counterfactual starts with *abduction*, which works out a row's noise from its observed values.
 
 # %% tags=["remove-input"]
-rivals = " DoWhy is a widely used library that chooses its own equations too."
+rivals = " *DoWhy* is a widely used library that chooses its own equations too."
 say(f"""
     Each model learns from {data["rows"]:,} rows, and is scored on {data["test_rows"]:,} new ones.
     We repeat that with {data["seeds"]} seeds. Beside the PC graph stand *least squares*, which fits
@@ -148,7 +149,7 @@ page.table(
     table.rename_axis(["abduction relaxes", "exogenous error"]),
     """Errors under each reading, in percent of a standard deviation. The first row is the text as
     written, and the verdicts rest on the last. These are means over the seven linear models, given
-    their true equations, so all of the error is the reading's.""",
+    their true equations, so all of the error is the reading's. Each noise starts at its mean.""",
     answers="Appendix C",
     columns={
         "noise": "The mean absolute error of the inferred noise.",
@@ -187,6 +188,20 @@ page.figure(
 # itself. So the energy looks flat while the MAE still falls. With a constant learning rate, the MAE
 # then stays at the level that the batches' randomness allows. The paper shows this for linear
 # models only, and the verdict covers only those.
+
+# %% tags=["remove-input"]
+left = {
+    link: pd.Series(
+        keeps_falling(results, PAPER, graph, link, "noise_mae").value.mean
+        for graph in data["graphs"]
+    ).mean()
+    for link in LINKS
+}
+say(f"""
+    We take the noise's MAE when the energy has made 99% of its fall. By the end of training it is
+    {left["linear"]:.2f} times that on the linear models, and {left["non-linear"]:.2f} times that on
+    the non-linear ones.
+""")
 
 # %%
 page.figure(
@@ -240,7 +255,7 @@ page.table(
 # A PC graph holds a value $x_i$ at each node, and predicts it from the node's parents. Its energy
 # is
 #
-# $$F = \tfrac12 \sum_i \|e_i\|^2, \qquad e_i = x_i - \sum_{k \in \mathrm{pa}(i)} f_{ki}(x_k).$$
+# $$F = \tfrac12 \sum_i \|e_i\|^2, \quad e_i = x_i - \sum_{k \in \mathrm{pa}(i)} f_{ki}(x_k).$$
 #
 # A query clamps some nodes and lets the others relax. Each moves against its own error and
 # towards its children's, which is gradient descent on $F$ with local signals only:

@@ -51,8 +51,10 @@ def accuracy(results: Results) -> Plot:
         for panel, link in zip(row, LINKS, strict=True):
             own = select(table, part=link, measure=measure)
             draw.dots(panel, own, "setting", trials.setting, colours)
-            panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]}\n× 100", title=link)
+            panel.set(yscale="log", ylabel=f"{NAMES[measure]}\n× 100", title=link)
             panel.tick_params("x", rotation=30)
+    for panel in axes[-1]:
+        panel.set_xlabel("graph")
     draw.shared_legend(figure)
     return Plot(figure, table)
 
@@ -65,7 +67,7 @@ def robustness(results: Results) -> Plot:
     figure, axes = draw.panels(1, 2, 3, sharey=True)
     for panel, link in zip(axes[0], LINKS, strict=True):
         draw.dots(panel, select(table, part=link), "setting", varied.setting, colours)
-        panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual MSE × 100", title=link)
+        panel.set(yscale="log", xlabel="SCM", ylabel="counterfactual\nMSE × 100", title=link)
         panel.tick_params("x", rotation=30)
     draw.shared_legend(figure)
     return Plot(figure, table)
