@@ -127,10 +127,10 @@ class _Reading:
         for node, mean in zip(self.u, truth.mean, strict=True):
             graph.bias(node)[:] = mean
         flat_nodes = self.u if flat else ()
-        self.relax = partial(graph.relax, start="prediction", flat=flat_nodes, **dynamics)
+        self.graph, self.options = graph, {"start": "prediction", "flat": flat_nodes, **dynamics}
 
     def abduce(self, table: pd.DataFrame) -> pd.DataFrame:
-        state = self.relax({self.x: torch.tensor(table.to_numpy())})
+        state = self.graph.relax({self.x: torch.tensor(table.to_numpy())}, **self.options)
         return as_table(torch.cat([state[node] for node in self.u], dim=1).numpy())
 
     def counterfactual(self, table: pd.DataFrame, do: Mapping[str, float]) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
         f"""These are the errors of counterfactuals, in percent of a standard deviation, on
         {len(data["graphs"])} graphs with {data["seeds"]} seeds. The first two columns are means of
-        the paper's score. The third is the geometric mean, over both kinds of model, of the mean
+        the paper's score. The third is the geometric mean, over all those models, of the mean
         absolute error. The PC graph has the paper's recipe, and answers by relaxation. Our default
         fits by regression, and never relaxes.""",
         pd.DataFrame(table).loc[fits.index].rename_axis("Method"),
