@@ -35,8 +35,9 @@ if record:
     agreeing = sum(said.get(each.claim.id, "").startswith("agrees") for each in record)
     say(f"""
         **The verdicts are those of our recorded full run. {tally(record)}** The `quick` run that
-        drew this book is too small to judge by. It shows that the code still gives what it gave us:
-        for {agreeing} of the {len(record)} claims, its figure agrees with our recorded `quick` run.
+        drew this book is too small to judge by. It tests whether the code gives you what it gave
+        us. For {agreeing} of the {len(record)} claims, its figure agrees with our recorded `quick`
+        run.
     """)
     for paper, claims in by_paper(record, workspace).items():
         html(overview.table(claims, f"The claims of {escape(paper)}.", beside))

@@ -13,6 +13,7 @@ from html import escape
 
 from benchmarks.harness.pages import overview
 from benchmarks.harness.pages.text import fold, html, say
+from benchmarks.harness.pages.verdicts import small
 from benchmarks.harness.recording import outdated
 from benchmarks.harness.running import recorded, saved_results
 from benchmarks.harness.standings import by_paper, effort, own_findings, standings, tally, title
@@ -30,9 +31,7 @@ html(overview.picture(by_paper(claims, workspace)))
 
 def listed(chosen: list) -> str:
     items = (
-        f'<li><a href="{each.link}">{escape(each.claim.text)}</a>'
-        + "".join(f" <small>({mark})</small>" for mark in each.marks)
-        + "</li>"
+        f'<li><a href="{each.link}">{escape(each.claim.text)}</a>{small(each.marks)}</li>'
         for each in chosen
     )
     return f'<ul class="listed">{"".join(items)}</ul>' if chosen else "<p>There is none.</p>"

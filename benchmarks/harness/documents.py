@@ -74,7 +74,7 @@ def _results(record: Mapping[str, Results], claims: list[Standing], workspace: W
 
 def _row(each: Standing) -> dict[str, str]:
     def finding(own: Standing) -> str:
-        marks = "".join(f" ({mark})" for mark in own.qualifications)
+        marks = f" ({'; '.join(own.qualifications)})" if own.qualifications else ""
         return f"**{own.verdict}**{marks}: {own.judgement.measured}"
 
     row = {

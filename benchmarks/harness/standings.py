@@ -40,6 +40,7 @@ class Standing:
         applies = {
             "smaller runs than the paper's": self.reduced and self.verdict != NOT_RUN,
             "needs unstated choices": bool(self.claim.choices) and self.verdict == REPRODUCED,
+            "rule rewritten": bool(self.claim.rewritten),
         }
         return [name for name in applies if applies[name]]
 

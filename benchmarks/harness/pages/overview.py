@@ -9,7 +9,7 @@ import pandas as pd
 from ..standings import SIGNS, Standing, tally
 from ..verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, REPRODUCED
 from .text import FAIR, REPORTED
-from .verdicts import badge, captioned
+from .verdicts import badge, captioned, small
 
 Papers = Mapping[str, list[Standing]]
 
@@ -37,7 +37,7 @@ def picture(papers: Papers) -> str:
     return (
         f'<figure class="overview"><div class="squares">{"".join(squares)}</div>{"".join(rows)}'
         "<figcaption>Every claim in our recorded full run. Each row links to the claim's rule and "
-        "evidence.</figcaption></figure>"
+        "evidence, which also explain the remarks in brackets.</figcaption></figure>"
     )
 
 
@@ -50,12 +50,12 @@ def _square(each: Standing) -> str:
 
 
 def _row(each: Standing) -> str:
-    marks = f"<small>({'; '.join(each.marks)})</small>" if each.marks else ""
+    marks = small(each.marks)
     return (
         f'<a class="row-of {each.verdict.replace(" ", "-")}" href="{each.link}">'
         f"<span>{badge(each.verdict)}</span><span>{escape(each.claim.text)}</span>"
         f'<span data-head="{HEADS[2]}">{escape(each.claim.published)}</span>'
-        f'<span data-head="Our rerun">{escape(each.judgement.measured)} {marks}</span></a>'
+        f'<span data-head="Our rerun">{escape(each.judgement.measured)}{marks}</span></a>'
     )
 
 
@@ -97,7 +97,7 @@ def table(claims: list[Standing], caption: str, beside: Mapping[str, str] | None
     """Return the claims with both protocols. `beside` has this run's words for recorded ones."""
 
     def finding(each: Standing) -> str:
-        marks = "".join(f" <small>({mark})</small>" for mark in each.qualifications)
+        marks = small(each.qualifications)
         fair = f"<br><i>{FAIR.capitalize()}:</i> {finding(each.fair)}" if each.fair else ""
         return f"{badge(each.verdict)} {escape(each.judgement.measured)}{marks}{fair}"
 

@@ -22,6 +22,10 @@ def badge(verdict: str) -> str:
     return f'<span class="verdict {verdict.replace(" ", "-")}">{SIGNS[verdict]} {verdict}</span>'
 
 
+def small(marks: list[str]) -> str:
+    return f" <small>({'; '.join(marks)})</small>" if marks else ""
+
+
 def captioned(table: pd.DataFrame, caption: str, *, escaped: bool = True) -> str:
     markup = table_markup(table, escape=escaped)
     return f'<figure class="tabular"><figcaption>{caption}</figcaption>{markup}</figure>'
@@ -93,7 +97,7 @@ def _line(name: str, text: str) -> str:
 
 
 def _finding(name: str, standing: Standing) -> str:
-    marks = "".join(f" <small>({mark})</small>" for mark in standing.qualifications)
+    marks = small(standing.qualifications)
     line = (
         f"<p><i>{name.capitalize()}:</i> {escape(standing.judgement.measured)}. "
         f"{badge(standing.verdict)}{marks}</p>"
