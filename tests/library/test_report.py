@@ -20,7 +20,7 @@ from scipy.special import expit
 import pc_engine as pce
 from pc_engine.command import sections
 from pc_engine.command.main import main
-from pc_engine.command.report import charts, render
+from pc_engine.command.report import charts, diagrams, findings, render
 from pc_engine.command.report.findings import Request, investigate
 from pc_engine.command.report.words import Units, percent
 
@@ -95,7 +95,7 @@ def test_the_answer_comes_first_with_its_grounds_and_its_sources(report, capsys)
     )
     model = pce.CausalModel("mine.csv", mechanism="linear").fit(study())
     strength = model.effect("t", "y").sensitivity().robustness_value
-    assert "alike in z" in page("grounds") and f"explain {strength:.0%}" in page("grounds")
+    assert "adjusts for z" in page("grounds") and f"explain {strength:.0%}" in page("grounds")
     plain = study().groupby("t").y.mean().diff().iloc[1]
     assert number("as they stand: a rise of #", page("effect")) == pytest.approx(plain, abs=0.05)
     named = "data.csv", "mine.csv", metadata.version("pc-engine"), date.today().isoformat()
@@ -158,6 +158,13 @@ def test_an_unsettled_effect_leads_with_its_questions_and_draws_guesses_as_guess
     assert number("raises y by #", page.headline) == pytest.approx(2, abs=0.15)
     assert "stroke-dasharray" not in page.html("part") and "known.yaml" in page("grounds")
     assert "In order: z; then t; then y." in page("graph")
+
+
+def test_an_undirected_edge_of_ones_own_is_a_question_about_that_graph(report):
+    Path("mine.dot").write_text("digraph { z -> t [dir=none]; z -> y; t -> y }")
+    top = report(study(), f"{ASKED} --graph mine.dot", graph=None)("answer")
+    assert number("If no: a rise of #", top) == pytest.approx(2, abs=0.15)
+    assert "Chance in the rows widens that" in top and "direct that edge" in top
 
 
 def test_every_doubt_stands_beside_the_headline(report, capsys):
@@ -230,15 +237,21 @@ def test_a_slip_is_refused_before_the_search_and_leaves_the_old_page(
     assert message in (said := capsys.readouterr().err) and "Searching" not in said
 
 
+def test_columns_that_the_user_left_out_are_among_the_grounds(report):
+    grounds = report(study().assign(secret=1), f"{ASKED} --drop secret", "t>y")("grounds")
+    assert "It leaves out z. At your request, only some" in grounds and "secret" not in grounds
+
+
 def test_no_row_is_shown_unless_asked(report):
     table = study(rows=300).assign(
         name=[f"Person{i}x" for i in range(300)],
+        account=np.random.default_rng(0).integers(10**8, 10**9, 300) | 1,
         case_id=np.arange(300) + 770_001,
         patient=[f"Repeat{i % 30}x" for i in range(300)],
         ward=["Secret"] + ["east", "west"] * 149 + ["east"],
     )
     table.loc[0, "z"] = 3.98765
-    private = r"Person\d|Repeat\d|Secret|770,?\d{3}|3\.98"
+    private = r"Person\d|Repeat\d|Secret|770,?\d{3}|3\.98|\d{3},\d{3},\d\d[13579]"
     for page in report(table, "", None), report(table, graph=f"{CONFOUNDED} ward>y patient>y"):
         assert not re.search(private, text(page)) and "east (50%)" in page("data")
     shown = report(table, "--show-rows 2")("data")
@@ -268,7 +281,14 @@ def test_the_groups_are_placed_by_their_true_chances(tmp_path):
 def test_a_dose_that_no_row_had_shows_as_an_empty_group(report):
     page = report(doses(), f"{ASKED} --control 0 --treated 50", "u>t u>y t>y")
     assert "Above: 0 rows" in page("overlap") and "One group has no rows" in page("overlap")
-    assert "far outside the data" in page("answer")
+    assert "far outside the data" in page("answer") and "No row is near" in page("answer")
+
+
+def test_groups_with_little_in_common_are_a_doubt_even_for_the_treated_alone(report):
+    table = study()
+    table["t"] = (table.z + 0.25 * np.random.default_rng(1).normal(size=ROWS) > 1) * 1
+    assert "little in common" in report(table, f"{ASKED} --given t=1")("answer")
+    assert "little in common" not in report(study(), f"{ASKED} --given t=1")("answer")
 
 
 def test_the_part_that_matters_leaves_out_the_rest_and_joins_like_columns(report):
@@ -335,3 +355,16 @@ def test_sizes_near_nothing_or_certainty_are_not_rounded_to_it():
     assert [percent(share) for share in (0.0004, 0.28, 0.9996)] == ["0.04%", "28%", "99.96%"]
     ratio = Units.of(replace(NOTHING, scale="ratio", value=1.5, low=1.002, high=2.2))
     assert ratio.span(1.002, 2.2) == "a factor of 1.002 to 2.20"
+    assert ratio.number(1.0000002) == "1.0000002"
+
+
+def test_a_graph_too_large_to_draw_is_listed_and_a_wide_table_gets_fewer_resamples(
+    report, monkeypatch, capsys
+):
+    monkeypatch.setattr(diagrams, "MOST_EDGES", 2)
+    monkeypatch.setattr(findings, "RESAMPLE_BUDGET", 18)
+    study(rows=100).to_csv("data.csv", index=False)
+    assert main(["report", "data.csv", "--out", "page.html"]) == 0
+    page = Page(Path("page.html").read_text("utf-8"))
+    assert "only listed" in page("graph") and page.html("graph").count("<bdi>") == 6
+    assert "in 6 resamples" in capsys.readouterr().err and "share of 6 resamples" in page("graph")

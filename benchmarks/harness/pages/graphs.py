@@ -15,7 +15,7 @@ from .audit import tag
 from .figures import BLUE, GREEN, ORANGE, Plot, panels
 
 Places = Mapping[Any, tuple[float, float]]
-DARK, PALE, RED = (0.25, 0.25, 0.25), (0.72, 0.72, 0.72), (0.75, 0.1, 0.35)
+DARK, PALE, RED = (0.25, 0.25, 0.25), (0.62, 0.62, 0.62), (0.75, 0.1, 0.35)
 EDGE_STYLES: dict[str, dict[str, Any]] = {
     "right": {"edge_color": [GREEN]},
     "undirected": {"edge_color": [BLUE], "arrowstyle": "-"},
@@ -24,11 +24,13 @@ EDGE_STYLES: dict[str, dict[str, Any]] = {
     "missing": {"edge_color": [PALE], "style": "dotted"},
 }
 # The kinds of edge in a picture that compares nothing.
-STYLES = EDGE_STYLES | {
+STYLES: dict[str, dict[str, Any]] = EDGE_STYLES | {
     "arrow": {"edge_color": [DARK]},
     "marked": {"edge_color": [BLUE]},
     "faint": {"edge_color": [PALE]},
     "guessed": {"edge_color": [ORANGE], "style": "dashed"},
+    "guessed forwards": {"edge_color": [GREEN], "style": "dashed"},
+    "guessed backwards": {"edge_color": [ORANGE], "style": "dashed"},
     "cut": {"edge_color": [PALE], "style": "dotted"},
 }
 
@@ -60,7 +62,9 @@ def draw_edges(
         style = STYLES[getattr(edge, "kind", "arrow")]
         bends = (edge.target, edge.source) in pairs or _is_blocked(edge.source, edge.target, places)
         arrow = {
-            "arrowstyle": style.get("arrowstyle", "-|>"),
+            "arrowstyle": style.get(
+                "arrowstyle", "-|>" if getattr(edge, "directed", True) else "-"
+            ),
             "color": style["edge_color"][0],
             "linestyle": style.get("style", "solid"),
             "linewidth": 1.2,
@@ -109,14 +113,20 @@ def diagrams(
     places: Places | None = None,
     filled: Iterable[str] = (),
 ) -> Plot:
-    """Draw a panel for each title, from its edges: (source, target) or (source, target, kind)."""
+    """Draw a panel for each title, from its edges: (source, target) or (source, target, kind).
+
+    A panel shows the `places` that it has edges for, and those that no panel has.
+    """
     rows = [(title, *(*edge, "arrow")[:3]) for title, edges in graphs.items() for edge in edges]
     table = pd.DataFrame(rows, columns=["panel", "source", "target", "kind"])
     figure, axes = panels(ceil(len(graphs) / columns), min(columns, len(graphs)), height)
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, title in zip(axes.flat, graphs, strict=False):
-        draw_edges(panel, table[table.panel == title], places, filled)
+        edges = table[table.panel == title]
+        elsewhere = {*table.source, *table.target} - {*edges.source, *edges.target}
+        own = {name: at for name, at in (places or {}).items() if name not in elsewhere}
+        draw_edges(panel, edges, own, filled)
         panel.set_title(title)
     return Plot(figure, table)
 
@@ -129,12 +139,17 @@ def compared(truth: nx.DiGraph, found: nx.DiGraph) -> pd.DataFrame:
         if truth.has_edge(source, target):
             rows.append((source, target, "undirected" if both_ways else "right"))
         elif not truth.has_edge(target, source):
-            rows.append((source, target, "extra"))
+            if not (both_ways and (target, source, "extra") in rows):
+                rows.append((source, target, "extra"))
         elif not both_ways:
             rows.append((source, target, "reversed"))
     skeleton = found.to_undirected()
     missing = [(*edge, "missing") for edge in truth.edges if not skeleton.has_edge(*edge)]
-    return pd.DataFrame(missing + rows, columns=["source", "target", "kind"])
+    table = pd.DataFrame(missing + rows, columns=["source", "target", "kind"])
+    pairs = list(zip(table.source, table.target, strict=True))
+    return table.assign(
+        directed=[not (found.has_edge(a, b) and found.has_edge(b, a)) for a, b in pairs]
+    )
 
 
 def as_graph(edges: pd.DataFrame) -> nx.DiGraph:
