@@ -1,158 +1,249 @@
 # %% [markdown]
 # # Learning the architecture
+#
+# ## The claims
+#
+# People usually choose a network's layers by hand. The paper says that a graph in which everything
+# is connected can find them for itself, by weakening the edges that it does not need. It must only
+# be kept from a cheat, in which the answer predicts itself. The paper offers two ways to do that: a
+# penalty on cycles, and training on some wrong answers.
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = ""
 
 # %%
-import pandas as pd
-
 from benchmarks.chapters import OURS
-from benchmarks.chapters.architecture import figures
-from benchmarks.chapters.architecture.claims import FIGURE_5D
+from benchmarks.chapters.architecture import figures, tables
+from benchmarks.chapters.architecture.claims import is_stand_in
 from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, spread, summary
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("architecture", workspace)
+page = Page("architecture", Workspace(profile, saved))
+results = page.results
 settings, main = results.settings, results.select(part="main")
-threshold, methods = settings["threshold"], settings["parts"]["main"]["methods"]
+threshold, choices = settings["threshold"], results.select(part="choices")
+
+# %% [markdown]
+# ## The set-up
+#
+# The graph has six clusters of neurons: the image, four hidden ones and the label. Each predicts
+# the others and itself. Every such edge has a strength, and the table of strengths is the
+# *adjacency*. A penalty of weight ω pushes all strengths towards zero. There are three ways to
+# train:
+#
+# - *L1 alone* has no other penalty.
+# - The *acyclic prior* adds a penalty on cycles.
+# - *Negative samples* are rows with a wrong label, on which the graph is asked to have an error.
+#
+# To *fine-tune* is to drop the weak edges, and the clusters that the image no longer reaches, and
+# to train what is left. *2-MNIST* puts a second, irrelevant digit in place of one hidden cluster.
+
+# %%
+page.figure(
+    figures.set_up(),
+    """One hidden cluster stands for all four. In a loop the label is predicted perfectly during
+    training, and the image is ignored.""",
+    answers="Fig. 5c",
+)
+
+# %% [markdown]
+# A run of the paper's size takes most of an hour. So we also use a *stand-in*, which makes a tenth
+# of the updates at ten times the learning rates, with smaller batches and fewer steps of
+# relaxation.
+#
+# ## The answer
 
 # %% tags=["remove-input"]
-ours = select(main, method=OURS).groupby("setting", sort=False).error.mean()
-theirs = select(main, setting="mnist").groupby("method").error_before_pruning.mean()
-say(f"""
-    **On MNIST the paper's recipes get {theirs[ACYCLIC]:.1f}% of the test images wrong with the
-    acyclicity prior, and {theirs[NEGATIVES]:.1f}% with negative samples. Our recipe, from the same
-    fully connected start, gets {", ".join(f"{e:.2f}% on {data}" for data, e in ours.items())}.**
+digits = select(main, setting="mnist").groupby("method")
+before, after = digits.error_before_pruning.mean(), digits.error.mean()
+if digits.error.count()[ACYCLIC]:
+    acyclic = f"""With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test
+    images wrong, and {after[ACYCLIC]:.1f}% after fine-tuning."""
+else:
+    ladder = select(choices, method=ACYCLIC).set_index("options").validation_error_before_pruning
+    acyclic = f"""A stand-in of the acyclic prior gets {ladder.iloc[0]:.1f}% of MNIST's validation
+    images wrong if it follows the paper's text, and {ladder.min():.1f}% with the choices that the
+    text leaves open. The runs of the paper's size are not made yet."""
+page.answer(f"""
+    **{acyclic}** The paper reports 3.2% on the test images, and under 2% after fine-tuning.
+
+    With negative samples the graph gets {before[NEGATIVES]:.1f}% of the test images wrong, where
+    the paper reports 3.5%. Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and
+    {after[OURS]:.2f}% after it.
 """)
-notice(results, workspace)
+page.verdicts()
 
 # %% [markdown]
-# ## The method
-#
-# The graph has six clusters: the image, four hidden ones and the label. Every cluster predicts
-# every cluster, itself too, and an entry of the adjacency $A$ scales each of those maps:
-#
-# $$\mu_i = b_i + \sum_k a_{ki} \, f(x_k) \, W_{ki}, \qquad
-#   L = F + \omega \sum |a_{ki}| + \eta \, \big( \operatorname{tr} e^{A \circ A} - 6 \big).$$
-#
-# The image is intervened on. *L1 alone* has $\eta = 0$. The *acyclic prior* has $\eta > 0$.
-# *Negative samples* give some rows a wrong label, and replace the label's $\lVert e \rVert^2$ by
-# $(\lVert e \rVert^2 - k)^2$, with $k = 1$ on those rows and 0 on the others (Eq. 14). *2-MNIST*
-# puts a second, irrelevant digit in place of one hidden cluster. To *fine-tune*, we drop the edges
-# under a threshold and train the rest on.
-#
-# Our recipe has the same energy and the same local updates. It differs in four ways:
-#
-# - Hidden clusters start from two sweeps of prediction, made before the label is clamped, and then
-#   relax for two steps. An edge out of the label then only adds error, and dies.
-# - Pixels are centred, and go into their edges without the activation.
-# - Entries of $A$ stay between 0 and 1, and learn fast.
-# - Learning rates warm up, and then fall on a cosine.
-#
-# ## Verdicts
+# ## The evidence
 
 # %%
-show_verdicts("architecture", results, workspace)
+SHAPES = {
+    "shapes": "The shape of the strong edges that feed the label, with the number of seeds.",
+    "shape": "The shape of the strong edges that feed the label.",
+    "cycles": "The clusters that predict one another (⇄), and those that predict themselves (↺).",
+}
+page.table(
+    tables.errors(results),
+    f"Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe.",
+    answers="Fig. 5d",
+    columns=SHAPES,
+)
 
-# %% [markdown]
-# ## Results
-#
-# Test error in percent: the mean and deviation over seeds. The shape is that of the edges that
-# survive on a way from the image to the label.
+# %% tags=["remove-input"]
+if len(choices):
+    say("""
+        ### What the unstated choices are worth
 
-# %%
-paper, rows = FIGURE_5D.set_index(["dataset", "method"]), {}
-for (data, method), trials in main.groupby(["setting", "method"], sort=False):
-    tuned = trials.error.ne(trials.error_before_pruning) & trials.error.notna()
-    rows[data, method] = {
-        "as trained": spread(trials.error_before_pruning),
-        "fine-tuned": spread(trials.error) if tuned.any() else None,
-        "published": None,
-        "shapes": ", ".join(f"{n} {name}" for name, n in trials["shape"].value_counts().items()),
-    }
-    if (key := (data, method.lower())) in paper.index:
-        mean, sd = paper.loc[key, ["test_error_percent_mean", "test_error_percent_sd"]]
-        rows[data, method]["published"] = f"{mean} ± {sd}"
-table = pd.DataFrame(rows).T.rename_axis(["data", "method"]).fillna("")
-show_table(table.loc[main.setting.unique()])
+        The paper does not say how the free clusters start, how pixels are scaled, or what the first
+        weights and strengths are. A *forward start*, as in its authors' library of the time, sets
+        each cluster to its prediction in turn, and clamps the label only afterwards. An edge into
+        the image predicts nothing once the image is intervened on, but it closes cycles, so the
+        prior then weakens the image's own edges.
+    """)
+    page.table(
+        tables.choices(results, ACYCLIC),
+        """The acyclic prior under each reading, in one stand-in each, with the error in percent. A
+        row with a plus adds a choice to the rows above it. The others change the chosen one.""",
+        answers="Fig. 5d",
+        columns=SHAPES,
+    )
+    say("""
+        No reading of negative samples came near the paper, so none earned a long run. The likely
+        cause is in the last column. The paper's penalty is so strong that only an edge or two
+        survive, and wrong labels do not stop the label from predicting itself. The reading with the
+        GELU after the weights did best. It is several times slower, so it ran only once, and
+        narrow.
+    """)
+    page.table(
+        tables.choices(results, NEGATIVES).loc["mnist"],
+        """Every reading of negative samples that we recorded, on MNIST. From the third on, each
+        changes the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8.""",
+        answers="Fig. 5d",
+        columns=SHAPES,
+    )
+    page.table(
+        tables.choices(results, L1_ALONE).loc["mnist"],
+        "The L1 penalty alone on MNIST. Only with a forward start is the loop the label's own.",
+        answers="Fig. 24",
+        columns=SHAPES,
+    )
 
 # %% [markdown]
 # ### The adjacency over time
 
 # %%
-HISTORY = (
-    "first seed. Each line is one entry of the adjacency; the dotted one is the threshold. The "
-    "graphs show the edges above it: wider if stronger, orange if backwards. A ring is an edge "
-    "from a cluster to itself."
+HISTORY = """Each line is the strength of one edge in the first seed, and the dotted line is the
+    threshold. The graphs show the edges above it, wider if stronger and orange if backwards. A ring
+    is an edge from a cluster to itself."""
+page.figure(
+    figures.history(results, "mnist", (L1_ALONE, ACYCLIC, NEGATIVES, OURS)),
+    f"The graph that each recipe learns on MNIST. {HISTORY}",
+    answers=["Fig. 5b", "Fig. 24"],
 )
-recipes = [L1_ALONE, ACYCLIC, NEGATIVES, OURS]
-show_figure(figures.history(results, "mnist", recipes), f"MNIST, {HISTORY}")
+page.figure(
+    figures.history(results, "2-mnist", (ACYCLIC, OURS)),
+    f"The graph that is learned beside an irrelevant image. {HISTORY}",
+    answers="Fig. 5b",
+)
 
 # %% [markdown]
-# ### Energy is not accuracy
+# ### A low energy is not accuracy
 #
-# The prior sees $a$, but a prediction uses $aW$. A cycle can therefore keep a small entry and grow
-# its weights, and hidden clusters can then absorb any label at almost no cost. Once the energy is
-# near zero, the image's edges have no error left to learn from. Fine-tuning does not mend that: it
-# keeps such clusters, and cuts the image's weak edges into them.
+# The penalties see an edge's strength, but a prediction uses the strength times the weights. A weak
+# edge can therefore grow its weights, and free clusters can then absorb any label at almost no
+# cost. Once the energy is near zero, the image's edges have no error left to learn from.
 
 # %%
-show_figure(
-    figures.energy_and_error(results), "MNIST. A band runs from the best seed to the worst."
+page.figure(
+    figures.energy_and_error(results),
+    "Energy and error on MNIST. A band runs from the best seed to the worst.",
 )
-
-# %% [markdown]
-# ### 2-MNIST
-
-# %%
-show_figure(figures.history(results, "2-mnist", [ACYCLIC, OURS]), f"2-MNIST, {HISTORY}")
-ROUTES = {
-    "from_other": ("strongest irrelevant edge", 3),
-    "direct": ("direct edge", 2),
-    "hierarchy": ("best way through a cluster", 2),
-    "error": ("test error", 2),
-}
-show_table(summary(select(main, setting="2-mnist"), ["method"], ROUTES))
 
 # %% [markdown]
 # ### The sweep of ω
 
 # %%
-show_figure(figures.sweep(results), "What is left at the end on MNIST, for the first seed.")
-sweep = results.select(part="sweep")
-measures = {"edges": ("edges", 1), "error": ("test error", 1)}
-table = summary(sweep.assign(ω=sweep.l1.map("{:g}".format)), ["method", "ω"], measures)
-show_table(table, folded="All seeds")
-if len(tuning := results.select(part="tuning")):
-    table = summary(tuning, ["setting", "options"], {"validation_error": ("validation error", 2)})
-    show_table(table, folded=f"How the options of {OURS} were chosen")
+size = "of a stand-in " * is_stand_in(results, ACYCLIC, "sweep")
+page.figure(
+    figures.sweep(results),
+    f"The strong edges at the end {size}on MNIST, for the first seed, with the test error.",
+    answers="Appendix G.2",
+)
+page.table(
+    tables.sweep(results),
+    "Every seed of the sweep, with the test error in percent.",
+    answers="Appendix G.2",
+    columns={"layouts": "Each shape, with its number of hidden clusters and of seeds."},
+    folded="All seeds",
+)
 
 # %% [markdown]
-# ## Deviations from the paper
+# ## Details
+#
+# ### The method
+#
+# An entry $a_{ki}$ of the adjacency $A$ scales the map from cluster $k$ to cluster $i$:
+#
+# $$\begin{aligned} \mu_i &= b_i + \sum_k a_{ki} \, f(x_k) \, W_{ki}, \\
+#   L &= F + \omega \sum |a_{ki}| + \eta \, ( \operatorname{tr} e^{A \circ A} - 6 ). \end{aligned}$$
+#
+# $F$ is the energy, and the image is intervened on. Only the acyclic prior has $\eta > 0$. Negative
+# samples replace the label's $\lVert e \rVert^2$ by $(\lVert e \rVert^2 - k)^2$, with $k = 1$ on
+# the rows with a wrong label and 0 on the others (Eq. 14).
+
+# %%
+page.table(
+    tables.settings(results),
+    "The settings of the paper's recipes on MNIST, as they are run here.",
+    answers="Table 3",
+    columns={
+        "γ": "The size of a step of relaxation.",
+        "α": "The learning rate of the weights.",
+        "β": "The learning rate of the adjacency.",
+        "η": "The weight of the penalty on cycles.",
+    },
+)
+
+# %% [markdown]
+# ### Our recipe
+#
+# It has the same energy and the same local updates, and differs in these ways:
+#
+# - Hidden clusters start from two sweeps of prediction, made before the label is clamped, and then
+#   relax for two steps. An edge out of the label then only adds error, and dies.
+# - Pixels are centred, and go into their edges without the activation.
+# - Strengths stay between 0 and 1, and learn fast.
+# - Learning rates warm up, and then fall on a cosine.
+# - On digits, fine-tuning may hide a share of the pixels at random (*dropout*).
+#
+# Its options were chosen on validation images, and frozen before the reported seeds ran. Earlier
+# versions were scored on the same test images, so its error on digits may be a little optimistic.
+
+# %%
+if len(tuning := results.select(part="tuning")):
+    table = summary(tuning, ["options"], {"validation_error": ("validation error", 2)})
+    page.table(table, "How the dropout was chosen, by MNIST's validation error in percent.")
+
+# %% [markdown]
+# ### Deviations from the paper
 
 # %% tags=["remove-input"]
-listed = methods[ACYCLIC]["options"]
+listed = settings["parts"]["main"]["methods"][ACYCLIC]["options"]
 say(f"""
-    - The acyclic prior trains for {listed["epochs"]:g} epochs (the paper: over 250) in batches of
-      {listed["batch"]} (512), with T = {listed["steps"]} (32), {listed["hidden"][0]} neurons in a
-      cluster (128), α = {listed["learning_rate"]:g} (4e-05) and
-      β = {listed["structure"]["learning_rate"]:g} (2e-05). A short run with raised rates is noisier
-      than the paper's, and may miss a hierarchy that forms late.
-    - The paper gives no first adjacency and no threshold. With the acyclic prior, entries start at
-      {listed["structure"]["start"]:g}: from 1, its β would need over 400 epochs to prune an edge.
-      The threshold is {threshold:g}.
-    - Our recipe has other options for digits than for Fashion-MNIST. Two earlier choices for digits
-      were scored on the test images, and were dropped because some seeds kept a cycle or became
-      unstable. Its error on digits may therefore be a little optimistic.
+    - The acyclic prior trains for {listed["epochs"]:g} epochs (the paper: over 250), with
+      {listed["hidden"][0]} neurons in a cluster (128), and products in {listed["products"]}.
+    - The paper gives no first adjacency. Adam moves a strength by about β in an update, so with the
+      paper's β, a strength can move by about 0.64 in 300 epochs. From 1, no edge could be pruned.
+      Nor could one rise to 1 at once, as the paper describes the direct edge doing.
+    - The paper gives no threshold. Ours is {threshold:g}.
+    - An edge applies the GELU to its source, as in the paper's Eq. 2. Its App. G.2 can be read as
+      applying it after the weights.
     - A cluster's map to itself has no diagonal. The label can still predict itself, as its ten
       neurons add up to 1.
-    - The last 5,000 training images validate, and are not trained on.
+    - The last 5,000 training images validate, and are not trained on. They are a little easier
+      than the test images.
 """)

@@ -45,15 +45,20 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-digits = select(main, setting="mnist").groupby("training").error.mean()
+digits, images = select(main, setting="mnist").groupby("training").error.mean(), "test images"
+which, choices = "the graph", results.select(part="choices")
+if digits.isna().any():  # The long runs are not made yet.
+    chosen = choices[choices.options.str.contains("chosen")]
+    digits, images = chosen.set_index("training").validation_error, "validation images"
+    which = "a smaller stand-in for the paper's graph"
 others = results.select(part="main", setting="mnist").groupby("method").error.mean()
 page.answer(f"""
-    **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
-    trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
-    paper reports 7.9% and 9.9%.
+    **On MNIST {which} gets {digits["interventional"]:.1f}% of the {images} wrong if it is trained
+    and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The paper
+    reports 7.9% and 9.9% of the test images.
 
-    A linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
-    {others["MLP"]:.1f}%. With our own way to start its neurons, the same graph gets
+    A linear model gets {others["Linear"]:.1f}% of those wrong, and a back-propagated MLP
+    {others["MLP"]:.1f}%. With our own way to start its neurons, the paper's graph gets
     {others[OURS]:.1f}% wrong after {methods[OURS]["options"]["epochs"]:g} epochs.
 """)
 page.verdicts()
@@ -68,10 +73,11 @@ page.table(
     that was trained with it. The row {OURS} is the same graph with our own start.""",
     answers="Fig. 5d",
 )
-page.figure(
-    figures.training(results),
-    "The error while training. A band runs from the best seed to the worst.",
-)
+if main.error.notna().any():
+    page.figure(
+        figures.training(results),
+        "The error while training. A band runs from the best seed to the worst.",
+    )
 
 # %% [markdown]
 # ### What the unstated choices are worth
@@ -82,11 +88,11 @@ page.figure(
 #
 # The paper also says that it asked both queries after every epoch, but not how the graph was
 # trained. If one graph was asked both, a row of this table is its comparison. A graph that is
-# trained by intervention never learns to predict its pixels, so a conditional query is no fair rival
-# there. The verdict therefore compares two graphs, each asked as it was trained.
+# trained by intervention never learns to predict its pixels, so a conditional query is no fair
+# rival there. The verdict therefore compares two graphs, each asked as it was trained.
 
 # %%
-if len(choices := results.select(part="choices")):
+if len(choices):
     short = settings["parts"]["choices"]["methods"][PAPER]["options"]
     page.table(
         figures.choices(results),
@@ -111,7 +117,7 @@ if grid.error.notna().any():
         answers="Fig. 20",
     )
 else:
-    say(f"None of these {len(grid)} runs is made yet.")
+    say(f"These {len(grid)} runs are not made yet.")
 
 # %% [markdown]
 # ## Details

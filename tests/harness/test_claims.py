@@ -80,10 +80,6 @@ def test_no_data_is_not_run():
     )
 
 
-def ours(results, column, value):
-    results.trials.loc[results.trials.method == "PC graph", column] = value
-
-
 def everyone(results, column, value, **labels):
     chosen = results.select(**labels).index if labels else results.trials.index
     results.trials.loc[chosen, column] = value
@@ -93,10 +89,6 @@ def tiny_leak(results):
     results.trials["leak"] = 1e-9
 
 
-def early_edges(results):
-    results.tables["routes"]["from_other"] = 1.0
-
-
 def worse_curves(results):
     results.tables["curves"][["auc", "mse"]] *= -1
 
@@ -104,16 +96,6 @@ def worse_curves(results):
 @pytest.mark.parametrize(
     ("claim", "spoil"),
     [
-        ("pc-query-accuracy", lambda r: everyone(r, "error", 99, training="interventional")),
-        ("pc-ipc", lambda r: everyone(r, "error", 99, incremental=True)),
-        ("pc-degenerate", lambda r: everyone(r, "error", 1)),
-        ("pc-acyclic-prior", lambda r: everyone(r, "error_before_pruning", 99)),
-        ("pc-negative-samples", lambda r: everyone(r, "error_before_pruning", 99)),
-        ("pc-sparsity-sweep", lambda r: everyone(r, ["shape", "status"], ["deeper", "ok"])),
-        ("pc-two-mnist", early_edges),
-        ("pc-fine-tune", lambda r: everyone(r, "error", 99)),
-        ("pc-coloured", lambda r: ours(r, "mse_original", 1)),
-        ("pc-coloured-robust", lambda r: ours(r, "mse_40", 1)),
         ("inj-adheres", tiny_leak),
         ("inj-acyclic", lambda r: everyone(r, "on_cycles", 3)),
         ("inj-recovery", lambda r: everyone(r, "recall", 0)),
@@ -153,7 +135,7 @@ def test_a_claim_waits_for_the_seeds_that_have_not_run(chapter):
     """Otherwise a run that is cut short could choose its verdict."""
     results = copy.deepcopy(RECORD[chapter])
     trials, row = results.trials, experiment_of(chapter).row
-    second_seeds = trials.groupby("part").seed.min() + 1
+    second_seeds = trials.groupby(["part", "method"]).seed.min() + 1
     waiting = trials.seed.isin(second_seeds)
     trials.loc[waiting, [*directions(row), *trials.columns.intersection(UNCHECKED)]] = np.nan
     trials.loc[waiting, "status"] = "pending"

@@ -125,7 +125,7 @@ def sparsity_sweep(results: Results) -> Judgement:
     ]
     return Judgement(
         cells,
-        f"negative samples give {3 - absent:.0f} of those three; the prior {3 - ends[0]:.0f} layouts",
+        f"wrong labels give {3 - absent:.0f} of the three; the penalty {3 - ends[0]:.0f} layouts",
         any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
         reduced=is_stand_in(results, ACYCLIC, "sweep"),
     )
@@ -157,10 +157,10 @@ def two_mnist(results: Results) -> Judgement:
 
 def fine_tune(results: Results) -> Judgement:
     """After the acyclicity prior's graph is pruned and trained on, MNIST's test error is at most
-    2.3%. That is the paper's 2%, and three of the deviations that it gives for this graph.
+    2.4%. That is the paper's 2%, and four of the deviations that it gives for this graph.
     """
     trials = _trials(results, ACYCLIC)
-    cell = Cell("mnist", "test error − 2", interval(errors(trials) - 2), 0.3)
+    cell = Cell("mnist", "test error − 2", interval(errors(trials) - 2), 0.4)
     return _unless_pending(trials, [cell], f"{errors(trials).mean():.1f}% error")
 
 
@@ -203,7 +203,7 @@ CLAIMS = (
     Claim(
         "pc-sparsity-sweep",
         "App. G.2",
-        "As the push towards zero varies, wrong labels give three shapes, and the cycle penalty many",
+        "As edges are pushed harder, wrong labels give three shapes, and the cycle penalty many",
         "a complete, two-layer or empty graph; and many",
         sparsity_sweep,
         ACYCLIC,

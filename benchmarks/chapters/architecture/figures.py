@@ -29,7 +29,7 @@ def set_up() -> Plot:
 
 
 def _followed(table: pd.DataFrame, data: str) -> pd.DataFrame:
-    """Return the main runs. Until the acyclic prior has a long one, its stand-in takes its place."""
+    """Return the main runs. Until the acyclic prior has a long one, its stand-in is shown."""
     main, choices = (select(table, part=part, setting=data) for part in ("main", "choices"))
     if (main.method == ACYCLIC).any():
         return main

@@ -48,3 +48,27 @@ def choices(results: Results, method: str) -> pd.DataFrame:
         "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
     }
     return pd.DataFrame(table).set_index(["data", "reading"])
+
+
+def sweep(results: Results) -> pd.DataFrame:
+    rows = {
+        (method, f"{l1:g}"): {"test error": spread(own.error, 1), "layouts": shapes(own, "layout")}
+        for (method, l1), own in results.select(part="sweep").groupby(["method", "l1"])
+    }
+    return pd.DataFrame(rows).T.rename_axis(["method", "ω"])
+
+
+def settings(results: Results) -> pd.DataFrame:
+    rows = {}
+    for method in (ACYCLIC, NEGATIVES, L1_ALONE):
+        options = results.settings["parts"]["main"]["methods"][method]["options"]
+        structure = options["structure"]
+        rows[method] = {
+            **{name: options[name] for name in ("epochs", "batch", "steps")},
+            "γ": options["rate"],
+            "α": options["learning_rate"],
+            "β": structure["learning_rate"],
+            "ω": structure["l1"],
+            "η": structure.get("acyclicity", 0),
+        }
+    return pd.DataFrame(rows).T.map("{:g}".format).rename_axis("method")

@@ -105,7 +105,7 @@ CLAIMS = (
     Claim(
         "pc-query-accuracy",
         "Fig. 5d, App. E",
-        "A fully connected graph classifies better if the image is intervened on than if it is observed",
+        "A fully connected graph classifies better if the image is set than if it is only observed",
         "7.9% error on digits, against 9.9%",
         query_accuracy,
         PAPER,

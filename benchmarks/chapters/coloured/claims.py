@@ -7,7 +7,6 @@ from ...harness.verdicts import Cell, Claim, Judgement, against_published, inter
 from .. import PAPER
 from .experiment import BLIND
 
-
 # Salvatori et al. (2024), Figure 4c: the mean and deviation. We take them to be of three runs.
 PUBLISHED = 0.0008, 0.0002, 3
 MARGIN = 0.0006
@@ -29,9 +28,9 @@ def _to_settle(results: Results, runs: int, what: str) -> str:
 
 
 def mse(results: Results) -> Judgement:
-    """Under the original protocol our MSE is at most 0.0006 above the paper's (Welch). That is three
-    of its deviations, and well within the deviation that it quotes for CFQP. The paper names no
-    sampling, so the one that suits it better counts.
+    """Under the original protocol our MSE is at most 0.0006 above the paper's (Welch). That is
+    three of its deviations, and well within the deviation that it quotes for CFQP. The paper names
+    no sampling, so the one that suits it better counts.
     """
     errors = {
         name: _trials(results, sampling=name).mse_original for name in ("nearest", "bilinear")
@@ -42,14 +41,14 @@ def mse(results: Results) -> Judgement:
     return Judgement(
         [Cell(sampling, "our MSE − the paper's", gap, MARGIN)],
         f"a squared error of {errors[sampling].mean():.4f}{size}",
-        to_settle=_to_settle(results, 3, "Three seeds with bilinear targets"),
+        to_settle=_to_settle(results, 4, "Four seeds with bilinear targets"),
     )
 
 
 def robust(results: Results) -> Judgement:
     """On unseen digits, the mean MSE over the other values of d_h is at most 0.0006 above that of
-    the listed one. At 40°, and with colour and angle set together, the error is at most a quarter of
-    that of a model which is blind to colour.
+    the listed one. At 40°, and with colour and angle set together, the error is at most a quarter
+    of that of a model which is blind to colour.
     """
     trials, blind = _trials(results), _trials(results, BLIND)
     sweep = results.select(part="sweep", method=PAPER)
@@ -61,7 +60,7 @@ def robust(results: Results) -> Judgement:
         cells,
         f"at 40°, {trials.mse_40.mean() / blind.mse_40.mean():.0%} of a colour-blind model's error"
         + ", in a narrow network" * results.settings["reduced"],
-        to_settle=_to_settle(results, 9, "Three seeds of three values of d_h,"),
+        to_settle=_to_settle(results, 12, "Four seeds of three values of d_h,"),
     )
 
 

@@ -5,7 +5,7 @@ paper:
   scored: 1000
   parts:
     main:
-      seeds: [0, 1, 2]
+      seeds: [10, 11, 12, 13]
       settings: &samplings [nearest, bilinear]
       methods: &painters
         PC graph:
@@ -21,7 +21,7 @@ paper:
         Blind to colour: {options: {blind: true}}
         Exact bilinear: {options: {sampling: bilinear}}
     sweep:
-      seeds: [0, 1, 2]
+      seeds: [10, 11, 12, 13]
       settings: [nearest]
       methods:
         PC graph: {adapter: pc_painter, options: *app_f, grid: {hidden: [1, 2, 4, 8, 16, 64]}}

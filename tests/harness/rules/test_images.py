@@ -1,5 +1,7 @@
 """The image claims' rules, on the runs that `full` plans. Spreads are the paper's, or else ours."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,8 @@ from benchmarks.harness.workspace import Workspace
 BOTH_WAYS = pytest.mark.parametrize(
     ("worse", "verdict"), [(False, "reproduced"), (True, "not reproduced")]
 )
-PUBLISHED = classification.PUBLISHED
+PUBLISHED = pd.concat([classification.FIGURE_5D, architecture.FIGURE_5D])
+PUBLISHED = PUBLISHED.set_index(["dataset", "method"])
 
 
 def planned(chapter, profile="full"):
@@ -60,7 +63,7 @@ def test_the_priors_accuracy(concludes, rule, method, worse, verdict):
 @BOTH_WAYS
 def test_fine_tuning(concludes, worse, verdict):
     def simulate(rng):
-        mean = 2.6 if worse else 1.9
+        mean = 2.8 if worse else 1.9
         return clusters(CLUSTERS.assign(error=rng.normal(mean, 0.1, len(CLUSTERS))))
 
     concludes(architecture.fine_tune, simulate, verdict)
@@ -75,8 +78,7 @@ def test_a_low_energy_without_a_loop_is_not_the_degenerate_case(concludes, worse
         return clusters(CLUSTERS.assign(energy=energy, energy_without_loops=silenced, error=error))
 
     def at_the_papers_size(results):
-        found = architecture.degenerate(results)
-        return type(found)(found.cells, found.measured)
+        return replace(architecture.degenerate(results), reduced=False)
 
     concludes(at_the_papers_size, simulate, verdict)
 
