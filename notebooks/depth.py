@@ -43,11 +43,15 @@ page.figure(
 
 # %% tags=["remove-input"]
 steps, errors = settling.groupby("method").steps.mean(), deep.groupby("method").error.mean()
+faster, both = "", [f"{way}, with momentum" for way in (ERRORS, VALUES)]
+if set(both) <= set(steps.index):
+    faster = "With momentum those become {:.0f} and {:.0f}.".format(*steps[both])
 page.answer(f"""
     **Trained on the errors, a chain of {chain["layers"]} layers gets {errors[ERRORS]:.2f}% of
-    MNIST's test images wrong. Back-propagation gets {errors[BACKPROPAGATION]:.2f}% wrong.** Such a
-    chain settles in {steps[ERRORS]:.0f} steps on the errors, and in {steps[VALUES]:.0f} steps on
-    the values. A step on the errors takes several times as long as one on the values.
+    MNIST's test images wrong. Back-propagation gets {errors[BACKPROPAGATION]:.2f}% wrong, and
+    training on the values {errors[VALUES]:.2f}%.** Such a chain settles in {steps[ERRORS]:.0f}
+    steps on the errors, and in {steps[VALUES]:.0f} steps on the values. {faster} A step on the
+    errors takes several times as long as one on the values.
 """)
 
 # %% [markdown]
@@ -115,8 +119,8 @@ page.table(
 #
 # `products="bfloat16"` rounds the two factors of each matrix product to 8 significant bits. Values,
 # weights and sums stay in float32. These are short trainings of the two large networks that
-# [Speed](speed.ipynb) times, from the same seeds in both types. On a processor without the
-# instructions both rows are in float32.
+# [Speed](speed.ipynb) times, from the same seeds in both types. On a processor without
+# AVX-512's bfloat16 instructions, both rows are in float32.
 
 # %%
 measures = ERROR | {"seconds": ("processor seconds", 0)}

@@ -43,8 +43,9 @@ page.figure(
 
 # %% [markdown]
 # - **LaLonde.** A randomised trial of job training raised the next year's earnings. LaLonde (1986)
-#   replaced its control group with men from two surveys, the *CPS* and the *PSID*, who were older
-#   and far better off. Can adjusting for their background undo that?
+#   replaced its control group with men from two surveys, the Current Population Survey (*CPS*)
+#   and the Panel Study of Income Dynamics (*PSID*), who were older and far better off.
+#   Can adjusting for their background undo that?
 # - **IHDP.** The 747 children and their 25 background columns are real. Their outcomes are
 #   simulated, so each child's effect is known.
 # - **The light tunnel.** Three lights shine on seven sensors. A model learns from dim light, and
@@ -58,21 +59,21 @@ page.figure(
 
 
 # %% tags=["remove-input"]
-def against_best(trials: pd.DataFrame) -> str:
+def against_best(trials: pd.DataFrame, unit: str) -> str:
     errors = trials.groupby("method").effect_error.mean()
     rival = errors.drop(OURS).idxmin()
-    return f"{errors[OURS]:.2f}, and the best rival ({rival}) by {errors[rival]:.2f}"
+    return f"{errors[OURS]:.2f} {unit}, and the best rival ({rival}) by {errors[rival]:.2f}"
 
 
 ours = select(lalonde, method=OURS)
-each = ", ".join(
-    f"\\${row.estimate:,.0f} with the {row.setting} controls" for row in ours.itertuples()
-)
+*first, last = (f"\\${r.estimate:,.0f} with the {r.setting} controls" for r in ours.itertuples())
+each = f"{', '.join(first)}, and {last}" if first else last
 findings = [f"**LaLonde's experiment found \\${lalonde.truth.mean():,.0f}. We find {each}.**"]
 if len(ihdp):
-    findings.append(f"On IHDP our average effect is off by {against_best(ihdp)}.")
+    findings.append(f"On IHDP our average effect is off by {against_best(ihdp, 'points')}.")
 if len(tunnel):
-    findings.append(f"On the light tunnel we are off by {against_best(tunnel)}.")
+    off = against_best(tunnel, "standard deviations")
+    findings.append(f"On the light tunnel we are off by {off}.")
 findings.append(
     "These are not blind tests: our method was changed after first runs on all three, as "
     "[the details](#what-our-method-saw-while-it-was-developed) say."

@@ -58,12 +58,14 @@ page.figure(
 # %% tags=["remove-input"]
 behind = standings["class_shd"].query("gap > 0.5").index
 where = f"It is further behind on these: {'; '.join(behind)}." if len(behind) else ""
+clear = standings["class_shd"].query("clear == True").gap
 page.answer(f"""
     **Our search is ahead of the best rival, or within half an edge of it, in
     {len(regimes) - len(behind)} of {len(regimes)} regimes**, by the class SHD. {where}
 
-    Most regimes have few graphs. The difference from the best rival, either way, has a 95% interval
-    that excludes zero in {standings["class_shd"].clear.sum()} of them.
+    Most regimes have few graphs, so few differences are clear of chance. Judged by their 95%
+    intervals, ours is clearly ahead in {(clear < 0).sum()} and clearly behind in
+    {(clear > 0).sum()}. On Sachs with interventions, only ours is told of them.
 """)
 
 # %% [markdown]

@@ -66,7 +66,10 @@ else:
 
         It does better with just two columns. It directs {on_pairs.directed / on_pairs.tables:.0%}
         of the Tübingen pairs, and {1 - on_pairs.share:.0%} of those rightly, though its rule was
-        first tried on them. On Sachs's experiments it gets {wrong_edges[OURS]:.0f} edges wrong,
+        first tried on them. On simulated pairs {1 - simulated.share[OURS]:.0%} of its arrows are
+        right.
+
+        On Sachs's experiments it gets {wrong_edges[OURS]:.0f} edges wrong,
         where the empty graph gets {wrong_edges["Empty graph"]:.0f} wrong.
     """)
 

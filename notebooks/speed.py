@@ -143,6 +143,7 @@ page.table(
 # %% [markdown]
 # ### Your own table
 #
+# The *butterfly* is a graph of five variables from [the chapter on queries](queries.ipynb).
 # The report is timed as the whole command, from start-up to the finished page, with 20 resamples of
 # the search. Its table has curves, two labelled columns and some empty cells.
 
@@ -181,7 +182,7 @@ page.table(summary(model, ["what", "rows"], measures), "Wall time on all cores, 
 # We compile once for all networks, and keep the result.
 
 # %% tags=["remove-input"]
-versions = "; ".join(dict.fromkeys(timed.versions.dropna()))
+versions = ", ".join(timed.versions.dropna().str.split(", ").explode().unique())
 say(f"""
     No engine is timed until its first updates agree with ours on every edge, to {SAME_UPDATE:.0%}
     or in bfloat16 to {SAME_IN_BFLOAT16:.0%}. The engines then take turns of {settings["turn"]:g} s,

@@ -54,11 +54,12 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-ours, compared = select(coverage, method=OURS), select(studies, method=OURS).covered.dropna()
+ours, asked = select(coverage, method=OURS), select(studies, method=OURS).dropna(subset="covered")
+compared = asked.covered.groupby(asked.setting.str.partition(":")[0]).min()
 worst = ours.loc[ours.covered.idxmin()]
 page.answer(f"""
-    **Our interval holds the textbook's estimate on {compared.sum():.0f} of the {len(compared)}
-    questions that have one.** Over {ours.studies.sum():,} simulated studies of {len(ours)} designs,
+    **Our interval holds the textbook's estimate in {compared.sum():.0f} of the {len(compared)}
+    studies.** Over {ours.studies.sum():,} simulated studies of {len(ours)} designs,
     our 95% intervals hold the truth in {ours.covered.min():.1%} to {ours.covered.max():.1%} of a
     design's studies. The lowest share is that of the design "{worst.setting}".
 """)
