@@ -79,10 +79,10 @@ page.answer(f"""
     {len(select(shared(rerun), method=PAPER))} graphs that every method ran, that rival gets
     {alike[rival]:.1f} edges wrong, and the PC graph gets {alike[PAPER]:.1f}.**
 
-    Such results depend on the columns' units. In a second comparison we rescale every column to the
-    same spread. The PC graph then goes from {units["raw", PAPER]:.1f} wrong edges to
-    {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from {units["raw", tuned]:.1f} to
-    {units["standardised", tuned]:.1f}.
+    Such results depend on the columns' units. In a second comparison, on other graphs, we rescale
+    every column to the same spread. The PC graph then goes from {units["raw", PAPER]:.1f} wrong
+    edges to {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from {units["raw",
+    tuned]:.1f} to {units["standardised", tuned]:.1f}.
 """)
 page.verdicts()
 

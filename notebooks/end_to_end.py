@@ -171,8 +171,8 @@ else:
 # %% tags=["remove-input"]
 if len(mistaken := structure[structure.shd > 0]):
     say(f"""
-        On {(mistaken.objective_gap > 0).sum()} of the {len(mistaken)} wrong graphs, the true
-        weights have a lower objective than the found ones. There the search stopped at a local
+        Of the {len(mistaken)} wrong graphs there are {(mistaken.objective_gap > 0).sum()} where the
+        true weights have a lower objective than the found ones. There the search stopped at a local
         minimum, as in [Discovery](discovery.ipynb), whose tuned batch size it uses.
     """)
 

@@ -326,11 +326,13 @@ for link in LINKS:
 
 # %% tags=["remove-input"]
 first = select(main, part="linear").groupby("method").noise_mae.mean()
+centred = """ DoWhy keeps the intercept in the equation and not in the noise, so its large figures
+    here are a convention and no fault."""
 say(f"""
     On the linear models the inferred noise includes its mean, which is an intercept far from the
     data. So its error varies widely between seeds, and is largest where the noise is narrow. On the
     paper's graphs even least squares has a noise MAE of {first["Least squares"]:.1f}, beside the PC
-    graph's {first[PAPER]:.1f}.
+    graph's {first[PAPER]:.1f}.{centred * ("DoWhy" in first)}
 """)
 if data["fresh_seeds"]:
     fresh = pd.concat(abduced(results), names=["equations", None]).reset_index("equations")

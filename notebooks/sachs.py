@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Real data
+# # Discovery on proteins
 #
 # ## The question
 #
@@ -62,8 +62,8 @@ if has_data:
     page.answer(f"""
         **On these proteins the PC graph gets {span(*ours)} edges wrong, over the tables that we
         tried. A graph with no edges at all gets {len(figures.consensus_of(results).edges)} wrong.**
-        The best result of any method is {scores.min():.0f} wrong edges, by {best} on the {sample}
-        cells.
+        The best result of the methods here is {scores.min():.0f} wrong edges, by {best} on the
+        {sample} cells.
     """)
 else:
     page.answer("There is none without the data.")

@@ -17,6 +17,12 @@ NOISE_MARGIN = MARGINS["cf_mse"]
 # The paper's "less than two minutes".
 MOST_SECONDS = 120
 SAME, CHEAPER = 1e-5, 0.95
+# The cells come before the page explains the paper's own names for these scores.
+WORDS = NAMES | {
+    "do_meane": "squared error of interventional means",
+    "do_stde": "squared error of interventional deviations",
+    "cf_mse": "counterfactual distance",
+}
 
 
 def _above_floor(results: Results, links: list[str], settings: list[str]) -> Judgement:
@@ -26,12 +32,12 @@ def _above_floor(results: Results, links: list[str], settings: list[str]) -> Jud
     )
     gaps = (ours - floor).sort_index()
     cells = [
-        Cell(f"{setting}, {link}", f"{NAMES[n]} above the true SCM's", interval(gap), MARGINS[n])
+        Cell(f"{setting}, {link}", f"{WORDS[n]} above the true SCM's", interval(gap), MARGINS[n])
         for link in links
         for setting in settings
         for n, gap in gaps.loc[link, setting].items()
     ]
-    errors = pd.Series(c.value.mean for c in cells if c.measure.startswith(NAMES["cf_mse"]))
+    errors = pd.Series(c.value.mean for c in cells if c.measure.startswith(WORDS["cf_mse"]))
     return Judgement(
         cells,
         f"counterfactuals off by {errors.min():.1f} to {errors.max():.1f}% of a standard deviation",
@@ -159,7 +165,7 @@ CLAIMS = (
     Claim(
         "pc-scm-convergence",
         "Figs. 14–19",
-        "A causal model's error keeps falling after its energy has flattened, and it fits quickly",
+        "A linear model's error keeps falling after its energy has flattened, and it fits quickly",
         "curves; a fit takes under two minutes",
         convergence,
         PAPER,
