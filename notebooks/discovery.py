@@ -81,8 +81,8 @@ page.answer(f"""
 
     Such results depend on the columns' units. In a second comparison, on other graphs, we rescale
     every column to the same spread. The PC graph then goes from {units["raw", PAPER]:.1f} wrong
-    edges to {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from {units["raw",
-    tuned]:.1f} to {units["standardised", tuned]:.1f}.
+    edges to {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from
+    {units["raw", tuned]:.1f} to {units["standardised", tuned]:.1f}.
 """)
 page.verdicts()
 
