@@ -7,12 +7,11 @@ from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.special import log_softmax
 
 from ..errors import InputError, as_input_error, check_amount, check_count, check_names
-from .kernel import Layout
 from .selection import first_as_good
-from .training import Training
+from .subnetwork import Layout
+from .training import Progress, Training, target_errors
 
 # Predictions are made in blocks of about this many hidden values: 1 MB, which stays in the cache.
 # A block has at least a few rows, or reading the weights would take most of its time.
@@ -71,6 +70,8 @@ class CastleNetwork:
         deviations = np.repeat(_starting_deviations(hidden, start), np.diff(starts))
         draws = [np.random.default_rng(seed).normal(0, deviations) for seed in seeds]
         self.weights = np.array(draws, np.float32)
+        self._moments = np.zeros((len(seeds), 2, starts[-1]), np.float32)
+        self._steps = np.zeros(len(seeds), int)
         self._allow(np.ones((count, count), dtype=bool))
 
     def __len__(self) -> int:
@@ -80,6 +81,7 @@ class CastleNetwork:
         """Return a copy of the `chosen` members. They are indices, and may repeat."""
         stack, chosen = copy.copy(self), np.asarray(chosen)
         stack.weights, stack.allowed = self.weights[chosen], self.allowed[chosen]
+        stack._moments, stack._steps = self._moments[chosen], self._steps[chosen]
         stack.seeds = [self.seeds[i] for i in chosen]
         return stack
 
@@ -119,15 +121,11 @@ class CastleNetwork:
         training, rows, validation = Training(**options), self._rows(rows), self._rows(validation)
         self.epochs_ = np.zeros(len(self), int)
         for k, mask in enumerate(self._masks()):
-            member = self.members([k])
-
-            def loss(weights: np.ndarray, member: Self = member, k: int = k) -> float:
-                member.weights = weights[None]
-                return member.errors(validation[k], target_only=True).mean()
-
-            self.weights[k], self.epochs_[k] = training.run(
-                self.weights[k], rows[k], loss, mask, self._layout, self.seeds[k]
+            start = Progress(np.vstack([self.weights[k], self._moments[k]]), int(self._steps[k]))
+            (state, self._steps[k]), self.epochs_[k] = training.run(
+                start, rows[k], validation[k], mask, self._layout, self.seeds[k]
             )
+            self.weights[k], self._moments[k] = state[0], state[1:]
         return self
 
     def refine(
@@ -245,13 +243,7 @@ class CastleNetwork:
         """
         rows, width = self._rows(rows), self.widths[-1]
         outputs = self.predict(rows, target_only)
-        found, truth = outputs[..., -width:], rows[..., -width:]
-        if not self.classify:
-            target = np.square(found - truth).sum(axis=2)
-        elif width == 1:
-            target = (np.logaddexp(0, found) - found * truth)[..., 0]
-        else:
-            target = -(truth * log_softmax(found, axis=2)).sum(axis=2)
+        target = target_errors(outputs[..., -width:], rows[..., -width:], self.classify)
         if target_only:
             return target
         return np.dstack([self._by_variable(np.square(outputs - rows))[..., :-1], target])
@@ -260,6 +252,9 @@ class CastleNetwork:
         edges = edges & ~np.eye(len(self.widths), dtype=bool)
         self.allowed = np.broadcast_to(edges, (len(self), *edges.shape[-2:])).copy()
         self.layers()[0][:] *= self._masks()[:, None]
+        # Or a masked weight would coast on, when training resumes.
+        first = self._moments[:, 0, : self._layout.starts[1]]
+        first *= np.tile(self._masks().reshape(len(self), -1), self._layout.hidden[0])
 
     def _masks(self) -> np.ndarray:
         """Return 1 where a sub-network may read a column, (K, D, P)."""

@@ -1,15 +1,34 @@
 """Adam with early stopping, for one member of a stack."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
 from ..errors import InputError, check_amount, check_count
-from .kernel import Layout, Loss, run_epoch
+from .kernel import Loss, run_epoch, target_outputs
+from .lanes import PANEL
+from .subnetwork import Layout, aligned, make_room
 
 # Training lowers the loss, so a best epoch this much worse than the start is divergence.
 DIVERGENCE_FACTOR = 100
+
+
+class Progress(NamedTuple):
+    """Where training stands: the weights and Adam's two moments, (3, count), after its `steps`."""
+
+    state: np.ndarray
+    steps: int
+
+
+def target_errors(outputs: np.ndarray, truth: np.ndarray, classify: bool) -> np.ndarray:
+    """Return each row's squared error, or its log loss, from arrays of (..., rows, columns)."""
+    if not classify:
+        return np.square(outputs - truth).sum(axis=-1)
+    if truth.shape[-1] == 1:
+        return (np.logaddexp(0, outputs) - outputs * truth)[..., 0]
+    return -(truth * log_softmax(outputs, axis=-1)).sum(axis=-1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +51,7 @@ class Training:
     supervision: float = 1.0
     reconstruct_target: bool = False
     epsilon: float = 1e-8
+    resume: bool = False
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "epochs", "patience"):
@@ -43,31 +63,43 @@ class Training:
     @np.errstate(over="ignore", invalid="ignore")
     def run(
         self,
-        weights: np.ndarray,
+        start: Progress,
         rows: np.ndarray,
-        validation_loss: Callable[[np.ndarray], float],
+        validation: np.ndarray,
         mask: np.ndarray,
         layout: Layout,
         seed: int,
-    ) -> tuple[np.ndarray, int]:
-        """Return the best weights, and the epochs that were run."""
-        state, rows = np.zeros((3, len(weights)), np.float32), rows.astype(np.float32, order="C")
-        state[0], rng, size = weights, np.random.default_rng(seed), min(self.batch_size, len(rows))
+    ) -> tuple[Progress, int]:
+        """Return the progress at the best epoch, and the epochs that were run."""
+        state, room = aligned(*start.state.shape), make_room(layout, mask)
+        state[:], done = start
+        if not self.resume:
+            state[1:], done = 0, 0
+        padded = np.pad(validation, [(0, -len(validation) % PANEL), (0, 0)])
+        panels = np.array(padded.reshape(-1, PANEL, rows.shape[1]).mT, np.float32, order="C")
+        truth = np.ascontiguousarray(validation[:, room.columns[-2] :])
+
+        def validation_loss() -> float:
+            outputs = target_outputs(state[0], panels, layout, room).reshape(len(padded), -1)
+            return target_errors(outputs[: len(truth)], truth, layout.classify).mean()
+
         # Fixed types, so that the kernel is compiled once.
         terms = float(self.sparsity), float(self.acyclicity), float(self.supervision)
-        loss = Loss(*terms, bool(self.reconstruct_target))
-        adam, steps = (float(self.learning_rate), float(self.epsilon)), len(rows) // size
-        best, lowest, best_epoch = weights, np.inf, 0
+        loss, rows = Loss(*terms, bool(self.reconstruct_target)), rows.astype("f4", order="C")
+        adam = float(self.learning_rate), float(self.epsilon)
+        rng, size = np.random.default_rng(seed), min(self.batch_size, len(rows))
+        steps, limit = len(rows) // size, DIVERGENCE_FACTOR * (validation_loss() + 1)
+        best, lowest, best_epoch = start, np.inf, 0
         for epoch in range(1, self.epochs + 1):
             batches = rng.permutation(len(rows))[: steps * size].reshape(steps, size)
-            run_epoch(state, (epoch - 1) * steps, rows, batches, mask, layout, loss, *adam)
+            run_epoch(state, done, rows, batches, mask, layout, room, loss, *adam)
+            done += steps
             if epoch < min(self.warm_up, self.epochs):
                 continue
-            if (latest := validation_loss(state[0])) < lowest:
-                best, lowest, best_epoch = state[0].copy(), latest, epoch
+            if (latest := validation_loss()) < lowest:
+                best, lowest, best_epoch = Progress(state.copy(), done), latest, epoch
             elif epoch - best_epoch >= self.patience or not np.isfinite(latest):
                 break
-        limit = DIVERGENCE_FACTOR * (validation_loss(weights) + 1)
-        if not (np.isfinite(latest) and lowest < limit):
+        if not (np.isfinite(latest) and lowest < limit and np.isfinite(best.state[0]).all()):
             raise InputError(f"Training diverged. Lower learning_rate={self.learning_rate:g}.")
         return best, epoch

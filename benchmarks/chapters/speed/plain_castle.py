@@ -37,7 +37,11 @@ class PlainCastle:
 
     def loss(self, x: Tensor, options: dict[str, Any]) -> Tensor:
         outputs, count = self.outputs(x), len(self.mask)
-        rebuilt = (outputs - x)[:, : None if options["reconstruct_target"] else -self.width]
+        features, target = outputs[:, : -self.width], outputs[:, -self.width :]
+        if self.classify:
+            target = target.sigmoid() if self.width == 1 else target.softmax(dim=1)
+        rebuilt = torch.hstack([features, target]) - x
+        rebuilt = rebuilt[:, : None if options["reconstruct_target"] else -self.width]
         by_column = (self.layers[0] * self.mask).square().sum(dim=0).T
         squared = by_column.new_zeros(count, count).index_add(0, self.owners, by_column)
         term, cycles = torch.eye(count), torch.zeros(())
