@@ -45,7 +45,7 @@ def additive(
 
 
 def known_edges(graph: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """Return a uniform sample of the edges, at least one. A larger share holds a smaller one."""
+    """Return a uniform sample of the edges, rounded down. A larger share holds a smaller one."""
     edges, known = seeded("known", seed).permutation(np.argwhere(graph)), np.zeros_like(graph)
-    known[*edges[: max(1, round(share * len(edges)))].T] = True
+    known[*edges[: int(share * len(edges))].T] = True
     return known

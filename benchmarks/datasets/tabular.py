@@ -14,9 +14,8 @@ CLASSIFIED = ("adult", "heloc")
 
 
 def adult(folder: Path) -> pd.DataFrame:
-    """PMLB's integer codes. Its `target` is 1 for the lower incomes."""
-    table = pd.read_table(folder / "adult.tsv.gz")
-    return table.assign(income=1 - table.target).drop(columns="target")
+    """PMLB's integer codes, in which `income` is 1 for the lower incomes."""
+    return pd.read_table(folder / "adult.tsv.gz").rename(columns={"target": "income"})
 
 
 def heloc(folder: Path) -> pd.DataFrame:
@@ -29,7 +28,7 @@ def boston(folder: Path) -> pd.DataFrame:
 
 
 def california(folder: Path) -> pd.DataFrame:
-    """scikit-learn's columns, from the census file."""
+    """scikit-learn's columns in its order, from the census file."""
     names = ["Longitude", "Latitude", "HouseAge", "rooms", "bedrooms", "Population", "homes"]
     names += ["MedInc", "value"]
     if (copy := folder / "cal_housing.data.gz").exists():
@@ -39,10 +38,13 @@ def california(folder: Path) -> pd.DataFrame:
             raw = pd.read_csv(
                 archive.extractfile("CaliforniaHousing/cal_housing.data"), names=names
             )
-    return raw[["MedInc", "HouseAge", "Population", "Latitude", "Longitude"]].assign(
+    return raw[["MedInc", "HouseAge"]].assign(
         AveRooms=raw.rooms / raw.homes,
         AveBedrms=raw.bedrooms / raw.homes,
+        Population=raw.Population,
         AveOccup=raw.Population / raw.homes,
+        Latitude=raw.Latitude,
+        Longitude=raw.Longitude,
         MedHouseVal=raw.value / 100_000,
     )
 

@@ -1,7 +1,8 @@
 """The first weights of the authors' networks, down to TensorFlow's own random numbers.
 
-Their code gives every tensor the same seed. So all sub-networks start alike, and each tensor is the
-beginning of one stream. On unscaled tables the results depend on that draw.
+Their code gives every first layer and every head one seed, so all sub-networks start alike. The
+shared layers had no seed when the paper's figures were made (their commit eae6ddc). The released
+script gives them that same seed.
 """
 
 import numpy as np
@@ -17,6 +18,10 @@ INSTEAD_OF_ZERO = 2**31 - 1
 BITS, FLOOR = 23, 1e-7
 # The deviation of the first layer's weights and biases. All others have 1.
 FIRST_DEVIATION = 0.01
+# An operation without a seed takes its place in the graph as one. In the TensorFlow 1.15 graph that
+# their repository once held, the first shared matrix is drawn at place 12 + 40 D, and each later
+# tensor 9 places on.
+FIRST_PLACE, PLACES_A_VARIABLE, PLACES_A_TENSOR = 12, 40, 9
 
 
 def tensorflow_normal(count: int, graph_seed: int, seed: int) -> np.ndarray:
@@ -34,21 +39,24 @@ def tensorflow_normal(count: int, graph_seed: int, seed: int) -> np.ndarray:
     return (radius * np.hstack([np.sin(angle), np.cos(angle)])).ravel()[:count]
 
 
-def start_as_the_authors(network: CastleNetwork, draw: int) -> None:
-    """Set the weights that their code starts from with the seed `draw`. Variables have one column.
+def start_as_the_authors(
+    network: CastleNetwork, member: int, draw: int, released: bool = False
+) -> None:
+    """Give a member the weights that their code starts from with the seed `draw`.
 
-    Their matrices are (inputs, outputs), and their first column is the target, which is our last.
+    Each variable has one column. Their matrices are (inputs, outputs), and their first column is
+    the target, which is our last.
     """
-    first, first_bias, *shared, head, head_bias = network.layers()
-    _, size, _, columns = first.shape
-    stream = tensorflow_normal(size * max(size, columns), draw, draw)
+    first, first_bias, *shared, head, head_bias = (part[member] for part in network.layers())
+    size, _, columns = first.shape
 
-    def tensor(inputs: int, outputs: int) -> np.ndarray:
-        return stream[: inputs * outputs].reshape(inputs, outputs).T
+    def tensor(inputs: int, outputs: int, seed: int = draw) -> np.ndarray:
+        return tensorflow_normal(inputs * outputs, draw, seed).reshape(inputs, outputs).T
 
     first[:] = FIRST_DEVIATION * np.roll(tensor(columns, size), -1, axis=1)[:, None]
-    first *= network.allowed.mT[:, None]
+    first *= network.allowed[member].T
     first_bias[:] = FIRST_DEVIATION * tensor(1, size)[:, None]
-    for part in shared:
-        part[:] = tensor(part.shape[2], part.shape[1])
-    head[:], head_bias[:] = tensor(1, head.shape[1]), stream[0]
+    for index, part in enumerate(shared):
+        place = FIRST_PLACE + PLACES_A_VARIABLE * columns + PLACES_A_TENSOR * index
+        part[:] = tensor(part.shape[1], part.shape[0], draw if released else place)
+    head[:], head_bias[:] = tensor(1, len(head)), tensor(1, 1)

@@ -121,6 +121,10 @@ class _Castle(BaseEstimator):
         self.notes_ = (*features.notes, *naming.notes_on_cuts(found.dag))
         for note in features.notes:
             warnings.warn(note, stacklevel=2)
+        if found.cost:
+            self.notes_ += (note := naming.note_on_cost(found.cost, *self._loss()),)
+            if not found.cost.by_expert:
+                warnings.warn(note, stacklevel=2)
         mark_found(self.graph_, as_knowledge(self.knowledge))
         return self
 
@@ -134,6 +138,10 @@ class _Castle(BaseEstimator):
 
     def _encode_target(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError
+
+    def _loss(self) -> tuple[str, float]:
+        """Return the name of the target's loss, and what one unit of it is in y's own."""
+        return "log loss", 1.0
 
     def _outputs(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -170,6 +178,9 @@ class CastleRegressor(RegressorMixin, _Castle):
             y = y.astype(float)
         self._mean, self._scale = y.mean(), y.std()
         return (y[:, None] - self._mean) / (self._scale or 1)
+
+    def _loss(self) -> tuple[str, float]:
+        return "mean squared error", self._scale**2
 
 
 class CastleClassifier(ClassifierMixin, _Castle):

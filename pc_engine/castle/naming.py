@@ -6,9 +6,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..graphs.knowledge import Constraints, Knowledge, KnowledgeLike, as_knowledge
-from .refinement import Dag, acyclic
+from .refinement import Cost, Dag, acyclic
+
+# A note names at most this many of the predictors that a graph has cut.
+MOST_NAMED = 5
 
 
 class Naming:
@@ -35,6 +38,16 @@ class Naming:
     def notes_on_cuts(self, dag: Dag) -> list[str]:
         edges = ", ".join(f"{self.used[i]} → {self.used[j]}" for i, j in dag.cut)
         return [f"Cut to keep the graph acyclic: {edges}."] if edges else []
+
+    def note_on_cost(self, cost: Cost, loss: str, unit: float) -> str:
+        """`loss` is the name of the target's loss, and `unit` turns it into the user's units."""
+        lost = listed([self.used[i] for i in cost.lost], most=MOST_NAMED)
+        advice = "" if cost.by_expert else " To keep one, require its edge in the knowledge."
+        return (
+            f"{'The expert' if cost.by_expert else 'The graph'} cuts {self.used[-1]!r} off from "
+            f"{lost}. That raises its {loss} on the validation rows from "
+            f"{cost.before * unit:.3g} to {cost.after * unit:.3g}.{advice}"
+        )
 
     def expert(
         self, expert: Callable[[nx.DiGraph], nx.DiGraph] | KnowledgeLike

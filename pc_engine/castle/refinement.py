@@ -1,7 +1,7 @@
 """Algorithm 2 as the estimators run it: `CastleNetwork.refine`, with our additions.
 
-They are required edges, the cutting of longer cycles, a candidate whose edges point into the
-target, and some slack in the choice.
+They are required edges, the cutting of longer cycles, candidates whose edges point into the target,
+some slack in the choice, and a measure of what the chosen graph costs.
 """
 
 from collections.abc import Callable
@@ -21,6 +21,8 @@ SHARES = (0.1, 0.25, 0.5, 1.0)
 SLACK = 0.01
 # On a DAG no edge is in question, and shrinking one biases the predictions: λ₁ is divided by this.
 SPARSITY_DIVISOR = 10
+# A graph's cost is worth a note above this share of the loss, and this many standard errors.
+NOTABLE_SHARE, NOTABLE_ERRORS = 0.05, 2
 
 
 class Dag(NamedTuple):
@@ -30,10 +32,26 @@ class Dag(NamedTuple):
     cut: list[Any]
 
 
+class Cost(NamedTuple):
+    """What a DAG takes from the target.
+
+    Attributes:
+        before, after: Its validation loss with every edge that knowledge allows, and on the DAG.
+        lost: The variables that it may no longer read, strongest first.
+        by_expert: Whether the expert's changes made the difference.
+    """
+
+    before: float
+    after: float
+    lost: list[int]
+    by_expert: bool
+
+
 class Refined(NamedTuple):
     network: CastleNetwork
     dag: Dag
     threshold: float
+    cost: Cost | None = None
 
 
 def acyclic(weights: np.ndarray, edges: np.ndarray, required: np.ndarray) -> Dag:
@@ -72,25 +90,45 @@ def fit_dag(
         )
         return Refined(networks[chosen], *candidates[chosen])
 
+    def cost(found: Refined, by_expert: bool) -> Cost | None:
+        before, after = (n.errors(validation, target_only=True)[0] for n in (base, found.network))
+        gaps, cut = after - before, (weights[:, -1] > 0) & ~found.dag.edges[:, -1]
+        chance = NOTABLE_ERRORS * gaps.std() / np.sqrt(len(gaps))
+        if not cut.any() or gaps.mean() <= max(chance, NOTABLE_SHARE * before.mean()):
+            return None
+        lost = [int(i) for i in np.argsort(-weights[:, -1]) if cut[i]]
+        return Cost(float(before.mean()), float(after.mean()), lost, by_expert)
+
     if np.array_equal(known.allowed, known.required):  # A whole DAG was given: Algorithm 1.
         best = Refined(base, Dag(known.required, []), 0.0)
-    elif threshold is None:
-        best = best_of(_candidates(base, known.required))
     else:
-        best = best_of([(thresholded(weights, threshold, known.required), threshold)])
+        best = best_of(_candidates(base, known.required, threshold))
+    own_cost = cost(best, by_expert=False)
     if expert and not np.array_equal((dag := expert(weights, best.dag)).edges, best.dag.edges):
-        return best_of([(dag, best.threshold)])
-    return best
+        best = best_of([(dag, best.threshold)])
+        return best._replace(cost=cost(best, by_expert=own_cost is None))
+    return best._replace(cost=own_cost)
 
 
-def _candidates(network: CastleNetwork, required: np.ndarray) -> list[tuple[Dag, float]]:
-    """Return each DAG with its τ: those of `SHARES`, sparsest first, and then the inward one."""
+def _candidates(
+    network: CastleNetwork, required: np.ndarray, threshold: float | None
+) -> list[tuple[Dag, float]]:
+    """Return each DAG with its τ: those of Eq. 3, sparsest first, and then the inward ones.
+
+    Eq. 3 may turn a predictor's edge away from the target, or drop it as weak. In an inward graph,
+    every edge into the target that passes a floor wins. Without `threshold`, the last floor is 0,
+    so one candidate always keeps all that predicts the target.
+    """
     (weights,) = network.adjacency()
-    thresholds = np.unique(network.thresholds(SHARES))[::-1].tolist()
-    candidates = [(thresholded(weights, tau, required), tau) for tau in thresholds]
-    # Eq. 3 may turn a predictor's edge away from the target. Offer a graph in which every edge
-    # into the target that passes τ wins, at the smallest τ that leaves some edge out.
-    tau = min((tau for tau in thresholds if tau > 0), default=0.0)
-    inward = weights.copy()
-    inward[weights[:, -1] > tau, -1] += weights.max()
-    return [*candidates, (thresholded(inward, tau, required), tau)]
+    taus = (
+        np.unique(network.thresholds(SHARES))[::-1].tolist() if threshold is None else [threshold]
+    )
+    candidates = [(thresholded(weights, tau, required), tau) for tau in taus]
+    tau = min((tau for tau in taus if tau > 0), default=0.0)
+    for floor in [tau, 0.0] if threshold is None else [tau]:
+        inward = weights.copy()
+        inward[weights[:, -1] > floor, -1] += weights.max()
+        dag = thresholded(inward, tau, required)
+        if not any(np.array_equal(dag.edges, other.edges) for other, _ in candidates):
+            candidates.append((dag, tau))
+    return candidates

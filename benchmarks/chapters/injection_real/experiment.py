@@ -1,10 +1,12 @@
-"""Table 1 as published and under a fair protocol, beside plain predictors."""
+"""Table 1 under the authors' protocol and a fair one, and what each unstated choice is worth."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from math import nan
 
+import numpy as np
 import pandas as pd
 
 from ...datasets import tabular
@@ -14,129 +16,168 @@ from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
-from ...methods.castle_recipe import BATCH, USUAL_EPOCHS
 from ...tasks.discovery import edge_table
 from .. import FAIR, PUBLISHED
+from ..protocols import CHOICES, cumulative
 from .folds import FLAWS
-from .trial import CANDIDATE
+from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES, ZERO
 
-CASTLE, INJECTED, PARTIAL, REFINED = "CASTLE", "Injected", "Partial", "Refined"
+DRAWS, LARGE = "draws", "a large τ"
+NO_MASK, ONE_EDGE = "No mask", "Without fnlwgt → income"
 
 
 @dataclass(kw_only=True)
 class FoldRow(Row):
-    """`part` is the protocol, `rows` is N, `seed` the outer fold and `inner` the inner one."""
+    """`part` is the protocol, and `rows` is N. `variant` names a choice, or a draw of the start.
+
+    Attributes:
+        auc_unseen: The AUC on the test rows that have no copy among the N.
+        parents: The number of edges into the target.
+        epochs: How long the arm's last training ran.
+    """
 
     rows: int | None = None
-    inner: int | None = None
+    variant: str = ""
     threshold: float = nan
     auc: Gain = nan
+    auc_unseen: float = nan
     mse: Loss = nan
     edges: float = nan
+    parents: float = nan
+    epochs: float = nan
     leak: Loss = nan
     on_cycles: float = nan
 
 
+@dataclass(frozen=True)
+class Table:
+    """Makes the jobs of one real table."""
+
+    name: str
+    values: np.ndarray
+    columns: list[str]
+    settings: Settings
+
+    @property
+    def own(self) -> Settings:
+        return self.settings["tables"][self.name]
+
+    def seeds(self, count: int) -> range:
+        return range(self.settings["first_seed"], self.settings["first_seed"] + count)
+
+    def jobs(self) -> Iterator[Job]:
+        largest = max(self.own["rows"])
+        counts = zip(self.own["rows"], self.own["seeds"], self.own["fair_seeds"], strict=True)
+        for rows, seeds, fair_seeds in counts:
+            for seed in self.seeds(seeds):
+                closely = rows == largest and seed in self.seeds(self.own["close_seeds"])
+                yield self.rerun({"part": PUBLISHED, "rows": rows, "seed": seed}, {}, closely)
+            for seed in self.seeds(fair_seeds):
+                labels = {"part": FAIR, "rows": rows, "seed": seed}
+                yield self.castle(labels, (), {}, {}, self.rules())
+                for method, entry in self.settings["predictors"].items():
+                    if rows in entry.get("rows", [rows]) or rows == largest:
+                        yield self.predictor(labels | {"method": method}, entry)
+        for part, variants in _variants(self.settings).items():
+            rows, seeds = self.settings[part]["rows"].get(self.name), self.settings[part]["seeds"]
+            for (variant, changes), seed in product(variants, self.seeds(seeds if rows else 0)):
+                labels = {"part": part, "rows": rows, "seed": seed, "variant": variant}
+                yield self.rerun(labels, changes, closely=False)
+
+    def rerun(self, labels: Settings, changes: Settings, closely: bool) -> Job:
+        """The authors' protocol with `changes`. To look `closely` adds the arms that explain it."""
+        rate = self.own["rates"][(labels["rows"] > 200) + (labels["rows"] > 500)]
+        recipe = {"learning_rate": rate} | {k: v for k, v in changes.items() if k not in FLAWS}
+        thresholds = {INJECTED: self.own["threshold"]}
+        masks = self.rules() if labels["part"] == PUBLISHED else {}
+        if closely:
+            thresholds |= {ZERO: 0.0, LARGE: self.own["large_threshold"]}
+        if closely and self.name == "adult":
+            every = np.ones_like(masks[PARTIAL])
+            masks |= {NO_MASK: every, ONE_EDGE: every.copy()}
+            masks[ONE_EDGE][self.columns.index("fnlwgt"), -1] = False
+        flaws = [flaw for flaw in FLAWS if changes.get(flaw, True)]
+        return self.castle(labels, flaws, recipe, thresholds, masks)
+
+    def castle(
+        self,
+        labels: Settings,
+        flaws: Collection[str],
+        recipe: Settings,
+        thresholds: Settings,
+        masks: Settings,
+    ) -> Job:
+        arguments = {"folds": self.folds(labels, flaws), "thresholds": thresholds, "masks": masks}
+        arguments["recipe"] = self.settings["recipe"] | recipe
+        labels = labels | {"setting": self.name}
+        trial = Trial(f"{__package__}.trial:castle", arguments, labels, self.settings["limit"])
+        arms = [CASTLE, *(thresholds or [INJECTED, *SHARES]), *masks]
+        arms += [REFINED] * (PARTIAL in masks)
+        first = (labels["rows"], labels["seed"]) == (max(self.own["rows"]), self.seeds(1)[0])
+        drawn = self.columns if first and REFINED in arms else []
+        size = (len(arms) + 1) * labels["rows"] * len(self.columns) ** 2
+        return Job(trial, partial(score, arms=arms, columns=drawn), size)
+
+    def predictor(self, labels: Settings, entry: Settings) -> Job:
+        adapter = f"benchmarks.methods.{entry['adapter']}"
+        arguments = {"folds": self.folds(labels, ()), "adapter": adapter}
+        arguments["options"] = entry.get("options", {})
+        trial = Trial(
+            f"{__package__}.trial:predictor",
+            arguments,
+            labels | {"setting": self.name},
+            self.settings["limit"],
+            (adapter,),
+            check="benchmarks.tasks.contracts:finite",
+        )
+        return Job(trial, partial(score, arms=["predictor"], columns=[]), labels["rows"])
+
+    def rules(self) -> Settings:
+        if self.name != "adult":
+            return {}
+        return {PARTIAL: tabular.adult_rules(self.columns).constraints(self.columns).allowed}
+
+    def folds(self, labels: Settings, flaws: Collection[str]) -> Settings:
+        return {
+            "table": self.values,
+            "rows": labels["rows"],
+            "seed": labels["seed"],
+            "classify": self.name in tabular.CLASSIFIED,
+            "balance": self.name == "adult",
+            "flaws": list(flaws),
+        }
+
+
+def _variants(settings: Settings) -> dict[str, list[tuple[str, Settings]]]:
+    """Return the named changes to the authors' protocol, in the two parts that make any."""
+    draws = [(f"seed {draw}", {"draw": draw}) for draw in range(settings[DRAWS]["count"])]
+    draws.append(("seed 0, released script", {"start": "released"}))
+    return {CHOICES: list(cumulative(settings[CHOICES]["steps"])), DRAWS: draws}
+
+
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     for name, table in tabular.load(list(settings["tables"]), workspace.data).items():
-        sizes = settings["tables"][name]["rows"]
-        for rows in sizes:
-            for protocol, flaws in {PUBLISHED: FLAWS, FAIR: ()}.items():
-                labels = {"part": protocol, "setting": name, "rows": rows}
-                trial = castle_trial(settings, name, table, flaws, labels)
-                drawn = list(table) if rows == max(sizes) else []
-                yield Job(trial, partial(score, columns=drawn), size(trial))
-            for method, entry in settings["predictors"].items():
-                if rows in entry.get("rows", sizes) or rows == max(sizes):
-                    labels = {"part": FAIR, "method": method, "setting": name, "rows": rows}
-                    trial = _predictor_trial(settings, entry, table, labels)
-                    yield Job(trial, partial(score, columns=[]), size(trial))
+        yield from Table(name, table.to_numpy(), list(table), settings).jobs()
 
 
-def castle_trial(
-    settings: Settings, name: str, table: pd.DataFrame, flaws: Collection[str], labels: Settings
-) -> Trial:
-    """The two protocols also run Adult's rules, and every τ at the largest size."""
-    own, rows, whole = settings["tables"][name], labels["rows"], len(flaws) in (0, len(FLAWS))
-    rate, largest = own["rates"][(rows > 200) + (rows > 500)], rows == max(own["rows"])
-    updates = own.get("largest_updates" if largest else "updates", own.get("updates"))
-    rules = None
-    if name == "adult" and whole:
-        rules = tabular.adult_rules(list(table)).constraints(table).allowed
-    every_threshold = "test threshold" not in flaws or (whole and largest)
-    arguments = {
-        "folds": _folds(settings, name, table, rows, flaws),
-        "recipe": settings["recipe"] | {"learning_rate": rate, "updates": updates},
-        "threshold": own["threshold"],
-        "shares": settings["shares"] if every_threshold else [],
-        "rules": rules,
-    }
-    return Trial(f"{__package__}.trial:castle", arguments, labels, settings["limit"])
-
-
-def _predictor_trial(
-    settings: Settings, entry: Settings, table: pd.DataFrame, labels: Settings
-) -> Trial:
-    adapter = f"benchmarks.methods.{entry['adapter']}"
-    arguments = {
-        "folds": _folds(settings, labels["setting"], table, labels["rows"], ()),
-        "adapter": adapter,
-        "options": entry.get("options", {}),
-    }
-    function, check = f"{__package__}.trial:predictor", "benchmarks.tasks.contracts:finite"
-    return Trial(function, arguments, labels, settings["limit"], (adapter,), check=check)
-
-
-def _folds(
-    settings: Settings, name: str, table: pd.DataFrame, rows: int, flaws: Collection[str]
-) -> Settings:
-    return {
-        "table": table.to_numpy(),
-        "rows": rows,
-        "classify": name in tabular.CLASSIFIED,
-        "balance": name == "adult",
-        "flaws": list(flaws),
-        **settings["folds"],
-    }
-
-
-def size(trial: Trial) -> float:
-    folds, cap = trial.arguments["folds"], trial.arguments.get("recipe", {}).get("updates")
-    updates = USUAL_EPOCHS * folds["rows"] / BATCH
-    return folds["outer"] * folds["inner"] * min(updates, cap or updates)
-
-
-def fold_rows(trial: Trial, outcome: Outcome, arms: Collection[str]) -> Iterator[FoldRow]:
-    """Yield a row for each arm and fold. A predictor's trial has one arm, and its own label."""
-    folds = trial.arguments["folds"]
-    fields = {"graph": "edges", "score": "auc" if folds["classify"] else "mse"}
+def score(trial: Trial, outcome: Outcome, arms: list[str], columns: list[str]) -> Scores:
+    """With the table's `columns`, keep Adult's graphs too. A predictor has its own label."""
+    rows, tables = [], {}
     for arm in arms:
-        for member in range(folds["outer"] * folds["inner"]):
-            measures: Settings = {}
-            for key, values in outcome.values.items():
-                if (name := key.removeprefix(f"{arm}/")) != key:
-                    measures[fields.get(name, name)] = values[member].sum()
-            seed, inner = divmod(member, folds["inner"])
-            yield FoldRow(**{"method": arm, **trial.labels}, seed=seed, inner=inner, **measures)
-
-
-def score(trial: Trial, outcome: Outcome, columns: list[str]) -> Scores:
-    """With the table's `columns`, keep the curve over τ and the first fold's graphs too."""
-    if trial.imports:
-        return Scores(fold_rows(trial, outcome, ["predictor"]))
-    arms = [CASTLE, INJECTED, *([] if trial.arguments["rules"] is None else [PARTIAL, REFINED])]
-    tables = {}
-    if columns:
-        shares = {f"{CANDIDATE}{share}": share for share in trial.arguments["shares"]}
-        curve = pd.DataFrame(map(asdict, fold_rows(trial, outcome, shares)))
-        curve["share"] = curve.method.map(shares)
-        tables["curves"] = curve[["share", "seed", "inner", "threshold", "auc", "mse", "edges"]]
-    if columns and f"{REFINED}/graph" in outcome.values:
+        own = {
+            key.removeprefix(f"{arm}/"): value
+            for key, value in outcome.values.items()
+            if key.startswith(f"{arm}/")
+        }
+        if (graph := own.pop("graph", None)) is not None:
+            own |= {"edges": graph.sum(), "parents": graph[:, -1].sum()}
+        rows.append(FoldRow(**{"method": arm, **trial.labels, **own}))
+    if columns and outcome.values:
         tables["adult"] = pd.concat(
-            edge_table(outcome.values[f"{arm}/graph"][0], columns).assign(method=arm)
-            for arm in arms[1:]
+            edge_table(outcome.values[f"{arm}/graph"], columns).assign(method=arm)
+            for arm in (INJECTED, PARTIAL, REFINED)
         )
-    return Scores(fold_rows(trial, outcome, arms), tables)
+    return Scores(rows, tables)
 
 
 def headline(results: Results) -> dict[str, float]:

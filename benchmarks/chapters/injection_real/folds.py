@@ -1,4 +1,4 @@
-"""Nested folds of a real table, with the flaws of the published protocol or without."""
+"""One run's rows of a real table, with the flaws of the authors' protocol or without."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -6,64 +6,67 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import mean_squared_error, roc_auc_score
 
+from ...datasets.random_graphs import seeded
+
 FOLDS = 5
-# In the order in which the book removes them.
-FLAWS = ("test stopping", "more training", "test threshold", "duplicates", "unscaled")
+FLAWS = ("trains once", "head start", "test threshold", "duplicates", "first rows", "unscaled")
 
 
-class Folds(NamedTuple):
-    """One member for each pair of an outer and an inner fold. Each is (K, rows, D), target last.
+class Split(NamedTuple):
+    """Each part is (rows, D), with the target last.
 
     Attributes:
-        unit: What one unit of the target is in the table's own, (K,).
+        unseen: Which test rows have no copy among the others.
+        unit: What one unit of the target is in the table's own.
     """
 
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
-    unit: np.ndarray
+    unseen: np.ndarray
+    unit: float
     classify: bool
 
-    def score(self, predictions: np.ndarray) -> np.ndarray:
-        """Return each member's AUC or MSE, from its predictions for the test rows."""
-        measure = roc_auc_score if self.classify else mean_squared_error
-        pairs = zip(self.test[..., -1], predictions, strict=True)
-        return np.array([measure(*pair) for pair in pairs]) * self.unit**2
+    def scores(self, predictions: np.ndarray) -> dict[str, float]:
+        """Return the MSE of these predictions for the test rows, or their AUCs."""
+        truth = self.test[:, -1]
+        if not self.classify:
+            return {"mse": mean_squared_error(truth, predictions) * self.unit**2}
+        unseen = roc_auc_score(truth[self.unseen], predictions[self.unseen])
+        return {"auc": roc_auc_score(truth, predictions), "auc_unseen": unseen}
 
 
-def nested(
+def split(
     table: np.ndarray,
     rows: int,
+    seed: int,
     *,
     classify: bool,
     balance: bool,
     flaws: Collection[str],
-    outer: int,
-    inner: int,
-) -> Folds:
-    """The first `rows` of each outer fold's training rows go into five inner folds.
+) -> Split:
+    """A fifth of the table tests. Of `rows` others, a fifth validates and the rest train.
 
-    Only the first `outer` and `inner` of the five are returned. Folds are cut to one size.
+    Five seeds in a row share one partition, so their test rows are its five folds.
     """
-    rng = np.random.default_rng(0)
+    rng = seeded("folds", rows, seed // FOLDS)
     if balance:
         if "duplicates" not in flaws:
             table = np.unique(table, axis=0)
         rare, common = sorted((table[table[:, -1] == label] for label in (0, 1)), key=len)
-        table = np.vstack([rare, rng.choice(common, len(rare), replace="duplicates" in flaws)])
-    members = []
-    for others, test in _folds(rng.permutation(table), outer):
-        chosen = rng.permutation(others)[:rows]
-        members += [(*pair, test) for pair in _folds(chosen, inner)]
-    train, validation, test = map(np.stack, zip(*members, strict=True))
-    mean, scale = train.mean(axis=1, keepdims=True), train.std(axis=1, keepdims=True)
+        drawn = rng.choice(common, len(rare), replace="duplicates" in flaws)
+        table = rng.permutation(np.vstack([rare, drawn]))
+    order = rng.permutation(len(table))
+    tested = np.arange(len(table)) % FOLDS == seed % FOLDS
+    # The authors take the file's first rows, and the housing tables are sorted by place.
+    others = np.sort(order[~tested]) if "first rows" in flaws else order[~tested]
+    chosen, test = table[seeded("inner", seed).permutation(others[:rows])], table[order[tested]]
+    validation, train = np.split(chosen, [len(chosen) // FOLDS])
+    seen = {row.tobytes() for row in chosen}
+    unseen = np.array([row.tobytes() not in seen for row in test])
+    mean, scale = train.mean(axis=0), train.std(axis=0)
     scale[scale == 0] = 1
-    raw = slice(0 if "unscaled" in flaws else -1 if classify else train.shape[2], None)
-    mean[..., raw], scale[..., raw] = 0, 1
+    raw = slice(0 if "unscaled" in flaws else -1 if classify else len(mean), None)
+    mean[raw], scale[raw] = 0, 1
     train, validation, test = (((x - mean) / scale).astype("f4") for x in (train, validation, test))
-    return Folds(train, validation, test, scale[:, 0, -1], classify)
-
-
-def _folds(rows: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    parts = np.split(rows[: len(rows) - len(rows) % FOLDS], FOLDS)
-    return [(np.vstack(parts[:i] + parts[i + 1 :]), parts[i]) for i in range(count)]
+    return Split(train, validation, test, unseen, scale[-1], classify)

@@ -3,51 +3,84 @@ takes: {predictors: predictors}
 paper: &paper
   reduced: false
   limit: 604800
-  folds: {outer: 5, inner: 5}
-  recipe: {size: small}
-  # The candidate thresholds keep these shares of the edges of Eq. 2.
-  shares: [0.1, 0.25, 0.5, 1]
-  # The authors' τ, and their learning rates for up to 200 rows, up to 500, and more.
+  # The code was developed on the authors' own folds. These seeds give others.
+  first_seed: 100
+  # All of the authors' runs on a real table start from their seed 0.
+  recipe: &recipe {size: small, draw: 0}
+  # `seeds` and `fair_seeds` count the runs at each N of `rows`, under each protocol. At the largest
+  # N, the first `close_seeds` runs also try τ = 0 and a large τ, and take Adult's gain apart.
+  # `threshold` is the authors' τ, and `rates` are theirs for up to 200 rows, up to 500, and more.
   tables:
     adult: &adult
       {rows: &sizes [100, 500, 1000, 2000, 5000, 10000, 20000], threshold: 0.08,
-       rates: [1.0e-3, 5.0e-4, 1.0e-4]}
+       large_threshold: 0.16, rates: [1.0e-3, 5.0e-4, 1.0e-4],
+       seeds: &all [25, 25, 25, 25, 25, 25, 25], fair_seeds: *all, close_seeds: 25}
     heloc: &heloc
-      {rows: [100, 500, 1000, 2000, 5000, 8000], threshold: 0.004, rates: [0.075, 0.005, 0.001]}
-    boston: &boston {rows: [100, 500], threshold: 0.13, rates: [0.001, 0.001, 0.001]}
-    california: &california {rows: *sizes, threshold: 0.05, rates: [0.0012, 0.0012, 0.001]}
+      {rows: [100, 500, 1000, 2000, 5000, 8000], threshold: 0.004, large_threshold: 0.012,
+       rates: [0.075, 0.005, 0.001],
+       seeds: &six [25, 25, 25, 25, 25, 25], fair_seeds: *six, close_seeds: 25}
+    boston: &boston
+      {rows: [100, 500], threshold: 0.13, large_threshold: 0.264, rates: [0.001, 0.001, 0.001],
+       seeds: [25, 25], fair_seeds: [25, 25], close_seeds: 25}
+    california: &california
+      {rows: *sizes, threshold: 0.05, large_threshold: 0.5, rates: [0.0012, 0.0012, 0.001],
+       seeds: *all, fair_seeds: *all, close_seeds: 25}
   # A predictor with `rows` runs at those sizes and at the largest.
   predictors: &predictors
     pc-engine: {adapter: castle}
-    MLP:
+    MLP: &mlp
       adapter: plain_predictors
       options:
         {kind: mlp, hidden_layer_sizes: [64, 64], early_stopping: true, n_iter_no_change: 20,
          max_iter: 1000}
     Linear: {adapter: plain_predictors, options: {kind: linear}}
-    Boosting: {adapter: plain_predictors, options: {kind: boosting}}
+    Boosting: &boosting {adapter: plain_predictors, options: {kind: boosting}}
+  # Each step adopts one more choice of the authors' code. It lists what we had before that.
+  choices: &choices
+    seeds: 25
+    rows: {adult: 500, heloc: 100, boston: 500, california: 1000}
+    steps:
+      The paper's text:
+      Two hidden layers, not three: {size: text}
+      A learning rate for each table and size: {learning_rate: 0.001}
+      Large first weights, alike in all sub-networks: {start: usual}
+      Their draw of those weights, seed 0: {draw: null}
+      Adam's moments kept at injection: {moments: false}
+      A head start for Injected: {head start: false}
+      The first N rows of the file: {first rows: false}
+  draws: {count: 10, seeds: 25, rows: {adult: 500, heloc: 100}}
 
+# Runs of the paper's size, and fewer of them. To add runs, raise a count.
 full:
   <<: *paper
-  reduced: true
-  limit: 3600
-  folds: {outer: 5, inner: 1}
-  # Each fit stops after this many `updates`, or `largest_updates` at the largest size.
+  limit: 7200
   tables:
-    adult: {<<: *adult, updates: 6000, largest_updates: 25000}
-    heloc: {<<: *heloc, updates: 2000}
-    boston: *boston
-    california: {<<: *california, updates: 15000}
-  predictors: {<<: *predictors, pc-engine: {adapter: castle, rows: [1000]}}
+    adult:
+      {<<: *adult, seeds: [15, 15, 10, 6, 4, 3, 8], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
+       close_seeds: 3}
+    heloc: {<<: *heloc, seeds: [40, 8, 5, 3, 2, 3], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 3}
+    boston: {<<: *boston, seeds: [25, 40], fair_seeds: [10, 10], close_seeds: 40}
+    california:
+      {<<: *california, seeds: [10, 10, 10, 10, 5, 5, 15], fair_seeds: [5, 5, 3, 3, 0, 0, 3],
+       close_seeds: 5}
+  predictors:
+    <<: *predictors
+    pc-engine: {adapter: castle, rows: [500]}
+    MLP: {<<: *mlp, rows: [500]}
+    Boosting: {<<: *boosting, rows: [500]}
+  choices: {<<: *choices, seeds: 5}
+  draws: {count: 8, seeds: 3, rows: {adult: 500, heloc: 100}}
 
 quick:
   <<: *paper
   reduced: true
   limit: 300
-  folds: {outer: 2, inner: 1}
-  shares: [0.5, 1]
+  recipe: {<<: *recipe, epochs: 60, patience: 15, warm_up: 15}
   tables:
-    adult: {<<: *adult, rows: [100, 500], updates: 600, rates: [0.003, 0.003, 0.003]}
-    heloc: {<<: *heloc, rows: [500], updates: 300}
-    boston: {<<: *boston, rows: [500], updates: 1000}
-    california: {<<: *california, rows: [100, 1000], updates: 1500}
+    adult: {<<: *adult, rows: [100, 500], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2}
+    heloc: {<<: *heloc, rows: [200], seeds: [2], fair_seeds: [2], close_seeds: 2}
+    boston: {<<: *boston, rows: [500], seeds: [2], fair_seeds: [2], close_seeds: 2}
+    california:
+      {<<: *california, rows: [100, 1000], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2}
+  choices: {<<: *choices, seeds: 2, rows: {boston: 100}}
+  draws: {count: 2, seeds: 2, rows: {boston: 100}}

@@ -1,82 +1,67 @@
-"""The arms of Table 1, and plain predictors, on the folds of one table."""
+"""One run of the arms of Table 1, or of a plain predictor, on one table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from pc_engine import CastleNetwork
-
 from ...methods.castle_recipe import Recipe, edges_on_cycles, leak
-from .folds import Folds, nested
+from .folds import split
 
-CANDIDATE = "share "
+CASTLE, INJECTED, PARTIAL, REFINED = "CASTLE", "Injected", "Partial", "Refined"
+ZERO, HALF = "τ = 0", "half of the edges of τ = 0"
+# Validation rows choose among the τ that keep these shares of Eq. 2's edges. Each is an arm too.
+SHARES = {"a quarter of the edges of τ = 0": 0.25, HALF: 0.5, ZERO: 1.0}
 
 
 def castle(
     folds: Mapping[str, Any],
     recipe: Mapping[str, Any],
-    threshold: float,
-    shares: Sequence[float],
-    rules: np.ndarray | None,
-) -> dict[str, np.ndarray]:
-    """Return `arm/measure` for each member, (K,).
+    thresholds: Mapping[str, float],
+    masks: Mapping[str, np.ndarray],
+) -> dict[str, Any]:
+    """Return `arm/measure`.
 
     Arguments:
-        folds: The arguments of `nested`.
-        threshold: The authors' τ, which they chose on test scores.
-        shares: The candidate τ keep these shares of Eq. 2's edges, fewest first. Each is an arm.
-        rules: The edges that common sense allows, for the arms Partial and Refined.
+        folds: The arguments of `split`.
+        recipe: The fields of `Recipe`.
+        thresholds: Each arm's fixed τ. Without any, validation rows choose Injected's.
+        masks: The edges that each further arm may use. With Partial's, there is Refined too.
     """
-    data, flaws, trainer = nested(**folds), folds["flaws"], Recipe(**recipe)
-    train, validation, members = data.train, data.validation, np.arange(len(data.train))
-    fresh = trainer.network(train.shape[2], members.tolist(), data.classify)
-    stop = data.test if "test stopping" in flaws else validation
+    data, flaws, trainer = split(**folds), folds["flaws"], Recipe(**recipe)
+    train, validation = data.train, data.validation
+    fresh = trainer.network(train.shape[1], [folds["seed"]], data.classify)
     base = trainer.fit(fresh, train, validation)
-    arms = {"CASTLE": base}
-    if "more training" in flaws:
-        base = trainer.fit(fresh, np.concatenate([train, validation], axis=1), stop)
-    else:  # The control trains on too, without a mask.
-        arms["CASTLE"] = trainer.fit(base, train, validation)
+    # A fair control trains on like the other arms, but without a mask.
+    arms = {CASTLE: base if "trains once" in flaws else trainer.fit(base, train, validation)}
+    if "head start" in flaws:
+        base = trainer.fit(fresh, np.vstack([train, validation]), data.test)
 
-    taus = dict(zip([f"{CANDIDATE}{s}" for s in shares], base.thresholds(shares), strict=True))
-    if "test threshold" in flaws:
-        taus["Injected"] = np.full(len(members), threshold)
-    graphs = base.edges(base.adjacency(), list(taus.values()))
-    candidates, chosen = base.refine(graphs, train, validation, **trainer.options(train))
+    shares = base.thresholds(list(SHARES.values()))[:, 0]
+    taus = dict(thresholds or zip(SHARES, shares, strict=True))
+    graphs = base.edges(base.adjacency()[0], list(taus.values()))
+    candidates, (chosen,) = base.refine(graphs, train, validation, **trainer.options())
     arms |= zip(taus, candidates, strict=True)
-    found = {f"{arm}/threshold": tau for arm, tau in taus.items()}
+    if not thresholds:
+        arms[INJECTED], taus[INJECTED] = candidates[chosen], shares[chosen]
+    if PARTIAL in masks:
+        masks = {**masks, REFINED: masks[PARTIAL] & arms[INJECTED].allowed[0]}
+    arms |= {arm: trainer.fit(base.inject(mask), train, validation) for arm, mask in masks.items()}
+
+    found: dict[str, Any] = {f"{arm}/threshold": tau for arm, tau in taus.items()}
     for arm, network in arms.items():
-        found |= _measured(arm, network, data)
-    if "Injected" not in arms:
-        for measure in ("threshold", "score", "graph", "leak"):
-            each = np.stack([found[f"{arm}/{measure}"] for arm in taus])
-            found[f"Injected/{measure}"] = each[chosen, members]
-    if rules is not None:
-        for arm, graph in {"Partial": rules, "Refined": rules & found["Injected/graph"]}.items():
-            found |= _measured(arm, trainer.fit(base.inject(graph), train, validation), data)
-    found["Injected/on_cycles"] = np.array(list(map(edges_on_cycles, found["Injected/graph"])))
-    return found
+        measures = data.scores(network.predict(data.test, target_only=True)[0, :, 0])
+        measures |= {"graph": network.allowed[0], "leak": leak(network, data.test)}
+        measures["epochs"] = network.epochs_[0]
+        found |= {f"{arm}/{name}": value for name, value in measures.items()}
+    return found | {f"{INJECTED}/on_cycles": edges_on_cycles(arms[INJECTED].allowed[0])}
 
 
-def _measured(arm: str, network: CastleNetwork, data: Folds) -> dict[str, np.ndarray]:
-    return {
-        f"{arm}/score": data.score(network.predict(data.test, target_only=True)[..., 0]),
-        f"{arm}/graph": network.allowed,
-        f"{arm}/leak": leak(network, data.test),
-    }
-
-
-def predictor(
-    folds: Mapping[str, Any], adapter: str, options: Mapping[str, Any]
-) -> dict[str, np.ndarray]:
+def predictor(folds: Mapping[str, Any], adapter: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """A predictor gets the training and the validation rows, and may split them as it likes."""
-    data, make = nested(**folds), resolve_name(f"{adapter}:estimator")
-    predictions = []
-    for seed, (train, validation, test) in enumerate(zip(*data[:3], strict=True)):
-        rows = np.vstack([train, validation])
-        model = make(data.classify, seed, **options).fit(rows[:, :-1], rows[:, -1])
-        x = test[:, :-1]
-        predictions.append(model.predict_proba(x)[:, 1] if data.classify else model.predict(x))
-    return {"predictor/score": data.score(np.stack(predictions))}
+    data, make = split(**folds), resolve_name(f"{adapter}:estimator")
+    rows, x = np.vstack([data.train, data.validation]), data.test[:, :-1]
+    model = make(data.classify, folds["seed"], **options).fit(rows[:, :-1], rows[:, -1])
+    scores = data.scores(model.predict_proba(x)[:, 1] if data.classify else model.predict(x))
+    return {f"predictor/{name}": value for name, value in scores.items()}

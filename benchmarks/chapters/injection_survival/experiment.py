@@ -1,45 +1,28 @@
-"""A ladder from Table 1's protocol to the fair one, and predictors under a shift."""
+"""Predictors under a shift. The chapter's other findings come from the two that it follows."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
+from math import nan
 
 import numpy as np
 
-from ...datasets import tabular
 from ...datasets.additive import additive, known_edges
 from ...datasets.random_graphs import seeded
-from ...datasets.registry import named
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
+from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
-from .. import PUBLISHED
-from ..injection_real.experiment import CASTLE, INJECTED, FoldRow, castle_trial, fold_rows, size
-from ..injection_real.folds import FLAWS
 
 UNCHANGED, INTERVENED = "unchanged", "intervened"
-NAMES = {"unscaled": "unscaled columns"}
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    yield from _ladder(workspace)
-    yield from _shifts(settings["shift"], settings["limit"])
+@dataclass(kw_only=True)
+class ShiftRow(Row):
+    """`setting` says what happened to the target's non-parents in the test rows."""
 
-
-def _ladder(workspace: Workspace) -> Iterator[Job]:
-    """Remove one more flaw at each rung. The two ends are trials of Table 1."""
-    settings = workspace.settings("injection_real")
-    rows = max(settings["tables"]["adult"]["rows"])
-    rungs = [PUBLISHED, *(f"without {NAMES.get(flaw, flaw)}" for flaw in FLAWS)]
-    for table in tabular.load(["adult"], workspace.data).values():
-        for removed, rung in enumerate(rungs):
-            labels = {"part": "ladder", "setting": rung, "rows": rows}
-            trial = castle_trial(settings, "adult", table, FLAWS[removed:], labels)
-            yield Job(trial, score_rung, size(trial))
-
-
-def score_rung(trial: Trial, outcome: Outcome) -> Scores:
-    return Scores(fold_rows(trial, outcome, [CASTLE, INJECTED]))
+    mse: Loss = nan
 
 
 def _with_children(shift: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
@@ -50,7 +33,8 @@ def _with_children(shift: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]
             yield seed, drawn
 
 
-def _shifts(shift: Settings, limit: float) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    shift, limit = settings["shift"], settings["limit"]
     for seed, drawn in islice(_with_children(shift), shift["seeds"]):
         graph, (train, test) = drawn["graph"], np.split(drawn["data"], [shift["rows"]])
         others = np.append(~graph[:-1, -1], False)
@@ -73,7 +57,7 @@ def _shifts(shift: Settings, limit: float) -> Iterator[Job]:
 
 def score_shift(trial: Trial, outcome: Outcome) -> Scores:
     return Scores(
-        FoldRow(**trial.labels, setting=name, mse=float(outcome.values.get(name, "nan")))
+        ShiftRow(**trial.labels, setting=name, mse=float(outcome.values.get(name, "nan")))
         for name in trial.arguments["tests"]
     )
 
@@ -83,4 +67,4 @@ def headline(results: Results) -> dict[str, float]:
     return errors.add_suffix(" / mse").to_dict()
 
 
-EXPERIMENT = Experiment(row=FoldRow, plan=plan, headline=headline, reads=lambda _: named("adult"))
+EXPERIMENT = Experiment(row=ShiftRow, plan=plan, headline=headline)

@@ -1,7 +1,6 @@
 takes: {predictors: shift.methods}
-needs: [injection_real]
+needs: [injection_synthetic, injection_real]
 
-# Its ladder on Adult takes the settings of `injection_real`.
 paper: &paper
   reduced: false
   limit: 604800
@@ -16,7 +15,7 @@ paper: &paper
                      n_iter_no_change: 20, max_iter: 1000}},
        Boosting: {adapter: plain_predictors, options: {kind: boosting}}}}
 
-full: {<<: *paper, reduced: true, limit: 3600}
+full: {<<: *paper, limit: 3600}
 
 quick:
   reduced: true

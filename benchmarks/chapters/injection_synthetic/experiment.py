@@ -1,43 +1,46 @@
-"""One trial for each cell of the grid, scored under both protocols."""
+"""A sample of the paper's grid. Each trial is one graph at one size, under both protocols."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from math import nan
-
-import numpy as np
-import pandas as pd
 
 from pc_engine import CastleNetwork
 
 from ...datasets.additive import additive, known_edges
-from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.grids import points
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
-from ...methods.castle_recipe import USUAL_EPOCHS, edges_on_cycles
+from ...methods.castle_recipe import edges_on_cycles
 from .. import FAIR, PUBLISHED
+from ..protocols import CHOICES, cumulative
 from .recovery import best_threshold, recovery
+from .trial import PLAIN
 
-BASELINE, INJECTED = "CASTLE+", "Injected"
-AXES = ["nodes", "degree", "samples", "link", "noise", "size"]
+BASELINE, INJECTED, NO_MASK = "CASTLE+", "Injected", "No mask"
+# The paper's grid. A graph's seed gives its degree, so any three in a row cover them all.
+NODES, DEGREES, SAMPLES = (10, 20, 50), (1, 2, 5), (50, 100, 200, 300, 500)
+LABELS = ["nodes", "degree", "samples", "noise", "size", "seed"]
 
 
 @dataclass(kw_only=True)
 class SyntheticRow(Row):
-    """`part` is the protocol. The cell's axes come first; `recovery.py` defines the scores."""
+    """`part` is the protocol. The run's axes come first; `recovery.py` defines the scores.
+
+    Attributes:
+        known: The share of the edges that Injected was given. CASTLE+ has a row for each too.
+        variant: The step, in the part that measures the unstated choices.
+    """
 
     known: float
     nodes: int
     degree: int
     samples: int
-    link: str
     noise: float
     size: str
+    variant: str = ""
     recall: Gain = nan
     precision: Gain = nan
     rebased: float = nan
@@ -45,86 +48,88 @@ class SyntheticRow(Row):
     mse: Loss = nan
     leak: Loss = nan
     threshold: float = nan
+    epochs: float = nan
     on_cycles: float = nan
     on_cycles_eq_2: float = nan
 
 
-def cells(data: Settings) -> dict[str, Settings]:
-    """Each slice crosses some axes, and leaves the others at the centre. Returns them by name."""
-    found: dict[str, Settings] = {}
-    for piece in data["slices"]:
-        for point in points({axis: piece[axis] for axis in AXES if axis in piece}):
-            cell = data["centre"] | piece | point
-            found |= {"-".join(str(cell[axis]) for axis in AXES): cell}
-    return found
-
-
-def generate(data: Settings) -> synthetic.Datasets:
-    """Keep only the graphs. The paper's rows would fill 10 GB, so each trial draws its own."""
-    return {
-        ("main", name, seed): {"graph": additive(rows=2, seed=seed, **_source(cell))["graph"]}
-        for name, cell in cells(data).items()
-        for seed in range(cell["seeds"])
-    }
-
-
-def _source(cell: Settings) -> Settings:
-    return {key: cell[key] for key in ("nodes", "degree", "link", "noise")}
+def runs(settings: Settings, groups: list[Settings]) -> Iterator[Settings]:
+    """Yield each run once, as the first group that has it describes it."""
+    seen, first = set(), settings["first_seed"]
+    for group in groups:
+        group = settings["defaults"] | group
+        for seed in range(first, first + group["seeds"]):
+            (lap, place), sizes = divmod(seed, len(DEGREES)), group["samples"]
+            # A Latin square, so that in time each degree meets each size.
+            for samples in [sizes[(lap + place) % len(sizes)]] if group["in_turn"] else sizes:
+                run = group | {"seed": seed, "degree": DEGREES[place], "samples": samples}
+                if (key := tuple(run[name] for name in LABELS)) not in seen:
+                    seen.add(key)
+                    yield run
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    datasets = synthetic.load(workspace.data / "injection_synthetic.npz")
-    for name, cell in cells(settings["data"]).items():
-        seeds, rows = list(range(cell["seeds"])), cell["samples"] * cell["nodes"]
-        graphs = np.stack([datasets["main", name, seed]["graph"] for seed in seeds])
-        known = {
-            str(share): np.stack([known_edges(graphs[seed], share, seed) for seed in seeds])
-            for share in cell["known"]
-        }
-        recipe = settings["recipe"] | {key: cell[key] for key in ("size", "epochs") if key in cell}
-        arguments = {"source": _source(cell), "rows": rows, "known": known, "seeds": seeds}
-        arguments |= {"test_rows": settings["data"]["test_rows"], "recipe": recipe}
-        labels = {"setting": name, **{axis: cell[axis] for axis in AXES}}
-        trial = Trial(f"{__package__}.trial:arms", arguments, labels, settings["limit"])
-        epochs = len(seeds) * (2 + len(known)) * min(recipe.get("epochs", np.inf), USUAL_EPOCHS)
-        yield Job(trial, partial(score, graphs=graphs), epochs * rows * cell["nodes"] ** 3)
+    yield from (_job(settings, run) for run in runs(settings, settings["groups"]))
+    steps, group = cumulative(settings[CHOICES]["steps"]), settings[CHOICES]["group"]
+    for (variant, changes), run in product(steps, runs(settings, [group])):
+        yield _job(settings, run | changes, variant=variant)
 
 
-def score(trial: Trial, outcome: Outcome, graphs: np.ndarray) -> Scores:
-    """For each share of known edges, a row for each protocol, arm and seed."""
-    given, rows = trial.arguments["known"], []
-    for share, protocol, method, seed in product(
-        given, (PUBLISHED, FAIR), (BASELINE, INJECTED), trial.arguments["seeds"]
-    ):
-        arm = share if method == INJECTED else BASELINE if protocol == PUBLISHED else "Control"
+def _job(settings: Settings, run: Settings, **labels: str) -> Job:
+    own = {name: run[name] for name in ("size", "start", "moments", "epochs") if name in run}
+    rows, fair = run["samples"] * run["nodes"], run["fair_known"]
+    arguments = {
+        "source": {name: run[name] for name in ("nodes", "degree", "seed", "link", "noise")},
+        "rows": rows,
+        "test_rows": settings["test_rows"],
+        "recipe": settings["recipe"] | own,
+        "known": run["known"],
+        "fair_known": [0, *fair] if fair else [],
+        "head_start": run["head_start"],
+    }
+    setting = "{nodes} nodes, e = {degree}, s = {samples}".format(**run)
+    labels |= {"setting": setting, **{name: run[name] for name in LABELS}}
+    trial = Trial(f"{__package__}.trial:arms", arguments, labels, settings["limit"])
+    fits = 2 + len(run["known"]) + len(arguments["fair_known"])
+    return Job(trial, score, fits * rows * run["nodes"] ** 2.3)  # The power fits measured times.
+
+
+def _arms(trial: Trial) -> Iterator[tuple[str, str, float, str]]:
+    """Yield each row's protocol, method and share, with the trial's name for its network."""
+    for share in trial.arguments["known"]:
+        if share:
+            yield PUBLISHED, BASELINE, share, PLAIN
+        yield PUBLISHED, INJECTED if share else NO_MASK, share, f"{PUBLISHED} {share:g}"
+    for share in trial.arguments["fair_known"][1:]:
+        yield FAIR, BASELINE, share, f"{FAIR} 0"
+        yield FAIR, INJECTED, share, f"{FAIR} {share:g}"
+
+
+def score(trial: Trial, outcome: Outcome) -> Scores:
+    source, rows = trial.arguments["source"], []
+    for protocol, method, share, arm in _arms(trial):
         found = {
-            key.removeprefix(f"{arm}/"): values[seed]
-            for key, values in outcome.values.items()
+            key.removeprefix(f"{arm}/"): value
+            for key, value in outcome.values.items()
             if key.startswith(f"{arm}/")
         }
-        scores = _measured(found, graphs[seed], given[share][seed], protocol) if found else {}
-        labels = {"part": protocol, "method": method, "seed": seed, **trial.labels}
-        rows.append(SyntheticRow(**labels, known=float(share), **scores))
+        scores = _measured(found, source, share, protocol) if found else {}
+        part = CHOICES if "variant" in trial.labels else protocol
+        rows.append(SyntheticRow(part=part, method=method, known=share, **trial.labels, **scores))
     return Scores(rows)
 
 
-def _measured(found: Settings, truth: np.ndarray, known: np.ndarray, protocol: str) -> Settings:
-    weights = found["weights"]
+def _measured(found: Settings, source: Settings, share: float, protocol: str) -> Settings:
+    weights, truth = found.pop("weights"), additive(rows=2, **source)["graph"]
     tau = best_threshold(weights, truth) if protocol == PUBLISHED else found["threshold"]
-    graph = CastleNetwork.edges(weights, tau)
-    return recovery(graph, truth, known, credit_known=protocol == PUBLISHED) | {
-        "mse": found["mse"],
-        "leak": found["leak"],
+    graph, known = CastleNetwork.edges(weights, tau), known_edges(truth, share, source["seed"])
+    return {
+        **found,
+        **recovery(graph, truth, known, credit_known=protocol == PUBLISHED),
         "threshold": tau,
         "on_cycles": edges_on_cycles(graph),
         "on_cycles_eq_2": edges_on_cycles(CastleNetwork.edges(weights, 0)),
     }
-
-
-def means(results: Results, protocol: str, **labels: object) -> pd.DataFrame:
-    """Return each seed's mean scores over the cells with these labels; NaN if one did not end."""
-    seeds = results.select(part=protocol, **labels).groupby("seed")
-    return seeds[["recall", "precision", "rebased", "mse"]].mean(skipna=False)
 
 
 def headline(results: Results) -> dict[str, float]:
@@ -132,4 +137,4 @@ def headline(results: Results) -> dict[str, float]:
     return recalls.add_suffix(" / recall").to_dict()
 
 
-EXPERIMENT = Experiment(row=SyntheticRow, plan=plan, headline=headline, generate=generate)
+EXPERIMENT = Experiment(row=SyntheticRow, plan=plan, headline=headline)

@@ -1,47 +1,73 @@
-paper:
+paper: &paper
   reduced: false
   limit: 604800
+  # The code was developed on seeds below this.
+  first_seed: 120
+  test_rows: 20000
   recipe: {}
-  data:
-    test_rows: 20000
-    # `samples` is the paper's s, `degree` its e, and `known` the shares of edges to inject.
-    centre: &centre
-      {nodes: 10, degree: 2, samples: 100, link: released, noise: 0, size: large, known: [0.2],
-       seeds: 10}
-    slices:
-      - {nodes: [10, 20, 50], degree: [1, 2, 5], samples: &samples [50, 100, 200, 300, 500],
-         link: [released, sigmoid], noise: [0, 0.2], size: [large, small], known: [0.1, 0.2, 0.5]}
+  # A group draws `seeds` graphs, whose degrees are 1, 2 and 5 in turn. It runs each at every s of
+  # `samples`, or at one of them `in_turn`. `known` and `fair_known` are the shares of the edges to
+  # inject under each protocol; 0 trains on with no mask.
+  defaults: &defaults
+    {samples: [50, 100, 200, 300, 500], in_turn: false, noise: 0, size: large, link: released,
+     head_start: true, known: [0.2], fair_known: [0.2]}
+  groups:
+    - &every {nodes: 10, seeds: 30, known: [0, 0.1, 0.2, 0.5], fair_known: [0.1, 0.2, 0.5]}
+    - {<<: *every, nodes: 20}
+    - {<<: *every, nodes: 50}
+    - {nodes: 10, seeds: 30, noise: 0.2}
+    - {nodes: 20, seeds: 30, noise: 0.2}
+    - {nodes: 50, seeds: 30, noise: 0.2}
+    - {nodes: 10, seeds: 30, size: small}
+    - {nodes: 20, seeds: 30, size: small}
+    - {nodes: 50, seeds: 30, size: small}
+  # Each step adopts one more choice of the authors' code. It lists what we had before that.
+  choices: &choices
+    group: &choice {nodes: 10, samples: [100], seeds: 30, fair_known: []}
+    steps:
+      The paper's text:
+      Four hidden layers, not three: {size: text}
+      The released link, not a sigmoid: {link: sigmoid}
+      Large first weights, alike in all sub-networks: {start: usual}
+      Adam's moments kept at injection: {moments: false}
+      A head start for Injected: {head_start: false}
 
-# Every value of every axis, but not their product.
+# Runs of the paper's size, and fewer of them. To add runs, raise a count of seeds by a multiple of
+# three. A run belongs to the first group that has it.
 full:
-  reduced: true
-  limit: 3600
-  recipe: {}
-  data:
-    test_rows: 4000
-    centre: *centre
-    slices:
-      - {nodes: [50], samples: [50], seeds: 2, epochs: 100}
-      - {nodes: [20], samples: [50]}
-      - {samples: *samples}
-      - {noise: [0.2], samples: [100, 200]}
-      - {degree: [1, 5]}
-      - {size: [small]}
-      - {link: [sigmoid]}
-      - {known: [0.1, 0.2, 0.5]}
+  <<: *paper
+  limit: 36000
+  groups:
+    # Few rows, where the paper finds its gain.
+    - {<<: *every, seeds: 15, samples: &few [50, 100]}
+    - {<<: *every, nodes: 20, seeds: 6, samples: *few, fair_known: [0.2]}
+    - {nodes: 10, seeds: 30, samples: *few}
+    - {nodes: 20, seeds: 12, samples: *few}
+    - {nodes: 50, seeds: 6, samples: *few, fair_known: []}
+    # More rows: s = 200, and one of the larger two.
+    - &more {nodes: 10, seeds: 15, samples: [200], known: [0.1, 0.2, 0.5]}
+    - {<<: *more, samples: &many [300, 500], in_turn: true}
+    - {<<: *more, nodes: 20, seeds: 6, fair_known: []}
+    - {<<: *more, nodes: 20, seeds: 6, samples: *many, in_turn: true, fair_known: []}
+    # Noise columns and the small network, each beside the same run without.
+    - &ten {nodes: 10, seeds: 15, in_turn: true}
+    - {<<: *ten, noise: 0.2}
+    - {<<: *ten, size: small}
+    - &twenty {nodes: 20, seeds: 6, in_turn: true, fair_known: []}
+    - {<<: *twenty, noise: 0.2}
+    - {<<: *twenty, size: small}
+  choices: {<<: *choices, group: {<<: *choice, seeds: 12}}
 
 quick:
+  <<: *paper
   reduced: true
   limit: 300
-  recipe: {epochs: 60, patience: 15, learning_rate: 3.0e-3}
-  data:
-    test_rows: 500
-    centre: {<<: *centre, seeds: 3, samples: 50}
-    slices:
-      - {samples: [100, 200]}
-      - {nodes: [20], epochs: 20}
-      - {noise: [0.2]}
-      - {degree: [1, 5]}
-      - {size: [small]}
-      - {link: [sigmoid]}
-      - {known: [0.1, 0.2, 0.5]}
+  test_rows: 500
+  recipe: {epochs: 50, patience: 15, warm_up: 15, learning_rate: 3.0e-3}
+  defaults: {<<: *defaults, nodes: 10, seeds: 3, samples: [50]}
+  groups:
+    - {samples: [50, 100, 200, 300], known: [0, 0.1, 0.2, 0.5], fair_known: [0.1, 0.2, 0.5]}
+    - {nodes: 20, samples: [50, 100], epochs: 20}
+    - {noise: 0.2}
+    - {size: small}
+  choices: {<<: *choices, group: {fair_known: []}}

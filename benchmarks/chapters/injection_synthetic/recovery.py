@@ -4,13 +4,14 @@ import numpy as np
 
 from pc_engine import CastleNetwork
 
+# The authors try thresholds that lie this far apart.
+STEP = 0.005
+
 
 def best_threshold(weights: np.ndarray, truth: np.ndarray) -> float:
-    """Return the τ at which Eq. 3 has the fewest mismatches with the truth: an oracle."""
-    stronger = CastleNetwork.edges(weights, 0)
-    order = np.argsort(-weights[stronger])
-    mismatches = np.cumsum([0, *np.where(truth[stronger][order], -1, 1)])
-    return float(np.append(weights[stronger][order], 0)[mismatches.argmin()])
+    """Return the smallest τ at which Eq. 3 has the fewest mismatches with the truth: an oracle."""
+    taus = np.arange(0, weights.max(), STEP)
+    return float(taus[(CastleNetwork.edges(weights, taus) != truth).sum(axis=(1, 2)).argmin()])
 
 
 def recovery(
@@ -18,15 +19,14 @@ def recovery(
 ) -> dict[str, float]:
     """Return directed `recall` and `precision`; without `credit_known`, on the other pairs alone.
 
-    `rebased` is the recall that knowing those edges would give if it did nothing else. The paper
-    scales the recall by 1 + the known share.
+    `rebased` is the authors' allowance for the known edges: the right edges as a share of those
+    that were not given, and at most 1. Without `credit_known` that is the recall itself.
     """
     counted = np.ones_like(truth) if credit_known else ~(known | known.T)
     right = (found & truth & counted).sum()
-    recall = right / max(1, (truth & counted).sum())
     return {
-        "recall": recall,
+        "recall": right / max(1, (truth & counted).sum()),
         "precision": right / max(1, (found & counted).sum()),
-        "rebased": recall * (1 + credit_known * known.sum() / truth.sum()),
+        "rebased": min(1, right / max(1, (truth & ~known).sum())),
         "nnz": found.sum(),
     }

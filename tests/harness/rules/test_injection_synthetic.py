@@ -1,0 +1,117 @@
+"""Each rule, on runs simulated from the paper's means, in the numbers that `full` has."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.chapters import FAIR, PUBLISHED
+from benchmarks.chapters.injection_synthetic.claims import CLAIMS, MEANS, RECALLS
+from benchmarks.chapters.injection_synthetic.experiment import EXPERIMENT
+from benchmarks.harness.results import Results
+from benchmarks.harness.trials import NOT_RUN
+from benchmarks.harness.verdicts import NOT_REPRODUCED, REPRODUCED
+from benchmarks.harness.workspace import Workspace
+
+RULES = {claim.id: claim for claim in CLAIMS}
+# The paper's recalls have a deviation near 0.2 at one degree. It does not say how much of that is
+# the graph's, and how much the run's. These shares are from our development runs.
+GRAPH_SD, RUN_SD, MSE_SD = 0.12, {50: 0.06, 100: 0.12}, {50: 0.1}
+LEVEL_RUN_SD, LEVEL_MSE_SD = 0.06, 0.02
+BY_SAMPLES, BY_DEGREE, BY_NODES = (
+    RECALLS[RECALLS.by == by].pivot_table("recall", "value", "series")
+    for by in ("samples per node", "edges per node", "nodes")
+)
+ERRORS = MEANS[MEANS.by == "samples per node"].pivot_table("mean", "value", "series")
+LINES = MEANS[MEANS.measure == "rebased"].groupby("series")["mean"].mean()
+
+
+def expected(run):
+    """Return a run's recall, re-based recall and MSE: the paper's means by s, nodes and degree."""
+    arm, network = run.method.replace("No mask", "CASTLE+"), "M=1" if run.size == "small" else "M=3"
+    by_degree, by_nodes = BY_DEGREE["CASTLE+"], BY_NODES[f"CASTLE+ {network}"]
+    recall = BY_SAMPLES["CASTLE+"][run.samples] + by_degree[run.degree] - by_degree.mean()
+    recall += by_nodes[run.nodes] - BY_NODES["CASTLE+ M=3"].mean()
+    if arm == "Injected":  # Its gain is greatest on many nodes and few rows.
+        gains = BY_SAMPLES.Injected - BY_SAMPLES["CASTLE+"]
+        gain = (BY_NODES[f"Injected {network}"] - by_nodes)[run.nodes] * gains[run.samples]
+        recall += gain / gains.mean()
+        if run.known != 0.2:
+            recall += (
+                BY_DEGREE[f"Injected {run.known:.0%}"].mean() - by_degree.mean() - gains.mean()
+            )
+    line = LINES.get(f"{run.known:.0%}", 0) / by_degree.mean()
+    return recall, line, ERRORS[arm][run.samples] - 0.13 * (run.size == "small")
+
+
+# The paper's lead at 10% is only 0.03, which the runs of `full` cannot tell from none. These can.
+EVERY_SHARE = {"known": [0.1, 0.5], "fair_known": []}
+LARGER = [EVERY_SHARE | {"nodes": n, "seeds": k} for n, k in {10: 15, 20: 12, 50: 6}.items()]
+
+
+@cache
+def planned(larger):
+    """The noise columns change nothing here, as the paper says. Its own bars differ by 0.10."""
+    settings = Workspace("full").settings("injection_synthetic")
+    jobs = EXPERIMENT.plan(settings | {"groups": LARGER} if larger else settings, None)
+    runs = pd.DataFrame(row for job in jobs for row in job.score(job.trial, NOT_RUN).rows)
+    runs = runs[runs.part == PUBLISHED].reset_index(drop=True)
+    runs[["recall", "line", "mse"]] = [expected(run) for run in runs.itertuples()]
+    runs["own"] = runs.known.where(runs.method == "Injected", 0)  # CASTLE+'s rows share a network.
+    runs["graph"] = runs.groupby(["nodes", "seed"]).ngroup()
+    runs["network"] = runs.groupby(["graph", "samples", "noise", "size", "method", "own"]).ngroup()
+    runs["run_sd"] = runs.samples.map(RUN_SD).fillna(LEVEL_RUN_SD)
+    runs["mse_sd"] = runs.samples.map(MSE_SD).fillna(LEVEL_MSE_SD)
+    runs = runs.assign(status="ok", leak=0.0, on_cycles=0.0, on_cycles_eq_2=0.0)
+    return runs.drop(columns=["setting", "variant", "message"])
+
+
+def simulated(rng, claim, worse=False):
+    runs = planned(claim == "inj-share").assign(part=FAIR if worse else PUBLISHED)
+    graphs, networks = (rng.normal(size=(2, len(runs)))[:, runs[n]] for n in ("graph", "network"))
+    runs["recall"] += GRAPH_SD * graphs[0] + runs.run_sd * networks[0]
+    runs["mse"] += 0.3 * graphs[1] + runs.mse_sd * networks[1]
+    runs["rebased"] = runs.recall * runs.line
+    if worse:
+        measure, change, where = WORSE[claim]
+        runs.loc[runs.eval(where), measure] += change
+    return Results(runs, {"reduced": False})
+
+
+INJECTED = "method == 'Injected'"
+# Each is worse than the paper by twice the margin, or loses the whole effect if the margin is 0.
+WORSE = {
+    "inj-adheres": ("leak", 1e-6, "seed == 120"),
+    "inj-acyclic": ("on_cycles_eq_2", 3, "seed > 120"),
+    "inj-recovery": ("recall", 0.32, "samples <= 100"),
+    "inj-low-data": ("recall", -0.14, INJECTED),
+    "inj-mse": ("mse", 0.2, INJECTED),
+    "inj-noise": ("recall", -0.2, "noise > 0"),
+    "inj-size": ("recall", 0.2, "size == 'small'"),
+    "inj-share": ("recall", 0.2, f"{INJECTED} and known == 0.5"),
+}
+
+
+def as_whole(rule):
+    """Judge as if the sample covered every number of nodes."""
+    return lambda results: type(found := rule(results))(found.cells, "")
+
+
+@pytest.mark.parametrize("claim", RULES)
+def test_a_rule_passes_the_papers_own_means(concludes, claim):
+    concludes(RULES[claim].rule, lambda rng: simulated(rng, claim), REPRODUCED)
+
+
+@pytest.mark.parametrize("claim", RULES)
+def test_a_rule_fails_worse_results_under_the_fair_protocol_too(concludes, claim):
+    rule = as_whole(RULES[claim].fair_rule)
+    concludes(rule, lambda rng: simulated(rng, claim, worse=True), NOT_REPRODUCED)
+
+
+def test_a_sample_without_the_largest_graphs_refutes_nothing():
+    results = simulated(np.random.default_rng(0), "inj-low-data")
+    assert not RULES["inj-low-data"].rule(results).reduced
+    results.trials = results.trials[results.trials.nodes < 50]
+    found = RULES["inj-low-data"].rule(results)
+    assert found.reduced and found.measured.endswith("(to 20 nodes)")
