@@ -1,5 +1,11 @@
 # %% [markdown]
 # # Injection on real data
+#
+# ## The claim
+#
+# Let a network learn a graph of a real table, cut about three quarters of its edges, and train it
+# again. Russo and Toni say that it then predicts as well as before or better, and far better on
+# census data. They also say that rules of common sense can be imposed on it at no cost.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -8,169 +14,246 @@ saved = ""
 # %%
 import pandas as pd
 
-from benchmarks.chapters import FAIR, OURS, PUBLISHED
-from benchmarks.chapters.injection_real import figures
-from benchmarks.chapters.injection_real.claims import TABLE_1, by_fold
-from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED, PARTIAL, REFINED
-from benchmarks.chapters.injection_real.tables import largest, measure_of, score_text, scored
+from benchmarks.chapters import FAIR, PUBLISHED
+from benchmarks.chapters.injection_real import figures, tables
+from benchmarks.chapters.injection_real.experiment import DRAWS
+from benchmarks.chapters.injection_real.tables import TITLES, measure_of
+from benchmarks.chapters.injection_real.trial import CASTLE, INJECTED, REFINED
+from benchmarks.chapters.protocols import CHOICES
 from benchmarks.datasets.registry import SOURCES
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say
 from benchmarks.harness.results import select
-from benchmarks.harness.running import run
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("injection_real", workspace)
+page = Page("injection_real", Workspace(profile, saved))
+results = page.results
 settings, trials = results.settings, results.trials
-tables = [name for name in settings["tables"] if name in set(trials.setting)]
-
-# %% tags=["remove-input"]
-own = select(largest(results), setting=tables[0])
-mean = scored(own).groupby(["part", "method"]).score.mean()
-say(f"""
-    **On {tables[0].title()} at N = {own.rows.max():,}, injection moves the {measure_of(own)} from
-    {mean[PUBLISHED, CASTLE]:.3f} to {mean[PUBLISHED, INJECTED]:.3f} as published, and from
-    {mean[FAIR, CASTLE]:.3f} to {mean[FAIR, INJECTED]:.3f} under the fair protocol.** Gradient
-    boosting scores {mean[FAIR, "Boosting"]:.3f}.
-    [What survives](injection_survival.ipynb) takes the difference apart.
-""")
-notice(results, workspace)
+names = [name for name in settings["tables"] if name in set(trials.setting)]
 
 # %% [markdown]
-# ## The method
+# ## The set-up
 #
-# *CASTLE* is the [joint network](injection_synthetic.ipynb) with every edge. *Injected* thresholds
-# its matrix, masks all other edges, and trains on. On Adult, *Partial* masks the edges that three
-# rules of common sense forbid, and *Refined* applies those rules to Injected's graph.
-#
-# Each table has five outer folds. The first $N$ training rows of each go into five inner folds, of
-# which one validates.
-#
-# | | As published | Fair |
-# |---|---|---|
-# | Injected starts from | A network that saw all $N$ rows, and stopped on the test rows | CASTLE |
-# | CASTLE trains | Once | Twice, like Injected |
-# | τ | The authors', chosen on test scores | Chosen on the validation rows |
-# | Adult is balanced | With replacement, before splitting | Without |
-# | Columns | Unscaled | Standardised |
-#
-# Beside the fair arms stand a linear model, an MLP, gradient boosting, and *pc-engine*: the
-# library's estimator with its defaults and no knowledge. They get the same $N$ rows.
-#
-# ## Verdicts
+# *CASTLE* is the [network of the last chapter](injection_synthetic.ipynb) with every edge allowed.
+# *Injected* keeps the stronger edge of each opposite pair if it passes a threshold *τ*, masks all
+# the others, and trains on. Two more arms use the census table, Adult. *Partial* masks only the
+# edges that three rules of common sense forbid, and *Refined* applies those rules to Injected's
+# graph.
 
 # %%
-show_verdicts("injection_real", results, workspace)
-
-# %% [markdown]
-# ## Table 1
-#
-# The mean and deviation over folds. A higher AUC is better, and so is a lower MSE.
+page.figure(figures.set_up(), "Each shaded box is a trained network whose predictions are scored.")
 
 # %%
-paper = TABLE_1.assign(text=[f"{row.mean:.2f} ± {row.sd:.2f}" for row in TABLE_1.itertuples()])
-for name in tables:
-    own, rows = select(trials, setting=name), {}
-    for (size, protocol), cell in own.groupby(["rows", "part"]):
-        theirs = select(paper, dataset=name, train_rows={8000: 10000}.get(size, size))
-        rows[f"{size:,}", "the paper"] = dict(zip(theirs.method, theirs.text, strict=True))
-        rows[f"{size:,}", protocol] = {
-            m: score_text(t) for m, t in cell.groupby("method", sort=False)
-        }
-        kept = select(cell, method=INJECTED).edges.mean()
-        rows[f"{size:,}", protocol]["edges"] = f"{kept:.0f}"
-        rows[f"{size:,}", "the paper"]["edges"] = select(theirs, method=INJECTED).edges.max()
-    table = pd.DataFrame(rows).T.rename_axis(["N", "protocol"])
-    arms = [arm for arm in (CASTLE, INJECTED, PARTIAL, REFINED) if arm in table]
-    say(f"**{name.title()}** ({measure_of(own)}; *edges* are Injected's)")
-    show_table(table[[*arms, "edges"]])
-    others = table.xs(FAIR, level="protocol").drop(
-        columns=["edges", PARTIAL, REFINED], errors="ignore"
-    )
-    show_table(others, folded="The fair arms beside the other predictors")
-
-# %% [markdown]
-# Boston's column `B` is $1000\,(b - 0.63)^2$, where $b$ is the share of Black residents in a town.
-# Its authors built it on the assumption that racial segregation raises house prices, and it cannot
-# be turned back into $b$. scikit-learn withdrew the data over it. It is here only because the paper
-# uses it: an edge out of `B` is no finding about race, and no model of these data should be used.
-#
-# ### The library's estimator
-#
-# At the largest $N$, on the same folds:
-
-# %%
-fair = select(largest(results), part=FAIR)
-rows = {
-    f"{name} ({measure_of(own)})": {
-        m: score_text(select(own, method=m)) for m in settings["predictors"]
-    }
-    for name, own in fair.groupby("setting", sort=False)
+DATA = {
+    "adult": ("whether a person earns over $50,000", "48,842", 14),
+    "heloc": ("whether a borrower falls behind", "10,459", 23),
+    "boston": ("a district's house price", "506", 13),
+    "california": ("a district's house price", "20,640", 8),
 }
-show_table(pd.DataFrame(rows).T.rename_axis("table"))
-gaps = []
-for name, own in fair.groupby("setting", sort=False):
-    ours, theirs = (by_fold(select(own, method=method)).mean() for method in (OURS, "MLP"))
-    gap = (
-        f"{ours - theirs:+.3f} AUC" if measure_of(own) == "AUC" else f"{ours / theirs - 1:+.0%} MSE"
-    )
-    gaps.append(f"{gap} on {name.title()}")
-say(f"Against the MLP, {OURS} has {', '.join(gaps)}.")
-
-# %% [markdown]
-# ## The threshold
-
-# %%
-shares = ", ".join(f"{share:.0%}" for share in reversed(settings["shares"]))
-show_figure(
-    figures.threshold(results),
-    f"Figure 7, at the largest N. From the left, the points keep {shares} of the edges of Eq. 2, "
-    "and stand at the folds' mean τ. A band runs from the best fold to the worst.",
+page.table(
+    pd.DataFrame(DATA, ["what is predicted", "rows", "features"])
+    .T.rename(index=TITLES)
+    .rename_axis("table"),
+    """The four tables. The paper lists 7,844 rows for HELOC and 16,512 for California, which are
+    shares of these, and it counts Boston's target among its features.""",
+    answers="Table 2",
+    columns={"table": "HELOC stands for home equity line of credit."},
 )
 
 # %% [markdown]
-# ## Adult's graph
+# A run sets a fifth of the table aside for the test, and takes *N* of the other rows. A fifth of
+# those validates, and the rest train. We make every comparison twice.
 #
-# The rules: nothing causes age, sex, race or native country. Income causes nothing, and capital
-# gain and loss cause only income. Occupation and hours do not cause education, the census weight,
-# relationship or marital status.
+# - **Our rerun of their protocol** follows the authors' code. Injected gets a *head start*: it
+#   begins from a network that saw all N rows and stopped on the test rows, and then it trains
+#   again. τ is the authors' own, which they chose on test scores. The columns are not scaled. The N
+#   rows are the first of the file. Adult's classes are balanced by drawing rows with replacement,
+#   so copies of a row can fall on both sides of a split.
+# - **The *fair protocol*** starts all arms from one network, and trains each of them again.
+#   Validation rows choose τ. The columns are standardised, the N rows are drawn at random, and no
+#   row is drawn twice.
+#
+# ## The answer
+
+# %% tags=["remove-input"]
+rerun, fair = (
+    select(tables.largest(results, protocol), setting=names[0]) for protocol in (PUBLISHED, FAIR)
+)
+size, cells = rerun.rows.max(), tables.agreement(results)
+rerun, fair = (own.groupby("method").score.mean() for own in (rerun, fair))
+theirs = tables.reported(names[0], size)["mean"]
+page.answer(f"""
+    **On {TITLES[names[0]]} at N = {size:,}, injection moves the {measure_of(names[0])} from
+    {rerun[CASTLE]:.3f} to {rerun[INJECTED]:.3f} in our rerun of their protocol. The paper reports
+    {theirs[CASTLE]:.2f} and {theirs[INJECTED]:.2f}. Under the fair protocol it moves from
+    {fair[CASTLE]:.3f} to {fair[INJECTED]:.3f}**, and gradient boosting scores
+    {fair["Boosting"]:.3f}.
+
+    In our rerun, {cells.close.sum()} of {len(cells)} means lie within the paper's own standard
+    deviation of its Table 1. [What survives](injection_survival.ipynb) takes the gain apart.
+""")
+page.verdicts()
+
+# %% [markdown]
+# ## The evidence
+#
+# A rule measures *extra error* as the difference between two arms' errors, divided by their mean.
+# The error is the MSE, or one minus the AUC.
+#
+# ### The four tables
+
+# %%
+COLUMNS = {
+    "edges": "The mean number of edges that Injected keeps.",
+    "no parent": "The share of runs in which Injected's graph leaves the target without a parent, "
+    "so that it predicts one number for every row.",
+    "runs": "The number of runs behind each mean.",
+}
+for name in names:
+    page.table(
+        tables.table_1(results, name),
+        f"""{TITLES[name]}: the mean {measure_of(name)} on the test rows, ± its standard deviation.
+        {"Higher" if measure_of(name) == "AUC" else "Lower"} is better.""",
+        answers="Table 1",
+        columns=COLUMNS,
+        folded="" if name == names[0] else TITLES[name],
+    )
+
+# %% tags=["remove-input"]
+adult = select(cells, setting="adult", rows=20000).set_index("method")
+if len(adult):
+    gaps = (adult.ours - adult.theirs)[[CASTLE, INJECTED, REFINED]]
+    castle = results.select(part=PUBLISHED, setting="adult", rows=20000, method=CASTLE).auc
+    say(f"""
+        On Adult at N = 20,000, our mean AUC less the paper's is {gaps[CASTLE]:+.3f} for CASTLE,
+        {gaps[INJECTED]:+.3f} for Injected and {gaps[REFINED]:+.3f} for Refined. CASTLE is the least
+        steady of the three: our runs go from {castle.min():.2f} to {castle.max():.2f}. It reads the
+        census weight, a column that runs to over a million, so each update shakes its predictions
+        and its score depends on the step at which it stops.
+    """)
+
+# %% [markdown]
+# ### The threshold
+
+# %%
+page.figure(
+    figures.threshold(results),
+    """The mean score at each table's largest N, as τ removes edges. The rightmost point is CASTLE,
+    and the next is τ = 0, which keeps one edge of each pair.""",
+    answers="Fig. 7",
+)
+
+# %% [markdown]
+# ### Adult's graph
+#
+# These are the three rules. Nothing causes age, sex, race or native country. Income causes nothing,
+# and capital gain and loss cause only income. Occupation and hours do not cause education,
+# relationship, marital status or the census weight, which is named `fnlwgt`.
 
 # %%
 if "adult" in results.tables:
     rules = figures.rules(results)
-    show_figure(rules, f"The {len(rules.table)} edges that the rules allow.")
-    for protocol in (PUBLISHED, FAIR):
-        show_figure(
-            figures.adults_graphs(results, protocol),
-            "The first fold's graph, before and after the rules. Dashed edges break a rule. Blue "
-            "ones run into income.",
-        )
+    page.figure(rules, f"The {len(rules.table)} edges that the rules allow.", answers="Fig. 2")
+    KEY = "Blue edges run into income. Dashed ones break a rule, and Refined drops them."
+    page.figure(
+        figures.adults_graph(results, PUBLISHED),
+        f"Injected's graph in the first run of their protocol, at the largest N. {KEY}",
+        answers="Fig. 3",
+    )
+    page.figure(
+        figures.adults_graph(results, FAIR),
+        f"Injected's graph in the first run of the fair protocol. {KEY}",
+        answers="Fig. 3",
+        folded="The same under the fair protocol",
+    )
 else:
-    say("There is none without the data.")
+    say("There is no graph without the data.")
 
 # %% [markdown]
-# ## Deviations from the paper
+# ### What each unstated choice is worth
+#
+# The first row follows the paper's text, with a usual start for the weights. Each later row adopts
+# one more choice from the authors' code, until we reach our rerun of their protocol.
+
+# %%
+page.table(
+    tables.variants(results, CHOICES).rename_axis("step"),
+    f"""CASTLE's score → Injected's, as means of {settings[CHOICES]["seeds"]} runs on the same test
+    rows. What a step is worth depends on the steps before it, and the means are rough.""",
+    answers="Table 1",
+)
+
+# %% [markdown]
+# All of the authors' runs on a real table start from the same first weights, those of their seed 0.
+# We rebuilt that draw from TensorFlow's generator. The next table asks whether any draw would have
+# done. Its last draw is that of the released script, which seeds the shared layers differently from
+# the code that made the paper's figures.
+
+# %%
+page.table(
+    tables.variants(results, DRAWS).rename_axis("first weights"),
+    f"CASTLE's score → Injected's, as means of {settings[DRAWS]['seeds']} runs from each draw.",
+    answers="Table 1",
+)
+
+# %% [markdown]
+# ### Other predictors
+#
+# Here the fair arms stand beside ordinary predictors that get the same rows. *pc-engine* is the
+# library's estimator, with its defaults and no knowledge. Unlike Injected, it may always keep the
+# edges into the target.
+
+# %%
+page.table(
+    tables.beside_predictors(results),
+    "Scores under the fair protocol at each table's largest N, as means ± standard deviations.",
+)
+
+# %% [markdown]
+# ### Where the paper's figures contradict its sentences
+#
+# - It says that Injected is better on Boston, and on California below 20,000 rows. Predicting the
+#   mean price gives an MSE of 84 on Boston and 1.33 on California. The paper's Injected is worse
+#   than that on Boston at N = 100, and on California up to N = 5,000. It wins there only because
+#   CASTLE is worse still.
+# - It says that injection removes about 75% of the edges. Those counts are from the full tables,
+#   and at τ = 0, which removes half, the network already drops one edge of every pair.
+# - It says that all its networks have three hidden layers and a learning rate of 0.001. The code
+#   for real data has two layers, and rates from 0.0001 to 0.075.
+#
+# ## Details
+#
+# ### Deviations from the paper
 
 # %% tags=["remove-input"]
-folds, caps = settings["folds"], []
-for name, plan in settings["tables"].items():
-    if "updates" in plan:
-        more = (
-            f" ({plan['largest_updates']:,} at the largest N)" if "largest_updates" in plan else ""
-        )
-        caps.append(f"{plan['updates']:,} on {name.title()}{more}")
 say(f"""
-    - {folds["outer"]} outer folds are run, with {folds["inner"]} of the five inner folds each.
-      Intervals are over the outer folds. Their training rows overlap, so the intervals are somewhat
+    - Each fit has at most {settings["recipe"].get("epochs", 999)} epochs, where the authors' code
+      has 999.
+    - The paper has 25 runs in each cell, from five splits that share five head starts. Each of our
+      runs has its own split and head start. Their rows overlap, so our intervals are somewhat
       narrow.
-    - {"Each fit stops after a number of updates: " + "; ".join(caps) if caps else "No fit is cut"}.
-      The paper allows 1,000 epochs, which is 500,000 updates at N = 20,000.
-    - Real data use the small network, as in the authors' code; their paper says the large one.
-      HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
+    - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
       fewer than 20,000 training rows, and that N takes them all.
-    - Both protocols keep the authors' learning rates, and Eq. 3 with any cycles that it leaves.
-
-    Data: {"; ".join(SOURCES[name].credit for name in tables)}. HELOC: {SOURCES["heloc"].terms}
+    - Table 1 joins several sets of the authors' runs, and some of its cells at small N come from
+      other learning rates than those of their script.
+    - We reshuffle the rows for each epoch. The authors draw each batch afresh.
+    - The fair protocol uses the learning rate that the paper states, 0.001, and keeps any cycles
+      that the threshold leaves.
+    - We checked our copy on the authors' own splits before the recorded runs, which use others.
+      That check led us to take the file's first rows, and the first weights of the code that made
+      the paper's figures. Three rules were rewritten after an earlier, smaller run.
+    - The library's estimator gained a candidate graph after we saw Injected lose the target's
+      parents on Boston, and we tried it on Boston before these runs.
 """)
+
+# %% [markdown]
+# ### The data
+#
+# Boston's column `B` is $1000\,(b - 0.63)^2$, where $b$ is the share of Black residents in a town.
+# Its authors built it on the assumption that racial segregation raises house prices, and it cannot
+# be turned back into $b$. scikit-learn withdrew the data over it. It is here only because the paper
+# uses it: an edge out of `B` is no finding about race, and no model of these data should be used.
+
+# %% tags=["remove-input"]
+credits = "; ".join(SOURCES[name].credit for name in names)
+say(f"The data are from {credits}. These are HELOC's terms: {SOURCES['heloc'].terms}")

@@ -1,5 +1,13 @@
 # %% [markdown]
 # # What survives
+#
+# ## The question
+#
+# The last two chapters rerun the second paper's protocol, which helps injection in several ways
+# that have nothing to do with causes. Where do its gains really come from? And what is an injected
+# graph good for? The paper argues that a network which reads only true causes should keep working
+# when other things change, and does not test that. This chapter is our addition, and gives no
+# verdict.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -8,121 +16,176 @@ saved = ""
 # %%
 import pandas as pd
 
-from benchmarks.chapters import FAIR, PUBLISHED
-from benchmarks.chapters.injection_real.claims import by_fold
-from benchmarks.chapters.injection_real.experiment import CASTLE, INJECTED
-from benchmarks.chapters.injection_real.tables import interval_text, score_text
-from benchmarks.chapters.injection_survival import figures
+from benchmarks.chapters.injection_survival import figures, tables
 from benchmarks.chapters.injection_survival.experiment import INTERVENED, UNCHANGED
-from benchmarks.chapters.injection_survival.figures import gain
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, spread
-from benchmarks.harness.pages.verdicts import notice
-from benchmarks.harness.results import Results, select
-from benchmarks.harness.running import run
+from benchmarks.chapters.injection_survival.tables import COLUMN, FAIRLY, KNOWLEDGE, TRAINING, WHOLE
+from benchmarks.chapters.injection_synthetic.tables import nodes_text
+from benchmarks.chapters.pooling import signed
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say, spread
+from benchmarks.harness.results import Results
+from benchmarks.harness.verdicts import interval
 from benchmarks.harness.workspace import Workspace
 
 workspace = Workspace(profile, saved)
-results = run("injection_survival", workspace)
-table_1 = Results.load(workspace.output / "injection_real")
-ladder, shift = results.select(part="ladder"), results.select(part="shift")
-gains = figures.gains(table_1)
-
-# %% tags=["remove-input"]
-clear = gains.assign(better=gains.low > 0, worse=gains.high < 0).groupby("protocol")
-better, worse, cells = clear.better.sum(), clear.worse.sum(), clear.size()
-errors = shift.groupby(["setting", "method"], sort=False).mse.mean()
-whole, *_ = shift.method.unique()
-say(f"""
-    **Does injecting a network's own graph help it predict? Under the fair protocol it is clearly
-    better in {better[FAIR]} of {cells[FAIR]} cells of Table 1, and clearly worse in {worse[FAIR]}**
-    (as published: {better[PUBLISHED]} and {worse[PUBLISHED]}).
-
-    **Does injecting the true graph protect it when other variables change?** Its MSE goes from
-    {errors[UNCHANGED, whole]:.2f} to {errors[INTERVENED, whole]:.2f} when the target's non-parents
-    are intervened on. Gradient boosting's goes from {errors[UNCHANGED, "Boosting"]:.2f} to
-    {errors[INTERVENED, "Boosting"]:.2f}.
-""")
-notice(results, workspace)
+page = Page("injection_survival", workspace)
+shift = page.results.trials
+table_1, graphs = (
+    Results.load(workspace.output / name) for name in ("injection_real", "injection_synthetic")
+)
+has_adult = "adult" in set(table_1.trials.setting)
 
 # %% [markdown]
-# ## Both protocols
+# ## The set-up
 #
-# Injected's gain over CASTLE in each cell of [Table 1](injection_real.ipynb), paired by fold. On
-# synthetic data, the [verdicts](injection_synthetic.ipynb) and figures set the two side by side.
+# To take a gain apart, we add arms that each keep one part of what Injected gets. One has the *head
+# start*, a network that saw more rows and stopped on the test rows, and trains again with no mask.
+# On Adult, another masks a single edge.
+#
+# To test the paper's argument, we train on [synthetic data](injection_synthetic.ipynb) whose target
+# has a child. At test time the target and its parents stay as they were. Every other column is
+# *shifted* by some standard deviations, or *intervened* on, which sets it to independent noise.
 
 # %%
-show_figure(
-    figures.both_protocols(table_1),
-    "Above 0, injection helps. Bars are 95% intervals over the outer folds.",
+page.figure(
+    figures.set_up(),
+    """A child helps to predict the target, until something else moves the child. A model that reads
+    only the parent does not notice.""",
 )
 
 # %% [markdown]
-# ## Where Adult's gain comes from
+# ## The answer
+
+# %% tags=["remove-input"]
+recall = {name: found.value for name, found in tables.synthetic_gains(graphs).items()}
+errors = shift.groupby(["setting", "method"], sort=False).mse.mean()
+whole, *_ = shift.method.unique()
+on_adult = ""
+if has_adult:
+    adult = tables.adults_gains(table_1)
+    on_adult = (
+        f"**On Adult, injection gains {adult.gain[WHOLE].mean:+.3f} of AUC. Masking one unscaled "
+        f"column, and nothing else, gains {adult.gain[COLUMN].mean:+.3f}.** Under the fair "
+        f"protocol, injection gains {adult.gain[FAIRLY].mean:+.3f}."
+    )
+page.answer(f"""
+    {on_adult}
+
+    **On synthetic data with few rows, injection gains {recall[WHOLE].mean:+.3f} of recall. Training
+    again with no knowledge gains {recall[TRAINING].mean:+.3f}**, and the known edges add
+    {recall[KNOWLEDGE].mean:+.3f} to that.
+
+    **With the whole true graph, a network's MSE goes from {errors[UNCHANGED, whole]:.2f} to
+    {errors[INTERVENED, whole]:.2f} when the target's non-parents are intervened on.** Gradient
+    boosting's goes from {errors[UNCHANGED, "Boosting"]:.2f} to
+    {errors[INTERVENED, "Boosting"]:.2f}.
+""")
+
+# %% [markdown]
+# ## The evidence
 #
-# The paper's largest gain is on Adult: an AUC of 0.76 becomes 0.86. Each row below removes one more
-# flaw of its protocol, and keeps the earlier removals.
+# ### Is Adult's gain one unscaled column?
 #
-# 1. *Test stopping*: the network that Injected starts from stops early on the test rows.
-# 2. *More training*: Injected sees a quarter more rows, and trains twice.
-# 3. *Test threshold*: τ was chosen on test scores.
-# 4. *Duplicates*: balancing draws rows twice, and the copies fall on both sides of a split.
-# 5. *Unscaled columns*: the census weight runs into the millions, and drowns every other column.
-#
-# The sixth flaw, a recall that credits the given edges, concerns synthetic data alone.
+# The paper's largest gain is on Adult, where an AUC of 0.76 becomes 0.86. One of Adult's columns,
+# `fnlwgt`, is a census weight that runs to over a million. Left unscaled, it drowns the others.
 
 # %%
-if len(ladder):
-    rungs = dict(list(ladder.groupby("setting", sort=False)))
-    rows = {
-        rung: {arm: score_text(select(own, method=arm)) for arm in (CASTLE, INJECTED)}
-        | {"gain (95% interval)": interval_text(gain(own))}
-        | {"edges": f"{by_fold(select(own, method=INJECTED), 'edges').mean():.0f}"}
-        for rung, own in rungs.items()
-    }
-    show_table(pd.DataFrame(rows).T.rename_axis(f"AUC at N = {ladder.rows.max():,.0f}"))
-    steps = pd.Series({rung: gain(own).mean() for rung, own in rungs.items()}).diff().dropna()
-    first = rungs[PUBLISHED].groupby("method").auc.mean()
-    say(f"""
-        As published we get {first[CASTLE]:.2f} and {first[INJECTED]:.2f}, against the paper's 0.76
-        and 0.86. The gain is largest at the row *{steps.cumsum().idxmax()}*. It falls most, by
-        {-steps.min():.2f}, at the row *{steps.idxmin()}*. On unscaled columns a mask can help just
-        by cutting the census weight. An AUC of 0.5 is a graph that left income no parent.
-    """)
-    show_figure(figures.ladder(results), "Adult. A bar runs from the best fold to the worst.")
+GAIN = "The gain over the network without injection, with a 95% interval."
+if has_adult:
+    shown = adult.assign(gain=adult.gain.map(signed))
+    page.table(
+        shown.map(lambda x: f"{x:.3f}" if isinstance(x, float) else x),
+        """The mean AUC on Adult at the largest N. All rows but the last are our rerun of their
+        protocol, on the same splits.""",
+        answers="Table 1",
+        columns={"gain": GAIN, "runs": "The number of runs behind each mean."},
+    )
+    holds = adult.gain[COLUMN].mean >= 0.9 * adult.gain[WHOLE].mean > 0
+    say(
+        "In these runs the one masked edge gives at least nine tenths of the whole gain."
+        if holds
+        else "In these runs the one masked edge does not give the whole gain."
+    )
 else:
     say("There is no answer without the data.")
 
 # %% [markdown]
-# ## What injection is for
+# ### Is the synthetic gain the second training?
 #
-# A model that reads only the target's parents should not care what happens to anything else. The
-# paper argues so, and does not test it. We draw [synthetic data](injection_synthetic.ipynb) with
-# the released link, keep the graphs whose target has a child, and train on them as they are. At
-# test time the target and its parents stay as they were. Every other column is *shifted* by some
-# standard deviations, or *intervened* on: set to independent noise.
+# *Recall* is the share of the true edges that were found. The paper's gain is at 100 rows for each
+# node and fewer, so we look there.
+
+# %%
+rows = {
+    name: {"gain": signed(found.value), "nodes": nodes_text(found)}
+    for name, found in tables.synthetic_gains(graphs).items()
+}
+page.table(
+    pd.DataFrame(rows).T.rename_axis("arm"),
+    """Gains in recall when a fifth of the edges is known. All rows but the last are our rerun of
+    their protocol, whose recall counts the given edges.""",
+    answers="Fig. 1",
+    columns={"gain": "The mean gain, with a 95% interval.", "nodes": "The sizes of the graphs."},
+)
+larger = "second training" if recall[TRAINING].mean > recall[KNOWLEDGE].mean else "knowledge"
+difference = tables.training_less_knowledge(graphs).value
+sure = "leaves that open" if not difference.low * difference.high > 0 else "bears that out"
+say(f"""
+    In these runs the {larger} is the larger part. The training's part less the knowledge's is
+    {signed(difference)}, and that interval {sure}.
+""")
+
+# %% [markdown]
+# ### Every cell of the paper's Table 1
+
+# %%
+page.figure(
+    figures.both_protocols(table_1),
+    """The error that Injected saves over CASTLE, as a share of the two errors' mean. The error is
+    the MSE, or one minus the AUC. Above 0, injection helps. A bar runs from the worst run to the
+    best.""",
+    answers="Table 1",
+)
+
+# %% [markdown]
+# ### What injection is for
 #
 # The first three models are the library's `CastleRegressor`, given the whole true graph, half of
 # its edges, or none. With none, it injects the graph that it finds.
 
 # %%
-show_figure(figures.shifts(results), "Boxes hold half of the graphs, and whiskers all.")
+page.figure(
+    figures.shifts(page.results),
+    """The target's MSE on the test rows, where its variance is 1. A dot is the median graph, a box
+    holds half of the graphs, and a line all of them.""",
+)
 by_seed = shift.pivot(index="seed", columns=["setting", "method"], values="mse")
 table = shift.groupby(["method", "setting"], sort=False).mse.agg(spread).unstack(sort=False)
-table[f"{INTERVENED}, less Boosting's"] = {
-    method: interval_text(by_seed[INTERVENED, method] - by_seed[INTERVENED, "Boosting"], 2)
+table["against boosting"] = {
+    method: signed(interval(by_seed[INTERVENED, method] - by_seed[INTERVENED, "Boosting"]), 2)
     for method in table.index.drop("Boosting")
 }
-show_table(table)
+page.table(
+    table,
+    "The same errors, as means ± standard deviations over the graphs.",
+    columns={
+        "against boosting": "The MSE under intervention less boosting's, with a 95% interval."
+    },
+)
 
 # %% [markdown]
-# A child is a good predictor of its parent until something else moves it. The whole graph gives
-# that accuracy up, and its error cannot change, because those columns are masked. Partial knowledge
-# protects only against the children that it names: validation rows, which are not shifted, favour
-# keeping the others.
+# The whole graph gives up the accuracy that children offer, and its error cannot change, because
+# those columns are masked. Partial knowledge protects only against the children that it names. The
+# validation rows are not shifted, so they favour keeping the others.
 #
-# ## Deviations from the paper
+# ## Details
 #
-# This chapter is our addition. Its ladder has the folds and the limits of
-# [Table 1's run](injection_real.ipynb), and what a flaw seems to cost depends on the order in which
-# the flaws are removed.
+# ### The shifted data
+
+# %% tags=["remove-input"]
+plan = page.results.settings["shift"]
+say(f"""
+    There are {plan["seeds"]} graphs of {plan["nodes"]} nodes, with up to {plan["degree"]} edges for
+    each node. Each gives {plan["rows"]:,} training rows and {plan["test_rows"]:,} test rows. We
+    keep only graphs whose target has a child, since little can go wrong without one.
+""")

@@ -1,108 +1,227 @@
 # %% [markdown]
 # # Injection on synthetic data
+#
+# ## The claim
+#
+# A neural network can learn which variables cause which, while it learns to predict them. Russo and
+# Toni say that if you tell it a few of the true causes, it finds many more of the others, above all
+# when rows are few. They add that its predictions do not suffer, and that columns of pure noise do
+# not mislead it.
+#
+# We test the first version of their paper, "Causal Discovery and Injection for Feed-Forward Neural
+# Networks" (2022). Its final version is "Causal Discovery and Knowledge Injection for Contestable
+# Neural Networks" (ECAI 2023, [doi 10.3233/FAIA230495](https://doi.org/10.3233/FAIA230495)).
 
 # %% tags=["parameters"]
 profile = "quick"
 saved = ""
 
 # %%
-import pandas as pd
-
 from benchmarks.chapters import FAIR, PUBLISHED
-from benchmarks.chapters.injection_synthetic import figures
-from benchmarks.chapters.injection_synthetic.claims import FIGURE_1
-from benchmarks.chapters.injection_synthetic.experiment import AXES, BASELINE, INJECTED, cells
-from benchmarks.chapters.injection_synthetic.figures import MEASURES, NAMES, along
-from benchmarks.harness.pages.figures import show_figure
-from benchmarks.harness.pages.text import say, show_table, summary
-from benchmarks.harness.pages.verdicts import notice, show_verdicts
-from benchmarks.harness.running import run
+from benchmarks.chapters.injection_synthetic import figures, tables
+from benchmarks.chapters.injection_synthetic.experiment import BASELINE
+from benchmarks.chapters.injection_synthetic.grid import ARMS, EVERY_SIZE, FEW_ROWS, by_run, over
+from benchmarks.harness.pages.page import Page
+from benchmarks.harness.pages.text import say
 from benchmarks.harness.workspace import Workspace
 
-workspace = Workspace(profile, saved)
-results = run("injection_synthetic", workspace)
+page = Page("injection_synthetic", Workspace(profile, saved))
+results = page.results
 settings = results.settings
 
+# %% [markdown]
+# ## The set-up
+#
+# The network, *CASTLE*, predicts every variable from the others. Each variable has a first layer of
+# its own, and the size of the weights from A in Y's first layer is the strength of the edge A → Y.
+# The graph keeps the stronger edge of each opposite pair, if it passes a threshold *τ*. The paper
+# calls that *CASTLE+*. To *inject* a known edge, its reverse is masked and the network trains on.
+# That arm is called *Injected*.
+
+# %%
+page.figure(
+    figures.set_up(),
+    """The network for three variables, after it was told that A causes Y. The dotted connection is
+    masked, so Y can no longer help to predict A.""",
+    answers="Fig. 4",
+)
+
+# %% [markdown]
+# Each run draws a random graph of 10, 20 or 50 nodes, with up to *e* = 1, 2 or 5 edges for each
+# node. It then simulates *s* = 50 to 500 rows for each node. Injected is told a fifth of the edges.
+# *Recall* is the share of the true edges that were found, and *precision* is the share of the found
+# edges that are true. One variable is the *target*, and we also measure how well it is predicted.
+#
+# We make every comparison twice.
+#
+# - **Our rerun of their protocol** follows the authors' code. Injected gets a *head start*: it
+#   begins from a network that saw a quarter more rows and stopped on the test rows, and then it
+#   trains again. τ is the threshold that best fits the true graph. Recall counts the edges that
+#   were given. To allow for those, the paper draws a *re-based line*, which divides the number of
+#   CASTLE+'s right edges by the number of edges that were not given.
+# - **The *fair protocol*** starts both arms from one network, and trains both again. Validation
+#   rows choose τ, and only the edges that were not given count.
+#
+# ## The answer
+
 # %% tags=["remove-input"]
-recall = results.select(**FIGURE_1).groupby(["part", "method"]).recall.mean()
-say(f"""
-    **As published, knowing a fifth of the edges moves recall from
-    {recall[PUBLISHED, BASELINE]:.2f} to {recall[PUBLISHED, INJECTED]:.2f}. Under the fair protocol,
-    which does not credit the edges that were given, it moves from {recall[FAIR, BASELINE]:.2f} to
-    {recall[FAIR, INJECTED]:.2f}.** These are means over the settings of Figure 1 that were run.
-""")
-notice(results, workspace)
-
-# %% [markdown]
-# ## The method
-#
-# "Causal Discovery and Injection for Feed-Forward Neural Networks" (Russo and Toni 2022) builds on
-# CASTLE: a network with one sub-network for each variable, which predicts it from the others. The
-# norm of the first-layer weights from $i$ in sub-network $k$ is the strength $w_{ik}$ of the edge
-# $i \to k$ (Eq. 1). The graph keeps $w_{ik} > \max(w_{ki}, \tau)$ (Eq. 3). That is *CASTLE+*. To
-# *inject* known edges, their reverses are masked, and the network trains on.
-#
-# Each seed draws a new DAG of $|V|$ nodes and up to $e|V|$ edges, and $s|V|$ rows of
-# $x_k = \sum_p g(x_p) + N(0, 1)$, standardised. The *released* link is $g(x) = 1 + e^{-x}$, as in
-# the authors' code. The *sigmoid* is what they meant.
-#
-# | | As published | Fair |
-# |---|---|---|
-# | Training | Injected trains twice, CASTLE+ once | CASTLE+ trains on too, with no mask |
-# | τ | The one that best fits the true graph | Chosen on validation rows |
-# | Recall and precision | Count the edges that were given | Count only the others |
-#
-# The fair τ is the largest of four that, after a short retraining, rebuilds the validation rows
-# within a standard error of the best.
-#
-# ## Verdicts
-
-# %%
-show_verdicts("injection_synthetic", results, workspace)
-
-# %% [markdown]
-# ## Results
-
-# %%
-CAPTIONS = {
-    "samples": "Figure 1. The re-based mark is CASTLE+'s mean × (1 + the share known).",
-    "nodes": "Figure 5: more nodes.",
-    "degree": "Figure 5: more edges.",
-    "known": "Figure 6: more knowledge.",
+few = {
+    (protocol, arm): over(by_run(results, protocol, arm, "recall"), FEW_ROWS)
+    for protocol in (PUBLISHED, FAIR)
+    for arm in ARMS
 }
-for axis, caption in CAPTIONS.items():
-    caption = f"{caption} Boxes hold half of the seeds, and whiskers all."
-    show_figure(figures.boxes(results, axis), caption)
+plain, injected, fair_plain, fair_injected = few.values()
+page.answer(f"""
+    **With few rows (s ≤ 100), knowing a fifth of the edges moves recall from
+    {plain.value.mean:.2f} to {injected.value.mean:.2f} in our rerun of their protocol. The paper
+    reports 0.24 and 0.36. Under the fair protocol it moves from {fair_plain.value.mean:.2f} to
+    {fair_injected.value.mean:.2f}.**
+
+    Our rerun covers graphs of {tables.nodes_text(plain)} nodes here, and the fair protocol
+    {tables.nodes_text(fair_plain)}. [What survives](injection_survival.ipynb) shows where the gain
+    comes from.
+""")
+page.verdicts()
 
 # %% [markdown]
-# ### Noise columns, the network's size, and the link
+# ## The evidence
+#
+# The paper averages over its three numbers of nodes. Large graphs cost far more, so we ran fewer of
+# them, and gave each number of nodes the same weight. A mean that lacks the graphs of 50 nodes can
+# support a claim for the smaller graphs, and its verdict then says "to 20 nodes". It never refutes
+# one.
+#
+# ### More rows
 
 # %%
-SCORES = {name: (title, 2) for name, title in MEASURES.items()}
-for axis in ("noise", "size", "link"):
-    named = along(results, axis).rename(columns={"part": "protocol", axis: NAMES[axis]})
-    show_table(summary(named, ["protocol", NAMES[axis], "method"], SCORES).sort_index())
-every = results.trials.rename(columns={"part": "protocol"})
-for (link, size), own in every.groupby(["link", "size"], sort=False):
-    labels = [axis for axis in AXES if axis not in ("link", "size")]
-    table = summary(own, [*labels, "known", "protocol", "method"], SCORES)
-    show_table(table, folded=f"Every cell: {link} link, {size} network")
+plot = figures.along_samples(results)
+covered = plot.table.groupby(["source", "nodes"], sort=False).s.unique()
+coverage = " ".join(
+    f"At s = {', '.join(map(str, sizes))}, {source} covers {nodes} nodes."
+    for (source, nodes), sizes in covered.iloc[1:].items()
+)
+page.figure(
+    plot,
+    f"Mean recall, and the mean squared error of the target, whose variance is 1. {coverage}",
+    answers="Fig. 1",
+)
 
 # %% [markdown]
-# ## Deviations from the paper
+# Recall alone ignores false edges. The authors' τ is chosen with the true graph in hand, which no
+# user has. When validation rows choose it, precision shows the price.
+
+# %%
+page.table(
+    tables.precisions(results),
+    "Recall and precision, as means over the graphs that were run at those sizes.",
+)
+
+# %% [markdown]
+# ### More nodes
+
+# %%
+page.table(
+    tables.by_nodes(results),
+    """Means for each number of nodes. The paper gives them over every s, so only our rows for every
+    s can be set beside its own.""",
+    answers="Fig. 5",
+)
+
+# %% [markdown]
+# ### More edges, and more knowledge
+
+# %%
+nodes = tables.nodes_text(over(by_run(results, PUBLISHED, BASELINE, "recall"), EVERY_SIZE))
+page.table(
+    tables.by_degree(results),
+    f"""Mean recall over every s, when Injected knows each share of the edges. The re-based line is
+    in brackets, and knowledge pays off more than in proportion where recall is above it. The paper
+    covers 10, 20 and 50 nodes, and our rerun covers those of {nodes} that have two graphs at that
+    e.""",
+    answers="Fig. 6",
+)
+
+# %% [markdown]
+# ### Noise columns, and a smaller network
+#
+# The noise columns add a fifth to the table's width, and are unrelated to everything. The small
+# network has two hidden layers, and the usual one has four.
+
+# %%
+page.table(
+    tables.changes(results),
+    """The change in the two arms' mean score. Ours are on the same graphs and rows, with 95%
+    intervals.""",
+    answers=["Fig. 1", "Fig. 5"],
+)
+
+# %% [markdown]
+# ### What each unstated choice is worth
+#
+# The first row follows the paper's text, with a usual start for the weights. Each later row adopts
+# one more choice from the authors' code, and the last is our rerun of their protocol.
+
+# %%
+group = settings["defaults"] | settings["choices"]["group"]
+page.table(
+    tables.choices(results),
+    f"""Mean recall on the same {group["seeds"]} graphs of {group["nodes"]} nodes, at s =
+    {group["samples"][0]}. What a step is worth depends on the steps before it.""",
+    columns={"gain": "Injected's recall less that of CASTLE+, with a 95% interval."},
+)
+
+# %% [markdown]
+# ### Where the paper's figures contradict its sentences
+#
+# These numbers are the paper's own. They come from the plots in its authors' notebooks, which hold
+# the recall of each run.
+#
+# - It says that recall levels off at about 60%. Its runs level off at 53%.
+# - It says that injection gains more than 1.5 times at both s = 50 and s = 100. The gains are 1.59
+#   and 1.46.
+# - It says that the arms' errors differ negligibly at every s. At s = 50 they are 0.93 and 0.77.
+# - It says that noise columns leave the error virtually the same. Its two series differ by about
+#   0.10 at every s. The released script adds no noise columns at all, so those series may differ in
+#   their graphs.
+# - It says that the small network generally has the lower error. At 50 nodes it has the higher one.
+# - It says that it averages over ten random graphs. The released script draws one graph for each
+#   number of nodes and edges, and repeats it ten times.
+#
+# ## Details
+#
+# ### The simulated data
+#
+# A variable is $x_k = \sum_p g(x_p) + N(0, 1)$, summed over its parents, and every column is then
+# standardised. The *released link* is $g(x) = 1 + e^{-x}$, as in the authors' code. A sigmoid was
+# meant, and a bracket is missing. Parents deep in the graph are then large, so their edges all but
+# vanish, which is one reason why recall stays low on dense graphs.
+#
+# ### Which runs were made
+
+# %%
+page.table(
+    tables.sample(results),
+    """The number of graphs that were run at each size. Their degrees are 1, 2 and 5 in turn. The
+    paper has 30 runs in each cell.""",
+    columns={"runs": "Plain runs have the usual network, and no noise columns."},
+)
+
+# %% [markdown]
+# An interval treats each graph as one observation, and allows for the graphs' degrees. Where a
+# graph was run at only one of s = 300 and s = 500, that run stands for both. The fair τ is the
+# largest of four that, after ten more epochs, rebuilds the validation rows within a standard error
+# of the best.
+#
+# ### Deviations from the paper
 
 # %% tags=["remove-input"]
-plan = pd.DataFrame(cells(settings["data"]).values())
-largest = plan.loc[plan.nodes.idxmax()]
-epochs = largest.dropna().get("epochs", settings["recipe"].get("epochs", 1000))
 say(f"""
-    - {len(plan)} settings are run. The paper crosses 45, and averages each figure over the axes
-      that it does not show. Here a figure uses the settings that were run at every value of its
-      axis.
-    - The graphs of {largest.nodes} nodes have {largest.seeds} seeds (the paper: 10) and at most
-      {epochs:.0f} epochs (1,000). The test set has {settings["data"]["test_rows"]:,} rows (20,000).
-    - The released script gives every repeat the same graph, and adds no noise columns. Here each
-      seed has its own graph, and the noise columns are there.
-    - The network follows the authors' code: the *large* one has four hidden layers, the *small* one
-      two. Both arms start from the same network, which stops early on validation rows.
+    - Each fit has at most {settings["recipe"].get("epochs", 999)} epochs, where the authors' code
+      has 999. Each test set has {settings["test_rows"]:,} rows, where theirs has 20,000.
+    - Each of our seeds draws its own graph, as the paper says, and our noise columns are there.
+    - We reshuffle the rows for each epoch. The authors draw each batch afresh.
+    - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
+      two agree after the first few thousand steps.
+    - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
+      seeds. The rules were committed before the runs that they judge.
 """)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ..harness.pages.text import DASH
 from ..harness.verdicts import Interval
 
 UNKNOWN = Interval(np.nan, np.nan, np.nan)
@@ -39,6 +40,18 @@ def pooled(values: pd.Series, strata: list[str], within: str = "") -> Interval:
         return Interval(mean, mean, mean)
     half = stats.t.ppf(0.975, parts.sum() ** 2 / (parts**2 / freedoms).sum()) * parts.sum() ** 0.5
     return Interval(mean, mean - half, mean + half)
+
+
+def signed(value: Interval, digits: int = 3) -> str:
+    """Return a difference with its interval, as the pages show it."""
+    if np.isnan(value.mean):
+        return DASH
+    text = f"{value.mean:+.{digits}f}"
+    return (
+        text
+        if np.isnan(value.low)
+        else f"{text} ({value.low:+.{digits}f} to {value.high:+.{digits}f})"
+    )
 
 
 def _codes(values: pd.Series, levels: list[str]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 
+from ..harness.pages import text as names
 from ..harness.results import Results
 from ..harness.verdicts import Claim, Judgement
 from ..harness.workspace import Settings
@@ -10,6 +11,8 @@ from . import FAIR, PUBLISHED
 
 # The part of a chapter that goes from the paper's text to the authors' code, a choice at a time.
 CHOICES = "choices"
+# What the book calls each protocol.
+SHOWN = {PUBLISHED: names.RERUN, FAIR: names.FAIR}
 
 
 def both_protocols(

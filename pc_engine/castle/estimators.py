@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Sequence
+from inspect import cleandoc
 from typing import Any, Self
 
 import networkx as nx
@@ -38,6 +39,9 @@ class _Castle(BaseEstimator):
     Russo and Toni (2022), Algorithms 1 and 2. It scales its own inputs. X may be a DataFrame with
     categories and empty cells. The target is named after y, or `y` if that has no name.
 
+    If the graph cuts the target off from what predicts it, and neither your knowledge nor your
+    expert asked for that, a warning says what the cut costs.
+
     Arguments:
         knowledge: A `Knowledge` or the path of its file; or a `networkx.DiGraph` to obey exactly.
         threshold: τ of Eq. 3. By default, the largest that does as well on the validation rows.
@@ -59,7 +63,9 @@ class _Castle(BaseEstimator):
         graph_: An acyclic `networkx.DiGraph` over X's columns and the target, with each `weight`.
         adjacency_: W of Eq. 1 for the final network, as a DataFrame, row → column.
         threshold_: The τ that was used.
-        notes_: What was done to the table and the graph.
+        notes_: What was done to the table and the graph, and what the graph costs in accuracy.
+        n_features_in_: The number of X's columns.
+        feature_names_in_: Their names, if X had any.
     """
 
     def __init__(
@@ -86,6 +92,19 @@ class _Castle(BaseEstimator):
         self.validation_fraction, self.random_state = validation_fraction, random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn a DAG that obeys the knowledge, and a network that obeys the DAG.
+
+        Arguments:
+            X: The features, as a DataFrame or an array of (rows, columns).
+            y: The target, with no empty cell.
+
+        Returns:
+            The estimator itself.
+
+        Example:
+            >>> list(net.fit(X, y).graph_.predecessors("recovery"))
+            ['dose']
+        """
         self._check_settings()
         name, table = _target_name(y), self._table(X, reset=True)
         if table.shape[1] > MAX_COLUMNS:
@@ -167,10 +186,37 @@ class _Castle(BaseEstimator):
             raise InputError("validation_fraction must lie between 0 and 1.")
 
 
+def _documented(target: str, estimator: str, attribute: str = "") -> str:
+    """Return an estimator's docstring: what the two share, and an example of its own."""
+    return f"""{cleandoc(_Castle.__doc__ or "")}{attribute}
+
+Example:
+    >>> dose, chance, whim = np.random.default_rng(0).normal(size=(3, 500))
+    >>> recovery = pd.Series(2 * dose + chance, name="recovery")
+    >>> X, y = pd.DataFrame({{"dose": dose, "mood": recovery + whim}}), {target}
+    >>> knowledge = pce.Knowledge(require=[("recovery", "mood")])
+    >>> net = pce.{estimator}(knowledge, random_state=0).fit(X, y)
+    >>> list(net.graph_.predecessors("recovery"))
+    ['dose']
+"""
+
+
 class CastleRegressor(RegressorMixin, _Castle):
-    __doc__ = _Castle.__doc__
+    __doc__ = _documented("recovery", "CastleRegressor")
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict the target from its parents.
+
+        Arguments:
+            X: Rows with the columns that `fit` had.
+
+        Returns:
+            One number for each row.
+
+        Example:
+            >>> np.array_equal(net.predict(X.assign(mood=99)), net.predict(X))
+            True
+        """
         return self._outputs(X)[:, 0] * self._scale + self._mean
 
     def _encode_target(self, y: np.ndarray) -> np.ndarray:
@@ -184,13 +230,39 @@ class CastleRegressor(RegressorMixin, _Castle):
 
 
 class CastleClassifier(ClassifierMixin, _Castle):
-    __doc__ = _Castle.__doc__
+    __doc__ = _documented(
+        "recovery > 0", "CastleClassifier", "\n    classes_: The target's labels, in sorted order."
+    )
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the chance of each class, given the target's parents.
+
+        Arguments:
+            X: Rows with the columns that `fit` had.
+
+        Returns:
+            An array of (rows, classes), in the order of `classes_`.
+
+        Example:
+            >>> net.predict_proba(X).shape
+            (500, 2)
+        """
         logits = self._outputs(X)  # Two classes have one logit, which stands against 0.
         return softmax(np.pad(logits, [(0, 0), (len(self.classes_) - logits.shape[1], 0)]), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Return the likeliest class, given the target's parents.
+
+        Arguments:
+            X: Rows with the columns that `fit` had.
+
+        Returns:
+            One of `classes_` for each row.
+
+        Example:
+            >>> net.predict(pd.DataFrame({"dose": [-2, 2], "mood": 0})).tolist()
+            [False, True]
+        """
         chosen = self.predict_proba(X).argmax(axis=1)
         return self.classes_[chosen]
 

@@ -32,8 +32,8 @@ class CastleNetwork:
         seeds: One for each member, (K,). It fixes its first weights and its order of rows.
         hidden: The sizes of the hidden layers.
         classify: Whether the target is a class: 0 or 1 in one column, or one-hot in several.
-        start: `scaled` draws weights by their layer's size. `paper` draws the first layer from
-            N(0, 0.01²) and the others from N(0, 1).
+        start: `scaled` draws weights by their layer's size. `paper` draws the first layer and all
+            biases from N(0, 0.01²), and the other weights from N(0, 1).
 
     Rows have shape (K, rows, P) with P = Σ widths, or (rows, P) if all members share them.
 
@@ -41,6 +41,14 @@ class CastleNetwork:
         allowed: The edges that each member may use, (K, D, D), row → column.
         weights: All parameters, (K, count). `layers` splits them.
         epochs_: How long each member trained in the last `fit`, (K,).
+
+    Example:
+        >>> rows = np.random.default_rng(0).normal(size=(600, 3))
+        >>> rows[:, 2] += 2 * rows[:, 0]  # The target depends on the first variable alone.
+        >>> train, held_out = rows[:500], rows[500:]
+        >>> stack = pce.CastleNetwork([1, 1, 1], seeds=[0, 1], hidden=[8]).fit(train, held_out)
+        >>> len(stack)
+        2
     """
 
     epochs_: np.ndarray
@@ -78,7 +86,18 @@ class CastleNetwork:
         return len(self.seeds)
 
     def members(self, chosen: Any) -> Self:
-        """Return a copy of the `chosen` members. They are indices, and may repeat."""
+        """Return a copy of some members.
+
+        Arguments:
+            chosen: Their indices, which may repeat.
+
+        Returns:
+            A stack of those members, as far as they have trained.
+
+        Example:
+            >>> stack.members([1, 1, 0]).seeds
+            [1, 1, 0]
+        """
         stack, chosen = copy.copy(self), np.asarray(chosen)
         stack.weights, stack.allowed = self.weights[chosen], self.allowed[chosen]
         stack._moments, stack._steps = self._moments[chosen], self._steps[chosen]
@@ -86,9 +105,20 @@ class CastleNetwork:
         return stack
 
     def inject(self, allowed: Any) -> Self:
-        """Return a copy that uses only the `allowed` edges, (D, D) or (K, D, D) (Algorithm 1).
+        """Return a copy that uses only the `allowed` edges (Algorithm 1).
 
         The mask is part of every prediction, so no optimiser can undo it. `fit` the copy next.
+
+        Arguments:
+            allowed: True for each edge, row → column, as (D, D) or (K, D, D).
+
+        Returns:
+            The masked copy.
+
+        Example:
+            >>> masked = stack.inject([[0, 0, 1], [0, 0, 0], [0, 0, 0]]).fit(train, held_out)
+            >>> np.count_nonzero(masked.adjacency()[0]).item()
+            1
         """
         if np.shape(allowed) not in (self.allowed.shape, self.allowed.shape[1:]):
             raise InputError(f"allowed must have shape {self.allowed.shape[1:]}, or one a member.")
@@ -105,6 +135,9 @@ class CastleNetwork:
         Arguments:
             rows: The training rows.
             validation: The rows on which L is watched.
+            options: Any of those below. Each one's default is in brackets.
+
+        Options of training:
             learning_rate: Adam's step size (0.003).
             batch_size: The rows in each update (64).
             epochs: The most passes over the rows (200).
@@ -114,8 +147,18 @@ class CastleNetwork:
             sparsity: λ₁ (0.01).
             acyclicity: λ_h (0.01).
             supervision: λ_y (1).
-            reconstruct_target: Whether x includes the target, as in the authors' code (False).
+            reconstruct_target: Whether x includes the target, as in the authors' code. A class is
+                then rebuilt by its probability (False).
             epsilon: Adam's ε (1e-8).
+            resume: Whether Adam goes on with its moments from the last `fit`, as in the authors'
+                code (False).
+
+        Returns:
+            The stack itself.
+
+        Example:
+            >>> stack.fit(train, held_out, epochs=3, learning_rate=0.001).epochs_.tolist()
+            [3, 3]
         """
         check_names(options, Training.__dataclass_fields__, "option")
         training, rows, validation = Training(**options), self._rows(rows), self._rows(validation)
@@ -151,7 +194,14 @@ class CastleNetwork:
             slack: A further allowance, as a share of the best loss.
             options: Those of `fit`.
 
-        Returns a trained copy for each graph, and the index of each member's choice, (K,).
+        Returns:
+            A trained copy for each graph, and the index of each member's choice, (K,).
+
+        Example:
+            >>> empty, true = np.zeros((3, 3)), np.eye(3, k=2)
+            >>> candidates, chosen = stack.refine([empty, true], train, held_out)
+            >>> chosen.tolist()
+            [1, 1]
         """
         if isinstance(choose_on, str) or not len(choose_on):
             raise InputError("choose_on must be a list, such as ['target'] or ['target', 'all'].")
@@ -171,12 +221,28 @@ class CastleNetwork:
         return candidates, np.array(chosen)
 
     def layers(self) -> list[np.ndarray]:
-        """Return views of `weights`: each matrix, then its bias. The first is (K, hidden, D, P)."""
+        """Split `weights` into layers.
+
+        Returns:
+            Views of each matrix and then its bias. The first matrix is (K, hidden, D, P).
+
+        Example:
+            >>> [part.shape for part in stack.layers()]
+            [(2, 8, 3, 3), (2, 8, 3, 1), (2, 8, 3), (2, 3, 1)]
+        """
         spans = zip(pairwise(self._layout.starts), self._shapes, strict=True)
         return [self.weights[:, a:b].reshape(len(self), *shape) for (a, b), shape in spans]
 
     def adjacency(self) -> np.ndarray:
-        """Return W, (K, D, D): wᵢₖ is the norm of the weights from i in sub-network k (Eq. 1)."""
+        """Return the strength of each edge (Eq. 1).
+
+        Returns:
+            W, (K, D, D), in which wᵢₖ is the norm of the weights from i in sub-network k.
+
+        Example:
+            >>> stack.adjacency()[0, :, 2].argmax().item()  # The target's strongest input.
+            0
+        """
         by_column = np.square(self.layers()[0], dtype=float).sum(axis=1) * self._masks()
         return np.sqrt(self._by_variable(by_column)).swapaxes(1, 2)
 
@@ -188,6 +254,13 @@ class CastleNetwork:
             weights: W, (..., D, D), as `adjacency` returns it.
             threshold: τ, broadcast over the leading axes of W. With those of `thresholds`, the
                 result is (G, K, D, D). With 0, it is Eq. 2.
+
+        Returns:
+            True for each edge, row → column.
+
+        Example:
+            >>> pce.CastleNetwork.edges([[0, 0.9], [0.4, 0]], 0.1).tolist()
+            [[False, True], [False, False]]
         """
         weights, threshold = np.asarray(weights), np.asarray(threshold)
         if weights.ndim < 2 or weights.shape[-1] != weights.shape[-2]:
@@ -198,7 +271,19 @@ class CastleNetwork:
             return (weights > weights.mT) & (weights > threshold[..., None, None])
 
     def thresholds(self, shares: Sequence[float]) -> np.ndarray:
-        """Return the τ that keeps each of G `shares` of each member's edges of Eq. 2, (G, K)."""
+        """Return the τ that keeps a given share of the edges of Eq. 2.
+
+        Arguments:
+            shares: G numbers from 0 to 1.
+
+        Returns:
+            One τ for each share and member, (G, K).
+
+        Example:
+            >>> graphs = stack.edges(stack.adjacency(), stack.thresholds([0.3, 1]))
+            >>> graphs.sum(axis=(2, 3)).tolist()
+            [[1, 1], [3, 3]]
+        """
         with as_input_error("shares must be numbers: "):
             fractions = np.asarray(shares, dtype=float)
         if fractions.ndim != 1 or not ((fractions >= 0) & (fractions <= 1)).all():
@@ -211,11 +296,18 @@ class CastleNetwork:
         return np.transpose(thresholds)
 
     def predict(self, rows: Any, target_only: bool = False) -> np.ndarray:
-        """Return the predictions, (K, rows, columns). Classes get logits.
+        """Predict each variable from those that it may read.
 
         Arguments:
             rows: They hold the target's columns too, which the target's prediction never reads.
             target_only: Whether to predict only the target's columns, which is faster.
+
+        Returns:
+            The predictions, (K, rows, columns). Classes get logits.
+
+        Example:
+            >>> stack.predict(held_out, target_only=True).shape
+            (2, 100, 1)
         """
         rows, (first, first_bias, *shared, head, head_bias) = self._rows(rows), self.layers()
         first, owners = first * self._masks()[:, None], self._layout.owners
@@ -235,11 +327,18 @@ class CastleNetwork:
         return np.concatenate(outputs, axis=2).mT
 
     def errors(self, rows: Any, target_only: bool = False) -> np.ndarray:
-        """Return each row's squared error in each variable, (K, rows, D). A class gets log loss.
+        """Return each row's squared error in each variable. A class gets its log loss.
 
         Arguments:
             rows: The rows to predict.
-            target_only: Whether to return only the target's, (K, rows).
+            target_only: Whether to return only the target's.
+
+        Returns:
+            The errors, (K, rows, D), or (K, rows) for the target alone.
+
+        Example:
+            >>> stack.errors(held_out, target_only=True).mean().round().item()  # The noise has 1.
+            1.0
         """
         rows, width = self._rows(rows), self.widths[-1]
         outputs = self.predict(rows, target_only)

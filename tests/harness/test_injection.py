@@ -5,17 +5,24 @@ import tarfile
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from benchmarks.chapters.injection_real import trial as real_trial
-from benchmarks.chapters.injection_real.folds import FLAWS, nested
+from benchmarks.chapters.injection_real.folds import FLAWS, split
 from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
+from benchmarks.chapters.injection_synthetic.experiment import runs
+from benchmarks.chapters.injection_synthetic.grid import by_graph
 from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
+from benchmarks.chapters.pooling import pooled
+from benchmarks.chapters.protocols import cumulative
 from benchmarks.datasets import tabular
 from benchmarks.datasets.additive import LINKS, additive, known_edges
 from benchmarks.methods.castle_recipe import Recipe, edges_on_cycles, leak
+from benchmarks.methods.castle_start import tensorflow_normal
 from pc_engine import CastleNetwork, CastleRegressor
 
 ADULT = (
@@ -38,6 +45,7 @@ def test_californias_archive_gives_scikit_learns_columns(tmp_path):
     row = tabular.california(tmp_path).iloc[0]
     expected = {"AveRooms": 6.984127, "AveOccup": 2.555556, "MedHouseVal": 4.526}
     assert row[list(expected)].to_dict() == pytest.approx(expected) and len(row) == 9
+    assert list(row.index[1:6]) == ["HouseAge", "AveRooms", "AveBedrms", "Population", "AveOccup"]
 
 
 def test_the_generator_follows_its_graph():
@@ -53,14 +61,17 @@ def test_the_generator_follows_its_graph():
     assert (additive(10, 2, 9, 4)["graph"] != clean["graph"]).any()
     few, many = (known_edges(clean["graph"], share, 0) for share in (0.2, 0.5))
     assert (few <= many).all() and (many <= clean["graph"]).all()
-    assert many.sum() == round(clean["graph"].sum() / 2)
+    assert many.sum() == clean["graph"].sum() // 2
 
 
 @given(seed=st.integers(0, 999))
 def test_the_oracle_threshold_has_the_fewest_mismatches(seed):
     rng = np.random.default_rng(seed)
-    weights, truth = rng.random((5, 5)), np.triu(rng.random((5, 5)) < 0.5, 1)
-    wrong = [(CastleNetwork.edges(weights, tau) != truth).sum() for tau in [0, *weights.flat]]
+    weights, truth = rng.random((5, 5)).round(1), np.triu(rng.random((5, 5)) < 0.5, 1)
+    wrong = [
+        (CastleNetwork.edges(weights, tau) != truth).sum()
+        for tau in [0, *weights[weights < weights.max()]]
+    ]
     assert (CastleNetwork.edges(weights, best_threshold(weights, truth)) != truth).sum() == min(
         wrong
     )
@@ -71,11 +82,12 @@ def test_fair_scores_leave_the_given_edges_out():
     truth[[0, 1, 2], [1, 2, 3]] = known[0, 1] = found[[0, 1, 3, 0], [1, 2, 2, 3]] = True
     scores = [recovery(found, truth, known, credit) for credit in (True, False)]
     assert [(s["recall"], s["precision"]) for s in scores] == [(2 / 3, 1 / 2), (1 / 2, 1 / 3)]
+    assert [s["rebased"] for s in scores] == [2 / 2, 1 / 2]
     assert edges_on_cycles(truth | np.eye(4, k=-2, dtype=bool) & (np.arange(4) == 0)) == 3
 
 
 def test_a_leak_would_be_seen():
-    network, rows = Recipe(size="small").network(3, [0]), np.ones((1, 4, 3), "f4")
+    network, rows = Recipe(size="small").network(3, [0]), np.ones((4, 3), "f4")
     assert leak(network, rows) == 0
     network.predict, network.allowed = network.members([0]).predict, ~network.allowed
     assert leak(network, rows) > 0
@@ -87,35 +99,108 @@ def table():
     return np.column_stack([x, x[:, 0] + rng.normal(0, 30, 600) > 60]).astype("f4")
 
 
-def folds(flaws):
-    return {"table": table(), "rows": 500, "classify": True, "balance": True, "flaws": flaws} | {
-        "outer": 2,
-        "inner": 2,
-    }
+def folds(flaws, seed=0):
+    own = {"table": table(), "rows": 500, "seed": seed}
+    return own | {"classify": True, "balance": True, "flaws": flaws}
 
 
 @pytest.mark.parametrize("flaws", [FLAWS, ()])
-def test_only_the_published_folds_leak_rows_and_stay_unscaled(flaws):
-    data = nested(**folds(flaws))
-    shared = set(data.train[0, :, 0]) & {*data.test[0, :, 0], *data.validation[0, :, 0]}
-    assert bool(shared) == bool(flaws) == (data.train[0, :, 0].std() > 1.01)
-    assert set(data.test[..., -1].flat) == {0, 1}
+def test_only_the_authors_folds_leak_rows_and_stay_unscaled(flaws):
+    data = split(**folds(flaws))
+    shared = np.isin(data.test[:, 0], [*data.train[:, 0], *data.validation[:, 0]])
+    assert shared.any() == bool(flaws) == (data.train[:, 0].std() > 1.01)
+    assert (data.unseen == ~shared).all() and set(data.test[:, -1]) == {0, 1}
+
+
+def test_five_seeds_test_each_row_once_and_the_authors_train_on_the_first_rows():
+    rows, options = np.arange(200.0).reshape(100, 2), {"classify": False, "balance": False}
+    splits = [split(rows, 20, seed, flaws=FLAWS, **options) for seed in range(5)]
+    assert sorted(np.concatenate([own.test[:, 0] for own in splits])) == list(rows[:, 0])
+    for own in splits:
+        first = np.setdiff1d(rows[:, 0], own.test[:, 0])[:20]
+        assert sorted([*own.train[:, 0], *own.validation[:, 0]]) == list(first)
+    assert split(rows, 20, 0, flaws=["unscaled"], **options).train.max() > 100
 
 
 @pytest.mark.parametrize("flaws", [FLAWS, ()])
-def test_test_rows_steer_training_only_as_published(monkeypatch, flaws):
-    data, seen, fit = nested(**folds(flaws)), [], CastleNetwork.fit
+def test_test_rows_steer_training_only_under_the_authors_protocol(monkeypatch, flaws):
+    data, seen, fit = split(**folds(flaws)), [], CastleNetwork.fit
 
     def watched(self, rows, stop, **options):
-        seen.append(np.array_equal(stop[0], data.test[0]))
+        seen.append(np.array_equal(stop, data.test))
         return fit(self, rows, stop, **options)
 
     monkeypatch.setattr(CastleNetwork, "fit", watched)
-    rules = np.triu(np.ones((4, 4), dtype=bool), 1)
-    found = real_trial.castle(folds(flaws), {"size": "small", "epochs": 3}, 0.01, [0.5, 1], rules)
+    rules, recipe = np.triu(np.ones((4, 4), dtype=bool), 1), {"size": "small", "epochs": 3}
+    thresholds = {"Injected": 0.01} if flaws else {}
+    found = real_trial.castle(folds(flaws), recipe, thresholds, {"Partial": rules})
     assert any(seen) == bool(flaws)
     assert (found["Refined/graph"] == found["Injected/graph"] & rules).all()
-    assert found["Injected/score"].shape == (4,) and not found["Injected/leak"].any()
+    assert 0 <= found["Injected/auc"] <= 1 and not found["Injected/leak"]
+
+
+def test_the_stream_is_tensorflows():
+    """The values are those in the documentation of `tf.random.normal`."""
+    expected = [-1.3768897, -0.01258316, -0.169515, 1.0824056]
+    assert tensorflow_normal(4, 5, 1) == pytest.approx(expected, abs=1e-6)
+    assert stats.kstest(tensorflow_normal(5001, 0, 0), "norm").pvalue > 0.01
+
+
+def test_the_authors_sub_networks_start_alike_with_the_target_first():
+    first, _, shared, _, head, _ = (x[0] for x in Recipe(size="small").network(3, [7]).layers())
+    stream = tensorflow_normal(27, 7, 7).reshape(3, 9)
+    np.testing.assert_allclose(first[:, 0, 2], 0.01 * stream[0], rtol=1e-6)
+    np.testing.assert_allclose(first[:, 2, 0], 0.01 * stream[1], rtol=1e-6)
+    np.testing.assert_array_equal(first[:, 0, 2], first[:, 1, 2])
+    assert not first[:, range(3), range(3)].any() and np.allclose(head, stream[0][:, None])
+    released = Recipe(size="small", start="released").network(3, [7]).layers()[2][0]
+    assert np.allclose(released[:, 0], stream[0]) and not np.allclose(shared[:, 0], stream[0])
+
+
+def test_each_step_keeps_what_the_later_ones_change():
+    steps = {"text": None, "a": {"size": "text"}, "b": {"moments": False}}
+    assert dict(cumulative(steps)) == {
+        "text": {"size": "text", "moments": False},
+        "a": {"moments": False},
+        "b": {},
+    }
+
+
+@pytest.mark.parametrize("sizes", [[1, 2], [1, 2, 3], [1, 2, 3, 4, 5]])
+def test_runs_in_turn_meet_each_cell_of_the_grid_once(sizes):
+    group = {"nodes": 10, "noise": 0, "size": "large", "samples": sizes, "in_turn": True}
+    settings = {"first_seed": 120, "defaults": group | {"seeds": 3 * len(sizes)}}
+    cells = [(run["degree"], run["samples"]) for run in runs(settings, [{}, {}])]
+    assert sorted(cells) == [(degree, size) for degree in (1, 2, 5) for size in sizes]
+
+
+def test_a_graphs_mean_weighs_each_band_by_its_sizes_and_keeps_a_lost_trial():
+    values = {(0, 50): 1, (0, 300): 4, (1, 50): 1, (2, 50): 1, (2, 500): np.nan}
+    index = [(10, 1, *key) for key in values]
+    names = ["nodes", "degree", "seed", "samples"]
+    found = by_graph(
+        pd.Series(values.values(), pd.MultiIndex.from_tuples(index, names=names)),
+        ([50], [300, 500]),
+    )
+    assert found.droplevel([0, 1]).to_dict() == pytest.approx({0: 3, 2: np.nan}, nan_ok=True)
+
+
+def test_two_pooled_strata_give_welchs_interval():
+    first, second = [1.0, 4, 2, 6, 3, 3], [0.0, 9, 1]
+    values = 2 * pd.Series([*first, *(-x for x in second)], pd.Index([0] * 6 + [1] * 3, name="a"))
+    welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
+    assert pooled(values, ["a"])[1:] == pytest.approx(welch)
+
+
+def test_a_pooled_interval_covers_the_grids_mean_however_unevenly_it_was_run():
+    rng, counts = np.random.default_rng(0), {10: 15, 20: 6, 50: 6}
+    index = [(nodes, seed % 3) for nodes, count in counts.items() for seed in range(count)]
+    index = pd.MultiIndex.from_tuples(index, names=["nodes", "degree"])
+    nodes, degree = np.transpose(index.tolist())
+    draws = nodes + 9 * degree + nodes / 10 * rng.normal(size=(400, len(index)))
+    found = np.array([pooled(pd.Series(x, index), ["nodes"], "degree") for x in draws])
+    truth = np.mean(list(counts)) + 9
+    assert 0.92 < np.mean((found[:, 1] < truth) & (truth < found[:, 2])) < 0.98
 
 
 def test_the_trials_and_the_estimators_share_the_librarys_algorithm_2(monkeypatch):
@@ -137,11 +222,10 @@ def test_the_trials_and_the_estimators_share_the_librarys_algorithm_2(monkeypatc
     monkeypatch.setattr(CastleNetwork, "thresholds", thresholds)
     monkeypatch.setattr(CastleNetwork, "edges", staticmethod(edges))
     monkeypatch.setattr(CastleNetwork, "refine", choose_the_second)
-    recipe, source = {"size": "small", "epochs": 2}, {"nodes": 4, "degree": 1}
-    real = real_trial.castle(folds(()), recipe, 0.01, [0.1, 0.2, 0.5, 1], None)
-    synthetic = synthetic_trial.arms(source, 64, 32, {}, [0, 1], recipe)
+    recipe, source = {"size": "small", "epochs": 2}, {"nodes": 4, "degree": 1, "seed": 0}
+    real = real_trial.castle(folds(()), recipe, {}, {})
+    synthetic = synthetic_trial.arms(source, 64, 32, recipe, [], [0], head_start=False)
     estimator = CastleRegressor(hidden=[4], epochs=2).fit(table()[:, :-1], table()[:, -1])
-    assert {*real["Injected/threshold"], *synthetic["Control/threshold"], estimator.threshold_} == {
-        3
-    }
+    taus = real["Injected/threshold"], synthetic["fair 0/threshold"], estimator.threshold_
+    assert taus == (2, 3, 3)
     assert len(offered) == 3 and all((graphs == only_edge).all() for graphs in offered)

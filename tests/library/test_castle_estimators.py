@@ -1,3 +1,5 @@
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -78,6 +80,44 @@ def test_an_expert_is_a_function_or_an_edited_file(tmp_path):
     assert (by_file.predict(X.assign(mood=0)) == by_call.predict(X)).all()
     with pytest.raises(pce.InputError, match="cycle"):
         pce.CastleRegressor(expert=lambda graph: nx.compose(graph, graph.reverse())).fit(X, y)
+
+
+def many_weak_causes(rows=1500):
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(rows, 8))
+    X = pd.DataFrame(causes).add_prefix("x")
+    return X, pd.Series(causes.sum(axis=1) + 0.3 * rng.normal(size=rows), name="price")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("threshold", [None, 0.01])
+def test_the_target_keeps_what_predicts_it_even_if_equation_3_turns_those_edges(threshold):
+    X, y = many_weak_causes()
+    options = QUICK | {"threshold": threshold, "supervision": 0.3}
+    net = pce.CastleRegressor(**options).fit(X, y)
+    assert net.graph_.in_degree("price") == 8 and net.score(X, y) > 0.95
+
+
+def test_a_cut_that_the_user_did_not_ask_for_says_what_it_costs():
+    X, y = trial(2000)
+    with pytest.warns(UserWarning, match="The graph cuts 'recovery' off from") as caught:
+        net = pce.CastleRegressor(threshold=99, **QUICK).fit(X, 10 * y)
+    note = str(caught[0].message)
+    before, after = map(float, re.search(r"error .* from (\S+) to (\S+)\. ", note).groups())
+    # With dose and mood the error is half of the noise's variance. With nothing it is y's own.
+    assert (before, after) == pytest.approx((50, 100 * y.var()), rel=0.25)
+    assert note in net.notes_ and "'dose'" in note
+    with pytest.warns(UserWarning, match="raises its log loss"):
+        pce.CastleClassifier(threshold=99, **QUICK).fit(X, y > 0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_cut_that_the_user_asked_for_raises_no_warning():
+    X, y = trial(2000)
+    known = pce.Knowledge(forbid=[("mood", "recovery")])
+    assert not pce.CastleRegressor(known, **QUICK).fit(X, y).notes_
+    (note,) = (n for n in pce.CastleRegressor(expert=known, **QUICK).fit(X, y).notes_ if "off" in n)
+    assert note.startswith("The expert cuts 'recovery' off from 'mood'")
 
 
 def test_it_works_in_a_pipeline_and_a_grid_search():

@@ -50,6 +50,35 @@ def test_training_equals_autograd_and_torchs_adam(seed, reconstruct_target):
     np.testing.assert_allclose(network.fit(rows, rows, **options).weights[1], expected, atol=2e-5)
 
 
+@pytest.mark.parametrize(("hidden", "batch"), [([17, 33, 5], 32), ([50, 16], 70), ([9], 1)])
+def test_wide_layers_idle_units_and_batches_of_any_size_equal_autograd(hidden, batch):
+    rows = np.random.default_rng(0).normal(size=(2 * batch, 19)).astype("f4")
+    network = pce.CastleNetwork([17, 1, 1], [0], hidden=hidden)
+    for bias in network.layers()[1:-1:2]:
+        bias[:, ::3] = -9  # These units are 0 in every row, so the kernel skips them.
+    options = {"sparsity": 0.05, "acyclicity": 0.3, "supervision": 2, "epsilon": 0.01}
+    options |= {"learning_rate": 0.01, "batch_size": batch, "epochs": 1, "reconstruct_target": True}
+    expected = PlainCastle(network, 0).fit(rows, rows, **options)
+    np.testing.assert_allclose(network.fit(rows, rows, **options).weights[0], expected, atol=2e-5)
+
+
+def test_resuming_equals_one_longer_training_and_leaves_masked_weights_at_zero():
+    network, rows = random_case(5)
+    same = np.repeat(rows[:, :1], 8, axis=1)  # The order of these rows cannot matter.
+
+    def trained(*stages):
+        copy = network.members([0, 1])
+        for epochs, resume in stages:
+            copy.fit(same, same, epochs=epochs, warm_up=epochs, resume=resume)
+        return copy
+
+    whole = trained((6, False))
+    np.testing.assert_array_equal(trained((3, False), (3, True)).weights, whole.weights)
+    assert (trained((3, False), (3, False)).weights != whole.weights).any()
+    masked = whole.inject(np.zeros_like(whole.allowed)).fit(rows, rows, epochs=2, resume=True)
+    assert not masked.layers()[0].any()
+
+
 def test_the_adjacency_is_equation_1():
     network = pce.CastleNetwork([1, 2], [0], hidden=[2])
     network.layers()[0][0] = [[[9, 1, 2], [3, 9, 9]], [[9, 2, 4], [4, 9, 9]]]

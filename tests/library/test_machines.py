@@ -64,12 +64,15 @@ def test_a_working_device_is_never_ignored_in_silence(monkeypatch):
 
 SCRIPT = """
 import sys, networkx, numpy, pc_engine as pce
-from pc_engine.castle import kernel
+from pc_engine.castle import kernel, subnetwork
 
 pce.discover, pce.CastleRegressor
 pce.CausalModel(networkx.DiGraph([(0, 1)]), device="cpu")
-layout = kernel.Layout(*[numpy.array([0, 2, 4])] * 3, False)
-print(kernel._part(numpy.arange(4), layout, 1, 1), kernel._part.stats.cache_path)
+network = pce.CastleNetwork([1, 1], [0], hidden=[2])
+layout, rows = network._layout, numpy.zeros((1, 2, 32), "f4")
+room = subnetwork.make_room(layout, network._masks()[0])
+outputs = kernel.target_outputs(network.weights[0], rows, layout, room)
+print(outputs.shape, kernel.target_outputs.stats.cache_path)
 print("torch" in sys.modules)
 """
 
@@ -90,7 +93,7 @@ def test_an_install_with_no_writable_folder_compiles_and_the_cpu_needs_no_torch(
         capture_output=True,
         text=True,
     )
-    assert done.stdout.splitlines() == ["[[2 3]] None", "False"], done.stderr
+    assert done.stdout.splitlines() == ["(1, 32, 1) None", "False"], done.stderr
 
 
 def test_compiled_code_is_cached_where_it_can_be():

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...harness.claims import BETTER, WORSE
 from ...harness.results import Results, select
 from ...harness.verdicts import Cell, Judgement, interval
-from .. import FAIR
+from .. import FAIR, OURS
 from ..pooling import paired, pooled
 from ..protocols import both_protocols
 from .trial import CASTLE, HALF, INJECTED, PARTIAL, REFINED, ZERO
@@ -152,3 +153,21 @@ CLAIMS = (
         choices=CODE,
     ),
 )
+
+
+def findings(results: Results) -> dict[str, str]:
+    trials = results.select(part=FAIR).loc[at_largest]
+    extra = extra_error(trials, OURS, "Boosting").groupby("setting").mean()
+    ahead = (extra_error(trials, OURS, INJECTED).groupby("setting").mean() < 0).sum()
+    found = {}
+    if ahead > len(extra) / 2:
+        found[BETTER] = (
+            "Under a fair protocol, our CASTLE estimators predict better than the second paper's "
+            f"injected network on {ahead} of {len(extra)} real tables."
+        )
+    if behind := (extra > 0).sum():
+        found[WORSE] = (
+            f"Gradient boosting predicts better than our CASTLE estimators on {behind} of "
+            f"{len(extra)} real tables."
+        )
+    return found

@@ -1,61 +1,83 @@
 """The chapter's figures."""
 
-import networkx as nx
+from math import ceil
+
+import pandas as pd
 import seaborn as sns
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
-from ...harness.pages.graphs import as_graph, draw_within
+from ...harness.pages.graphs import circle, diagrams, draw_edges
+from ...harness.pages.text import REPORTED
 from ...harness.results import Results, select
-from .. import FAIR, PUBLISHED
-from .experiment import CASTLE, INJECTED, PARTIAL, REFINED
-from .tables import largest, measure_of, scored
+from .. import PUBLISHED
+from ..protocols import SHOWN
+from .experiment import LARGE
+from .tables import FIGURE_7, TITLES, largest, measure_of
+from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES
+
+SOURCE_COLOURS = (draw.GREY, draw.BLUE, draw.ORANGE)
+
+
+def set_up() -> Plot:
+    table, matrix, rules = (
+        "N rows of\na table",
+        "the strength\nof each edge",
+        "rules of\ncommon sense",
+    )
+    graph = "the edges\nabove τ"
+    places = {table: (0, 0), CASTLE: (1, 1), matrix: (1, 0), graph: (2, 0), INJECTED: (3, 1)}
+    places |= {REFINED: (3, 0), PARTIAL: (3, -1), rules: (2, -1)}
+    edges = [(table, CASTLE), (table, matrix), (matrix, graph), (graph, INJECTED)]
+    edges += [(graph, REFINED), (rules, REFINED, "marked"), (rules, PARTIAL, "marked")]
+    arms = [CASTLE, INJECTED, PARTIAL, REFINED]
+    return diagrams({"The four arms": edges}, 1, 2.6, places, arms)
 
 
 def threshold(results: Results) -> Plot:
-    curves = scored(results.tables["curves"])
-    curves["tau"] = curves.groupby(["part", "setting", "share"]).threshold.transform("mean")
-    names = curves.setting.unique()
-    figure, axes = draw.panels(2, len(names), 2.4)
-    for row, protocol in zip(axes, (PUBLISHED, FAIR), strict=True):
-        for panel, name in zip(row, names, strict=True):
-            curve = select(curves, part=protocol, setting=name)
-            castle = scored(select(largest(results), part=protocol, setting=name, method=CASTLE))
-            sns.lineplot(
-                curve,
-                x="tau",
-                y="score",
-                marker="o",
-                errorbar=("pi", 100),
-                label=INJECTED,
-                ax=panel,
-            )
-            panel.axhline(castle.score.mean(), color=draw.GREY, linestyle="dashed", label=CASTLE)
-            panel.set(title=f"{name}\n{protocol}", xlabel="τ", ylabel=measure_of(castle))
+    parts = [FIGURE_7.rename(columns={"dataset": "setting"}).assign(source=REPORTED)]
+    for protocol, source in SHOWN.items():
+        arms = [CASTLE, *SHARES, *([INJECTED, LARGE] if protocol == PUBLISHED else [])]
+        trials = largest(results, protocol).loc[lambda own, arms=arms: own.method.isin(arms)]
+        means = trials.groupby(["setting", "method"])[["threshold", "edges", "score"]].mean()
+        parts.append(means.reset_index().rename(columns={"score": "mean"}).assign(source=source))
+    names = list(results.trials.setting.unique())
+    table = pd.concat(parts).loc[lambda own: own.setting.isin(names)].dropna(subset="mean")
+    figure, axes = draw.panels(ceil(len(names) / 2), min(2, len(names)), 2.6)
+    for panel, name in zip(axes.flat, names, strict=False):
+        for source, colour in zip([REPORTED, *SHOWN.values()], SOURCE_COLOURS, strict=True):
+            own = select(table, setting=name, source=source).sort_values("edges")
+            panel.plot(own.edges, own["mean"], "o-", color=colour, markersize=4, label=source)
+        panel.set(title=TITLES[name], xlabel="edges kept", ylabel=measure_of(name))
     draw.shared_legend(figure)
-    return Plot(figure, curves)
+    return Plot(figure, table[["setting", "source", "threshold", "edges", "mean"]])
 
 
-def allowed(results: Results) -> nx.DiGraph:
-    return as_graph(select(results.tables["adult"], method=PARTIAL))
+def _allowed(results: Results) -> pd.DataFrame:
+    edges = select(results.tables["adult"], part=PUBLISHED, method=PARTIAL)
+    return edges[["source", "target"]].assign(allowed=1)
 
 
 def rules(results: Results) -> Plot:
-    graph = allowed(results)
-    figure, ((panel,),) = draw.panels(1, 1, 4.2)
+    table = _allowed(results)
+    names = sorted({*table.source, *table.target})
+    matrix = table.pivot(index="source", columns="target", values="allowed")
+    figure, ((panel,),) = draw.panels(1, 1, 4.4)
     sns.heatmap(
-        nx.to_pandas_adjacency(graph, sorted(graph)), cmap=["white", draw.BLUE], cbar=False,
+        matrix.reindex(index=names, columns=names).fillna(0), cmap=["white", draw.BLUE], cbar=False,
         linewidths=0.5, linecolor="0.85", square=True, ax=panel,
     )  # fmt: skip
     panel.set(xlabel="effect", ylabel="cause")
-    return Plot(figure, nx.to_pandas_edgelist(graph))
+    return Plot(figure, table)
 
 
-def adults_graphs(results: Results, protocol: str) -> Plot:
-    edges = select(results.tables["adult"], part=protocol).loc[lambda own: own.method != PARTIAL]
-    figure, axes = draw.panels(1, 2, 4.2)
-    for panel, arm in zip(axes.flat, (INJECTED, REFINED), strict=True):
-        own = select(edges, method=arm)
-        draw_within(panel, allowed(results), as_graph(own), "income")
-        panel.set_title(f"{arm}, {protocol}: {len(own)} edges")
+def adults_graph(results: Results, protocol: str) -> Plot:
+    """Refined's graph is Injected's, less the edges that break a rule."""
+    allowed = _allowed(results)
+    edges = select(results.tables["adult"], part=protocol, method=INJECTED)[["source", "target"]]
+    edges = edges.merge(allowed, how="left")
+    kinds = edges.target.eq("income").map({True: "marked", False: "faint"})
+    edges = edges.assign(kind=kinds.where(edges.allowed.notna(), "extra")).drop(columns="allowed")
+    figure, ((panel,),) = draw.panels(1, 1, 5)
+    draw_edges(panel, edges, circle({*allowed.source, *allowed.target}), ["income"])
     return Plot(figure, edges)

@@ -1,17 +1,22 @@
-"""What the chapters on injection with real data share."""
+"""The chapter's tables."""
+
+from pathlib import Path
 
 import pandas as pd
 
-from ...harness.pages.text import spread
-from ...harness.results import Results
-from ...harness.verdicts import interval
-from .claims import by_fold
+from ...harness.pages.text import REPORTED, spread
+from ...harness.results import Results, select
+from .. import FAIR, PUBLISHED
+from ..protocols import SHOWN
+from .claims import TABLE_1, at_largest
+from .trial import CASTLE, INJECTED, PARTIAL, REFINED
 
-
-def largest(results: Results) -> pd.DataFrame:
-    """Return each table's trials at its largest N."""
-    trials = results.trials
-    return trials[trials.rows == trials.groupby("setting").rows.transform("max")]
+ARMS = (CASTLE, INJECTED, PARTIAL, REFINED)
+TITLES = {"adult": "Adult", "heloc": "HELOC", "boston": "Boston", "california": "California"}
+# Fig. 7 up to our largest τ, from the authors' notebook. CASTLE's row has no threshold.
+FIGURE_7 = pd.read_csv(Path(__file__).with_name("published_thresholds.csv"))
+# The paper calls HELOC's largest N 10,000, and its authors ran 8,000.
+PAPERS_ROWS = {8000: 10000}
 
 
 def scored(trials: pd.DataFrame) -> pd.DataFrame:
@@ -19,14 +24,83 @@ def scored(trials: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(score=trials.auc.fillna(trials.mse).astype(float))
 
 
-def measure_of(trials: pd.DataFrame) -> str:
-    return str(by_fold(trials).name).upper()
+def largest(results: Results, protocol: str) -> pd.DataFrame:
+    """Return each table's trials at its largest N, with their `score`."""
+    return scored(results.select(part=protocol).loc[at_largest])
+
+
+def measure_of(name: str) -> str:
+    return select(TABLE_1, dataset=name).metric.iloc[0].upper()
+
+
+def title(name: str) -> str:
+    return f"{TITLES[name]} ({measure_of(name)})"
 
 
 def score_text(trials: pd.DataFrame) -> str:
-    return spread(scored(trials).score, 3 if measure_of(trials) == "AUC" else 2)
+    return spread(scored(trials).score, 3 if trials.auc.notna().any() else 2)
 
 
-def interval_text(sample: pd.Series, digits: int = 3) -> str:
-    mean, low, high = interval(sample)
-    return f"{mean:+.{digits}f} ({low:+.{digits}f} to {high:+.{digits}f})"
+def reported(name: str, rows: int) -> pd.DataFrame:
+    """Return Table 1's cell, by arm. It is empty if the paper has no such N."""
+    return select(TABLE_1, dataset=name, train_rows=PAPERS_ROWS.get(rows, rows)).set_index("method")
+
+
+def _reported_text(name: str, rows: int) -> dict[str, str]:
+    cell = reported(name, rows)
+    return {arm: f"{own['mean']:.2f}\u00a0±\u00a0{own.sd:.2f}" for arm, own in cell.iterrows()}
+
+
+def table_1(results: Results, name: str) -> pd.DataFrame:
+    found = {}
+    for rows, cell in results.select(setting=name).groupby("rows"):
+        if theirs := _reported_text(name, rows):
+            found[f"{rows:,}", REPORTED] = theirs | {"runs": "25"}
+        for protocol, shown in SHOWN.items():
+            if len(injected := select(cell, part=protocol, method=INJECTED)):
+                arms = {arm: select(cell, part=protocol, method=arm) for arm in ARMS}
+                found[f"{rows:,}", shown] = {
+                    a: score_text(x) for a, x in arms.items() if len(x)
+                } | {
+                    "edges": f"{injected.edges.mean():.0f}",
+                    "no parent": f"{injected.parents.eq(0).mean():.0%}",
+                    "runs": str(len(injected)),
+                }
+    table = pd.DataFrame(found).T.rename_axis(["N", "source"])
+    return table[[column for column in (*ARMS, "edges", "no parent", "runs") if column in table]]
+
+
+def agreement(results: Results) -> pd.DataFrame:
+    """Return our mean beside each of Table 1's, and whether it is within the paper's deviation."""
+    ours = (
+        scored(results.select(part=PUBLISHED)).groupby(["setting", "rows", "method"]).score.mean()
+    )
+    rows = [
+        (name, size, arm, mean, cell["mean"][arm], cell.sd[arm])
+        for (name, size, arm), mean in ours.dropna().items()
+        if arm in (cell := reported(name, size)).index
+    ]
+    table = pd.DataFrame(rows, columns=["setting", "rows", "method", "ours", "theirs", "sd"])
+    return table.assign(close=(table.ours - table.theirs).abs() <= table.sd)
+
+
+def variants(results: Results, part: str) -> pd.DataFrame:
+    """Return CASTLE's and Injected's means under each variant of a part, and the paper's."""
+    trials, columns = scored(results.select(part=part)), {}
+    for (name, rows), own in trials.groupby(["setting", "rows"], sort=False):
+        means = own.groupby(["variant", "method"], sort=False).score.mean().unstack(sort=False)
+        means.loc[REPORTED.capitalize()] = reported(name, rows)["mean"]
+        columns[f"{title(name)}, N = {rows:,}"] = [
+            f"{before:.2f} → {after:.2f}" for before, after in means[[CASTLE, INJECTED]].to_numpy()
+        ]
+    return pd.DataFrame(columns, means.index if columns else None)
+
+
+def beside_predictors(results: Results) -> pd.DataFrame:
+    """Return the fair arms and the other predictors, at each table's largest N."""
+    trials, methods = largest(results, FAIR), [CASTLE, INJECTED, *results.settings["predictors"]]
+    columns = {
+        title(name): {method: score_text(select(own, method=method)) for method in methods}
+        for name, own in trials.groupby("setting", sort=False)
+    }
+    return pd.DataFrame(columns).rename_axis("method")

@@ -1,43 +1,45 @@
 """The chapter's figures."""
 
-import pandas as pd
-import seaborn as sns
-
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
+from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
-from .. import FAIR, PUBLISHED
-from .claims import ARMS, comparable
-from .experiment import BASELINE
+from .experiment import BASELINE, INJECTED
+from .tables import LINE, MEASURES, by_samples
 
-NAMES = {
-    "samples": "rows for each node, s",
-    "nodes": "nodes, |V|",
-    "degree": "edges for each node, e",
-    "known": "share of edges known",
-    "noise": "share of noise columns",
-    "size": "network",
-    "link": "link",
+STYLES = {
+    BASELINE: {"color": draw.ORANGE, "marker": "o"},
+    INJECTED: {"color": draw.BLUE, "marker": "o"},
+    LINE: {"color": draw.GREY, "linestyle": "dashed"},
 }
-MEASURES = {"recall": "recall", "precision": "precision", "mse": "target's MSE"}
 
 
-def along(results: Results, axis: str) -> pd.DataFrame:
-    return pd.concat(comparable(results, protocol, axis).trials for protocol in (PUBLISHED, FAIR))
+def set_up() -> Plot:
+    """The joint network of three variables, told that A causes Y."""
+    shared, places, edges = "shared\nlayers", {}, []
+    for height, name in zip((1, 0, -1), "ABY", strict=True):
+        first, output = f"first layer\nfor {name}", f"prediction\nof {name}"
+        places |= {name: (0, height), first: (1, height), output: (3, height)}
+        edges += [
+            (other, first, "cut" if other + name == "YA" else "arrow")
+            for other in "ABY"
+            if other != name
+        ]
+        edges += [(first, shared, "faint"), (shared, output, "faint")]
+    return diagrams({"The joint network": edges}, 1, 2.8, places | {shared: (2, 0)}, "ABY")
 
 
-def boxes(results: Results, axis: str) -> Plot:
-    table = along(results, axis)
-    figure, axes = draw.panels(2, 3, 2.2, sharey="col")
-    for row, (protocol, trials) in zip(axes, table.groupby("part"), strict=True):
-        for panel, (measure, title) in zip(row, MEASURES.items(), strict=True):
-            sns.boxplot(
-                trials, x=axis, y=measure, hue="method", hue_order=ARMS, ax=panel, whis=(0, 100),
-                linewidth=0.8, gap=0.15, fill=False,
-            )  # fmt: skip
-            panel.set(title=protocol, xlabel=NAMES[axis], ylabel=title)
-        if protocol == PUBLISHED and axis in ("samples", "known"):
-            line = select(trials, method=BASELINE).groupby(axis).rebased.mean()
-            row[0].plot(line.to_numpy(), "_", color="k", markersize=16, label="re-based CASTLE+")
+def along_samples(results: Results) -> Plot:
+    table = by_samples(results)
+    sources = table.source.unique()
+    figure, axes = draw.panels(2, len(sources), 2.4, sharex=True, sharey="row")
+    for row, measure in zip(axes, MEASURES.values(), strict=True):
+        for panel, source in zip(row, sources, strict=True):
+            for series, own in select(table, source=source, measure=measure).groupby("series"):
+                panel.plot(own.s, own["mean"], label=series, markersize=4, **STYLES[series])
+        row[0].set(ylabel=measure, ylim=(0, None))
+    for top, bottom, source in zip(*axes, sources, strict=True):
+        top.set_title(source)
+        bottom.set_xlabel("rows for each node, s")
     draw.shared_legend(figure)
     return Plot(figure, table)

@@ -23,8 +23,10 @@ BY_SAMPLES, BY_DEGREE, BY_NODES = (
     RECALLS[RECALLS.by == by].pivot_table("recall", "value", "series")
     for by in ("samples per node", "edges per node", "nodes")
 )
-ERRORS = MEANS[MEANS.by == "samples per node"].pivot_table("mean", "value", "series")
-LINES = MEANS[MEANS.measure == "rebased"].groupby("series")["mean"].mean()
+ERRORS = MEANS.query("by == 'samples per node' and measure == 'mse'").pivot_table(
+    "mean", "value", "series"
+)
+LINES = MEANS[MEANS.by == "edges per node"].groupby("series")["mean"].mean()
 
 
 def expected(run):
