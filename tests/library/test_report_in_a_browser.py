@@ -1,18 +1,13 @@
 """The report at a desk, on a phone and on A4."""
 
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from pc_engine.command.main import main
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 # A4 less the page's margins is 178 mm by 265.
 VIEWS = {"desktop": (1280, 800), "phone": (390, 844), "print": (672, 1001)}
 HOSTILE = [
@@ -41,14 +36,6 @@ LOOK = """() => {
 }"""
 FONT_SIZES = """parts => parts.map(
   text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("It needs Chromium or Chrome on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 @pytest.fixture(scope="module")
@@ -118,9 +105,7 @@ def test_names_and_labels_stay_text(show, reports):
     assert page.title() == "Causal report on <i>hostile.csv"
     assert page.inner_text("h1") == "The effect of {} on {} is not settled.".format(*HOSTILE)
     assert all(label in page.inner_text("#overlap") for label in LABELS)
-    drawn = {
-        "".join(box.split()) for box in page.locator("#graph .canvas .node").all_text_contents()
-    }
+    drawn = {"".join(box.split()) for box in page.locator(".canvas .node").all_text_contents()}
     assert drawn == {"".join(name.split()) for name in HOSTILE}
 
 

@@ -13,18 +13,18 @@ from .findings import Findings
 from .words import Units, counted, figure, percent, say, series
 
 # The names that are spelt out here. The table of columns marks them all.
-SHOWN_COVARIATES = 10
+SHOWN_COVARIATES, SHOWN_UNUSED = 10, 3
 
 
 def rests_on(findings: Findings, effect: Effect) -> list[Markup]:
-    source = _source(findings)
+    source = Markup(" ").join([_source(findings), *_unused(findings)])
     return [source] if effect.means is None else [_method(effect), source, _rows(findings)]
 
 
 def overturned_by(findings: Findings, effect: Effect) -> list[Markup]:
     ends = effect.treatment, effect.outcome
     if effect.means is None:
-        if not any("no directed path" in note or "No direction" in note for note in effect.notes):
+        if str(effect.control) == str(effect.treated):
             return [Markup("Nothing: choose two different values to measure an effect.")]
         return [say("Any way in which {} can change {}. To measure it, allow that edge.", *ends)]
     through = series(effect.through, "or")
@@ -63,7 +63,7 @@ def _method(effect: Effect) -> Markup:
         sentence = "It follows the effect through {}, the front door, step by step.{}"
         return say(sentence, through, adjusted)
     if effect.method == ADJUSTMENT and covariates:
-        return say("It compares rows that are alike in {}: it adjusts for them.", covariates)
+        return say("It adjusts for {}: it compares rows that are alike there.", covariates)
     if effect.method == ADJUSTMENT:
         sentence = "It compares rows as they stand, as if nothing caused both {} and {}."
         return say(sentence, effect.treatment, effect.outcome)
@@ -80,9 +80,22 @@ def _source(findings: Findings) -> Markup:
         )
         return say(sentence, Path(request.graph).name)
     if request.knowledge:
-        sentence = "A search found the graph. Your knowledge, in {}, is taken as true."
+        sentence = (
+            "A search found the graph, and may have erred. Your knowledge, in {}, is taken as true."
+        )
         return say(sentence, Path(request.knowledge).name)
-    return Markup("A search found the graph, with no knowledge from you. It may have wrong edges.")
+    return Markup("A search found the graph with no knowledge from you, and may have erred.")
+
+
+def _unused(findings: Findings) -> list[Markup]:
+    """A column that the user left out is taken not to matter, which is an assumption too."""
+    request, sentences = findings.request, []
+    used = {*findings.graph.nodes, *request.design.values()}
+    if unused := [column for column in findings.table if column not in used]:
+        sentences.append(say("It leaves out {}.", series(unused, most=SHOWN_UNUSED)))
+    if request.reading.get("columns") or request.reading.get("drop"):
+        sentences.append(Markup("At your request, only some of the file's columns were read."))
+    return sentences
 
 
 def _rows(findings: Findings) -> Markup:
@@ -95,7 +108,8 @@ def _rows(findings: Findings) -> Markup:
         if "cluster" in design
         else Markup("Each is taken for an independent case")
     )
-    sentence = f"It reads {rows}{{}}. {{}}. The interval allows for chance, and for nothing else."
+    verb = "compared" if findings.groups else "read"
+    sentence = f"{rows} are {verb}{{}}. {{}}. The interval allows for chance, and for nothing else."
     return say(sentence, weighted, cases)
 
 
