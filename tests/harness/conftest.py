@@ -55,9 +55,9 @@ def tiny_parameters():
                 if options.get("fine_tuning"):
                     options["fine_tuning"]["epochs"] = 0.1
     quick["injection_synthetic"]["recipe"]["epochs"] = 2
-    quick["injection_synthetic"]["data"]["slices"][1]["epochs"] = 2
+    quick["injection_synthetic"]["groups"][1]["epochs"] = 2
     quick["injection_survival"]["shift"] |= {"seeds": 2, "rows": 60}
-    quick["injection_real"]["tables"]["boston"] |= {"rows": [100], "updates": 10}
+    quick["injection_real"]["recipe"]["epochs"] = 2
     quick["effects"] |= {"controls": ["experimental"]}
     quick["effects"]["coverage"] |= {"sets": 2, "rows": 100}
     speed["castle"]["fits"] = 2

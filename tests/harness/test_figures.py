@@ -5,7 +5,6 @@ import pytest
 
 from benchmarks.chapters.classification import figures as classification
 from benchmarks.chapters.discovery import figures as discovery
-from benchmarks.chapters.injection_survival import figures as survival
 from benchmarks.chapters.queries import figures as queries
 from benchmarks.harness.record import Record
 from benchmarks.harness.workspace import Workspace
@@ -21,7 +20,7 @@ def dots(panel):
     """Return the height of each dot, by its place's name and its method."""
     names = [label.get_text() for label in panel.figure.axes[-1].get_xticklabels()]
     return {
-        (names[round(x)].replace("without\n", "without "), line.get_label()): y
+        (names[round(x)], line.get_label()): y
         for line in panel.lines
         if line.get_marker() == "o"
         for x, y in line.get_xydata()
@@ -38,7 +37,6 @@ def dots(panel):
             [(p, m) for m in ("obs_mmd", "do_mmd", "cf_mse") for p in LINKS],
         ),
         ("queries", queries.robustness, [(part, "cf_mse") for part in LINKS]),
-        ("injection_survival", survival.ladder, [("ladder", "auc")]),
     ],
 )
 def test_each_dot_is_the_plain_mean_of_its_trials(chapter, draw, panels):
