@@ -77,16 +77,8 @@ def everyone(results, column, value, **labels):
     results.trials.loc[chosen, column] = value
 
 
-def tiny_leak(results):
-    results.trials["leak"] = 1e-9
-
-
 def early_edges(results):
     results.tables["routes"]["from_other"] = 1.0
-
-
-def worse_curves(results):
-    results.tables["curves"][["auc", "mse"]] *= -1
 
 
 @pytest.mark.parametrize(
@@ -102,18 +94,6 @@ def worse_curves(results):
         ("pc-fine-tune", lambda r: everyone(r, "error", 99)),
         ("pc-coloured", lambda r: ours(r, "mse_original", 1)),
         ("pc-coloured-robust", lambda r: ours(r, "mse_40", 1)),
-        ("inj-adheres", tiny_leak),
-        ("inj-acyclic", lambda r: everyone(r, "on_cycles", 3)),
-        ("inj-recovery", lambda r: everyone(r, "recall", 0)),
-        ("inj-low-data", lambda r: everyone(r, "recall", -9, method="Injected")),
-        ("inj-mse", lambda r: everyone(r, "mse", 9, method="Injected")),
-        ("inj-noise", lambda r: everyone(r, "mse", 9, noise=0.2)),
-        ("inj-size", lambda r: everyone(r, "mse", 9, size="small")),
-        ("inj-share", lambda r: everyone(r, "rebased", 9)),
-        ("inj-real", lambda r: everyone(r, "edges", 999, method="Injected")),
-        ("inj-partial", lambda r: everyone(r, "edges", 117)),
-        ("inj-refined", lambda r: everyone(r, "edges", 99)),
-        ("inj-threshold", worse_curves),
     ],
 )
 def test_every_rule_can_fail(claim, spoil):

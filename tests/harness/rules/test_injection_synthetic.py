@@ -16,7 +16,8 @@ from benchmarks.harness.workspace import Workspace
 
 RULES = {claim.id: claim for claim in CLAIMS}
 # The paper's recalls have a deviation near 0.2 at one degree. It does not say how much of that is
-# the graph's, and how much the run's. These shares are from our development runs.
+# the graph's, and how much the run's. These shares are from our development runs. The
+# graph's is that of 10 nodes, and shrinks as more edges are averaged.
 GRAPH_SD, RUN_SD, MSE_SD = 0.12, {50: 0.06, 100: 0.12}, {50: 0.1}
 LEVEL_RUN_SD, LEVEL_MSE_SD = 0.06, 0.02
 BY_SAMPLES, BY_DEGREE, BY_NODES = (
@@ -66,13 +67,15 @@ def planned(larger):
     runs["run_sd"] = runs.samples.map(RUN_SD).fillna(LEVEL_RUN_SD)
     runs["mse_sd"] = runs.samples.map(MSE_SD).fillna(LEVEL_MSE_SD)
     runs = runs.assign(status="ok", leak=0.0, on_cycles=0.0, on_cycles_eq_2=0.0)
-    return runs.drop(columns=["setting", "variant", "message"])
+    runs = runs.drop(columns=["part", "setting", "variant", "message"])
+    return runs.astype(dict.fromkeys(["method", "size", "status"], "category"))  # For speed.
 
 
 def simulated(rng, claim, worse=False):
-    runs = planned(claim == "inj-share").assign(part=FAIR if worse else PUBLISHED)
+    runs = planned(claim == "inj-share").copy()
+    runs["part"] = pd.Categorical.from_codes(np.full(len(runs), int(worse)), [PUBLISHED, FAIR])
     graphs, networks = (rng.normal(size=(2, len(runs)))[:, runs[n]] for n in ("graph", "network"))
-    runs["recall"] += GRAPH_SD * graphs[0] + runs.run_sd * networks[0]
+    runs["recall"] += GRAPH_SD * (10 / runs.nodes) ** 0.5 * graphs[0] + runs.run_sd * networks[0]
     runs["mse"] += 0.3 * graphs[1] + runs.mse_sd * networks[1]
     runs["rebased"] = runs.recall * runs.line
     if worse:
