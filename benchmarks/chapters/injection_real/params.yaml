@@ -10,10 +10,12 @@ paper: &paper
   # `seeds` and `fair_seeds` count the runs at each N of `rows`, under each protocol. At the largest
   # N, the first `close_seeds` runs also try τ = 0 and a large τ, and take Adult's gain apart.
   # `threshold` is the authors' τ, and `rates` are theirs for up to 200 rows, up to 500, and more.
+  # Adult's are those that their notebook names for Table 1 (commit 5feec2c). The released script
+  # has a tenth of each.
   tables:
     adult: &adult
       {rows: &sizes [100, 500, 1000, 2000, 5000, 10000, 20000], threshold: 0.08,
-       large_threshold: 0.16, rates: [1.0e-3, 5.0e-4, 1.0e-4],
+       large_threshold: 0.16, rates: [0.01, 0.005, 0.001],
        seeds: &all [25, 25, 25, 25, 25, 25, 25], fair_seeds: *all, close_seeds: 25}
     heloc: &heloc
       {rows: [100, 500, 1000, 2000, 5000, 8000], threshold: 0.004, large_threshold: 0.012,
@@ -77,7 +79,9 @@ quick:
   limit: 300
   recipe: {<<: *recipe, epochs: 60, patience: 15, warm_up: 15}
   tables:
-    adult: {<<: *adult, rows: [100, 500], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2}
+    adult:
+      {<<: *adult, rows: [100, 500], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2,
+       rates: [1.0e-3, 5.0e-4, 1.0e-4]}
     heloc: {<<: *heloc, rows: [200], seeds: [2], fair_seeds: [2], close_seeds: 2}
     boston: {<<: *boston, rows: [500], seeds: [2], fair_seeds: [2], close_seeds: 2}
     california:

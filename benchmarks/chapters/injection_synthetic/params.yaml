@@ -43,8 +43,7 @@ full:
     - {<<: *every, nodes: 20, seeds: 6, samples: *few, fair_known: [0.2]}
     - {nodes: 10, seeds: 30, samples: *few}
     - {nodes: 20, seeds: 12, samples: *few}
-    - {nodes: 50, seeds: 3, samples: *few, known: [0, 0.2], fair_known: []}
-    - {nodes: 50, seeds: 6, samples: *few, fair_known: []}
+    - {nodes: 50, seeds: 0, samples: *few, fair_known: []}
     # More rows: s = 200, and one of the larger two.
     - &more {nodes: 10, seeds: 15, samples: [200], known: [0.1, 0.2, 0.5]}
     - {<<: *more, samples: &many [300, 500], in_turn: true}
