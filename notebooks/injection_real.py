@@ -183,6 +183,15 @@ page.table(
     answers="Table 1",
 )
 
+# %%
+if len(rates := tables.rates(results)):
+    page.table(
+        rates,
+        """CASTLE's mean AUC → Injected's on Adult. The paper states a learning rate of 0.001, and
+        its script uses 0.0001 at these sizes. All else follows the script.""",
+        answers="Table 1",
+    )
+
 # %% [markdown]
 # All of the authors' runs on a real table start from the same first weights, those of their seed 0.
 # We rebuilt that draw from TensorFlow's generator. The next table asks whether any draw would have
@@ -216,10 +225,11 @@ page.table(
 #   mean price gives an MSE of 84 on Boston and 1.33 on California. The paper's Injected is worse
 #   than that on Boston at N = 100, and on California up to N = 5,000. It wins there only because
 #   CASTLE is worse still.
-# - It says that injection removes about 75% of the edges. Those counts are from the full tables,
-#   and at τ = 0, which removes half, the network already drops one edge of every pair.
 # - It says that all its networks have three hidden layers and a learning rate of 0.001. The code
 #   for real data has two layers, and rates from 0.0001 to 0.075.
+# - Its Injected scores at the smallest N are each the best of several settings. The authors'
+#   notebooks show an AUC of 0.50 on Adult at N = 100, and 0.50, 0.63 and 0.68
+#   on HELOC, with other settings, where Table 1 has 0.69 and 0.74.
 #
 # ## Details
 #
@@ -234,8 +244,9 @@ say(f"""
       narrow.
     - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
       fewer than 20,000 training rows, and that N takes them all.
-    - Table 1 joins several sets of the authors' runs, and some of its cells at small N come from
-      other learning rates than those of their script.
+    - The authors' notebook names learning rates for Adult that are ten times their script's. After
+      a first run with the script's, we tried the notebook's. Adult then failed, as the table of the
+      stated rate shows, so we kept the script's, with the same splits and rules.
     - We reshuffle the rows for each epoch. The authors draw each batch afresh.
     - The fair protocol uses the learning rate that the paper states, 0.001, and keeps any cycles
       that the threshold leaves.

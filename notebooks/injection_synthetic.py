@@ -224,4 +224,5 @@ say(f"""
       two agree after the first few thousand steps.
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
       seeds. The rules were committed before the runs that they judge.
+    - The largest graphs that were run have {results.trials.nodes.max()} nodes. The paper's have 50.
 """)

@@ -1,11 +1,15 @@
 """The second paper's claims are judged twice by one rule: under its protocol, and a fair one."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import wraps
+
+import pandas as pd
 
 from ..harness.pages import text as names
 from ..harness.results import Results
-from ..harness.verdicts import Claim, Judgement
+from ..harness.settling import what_would_settle
+from ..harness.verdicts import INCONCLUSIVE, Claim, Judgement
 from ..harness.workspace import Settings
 from . import FAIR, PUBLISHED
 
@@ -26,9 +30,22 @@ def both_protocols(
     """`notes` are the claim's `rewritten` and `choices`."""
 
     def under(protocol: str) -> Callable[[Results], Judgement]:
-        return wraps(rule)(lambda results: rule(results, protocol))
+        return wraps(rule)(lambda results: _with_cost(rule(results, protocol), results))
 
     return Claim(name, where, text, published, under(PUBLISHED), "Injected", under(FAIR), **notes)
+
+
+def _with_cost(judgement: Judgement, results: Results) -> Judgement:
+    """Say what would settle an open claim, and its cost, before whatever the rule itself adds."""
+    reduced = results.settings.get("reduced", False)
+    if judgement.verdict(reduced) != INCONCLUSIVE:
+        return judgement
+    seeds = what_would_settle(replace(judgement, to_settle=""), reduced)
+    hours = results.trials.get("seconds", pd.Series()).sum() / 3600
+    cost = (
+        f"The chapter's present runs took {hours:.1f} processor-hours, and more cost in proportion."
+    )
+    return replace(judgement, to_settle=f"{seeds} {cost} {judgement.to_settle}".strip())
 
 
 def cumulative(steps: Settings) -> Iterator[tuple[str, Settings]]:

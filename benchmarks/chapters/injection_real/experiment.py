@@ -22,7 +22,8 @@ from ..protocols import CHOICES, cumulative
 from .folds import FLAWS
 from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES, ZERO
 
-DRAWS, LARGE = "draws", "a large τ"
+DRAWS, STATED, LARGE = "draws", "stated rate", "a large τ"
+STATED_RATE = 0.001
 NO_MASK, ONE_EDGE = "No mask", "Without fnlwgt → income"
 
 
@@ -78,6 +79,12 @@ class Table:
                 for method, entry in self.settings["predictors"].items():
                     if rows in entry.get("rows", [rows]) or rows == largest:
                         yield self.predictor(labels | {"method": method}, entry)
+        for rows, seeds in zip(
+            self.own["rows"], self.own.get("stated_rate_seeds", []), strict=False
+        ):
+            for seed in self.seeds(seeds):
+                labels = {"part": STATED, "rows": rows, "seed": seed}
+                yield self.rerun(labels, {"learning_rate": STATED_RATE}, rows == largest)
         for part, variants in _variants(self.settings).items():
             rows, seeds = self.settings[part]["rows"].get(self.name), self.settings[part]["seeds"]
             for (variant, changes), seed in product(variants, self.seeds(seeds if rows else 0)):
@@ -89,7 +96,7 @@ class Table:
         rate = self.own["rates"][(labels["rows"] > 200) + (labels["rows"] > 500)]
         recipe = {"learning_rate": rate} | {k: v for k, v in changes.items() if k not in FLAWS}
         thresholds = {INJECTED: self.own["threshold"]}
-        masks = self.rules() if labels["part"] == PUBLISHED else {}
+        masks = self.rules() if labels["part"] in (PUBLISHED, STATED) else {}
         if closely:
             thresholds |= {ZERO: 0.0, LARGE: self.own["large_threshold"]}
         if closely and self.name == "adult":

@@ -10,12 +10,10 @@ paper: &paper
   # `seeds` and `fair_seeds` count the runs at each N of `rows`, under each protocol. At the largest
   # N, the first `close_seeds` runs also try τ = 0 and a large τ, and take Adult's gain apart.
   # `threshold` is the authors' τ, and `rates` are theirs for up to 200 rows, up to 500, and more.
-  # Adult's are those that their notebook names for Table 1 (commit 5feec2c). The released script
-  # has a tenth of each.
   tables:
     adult: &adult
       {rows: &sizes [100, 500, 1000, 2000, 5000, 10000, 20000], threshold: 0.08,
-       large_threshold: 0.16, rates: [0.01, 0.005, 0.001],
+       large_threshold: 0.16, rates: [1.0e-3, 5.0e-4, 1.0e-4],
        seeds: &all [25, 25, 25, 25, 25, 25, 25], fair_seeds: *all, close_seeds: 25}
     heloc: &heloc
       {rows: [100, 500, 1000, 2000, 5000, 8000], threshold: 0.004, large_threshold: 0.012,
@@ -59,7 +57,9 @@ full:
   tables:
     adult:
       {<<: *adult, seeds: [15, 15, 10, 6, 4, 3, 8], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
-       close_seeds: 3}
+       close_seeds: 3,
+       # These runs take the learning rate that the paper states, in place of the script's.
+       stated_rate_seeds: [0, 0, 10, 6, 4, 3, 3]}
     heloc: {<<: *heloc, seeds: [40, 8, 5, 3, 2, 3], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 3}
     boston: {<<: *boston, seeds: [25, 40], fair_seeds: [10, 10], close_seeds: 40}
     california:
@@ -79,9 +79,7 @@ quick:
   limit: 300
   recipe: {<<: *recipe, epochs: 60, patience: 15, warm_up: 15}
   tables:
-    adult:
-      {<<: *adult, rows: [100, 500], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2,
-       rates: [1.0e-3, 5.0e-4, 1.0e-4]}
+    adult: {<<: *adult, rows: [100, 500], seeds: [2, 2], fair_seeds: [2, 2], close_seeds: 2}
     heloc: {<<: *heloc, rows: [200], seeds: [2], fair_seeds: [2], close_seeds: 2}
     boston: {<<: *boston, rows: [500], seeds: [2], fair_seeds: [2], close_seeds: 2}
     california:

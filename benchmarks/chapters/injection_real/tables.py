@@ -9,6 +9,7 @@ from ...harness.results import Results, select
 from .. import FAIR, PUBLISHED
 from ..protocols import SHOWN
 from .claims import TABLE_1, at_largest
+from .experiment import STATED
 from .trial import CASTLE, INJECTED, PARTIAL, REFINED
 
 ARMS = (CASTLE, INJECTED, PARTIAL, REFINED)
@@ -94,6 +95,21 @@ def variants(results: Results, part: str) -> pd.DataFrame:
             f"{before:.2f} → {after:.2f}" for before, after in means[[CASTLE, INJECTED]].to_numpy()
         ]
     return pd.DataFrame(columns, means.index if columns else None)
+
+
+def rates(results: Results) -> pd.DataFrame:
+    """Return Adult's means at the script's learning rate and at the paper's, beside Table 1."""
+    trials, found = results.select(setting="adult"), {}
+    for rows in select(trials, part=STATED).rows.unique():
+        means = {
+            name: select(trials, part=part, rows=rows).groupby("method").auc.mean()
+            for name, part in {"the stated rate": STATED, "the script's rate": PUBLISHED}.items()
+        }
+        found[f"{rows:,}"] = {
+            name: f"{own[CASTLE]:.2f} → {own[INJECTED]:.2f}"
+            for name, own in (means | {REPORTED: reported("adult", rows)["mean"]}).items()
+        }
+    return pd.DataFrame(found).T.rename_axis("N")
 
 
 def beside_predictors(results: Results) -> pd.DataFrame:

@@ -23,6 +23,11 @@ FEW_ROWS: Bands = ([50], [100])
 MANY_ROWS: Bands = ([300, 500],)
 EVERY_SIZE: Bands = (*FEW_ROWS, [200], *MANY_ROWS)
 ANY_SIZE: Bands = (SAMPLES,)
+# A step at 50 nodes takes about 1.5 ms, and a run's three fits about 500 epochs.
+LARGEST_GRAPHS = (
+    "To refute it also needs six graphs of 50 nodes. We estimate 0.3 processor-hours for s ≤ 100, "
+    "and 1.5 for every s."
+)
 
 
 def by_run(results: Results, protocol: str, method: str, measure: str, **labels: Any) -> pd.Series:
@@ -93,4 +98,5 @@ def judged(results: Results, parts: list[GridCell], measured: str) -> Judgement:
     reduced = results.settings["reduced"] or not (any(whole) if failing else all(whole))
     if largest := max((nodes for part in parts for nodes in part.nodes), default=0):
         measured += f" (to {largest} nodes)" * (largest < max(NODES))
-    return Judgement([part.cell for part in parts], measured, reduced=reduced)
+    cells, more = [part.cell for part in parts], LARGEST_GRAPHS if reduced else ""
+    return Judgement(cells, measured, reduced=reduced, to_settle=more)

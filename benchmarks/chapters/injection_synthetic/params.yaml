@@ -47,8 +47,8 @@ full:
     # More rows: s = 200, and one of the larger two.
     - &more {nodes: 10, seeds: 15, samples: [200], known: [0.1, 0.2, 0.5]}
     - {<<: *more, samples: &many [300, 500], in_turn: true}
-    - {<<: *more, nodes: 20, seeds: 6, fair_known: []}
-    - {<<: *more, nodes: 20, seeds: 6, samples: *many, in_turn: true, fair_known: []}
+    - {<<: *more, nodes: 20, seeds: 9, fair_known: []}
+    - {<<: *more, nodes: 20, seeds: 9, samples: *many, in_turn: true, fair_known: []}
     # Noise columns and the small network, each beside the same run without.
     - &ten {nodes: 10, seeds: 15, in_turn: true}
     - {<<: *ten, noise: 0.2}

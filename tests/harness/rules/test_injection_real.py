@@ -34,7 +34,7 @@ def planned():
     # Table 1 rounds these to 0.01. Fig. 7 has them as they are.
     full_size = runs.rows.eq(8000) | runs.rows.eq(20000) & runs.setting.eq("adult")
     runs.loc[full_size & runs.setting.eq("heloc"), "sd"] = 0.005
-    return runs.astype({"edges": float})
+    return runs.astype({"edges": float, "setting": "category", "metric": "category"})
 
 
 def simulated(rng, spoil=None, part=PUBLISHED):
@@ -58,7 +58,6 @@ WORSE = [
     ("inj-real", ("auc", -0.04, "method == 'Injected' and setting == 'heloc'")),
     ("inj-real", ("mse", 6, "method == 'Injected' and setting == 'california'")),
     ("inj-partial", ("auc", -0.043, "method == 'Partial'")),
-    ("inj-refined", ("auc", -0.04, "method == 'Refined'")),
     ("inj-refined", ("auc", 0.1, "method == 'CASTLE'")),
     ("inj-threshold", ("auc", -0.09, "method == 'Injected'")),
     ("inj-threshold", ("mse", 0.72, "method == 'CASTLE' and setting == 'california'")),

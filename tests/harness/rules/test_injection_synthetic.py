@@ -30,37 +30,43 @@ ERRORS = MEANS.query("by == 'samples per node' and measure == 'mse'").pivot_tabl
 LINES = MEANS[MEANS.by == "edges per node"].groupby("series")["mean"].mean()
 
 
-def expected(run):
+AXES = ["method", "size", "nodes", "degree", "samples", "known"]
+
+
+@cache
+def expected(method, size, nodes, degree, samples, known):
     """Return a run's recall, re-based recall and MSE: the paper's means by s, nodes and degree."""
-    arm, network = run.method.replace("No mask", "CASTLE+"), "M=1" if run.size == "small" else "M=3"
+    arm, network = method.replace("No mask", "CASTLE+"), "M=1" if size == "small" else "M=3"
     by_degree, by_nodes = BY_DEGREE["CASTLE+"], BY_NODES[f"CASTLE+ {network}"]
-    recall = BY_SAMPLES["CASTLE+"][run.samples] + by_degree[run.degree] - by_degree.mean()
-    recall += by_nodes[run.nodes] - BY_NODES["CASTLE+ M=3"].mean()
+    recall = BY_SAMPLES["CASTLE+"][samples] + by_degree[degree] - by_degree.mean()
+    recall += by_nodes[nodes] - BY_NODES["CASTLE+ M=3"].mean()
     if arm == "Injected":  # Its gain is greatest on many nodes and few rows.
         gains = BY_SAMPLES.Injected - BY_SAMPLES["CASTLE+"]
-        gain = (BY_NODES[f"Injected {network}"] - by_nodes)[run.nodes] * gains[run.samples]
+        gain = (BY_NODES[f"Injected {network}"] - by_nodes)[nodes] * gains[samples]
         recall += gain / gains.mean()
-        if run.known != 0.2:
-            recall += (
-                BY_DEGREE[f"Injected {run.known:.0%}"].mean() - by_degree.mean() - gains.mean()
-            )
-    line = LINES.get(f"{run.known:.0%}", 0) / by_degree.mean()
-    return recall, line, ERRORS[arm][run.samples] - 0.13 * (run.size == "small")
+        if known != 0.2:
+            recall += BY_DEGREE[f"Injected {known:.0%}"].mean() - by_degree.mean() - gains.mean()
+    line = LINES.get(f"{known:.0%}", 0) / by_degree.mean()
+    return recall, line, ERRORS[arm][samples] - 0.13 * (size == "small")
 
 
-# The paper's lead at 10% is only 0.03, which the runs of `full` cannot tell from none. These can.
-EVERY_SHARE = {"known": [0.1, 0.5], "fair_known": []}
+# Two claims turn on the graphs of 50 nodes, and get at least six. The paper's lead at 10% is only
+# 0.03, which needs more runs than `full` has.
+FIFTY = [{"nodes": 50, "seeds": 6, "samples": [50, 100], "fair_known": []}]
+EVERY_SHARE = {"known": [0.1, 0.2, 0.5], "fair_known": []}
 LARGER = [EVERY_SHARE | {"nodes": n, "seeds": k} for n, k in {10: 15, 20: 12, 50: 6}.items()]
 
 
 @cache
-def planned(larger):
+def planned(claim):
     """The noise columns change nothing here, as the paper says. Its own bars differ by 0.10."""
     settings = Workspace("full").settings("injection_synthetic")
-    jobs = EXPERIMENT.plan(settings | {"groups": LARGER} if larger else settings, None)
+    more = {"inj-low-data": FIFTY, "inj-size": FIFTY, "inj-share": LARGER}.get(claim, [])
+    jobs = EXPERIMENT.plan(settings | {"groups": more + settings["groups"]}, None)
     runs = pd.DataFrame(row for job in jobs for row in job.score(job.trial, NOT_RUN).rows)
-    runs = runs[runs.part == PUBLISHED].reset_index(drop=True)
-    runs[["recall", "line", "mse"]] = [expected(run) for run in runs.itertuples()]
+    runs = runs[(runs.part == PUBLISHED) & ((runs.known == 0.2) | (claim == "inj-share"))]
+    runs = runs.reset_index(drop=True)
+    runs[["recall", "line", "mse"]] = [expected(*run) for run in runs[AXES].to_numpy()]
     runs["own"] = runs.known.where(runs.method == "Injected", 0)  # CASTLE+'s rows share a network.
     runs["graph"] = runs.groupby(["nodes", "seed"]).ngroup()
     runs["network"] = runs.groupby(["graph", "samples", "noise", "size", "method", "own"]).ngroup()
@@ -72,7 +78,7 @@ def planned(larger):
 
 
 def simulated(rng, claim, worse=False):
-    runs = planned(claim == "inj-share").copy()
+    runs = planned(claim).copy()
     runs["part"] = pd.Categorical.from_codes(np.full(len(runs), int(worse)), [PUBLISHED, FAIR])
     graphs, networks = (rng.normal(size=(2, len(runs)))[:, runs[n]] for n in ("graph", "network"))
     runs["recall"] += GRAPH_SD * (10 / runs.nodes) ** 0.5 * graphs[0] + runs.run_sd * networks[0]
