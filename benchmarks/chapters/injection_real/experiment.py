@@ -84,7 +84,7 @@ class Table:
         ):
             for seed in self.seeds(seeds):
                 labels = {"part": STATED, "rows": rows, "seed": seed}
-                yield self.rerun(labels, {"learning_rate": STATED_RATE}, rows == largest)
+                yield self.rerun(labels, {"learning_rate": STATED_RATE}, closely=False)
         for part, variants in _variants(self.settings).items():
             rows, seeds = self.settings[part]["rows"].get(self.name), self.settings[part]["seeds"]
             for (variant, changes), seed in product(variants, self.seeds(seeds if rows else 0)):

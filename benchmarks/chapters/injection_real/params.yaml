@@ -59,7 +59,7 @@ full:
       {<<: *adult, seeds: [15, 15, 10, 6, 4, 3, 8], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
        close_seeds: 3,
        # These runs take the learning rate that the paper states, in place of the script's.
-       stated_rate_seeds: [0, 0, 10, 6, 4, 3, 3]}
+       stated_rate_seeds: [0, 0, 10, 6, 4, 3, 0]}
     heloc: {<<: *heloc, seeds: [40, 8, 5, 3, 2, 3], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 3}
     boston: {<<: *boston, seeds: [25, 40], fair_seeds: [10, 10], close_seeds: 40}
     california:
