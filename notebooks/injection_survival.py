@@ -65,8 +65,8 @@ if has_adult:
     adult = tables.adults_gains(table_1)
     on_adult = (
         f"**On Adult, injection gains {adult.gain[WHOLE].mean:+.3f} of AUC. Masking one unscaled "
-        f"column, and nothing else, gains {adult.gain[COLUMN].mean:+.3f}.** Under the fair "
-        f"protocol, injection gains {adult.gain[FAIRLY].mean:+.3f}."
+        f"column, and no other edge, gains {adult.gain[COLUMN].mean:+.3f}.** Under the fair "
+        f"protocol, injection moves it by {adult.gain[FAIRLY].mean:+.3f}."
     )
 page.answer(f"""
     {on_adult}

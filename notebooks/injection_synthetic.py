@@ -78,8 +78,8 @@ page.answer(f"""
     {fair_injected.value.mean:.2f}.**
 
     Our rerun covers graphs of {tables.nodes_text(plain)} nodes here, and the fair protocol
-    {tables.nodes_text(fair_plain)}. [What survives](injection_survival.ipynb) shows where the gain
-    comes from.
+    covers those of {tables.nodes_text(fair_plain)}. [What survives](injection_survival.ipynb) shows
+    where the gain comes from.
 """)
 page.verdicts()
 

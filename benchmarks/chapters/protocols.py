@@ -1,5 +1,6 @@
 """The second paper's claims are judged twice by one rule: under its protocol, and a fair one."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
@@ -45,6 +46,8 @@ def _with_cost(judgement: Judgement, results: Results) -> Judgement:
     cost = (
         f"The chapter's present runs took {hours:.1f} processor-hours, and more cost in proportion."
     )
+    if re.search(r"\bnan\b", judgement.measured):
+        judgement = replace(judgement, measured="the runs that it needs have not been made")
     return replace(judgement, to_settle=f"{seeds} {cost} {judgement.to_settle}".strip())
 
 

@@ -19,7 +19,8 @@ KNOWN = (0.1, 0.2, 0.5)
 
 
 def nodes_text(found: Estimate) -> str:
-    return ", ".join(map(str, found.nodes)) or DASH
+    *smaller, largest = map(str, found.nodes or [DASH])
+    return f"{', '.join(smaller)} and {largest}" if smaller else largest
 
 
 def _reported(by: str, value: int, series: str, measure: str) -> float:
@@ -36,7 +37,7 @@ def by_samples(results: Results) -> pd.DataFrame:
         for name, arm, measure in [*series, (LINE, BASELINE, "rebased")]:
             labels = {"s": samples, "series": name, "measure": MEASURES.get(measure, "recall")}
             theirs = _reported("samples per node", samples, arm, measure)
-            rows.append(labels | {"source": REPORTED, "nodes": "10, 20, 50", "mean": theirs})
+            rows.append(labels | {"source": REPORTED, "nodes": "10, 20 and 50", "mean": theirs})
             for protocol, source in SHOWN.items():
                 if measure != "rebased" or protocol == PUBLISHED:
                     found = over(by_run(results, protocol, arm, measure), [[samples]])
@@ -102,7 +103,7 @@ def changes(results: Results) -> pd.DataFrame:
     ):
         means = {"recall": select(RECALLS, by=by).groupby("series").recall.mean()}
         means["mse"] = select(MEANS, by=by, measure="mse").groupby("series")["mean"].mean()
-        rows[name, REPORTED] = {"nodes": "10, 20, 50"}
+        rows[name, REPORTED] = {"nodes": "10, 20 and 50"}
         for measure, title in MEASURES.items():
             new, old = (means[measure][[x.format(arm) for arm in ARMS]].mean() for x in series)
             rows[name, REPORTED][title] = f"{new - old:+.2f}"
