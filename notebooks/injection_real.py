@@ -123,13 +123,16 @@ for name in names:
 adult = select(cells, setting="adult", rows=20000).set_index("method")
 if len(adult):
     gaps = (adult.ours - adult.theirs)[[CASTLE, INJECTED, REFINED]]
-    castle = results.select(part=PUBLISHED, setting="adult", rows=20000, method=CASTLE).auc
     say(f"""
         On Adult at N = 20,000, our mean AUC less the paper's is {gaps[CASTLE]:+.3f} for CASTLE,
-        {gaps[INJECTED]:+.3f} for Injected and {gaps[REFINED]:+.3f} for Refined. CASTLE is the least
-        steady of the three: our runs go from {castle.min():.2f} to {castle.max():.2f}. It reads the
-        census weight, a column that runs to over a million, so each update shakes its predictions
-        and its score depends on the step at which it stops.
+        {gaps[INJECTED]:+.3f} for Injected and {gaps[REFINED]:+.3f} for Refined. CASTLE still reads
+        the census weight, a column that runs to over a million, so its score hangs on details of
+        training. The paper itself gives it 0.76 in Table 1 and 0.747 in Fig. 7, and the table of
+        learning rates below shows how far it can move.
+
+        Where our Injected falls short of the paper's at a smaller N, read the column *no parent*.
+        The authors' τ was chosen for their own splits and first weights, and on ours it can cut
+        the target off from most of its parents, or from all.
     """)
 
 # %% [markdown]
@@ -227,7 +230,7 @@ page.table(
 #   CASTLE is worse still.
 # - It says that all its networks have three hidden layers and a learning rate of 0.001. The code
 #   for real data has two layers, and rates from 0.0001 to 0.075.
-# - Its Injected scores at the smallest N are each the best of several settings. The authors'
+# - Its Injected scores at the smallest N were chosen among several settings. The authors'
 #   notebooks show an AUC of 0.50 on Adult at N = 100, and 0.50, 0.63 and 0.68
 #   on HELOC, with other settings, where Table 1 has 0.69 and 0.74.
 #

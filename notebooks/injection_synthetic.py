@@ -78,8 +78,8 @@ page.answer(f"""
     {fair_injected.value.mean:.2f}.**
 
     Our rerun covers graphs of {tables.nodes_text(plain)} nodes here, and the fair protocol
-    covers those of {tables.nodes_text(fair_plain)}. [What survives](injection_survival.ipynb) shows
-    where the gain comes from.
+    covers those of {tables.nodes_text(fair_plain)}.
+    [What survives](injection_survival.ipynb) shows where the gain comes from.
 """)
 page.verdicts()
 
@@ -97,7 +97,7 @@ page.verdicts()
 plot = figures.along_samples(results)
 covered = plot.table.groupby(["source", "nodes"], sort=False).s.unique()
 coverage = " ".join(
-    f"At s = {', '.join(map(str, sizes))}, {source} covers {nodes} nodes."
+    f"At s = {', '.join(map(str, sizes))}, “{source}” covers {nodes} nodes."
     for (source, nodes), sizes in covered.iloc[1:].items()
 )
 page.figure(
@@ -194,7 +194,7 @@ page.table(
 # A variable is $x_k = \sum_p g(x_p) + N(0, 1)$, summed over its parents, and every column is then
 # standardised. The *released link* is $g(x) = 1 + e^{-x}$, as in the authors' code. A sigmoid was
 # meant, and a bracket is missing. Parents deep in the graph are then large, so their edges all but
-# vanish, which is one reason why recall stays low on dense graphs.
+# vanish.
 #
 # ### Which runs were made
 
