@@ -32,6 +32,7 @@ sphinx:
     copybutton_prompt_text: '>>> |\.\.\. '
     copybutton_prompt_is_regexp: true
     toc_object_entries_show_parents: hide
+    numfig: false
     html_copy_source: false
     html_theme_options:
       navbar_persistent: []

@@ -10,7 +10,7 @@ from textwrap import fill
 import pandas as pd
 
 from .pages import overview
-from .pages.text import FAIR, REPORTED, RERUN, markdown
+from .pages.text import FAIR, REPORTED, RERUN, markdown, no_stray_list
 from .results import Results
 from .standings import Standing, by_paper, effort, own_findings, standings, tally, title
 from .workspace import Workspace, read_yaml
@@ -89,6 +89,7 @@ def _wrapped(text: str, indent: str = "") -> str:
     words = " ".join(text.split())
     if words.startswith("#"):
         return words
-    return fill(
+    lines = fill(
         words, WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
+    return no_stray_list(lines)

@@ -9,6 +9,7 @@ from .files import read_json
 from .standings import title
 from .workspace import Workspace, read_yaml
 
+MOST_LINKS = 3
 ANSWER = re.compile(r'id="(our-(\w+)-(\d+))" data-answers="(.*?)"')
 
 
@@ -22,7 +23,7 @@ def glossary(workspace: Workspace) -> str:
 
 
 def figures(pages: list[Path], workspace: Workspace) -> str:
-    """Return each paper's figures, with a link to every figure and table that answers one."""
+    """Return each paper's figures, with links to the figures and tables that answer them."""
     lines = [
         "# The papers' figures, and ours\n",
         "Each link lands on our figure or table that answers theirs.\n",
@@ -39,10 +40,15 @@ def figures(pages: list[Path], workspace: Workspace) -> str:
         lines += [f"## {paper['cited']}\n", f"```{{table}} The figures of *{paper['part']}*."]
         lines += ["| Theirs | It shows | Ours |", "|---|---|---|"]
         for place, shows in paper["figures"].items():
-            ours = "; ".join(f"{name}: {', '.join(own)}" for name, own in links[place].items())
+            ours = "; ".join(f"{name}: {_some(own)}" for name, own in links[place].items())
             lines.append(f"| {place} | {shows} | {ours or 'Not drawn in this run'} |")
         lines.append("```\n")
     return "\n".join(lines)
+
+
+def _some(links: list[str]) -> str:
+    more = f" and {len(links) - MOST_LINKS} more" if len(links) > MOST_LINKS else ""
+    return ", ".join(links[:MOST_LINKS]) + more
 
 
 def _markup(notebook: Path) -> str:

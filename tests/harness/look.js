@@ -21,7 +21,8 @@ window.onDesktop = async () => {
   all("pre, code, mjx-container, svg, dl.py", prose).forEach((part) => part.remove());
   const plots = all("figure.plot");
   return {
-    prose: [words(prose), ...plots.map((plot) => plot.dataset.words)].join(" "),
+    prose: words(prose),
+    labels: plots.map((plot) => plot.dataset.words).join(" | "),
     heads: [...all("article th").map(words), ...plots.map((plot) => plot.dataset.words)].join(" | "),
     explained: all("article :is(dfn, em, dt)").map(words).join(" | "),
     links: all("a[href]").map((link) => link.href),

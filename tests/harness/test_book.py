@@ -56,7 +56,8 @@ def faults(browser, path):
         if not target.is_file() or (link.fragment and anchor not in target.read_text("utf-8")):
             found.append(f"broken link: {target.name}#{link.fragment}")
     for kind, pattern in PATTERNS.items():
-        found += [f"{kind}: {m[0]}" for m in re.finditer(f".{{0,30}}({pattern})", seen["prose"])]
+        text = seen["prose"] + seen["labels"] * (pattern != RAW_FORMULA)  # Those were typeset.
+        found += [f"{kind}: {m[0]}" for m in re.finditer(f".{{0,30}}({pattern})", text)]
     used, explained = (set(re.findall(ABBREVIATION, seen[key])) for key in ("heads", "explained"))
     found += [f"unexplained: {word}" for word in sorted(used - explained)]
     return found + [f"{kind}: {text}" for kind, texts in seen["faults"].items() for text in texts]

@@ -126,6 +126,11 @@ def test_a_caption_is_numbered_and_names_the_papers_figure(shown):
         page.table(table, " ")
 
 
+def test_a_number_at_the_start_of_a_line_begins_no_list(shown):
+    text.say("It is behind in\n1. That is all.\n\n1. A list")
+    assert shown == ["It is behind in 1. That is all.\n\n1. A list"]
+
+
 def finished(body):
     terms = {"SHD": "Wrong edges.", "ω": "A weight.", "ER": "A graph.", "PC graph": "A model."}
     page = finish(f'<article class="bd-article"><section>{body}</section></article>', terms)

@@ -1,5 +1,6 @@
 """Prose and tables that are made from a run's numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape as escaped
 from inspect import cleandoc
@@ -14,8 +15,13 @@ WIDE = 7
 REPORTED, RERUN, FAIR = "the paper reports", "our rerun of their protocol", "fair protocol"
 
 
+def no_stray_list(text: str) -> str:
+    """A sentence that ends in "1." at the start of a line would begin a list in Markdown."""
+    return re.sub(r"(?<=[^\n:])\n *(?=1\.\s)", " ", text)
+
+
 def say(text: str) -> None:
-    display(Markdown(cleandoc(text)))
+    display(Markdown(no_stray_list(cleandoc(text))))
 
 
 def html(markup: str) -> None:
