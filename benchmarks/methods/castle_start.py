@@ -5,6 +5,8 @@ shared layers had no seed when the paper's figures were made (their commit eae6d
 script gives them that same seed.
 """
 
+from typing import Any
+
 import numpy as np
 
 from pc_engine import CastleNetwork
@@ -26,7 +28,7 @@ FIRST_PLACE, PLACES_A_VARIABLE, PLACES_A_TENSOR = 12, 40, 9
 
 def tensorflow_normal(count: int, graph_seed: int, seed: int) -> np.ndarray:
     """Return what `tf.random.normal([count], seed=seed)` gives after `set_seed(graph_seed)`."""
-    blocks = np.arange(-(-count // 4), dtype=np.uint64)
+    blocks: Any = np.arange(-(-count // 4), dtype=np.uint64)  # Each gives four numbers.
     second_seed = seed if graph_seed or seed else INSTEAD_OF_ZERO
     a, b, c, d = blocks, 0 * blocks, 0 * blocks + second_seed, 0 * blocks
     for round_ in range(ROUNDS):

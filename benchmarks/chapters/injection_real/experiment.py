@@ -157,7 +157,8 @@ class Table:
 
 def _variants(settings: Settings) -> dict[str, list[tuple[str, Settings]]]:
     """Return the named changes to the authors' protocol, in the two parts that make any."""
-    draws = [(f"seed {draw}", {"draw": draw}) for draw in range(settings[DRAWS]["count"])]
+    seeds = range(settings[DRAWS]["count"])
+    draws: list[tuple[str, Settings]] = [(f"seed {draw}", {"draw": draw}) for draw in seeds]
     draws.append(("seed 0, released script", {"start": "released"}))
     return {CHOICES: list(cumulative(settings[CHOICES]["steps"])), DRAWS: draws}
 

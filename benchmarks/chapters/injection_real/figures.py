@@ -29,9 +29,9 @@ def set_up() -> Plot:
     places = {table: (0, 0), CASTLE: (1, 1), matrix: (1, 0), graph: (2, 0), INJECTED: (3, 1)}
     places |= {REFINED: (3, 0), PARTIAL: (3, -1), rules: (2, -1)}
     edges = [(table, CASTLE), (table, matrix), (matrix, graph), (graph, INJECTED)]
-    edges += [(graph, REFINED), (rules, REFINED, "marked"), (rules, PARTIAL, "marked")]
+    ruled = [(rules, REFINED, "marked"), (rules, PARTIAL, "marked")]
     arms = [CASTLE, INJECTED, PARTIAL, REFINED]
-    return diagrams({"The four arms": edges}, 1, 2.6, places, arms)
+    return diagrams({"The four arms": [*edges, (graph, REFINED), *ruled]}, 1, 2.6, places, arms)
 
 
 def threshold(results: Results) -> Plot:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...harness.results import Results
-from ...harness.verdicts import Cell, Judgement, interval
+from ...harness.verdicts import Cell, Interval, Judgement, interval
 from ..pooling import paired
 from ..protocols import both_protocols
 from .experiment import BASELINE, INJECTED, NODES
@@ -94,7 +94,7 @@ def low_data(results: Results, protocol: str) -> Judgement:
 
 def _no_change(change: Estimate, where: str, measure: str, margin: float) -> list[GridCell]:
     mean, low, high = change.value
-    fall = change._replace(value=change.value._make([-mean, -high, -low]))
+    fall = change._replace(value=Interval(-mean, -high, -low))
     sides = {"rise": change, "fall": fall}
     return [own.cell(where, f"{side} in {measure}", margin) for side, own in sides.items()]
 

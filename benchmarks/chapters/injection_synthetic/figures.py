@@ -16,7 +16,7 @@ STYLES = {
 
 def set_up() -> Plot:
     """The joint network of three variables, told that A causes Y."""
-    shared, places, edges = "shared\nlayers", {}, []
+    shared, places, edges = "shared\nlayers", dict[str, tuple[float, float]](), []
     for height, name in zip((1, 0, -1), "ABY", strict=True):
         first, output = f"first layer\nfor {name}", f"prediction\nof {name}"
         places |= {name: (0, height), first: (1, height), output: (3, height)}
