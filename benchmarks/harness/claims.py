@@ -12,14 +12,11 @@ from .verdicts import (
     FAILS,
     HOLDS,
     INCONCLUSIVE,
-    NOT_REPRODUCED,
     NOT_RUN,
-    REPRODUCED,
     Claim,
     Judgement,
 )
 
-HELD, FAILED = "What held", "What did not"
 BETTER, WORSE = "Where we do better", "Where we do not"
 
 
@@ -69,16 +66,9 @@ def claims_table(chapters: Mapping[str, Results]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def tally(claims: pd.DataFrame) -> str:
-    counts = claims.verdict.value_counts()
-    usual = [REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE]
-    counts = counts.reindex([*usual, *counts.index.difference(usual)], fill_value=0)
-    return f"Of {len(claims)} claims: {', '.join(f'{n} {name}' for name, n in counts.items())}."
-
-
 def findings(chapters: Mapping[str, Results]) -> dict[str, dict[str, str]]:
     """Return the front page's sentences, by heading and chapter, from each chapter's `findings`."""
-    found: dict[str, dict[str, str]] = {heading: {} for heading in (HELD, FAILED, BETTER, WORSE)}
+    found: dict[str, dict[str, str]] = {BETTER: {}, WORSE: {}}
     for chapter, results in chapters.items():
         if (own := getattr(_module(chapter), "findings", None)) and not results.pending:
             for heading, sentence in own(results).items():

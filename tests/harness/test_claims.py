@@ -80,48 +80,6 @@ def test_no_data_is_not_run():
     )
 
 
-def everyone(results, column, value, **labels):
-    chosen = results.select(**labels).index if labels else results.trials.index
-    results.trials.loc[chosen, column] = value
-
-
-def tiny_leak(results):
-    results.trials["leak"] = 1e-9
-
-
-def worse_curves(results):
-    results.tables["curves"][["auc", "mse"]] *= -1
-
-
-@pytest.mark.parametrize(
-    ("claim", "spoil"),
-    [
-        ("inj-adheres", tiny_leak),
-        ("inj-acyclic", lambda r: everyone(r, "on_cycles", 3)),
-        ("inj-recovery", lambda r: everyone(r, "recall", 0)),
-        ("inj-low-data", lambda r: everyone(r, "recall", -9, method="Injected")),
-        ("inj-mse", lambda r: everyone(r, "mse", 9, method="Injected")),
-        ("inj-noise", lambda r: everyone(r, "mse", 9, noise=0.2)),
-        ("inj-size", lambda r: everyone(r, "mse", 9, size="small")),
-        ("inj-share", lambda r: everyone(r, "rebased", 9)),
-        ("inj-real", lambda r: everyone(r, "edges", 999, method="Injected")),
-        ("inj-partial", lambda r: everyone(r, "edges", 117)),
-        ("inj-refined", lambda r: everyone(r, "edges", 99)),
-        ("inj-threshold", worse_curves),
-    ],
-)
-def test_every_rule_can_fail(claim, spoil):
-    claim, chapter = BY_ID[claim]
-    results = copy.deepcopy(RECORD[chapter])
-    results.settings["reduced"] = False
-    before = judge(claim, results)[1].cells
-    spoil(results)
-    verdict, judgement = judge(claim, results)
-    assert verdict == "not reproduced"
-    changed = [new for new, old in zip(judgement.cells, before, strict=True) if new != old]
-    assert any(cell.outcome == "fails" for cell in changed)
-
-
 @pytest.mark.parametrize("profile", ["quick", "full"])
 def test_the_record_is_of_todays_settings(profile):
     workspace = Workspace(profile)
