@@ -170,7 +170,8 @@ page.figure(
 size = "of a stand-in " * is_stand_in(results, ACYCLIC, "sweep")
 page.figure(
     figures.sweep(results),
-    f"The strong edges at the end {size}on MNIST, for the first seed, with the test error.",
+    f"""The strong edges at the end {size}on MNIST, for the first seed, with the test error. An
+    empty graph can still classify, through weak edges with large weights.""",
     answers="Appendix G.2",
 )
 page.table(

@@ -40,15 +40,17 @@ def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
     return options["epochs"] < PUBLISHED_EPOCHS
 
 
-def _unless_pending(trials: pd.DataFrame, cells: list[Cell], measured: str) -> Judgement:
-    if not (lacking := trials.status.eq(PENDING).sum()):
-        return Judgement(cells, measured)
-    return Judgement(
-        cells,
-        f"{len(trials) - lacking} of its {len(trials)} long runs are made so far",
-        to_settle=f"The other runs of 300 epochs, about {lacking * MINUTES_A_RUN / 60:.1f} "
-        "processor-hours.",
-    )
+def _so_far(trials: pd.DataFrame) -> str:
+    """Return nothing once every run is made."""
+    made = trials.status.ne(PENDING)
+    return "" if made.all() else f"{made.sum()} of its {len(trials)} runs are made so far"
+
+
+def _of_long_runs(trials: pd.DataFrame, cells: list[Cell], measured: str) -> Judgement:
+    lacking = trials.status.eq(PENDING).sum()
+    hours = f"about {lacking * MINUTES_A_RUN / 60:.1f} processor-hours"
+    to_settle = f"The {lacking} planned runs of 300 epochs, {hours}." if lacking else ""
+    return Judgement(cells, _so_far(trials) or measured, to_settle=to_settle)
 
 
 def degenerate(results: Results) -> Judgement:
@@ -66,7 +68,8 @@ def degenerate(results: Results) -> Judgement:
     ]
     return Judgement(
         cells,
-        f"an energy of {trials.energy.mean():.4f}, and {right.mean():.0f}% of the images right",
+        _so_far(trials)
+        or f"an energy of {trials.energy.mean():.4f}, and {right.mean():.0f}% of the images right",
         reduced=is_stand_in(results, L1_ALONE),
     )
 
@@ -82,7 +85,7 @@ def _against_figure_5d(results: Results, method: str) -> Judgement:
         gap = against_published(ours, *theirs)
         cells.append(Cell(row.dataset, "our test error − the paper's", gap, 1))
         words.append(f"{ours.mean():.1f}%")
-    return _unless_pending(trials, cells, "{} error on digits, {} on clothes".format(*words))
+    return _of_long_runs(trials, cells, "{} error on digits, {} on clothes".format(*words))
 
 
 def acyclic_prior(results: Results) -> Judgement:
@@ -125,7 +128,8 @@ def sparsity_sweep(results: Results) -> Judgement:
     ]
     return Judgement(
         cells,
-        f"wrong labels give {3 - absent:.0f} of the three; the penalty {3 - ends[0]:.0f} layouts",
+        _so_far(results.select(part="sweep"))
+        or f"wrong labels give {3 - absent:.0f} of the three; the penalty {3 - ends[0]:.0f} layouts",
         any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
         reduced=is_stand_in(results, ACYCLIC, "sweep"),
     )
@@ -152,7 +156,7 @@ def two_mnist(results: Results) -> Judgement:
         f"early on, irrelevant edges have {irrelevant.mean():.0%} of the strength, and the direct "
         f"one {(early.direct / early.from_image).mean():.0%}"
     )
-    return _unless_pending(trials, cells, measured)
+    return _of_long_runs(trials, cells, measured)
 
 
 def fine_tune(results: Results) -> Judgement:
@@ -161,7 +165,7 @@ def fine_tune(results: Results) -> Judgement:
     """
     trials = _trials(results, ACYCLIC)
     cell = Cell("mnist", "test error − 2", interval(errors(trials) - 2), 0.4)
-    return _unless_pending(trials, [cell], f"{errors(trials).mean():.1f}% error")
+    return _of_long_runs(trials, [cell], f"{errors(trials).mean():.1f}% error")
 
 
 CHOICES = (
@@ -214,7 +218,7 @@ CLAIMS = (
         "pc-two-mnist",
         "Fig. 5b",
         "An irrelevant image is cut off at once, a direct edge leads, and then a hidden layer wins",
-        "a picture, and no figure",
+        "a picture, with no numbers",
         two_mnist,
         ACYCLIC,
         rewritten="The first rule compared strengths with our own threshold. This one compares "

@@ -49,7 +49,7 @@ def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
         strength=lambda e: e.strength.abs()
     )
     edges = edges[["method", "epoch", "source", "target", "strength"]]
-    figure, axes = draw.panels(edges.method.nunique(), 3, 2.3, width_ratios=[3, 2, 2])
+    figure, axes = draw.panels(edges.method.nunique(), 3, 2.9, width_ratios=[3, 2, 2])
     for (line, *pictures), (name, own) in zip(axes, edges.groupby("method"), strict=True):
         for (source, target), edge in own.groupby(["source", "target"], sort=False):
             kind = _kind(str(source), str(target))
@@ -59,7 +59,7 @@ def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
         epochs = own.epoch.unique()
         for panel, epoch in zip(pictures, epochs[[(len(epochs) - 1) // 3, -1]], strict=True):
             draw_clusters(panel, surviving(adjacency(own[own.epoch == epoch]), threshold))
-            panel.set_title(f"epoch {epoch:.3g}")
+            panel.set_title(f"epoch {round(epoch, 1):g}")
     draw.shared_legend(figure, columns=3)
     return Plot(figure, edges)
 
@@ -82,7 +82,7 @@ def energy_and_error(results: Results) -> Plot:
 def sweep(results: Results) -> Plot:
     edges, trials = select(results.tables["edges"], part="sweep"), results.select(part="sweep")
     methods = select(trials, seed=trials.seed.iloc[0]).groupby("method")
-    figure, axes = draw.panels(2, methods.size().max(), 2.5)
+    figure, axes = draw.panels(2, methods.size().max(), 2.8)
     for panel in axes.flat:
         panel.set_axis_off()
     for row, (method, own) in zip(axes, methods, strict=True):

@@ -116,7 +116,7 @@ CLAIMS = (
         "pc-ipc",
         "Fig. 20",
         "Updating the weights at every step of relaxation is more accurate and more stable",
-        "a picture, and no figure",
+        "a picture, with no numbers",
         incremental,
         PAPER,
         rewritten="The first rule took its intervals over three seeds. This one takes them over "

@@ -21,8 +21,8 @@ def set_up() -> Plot:
             "A conditional query": inner + into_image,
             "An interventional query": inner + [(*edge, "cut") for edge in into_image],
         },
-        height=2.2,
-        places={"image": (0, 0), "hidden": (1, 1), "label": (2, 0)},
+        height=2.6,
+        places={"image": (0, 0), "hidden": (1, 1), "label": (1, -1)},
         filled=["image"],
     )
 

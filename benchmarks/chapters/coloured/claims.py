@@ -79,7 +79,7 @@ CLAIMS = (
         "pc-coloured-robust",
         "Figs. 4c, 21",
         "The redrawing works for any hidden size, at an unseen angle, and with a new colour too",
-        "pictures, and no figure",
+        "pictures, with no numbers",
         robust,
         PAPER,
         rewritten="The first rule had a cell for each d_h, and noise alone would leave one open.",
