@@ -129,7 +129,7 @@ def sparsity_sweep(results: Results) -> Judgement:
     return Judgement(
         cells,
         _so_far(results.select(part="sweep"))
-        or f"wrong labels give {3 - absent:.0f} of the three; the penalty {3 - ends[0]:.0f} layouts",
+        or f"wrong labels give {3 - absent:.0f} of three; the penalty {3 - ends[0]:.0f} layouts",
         any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
         reduced=is_stand_in(results, ACYCLIC, "sweep"),
     )
