@@ -25,8 +25,8 @@ EVERY_SIZE: Bands = (*FEW_ROWS, [200], *MANY_ROWS)
 ANY_SIZE: Bands = (SAMPLES,)
 # A step at 50 nodes takes about 1.5 ms, and a run's three fits about 500 epochs.
 LARGEST_GRAPHS = (
-    "To refute it also needs six graphs of 50 nodes. We estimate 0.3 processor-hours for s ≤ 100, "
-    "and 1.5 for every s."
+    "To refute it also needs nine graphs of 50 nodes. We estimate 0.5 processor-hours for s ≤ 100, "
+    "and 2 for every s."
 )
 
 
