@@ -12,8 +12,8 @@ from benchmarks.harness.workspace import Workspace
 LINKS = ["linear", "non-linear"]
 
 
-def recorded(chapter):
-    return Record.load(Workspace("full").reference / chapter).results()
+def recorded(chapter, profile="full"):
+    return Record.load(Workspace(profile).reference / chapter).results()
 
 
 def dots(panel):
@@ -53,7 +53,7 @@ def test_each_dot_is_the_plain_mean_of_its_trials(chapter, draw, panels):
 
 
 def test_the_grid_of_options_draws_its_table():
-    figure, table = classification.grid(recorded("classification"))
+    figure, table = classification.grid(recorded("classification", "quick"))
     heights = [height for panel in figure.axes for height in dots(panel).values()]
     assert sorted(heights) == sorted(table["mean"]) and len(heights) == 2 * 2 * 4
     plt.close(figure)
