@@ -65,9 +65,12 @@ if digits.error.count()[ACYCLIC]:
     images wrong, and {after[ACYCLIC]:.1f}% after fine-tuning."""
 else:
     ladder = select(choices, method=ACYCLIC).set_index("options").validation_error_before_pruning
+    omega = settings["parts"]["main"]["methods"][ACYCLIC]["options"]["structure"]["l1"]
+    fresh = results.select(part="sweep", method=ACYCLIC, l1=omega).error
     acyclic = f"""A stand-in of the acyclic prior gets {ladder.iloc[0]:.1f}% of MNIST's validation
     images wrong if it follows the paper's text, and {ladder.min():.1f}% with the choices that the
-    text leaves open. The runs of the paper's size are not made yet."""
+    text leaves open. On {fresh.count()} fresh seeds it then gets {fresh.mean():.1f}% of the test
+    images wrong. The runs of the paper's size are not made yet."""
 page.answer(f"""
     **{acyclic}** The paper reports 3.2% on the test images, and under 2% after fine-tuning.
 
