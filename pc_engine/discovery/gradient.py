@@ -98,7 +98,7 @@ class GradientSearch:
             gradient = local_gradient(adjacency, rows.take(batch.numpy(), axis=0), *prior)
             adamw(adjacency.ravel(), gradient.ravel(), moments, step, rate, WEIGHT_DECAY)
             if not np.isfinite(moments).all():
-                raise InputError("Training diverged. Lower learning_rate, or rescale the table.")
+                raise InputError("Training diverged. Lower the learning rate, or rescale the data.")
             return adjacency
 
         return update
