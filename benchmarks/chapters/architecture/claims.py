@@ -66,11 +66,14 @@ def degenerate(results: Results) -> Judgement:
         Cell("mnist", "test accuracy, %", interval(right), 20),
         Cell("mnist", "energy / energy with the label silenced", interval(share), 0.1),
     ]
+    collapsed = ((trials.error > DEGENERATE_ERROR) & (share <= 0.1)).sum()
+    mixed = "More seeds, at about a minute each. A run either collapses or does not, so a few vary "
+    mixed += "too much for an interval."
     return Judgement(
         cells,
-        _so_far(trials)
-        or f"an energy of {trials.energy.mean():.4f}, and {right.mean():.0f}% of the images right",
+        _so_far(trials) or f"{collapsed} of {len(trials)} runs end at chance, in the label's loop",
         reduced=is_stand_in(results, L1_ALONE),
+        to_settle=mixed if 0 < collapsed < len(trials) else "",
     )
 
 
