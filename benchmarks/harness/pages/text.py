@@ -10,7 +10,7 @@ from IPython.display import HTML, Markdown, display
 
 DASH = "–"
 # With more columns than this, a deviation may go under its mean.
-WIDE = 7
+WIDE = 6
 # The three sources of a figure. "As published" could be read as either of the first two.
 REPORTED, RERUN, FAIR = "the paper reports", "our rerun of their protocol", "fair protocol"
 
