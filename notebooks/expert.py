@@ -14,13 +14,13 @@ saved = ""
 
 # %%
 import pandas as pd
-from scipy.stats import binomtest
 
 from benchmarks.chapters.expert import figures
 from benchmarks.chapters.expert.experiment import CAUSE
 from benchmarks.chapters.expert.trial import ASKED, TRUE, TRUSTED, UNASKED
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say
+from benchmarks.harness.verdicts import proportion
 from benchmarks.harness.workspace import Workspace
 
 page = Page("expert", Workspace(profile, saved))
@@ -82,11 +82,11 @@ page.figure(
 
 # %%
 def scores(own: pd.DataFrame) -> pd.Series:
-    low, high = binomtest(int(own.covered.sum()), len(own)).proportion_ci(method="wilson")
+    share, low, high = proportion(own.covered)
     counts = own.questions
     return pd.Series(
         {
-            "holds the truth": f"{own.covered.mean():.0%} ({low:.0%} to {high:.0%})",
+            "holds the truth": f"{share:.0%} ({low:.0%} to {high:.0%})",
             "width": f"{own.width.median():.2f}",
             "error": f"{own.error.median():.2f}",
             "settled": f"{own.settled.mean():.0%}",
