@@ -50,21 +50,20 @@ paper: &paper
       The first N rows of the file: {first rows: false}
   draws: {count: 10, seeds: 25, rows: {adult: 500, heloc: 100}}
 
-# Runs of the paper's size, and fewer of them. To add runs, raise a count.
+# Table 1 has the paper's 25 runs in each cell, or more where they are cheap. The other parts have
+# fewer runs of the paper's size. To add runs, raise a count.
 full:
   <<: *paper
   limit: 7200
   tables:
     adult:
-      {<<: *adult, seeds: [15, 15, 10, 6, 4, 3, 8], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
-       close_seeds: 3,
+      {<<: *adult, fair_seeds: [5, 5, 3, 2, 0, 0, 2], close_seeds: 12,
        # These runs take the learning rate that the paper states, in place of the script's.
        stated_rate_seeds: [0, 0, 10, 6, 4, 3, 0]}
-    heloc: {<<: *heloc, seeds: [40, 8, 5, 3, 2, 3], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 3}
+    heloc:
+      {<<: *heloc, seeds: [40, 25, 25, 25, 25, 25], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 12}
     boston: {<<: *boston, seeds: [25, 40], fair_seeds: [10, 10], close_seeds: 40}
-    california:
-      {<<: *california, seeds: [10, 10, 10, 10, 5, 5, 15], fair_seeds: [5, 5, 3, 3, 0, 0, 3],
-       close_seeds: 5}
+    california: {<<: *california, fair_seeds: [5, 5, 3, 3, 0, 0, 3], close_seeds: 5}
   predictors:
     <<: *predictors
     pc-engine: {adapter: castle, rows: [500]}
