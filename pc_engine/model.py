@@ -109,7 +109,8 @@ class CausalModel:
                 a column's name, or a label for each row.
             interventions: What an experiment set. Give a dictionary from each such variable to the
                 rows in which it was set: true or false for each row, or the name of such a column.
-                Or give the name of one column that names what was set in each row.
+                A DataFrame of such columns does the same. Or give the name of one column that
+                names what was set in each row.
 
         Returns:
             The model itself.

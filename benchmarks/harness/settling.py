@@ -2,6 +2,9 @@
 
 import math
 
+import pandas as pd
+
+from .trials import PENDING
 from .verdicts import FAILS, OPEN, Cell, Judgement
 
 MANY = 100
@@ -28,6 +31,20 @@ def what_would_settle(judgement: Judgement, reduced: bool) -> str:
             f"would then fail; {len(worse)} of the {len(unsure)} open ones lean that way."
         )
     return f"{_seeds(max(map(_growth, unsure)))}. If the means stayed, every cell would then hold."
+
+
+def made_so_far(trials: pd.DataFrame) -> str:
+    """Return how many of the runs are made, or nothing once all are."""
+    made = trials.status.ne(PENDING)
+    return "" if made.all() else f"{made.sum()} of its {len(trials)} runs are made so far"
+
+
+def still_planned(trials: pd.DataFrame, minutes_each: float) -> str:
+    """Return what the runs that are not made would cost, or nothing once all are."""
+    if not (lacking := trials.status.eq(PENDING).sum()):
+        return ""
+    hours = lacking * minutes_each / 60
+    return f"The {lacking} planned runs: about {hours:.1f} hours of a core that has bfloat16."
 
 
 def _growth(cell: Cell) -> float:

@@ -8,10 +8,8 @@ import torch
 # The mean and deviation of MNIST's pixels, as PyTorch's own example standardises them.
 MNIST_MEAN, MNIST_DEVIATION = 0.1307, 0.3081
 
-Scaler = Callable[[np.ndarray], torch.Tensor]
 
-
-def scaler(images: np.ndarray, contrast: float | None) -> Scaler:
+def scaler(images: np.ndarray, contrast: float | None) -> Callable[[np.ndarray], torch.Tensor]:
     """It scales a batch to [0, 1]; or, with `contrast`, less the mean of `images` and times it."""
     mean = images.mean(axis=0, dtype=np.float32) if contrast else np.float32(0)
     gain = np.float32((contrast or 1) / 255)

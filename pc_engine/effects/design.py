@@ -47,7 +47,7 @@ def interventions_of(
     """Return, for each position that was ever set from outside, the rows in which it was."""
     if interventions is None:
         return {}
-    if not isinstance(interventions, Mapping):  # As `discover` takes them: each row's target.
+    if not isinstance(interventions, Mapping | pd.DataFrame):  # It names each row's target.
         targets = without_blanks(_column(table, interventions, "interventions"))
         names: dict[Hashable, Hashable] = {str(name): name for name in schema.names}
         check_names(targets.dropna().astype(str).unique(), names, "variable")

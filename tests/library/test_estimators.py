@@ -210,7 +210,8 @@ def test_rows_from_an_experiment_need_no_adjustment():
     table = pd.DataFrame({"t": t, "y": 2 * t + 3 * u + w, "set": np.where(was_set, "t", "")})
     effect = unit(fit("ut uy ty", table, "u", interventions={"t": was_set}))
     assert near(effect, 2, 0.15) and "1,000 rows in which 't' was set" in str(effect)
-    assert unit(fit("ut uy ty", table, "u", interventions="set")) == effect
+    for same in ("set", pd.DataFrame({"t": was_set, "y": False})):
+        assert unit(fit("ut uy ty", table, "u", interventions=same)) == effect
 
 
 def test_the_front_door_and_mediation_of_a_dose():

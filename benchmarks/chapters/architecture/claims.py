@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...harness.claims import BETTER
 from ...harness.results import Results, select
+from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
 from ...harness.verdicts import (
     FAILS,
@@ -40,17 +41,9 @@ def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
     return options["epochs"] < PUBLISHED_EPOCHS
 
 
-def _so_far(trials: pd.DataFrame) -> str:
-    """Return nothing once every run is made."""
-    made = trials.status.ne(PENDING)
-    return "" if made.all() else f"{made.sum()} of its {len(trials)} runs are made so far"
-
-
 def _of_long_runs(trials: pd.DataFrame, cells: list[Cell], measured: str) -> Judgement:
-    lacking = trials.status.eq(PENDING).sum()
-    hours = f"about {lacking * MINUTES_A_RUN / 60:.1f} processor-hours"
-    to_settle = f"The {lacking} planned runs of 300 epochs, {hours}." if lacking else ""
-    return Judgement(cells, _so_far(trials) or measured, to_settle=to_settle)
+    to_settle = still_planned(trials, MINUTES_A_RUN)
+    return Judgement(cells, made_so_far(trials) or measured, to_settle=to_settle)
 
 
 def degenerate(results: Results) -> Judgement:
@@ -71,7 +64,8 @@ def degenerate(results: Results) -> Judgement:
     mixed += "too much for an interval."
     return Judgement(
         cells,
-        _so_far(trials) or f"{collapsed} of {len(trials)} runs end at chance, in the label's loop",
+        made_so_far(trials)
+        or f"{collapsed} of {len(trials)} runs end at chance, in the label's loop",
         reduced=is_stand_in(results, L1_ALONE),
         to_settle=mixed if 0 < collapsed < len(trials) else "",
     )
@@ -131,7 +125,7 @@ def sparsity_sweep(results: Results) -> Judgement:
     ]
     return Judgement(
         cells,
-        _so_far(results.select(part="sweep"))
+        made_so_far(results.select(part="sweep"))
         or f"wrong labels give {3 - absent:.0f} of three; the penalty {3 - ends[0]:.0f} layouts",
         any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
         reduced=is_stand_in(results, ACYCLIC, "sweep"),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...harness.results import Results
-from ...harness.trials import PENDING
+from ...harness.settling import made_so_far, still_planned
 from ...harness.verdicts import (
     ONE_SEED_DEVIATIONS,
     Cell,
@@ -44,12 +44,6 @@ def _lead(trials: pd.DataFrame) -> pd.Series:
     return both.conditional - both.interventional
 
 
-def _to_settle(*parts: pd.DataFrame) -> str:
-    if not (lacking := sum(trials.status.eq(PENDING).sum() for trials in parts)):
-        return ""
-    return f"The {lacking} planned runs, about {lacking * MINUTES_A_RUN / 60:.1f} processor-hours."
-
-
 def query_accuracy(results: Results) -> Judgement:
     """Each query is asked of a graph that was trained with it. At the setting that the paper names
     as its best, intervening leads by at most 0.75 points less than in the paper, on average over
@@ -68,10 +62,10 @@ def query_accuracy(results: Results) -> Judgement:
         Cell("the best setting", "the paper's lead − ours", shortfall, 0.75),
         Cell("the worst sampled setting", "interventional − conditional error", doubt, 0),
     ]
-    measured = "its runs are not made yet"
-    if (digits := main[main.setting == "mnist"].groupby("training").error.mean()).notna().all():
-        measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%"
-    return Judgement(cells, measured.format(**digits), to_settle=_to_settle(main, grid))
+    digits = main[main.setting == "mnist"].groupby("training").error.mean()
+    measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%".format(**digits)
+    to_settle = still_planned(pd.concat([main, grid]), MINUTES_A_RUN)
+    return Judgement(cells, made_so_far(main) or measured, to_settle=to_settle)
 
 
 def incremental(results: Results) -> Judgement:
@@ -94,11 +88,10 @@ def incremental(results: Results) -> Judgement:
             "sampled settings", "distance from the median, iPC − PC", ipc_less_pc(distances), 0.05
         ),
     ]
-    means, made = grid.groupby("incremental").error.median(), grid.status.ne(PENDING)
+    means = grid.groupby("incremental").error.median()
     measured = f"a median error of {means[True]:.1f}% with iPC, and {means[False]:.1f}% without"
-    if not made.all():
-        measured = f"{made.sum()} of its {len(grid)} runs are made so far"
-    return Judgement(cells, measured, to_settle=_to_settle(grid))
+    to_settle = still_planned(grid, MINUTES_A_RUN)
+    return Judgement(cells, made_so_far(grid) or measured, to_settle=to_settle)
 
 
 CLAIMS = (
