@@ -245,6 +245,8 @@ say(f"""
     - The paper has 25 runs in each cell, from five splits that share five head starts. Each of our
       runs has its own split and head start. Their rows overlap, so our intervals are somewhat
       narrow.
+    - A first look at fewer runs left three claims open. We then raised the counts once, to at least
+      the paper's 25 in each cell of Table 1, and kept the rules.
     - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
       fewer than 20,000 training rows, and that N takes them all.
     - The authors' notebook names learning rates for Adult that are ten times their script's. After
