@@ -16,6 +16,7 @@ import pandas as pd
 
 from benchmarks.chapters import FAIR, PUBLISHED
 from benchmarks.chapters.injection_real import figures, tables
+from benchmarks.chapters.injection_real.claims import auc_lost
 from benchmarks.chapters.injection_real.experiment import DRAWS
 from benchmarks.chapters.injection_real.tables import TITLES, measure_of
 from benchmarks.chapters.injection_real.trial import CASTLE, INJECTED, REFINED
@@ -133,6 +134,17 @@ if len(adult):
         Where our Injected falls short of the paper's at a smaller N, read the column *no parent*.
         The authors' τ was chosen for their own splits and first weights, and on ours it can cut
         the target off from most of its parents, or from all.
+    """)
+    runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
+    worst, next_worst = runs.nsmallest(2, "auc").itertuples()
+    lost = auc_lost(results.select(part=PUBLISHED, setting="heloc"), INJECTED)
+    lost = lost.groupby("rows").mean()
+    say(f"""
+        Such runs weigh on two verdicts. Of Refined's {len(runs)} runs at N = 20,000, the median
+        scores {runs.auc.median():.3f} and the second worst {next_worst.auc:.3f}. The worst scores
+        {worst.auc:.3f}, with {worst.parents:.0f} of the target's 14 possible parents. On HELOC,
+        Injected loses {lost.iloc[0]:.3f} of AUC at N = {lost.index[0]}, and
+        {lost.iloc[1:].mean():.3f} on average over the larger N. The rules count every run.
     """)
 
 # %% [markdown]
