@@ -223,7 +223,7 @@ say(f"""
     - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
       two agree after the first few thousand steps.
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
-      seeds. The rules were committed before the runs that they judge. We added graphs of 20 nodes
-      at s ≥ 200 after a first look at those runs had left the intervals too wide.
+      seeds. The rules were committed before the runs that they judge. Twice, a look at those runs
+      left intervals too wide, and we added graphs.
     - The largest graphs that were run have {results.trials.nodes.max()} nodes. The paper's have 50.
 """)

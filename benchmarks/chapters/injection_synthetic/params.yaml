@@ -41,21 +41,27 @@ full:
     # Few rows, where the paper finds its gain.
     - {<<: *every, seeds: 15, samples: &few [50, 100]}
     - {<<: *every, nodes: 20, seeds: 6, samples: *few, fair_known: [0.2]}
-    - {nodes: 10, seeds: 30, samples: *few}
-    - {nodes: 20, seeds: 12, samples: *few}
+    - {nodes: 10, seeds: 30, samples: *few, known: &shares [0.1, 0.2, 0.5]}
+    - {nodes: 20, seeds: 12, samples: *few, known: *shares}
     - {nodes: 50, seeds: 0, samples: *few, fair_known: []}
     # More rows: s = 200, and one of the larger two.
-    - &more {nodes: 10, seeds: 15, samples: [200], known: [0.1, 0.2, 0.5]}
+    - &more {nodes: 10, seeds: 15, samples: [200], known: *shares}
     - {<<: *more, samples: &many [300, 500], in_turn: true}
-    - {<<: *more, nodes: 20, seeds: 9, fair_known: []}
-    - {<<: *more, nodes: 20, seeds: 9, samples: *many, in_turn: true, fair_known: []}
+    # Further graphs, under the authors' protocol alone.
+    - &ten {nodes: 10, seeds: 60, samples: [50, 100, 200], known: *shares, fair_known: []}
+    - {<<: *ten, samples: *many, in_turn: true}
+    - &twenty {<<: *ten, nodes: 20, seeds: 24}
+    - {<<: *twenty, samples: *many, in_turn: true}
     # Noise columns and the small network, each beside the same run without.
-    - &ten {nodes: 10, seeds: 15, in_turn: true}
-    - {<<: *ten, noise: 0.2}
-    - {<<: *ten, size: small}
-    - &twenty {nodes: 20, seeds: 6, in_turn: true, fair_known: []}
-    - {<<: *twenty, noise: 0.2}
-    - {<<: *twenty, size: small}
+    - &both {nodes: 10, seeds: 15, in_turn: true}
+    - {<<: *both, noise: 0.2}
+    - {<<: *both, size: small}
+    - &theirs {<<: *both, seeds: 60, fair_known: []}
+    - {<<: *theirs, noise: 0.2}
+    - {<<: *theirs, size: small}
+    - &larger {<<: *theirs, nodes: 20, seeds: 24}
+    - {<<: *larger, noise: 0.2}
+    - {<<: *larger, size: small}
   choices: {<<: *choices, group: {<<: *choice, seeds: 12}}
 
 quick:
