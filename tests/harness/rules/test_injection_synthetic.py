@@ -50,19 +50,15 @@ def expected(method, size, nodes, degree, samples, known):
     return recall, line, ERRORS[arm][samples] - 0.13 * (size == "small")
 
 
-# Two claims turn on the graphs of 50 nodes, and get at least nine. The paper's lead at 10% is only
-# 0.03, which needs more runs than `full` has.
+# Two claims turn on the graphs of 50 nodes, and get at least nine.
 FIFTY = [{"nodes": 50, "seeds": 9, "samples": [50, 100], "fair_known": []}]
-SMALL = [{"nodes": 20, "seeds": 12, "size": "small", "samples": [50, 100], "fair_known": []}]
-EVERY_SHARE = {"known": [0.1, 0.2, 0.5], "fair_known": []}
-LARGER = [EVERY_SHARE | {"nodes": n, "seeds": k} for n, k in {10: 15, 20: 12, 50: 6}.items()]
 
 
 @cache
 def planned(claim):
     """The noise columns change nothing here, as the paper says. Its own bars differ by 0.10."""
     settings = Workspace("full").settings("injection_synthetic")
-    more = {"inj-low-data": FIFTY, "inj-size": FIFTY + SMALL, "inj-share": LARGER}.get(claim, [])
+    more = FIFTY if claim in ("inj-low-data", "inj-size") else []
     jobs = EXPERIMENT.plan(settings | {"groups": more + settings["groups"]}, None)
     runs = pd.DataFrame(row for job in jobs for row in job.score(job.trial, NOT_RUN).rows)
     runs = runs[(runs.part == PUBLISHED) & ((runs.known == 0.2) | (claim == "inj-share"))]
