@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -129,7 +130,9 @@ def test_an_answer_that_cannot_be_written_is_shown(ask, monkeypatch):
 def test_in_a_terminal_a_slip_is_asked_again_and_an_interruption_keeps_the_answer():
     ours, theirs = pty.openpty()
     words = [sys.executable, "-m", "pc_engine", *WORDS]
-    with subprocess.Popen(words, stdin=theirs, stderr=subprocess.PIPE) as process:
+    # A shell's background job ignores SIGINT, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, stdin=theirs, stderr=subprocess.PIPE, preexec_fn=heed) as process:
         for typed in b"m\n", b"n\n", None:
             said = b""
             while not said.endswith(b"[q]uit: "):
