@@ -135,6 +135,7 @@ if len(adult):
         The authors' τ was chosen for their own splits and first weights, and on ours it can cut
         the target off from most of its parents, or from all.
     """)
+if len(adult) and "heloc" in names:
     runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
     worst, next_worst = runs.nsmallest(2, "auc").itertuples()
     lost = auc_lost(results.select(part=PUBLISHED, setting="heloc"), INJECTED)
