@@ -61,7 +61,7 @@ full:
        # These runs take the learning rate that the paper states, in place of the script's.
        stated_rate_seeds: [0, 0, 10, 6, 4, 3, 0]}
     heloc:
-      {<<: *heloc, seeds: [40, 25, 25, 25, 25, 25], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 12}
+      {<<: *heloc, seeds: [500, 25, 25, 25, 25, 25], fair_seeds: [5, 3, 2, 0, 0, 2], close_seeds: 12}
     boston: {<<: *boston, seeds: [25, 40], fair_seeds: [10, 10], close_seeds: 40}
     california: {<<: *california, fair_seeds: [5, 5, 3, 3, 0, 0, 3], close_seeds: 5}
   predictors:
