@@ -22,6 +22,8 @@ from .trial import PLAIN
 BASELINE, INJECTED, NO_MASK = "CASTLE+", "Injected", "No mask"
 # The paper's grid. A graph's seed gives its degree, so any three in a row cover them all.
 NODES, DEGREES, SAMPLES = (10, 20, 50), (1, 2, 5), (50, 100, 200, 300, 500)
+# The part whose runs share one graph for each number of nodes and degree.
+REPEATED = "repeated graph"
 LABELS = ["nodes", "degree", "samples", "noise", "size", "seed"]
 
 
@@ -63,13 +65,16 @@ def runs(settings: Settings, groups: list[Settings]) -> Iterator[Settings]:
             # A Latin square, so that in time each degree meets each size.
             for samples in [sizes[(lap + place) % len(sizes)]] if group["in_turn"] else sizes:
                 run = group | {"seed": seed, "degree": DEGREES[place], "samples": samples}
-                if (key := tuple(run[name] for name in LABELS)) not in seen:
+                key = tuple(run[name] for name in LABELS)
+                if key not in seen and run["degree"] in group.get("degrees", DEGREES):
                     seen.add(key)
                     yield run
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     yield from (_job(settings, run) for run in runs(settings, settings["groups"]))
+    for run in runs(settings, settings["repeated"]):
+        yield _job(settings, run | {"repeated": True}, variant=REPEATED)
     steps, group = cumulative(settings[CHOICES]["steps"]), settings[CHOICES]["group"]
     for (variant, changes), run in product(steps, runs(settings, [group])):
         yield _job(settings, run | changes, variant=variant)
@@ -78,8 +83,9 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
 def _job(settings: Settings, run: Settings, **labels: str) -> Job:
     own = {name: run[name] for name in ("size", "start", "moments", "epochs") if name in run}
     rows, fair = run["samples"] * run["nodes"], run["fair_known"]
+    source = "nodes", "degree", "seed", "link", "noise", "repeated"
     arguments = {
-        "source": {name: run[name] for name in ("nodes", "degree", "seed", "link", "noise")},
+        "source": {name: run[name] for name in source if name in run},
         "rows": rows,
         "test_rows": settings["test_rows"],
         "recipe": settings["recipe"] | own,
@@ -114,7 +120,7 @@ def score(trial: Trial, outcome: Outcome) -> Scores:
             if key.startswith(f"{arm}/")
         }
         scores = _measured(found, source, share, protocol) if found else {}
-        part = CHOICES if "variant" in trial.labels else protocol
+        part = {None: protocol, REPEATED: REPEATED}.get(trial.labels.get("variant"), CHOICES)
         rows.append(SyntheticRow(part=part, method=method, known=share, **trial.labels, **scores))
     return Scores(rows)
 

@@ -42,7 +42,10 @@ def of_both_arms(results: Results, protocol: str, measure: str, **labels: Any) -
 
 
 def by_graph(values: pd.Series, bands: Bands) -> pd.Series:
-    """Return each graph's mean over the `bands`, for the graphs that have a run in each."""
+    """Return each graph's mean over the `bands`, for the graphs that have a run in each.
+
+    Recall falls steeply with the degree, so a number of nodes that lacks one is left out.
+    """
     graphs: dict[tuple[int, ...], list[list[float]]] = {}
     for (*graph, samples), value in values.items():
         for own, band in zip(
@@ -54,6 +57,12 @@ def by_graph(values: pd.Series, bands: Bands) -> pd.Series:
         graph: sum(share * sum(own) / len(own) for share, own in zip(shares, runs, strict=True))
         for graph, runs in graphs.items()
         if all(runs)
+    }
+    degrees = set(values.index.get_level_values("degree"))
+    means = {
+        graph: mean
+        for graph, mean in means.items()
+        if degrees == {degree for nodes, degree, _ in means if nodes == graph[0]}
     }
     return pd.Series(means.values(), pd.MultiIndex.from_tuples(means, names=GRAPH), float)
 

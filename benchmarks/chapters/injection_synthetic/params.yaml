@@ -21,6 +21,12 @@ paper: &paper
     - {nodes: 10, seeds: 30, size: small}
     - {nodes: 20, seeds: 30, size: small}
     - {nodes: 50, seeds: 30, size: small}
+  # Both networks on the one graph that the released script repeats. Its runs at e = 2 have ten.
+  repeated:
+    - &repeat {nodes: 10, seeds: 30, degrees: [1, 5], fair_known: []}
+    - {<<: *repeat, nodes: 20}
+    - {<<: *repeat, size: small}
+    - {<<: *repeat, nodes: 20, size: small}
   # Each step adopts one more choice of the authors' code. It lists what we had before that.
   choices: &choices
     group: &choice {nodes: 10, samples: [100], seeds: 30, fair_known: []}
@@ -62,6 +68,16 @@ full:
     - &larger {<<: *theirs, nodes: 20, seeds: 24}
     - {<<: *larger, noise: 0.2}
     - {<<: *larger, size: small}
+    - &largest {<<: *theirs, nodes: 50, seeds: 9}
+    - {<<: *largest, size: small}
+    # On 10 nodes one edge is a large share, so the two networks' gap needs many graphs.
+    - &smallest {<<: *theirs, seeds: 240}
+    - {<<: *smallest, size: small}
+  repeated:
+    - &ten_repeated {<<: *repeat, nodes: 10, seeds: 15}
+    - {<<: *ten_repeated, size: small}
+    - &twenty_repeated {<<: *repeat, nodes: 20, seeds: 6}
+    - {<<: *twenty_repeated, size: small}
   choices: {<<: *choices, group: {<<: *choice, seeds: 12}}
 
 quick:
@@ -76,4 +92,5 @@ quick:
     - {nodes: 20, samples: [50, 100], epochs: 20}
     - {noise: 0.2}
     - {size: small}
+  repeated: [&once {<<: *repeat, seeds: 3}, {<<: *once, size: small}]
   choices: {<<: *choices, group: {fair_known: []}}
