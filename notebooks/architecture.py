@@ -130,7 +130,9 @@ if len(choices):
     )
     page.table(
         tables.choices(results, L1_ALONE).loc["mnist"],
-        "The L1 penalty alone on MNIST. Only with a forward start is the loop the label's own.",
+        """The L1 penalty alone on MNIST. Only with a forward start is the loop the label's own.
+        With *diagonals*, a cluster's edge to itself lets each neuron predict itself, as in the
+        paper's text. Without them the loop forms later, and in some runs never.""",
         answers="Fig. 24",
         columns=SHAPES,
     )
@@ -246,8 +248,9 @@ say(f"""
     - The paper gives no threshold. Ours is {threshold:g}.
     - An edge applies the GELU to its source, as in the paper's Eq. 2. Its App. G.2 can be read as
       applying it after the weights.
-    - A cluster's map to itself has no diagonal. The label can still predict itself, as its ten
-      neurons add up to 1.
+    - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
+      otherwise. The label can still predict itself, as its ten neurons add up to 1. In the full
+      runs, L1 alone has diagonals, since its claim is about that loop.
     - The last 5,000 training images validate, and are not trained on. They are a little easier
       than the test images.
 """)

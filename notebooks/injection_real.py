@@ -145,7 +145,9 @@ if len(adult) and "heloc" in names:
         scores {runs.auc.median():.3f} and the second worst {next_worst.auc:.3f}. The worst scores
         {worst.auc:.3f}, with {worst.parents:.0f} of the target's 14 possible parents. On HELOC,
         Injected loses {lost.iloc[0]:.3f} of AUC at N = {lost.index[0]}, and
-        {lost.iloc[1:].mean():.3f} on average over the larger N. The rules count every run.
+        {lost.iloc[1:].mean():.3f} on average over the larger N. So its mean of {lost.mean():.3f}
+        lies close to our margin of 0.02, and only at the larger N does it match the paper's 0.01.
+        The rules count every run.
     """)
 
 # %% [markdown]
@@ -258,8 +260,10 @@ say(f"""
     - The paper has 25 runs in each cell, from five splits that share five head starts. Each of our
       runs has its own split and head start. Their rows overlap, so our intervals are somewhat
       narrow.
-    - A first look at fewer runs left three claims open. We then raised the counts once, to at least
-      the paper's 25 in each cell of Table 1, and kept the rules.
+    - A first look at fewer runs left three claims open. We then raised the counts to at least the
+      paper's 25 in each cell of Table 1. After a second look we raised HELOC's at N = 100, which
+      has nearly all of that table's variance. The rules stayed as they were, and their intervals
+      do not allow for the repeated looks.
     - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
       fewer than 20,000 training rows, and that N takes them all.
     - The authors' notebook names learning rates for Adult that are ten times their script's. After

@@ -156,6 +156,22 @@ page.table(
 )
 
 # %% [markdown]
+# The paper's two networks did not meet the same graphs. A recall is a share of the true edges, so
+# it gives their number away. At e = 5 on 10 nodes, all of the large network's published recalls
+# are 29ths, and the small one's have denominators from 28 to 34. At e = 1 and e = 5, the large
+# network ran ten times on one *repeated* graph, and the small one on ten random graphs. We rebuilt
+# the repeated graphs from the seed in the authors' script, and they have the same numbers of edges.
+
+# %%
+page.table(
+    tables.on_whose_graphs(results),
+    """The two arms' mean recall over e and s, for each network, under the authors' protocol. Each
+    second row gives our networks their graphs as the paper did. At e = 2 all graphs are random.""",
+    answers="Fig. 5",
+    columns={"lead": "The large network's recall less the small one's."},
+)
+
+# %% [markdown]
 # ### What each unstated choice is worth
 #
 # The first row follows the paper's text, with a usual start for the weights. Each later row adopts
@@ -223,7 +239,7 @@ say(f"""
     - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
       two agree after the first few thousand steps.
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
-      seeds. The rules were committed before the runs that they judge. Twice, a look at those runs
-      left intervals too wide, and we added graphs.
+      seeds. The rules were committed before the runs that they judge. Three times, a look at those
+      runs left a claim open, and we added graphs.
     - The largest graphs that were run have {results.trials.nodes.max()} nodes. The paper's have 50.
 """)

@@ -78,7 +78,9 @@ class ImageGraph:
     """A classifier. Its `nodes` are the images, then the hidden clusters, then `label`.
 
     An edge activates its source, as in Eq. 2. With `layers` it is a linear layer and then a GELU,
-    as App. G.2 can be read, which is several times slower. `options` go to `PCGraph`.
+    as App. G.2 can be read, which is several times slower. `PCGraph` lets no unit predict itself.
+    With `diagonals` a node's edge to itself is a GELU and a whole matrix, which is twice as slow.
+    `options` go to `PCGraph`.
     """
 
     def __init__(
@@ -88,6 +90,7 @@ class ImageGraph:
         structure: Structure | None,
         edges: Sequence[tuple[str, str]] | None = None,
         layers: bool = False,
+        diagonals: bool = False,
         **options: Any,
     ) -> None:
         self.nodes, self.dynamics, self.structure = dict(nodes), dynamics, structure
@@ -96,8 +99,10 @@ class ImageGraph:
         if edges is None:
             closed = self.images if structure and not structure.into_images else ()
             edges = [edge for edge in product(nodes, nodes) if edge[1] not in closed]
-        self.edges = edges
-        maps = [(s, t, _layer(nodes[s], nodes[t])) for s, t in edges] if layers else edges
+        modules = {(s, t): _layer(nodes[s], nodes[t]) for s, t in edges if layers}
+        modules |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
+        self.linear_edges = [edge for edge in edges if edge not in modules]
+        maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
         self.graph = graph = PCGraph(nodes, maps, prior=prior, bias=not layers, **options)
         weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
         self.optimizer = torch.optim.AdamW(
@@ -110,7 +115,7 @@ class ImageGraph:
 
     def start_edges_alone(self) -> None:
         """Draw each edge's weights as those of a layer of its own: within ±1 / √(source's size)."""
-        for source, target in self.edges:
+        for source, target in self.linear_edges:
             weight, bound = self.graph.weight(source, target), 1 / sqrt(self.nodes[source])
             weight.uniform_(-bound, bound)
             if source == target:
@@ -189,3 +194,7 @@ class ImageGraph:
 
 def _layer(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU())
+
+
+def _loop(size: int) -> nn.Module:
+    return nn.Sequential(nn.GELU(), nn.Linear(size, size, bias=False))

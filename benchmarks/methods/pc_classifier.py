@@ -29,6 +29,7 @@ def classify(
     standardise: bool = False,
     edges_alone: bool = False,
     layers: bool = False,
+    diagonals: bool = False,
     queries: Sequence[str] = QUERIES[:1],
     structure: dict[str, Any] | None = None,
     fine_tuning: dict[str, Any] | None = None,
@@ -70,9 +71,8 @@ def classify(
     # Centred pixels would lose their negative half to the activation.
     unactivated = shown if contrast or standardise else ()
     options: dict[str, Any] = {"unactivated": unactivated, "value_decay": value_decay}
-    model = ImageGraph(
-        nodes, dynamics, learned, layers=layers, activation=activation, products=products, **options
-    )
+    options |= {"activation": activation, "products": products}
+    model = ImageGraph(nodes, dynamics, learned, layers=layers, diagonals=diagonals, **options)
     if edges_alone:
         model.start_edges_alone()
     fit("trained", model, schedule)

@@ -191,7 +191,18 @@ def complete_graph(adjacency, steps=4):
 
 def test_fine_tuning_drops_a_cluster_that_the_image_cannot_reach():
     model = complete_graph([[0, 1, 0, 0], [0, 0, 0, 1], [0, 1, 1, 1], [0, 0, 0, 0]])
-    assert model.pruned(0.1, model.dynamics).edges == [("image", "h1"), ("h1", "label")]
+    assert model.pruned(0.1, model.dynamics).linear_edges == [("image", "h1"), ("h1", "label")]
+
+
+@pytest.mark.parametrize("diagonals", [False, True])
+def test_only_with_diagonals_does_a_unit_predict_itself(diagonals):
+    dynamics, nodes = Dynamics(steps=1, rate=0.2, learning_rate=0), {"image": 3, "label": 10}
+    graph = ImageGraph(nodes, dynamics, None, diagonals=diagonals, activation="gelu").graph
+    slopes = torch.autograd.functional.jacobian(
+        lambda label: graph({"image": torch.ones(1, 3), "label": label})["label"], torch.ones(1, 10)
+    ).squeeze()
+    assert slopes.count_nonzero() == 90 + 10 * diagonals
+    assert slopes.diagonal().count_nonzero() == 10 * diagonals
 
 
 def test_an_edge_alone_starts_as_a_layer_does():

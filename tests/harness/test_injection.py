@@ -14,6 +14,7 @@ from scipy import stats
 from benchmarks.chapters.injection_real import trial as real_trial
 from benchmarks.chapters.injection_real.folds import FLAWS, split
 from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
+from benchmarks.chapters.injection_synthetic.claims import RECALLS
 from benchmarks.chapters.injection_synthetic.experiment import runs
 from benchmarks.chapters.injection_synthetic.grid import by_graph
 from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
@@ -62,6 +63,17 @@ def test_the_generator_follows_its_graph():
     few, many = (known_edges(clean["graph"], share, 0) for share in (0.2, 0.5))
     assert (few <= many).all() and (many <= clean["graph"]).all()
     assert many.sum() == clean["graph"].sum() // 2
+
+
+@pytest.mark.parametrize(("nodes", "edges"), [(10, 29), (20, 73)])
+def test_the_repeated_graph_is_the_one_behind_the_large_networks_published_recalls(nodes, edges):
+    first, second = (additive(nodes, 5, 9, seed, repeated=True) for seed in (0, 1))
+    assert first["graph"].sum() == edges and (first["graph"] == second["graph"]).all()
+    assert (first["data"] != second["data"]).any()
+    runs = RECALLS[(RECALLS.by == "nodes") & (RECALLS.value == nodes) & (RECALLS.recall % 1 > 0)]
+    found = runs.recall * edges
+    fitting = runs.series[(found - found.round()).abs() < 0.004].value_counts()
+    assert fitting["Injected M=3"] >= 49 and fitting["Injected M=1"] <= 10  # Each has 50 at e = 5.
 
 
 @given(seed=st.integers(0, 999))
@@ -183,6 +195,14 @@ def test_a_graphs_mean_weighs_each_band_by_its_sizes_and_keeps_a_lost_trial():
         ([50], [300, 500]),
     )
     assert found.droplevel([0, 1]).to_dict() == pytest.approx({0: 3, 2: np.nan}, nan_ok=True)
+
+
+def test_a_number_of_nodes_that_lacks_a_degree_is_left_out():
+    index = [(10, 1, 0, 300), (10, 5, 1, 500), (50, 1, 0, 50), (50, 5, 1, 300), (50, 5, 2, 500)]
+    index = pd.MultiIndex.from_tuples(index, names=["nodes", "degree", "seed", "samples"])
+    values = pd.Series(1.0, index)
+    assert list(by_graph(values, ([300, 500],)).index.unique("nodes")) == [10]
+    assert list(by_graph(values, ([50, 300, 500],)).index.unique("nodes")) == [10, 50]
 
 
 def test_two_pooled_strata_give_welchs_interval():

@@ -60,7 +60,7 @@ def degenerate(results: Results) -> Judgement:
         Cell("mnist", "energy / energy with the label silenced", interval(share), 0.1),
     ]
     collapsed = ((trials.error > DEGENERATE_ERROR) & (share <= 0.1)).sum()
-    mixed = "More seeds, at about a minute each. A run either collapses or does not, so a few vary "
+    mixed = "More seeds, at a few minutes each. A run either collapses or does not, so a few vary "
     mixed += "too much for an interval."
     return Judgement(
         cells,
@@ -179,7 +179,8 @@ CLAIMS = (
         L1_ALONE,
         rewritten="The first rule did not test that the label predicts itself, and passed on a "
         "graph with no edge out of the label.",
-        choices="The options are those of our best reading of negative samples, with γ = 0.1.",
+        choices="The options are those of our best reading of negative samples, with γ = 0.1. A "
+        "neuron may predict itself, which we allowed after a first look at runs where none could.",
     ),
     Claim(
         "pc-acyclic-prior",

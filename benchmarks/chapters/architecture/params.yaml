@@ -52,7 +52,7 @@ paper:
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *contrastive, negatives: 0}
+          options: {<<: *contrastive, negatives: 0, diagonals: true}
         pc-engine: &ours
           adapter: pc_classifier
           options: &our_clusters
@@ -173,7 +173,9 @@ full:
           variants:
             a start at zeros: {start: zeros}
             a forward start, and γ = 0.1: {rate: 0.1}
-            the same, for twice as long (chosen): {rate: 0.1, epochs: 15}
+            the same, for twice as long: {rate: 0.1, epochs: 15}
+            the same, with diagonals, for 20 epochs (chosen):
+              &whole_loops {rate: 0.1, epochs: 20, diagonals: true, products: float32}
             a forward start, γ = 0.1, and ω against a batch's summed energy:
               {rate: 0.1, structure.summed_rows: 512}
     main:
@@ -187,6 +189,11 @@ full:
           options: &best_contrastive {<<: *fast_contrastive, rate: 0.1}
           for: *negatives_for
         L1 alone:
+          adapter: pc_classifier
+          seeds: [10, 11, 12, 13]
+          settings: [mnist]
+          options: {<<: [*whole_loops, *best_contrastive], negatives: 0}
+        L1 alone, with no diagonals:
           adapter: pc_classifier
           settings: [mnist]
           options: {<<: *best_contrastive, negatives: 0, epochs: 15}

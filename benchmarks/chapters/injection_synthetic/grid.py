@@ -23,10 +23,10 @@ FEW_ROWS: Bands = ([50], [100])
 MANY_ROWS: Bands = ([300, 500],)
 EVERY_SIZE: Bands = (*FEW_ROWS, [200], *MANY_ROWS)
 ANY_SIZE: Bands = (SAMPLES,)
-# A step at 50 nodes takes about 1.5 ms, and a run's three fits about 500 epochs.
+# Nine graphs of 50 nodes took about 0.7 processor-hours, each at one s.
 LARGEST_GRAPHS = (
     "To refute it also needs nine graphs of 50 nodes. We estimate 0.5 processor-hours for s ≤ 100, "
-    "and 2 for every s."
+    "and 3.5 for every s."
 )
 
 

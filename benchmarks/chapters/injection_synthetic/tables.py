@@ -11,11 +11,12 @@ from .. import PUBLISHED
 from ..pooling import paired, signed
 from ..protocols import CHOICES, SHOWN
 from .claims import MEANS, RECALLS
-from .experiment import BASELINE, DEGREES, INJECTED, SAMPLES
+from .experiment import BASELINE, DEGREES, INJECTED, REPEATED, SAMPLES
 from .grid import ANY_SIZE, ARMS, EVERY_SIZE, FEW_ROWS, Estimate, by_run, of_both_arms, over
 
 LINE, MEASURES = "re-based line", {"recall": "recall", "mse": "MSE"}
 KNOWN = (0.1, 0.2, 0.5)
+NETWORKS = {"large": "M=3", "small": "M=1"}
 
 
 def nodes_text(found: Estimate) -> str:
@@ -115,6 +116,36 @@ def changes(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis(["with", "source"])
 
 
+def on_whose_graphs(results: Results) -> pd.DataFrame:
+    """Return each network's recall on random graphs, and where e = 1 and 5 repeat one graph."""
+
+    def by_cell(part: str, size: str) -> pd.Series:
+        recall = of_both_arms(results, part, "recall", size=size)
+        return recall.groupby(["nodes", "degree", "samples"]).mean(skipna=False)
+
+    drawn, repeated, rows = {}, {}, {}
+    for size in NETWORKS:
+        drawn[size], own = by_cell(PUBLISHED, size), by_cell(REPEATED, size)
+        repeated[size] = pd.concat([own, drawn[size].drop(own.index, errors="ignore")])
+    for nodes in sorted(results.select(part=REPEATED).nodes.unique()):
+        rows[nodes, REPORTED] = {
+            size: sum(_reported("nodes", nodes, f"{arm} {name}", "recall") for arm in ARMS) / 2
+            for size, name in NETWORKS.items()
+        }
+        for graphs, sources in {
+            "repeated for the large, random for the small": (repeated, drawn),
+            "repeated for both": (repeated, repeated),
+            "random for both": (drawn, drawn),
+        }.items():
+            cells = {size: own[size][nodes] for size, own in zip(NETWORKS, sources, strict=True)}
+            rows[nodes, graphs] = (
+                pd.concat(cells, axis=1, join="inner").mean(skipna=False).to_dict()
+            )
+    table = pd.DataFrame(rows).T.rename_axis(["nodes", "graphs"])
+    lead = (table.large - table.small).map("{:+.2f}".format)
+    return table.map("{:.2f}".format).assign(lead=lead)
+
+
 def precisions(results: Results) -> pd.DataFrame:
     rows = {}
     for protocol, source in SHOWN.items():
@@ -138,7 +169,7 @@ def choices(results: Results) -> pd.DataFrame:
 
 def sample(results: Results) -> pd.DataFrame:
     """Return the number of graphs that were run at each size."""
-    trials = results.select(method=INJECTED, known=0.2).loc[lambda own: own.part != CHOICES]
+    trials = results.select(method=INJECTED, known=0.2).loc[lambda own: own.part.isin(SHOWN)]
     kind = trials["size"].map({"large": "plain", "small": "small network"})
     named = trials.assign(runs=kind.mask(trials.noise > 0, "noise columns"))
     named = named.assign(source=named.part.map(SHOWN), s=named.samples.map("s = {}".format))
