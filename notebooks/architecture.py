@@ -217,14 +217,15 @@ page.table(
 # %% [markdown]
 # ### Our recipe
 #
-# It has the same energy and the same local updates, and differs in these ways:
+# It has the same local updates, and differs in these ways:
 #
 # - Hidden clusters start from two sweeps of prediction, made before the label is clamped, and then
 #   relax for two steps. An edge out of the label then only adds error, and dies.
 # - Pixels are centred, and go into their edges without the activation.
 # - Strengths stay between 0 and 1, and learn fast.
 # - Learning rates warm up, and then fall on a cosine.
-# - On digits, fine-tuning may hide a share of the pixels at random (*dropout*).
+# - On digits, fine-tuning may hide a share of the pixels at random (*dropout*), and give the label
+#   a cross-entropy in place of its squared error (*a softmax label*).
 #
 # Its options were chosen on validation images, and frozen before the reported seeds ran. Earlier
 # versions were scored on the same test images, so its error on digits may be a little optimistic.
@@ -232,7 +233,7 @@ page.table(
 # %%
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["options"], {"validation_error": ("validation error", 2)})
-    page.table(table, "How the dropout was chosen, by MNIST's validation error in percent.")
+    page.table(table, "How the last options were chosen, by MNIST's validation error in percent.")
 
 # %% [markdown]
 # ### Deviations from the paper

@@ -8,6 +8,7 @@ from types import ModuleType
 import pandas as pd
 
 from .results import Results
+from .trials import PENDING
 from .verdicts import (
     FAILS,
     HOLDS,
@@ -67,10 +68,16 @@ def claims_table(chapters: Mapping[str, Results]) -> pd.DataFrame:
 
 
 def findings(chapters: Mapping[str, Results]) -> dict[str, dict[str, str]]:
-    """Return the front page's sentences, by heading and chapter, from each chapter's `findings`."""
+    """Return the front page's sentences, by heading and chapter, from each chapter's `findings`.
+
+    They wait for all of a chapter's trials, or for those with the labels in its `FINDINGS_USE`.
+    """
     found: dict[str, dict[str, str]] = {BETTER: {}, WORSE: {}}
     for chapter, results in chapters.items():
-        if (own := getattr(_module(chapter), "findings", None)) and not results.pending:
+        module = _module(chapter)
+        if own := getattr(module, "findings", None):
+            if results.select(**getattr(module, "FINDINGS_USE", {})).status.eq(PENDING).any():
+                continue
             for heading, sentence in own(results).items():
                 found[heading][chapter] = sentence
     return found

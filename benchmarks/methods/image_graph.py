@@ -30,6 +30,7 @@ class Dynamics:
         training: The query that shows the image in training, one of `QUERIES`.
         negatives: The share of rows with a wrong label, whose squared error aims at 1 (Eq. 14).
         dropout: The share of pixels that training sets to 0.
+        energy: The label's, `gaussian` or `softmax`.
     """
 
     steps: int
@@ -43,6 +44,7 @@ class Dynamics:
     negatives: float = 0.0
     weight_decay: float = 0.0
     dropout: float = 0.0
+    energy: str = "gaussian"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +105,8 @@ class ImageGraph:
         modules |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
         self.linear_edges = [edge for edge in edges if edge not in modules]
         maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
-        self.graph = graph = PCGraph(nodes, maps, prior=prior, bias=not layers, **options)
+        options = options | {"bias": not layers, "energies": {"label": dynamics.energy}}
+        self.graph = graph = PCGraph(nodes, maps, prior=prior, **options)
         weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
         self.optimizer = torch.optim.AdamW(
             weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True

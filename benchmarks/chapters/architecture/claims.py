@@ -236,6 +236,9 @@ CLAIMS = (
 )
 
 
+FINDINGS_USE = {"part": "main", "method": OURS}
+
+
 def findings(results: Results) -> dict[str, str]:
     ours = results.select(part="main", method=OURS).groupby("setting")
     before, after = ours.error_before_pruning.mean(), ours.error.mean()

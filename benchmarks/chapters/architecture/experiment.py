@@ -65,7 +65,9 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> S
     if followed := row.part in ("main", "choices"):
         tables["curves"] = fit.curves.drop(columns="query")
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
-    if row.part != "tuning" and row.seed == parts[row.part]["seeds"][0]:
+    part = parts[row.part]
+    seeds = part["methods"][row.method].get("seeds", part["seeds"])
+    if row.part != "tuning" and row.seed == seeds[0]:
         shown = history if followed else [end]
         tables["edges"] = pd.concat(_edges(history[t]).assign(epoch=t) for t in shown)
     return Scores([replace(row, **routes(history[end]))], tables)  # type: ignore[arg-type]

@@ -81,7 +81,8 @@ paper:
             mnist: &for_digits
               {contrast: 3, rate: 0.2, learning_rate: 1.0e-3, structure.start: 0.5,
                structure.into_images: false, fine_tuning.epochs: 30,
-               fine_tuning.learning_rate: 2.0e-3, fine_tuning.dropout: 0.2}
+               fine_tuning.learning_rate: 2.0e-3, fine_tuning.dropout: 0.2,
+               fine_tuning.energy: softmax}
             2-mnist: {<<: [*three_clusters, *for_digits]}
     sweep:
       seeds: [10, 11, 12, 13]
@@ -190,14 +191,14 @@ full:
           for: *negatives_for
         L1 alone:
           adapter: pc_classifier
-          seeds: [10, 11, 12, 13]
+          seeds: [13, 14, 15, 16]
           settings: [mnist]
           options: {<<: [*whole_loops, *best_contrastive], negatives: 0}
         L1 alone, with no diagonals:
           adapter: pc_classifier
           settings: [mnist]
           options: {<<: *best_contrastive, negatives: 0, epochs: 15}
-        pc-engine: *ours
+        pc-engine: {<<: *ours, seeds: [13, 14, 15]}
     sweep:
       seeds: [10, 11, 12, 13]
       settings: [mnist]
@@ -211,7 +212,14 @@ full:
       seeds: [100]
       settings: [mnist]
       methods:
-        pc-engine: {<<: *ours, grid: {fine_tuning.dropout: [0, 0.2, 0.4]}}
+        pc-engine:
+          <<: *ours
+          variants:
+            a softmax label, and a dropout of 0.2 (chosen): {}
+            a Gaussian label: &gaussian {fine_tuning.energy: gaussian}
+            a Gaussian label, and no dropout: {<<: *gaussian, fine_tuning.dropout: 0}
+            a Gaussian label, and a dropout of 0.4: {<<: *gaussian, fine_tuning.dropout: 0.4}
+            a Gaussian label, and the GELU: {<<: *gaussian, activation: gelu}
 
 quick:
   reduced: true

@@ -138,9 +138,8 @@ def on_whose_graphs(results: Results) -> pd.DataFrame:
             "random for both": (drawn, drawn),
         }.items():
             cells = {size: own[size][nodes] for size, own in zip(NETWORKS, sources, strict=True)}
-            rows[nodes, graphs] = (
-                pd.concat(cells, axis=1, join="inner").mean(skipna=False).to_dict()
-            )
+            shared = pd.concat(cells, axis=1, join="inner")
+            rows[nodes, graphs] = shared.mean(skipna=False).to_dict()
     table = pd.DataFrame(rows).T.rename_axis(["nodes", "graphs"])
     lead = (table.large - table.small).map("{:+.2f}".format)
     return table.map("{:.2f}".format).assign(lead=lead)
