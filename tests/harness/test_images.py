@@ -111,7 +111,13 @@ def test_a_pc_graph_classifies(digits, tmp_path, start, extra):
 
 
 @pytest.mark.parametrize(
-    "reading", [{"standardise": True, "edges_alone": True}, {"layers": True}, {"dropout": 0.2}]
+    "reading",
+    [
+        {"standardise": True, "edges_alone": True},
+        {"layers": True},
+        {"dropout": 0.2},
+        {"energy": "softmax"},
+    ],
 )
 def test_each_reading_classifies_and_makes_a_difference(digits, tmp_path, reading):
     options = SMALL | {"start": "forward", "epochs": 1}
@@ -197,7 +203,9 @@ def test_fine_tuning_drops_a_cluster_that_the_image_cannot_reach():
 @pytest.mark.parametrize("diagonals", [False, True])
 def test_only_with_diagonals_does_a_unit_predict_itself(diagonals):
     dynamics, nodes = Dynamics(steps=1, rate=0.2, learning_rate=0), {"image": 3, "label": 10}
-    graph = ImageGraph(nodes, dynamics, None, diagonals=diagonals, activation="gelu").graph
+    model = ImageGraph(nodes, dynamics, None, diagonals=diagonals, activation="gelu")
+    model.start_edges_alone()
+    graph = model.graph
     slopes = torch.autograd.functional.jacobian(
         lambda label: graph({"image": torch.ones(1, 3), "label": label})["label"], torch.ones(1, 10)
     ).squeeze()

@@ -9,6 +9,7 @@ import pytest
 from benchmarks.chapters.architecture import claims as architecture
 from benchmarks.chapters.classification import claims as classification
 from benchmarks.chapters.coloured import claims as coloured
+from benchmarks.harness.claims import findings
 from benchmarks.harness.grids import entries
 from benchmarks.harness.results import Results, select
 from benchmarks.harness.workspace import Workspace
@@ -81,6 +82,13 @@ def test_a_low_energy_without_a_loop_is_not_the_degenerate_case(concludes, worse
         return replace(architecture.degenerate(results), reduced=False)
 
     concludes(at_the_papers_size, simulate, verdict)
+
+
+@pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
+def test_our_recipes_finding_waits_for_its_own_runs_alone(waiting, shown):
+    trials = CLUSTERS.assign(error=1.0, error_before_pruning=5.0)
+    trials.loc[trials.method == waiting, "status"] = "pending"
+    assert any(findings({"architecture": clusters(trials)}).values()) == shown
 
 
 @BOTH_WAYS
