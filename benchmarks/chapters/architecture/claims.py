@@ -180,7 +180,8 @@ CLAIMS = (
         rewritten="The first rule did not test that the label predicts itself, and passed on a "
         "graph with no edge out of the label.",
         choices="The options are those of our best reading of negative samples, with γ = 0.1. A "
-        "neuron may predict itself, which we allowed after a first look at runs where none could.",
+        "neuron may predict itself. We allowed that after a first look at three runs without it, "
+        "of which one did not collapse, and judged on fresh seeds.",
     ),
     Claim(
         "pc-acyclic-prior",

@@ -194,10 +194,6 @@ full:
           seeds: [13, 14, 15, 16]
           settings: [mnist]
           options: {<<: [*whole_loops, *best_contrastive], negatives: 0}
-        L1 alone, with no diagonals:
-          adapter: pc_classifier
-          settings: [mnist]
-          options: {<<: *best_contrastive, negatives: 0, epochs: 15}
         pc-engine: {<<: *ours, seeds: [13, 14, 15]}
     sweep:
       seeds: [10, 11, 12, 13]
