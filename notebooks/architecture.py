@@ -131,7 +131,7 @@ if len(choices):
     page.table(
         tables.choices(results, L1_ALONE).loc["mnist"],
         """The L1 penalty alone on MNIST. Only with a forward start is the loop the label's own.
-        With *diagonals*, a cluster's edge to itself lets each neuron predict itself, as in the
+        With diagonals, a cluster's edge to itself lets each neuron predict itself, as in the
         paper's text. Without them the loop forms later.""",
         answers="Fig. 24",
         columns=SHAPES,
