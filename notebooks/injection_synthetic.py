@@ -163,13 +163,15 @@ page.table(
 # the repeated graphs from the seed in the authors' script, and they have the same numbers of edges.
 
 # %%
-page.table(
-    tables.on_whose_graphs(results),
-    """The two arms' mean recall over e and s, for each network, under the authors' protocol. Each
-    second row gives our networks their graphs as the paper did. At e = 2 all graphs are random.""",
-    answers="Fig. 5",
-    columns={"lead": "The large network's recall less the small one's."},
-)
+if settings["repeated"]:
+    page.table(
+        tables.on_whose_graphs(results),
+        """The two arms' mean recall over e and s, for each network, under the authors' protocol.
+        The row below each reported one gives our networks their graphs as the paper did. At e = 2
+        all graphs are random.""",
+        answers="Fig. 5",
+        columns={"lead": "The large network's recall less the small one's."},
+    )
 
 # %% [markdown]
 # ### What each unstated choice is worth

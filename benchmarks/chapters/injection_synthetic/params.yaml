@@ -92,5 +92,5 @@ quick:
     - {nodes: 20, samples: [50, 100], epochs: 20}
     - {noise: 0.2}
     - {size: small}
-  repeated: [&once {<<: *repeat, seeds: 3}, {<<: *once, size: small}]
+  repeated: []
   choices: {<<: *choices, group: {fair_known: []}}
