@@ -172,6 +172,13 @@ if settings["repeated"]:
         answers="Fig. 5",
         columns={"lead": "The large network's recall less the small one's."},
     )
+    say("""
+        On the repeated graphs our large network matches the paper's. They are easier than random
+        ones, and that alone puts it in the lead. On equal graphs it trails. This accounts for about
+        half of our difference from the paper. The rest is that our small network finds more edges
+        than theirs. Its published runs came from an earlier script of theirs, in which we found no
+        cause.
+    """)
 
 # %% [markdown]
 # ### What each unstated choice is worth
@@ -237,6 +244,7 @@ say(f"""
     - Each fit has at most {settings["recipe"].get("epochs", 999)} epochs, where the authors' code
       has 999. Each test set has {settings["test_rows"]:,} rows, where theirs has 20,000.
     - Each of our seeds draws its own graph, as the paper says, and our noise columns are there.
+    - Each seed draws its own first weights too. The authors' CASTLE+ always has those of seed 0.
     - We reshuffle the rows for each epoch. The authors draw each batch afresh.
     - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
       two agree after the first few thousand steps.
