@@ -23,10 +23,10 @@ FEW_ROWS: Bands = ([50], [100])
 MANY_ROWS: Bands = ([300, 500],)
 EVERY_SIZE: Bands = (*FEW_ROWS, [200], *MANY_ROWS)
 ANY_SIZE: Bands = (SAMPLES,)
-# Nine graphs of 50 nodes took about 0.7 processor-hours, each at one s.
+# The usual network's three fits on 50 nodes took about 1.5 s for each unit of s, with AVX2.
 LARGEST_GRAPHS = (
-    "To refute it also needs nine graphs of 50 nodes. We estimate 0.5 processor-hours for s ≤ 100, "
-    "and 3.5 for every s."
+    "Only a cell that covers 50 nodes can refute it. Nine such graphs take about 0.8 "
+    "processor-hours at s ≤ 100, and 4 at every s."
 )
 
 
@@ -105,7 +105,7 @@ def judged(results: Results, parts: list[GridCell], measured: str) -> Judgement:
     failing = [part for part in parts if part.cell.outcome == FAILS]
     whole = [part.nodes == NODES for part in failing or parts]
     reduced = results.settings["reduced"] or not (any(whole) if failing else all(whole))
-    if largest := max((nodes for part in parts for nodes in part.nodes), default=0):
+    if largest := min((max(part.nodes) for part in parts if part.nodes), default=0):
         measured += f" (to {largest} nodes)" * (largest < max(NODES))
     cells, more = [part.cell for part in parts], LARGEST_GRAPHS if reduced else ""
     return Judgement(cells, measured, reduced=reduced, to_settle=more)

@@ -50,7 +50,7 @@ def expected(method, size, nodes, degree, samples, known):
     return recall, line, ERRORS[arm][samples] - 0.13 * (size == "small")
 
 
-# Two claims turn on the graphs of 50 nodes, and get at least nine.
+# Two claims turn on graphs of 50 nodes with few rows. `full` lacks those, so they get nine here.
 FIFTY = [{"nodes": 50, "seeds": 9, "samples": [50, 100], "fair_known": []}]
 
 
@@ -115,6 +115,12 @@ def test_a_rule_passes_the_papers_own_means(concludes, claim):
 def test_a_rule_fails_worse_results_under_the_fair_protocol_too(concludes, claim):
     rule = as_whole(RULES[claim].fair_rule)
     concludes(rule, lambda rng: simulated(rng, claim, worse=True), NOT_REPRODUCED)
+
+
+def test_the_words_name_the_nodes_that_every_cell_covers():
+    results = simulated(np.random.default_rng(0), "inj-mse")  # These are the runs of `full` alone.
+    found = RULES["inj-size"].rule(results)
+    assert "50 nodes" in found.cells[-1].setting and found.measured.endswith("(to 20 nodes)")
 
 
 def test_a_sample_without_the_largest_graphs_refutes_nothing():
