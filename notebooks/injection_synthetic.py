@@ -251,5 +251,6 @@ say(f"""
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
       seeds. The rules were committed before the runs that they judge. Three times, a look at those
       runs left a claim open, and we added graphs.
-    - The largest graphs that were run have {results.trials.nodes.max()} nodes. The paper's have 50.
+    - We ran {results.select(nodes=50).seed.nunique()} graphs of 50 nodes. The paper has 30, and
+      runs each at every s.
 """)
