@@ -31,6 +31,7 @@ def classify(
     layers: bool = False,
     diagonals: bool = False,
     queries: Sequence[str] = QUERIES[:1],
+    best_look: bool = False,
     structure: dict[str, Any] | None = None,
     fine_tuning: dict[str, Any] | None = None,
     **stage: Any,
@@ -38,7 +39,8 @@ def classify(
     """Each stage takes the fields of `Dynamics` and `Schedule`; `fine_tuning`, a `threshold` too.
 
     Pixels lie in [0, 1], unless `contrast` or `standardise` centres them. With `edges_alone`, each
-    edge's first weights are those of a layer of its own.
+    edge's first weights are those of a layer of its own. With `best_look`, each look labels every
+    image by the query of training, so that validation images can choose among the looks.
 
     Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
     `structure`, it also returns the last energy with and without the edges out of the label.
@@ -54,7 +56,8 @@ def classify(
 
     def fit(name: str, model: ImageGraph, schedule: Schedule) -> None:
         def watch() -> dict[str, torch.Tensor]:
-            seen = {query: model.classify(unseen[:watched], query) for query in queries}
+            counts = {model.dynamics.training: len(unseen)} if best_look else {}
+            seen = {q: model.classify(unseen[: counts.get(q, watched)], q) for q in queries}
             adjacency = model.graph.adjacency
             return seen if adjacency is None else seen | {"adjacency": adjacency.detach()}
 

@@ -129,13 +129,24 @@ def _size(given: Settings) -> float:
 
 
 def _fit(trial: Trial, outcome: Outcome, data: Split) -> Fit:
-    """A method returns `labels`, or `labels/<stage>/<query>` for each stage in order."""
+    """A method returns `labels`, or `labels/<stage>/<query>` for each stage in order.
+
+    With `best_look`, the labels are those of the look with the fewest validation errors.
+    """
     truth, own = data.validation.labels, trial.arguments.get("training", "interventional")
     last, trained, validated, curves = {}, {}, {}, [pd.DataFrame()]
     for key, found in outcome.values.items():
         if not key.startswith("labels"):
             continue
         stage, query = key.split("/")[1:] or (TRAINED, own := "feed-forward")
+        watched = outcome.values.get(f"history/{stage}/{query}")
+        if watched is not None:
+            looks = percent_wrong(watched[:, : len(truth)], truth[: watched.shape[1]])
+            curve = {n: outcome.values[f"history/{stage}/{n}"] for n in ("epoch", "energy")}
+            curve["validation_error"] = looks
+            curves.append(pd.DataFrame(curve).assign(stage=stage, query=query))
+            if query == own and trial.arguments.get("best_look"):
+                found = watched[looks.argmin()]
         tested = found[len(truth) :]
         error = percent_wrong(tested, data.test.labels) if len(tested) else nan
         validation_error = percent_wrong(found[: len(truth)], truth)
@@ -143,8 +154,4 @@ def _fit(trial: Trial, outcome: Outcome, data: Split) -> Fit:
             trained[query], validated[query] = error, validation_error
         if query == own:
             last = {"error": error, "validation_error": validation_error}
-        if (watched := outcome.values.get(f"history/{stage}/{query}")) is not None:
-            curve = {n: outcome.values[f"history/{stage}/{n}"] for n in ("epoch", "energy")}
-            curve["validation_error"] = percent_wrong(watched, truth[: watched.shape[1]])
-            curves.append(pd.DataFrame(curve).assign(stage=stage, query=query))
     return Fit(last, trained, validated, own, pd.concat(curves))

@@ -17,8 +17,10 @@ from benchmarks.chapters.coloured import trial as coloured_trial
 from benchmarks.datasets import coloured, images
 from benchmarks.harness.fetching import MISSING
 from benchmarks.harness.grids import entries
+from benchmarks.harness.trials import Outcome, Trial
 from benchmarks.methods import backpropagation, pc_classifier, training
 from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
+from benchmarks.tasks.images import Split, _fit
 
 SMALL = {"hidden": [16, 16], "activation": "gelu", "batch": 50, "steps": 3, "rate": 0.3}
 SMALL |= {"learning_rate": 3e-3, "epochs": 1.5, "looks": 3}
@@ -128,6 +130,20 @@ def test_each_reading_classifies_and_makes_a_difference(digits, tmp_path, readin
     )
     assert (other["labels/trained/interventional"] == digits.test.labels).mean() > 0.5
     assert other["energy"] != plain["energy"]
+
+
+def test_the_best_look_is_chosen_on_validation_images_alone(digits, tmp_path):
+    options = SMALL | {"looks": 3, "best_look": True}
+    found = classified(pc_classifier, digits, tmp_path, **options)
+    looks, truth = found["history/trained/interventional"], digits.test.labels
+    np.testing.assert_array_equal(looks[-1], found["labels/trained/interventional"])
+    looks[:] = (truth + 1) % 10
+    looks[0, 80:], looks[1, :90] = truth[80:], truth[:90]  # The first is the better on the test.
+    data = Split(digits.train, digits.test.rows(slice(80)), digits.test.rows(slice(80, None)))
+    fit = _fit(Trial("", options, {}, 1), Outcome("ok", 0, found), data)
+    wrong = 100 - 1000 / len(data.test.labels)
+    assert fit.last == pytest.approx({"validation_error": 0, "error": wrong})
+    assert fit.curves.validation_error.tolist() == [100, 0, 100]
 
 
 def test_backpropagation_classifies(digits, tmp_path):

@@ -25,7 +25,7 @@ FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
 PUBLISHED_RUNS = 3
 # The mean over the grid, on one core in bfloat16.
-MINUTES_A_RUN = 7
+MINUTES_A_RUN = 8
 
 
 def judged(results: Results, part: str) -> pd.DataFrame:
@@ -94,6 +94,7 @@ def incremental(results: Results) -> Judgement:
     return Judgement(cells, made_so_far(grid) or measured, to_settle=to_settle)
 
 
+CHOICES = "Free neurons start by a forward pass, and a run of 20 epochs is scored at its best one."
 CLAIMS = (
     Claim(
         "pc-query-accuracy",
@@ -103,7 +104,7 @@ CLAIMS = (
         query_accuracy,
         PAPER,
         rewritten="The first rule needed 74 intervals to hold, each on three seeds.",
-        choices="Free neurons start by a forward pass, and each query has a graph trained with it.",
+        choices=f"{CHOICES} Each query has a graph trained with it.",
     ),
     Claim(
         "pc-ipc",
@@ -114,6 +115,6 @@ CLAIMS = (
         PAPER,
         rewritten="The first rule took its intervals over three seeds. This one takes them over "
         "the settings, which is what the claim is about.",
-        choices="Free neurons start by a forward pass.",
+        choices=CHOICES,
     ),
 )

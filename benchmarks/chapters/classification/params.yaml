@@ -13,12 +13,14 @@ paper:
       methods:
         PC graph:
           adapter: pc_classifier
-          seeds: [10, 11, 12]
-          # 784 + 1,206 + 10 = 2,000 neurons.
-          options: &complete
-            {hidden: [1206], activation: relu, batch: 128, epochs: 20, looks: 20, steps: 3,
-             rate: 0.5, learning_rate: 1.0e-4, queries: [interventional, conditional],
-             start: forward, products: bfloat16}
+          seeds: [13, 14, 15]
+          options:
+            best_look: true # The paper reports its best epoch, and plain PC's last can be far worse.
+            # 784 + 1,206 + 10 = 2,000 neurons.
+            <<: &complete
+              {hidden: [1206], activation: relu, batch: 128, epochs: 20, looks: 20, steps: 3,
+               rate: 0.5, learning_rate: 1.0e-4, queries: [interventional, conditional],
+               start: forward, products: bfloat16}
           grid: {training: &trainings [interventional, conditional]}
         pc-engine:
           adapter: pc_classifier
@@ -38,7 +40,7 @@ paper:
       methods:
         PC graph: &sampled
           adapter: pc_classifier
-          options: {<<: *complete, looks: 1}
+          options: {<<: *complete, best_look: true}
           sample:
             size: 18
             of: &app_e {steps: [3, 5, 7], rate: [1, 0.5], learning_rate: [1.0e-4, 5.0e-5, 1.0e-5]}
