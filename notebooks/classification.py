@@ -147,8 +147,9 @@ say(f"""
       {listed["products"]}.
     - The paper names T = 3 and γ = 0.5 as its best. We take α = {listed["learning_rate"]:g} and
       plain PC there. Its best figures may have come from iPC.
-    - A run of 20 epochs is scored at its best epoch on validation images. We chose that after two
-      runs on other seeds, whose error was lowest early on and then swung widely.
+    - The paper scores every epoch, and says that training always converged. With plain PC ours does
+      not: its error is lowest early on, and then swings widely. So a run of 20 epochs is scored at
+      its best epoch on validation images. We chose that after two runs on other seeds.
     - The sample has {grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroups} of the 36
       pairs of a setting and a data set.
     - The graph trains on {rows["train"]:,} images, so that others can choose settings. The paper

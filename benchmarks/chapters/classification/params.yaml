@@ -15,7 +15,7 @@ paper:
           adapter: pc_classifier
           seeds: [13, 14, 15]
           options:
-            best_look: true # The paper reports its best epoch, and plain PC's last can be far worse.
+            best_look: true # The paper scores every epoch, and plain PC's last can be far worse.
             # 784 + 1,206 + 10 = 2,000 neurons.
             <<: &complete
               {hidden: [1206], activation: relu, batch: 128, epochs: 20, looks: 20, steps: 3,
