@@ -6,7 +6,6 @@ from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results
 from ...harness.trials import PENDING
 from ...tasks.images import diverged
-from .. import OURS
 from .claims import FIGURE_5D, is_stand_in
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 
@@ -18,7 +17,7 @@ def errors(results: Results) -> pd.DataFrame:
     rows = {}
     for (data, method), trials in main.groupby(["setting", "method"], sort=False):
         tuned = trials.error.ne(trials.error_before_pruning) & trials.error.notna()
-        short = method != OURS and is_stand_in(results, str(method))
+        short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
         rows[data, f"{method}{' (stand-in)' * short}"] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,

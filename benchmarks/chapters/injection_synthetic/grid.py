@@ -58,11 +58,11 @@ def by_graph(values: pd.Series, bands: Bands) -> pd.Series:
         for graph, runs in graphs.items()
         if all(runs)
     }
-    degrees = set(values.index.get_level_values("degree"))
+    degrees, covered = values.index.unique("degree"), {graph[:2] for graph in means}
     means = {
         graph: mean
         for graph, mean in means.items()
-        if degrees == {degree for nodes, degree, _ in means if nodes == graph[0]}
+        if all((graph[0], degree) in covered for degree in degrees)
     }
     return pd.Series(means.values(), pd.MultiIndex.from_tuples(means, names=GRAPH), float)
 
