@@ -111,7 +111,8 @@ class Solver:
         facts = [state[:, span].clone() for span in late.values()]
         for span in late.values():
             state[:, span] = 0
-        opening = self._query(given.difference(late), do, frozenset(), True, state)
+        # A sweep reads no errors, so nothing that is clamped needs a prediction.
+        opening = self._query(frozenset(), do | given.difference(late), frozenset(), True, state)
         _relaxation(opening, parameters, Dynamics(steps=0, sweeps=sweeps), state, []).relax()
         for span, fact in zip(late.values(), facts, strict=True):
             state[:, span] = fact

@@ -28,8 +28,8 @@ WIDTH = 64
 # 32 registers of AVX-512, or the 16 of AVX2.
 HEIGHT = 6
 LANES, VECTORS = (16, 4) if "+avx512f" in FEATURES else (8, 2)
-# This many rows of B fill 32 KB, and so stay in the nearest cache.
-DEPTH = 128
+# This many rows of B stay in the nearest cache beside a tile of A. It is smaller without AVX-512.
+DEPTH = 128 if "+avx512f" in FEATURES else 48
 
 
 @compiled

@@ -101,7 +101,7 @@ def _start(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray) -> No
     for _ in range(steps.sweeps):
         for generation in range(len(plan.generations)):
             span = plan.generations[generation]
-            _predict_all(plan, weights, panels, span, False)
+            _predict_all(plan, weights, panels, span, _all_zero(plan, panels))
             for u in _within(span):
                 if plan.generation[u] == generation:
                     for r in range(WIDTH):
@@ -116,9 +116,8 @@ def _descend(
     first, start, stop = panel * WIDTH, plan.free_span[0], plan.free_span[1]
     if steps.momentum:
         _load(panels[VELOCITY], batch.velocity, first)
-    # From a start at zero the first predictions are zero, and under ReLU the first feedback too.
-    all_zero = not panels[VALUES, start:stop].any()
-    flat_at_zero = (plan.activations[start:stop] == RELU).all()
+    all_zero = _all_zero(plan, panels)
+    flat_at_zero = (plan.activations[start:stop] == RELU).all()  # Then there is no feedback either.
     for step in range(steps.moves + 1):
         _predict_all(plan, weights, panels, plan.predicted_span, all_zero)
         energy, error = _weigh(plan, steps, batch, panels, first)
@@ -134,6 +133,12 @@ def _descend(
         all_zero = False
     if steps.momentum:
         _store(batch.velocity, panels[VELOCITY], first, plan.free_span)
+
+
+@compiled
+def _all_zero(plan: Plan, panels: np.ndarray) -> bool:
+    """Free nodes that are all at zero predict zero, which needs no product."""
+    return not panels[VALUES, plan.free_span[0] : plan.free_span[1]].any()
 
 
 @compiled
