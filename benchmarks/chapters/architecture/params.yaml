@@ -14,21 +14,23 @@ paper:
       methods:
         Acyclic prior: &acyclic
           adapter: pc_classifier
-          options: &clusters
-            hidden: [128, 128, 128, 128]
-            activation: gelu
-            products: bfloat16
-            start: forward
-            standardise: true
-            edges_alone: true
-            batch: 512
-            epochs: 300
-            looks: 30
-            steps: 32
-            rate: 0.5
-            learning_rate: 4.0e-5
-            structure: &dag
-              {learning_rate: 2.0e-5, l1: 8.0e-4, acyclicity: 40, start: 0.3, into_images: false}
+          options: &incremental
+            incremental: true
+            <<: &clusters
+              hidden: [128, 128, 128, 128]
+              activation: gelu
+              products: bfloat16
+              start: forward
+              standardise: true
+              edges_alone: true
+              batch: 512
+              epochs: 300
+              looks: 30
+              steps: 32
+              rate: 0.5
+              learning_rate: 4.0e-5
+              structure: &dag
+                {learning_rate: 2.0e-5, l1: 8.0e-4, acyclicity: 40, start: 0.3, into_images: false}
           for:
             mnist:
               fine_tuning: &fine_tuning
@@ -37,7 +39,7 @@ paper:
             2-mnist: &three_clusters {hidden: [128, 128, 128]}
             fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
-               structure.l1: 1.0e-3, structure.acyclicity: 20, structure.start: 0.1}
+               structure.l1: 1.0e-3, structure.acyclicity: 20}
         Negative samples:
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
@@ -90,14 +92,15 @@ paper:
       methods:
         Acyclic prior:
           adapter: pc_classifier
-          options: *clusters
+          options: *incremental
           grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.05, 0.5]}
         Negative samples:
           adapter: pc_classifier
           options: *contrastive
           grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.02, 0.05, 0.5]}
 
-# A stand-in has a tenth of the paper's updates, at ten times its learning rates.
+# A stand-in has batches of 128. With plain PC it makes a tenth of the updates of 300 epochs, at ten
+# times the learning rates. With iPC it makes as many as those, at the paper's rates.
 full:
   reduced: false
   limit: 86400
@@ -118,7 +121,7 @@ full:
             steps: 8
             learning_rate: 4.0e-4
             structure: &fast_dag {<<: *dag, learning_rate: 2.0e-4, memory: 0.99}
-          # Down to the chosen one, each adds a choice to those above it.
+          # Each with a plus adds a choice to the last such one.
           variants:
             the text as written:
               {structure.into_images: true, edges_alone: false, standardise: false, start: zeros,
@@ -128,10 +131,16 @@ full:
             + a forward start: {structure.into_images: true, edges_alone: false, standardise: false}
             + standardised pixels: {structure.into_images: true, edges_alone: false}
             + weights by each edge's fan-in: {structure.into_images: true}
-            + no edges into the image (chosen): {fine_tuning: *fine_tuning}
+            + no edges into the image: {}
             the adjacency starts at 0.1: {structure.start: 0.1}
             priors against a batch's summed energy: {structure.summed_rows: 512}
             pixels in [0, 1]: {standardise: false}
+            + the paper's 32 steps, not 8: {steps: 32}
+            + iPC (chosen):
+              fine_tuning: *fine_tuning
+              <<: &with_ipc
+                {incremental: true, steps: 32, epochs: 2.5, learning_rate: 4.0e-5,
+                 structure.learning_rate: 2.0e-5, structure.memory: 0.999}
         Acyclic prior on clothes:
           adapter: pc_classifier
           settings: [fashion-mnist]
@@ -139,8 +148,9 @@ full:
           for:
             fashion-mnist: {<<: *for_clothes, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4}
           variants:
-            the adjacency starts at 0.3: {structure.start: 0.3}
-            the adjacency starts at 0.1 (chosen): {}
+            the adjacency starts at 0.3: {}
+            the adjacency starts at 0.1: {structure.start: 0.1}
+            32 steps and iPC, from 0.3 (chosen): {<<: [*for_clothes, *with_ipc]}
         Acyclic prior on two images:
           adapter: pc_classifier
           settings: [2-mnist]
@@ -183,7 +193,8 @@ full:
       seeds: *fresh
       settings: *three_sets
       methods:
-        Acyclic prior: *acyclic
+        # Under iPC, 10 epochs make as many updates as 300 of plain PC.
+        Acyclic prior: {<<: *acyclic, options: {<<: *incremental, epochs: 10, looks: 10}}
         Negative samples:
           adapter: pc_classifier
           settings: *two_sets
