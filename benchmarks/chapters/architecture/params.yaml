@@ -178,6 +178,9 @@ full:
             γ = 0.1, GELU after the weights, and clusters of 32:
               {rate: 0.1, layers: true, edges_alone: false, hidden: [32, 32, 32, 32],
                products: float32}
+            iPC, at Table 3's rates and the paper's batches, for 10 epochs:
+              {<<: *with_ipc, batch: 512, epochs: 10, looks: 20, learning_rate: 1.0e-4,
+               structure.learning_rate: 8.0e-5}
         L1 alone:
           adapter: pc_classifier
           options: {<<: *fast_contrastive, negatives: 0}
