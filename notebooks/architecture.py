@@ -15,7 +15,7 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.claims import is_stand_in
+from benchmarks.chapters.architecture.claims import is_stand_in, options_of
 from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -24,8 +24,8 @@ from benchmarks.harness.workspace import Workspace
 
 page = Page("architecture", Workspace(profile, saved))
 results = page.results
-settings, main = results.settings, results.select(part="main")
-threshold, choices = settings["threshold"], results.select(part="choices")
+main, choices = results.select(part="main"), results.select(part="choices")
+threshold = results.settings["threshold"]
 
 # %% [markdown]
 # ## The set-up
@@ -51,32 +51,35 @@ page.figure(
 )
 
 # %% [markdown]
-# A run of the paper's size takes most of an hour. So we also use a *stand-in*, which makes a tenth
-# of the updates at ten times the learning rates, with smaller batches and fewer steps of
-# relaxation.
+# Plain PC moves the weights once for each batch, after relaxing. *iPC* moves them at every step of
+# relaxation. The paper uses both, and does not say which it used here. To try such choices quickly
+# we use *stand-ins*, which have smaller batches and fewer of them.
 #
 # ## The answer
 
 # %% tags=["remove-input"]
 digits = select(main, setting="mnist").groupby("method")
 before, after = digits.error_before_pruning.mean(), digits.error.mean()
-if digits.error.count()[ACYCLIC]:
-    acyclic = f"""With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test
-    images wrong, and {after[ACYCLIC]:.1f}% after fine-tuning."""
-else:
-    ladder = select(choices, method=ACYCLIC).set_index("options").validation_error_before_pruning
-    omega = settings["parts"]["main"]["methods"][ACYCLIC]["options"]["structure"]["l1"]
-    fresh = results.select(part="sweep", method=ACYCLIC, l1=omega).error
-    acyclic = f"""A stand-in of the acyclic prior gets {ladder.iloc[0]:.1f}% of MNIST's validation
-    images wrong if it follows the paper's text, and {ladder.min():.1f}% with the choices that the
-    text leaves open. On {fresh.count()} fresh seeds it then gets {fresh.mean():.1f}% of the test
-    images wrong. The runs of the paper's size are not made yet."""
-page.answer(f"""
-    **{acyclic}** The paper reports 3.2% on the test images, and under 2% after fine-tuning.
 
-    With negative samples the graph gets {before[NEGATIVES]:.1f}% of the test images wrong, where
-    the paper reports 3.5%. Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and
-    {after[OURS]:.2f}% after it.
+
+def reading(method: str, words: str) -> float:
+    own = select(choices, method=method)
+    return own[own.options.str.contains(words)].validation_error_before_pruning.item()
+
+
+negatives, why = f"{before[NEGATIVES]:.1f}% of the test images wrong", ""
+if len(choices):
+    why = f"""Both use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic prior
+    ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain PC, and
+    {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
+    if not digits.error.count()[NEGATIVES]:
+        negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
+page.answer(f"""
+    **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
+    and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
+    negative samples it gets {negatives}, where the paper reports 3.5%. {why}
+
+    Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and {after[OURS]:.2f}% after.
 """)
 page.verdicts()
 
@@ -106,25 +109,31 @@ if len(choices):
         each cluster to its prediction in turn, and clamps the label only afterwards. An edge into
         the image predicts nothing once the image is intervened on, but it closes cycles, so the
         prior then weakens the image's own edges.
+
+        A stand-in with plain PC makes a tenth of the updates of 300 epochs, at ten times the
+        learning rates. It relaxes for 8 steps, and that flatters it. In the paper's 32, the hidden
+        clusters have time to absorb the label's error, and the image's edges stop learning. iPC
+        also learns from the first steps, while that error is still large. Its stand-in has the
+        paper's own rates.
     """)
     page.table(
         tables.choices(results, ACYCLIC),
         """The acyclic prior under each reading, in one stand-in each, with the error in percent. A
-        row with a plus adds a choice to the rows above it. The others change the chosen one.""",
+        plus adds a choice to the last row that has one. A row with no plus is a side trial.""",
         answers="Fig. 5d",
         columns=SHAPES,
     )
     say("""
-        No reading of negative samples came near the paper, so none earned a long run. The likely
-        cause is in the last column. The paper's penalty is so strong that only an edge or two
-        survive, and wrong labels do not stop the label from predicting itself. The reading with the
-        GELU after the weights did best. It is several times slower, so it ran only once, and
-        narrow.
+        Under plain PC no reading of negative samples came near the paper. Its penalty is then so
+        strong that only an edge or two survive, and wrong labels do not stop the label from
+        predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
+        describes. The direct edge stays too, and so does an edge back from the label.
     """)
     page.table(
         tables.choices(results, NEGATIVES).loc["mnist"],
         """Every reading of negative samples that we recorded, on MNIST. From the third on, each
-        changes the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8.""",
+        changes the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. All
+        but the last are stand-ins with plain PC.""",
         answers="Fig. 5d",
         columns=SHAPES,
     )
@@ -172,7 +181,7 @@ page.figure(
 # ### The sweep of ω
 
 # %%
-size = "of a stand-in " * is_stand_in(results, ACYCLIC, "sweep")
+size = "of a stand-in with plain PC " * is_stand_in(results, ACYCLIC, "sweep")
 page.figure(
     figures.sweep(results),
     f"""The strong edges at the end {size}on MNIST, for the first seed, with the test error. An
@@ -239,13 +248,16 @@ if len(tuning := results.select(part="tuning")):
 # ### Deviations from the paper
 
 # %% tags=["remove-input"]
-listed = settings["parts"]["main"]["methods"][ACYCLIC]["options"]
+listed = options_of(results, ACYCLIC)
 say(f"""
-    - The acyclic prior trains for {listed["epochs"]:g} epochs (the paper: over 250), with
-      {listed["hidden"][0]} neurons in a cluster (128), and products in {listed["products"]}.
-    - The paper gives no first adjacency. Adam moves a strength by about β in an update, so with the
-      paper's β, a strength can move by about 0.64 in 300 epochs. From 1, no edge could be pruned.
-      Nor could one rise to 1 at once, as the paper describes the direct edge doing.
+    - The priors train for {listed["epochs"]:g} epochs, and are scored at the last. The paper gives
+      no length for its errors, but its Fig. 5b runs for over 250. We have not run iPC for that
+      long, and its error may rise again, as plain PC's does.
+    - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
+      {listed["products"]} if the processor has that type.
+    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g}. Adam moves a
+      strength by about β in an update, so from 1 the acyclic prior would need some 50,000 updates
+      to prune an edge.
     - The paper gives no threshold. Ours is {threshold:g}.
     - An edge applies the GELU to its source, as in the paper's Eq. 2. Its App. G.2 can be read as
       applying it after the weights.

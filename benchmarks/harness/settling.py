@@ -44,7 +44,7 @@ def still_planned(trials: pd.DataFrame, minutes_each: float) -> str:
     if not (lacking := trials.status.eq(PENDING).sum()):
         return ""
     hours = lacking * minutes_each / 60
-    return f"The {lacking} planned runs: about {hours:.1f} hours of a core that has bfloat16."
+    return f"The {lacking} planned runs: about {hours:.1f} hours of one AVX2 core."
 
 
 def _growth(cell: Cell) -> float:

@@ -9,7 +9,6 @@ from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
 from ...harness.verdicts import (
-    FAILS,
     Cell,
     Claim,
     Interval,
@@ -18,6 +17,7 @@ from ...harness.verdicts import (
     interval,
     proportion,
 )
+from ...harness.workspace import Settings
 from ...tasks.images import diverged, errors
 from .. import OURS
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
@@ -25,9 +25,10 @@ from .shapes import COMPLETE, EMPTY, TWO_LAYERS
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
-PUBLISHED_RUNS, PUBLISHED_EPOCHS = 3, 250
-# 32,100 updates, each of 73 ms on one core in bfloat16.
-MINUTES_A_RUN = 40
+# The paper gives no length of training but that of its Figure 5b.
+PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
+# Under iPC, on one AVX2 core.
+MINUTES_AN_EPOCH = 2
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
 
@@ -36,14 +37,25 @@ def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFra
     return results.select(part="main", method=method, setting=setting)
 
 
+def options_of(results: Results, method: str, part: str = "main") -> Settings:
+    return results.settings["parts"][part]["methods"][method]["options"]
+
+
 def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
-    options = results.settings["parts"][part]["methods"][method]["options"]
-    return options["epochs"] < PUBLISHED_EPOCHS
+    return options_of(results, method, part)["batch"] < PUBLISHED_BATCH
 
 
-def _of_long_runs(trials: pd.DataFrame, cells: list[Cell], measured: str) -> Judgement:
-    to_settle = still_planned(trials, MINUTES_A_RUN)
-    return Judgement(cells, made_so_far(trials) or measured, to_settle=to_settle)
+def _of_long_runs(
+    results: Results, trials: pd.DataFrame, cells: list[Cell], measured: str
+) -> Judgement:
+    """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
+    epochs = options_of(results, trials.method.iloc[0])["epochs"]
+    to_settle = still_planned(trials, MINUTES_AN_EPOCH * epochs)
+    if short := epochs < PUBLISHED_EPOCHS:
+        hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
+        to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
+    measured = made_so_far(trials) or measured
+    return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
 
 
 def degenerate(results: Results) -> Judgement:
@@ -82,7 +94,8 @@ def _against_figure_5d(results: Results, method: str) -> Judgement:
         gap = against_published(ours, *theirs)
         cells.append(Cell(row.dataset, "our test error − the paper's", gap, 1))
         words.append(f"{ours.mean():.1f}%")
-    return _of_long_runs(trials, cells, "{} error on digits, {} on clothes".format(*words))
+    measured = "{} error on digits, {} on clothes".format(*words)
+    return _of_long_runs(results, trials, cells, measured)
 
 
 def acyclic_prior(results: Results) -> Judgement:
@@ -91,24 +104,14 @@ def acyclic_prior(results: Results) -> Judgement:
 
 
 def negative_samples(results: Results) -> Judgement:
-    """On both data sets, test error is at most one point above the paper's mean (Welch). It is
-    judged on stand-ins of the best reading at the paper's width, since no reading that we tried
-    came near enough to earn a long run.
-    """
-    found = _against_figure_5d(results, NEGATIVES)
-    return Judgement(
-        found.cells,
-        found.measured,
-        any_size=not results.settings["reduced"],
-        reduced=is_stand_in(results, NEGATIVES),
-    )
+    """On both data sets, test error is at most one point above the paper's mean (Welch)."""
+    return _against_figure_5d(results, NEGATIVES)
 
 
 def sparsity_sweep(results: Results) -> Judgement:
     """Over five values of ω, negative samples give a complete graph, a two-layer one and an empty
     one, each at least once. At most a third of their graphs have another shape and yet classify
-    (Wilson). The acyclicity prior gives at least three layouts in each sweep. As with their
-    accuracy, negative samples are judged on stand-ins of their best reading.
+    (Wilson). The acyclicity prior gives at least three layouts in each sweep.
     """
     negatives, acyclic = (results.select(part="sweep", method=m) for m in (NEGATIVES, ACYCLIC))
     named = [COMPLETE, TWO_LAYERS, EMPTY]
@@ -123,12 +126,15 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(NEGATIVES, "share of other shapes", proportion(other.where(known)), 1 / 3),
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
+    plain = not options_of(results, NEGATIVES, "sweep").get("incremental")
+    with_ipc = "A sweep with iPC, which the paper's accuracy needs. These graphs are plain PC's. "
+    with_ipc += "Stand-ins would take about 2 hours."
     return Judgement(
         cells,
         made_so_far(results.select(part="sweep"))
         or f"wrong labels give {3 - absent:.0f} of three; the penalty {3 - ends[0]:.0f} layouts",
-        any_size=not results.settings["reduced"] and FAILS in [c.outcome for c in cells[:2]],
-        reduced=is_stand_in(results, ACYCLIC, "sweep"),
+        reduced=is_stand_in(results, NEGATIVES, "sweep"),
+        to_settle=with_ipc if plain else "",
     )
 
 
@@ -153,7 +159,7 @@ def two_mnist(results: Results) -> Judgement:
         f"early on, irrelevant edges have {irrelevant.mean():.0%} of the strength, and the direct "
         f"one {(early.direct / early.from_image).mean():.0%}"
     )
-    return _of_long_runs(trials, cells, measured)
+    return _of_long_runs(results, trials, cells, measured)
 
 
 def fine_tune(results: Results) -> Judgement:
@@ -162,12 +168,13 @@ def fine_tune(results: Results) -> Judgement:
     """
     trials = _trials(results, ACYCLIC)
     cell = Cell("mnist", "test error − 2", interval(errors(trials) - 2), 0.4)
-    return _of_long_runs(trials, [cell], f"{errors(trials).mean():.1f}% error")
+    return _of_long_runs(results, trials, [cell], f"{errors(trials).mean():.1f}% error")
 
 
 CHOICES = (
-    "Free clusters start by a forward pass, pixels are standardised, each edge's first weights are "
-    "a layer's, the adjacency starts well below 1, and no edge enters the image."
+    "The weights move at every step of relaxation (iPC). Free clusters start by a forward pass, "
+    "pixels are standardised, each edge's first weights are a layer's, the adjacency starts well "
+    "below 1, and no edge enters the image."
 )
 CLAIMS = (
     Claim(
@@ -179,7 +186,7 @@ CLAIMS = (
         L1_ALONE,
         rewritten="The first rule did not test that the label predicts itself, and passed on a "
         "graph with no edge out of the label.",
-        choices="The options are those of our best reading of negative samples, with γ = 0.1. A "
+        choices="The options are those of negative samples, but with plain PC and γ = 0.1. A "
         "neuron may predict itself. We allowed that after a first look at three runs without it, "
         "of which one did not collapse, and judged on fresh seeds.",
     ),
@@ -202,6 +209,7 @@ CLAIMS = (
         negative_samples,
         NEGATIVES,
         rewritten="Its margin follows that of the acyclicity prior.",
+        choices=CHOICES,
     ),
     Claim(
         "pc-sparsity-sweep",

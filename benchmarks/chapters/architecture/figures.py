@@ -7,7 +7,7 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from .clusters import adjacency, draw_clusters
-from .experiment import ACYCLIC
+from .experiment import ACYCLIC, NEGATIVES
 from .shapes import shape, surviving
 
 KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
@@ -29,12 +29,15 @@ def set_up() -> Plot:
 
 
 def _followed(table: pd.DataFrame, data: str) -> pd.DataFrame:
-    """Return the main runs. Until the acyclic prior has a long one, its stand-in is shown."""
+    """Return the main runs. A prior that has none yet shows the run of its chosen reading."""
     main, choices = (select(table, part=part, setting=data) for part in ("main", "choices"))
-    if (main.method == ACYCLIC).any():
-        return main
-    chosen = choices[choices.method.str.startswith(ACYCLIC) & choices.options.str.endswith(CHOSEN)]
-    return pd.concat([chosen.assign(method=f"{ACYCLIC} (stand-in)"), main])
+    chosen = choices[choices.options.str.endswith(CHOSEN)]
+    previews = [
+        chosen[chosen.method.str.startswith(prior)].assign(method=f"{prior} (a trial run)")
+        for prior in (ACYCLIC, NEGATIVES)
+        if not (main.method == prior).any()
+    ]
+    return pd.concat([*previews, main])
 
 
 def _kind(source: str, target: str) -> str:

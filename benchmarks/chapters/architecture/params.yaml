@@ -40,21 +40,21 @@ paper:
             fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
                structure.l1: 1.0e-3, structure.acyclicity: 20}
-        Negative samples:
+        Negative samples: &negatives
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
           options: &contrastive
-            <<: *clusters
-            rate: 0.1 # Table 3 has 0.8 and 0.5.
+            <<: *incremental
+            rate: 0.8
             learning_rate: 1.0e-4
             negatives: 0.1
             value_decay: 0.001
             structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: &negatives_for {fashion-mnist: {negatives: 0.2}}
+          for: {fashion-mnist: {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
-          options: {<<: *contrastive, negatives: 0, diagonals: true}
+          options: {<<: *contrastive, incremental: false, rate: 0.1, negatives: 0, diagonals: true}
         pc-engine: &ours
           adapter: pc_classifier
           options: &our_clusters
@@ -172,13 +172,13 @@ full:
               {edges_alone: false, standardise: false, start: zeros, structure.start: 1}
             + the acyclic prior's choices: {}
             a start at zeros: {start: zeros}
-            γ = 0.1 (chosen): {rate: 0.1}
+            γ = 0.1: {rate: 0.1}
             γ = 0.1, and a tenth of ω: {rate: 0.1, structure.l1: 0.005}
             γ = 0.1, and ω against a batch's summed energy: {rate: 0.1, structure.summed_rows: 512}
             γ = 0.1, GELU after the weights, and clusters of 32:
               {rate: 0.1, layers: true, edges_alone: false, hidden: [32, 32, 32, 32],
                products: float32}
-            iPC, at Table 3's rates and the paper's batches, for 10 epochs:
+            iPC, with the paper's steps, batches and rates (chosen):
               {<<: *with_ipc, batch: 512, epochs: 10, looks: 20, learning_rate: 1.0e-4,
                structure.learning_rate: 8.0e-5}
         L1 alone:
@@ -198,16 +198,12 @@ full:
       methods:
         # Under iPC, 10 epochs make as many updates as 300 of plain PC.
         Acyclic prior: {<<: *acyclic, options: {<<: *incremental, epochs: 10, looks: 10}}
-        Negative samples:
-          adapter: pc_classifier
-          settings: *two_sets
-          options: &best_contrastive {<<: *fast_contrastive, rate: 0.1}
-          for: *negatives_for
+        Negative samples: {<<: *negatives, options: {<<: *contrastive, epochs: 10, looks: 10}}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]
           settings: [mnist]
-          options: {<<: [*whole_loops, *best_contrastive], negatives: 0}
+          options: {<<: [*whole_loops, *fast_contrastive], negatives: 0}
         pc-engine: {<<: *ours, seeds: [13, 14, 15]}
     sweep:
       seeds: [10, 11, 12, 13]
@@ -217,7 +213,8 @@ full:
           {adapter: pc_classifier, seeds: [10, 11], options: {<<: *stand_in, looks: 1},
            grid: *dag_sweep}
         Negative samples:
-          {adapter: pc_classifier, options: {<<: *best_contrastive, looks: 1}, grid: *negative_sweep}
+          {adapter: pc_classifier, options: {<<: *fast_contrastive, rate: 0.1, looks: 1},
+           grid: *negative_sweep}
     tuning:
       seeds: [100]
       settings: [mnist]

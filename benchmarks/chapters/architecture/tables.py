@@ -6,7 +6,7 @@ from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results
 from ...harness.trials import PENDING
 from ...tasks.images import diverged
-from .claims import FIGURE_5D, is_stand_in
+from .claims import FIGURE_5D, is_stand_in, options_of
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 
 BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
@@ -61,7 +61,7 @@ def sweep(results: Results) -> pd.DataFrame:
 def settings(results: Results) -> pd.DataFrame:
     rows = {}
     for method in (ACYCLIC, NEGATIVES, L1_ALONE):
-        options = results.settings["parts"]["main"]["methods"][method]["options"]
+        options = options_of(results, method)
         structure = options["structure"]
         rows[method] = {
             **{name: options[name] for name in ("epochs", "batch", "steps")},

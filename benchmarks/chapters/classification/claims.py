@@ -24,8 +24,8 @@ from .experiment import GRID
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
 PUBLISHED_RUNS = 3
-# The mean over the grid, on one core in bfloat16.
-MINUTES_A_RUN = 8
+# The mean over the grid, on one AVX2 core.
+MINUTES_A_RUN = 19
 
 
 def judged(results: Results, part: str) -> pd.DataFrame:

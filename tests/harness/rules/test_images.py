@@ -1,6 +1,5 @@
 """The image claims' rules, on the runs that `full` plans. Spreads are the paper's, or else ours."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -29,6 +28,7 @@ def planned(chapter, profile="full"):
 
 
 CLUSTERS, CLUSTER_SETTINGS = planned("architecture")
+LONG_SETTINGS = Workspace("paper").settings("architecture")
 COMPLETE, COMPLETE_SETTINGS = planned("classification")
 COMPLETE = select(COMPLETE, method="PC graph").fillna({"incremental": False})
 PAINTERS, PAINTER_SETTINGS = planned("coloured", "paper")
@@ -40,7 +40,8 @@ def figure_5d(rng, data, methods):
 
 
 def clusters(trials, **tables):
-    return Results(trials, CLUSTER_SETTINGS, tables=tables)
+    """The runs of `full`, as if each were as long as the paper's."""
+    return Results(trials, LONG_SETTINGS, tables=tables)
 
 
 @BOTH_WAYS
@@ -78,10 +79,14 @@ def test_a_low_energy_without_a_loop_is_not_the_degenerate_case(concludes, worse
         error = rng.normal(90, 1, len(energy))
         return clusters(CLUSTERS.assign(energy=energy, energy_without_loops=silenced, error=error))
 
-    def at_the_papers_size(results):
-        return replace(architecture.degenerate(results), reduced=False)
+    concludes(architecture.degenerate, simulate, verdict)
 
-    concludes(at_the_papers_size, simulate, verdict)
+
+@pytest.mark.parametrize(("error", "verdict"), [(3.2, "reproduced"), (10, "inconclusive")])
+def test_short_runs_confirm_a_figure_and_cannot_refute_it(error, verdict):
+    trials = CLUSTERS.assign(error_before_pruning=error + CLUSTERS.seed / 100)
+    found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
+    assert found.verdict(reduced=False) == verdict and found.reduced
 
 
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
