@@ -94,7 +94,8 @@ SHAPES = {
 }
 page.table(
     tables.errors(results),
-    f"Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe.",
+    f"""Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe. The
+    paper's best graphs have two layers, and the verdicts on accuracy do not test that.""",
     answers="Fig. 5d",
     columns=SHAPES,
 )
@@ -111,10 +112,10 @@ if len(choices):
         prior then weakens the image's own edges.
 
         A stand-in with plain PC makes a tenth of the updates of 300 epochs, at ten times the
-        learning rates. It relaxes for 8 steps, and that flatters it. In the paper's 32, the hidden
-        clusters have time to absorb the label's error, and the image's edges stop learning. iPC
-        also learns from the first steps, while that error is still large. Its stand-in has the
-        paper's own rates.
+        learning rates. It relaxes for 8 steps, and that flatters it. The likely reason is that in
+        the paper's 32, the hidden clusters have time to absorb the label's error, so the image's
+        edges stop learning. iPC also learns from the first steps, while that error is still large.
+        Its stand-in has the paper's own rates.
     """)
     page.table(
         tables.choices(results, ACYCLIC),
