@@ -50,12 +50,12 @@ def _of_long_runs(
 ) -> Judgement:
     """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
     epochs = options_of(results, trials.method.iloc[0])["epochs"]
-    to_settle = still_planned(trials, MINUTES_AN_EPOCH * epochs)
+    to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
     if short := epochs < PUBLISHED_EPOCHS:
         hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
+        to_settle = to_settle or f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
-    measured = made_so_far(trials) or measured
-    return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
+    return Judgement(cells, made_so_far(trials) or measured, reduced=short, to_settle=to_settle)
 
 
 def degenerate(results: Results) -> Judgement:
