@@ -1,6 +1,5 @@
 """The image claims' rules, on the runs that `full` plans. Spreads are the paper's, or else ours."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
