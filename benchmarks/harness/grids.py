@@ -38,13 +38,19 @@ def entries(parts: Settings) -> Iterator[tuple[Settings, Settings, Settings]]:
             for setting in method.get("settings", plan["settings"]):
                 variants = method.get("variants", {"": {}}).items()
                 grids = _sampled(method.get("sample"), setting), points(method.get("grid", {}))
-                seeds = method.get("seeds", plan["seeds"])
+                seeds = seeds_of(plan, name, setting)
                 for (variant, own), drawn, point, seed in product(variants, *grids, seeds):
                     changes = method.get("for", {}).get(setting, {}) | own | drawn | point
                     words = ", ".join(filter(None, [variant, describe(drawn | point)]))
                     labels = {"part": part, "method": name, "setting": setting, "seed": seed}
                     options = changed(method.get("options", {}), changes)
                     yield labels | {"options": words or "as listed"}, method, options
+
+
+def seeds_of(part: Settings, method: str, setting: str) -> list[int]:
+    """A method's own `seeds` are a list, or a list for each setting that has its own."""
+    own = part["methods"][method].get("seeds", {})
+    return own if isinstance(own, list) else own.get(setting, part["seeds"])
 
 
 def _sampled(sample: Settings | None, setting: str) -> list[Settings]:

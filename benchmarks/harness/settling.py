@@ -44,7 +44,8 @@ def still_planned(trials: pd.DataFrame, minutes_each: float) -> str:
     if not (lacking := trials.status.eq(PENDING).sum()):
         return ""
     hours = lacking * minutes_each / 60
-    return f"The {lacking} planned runs: about {hours:.1f} hours of one AVX2 core."
+    runs = f"{lacking} planned runs" if lacking > 1 else "last planned run"
+    return f"The {runs}: about {hours:.1f} hours of one AVX2 core."
 
 
 def _growth(cell: Cell) -> float:

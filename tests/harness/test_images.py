@@ -301,6 +301,12 @@ def test_an_entry_stands_for_its_settings_and_grid():
     assert method["options"] == {"a": 1, "b": {"c": 2}}
 
 
+def test_a_method_may_have_its_own_seeds_in_one_setting():
+    parts = {"main": {"seeds": [0], "settings": "xy", "methods": {"M": {"seeds": {"y": [7, 8]}}}}}
+    found = [(labels["setting"], labels["seed"]) for labels, _, _ in entries(parts)]
+    assert found == [("x", 0), ("y", 7), ("y", 8)]
+
+
 def test_a_larger_sample_of_a_grid_begins_with_the_smaller_one():
     def sampled(size, setting="x"):
         method = {"sample": {"size": size, "of": {"a": range(9), "b": range(9)}}}

@@ -240,7 +240,9 @@ CLAIMS = (
         fine_tune,
         ACYCLIC,
         rewritten="The first rule had no margin, so a true error just under 2% could not pass.",
-        choices=f"{CHOICES} The paper gives no recipe for fine-tuning.",
+        choices=f"{CHOICES} The paper gives no recipe for fine-tuning. Our first, with 8 steps of "
+        "relaxation, left the claim open: one of three graphs got worse as it trained. We changed "
+        "to 2 small steps after seeing that, and judged on fresh seeds.",
     ),
 )
 

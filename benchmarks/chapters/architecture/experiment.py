@@ -8,6 +8,7 @@ from math import nan
 import pandas as pd
 
 from ...harness.experiment import Experiment, Job, Scores
+from ...harness.grids import seeds_of
 from ...harness.results import Results, select
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
@@ -65,9 +66,7 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> S
     if followed := row.part in ("main", "choices"):
         tables["curves"] = fit.curves.drop(columns="query")
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
-    part = parts[row.part]
-    seeds = part["methods"][row.method].get("seeds", part["seeds"])
-    if row.part != "tuning" and row.seed == seeds[0]:
+    if row.part != "tuning" and row.seed == seeds_of(parts[row.part], row.method, row.setting)[0]:
         shown = history if followed else [end]
         tables["edges"] = pd.concat(_edges(history[t]).assign(epoch=t) for t in shown)
     return Scores([replace(row, **routes(history[end]))], tables)  # type: ignore[arg-type]

@@ -34,8 +34,8 @@ paper:
           for:
             mnist:
               fine_tuning: &fine_tuning
-                {threshold: *threshold, start: forward, batch: 128, epochs: 15, looks: 5, steps: 8,
-                 rate: 0.5, learning_rate: 4.0e-4, anneal: true}
+                {threshold: *threshold, start: forward, batch: 128, epochs: 15, looks: 5, steps: 2,
+                 rate: 0.2, learning_rate: 1.0e-3, anneal: true}
             2-mnist: &three_clusters {hidden: [128, 128, 128]}
             fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
@@ -137,10 +137,11 @@ full:
             pixels in [0, 1]: {standardise: false}
             + the paper's 32 steps, not 8: {steps: 32}
             + iPC (chosen):
-              fine_tuning: *fine_tuning
+              fine_tuning: {<<: *fine_tuning, steps: 8, rate: 0.5, learning_rate: 4.0e-4}
               <<: &with_ipc
                 {incremental: true, steps: 32, epochs: 2.5, learning_rate: 4.0e-5,
                  structure.learning_rate: 2.0e-5, structure.memory: 0.999}
+            + fine-tuning by 2 small steps, not 8 (chosen): {<<: *with_ipc, fine_tuning: *fine_tuning}
         Acyclic prior on clothes:
           adapter: pc_classifier
           settings: [fashion-mnist]
@@ -197,7 +198,11 @@ full:
       settings: *three_sets
       methods:
         # Under iPC, 10 epochs make as many updates as 300 of plain PC.
-        Acyclic prior: {<<: *acyclic, options: {<<: *incremental, epochs: 10, looks: 10}}
+        Acyclic prior:
+          <<: *acyclic
+          # Seeds 10 to 12 had been seen on MNIST when its fine-tuning was chosen.
+          seeds: {mnist: [13, 14, 15]}
+          options: {<<: *incremental, epochs: 10, looks: 10}
         Negative samples: {<<: *negatives, options: {<<: *contrastive, epochs: 10, looks: 10}}
         L1 alone:
           adapter: pc_classifier

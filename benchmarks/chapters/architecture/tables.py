@@ -38,12 +38,16 @@ def choices(results: Results, method: str) -> pd.DataFrame:
     """Return each reading's validation error, and the graph that it ends with."""
     trials = results.select(part="choices")
     trials = trials[trials.method.str.startswith(method)]
+    tuned = trials.validation_error[
+        trials.validation_error != trials.validation_error_before_pruning
+    ]
     table = {
         "data": trials.setting,
         "reading": trials.options,
         "validation error": trials.validation_error_before_pruning.map("{:.1f}".format)
         .where(trials.status == "ok")
         .mask(diverged(trials), "diverged"),
+        **({AFTER: tuned.dropna().map("{:.1f}".format)} if tuned.count() else {}),
         "shape": trials["shape"],
         "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
     }
