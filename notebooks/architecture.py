@@ -21,6 +21,7 @@ from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
+from benchmarks.tasks.images import diverged
 
 page = Page("architecture", Workspace(profile, saved))
 results = page.results
@@ -74,6 +75,8 @@ if len(choices):
     {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
     if not digits.error.count()[NEGATIVES]:
         negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
+if count := diverged(select(main, method=NEGATIVES)).sum():
+    why += f" **Negative samples are brittle: {count} of the runs on fresh seeds diverged.**"
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
@@ -115,7 +118,7 @@ if len(choices):
         learning rates. It relaxes for 8 steps, and that flatters it. The likely reason is that in
         the paper's 32, the hidden clusters have time to absorb the label's error, so the image's
         edges stop learning. iPC also learns from the first steps, while that error is still large.
-        Its stand-in has the paper's own rates.
+        Its stand-in has the paper's own rates. Fine-tuning is by plain PC, so it takes few steps.
     """)
     page.table(
         tables.choices(results, ACYCLIC),
@@ -128,7 +131,9 @@ if len(choices):
         Under plain PC no reading of negative samples came near the paper. Its penalty is then so
         strong that only an edge or two survive, and wrong labels do not stop the label from
         predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
-        describes. The direct edge stays too, and so does an edge back from the label.
+        describes. The direct edge stays too, and so does an edge back from the label. Relaxation
+        can also diverge. The likely reason is that Eq. 14 is of the fourth power in the label's
+        error, so a step of fixed size overshoots once the weights into the label have grown.
     """)
     page.table(
         tables.choices(results, NEGATIVES).loc["mnist"],

@@ -51,11 +51,15 @@ def _of_long_runs(
     """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
     epochs = options_of(results, trials.method.iloc[0])["epochs"]
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
+    measured = made_so_far(trials) or measured
+    if count := diverged(trials).sum():
+        measured += f"; {count} diverged"
+        to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
         hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
         to_settle = to_settle or f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
-    return Judgement(cells, made_so_far(trials) or measured, reduced=short, to_settle=to_settle)
+    return Judgement(cells, measured, reduced=short, to_settle=to_settle)
 
 
 def degenerate(results: Results) -> Judgement:

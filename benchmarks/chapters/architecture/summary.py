@@ -18,5 +18,5 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         tables.errors(results).drop(columns="shapes"),
         """This is what each choice that the paper leaves open is worth to the acyclic prior, in one
         stand-in each. A plus adds a choice to the last row that has one.""",
-        tables.choices(results, ACYCLIC).loc["mnist", ["validation error"]],
+        tables.choices(results, ACYCLIC).loc["mnist"].drop(columns=["shape", "cycles"]),
     ]

@@ -88,6 +88,15 @@ def test_short_runs_confirm_a_figure_and_cannot_refute_it(error, verdict):
     assert found.verdict(reduced=False) == verdict and found.reduced
 
 
+def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
+    trials = CLUSTERS.assign(status="pending", error_before_pruning=np.nan)
+    first = select(trials, part="main", method="Negative samples").index[0]
+    trials.loc[first, ["status", "message"]] = "failed", "Relaxation diverged."
+    found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
+    assert found.measured == "1 of its 6 runs are made so far; 1 diverged"
+    assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
+
+
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
 def test_our_recipes_finding_waits_for_its_own_runs_alone(waiting, shown):
     trials = CLUSTERS.assign(error=1.0, error_before_pruning=5.0)
