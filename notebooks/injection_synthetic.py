@@ -249,7 +249,7 @@ say(f"""
     - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
       two agree after the first few thousand steps.
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
-      seeds. The rules were committed before the runs that they judge. Three times, a look at those
+      seeds. The rules were committed before the runs that they judge. Four times, a look at those
       runs left a claim open, and we added graphs.
     - We ran {results.select(nodes=50).seed.nunique()} graphs of 50 nodes. The paper has 30, and
       runs each at every s.
