@@ -137,11 +137,12 @@ full:
             pixels in [0, 1]: {standardise: false}
             + the paper's 32 steps, not 8: {steps: 32}
             + iPC (chosen):
-              fine_tuning: {<<: *fine_tuning, steps: 8, rate: 0.5, learning_rate: 4.0e-4}
+              fine_tuning: &by_8_steps {<<: *fine_tuning, steps: 8, rate: 0.5, learning_rate: 4.0e-4}
               <<: &with_ipc
                 {incremental: true, steps: 32, epochs: 2.5, learning_rate: 4.0e-5,
                  structure.learning_rate: 2.0e-5, structure.memory: 0.999}
-            + fine-tuning by 2 small steps, not 8 (chosen): {<<: *with_ipc, fine_tuning: *fine_tuning}
+            + fine-tuning by 2 small steps, not 8 (chosen):
+              {<<: *with_ipc, fine_tuning: *fine_tuning}
         Acyclic prior on clothes:
           adapter: pc_classifier
           settings: [fashion-mnist]
@@ -254,7 +255,8 @@ quick:
             learning_rate: 1.0e-3
             structure: {<<: *fast_dag, learning_rate: 2.0e-3, memory: 0.95}
           for:
-            mnist: {fine_tuning: {<<: *fine_tuning, epochs: 0.3, looks: 1}}
+            # So brief a run still has cycles, which need more steps to settle.
+            mnist: {fine_tuning: {<<: *by_8_steps, epochs: 0.3, looks: 1}}
             2-mnist: {hidden: [32, 32, 32]}
         Negative samples:
           adapter: pc_classifier
