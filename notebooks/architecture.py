@@ -20,6 +20,7 @@ from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGAT
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
+from benchmarks.harness.trials import PENDING
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.images import diverged
 
@@ -76,7 +77,8 @@ if len(choices):
     if not digits.error.count()[NEGATIVES]:
         negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
 if count := diverged(select(main, method=NEGATIVES)).sum():
-    why += f" **Negative samples are brittle: {count} of the runs on fresh seeds diverged.**"
+    made = select(main, method=NEGATIVES).status.ne(PENDING).sum()
+    why += f" **Of the runs of negative samples on fresh seeds, {count} of {made} diverged.**"
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With

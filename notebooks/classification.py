@@ -45,19 +45,19 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-digits, images = select(main, setting="mnist").groupby("training").error.mean(), "test images"
-which, choices = "the graph", results.select(part="choices")
-if digits.isna().any():  # The long runs are not made yet.
-    chosen = choices[choices.options.str.contains("chosen")]
-    digits, images = chosen.set_index("training").validation_error, "validation images"
-    which = "a smaller stand-in for the paper's graph"
+sets = ("mnist", "fashion-mnist")
+digits, clothes = (select(main, setting=name).groupby("training").error.mean() for name in sets)
+choices, also = results.select(part="choices"), ""
+if clothes.count() == 2:
+    also = f"""On Fashion-MNIST the errors are {clothes["interventional"]:.1f}% and
+    {clothes["conditional"]:.1f}%, where it reports 16.6% and 18.3%."""
 others = results.select(part="main", setting="mnist").groupby("method").error.mean()
 page.answer(f"""
-    **On MNIST {which} gets {digits["interventional"]:.1f}% of the {images} wrong if it is trained
-    and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The paper
-    reports 7.9% and 9.9% of the test images.
+    **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
+    trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
+    paper reports 7.9% and 9.9%. {also}
 
-    A linear model gets {others["Linear"]:.1f}% of those wrong, and a back-propagated MLP
+    On MNIST a linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
     {others["MLP"]:.1f}%. With our own way to start its neurons, the paper's graph gets
     {others[OURS]:.1f}% wrong after {methods[OURS]["options"]["epochs"]:g} epochs.
 """)
