@@ -12,17 +12,22 @@ from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
 
 
+def _fine_tuned(trials: pd.DataFrame, measure: str) -> pd.Series:
+    """Return the measure of those trials in which fine-tuning changed it."""
+    last = trials[measure].dropna()
+    return last[last != trials[f"{measure}_before_pruning"][last.index]]
+
+
 def errors(results: Results) -> pd.DataFrame:
     main, paper = results.select(part="main"), FIGURE_5D.set_index(["dataset", "method"])
     rows = {}
     for (data, method), trials in main.groupby(["setting", "method"], sort=False):
-        tuned = trials.error.ne(trials.error_before_pruning) & trials.error.notna()
         short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
         rows[data, f"{method}{' (stand-in)' * short}"] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
             BEFORE: spread(trials.error_before_pruning),
-            AFTER: spread(trials.error) if tuned.any() else None,
+            AFTER: spread(trials.error) if len(_fine_tuned(trials, "error")) else None,
             "shapes": shapes(trials),
         }
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
@@ -38,16 +43,14 @@ def choices(results: Results, method: str) -> pd.DataFrame:
     """Return each reading's validation error, and the graph that it ends with."""
     trials = results.select(part="choices")
     trials = trials[trials.method.str.startswith(method)]
-    tuned = trials.validation_error[
-        trials.validation_error != trials.validation_error_before_pruning
-    ]
+    tuned = _fine_tuned(trials, "validation_error")
     table = {
         "data": trials.setting,
         "reading": trials.options,
         "validation error": trials.validation_error_before_pruning.map("{:.1f}".format)
         .where(trials.status == "ok")
         .mask(diverged(trials), "diverged"),
-        **({AFTER: tuned.dropna().map("{:.1f}".format)} if tuned.count() else {}),
+        **({AFTER: tuned.map("{:.1f}".format)} if len(tuned) else {}),
         "shape": trials["shape"],
         "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
     }
