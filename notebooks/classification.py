@@ -106,7 +106,9 @@ if len(choices):
 # ### The paper's grid of settings
 #
 # The paper tries 18 settings of the number of steps T, their size γ, and the learning rate α. We
-# draw some of them at random. Each runs with both queries, and with both plain PC and iPC.
+# draw some of them at random. Each runs with both queries, and with both plain PC and iPC. In the
+# profile `full` the two values of γ take turns: a plain draw held only γ = 1, so we replaced it
+# before any of its runs.
 
 # %%
 if grid.error.notna().any():

@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -54,9 +55,16 @@ def seeds_of(part: Settings, method: str, setting: str) -> list[int]:
 
 
 def _sampled(sample: Settings | None, setting: str) -> list[Settings]:
-    """Return `size` random points of the grid `of`. A larger sample begins with the same ones."""
+    """Return `size` random points of the grid `of`. A larger sample begins with the same ones.
+
+    The values of the option named by `strata` take turns.
+    """
     if not sample:
         return [{}]
     # Of all draws, Python keeps only `random()` the same in every version.
     draw = random.Random(setting).random
-    return sorted(points(sample["of"]), key=lambda _: draw())[: sample["size"]]
+    strata = defaultdict[object, list[Settings]](list)
+    for point in sorted(points(sample["of"]), key=lambda _: draw()):
+        strata[point[sample["strata"]] if "strata" in sample else None].append(point)
+    in_turn = [point for turn in zip(*strata.values(), strict=True) for point in turn]
+    return in_turn[: sample["size"]]

@@ -317,6 +317,14 @@ def test_a_larger_sample_of_a_grid_begins_with_the_smaller_one():
     assert len(set(sampled(100))) == 81
 
 
+@pytest.mark.parametrize("setting", "uvwxyz")
+def test_a_stratified_sample_has_each_value_equally_often(setting):
+    method = {"sample": {"size": 6, "of": {"a": range(3), "b": range(9)}, "strata": "a"}}
+    parts = {"main": {"seeds": [0], "settings": [setting], "methods": {"M": method}}}
+    drawn = {(options["a"], options["b"]) for _, _, options in entries(parts)}
+    assert sorted(a for a, _ in drawn) == [0, 0, 1, 1, 2, 2]
+
+
 def test_a_variant_names_its_trials_and_a_method_may_have_its_own_seeds():
     method = {"seeds": [7], "variants": {"plain": {}, "bold": {"a": 2}}, "grid": {"b": [3]}}
     parts = {"main": {"seeds": [0], "settings": ["x"], "methods": {"M": method}}}

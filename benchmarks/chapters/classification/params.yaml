@@ -56,7 +56,7 @@ full:
       seeds: [20]
       settings: *image_sets
       methods:
-        PC graph: {<<: *sampled, sample: {size: 3, of: *app_e}}
+        PC graph: {<<: *sampled, sample: {size: 3, of: *app_e, strata: rate}}
     # Stand-ins of 1,000 neurons.
     choices:
       seeds: [100]
