@@ -68,7 +68,7 @@ full:
     - &larger {<<: *theirs, nodes: 20, seeds: 24}
     - {<<: *larger, noise: 0.2}
     - {<<: *larger, size: small}
-    - &largest {<<: *theirs, nodes: 50, seeds: 15}
+    - &largest {<<: *theirs, nodes: 50, seeds: 30}
     - {<<: *largest, size: small}
     # On 10 nodes one edge is a large share, so the two networks' gap needs many graphs.
     - &smallest {<<: *theirs, seeds: 240}
