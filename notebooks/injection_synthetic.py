@@ -249,8 +249,8 @@ say(f"""
     - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
       two agree after the first few thousand steps.
     - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
-      seeds. The rules were committed before the runs that they judge. Four times, a look at those
-      runs left a claim open, and we added graphs.
-    - We ran {results.select(nodes=50).seed.nunique()} graphs of 50 nodes. The paper has 30, and
-      runs each at every s.
+      seeds. The rules were committed before the runs that they judge. Five times, a look at those
+      runs left a claim open, and we added graphs. The intervals do not allow for those looks.
+    - We ran {results.select(nodes=50).seed.nunique()} graphs of 50 nodes, each at one s. The paper
+      has 30, and runs each at every s.
 """)

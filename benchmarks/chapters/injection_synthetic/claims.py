@@ -161,14 +161,21 @@ def size(results: Results, protocol: str) -> Judgement:
         cells = [
             cell._replace(nodes=tuple(n for n in cell.nodes if n < NODES[-1])) for cell in cells
         ]
-    for measure, name, margin in (("recall", "recall", 0), ("mse", "MSE", 0.05)):
-        small, large = (
-            of_both_arms(results, protocol, measure, size=x) for x in ("small", "large")
-        )
-        gap = over(paired(small, large), ANY_SIZE)
-        cells.append(gap.cell("sampled s", f"{name}, small network − large", margin))
-    words = f"recall moves by {with_nodes.value.mean:+.2f} with nodes, {with_edges.value.mean:+.2f}"
-    return judged(results, cells, f"{words} with edges")
+    recall, mse = (_small_less_large(results, protocol, measure) for measure in ("recall", "mse"))
+    cells += [
+        recall.cell("sampled s", "recall, small network − large", 0),
+        mse.cell("sampled s", "MSE, small network − large", 0.05),
+    ]
+    words = (
+        f"recall moves by {-recall.value.mean:+.2f} with depth; by {with_nodes.value.mean:+.2f} "
+        f"with nodes and {with_edges.value.mean:+.2f} with edges"
+    )
+    return judged(results, cells, words)
+
+
+def _small_less_large(results: Results, protocol: str, measure: str) -> Estimate:
+    small, large = (of_both_arms(results, protocol, measure, size=x) for x in ("small", "large"))
+    return over(paired(small, large), ANY_SIZE)
 
 
 def share(results: Results, protocol: str) -> Judgement:
@@ -250,7 +257,7 @@ CLAIMS = (
         "inj-size",
         "Figs. 5, 6",
         "Big or dense graphs are harder, less so with injection, and a deeper network finds more",
-        "recall moves by -0.22 with nodes, -0.37 with edges",
+        "recall moves by +0.06 with depth; by -0.22 with nodes and -0.37 with edges",
         size,
         rewritten="The first rule looked at one slice of a grid that the paper pools, and one of "
         f"its cells held as 0 − 0 on two seeds. {POOLED}, as far as the runs reach.",

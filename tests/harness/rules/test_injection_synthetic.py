@@ -123,6 +123,11 @@ def test_the_words_name_the_nodes_that_every_cell_covers():
     assert "50 nodes" in found.cells[-1].setting and found.measured.endswith("(to 20 nodes)")
 
 
+def test_the_words_show_a_deeper_network_that_trails():
+    found = RULES["inj-size"].rule(simulated(np.random.default_rng(0), "inj-size", worse=True))
+    assert found.measured.startswith(f"recall moves by -{found.cells[3].value.mean:.2f} with depth")
+
+
 def test_a_sample_without_the_largest_graphs_refutes_nothing():
     results = simulated(np.random.default_rng(0), "inj-low-data")
     assert not RULES["inj-low-data"].rule(results).reduced
