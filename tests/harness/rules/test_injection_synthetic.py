@@ -124,7 +124,8 @@ def test_the_words_name_the_nodes_that_every_cell_covers():
 
 
 def test_the_words_show_a_deeper_network_that_trails():
-    found = RULES["inj-size"].rule(simulated(np.random.default_rng(0), "inj-size", worse=True))
+    results = simulated(np.random.default_rng(0), "inj-size", worse=True)
+    found = RULES["inj-size"].fair_rule(results)
     assert found.measured.startswith(f"recall moves by -{found.cells[3].value.mean:.2f} with depth")
 
 
