@@ -14,7 +14,6 @@ from ..pooling import paired
 from ..protocols import both_protocols
 from .experiment import BASELINE, INJECTED, NODES
 from .grid import (
-    ANY_SIZE,
     ARMS,
     EVERY_SIZE,
     FEW_ROWS,
@@ -23,6 +22,7 @@ from .grid import (
     GridCell,
     by_graph,
     by_run,
+    change_with,
     estimate,
     judged,
     of_both_arms,
@@ -120,8 +120,7 @@ def noise(results: Results, protocol: str) -> Judgement:
     """
     cells, changes = [], []
     for measure, name in {"recall": "recall", "mse": "MSE"}.items():
-        noisy, clean = (of_both_arms(results, protocol, measure, noise=x) for x in (0.2, 0))
-        change = over(paired(noisy, clean), ANY_SIZE)
+        change = change_with(results, protocol, measure, noise=0.2)
         cells += _no_change(change, "sampled s", name, 0.1)
         changes.append(change.value.mean)
     return judged(results, cells, "recall moves by {:+.2f}, error by {:+.2f}".format(*changes))
@@ -161,7 +160,7 @@ def size(results: Results, protocol: str) -> Judgement:
         cells = [
             cell._replace(nodes=tuple(n for n in cell.nodes if n < NODES[-1])) for cell in cells
         ]
-    recall, mse = (_small_less_large(results, protocol, measure) for measure in ("recall", "mse"))
+    recall, mse = (change_with(results, protocol, m, size="small") for m in ("recall", "mse"))
     cells += [
         recall.cell("sampled s", "recall, small network − large", 0),
         mse.cell("sampled s", "MSE, small network − large", 0.05),
@@ -171,11 +170,6 @@ def size(results: Results, protocol: str) -> Judgement:
         f"with nodes and {with_edges.value.mean:+.2f} with edges"
     )
     return judged(results, cells, words)
-
-
-def _small_less_large(results: Results, protocol: str, measure: str) -> Estimate:
-    small, large = (of_both_arms(results, protocol, measure, size=x) for x in ("small", "large"))
-    return over(paired(small, large), ANY_SIZE)
 
 
 def share(results: Results, protocol: str) -> Judgement:

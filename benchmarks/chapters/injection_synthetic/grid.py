@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...harness.results import Results
 from ...harness.verdicts import FAILS, Cell, Interval, Judgement
-from ..pooling import pooled
+from ..pooling import paired, pooled
 from .experiment import BASELINE, INJECTED, NODES, SAMPLES
 
 ARMS = (BASELINE, INJECTED)
@@ -98,6 +98,12 @@ def estimate(values: pd.Series) -> Estimate:
 
 def over(values: pd.Series, bands: Bands) -> Estimate:
     return estimate(by_graph(values, bands))
+
+
+def change_with(results: Results, protocol: str, measure: str, **labels: Any) -> Estimate:
+    """Return how far these `labels` move both arms' mean from Figure 1's, on the same runs."""
+    new, old = (of_both_arms(results, protocol, measure, **x) for x in (labels, {}))
+    return over(paired(new, old), ANY_SIZE)
 
 
 def judged(results: Results, parts: list[GridCell], measured: str) -> Judgement:

@@ -8,11 +8,20 @@ from ...harness.pages.text import DASH, REPORTED
 from ...harness.results import Results, select
 from ...harness.verdicts import interval
 from .. import PUBLISHED
-from ..pooling import paired, signed
+from ..pooling import signed
 from ..protocols import CHOICES, SHOWN
 from .claims import MEANS, RECALLS
 from .experiment import BASELINE, DEGREES, INJECTED, REPEATED, SAMPLES
-from .grid import ANY_SIZE, ARMS, EVERY_SIZE, FEW_ROWS, Estimate, by_run, of_both_arms, over
+from .grid import (
+    ARMS,
+    EVERY_SIZE,
+    FEW_ROWS,
+    Estimate,
+    by_run,
+    change_with,
+    of_both_arms,
+    over,
+)
 
 LINE, MEASURES = "re-based line", {"recall": "recall", "mse": "MSE"}
 KNOWN = (0.1, 0.2, 0.5)
@@ -109,8 +118,7 @@ def changes(results: Results) -> pd.DataFrame:
             new, old = (means[measure][[x.format(arm) for arm in ARMS]].mean() for x in series)
             rows[name, REPORTED][title] = f"{new - old:+.2f}"
             for protocol, source in SHOWN.items():
-                new, old = (of_both_arms(results, protocol, measure, **x) for x in (labels, {}))
-                found = over(paired(new, old), ANY_SIZE)
+                found = change_with(results, protocol, measure, **labels)
                 rows.setdefault((name, source), {"nodes": nodes_text(found)})
                 rows[name, source][title] = signed(found.value, 2)
     return pd.DataFrame(rows).T.rename_axis(["with", "source"])
