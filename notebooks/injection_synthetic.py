@@ -89,7 +89,8 @@ page.verdicts()
 # The paper averages over its three numbers of nodes. Large graphs cost far more, so we ran fewer of
 # them, and gave each number of nodes the same weight. A mean that lacks the graphs of 50 nodes can
 # support a claim for the smaller graphs, and its verdict then says "to 20 nodes". It never refutes
-# one.
+# one. In the claim about size, those words apply to the trends with nodes and edges. Our rerun
+# compares the two depths of network on 50 nodes too, so that part can refute it.
 #
 # ### More rows
 
