@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from pc_engine import InputError
+
 from .image_graph import CLASSES, PIXELS, QUERIES, ROWS_AT_ONCE, Dynamics, ImageGraph, Structure
 from .pixels import scaler, standardised
 from .training import Schedule, train
@@ -40,7 +42,8 @@ def classify(
 
     Pixels lie in [0, 1], unless `contrast` or `standardise` centres them. With `edges_alone`, each
     edge's first weights are those of a layer of its own. With `best_look`, each look labels every
-    image by the query of training, so that validation images can choose among the looks.
+    image by the query of training, so that validation images can choose among the looks. A query
+    that diverges then spoils its own look alone, which names one class for every image.
 
     Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
     `structure`, it also returns the last energy with and without the edges out of the label.
@@ -55,9 +58,17 @@ def classify(
     found = {"nodes": np.array(list(nodes))}
 
     def fit(name: str, model: ImageGraph, schedule: Schedule) -> None:
+        def ask(shown: torch.Tensor, query: str) -> torch.Tensor:
+            try:
+                return model.classify(shown, query)
+            except InputError:
+                if not best_look:
+                    raise
+                return torch.zeros(len(shown), dtype=torch.uint8)
+
         def watch() -> dict[str, torch.Tensor]:
             counts = {model.dynamics.training: len(unseen)} if best_look else {}
-            seen = {q: model.classify(unseen[: counts.get(q, watched)], q) for q in queries}
+            seen = {q: ask(unseen[: counts.get(q, watched)], q) for q in queries}
             adjacency = model.graph.adjacency
             return seen if adjacency is None else seen | {"adjacency": adjacency.detach()}
 
@@ -67,7 +78,7 @@ def classify(
         file = checkpoints / f"{name}.pt"
         history = train(model.graph, model.optimizer, update, watch, len(y), schedule, file)
         found.update({f"history/{name}/{key}": values for key, values in history.items()})
-        found.update({f"labels/{name}/{q}": model.classify(unseen, q).numpy() for q in queries})
+        found.update({f"labels/{name}/{q}": ask(unseen, q).numpy() for q in queries})
 
     dynamics, schedule = _stage(stage)
     learned = Structure(**structure) if structure else None

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.verdicts import (
     ONE_SEED_DEVIATIONS,
@@ -56,8 +56,10 @@ def query_accuracy(results: Results) -> Judgement:
     each = np.hypot(deviations.conditional, deviations.interventional)
     ours = _lead(main).groupby("seed").mean(skipna=False)
     shortfall = against_published(-ours, -lead, np.hypot(*each) / 2, PUBLISHED_RUNS)
-    worst = -_lead(grid).groupby(["setting", *GRID[1:]]).mean(skipna=False).min(skipna=False)
-    doubt = Interval(worst, worst - ONE_SEED_DEVIATIONS * each.max(), worst)
+    trails = -_lead(grid).groupby(["setting", *GRID[1:]]).mean(skipna=False)
+    # One setting can refute "at each", whatever the runs that are not made would show.
+    worst, at_most = trails.max(), trails.fillna(np.inf).max()
+    doubt = Interval(worst, worst - ONE_SEED_DEVIATIONS * each.max(), at_most)
     cells = [
         Cell("the best setting", "the paper's lead − ours", shortfall, 0.75),
         Cell("the worst sampled setting", "interventional − conditional error", doubt, 0),
@@ -69,11 +71,12 @@ def query_accuracy(results: Results) -> Judgement:
 
 
 def incremental(results: Results) -> Judgement:
-    """Over a random sample of the grid's settings, errors are compared as logarithms of their ratio
-    to the paper's. iPC's is on average no higher than plain PC's. Its mean distance from its own
-    median, which measures how much the setting matters, is no more than 0.05 higher.
+    """Over a random sample of the grid's settings, the errors of interventional queries are
+    compared as logarithms of their ratio to the paper's. iPC's is on average no higher than plain
+    PC's. Its mean distance from its own median, which measures how much the setting matters, is no
+    more than 0.05 higher.
     """
-    grid = judged(results, "grid")
+    grid = select(judged(results, "grid"), training="interventional")
     theirs = PUBLISHED.test_error_percent_mean[list(zip(grid.setting, grid.training, strict=True))]
     logs = _side_by_side(grid.assign(log=np.log(grid.error / theirs.array)), "incremental", "log")
 
@@ -114,7 +117,9 @@ CLAIMS = (
         incremental,
         PAPER,
         rewritten="The first rule took its intervals over three seeds. This one takes them over "
-        "the settings, which is what the claim is about.",
+        "the settings, which is what the claim is about. Fig. 20 does not name its query. We took "
+        "the paper's better one, which costs a third as much as both, before any of the grid's "
+        "runs had a score.",
         choices=CHOICES,
     ),
 )
