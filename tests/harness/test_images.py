@@ -2,6 +2,8 @@
 
 import gzip
 import struct
+from copy import copy
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -144,6 +146,24 @@ def test_the_best_look_is_chosen_on_validation_images_alone(digits, tmp_path):
     wrong = 100 - 1000 / len(data.test.labels)
     assert fit.last == pytest.approx({"validation_error": 0, "error": wrong})
     assert fit.curves.validation_error.tolist() == [100, 0, 100]
+
+
+def test_a_query_that_diverges_spoils_only_its_own_look(digits, tmp_path, monkeypatch):
+    options = SMALL | {"looks": 3, "best_look": True, "queries": ["interventional", "conditional"]}
+    sound = classified(pc_classifier, digits, tmp_path / "sound", **options)
+    plain = ImageGraph.classify
+
+    def steeply_if_conditional(model, images, kind):
+        model = copy(model)
+        if kind == "conditional":
+            model.dynamics = replace(model.dynamics, rate=40, steps=50)
+        return plain(model, images, kind)
+
+    monkeypatch.setattr(ImageGraph, "classify", steeply_if_conditional)
+    found = classified(pc_classifier, digits, tmp_path / "steep", **options)
+    own, other = (f"history/trained/{query}" for query in options["queries"])
+    np.testing.assert_array_equal(found[own], sound[own])
+    assert sound[other].any() and not found[other].any()
 
 
 def test_backpropagation_classifies(digits, tmp_path):

@@ -158,6 +158,19 @@ def test_the_better_query(concludes, part, worse, verdict):
     concludes(classification.query_accuracy, simulate, verdict)
 
 
+@pytest.mark.parametrize(("loss", "verdict"), [(0, "inconclusive"), (3, "not reproduced")])
+def test_one_setting_can_refute_the_better_query_and_cannot_confirm_it(loss, verdict):
+    trials = COMPLETE.assign(
+        error=figure_5d(np.random.default_rng(0), COMPLETE.setting, COMPLETE.training)
+    )
+    grid = select(trials, part="grid")
+    pair = grid.groupby(["setting", "steps", "rate", "incremental"]).ngroup().eq(0)
+    trials.loc[grid.index[pair & grid.training.eq("interventional")], "error"] += loss
+    trials.loc[grid.index[~pair], ["status", "error"]] = "pending", np.nan
+    found = classification.query_accuracy(Results(trials, COMPLETE_SETTINGS))
+    assert found.verdict(reduced=False) == verdict
+
+
 @BOTH_WAYS
 def test_incremental_updates(concludes, worse, verdict):
     """The better method's error is about a sixth lower, and moves half as much with the setting."""
