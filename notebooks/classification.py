@@ -151,7 +151,8 @@ say(f"""
       plain PC there. Its best figures may have come from iPC.
     - The paper scores every epoch, and says that training always converged. With plain PC ours does
       not: its error is lowest early on, and then swings widely. So a run of 20 epochs is scored at
-      its best epoch on validation images. We chose that after two runs on other seeds.
+      its best epoch on validation images. We chose that after two runs on other seeds. If a query
+      diverges at some epoch, that epoch scores as guessing, and training goes on.
     - The sample has {grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroups} of the 36
       pairs of a setting and a data set.
     - The graph trains on {rows["train"]:,} images, so that others can choose settings. The paper

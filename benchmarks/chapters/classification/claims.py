@@ -7,8 +7,10 @@ import pandas as pd
 
 from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
+from ...harness.trials import PENDING
 from ...harness.verdicts import (
     ONE_SEED_DEVIATIONS,
+    OPEN,
     Cell,
     Claim,
     Interval,
@@ -24,8 +26,8 @@ from .experiment import GRID
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
 PUBLISHED_RUNS = 3
-# The mean over the grid, on one AVX2 core.
-MINUTES_A_RUN = 19
+# The means over the grid, on one AVX2 core. A conditional query also predicts the pixels.
+MINUTES_A_RUN = {"interventional": 25, "conditional": 46}
 
 
 def judged(results: Results, part: str) -> pd.DataFrame:
@@ -37,6 +39,11 @@ def judged(results: Results, part: str) -> pd.DataFrame:
 def _side_by_side(trials: pd.DataFrame, key: str, measure: str = "error") -> pd.DataFrame:
     others = ["setting", *(name for name in GRID if name != key), "seed"]
     return trials.pivot(index=others, columns=key, values=measure)
+
+
+def _still_planned(trials: pd.DataFrame) -> str:
+    minutes = select(trials, status=PENDING).training.map(MINUTES_A_RUN)
+    return still_planned(trials, minutes.astype(float).mean())
 
 
 def _lead(trials: pd.DataFrame) -> pd.Series:
@@ -66,7 +73,10 @@ def query_accuracy(results: Results) -> Judgement:
     ]
     digits = main[main.setting == "mnist"].groupby("training").error.mean()
     measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%".format(**digits)
-    to_settle = still_planned(pd.concat([main, grid]), MINUTES_A_RUN)
+    to_settle = _still_planned(pd.concat([main, grid]))
+    if cells[0].outcome == OPEN and not made_so_far(main):
+        sampled = to_settle and f" The sampled settings alone can only refute it. {to_settle}"
+        to_settle = f"More seeds at the best setting, at about an hour each.{sampled}"
     return Judgement(cells, made_so_far(main) or measured, to_settle=to_settle)
 
 
@@ -93,8 +103,7 @@ def incremental(results: Results) -> Judgement:
     ]
     means = grid.groupby("incremental").error.median()
     measured = f"a median error of {means[True]:.1f}% with iPC, and {means[False]:.1f}% without"
-    to_settle = still_planned(grid, MINUTES_A_RUN)
-    return Judgement(cells, made_so_far(grid) or measured, to_settle=to_settle)
+    return Judgement(cells, made_so_far(grid) or measured, to_settle=_still_planned(grid))
 
 
 CHOICES = "Free neurons start by a forward pass, and a run of 20 epochs is scored at its best one."
