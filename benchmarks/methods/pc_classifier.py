@@ -43,10 +43,12 @@ def classify(
     Pixels lie in [0, 1], unless `contrast` or `standardise` centres them. With `edges_alone`, each
     edge's first weights are those of a layer of its own. With `best_look`, each look labels every
     image by the query of training, so that validation images can choose among the looks. A query
-    that diverges then spoils its own look alone, which names one class for every image.
+    that diverges then spoils its own look alone, which names one class for every image. Training
+    that diverges ends there, and keeps the looks that it has.
 
     Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
-    `structure`, it also returns the last energy with and without the edges out of the label.
+    `structure` and no `best_look`, it also returns the last energy with and without the edges out
+    of the label.
     """
     torch.manual_seed(seed)
     scaled = standardised if standardise else scaler(images, contrast)
@@ -75,8 +77,8 @@ def classify(
         def update(rows: torch.Tensor) -> float:
             return model.learn(scaled(images[rows.numpy()]), y[rows])
 
-        file = checkpoints / f"{name}.pt"
-        history = train(model.graph, model.optimizer, update, watch, len(y), schedule, file)
+        graph, file = model.graph, checkpoints / f"{name}.pt"
+        history = train(graph, model.optimizer, update, watch, len(y), schedule, file, best_look)
         found.update({f"history/{name}/{key}": values for key, values in history.items()})
         found.update({f"labels/{name}/{q}": ask(unseen, q).numpy() for q in queries})
 
@@ -90,7 +92,7 @@ def classify(
     if edges_alone:
         model.start_edges_alone()
     fit("trained", model, schedule)
-    if learned:
+    if learned and not best_look:
         some = scaled(images[:ROWS_AT_ONCE]), y[:ROWS_AT_ONCE]
         found["energy"] = np.array(model.energy(*some))
         found["energy without loops"] = np.array(model.energy(*some, silenced="label"))

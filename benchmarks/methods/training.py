@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from pc_engine import InputError
+
 from ..harness.files import replacing
 
 CHECKPOINT_SECONDS = 60.0
@@ -44,10 +46,12 @@ def train(
     rows: int,
     schedule: Schedule,
     checkpoint: Path,
+    may_diverge: bool = False,
 ) -> dict[str, np.ndarray]:
     """Call `update` with each batch's row numbers. It draws only from torch's global generator.
 
     Returns what `watch` returned at each look, stacked, with the `epoch` and the mean `energy`.
+    With `may_diverge`, an update that diverges after the first look ends the training early.
     """
     batches = max(1, rows // schedule.batch)
     updates = max(1, round(schedule.epochs * batches))
@@ -66,7 +70,13 @@ def train(
             state["order"] = torch.randperm(rows)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * schedule.factor((done - 0.5) / updates)
-        state["energies"].append(update(state["order"][place * schedule.batch :][: schedule.batch]))
+        batch = state["order"][place * schedule.batch :][: schedule.batch]
+        try:
+            state["energies"].append(update(batch))
+        except InputError:
+            if may_diverge and state["history"]:
+                break
+            raise
         if done in looks:
             seen = {"epoch": done / batches, "energy": np.mean(state["energies"]), **watch()}
             state["history"].append({n: torch.as_tensor(x).clone() for n, x in seen.items()})

@@ -23,6 +23,7 @@ from benchmarks.harness.trials import Outcome, Trial
 from benchmarks.methods import backpropagation, pc_classifier, training
 from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
 from benchmarks.tasks.images import Split, _fit
+from pc_engine import InputError
 
 SMALL = {"hidden": [16, 16], "activation": "gelu", "batch": 50, "steps": 3, "rate": 0.3}
 SMALL |= {"learning_rate": 3e-3, "epochs": 1.5, "looks": 3}
@@ -164,6 +165,34 @@ def test_a_query_that_diverges_spoils_only_its_own_look(digits, tmp_path, monkey
     own, other = (f"history/trained/{query}" for query in options["queries"])
     np.testing.assert_array_equal(found[own], sound[own])
     assert sound[other].any() and not found[other].any()
+
+
+@pytest.mark.parametrize(("best_look", "sound_looks"), [(True, 2), (True, 0), (False, 2)])
+def test_training_that_diverges_keeps_its_looks_only_if_the_best_is_scored(
+    digits, tmp_path, monkeypatch, best_look, sound_looks
+):
+    options = SMALL | {"looks": 3, "best_look": best_look}
+    options["structure"] = {"learning_rate": 0.01, "l1": 0.01}
+    key, learn, classify = "history/trained/interventional", ImageGraph.learn, ImageGraph.classify
+    sound, looks = classified(pc_classifier, digits, tmp_path / "sound", **options), []
+
+    def counted(model, images, kind):
+        looks.append(kind)
+        return classify(model, images, kind)
+
+    def steeply_in_the_end(model, images, labels):
+        if len(looks) == sound_looks:
+            model.dynamics = replace(model.dynamics, rate=40, steps=50)
+        return learn(model, images, labels)
+
+    monkeypatch.setattr(ImageGraph, "classify", counted)
+    monkeypatch.setattr(ImageGraph, "learn", steeply_in_the_end)
+    if best_look and sound_looks:
+        found = classified(pc_classifier, digits, tmp_path / "steep", **options)
+        np.testing.assert_array_equal(found[key], sound[key][:sound_looks])
+    else:
+        with pytest.raises(InputError, match="diverged"):
+            classified(pc_classifier, digits, tmp_path / "steep", **options)
 
 
 def test_backpropagation_classifies(digits, tmp_path):

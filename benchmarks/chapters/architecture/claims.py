@@ -213,7 +213,9 @@ CLAIMS = (
         negative_samples,
         NEGATIVES,
         rewritten="Its margin follows that of the acyclicity prior.",
-        choices=CHOICES,
+        choices=f"{CHOICES} A run is scored at its best epoch on validation images, even if it "
+        "diverges later. We chose that after our first run on a fresh seed diverged in its seventh "
+        "epoch, and judged on other seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",

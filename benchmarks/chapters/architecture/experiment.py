@@ -61,8 +61,8 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> S
     end, tables = max(history), {}
     graph = surviving(history[end], row.threshold)
     row.shape, row.layout, row.cycles = shape(graph), layout(graph), cycles(graph)
-    row.edges, row.energy = graph.number_of_edges(), float(outcome.values["energy"])
-    row.energy_without_loops = float(outcome.values["energy without loops"])
+    row.edges, row.energy = graph.number_of_edges(), float(outcome.values.get("energy", nan))
+    row.energy_without_loops = float(outcome.values.get("energy without loops", nan))
     if followed := row.part in ("main", "choices"):
         tables["curves"] = fit.curves.drop(columns="query")
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())

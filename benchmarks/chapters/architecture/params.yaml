@@ -43,13 +43,15 @@ paper:
         Negative samples: &negatives
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
-          options: &contrastive
-            <<: *incremental
-            rate: 0.8
-            learning_rate: 1.0e-4
-            negatives: 0.1
-            value_decay: 0.001
-            structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
+          options:
+            best_look: true # Relaxation can diverge once the weights into the label have grown.
+            <<: &contrastive
+              <<: *incremental
+              rate: 0.8
+              learning_rate: 1.0e-4
+              negatives: 0.1
+              value_decay: 0.001
+              structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
           for: {fashion-mnist: {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
@@ -160,6 +162,8 @@ full:
           variants:
             the adjacency starts at 0.3 (chosen): {}
             the adjacency starts at 0.1: {structure.start: 0.1}
+            the adjacency starts at 0.01: {structure.start: 0.01}
+            from 0.01, with the paper's 32 steps: {structure.start: 0.01, steps: 32}
         Negative samples:
           adapter: pc_classifier
           options: &fast_contrastive
@@ -204,7 +208,11 @@ full:
           # Seeds 10 to 12 had been seen on MNIST when its fine-tuning was chosen.
           seeds: {mnist: [13, 14, 15]}
           options: {<<: *incremental, epochs: 10, looks: 10}
-        Negative samples: {<<: *negatives, options: {<<: *contrastive, epochs: 10, looks: 10}}
+        Negative samples:
+          <<: *negatives
+          # Seed 10 had diverged when we chose to score the best epoch.
+          seeds: [13, 14, 15]
+          options: {<<: *contrastive, epochs: 20, looks: 20, best_look: true}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]

@@ -63,9 +63,10 @@ def test_the_priors_accuracy(concludes, rule, method, worse, verdict):
 
 @BOTH_WAYS
 def test_fine_tuning(concludes, worse, verdict):
+    trials = select(CLUSTERS, part="main", method="Acyclic prior", setting="mnist")
+
     def simulate(rng):
-        mean = 2.8 if worse else 1.9
-        return clusters(CLUSTERS.assign(error=rng.normal(mean, 0.1, len(CLUSTERS))))
+        return clusters(trials.assign(error=rng.normal(2.8 if worse else 1.9, 0.1, len(trials))))
 
     concludes(architecture.fine_tune, simulate, verdict)
 
