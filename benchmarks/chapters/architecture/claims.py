@@ -45,6 +45,12 @@ def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
     return options_of(results, method, part)["batch"] < PUBLISHED_BATCH
 
 
+def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each run's routes after a third of its training, and at its end."""
+    after = routes[routes.epoch >= routes.epoch.max() / 3.01].groupby(run, sort=False)
+    return after.first(), after.last()
+
+
 def _of_long_runs(
     results: Results, trials: pd.DataFrame, cells: list[Cell], measured: str
 ) -> Judgement:
@@ -150,9 +156,7 @@ def two_mnist(results: Results) -> Judgement:
     """
     trials = _trials(results, ACYCLIC, "2-mnist")
     routes = select(results.tables["routes"], part="main", method=ACYCLIC, setting="2-mnist")
-    after = routes[routes.epoch >= routes.epoch.max() / 3.01]
-    early = after.groupby("seed").first().reindex(trials.seed)
-    late = after.groupby("seed").last().reindex(trials.seed)
+    early, late = (stage.reindex(trials.seed) for stage in stages(routes, "seed"))
     irrelevant = early.from_other / early.from_image
     cells = [
         Cell("early", "irrelevant edge / relevant edge", interval(irrelevant), 0.2),

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ...harness.pages.text import REPORTED, spread
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.trials import PENDING
 from ...tasks.images import diverged
-from .claims import FIGURE_5D, is_stand_in, options_of
+from .claims import FIGURE_5D, is_stand_in, options_of, stages
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 
 BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
@@ -55,6 +55,20 @@ def choices(results: Results, method: str) -> pd.DataFrame:
         "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
     }
     return pd.DataFrame(table).set_index(["data", "reading"])
+
+
+def two_images(results: Results) -> pd.DataFrame:
+    """Return the strengths that Fig. 5b follows, in each reading of 2-MNIST."""
+    routes = select(results.tables["routes"], part="choices", setting="2-mnist")
+    early, late = stages(routes, "options")
+    table = {
+        "irrelevant, early": early.from_other,
+        "direct, early": early.direct,
+        "hidden, early": early.hierarchy,
+        "direct, at the end": late.direct,
+        "hidden, at the end": late.hierarchy,
+    }
+    return pd.DataFrame(table).map("{:.2f}".format).rename_axis("reading")
 
 
 def sweep(results: Results) -> pd.DataFrame:
