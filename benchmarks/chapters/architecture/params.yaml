@@ -187,6 +187,15 @@ full:
             iPC, with the paper's steps, batches and rates (chosen):
               {<<: *with_ipc, batch: 512, epochs: 10, looks: 20, learning_rate: 1.0e-4,
                structure.learning_rate: 8.0e-5}
+        Diverging negative samples:
+          adapter: pc_classifier
+          seeds: [14] # Of the runs in `main`, it diverged first.
+          options: {<<: *contrastive, epochs: 10, looks: 10, best_look: true, products: float32}
+          variants:
+            the same run, with products in float32: {}
+            pixels in [0, 1]: {standardise: false}
+            the adjacency starts at 0.1: {structure.start: 0.1}
+            γ = 0.4, which is half of Table 3's: {rate: 0.4}
         L1 alone:
           adapter: pc_classifier
           options: {<<: *fast_contrastive, negatives: 0}
