@@ -31,6 +31,7 @@ PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
 MINUTES_AN_EPOCH = 2
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
+RUN = ["part", "method", "setting", "seed", "options"]
 
 
 def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFrame:
@@ -45,6 +46,17 @@ def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
     return options_of(results, method, part)["batch"] < PUBLISHED_BATCH
 
 
+def looks_made(results: Results, trials: pd.DataFrame) -> pd.Series:
+    curves = results.tables.get("curves", trials.head(0))
+    return trials[RUN].join(curves.groupby(RUN).size().rename("looks"), on=RUN).looks
+
+
+def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
+    """Return which runs diverged. One that is scored at its best look then has too few looks."""
+    planned = [options_of(results, t.method, t.part)["looks"] for t in trials.itertuples()]
+    return diverged(trials) | looks_made(results, trials).lt(planned)
+
+
 def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return each run's routes after a third of its training, and at its end."""
     after = routes[routes.epoch >= routes.epoch.max() / 3.01].groupby(run, sort=False)
@@ -54,18 +66,22 @@ def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _of_long_runs(
     results: Results, trials: pd.DataFrame, cells: list[Cell], measured: str
 ) -> Judgement:
-    """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
+    """Runs that are shorter than the paper's can bring its figure back, but cannot refute it.
+
+    Runs that all diverge can: with more epochs to go, each would still end where it did.
+    """
     epochs = options_of(results, trials.method.iloc[0])["epochs"]
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
     measured = made_so_far(trials) or measured
-    if count := diverged(trials).sum():
-        measured += f"; {count} diverged"
+    if (ended := ended_early(results, trials)).any():
+        measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
         hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
         to_settle = to_settle or f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
-    return Judgement(cells, measured, reduced=short, to_settle=to_settle)
+    any_size = ended.all() and not is_stand_in(results, trials.method.iloc[0])
+    return Judgement(cells, measured, bool(any_size), reduced=short, to_settle=to_settle)
 
 
 def degenerate(results: Results) -> Judgement:
@@ -114,7 +130,9 @@ def acyclic_prior(results: Results) -> Judgement:
 
 
 def negative_samples(results: Results) -> Judgement:
-    """On both data sets, test error is at most one point above the paper's mean (Welch)."""
+    """On both data sets, test error is at most one point above the paper's mean (Welch). Runs of
+    fewer epochs than the paper's refute that only if every one of them diverges before its end.
+    """
     return _against_figure_5d(results, NEGATIVES)
 
 
@@ -216,7 +234,8 @@ CLAIMS = (
         "3.5% error on digits, 14.0% on clothes",
         negative_samples,
         NEGATIVES,
-        rewritten="Its margin follows that of the acyclicity prior.",
+        rewritten="Its margin follows that of the acyclicity prior. We added the sentence on "
+        "divergence after we saw the runs, since more epochs could not change any of them.",
         choices=f"{CHOICES} A run is scored at its best epoch on validation images, even if it "
         "diverges later. We chose that after our first run on a fresh seed diverged in its seventh "
         "epoch, and judged on other seeds.",

@@ -6,8 +6,8 @@ from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from ...harness.trials import PENDING
 from ...tasks.images import diverged
-from .claims import FIGURE_5D, is_stand_in, options_of, stages
-from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
+from .claims import FIGURE_5D, ended_early, is_stand_in, looks_made, options_of, stages
+from .experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
 
 BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
 
@@ -24,11 +24,12 @@ def errors(results: Results) -> pd.DataFrame:
     for (data, method), trials in main.groupby(["setting", "method"], sort=False):
         short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
+        later = (ended_early(results, trials) & ~diverged(trials)).sum()
         rows[data, f"{method}{' (stand-in)' * short}"] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
             BEFORE: spread(trials.error_before_pruning),
             AFTER: spread(trials.error) if len(_fine_tuned(trials, "error")) else None,
-            "shapes": shapes(trials),
+            "shapes": shapes(trials) + (f"; then {later} diverged" if later else ""),
         }
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
 
@@ -55,6 +56,19 @@ def choices(results: Results, method: str) -> pd.DataFrame:
         "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
     }
     return pd.DataFrame(table).set_index(["data", "reading"])
+
+
+def divergence(results: Results) -> pd.DataFrame:
+    """Return how long each reading of a run that diverged lasts, and how well it does."""
+    trials = results.select(part="choices", method=DIVERGING)
+    table = {
+        "reading": trials.options,
+        "epochs": looks_made(results, trials).map("{:.0f}".format, na_action="ignore"),
+        "diverged": ended_early(results, trials).map({True: "yes", False: "no"}),
+        "validation error": trials.validation_error.map("{:.1f}".format, na_action="ignore"),
+        "shape": trials["shape"],
+    }
+    return pd.DataFrame(table)[trials.status.ne(PENDING)].set_index("reading")
 
 
 def two_images(results: Results) -> pd.DataFrame:

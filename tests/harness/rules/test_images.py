@@ -98,6 +98,20 @@ def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
     assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
 
 
+@pytest.mark.parametrize(
+    ("last_run", "verdict", "words"),
+    [(3, "not reproduced", "all 6 diverged"), (20, "inconclusive", "; 5 diverged")],
+)
+def test_short_runs_refute_a_figure_only_if_all_of_them_diverge(last_run, verdict, words):
+    trials = select(CLUSTERS, part="main", method="Negative samples")
+    curves = trials.loc[trials.index.repeat([3] * 5 + [last_run])]
+    trials = trials.assign(error_before_pruning=20 + trials.seed / 100)
+    found = architecture.negative_samples(
+        Results(trials, CLUSTER_SETTINGS, tables={"curves": curves})
+    )
+    assert found.verdict(reduced=False) == verdict and found.measured.endswith(words)
+
+
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
 def test_our_recipes_finding_waits_for_its_own_runs_alone(waiting, shown):
     trials = CLUSTERS.assign(error=1.0, error_before_pruning=5.0)
