@@ -195,6 +195,8 @@ full:
             the same run, with products in float32: {}
             pixels in [0, 1]: {standardise: false}
             the adjacency starts at 0.1: {structure.start: 0.1}
+            the adjacency starts at 1: {structure.start: 1}
+            a start at zeros: {start: zeros}
             γ = 0.4, which is half of Table 3's: {rate: 0.4}
         L1 alone:
           adapter: pc_classifier
