@@ -15,14 +15,13 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.claims import is_stand_in, options_of
-from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES
+from benchmarks.chapters.architecture.claims import ended_early, is_stand_in, options_of
+from benchmarks.chapters.architecture.experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.trials import PENDING
 from benchmarks.harness.workspace import Workspace
-from benchmarks.tasks.images import diverged
 
 page = Page("architecture", Workspace(profile, saved))
 results = page.results
@@ -76,13 +75,13 @@ if len(choices):
     {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
     if not digits.error.count()[NEGATIVES]:
         negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
-if count := diverged(select(main, method=NEGATIVES)).sum():
+if count := ended_early(results, select(main, method=NEGATIVES)).sum():
     made = select(main, method=NEGATIVES).status.ne(PENDING).sum()
-    why += f" **Of the runs of negative samples on fresh seeds, {count} of {made} diverged.**"
+    negatives += f", and {count} of its {made} runs then diverged"
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
-    negative samples it gets {negatives}, where the paper reports 3.5%. {why}
+    negative samples it gets {negatives}. There the paper reports 3.5%. {why}
 
     Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and {after[OURS]:.2f}% after.
 """)
@@ -133,13 +132,11 @@ if len(choices):
         Under plain PC no reading of negative samples came near the paper. Its penalty is then so
         strong that only an edge or two survive, and wrong labels do not stop the label from
         predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
-        describes. The direct edge stays too, and so does an edge back from the label. Relaxation
-        can also diverge. The likely reason is that Eq. 14 is of the fourth power in the label's
-        error, so a step of fixed size overshoots once the weights into the label have grown.
+        describes. The direct edge stays too, and so does an edge back from the label.
     """)
     page.table(
         tables.choices(results, NEGATIVES).loc["mnist"],
-        """Every reading of negative samples that we recorded, on MNIST. From the third on, each
+        """The readings of negative samples that we chose among, on MNIST. From the third on, each
         changes the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. All
         but the last are stand-ins with plain PC.""",
         answers="Fig. 5d",
@@ -152,6 +149,24 @@ if len(choices):
         paper's text. Without them the loop forms later.""",
         answers="Fig. 24",
         columns=SHAPES,
+    )
+    again = results.settings["parts"]["choices"]["methods"][DIVERGING]
+    say("""
+        ### Why negative samples diverge
+
+        The seed on which we chose the reading did not diverge, but the fresh ones did. Eq. 14 is of
+        the fourth power in the label's error, so a step of relaxation of fixed size overshoots once
+        the weights into the label have grown. To test that, we ran the first run to diverge again,
+        with one change at a time. Half of the paper's step cures it, but that is no longer the
+        paper's recipe. We found no code of the authors' for this experiment. It may hold a
+        safeguard that their text leaves out.
+    """)
+    page.table(
+        tables.divergence(results),
+        f"""Seed {again["seeds"][0]} of negative samples on MNIST, under iPC, for at most
+        {again["options"]["epochs"]:g} epochs. The error is in percent, at the best epoch.""",
+        answers="Fig. 5d",
+        columns={"epochs": "How many whole epochs it trained for.", **SHAPES},
     )
 
 # %% [markdown]
@@ -171,6 +186,20 @@ page.figure(
     f"The graph that is learned beside an irrelevant image. {HISTORY}",
     answers="Fig. 5b",
 )
+if len(choices):
+    say("""
+        The order in which the edges grow depends on the first adjacency. If it starts near zero, a
+        stand-in follows Fig. 5b: the direct edge leads, and then a way through a hidden cluster
+        overtakes it. That graph classifies worse, so validation images do not choose it, and the
+        verdict is not on it.
+    """)
+    page.table(
+        tables.two_images(results),
+        """The strengths of the edges out of the images, in one stand-in each of the acyclic prior.
+        Early is after a third of the training. The error is in percent.""",
+        answers="Fig. 5b",
+        columns={"hidden, early": "The weaker edge of the best way through one hidden cluster."},
+    )
 
 # %% [markdown]
 # ### A low energy is not accuracy
@@ -258,9 +287,11 @@ if len(tuning := results.select(part="tuning")):
 # %% tags=["remove-input"]
 listed = options_of(results, ACYCLIC)
 say(f"""
-    - The priors train for {listed["epochs"]:g} epochs, and are scored at the last. The paper gives
-      no length for its errors, but its Fig. 5b runs for over 250. We have not run iPC for that
-      long, and its error may rise again, as plain PC's does.
+    - The acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last. The paper
+      gives no length for its errors, but its Fig. 5b runs for over 250. We have not run iPC for
+      that long, and its error may rise again, as plain PC's does.
+    - Negative samples train for {options_of(results, NEGATIVES)["epochs"]:g} epochs, or until they
+      diverge. In the full runs, validation images choose the epoch that is scored.
     - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
       {listed["products"]} if the processor has that type.
     - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g}. Adam moves a

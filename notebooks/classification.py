@@ -15,7 +15,7 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.classification import figures
-from benchmarks.chapters.classification.claims import judged
+from benchmarks.chapters.classification.claims import judged, side_by_side
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -51,11 +51,14 @@ choices, also = results.select(part="choices"), ""
 if clothes.count() == 2:
     also = f"""On Fashion-MNIST the errors are {clothes["interventional"]:.1f}% and
     {clothes["conditional"]:.1f}%, where it reports 16.6% and 18.3%."""
+pairs = side_by_side(select(grid, training="interventional"), "incremental").dropna()
+with_ipc = f"""Updating the weights at every step of relaxation (*iPC*) lowers the error in
+{(pairs[True] < pairs[False]).sum()} of {len(pairs)} pairs of runs at sampled settings."""
 others = results.select(part="main", setting="mnist").groupby("method").error.mean()
 page.answer(f"""
     **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
     trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
-    paper reports 7.9% and 9.9%. {also}
+    paper reports 7.9% and 9.9%. {also} {with_ipc}
 
     On MNIST a linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
     {others["MLP"]:.1f}%. With our own way to start its neurons, the paper's graph gets
@@ -106,16 +109,23 @@ if len(choices):
 # ### The paper's grid of settings
 #
 # The paper tries 18 settings of the number of steps T, their size γ, and the learning rate α. We
-# draw some of them at random. Each runs with both queries, and with both plain PC and iPC. In the
-# profile `full` the two values of γ take turns: a plain draw held only γ = 1, so we replaced it
+# draw some of them at random. Each is planned with both queries, and with both plain PC and iPC. In
+# the profile `full` the two values of γ take turns: a plain draw held only γ = 1, so we replaced it
 # before any of its runs.
 
 # %%
 if grid.error.notna().any():
     page.figure(
         figures.grid(results),
-        """Test error at each sampled setting. A graph that diverged is drawn at 90%, which is the
-        error of guessing. A run that is not made yet has no dot.""",
+        """Test error at each sampled setting. A run that is not made yet has no dot. One that
+        diverged before it had a score is drawn at 90%, which is the error of guessing.""",
+        answers="Fig. 20",
+    )
+    page.table(
+        figures.best_and_last(results),
+        """Validation error in percent, at each run's best epoch and at its last. The verdicts take
+        the best one. So *more stable* there means less dependent on the setting, and not steadier
+        from one epoch to the next.""",
         answers="Fig. 20",
     )
 else:

@@ -82,7 +82,9 @@ def two_images(results: Results) -> pd.DataFrame:
         "direct, at the end": late.direct,
         "hidden, at the end": late.hierarchy,
     }
-    return pd.DataFrame(table).map("{:.2f}".format).rename_axis("reading")
+    trials = results.select(part="choices", setting="2-mnist").set_index("options")
+    error = {"validation error": trials.validation_error.map("{:.1f}".format)}
+    return pd.DataFrame(table).map("{:.2f}".format).assign(**error).rename_axis("reading")
 
 
 def sweep(results: Results) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def judged(results: Results, part: str) -> pd.DataFrame:
     return trials.assign(error=errors(trials))
 
 
-def _side_by_side(trials: pd.DataFrame, key: str, measure: str = "error") -> pd.DataFrame:
+def side_by_side(trials: pd.DataFrame, key: str, measure: str = "error") -> pd.DataFrame:
     others = ["setting", *(name for name in GRID if name != key), "seed"]
     return trials.pivot(index=others, columns=key, values=measure)
 
@@ -47,7 +47,7 @@ def _still_planned(trials: pd.DataFrame) -> str:
 
 
 def _lead(trials: pd.DataFrame) -> pd.Series:
-    both = _side_by_side(trials, "training")
+    both = side_by_side(trials, "training")
     return both.conditional - both.interventional
 
 
@@ -88,7 +88,7 @@ def incremental(results: Results) -> Judgement:
     """
     grid = select(judged(results, "grid"), training="interventional")
     theirs = PUBLISHED.test_error_percent_mean[list(zip(grid.setting, grid.training, strict=True))]
-    logs = _side_by_side(grid.assign(log=np.log(grid.error / theirs.array)), "incremental", "log")
+    logs = side_by_side(grid.assign(log=np.log(grid.error / theirs.array)), "incremental", "log")
 
     def ipc_less_pc(scores: pd.DataFrame) -> Interval:
         by_setting = (scores[True] - scores[False]).groupby(["setting", *GRID[2:]])

@@ -79,3 +79,17 @@ def grid(results: Results) -> Plot:
         panel.set(title=data, ylabel="test error, %")
     draw.shared_legend(figure, columns=4)
     return Plot(figure, table)
+
+
+def best_and_last(results: Results) -> pd.DataFrame:
+    """Return each sampled setting's validation error at a run's best look and at its last."""
+    curves, run = results.tables["curves"], ["part", "setting", "options", "seed"]
+    errors = curves[curves.training == curves["query"]].groupby(run).validation_error
+    trials = judged(results, "grid").join(errors.agg(best="min", last="last"), on=run, how="inner")
+    names = [f"T = {t.steps}, γ = {t.rate:g}, α = {t.learning_rate:g}" for t in trials.itertuples()]
+    trials = trials.assign(point=names, updates=trials.incremental.map({False: "PC", True: "iPC"}))
+    table = trials.groupby(["setting", "training", "point", "updates"])[["best", "last"]].mean()
+    table = table.unstack().swaplevel(axis=1).sort_index(axis=1)
+    table.columns = table.columns.map(", ".join)
+    table = table.rename_axis(["data", "query", "setting"])
+    return table.map("{:.1f}".format, na_action="ignore")
