@@ -10,7 +10,7 @@ from .experiment import ACYCLIC
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
-        f"""Test error in percent, from a fully connected start. The paper's two priors train by iPC,
+        f"""Test error in percent, from a fully connected start. The paper's priors train by iPC,
         the acyclic one for {options_of(results, ACYCLIC)["epochs"]:g} epochs. Negative samples are
         scored at their best epoch on validation images. A stand-in has smaller batches and fewer of
         them. Our recipe's options were chosen on validation images, and frozen before these seeds
