@@ -70,18 +70,18 @@ def reading(method: str, words: str) -> float:
 
 negatives, why = f"{before[NEGATIVES]:.1f}% of the test images wrong", ""
 if len(choices):
-    why = f"""Both use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic prior
-    ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain PC, and
-    {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
+    why = f"""Both priors use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic
+    prior ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain
+    PC, and {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
     if not digits.error.count()[NEGATIVES]:
         negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
 if count := ended_early(results, select(main, method=NEGATIVES)).sum():
     made = select(main, method=NEGATIVES).status.ne(PENDING).sum()
-    negatives += f", and {count} of its {made} runs then diverged"
+    why = f"**Of their {made} runs on fresh seeds, {count} diverged.**\n\n    {why}"
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
-    negative samples it gets {negatives}. There the paper reports 3.5%. {why}
+    negative samples it gets {negatives}, where the paper reports 3.5%. {why}
 
     Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and {after[OURS]:.2f}% after.
 """)
@@ -156,10 +156,11 @@ if len(choices):
 
         The seed on which we chose the reading did not diverge, but the fresh ones did. Eq. 14 is of
         the fourth power in the label's error, so a step of relaxation of fixed size overshoots once
-        the weights into the label have grown. To test that, we ran the first run to diverge again,
-        with one change at a time. Half of the paper's step cures it, but that is no longer the
-        paper's recipe. We found no code of the authors' for this experiment. It may hold a
-        safeguard that their text leaves out.
+        the weights into the label have grown. To test that, we took the run that diverged first,
+        and changed one thing at a time. With each unstated choice that we tried, it diverges or
+        loses its edges. Half of the paper's step cures it, but that is no longer the paper's
+        recipe. We found no code of the authors' for this experiment. It may hold a safeguard that
+        their text leaves out.
     """)
     page.table(
         tables.divergence(results),
@@ -211,7 +212,8 @@ if len(choices):
 # %%
 page.figure(
     figures.energy_and_error(results),
-    "Energy and error on MNIST. A band runs from the best seed to the worst.",
+    """Energy and error on MNIST. A band runs from the best seed to the worst. A run that diverges
+    is drawn up to there.""",
 )
 
 # %% [markdown]

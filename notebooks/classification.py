@@ -15,7 +15,8 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.classification import figures
-from benchmarks.chapters.classification.claims import judged, side_by_side
+from benchmarks.chapters.classification.claims import judged
+from benchmarks.chapters.classification.summary import ipc_in_words
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -51,14 +52,13 @@ choices, also = results.select(part="choices"), ""
 if clothes.count() == 2:
     also = f"""On Fashion-MNIST the errors are {clothes["interventional"]:.1f}% and
     {clothes["conditional"]:.1f}%, where it reports 16.6% and 18.3%."""
-pairs = side_by_side(select(grid, training="interventional"), "incremental").dropna()
-with_ipc = f"""Updating the weights at every step of relaxation (*iPC*) lowers the error in
-{(pairs[True] < pairs[False]).sum()} of {len(pairs)} pairs of runs at sampled settings."""
 others = results.select(part="main", setting="mnist").groupby("method").error.mean()
 page.answer(f"""
     **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
     trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
-    paper reports 7.9% and 9.9%. {also} {with_ipc}
+    paper reports 7.9% and 9.9%. {also}
+
+    *iPC* updates the weights at every step of relaxation. {ipc_in_words(results)}
 
     On MNIST a linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
     {others["MLP"]:.1f}%. With our own way to start its neurons, the paper's graph gets
@@ -124,8 +124,7 @@ if grid.error.notna().any():
     page.table(
         figures.best_and_last(results),
         """Validation error in percent, at each run's best epoch and at its last. The verdicts take
-        the best one. So *more stable* there means less dependent on the setting, and not steadier
-        from one epoch to the next.""",
+        the best one.""",
         answers="Fig. 20",
     )
 else:
@@ -159,10 +158,11 @@ say(f"""
       {listed["products"]}.
     - The paper names T = 3 and γ = 0.5 as its best. We take α = {listed["learning_rate"]:g} and
       plain PC there. Its best figures may have come from iPC.
-    - The paper scores every epoch, and says that training always converged. With plain PC ours does
-      not: its error is lowest early on, and then swings widely. So a run of 20 epochs is scored at
-      its best epoch on validation images. We chose that after two runs on other seeds. If a query
-      diverges at some epoch, that epoch scores as guessing, and training goes on.
+    - The paper scores every epoch, and says that training always converged. Ours often does not:
+      its error is lowest early on, and then rises or swings widely. So a run of 20 epochs is scored
+      at its best epoch on validation images. We chose that after two runs on other seeds. If a
+      query diverges at some epoch, that epoch scores as guessing, and training goes on. If training
+      diverges, the run keeps the epochs that it has.
     - The sample has {grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroups} of the 36
       pairs of a setting and a data set.
     - The graph trains on {rows["train"]:,} images, so that others can choose settings. The paper

@@ -9,6 +9,7 @@ from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
 from ...harness.verdicts import (
+    FAILS,
     Cell,
     Claim,
     Interval,
@@ -78,10 +79,11 @@ def _of_long_runs(
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
         hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
-        to_settle = to_settle or f"More seeds, at about {minutes:.0f} minutes each."
+        if not to_settle and all(cell.outcome != FAILS for cell in cells):
+            to_settle = f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
     any_size = ended.all() and not is_stand_in(results, trials.method.iloc[0])
-    return Judgement(cells, measured, bool(any_size), reduced=short, to_settle=to_settle)
+    return Judgement(cells, measured, bool(any_size), reduced=short, to_settle=to_settle.strip())
 
 
 def degenerate(results: Results) -> Judgement:
@@ -155,8 +157,9 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
     plain = not options_of(results, NEGATIVES, "sweep").get("incremental")
-    with_ipc = "A sweep with iPC, which the paper's accuracy needs. These graphs are plain PC's. "
-    with_ipc += "Stand-ins would take about 2 hours."
+    with_ipc = "These graphs are plain PC's. The paper's accuracy needs iPC, under which negative "
+    with_ipc += "samples diverge, so it takes a reading that does not. Stand-ins of it would take "
+    with_ipc += "about 2 hours, and could only confirm the claim."
     return Judgement(
         cells,
         made_so_far(results.select(part="sweep"))

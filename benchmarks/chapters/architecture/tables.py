@@ -63,7 +63,7 @@ def divergence(results: Results) -> pd.DataFrame:
     trials = results.select(part="choices", method=DIVERGING)
     table = {
         "reading": trials.options,
-        "epochs": looks_made(results, trials).map("{:.0f}".format, na_action="ignore"),
+        "epochs": looks_made(results, trials).fillna(0).astype(int).astype(str),
         "diverged": ended_early(results, trials).map({True: "yes", False: "no"}),
         "validation error": trials.validation_error.map("{:.1f}".format, na_action="ignore"),
         "shape": trials["shape"],

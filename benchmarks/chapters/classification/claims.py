@@ -102,7 +102,8 @@ def incremental(results: Results) -> Judgement:
         ),
     ]
     means = grid.groupby("incremental").error.median()
-    measured = f"a median error of {means[True]:.1f}% with iPC, and {means[False]:.1f}% without"
+    measured = f"at the best epoch, a median error of {means[True]:.1f}% with iPC, and "
+    measured += f"{means[False]:.1f}% without"
     return Judgement(cells, made_so_far(grid) or measured, to_settle=_still_planned(grid))
 
 
@@ -129,6 +130,7 @@ CLAIMS = (
         "the settings, which is what the claim is about. Fig. 20 does not name its query. We took "
         "the paper's better one, which costs a third as much as both, before any of the grid's "
         "runs had a score.",
-        choices=CHOICES,
+        choices=f"{CHOICES} The paper does not define stable. We read it as depending less on the "
+        "setting, and the verdict does not say that iPC is steadier from epoch to epoch.",
     ),
 )

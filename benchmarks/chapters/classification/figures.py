@@ -81,11 +81,15 @@ def grid(results: Results) -> Plot:
     return Plot(figure, table)
 
 
-def best_and_last(results: Results) -> pd.DataFrame:
-    """Return each sampled setting's validation error at a run's best look and at its last."""
+def scored_grid(results: Results) -> pd.DataFrame:
+    """Return the grid's runs that have a score, with their `best` and `last` validation errors."""
     curves, run = results.tables["curves"], ["part", "setting", "options", "seed"]
     errors = curves[curves.training == curves["query"]].groupby(run).validation_error
-    trials = judged(results, "grid").join(errors.agg(best="min", last="last"), on=run, how="inner")
+    return judged(results, "grid").join(errors.agg(best="min", last="last"), on=run, how="inner")
+
+
+def best_and_last(results: Results) -> pd.DataFrame:
+    trials = scored_grid(results)
     names = [f"T = {t.steps}, γ = {t.rate:g}, α = {t.learning_rate:g}" for t in trials.itertuples()]
     trials = trials.assign(point=names, updates=trials.incremental.map({False: "PC", True: "iPC"}))
     table = trials.groupby(["setting", "training", "point", "updates"])[["best", "last"]].mean()
