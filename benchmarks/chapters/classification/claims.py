@@ -55,9 +55,11 @@ def query_accuracy(results: Results) -> Judgement:
     """Each query is asked of a graph that was trained with it. At the setting that the paper names
     as its best, intervening leads by at most 0.75 points less than in the paper, on average over
     both data sets (Welch). It is also the better at each of a random sample of the grid's settings.
-    One run refutes that only if it trails by four of the paper's deviations.
+    A setting refutes that only if it trails there by four of the paper's deviations, in the mean of
+    its runs.
     """
-    main, grid = judged(results, "main"), judged(results, "grid")
+    main = judged(results, "main")
+    grid = pd.concat([judged(results, "grid"), judged(results, "again")])
     means, deviations = (PUBLISHED[f"test_error_percent_{n}"].unstack() for n in ("mean", "sd"))
     lead = (means.conditional - means.interventional).mean()
     each = np.hypot(deviations.conditional, deviations.interventional)

@@ -57,6 +57,15 @@ full:
       settings: *image_sets
       methods:
         PC graph: {<<: *sampled, sample: {size: 3, of: *app_e, strata: rate}}
+    # Fresh seeds of the sampled setting at which conditioning won.
+    again:
+      seeds: [21, 22]
+      settings: [fashion-mnist]
+      methods:
+        PC graph:
+          adapter: pc_classifier
+          options: {<<: *complete, best_look: true, steps: 7}
+          grid: {training: *trainings}
     # Stand-ins of 1,000 neurons.
     choices:
       seeds: [100]
