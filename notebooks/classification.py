@@ -130,6 +130,21 @@ if grid.error.notna().any():
 else:
     say(f"These {len(grid)} runs are not made yet.")
 
+# %% tags=["remove-input"]
+if len(again := judged(results, "again")):
+    say("""
+        The paper says that intervening wins at every setting, so one setting can refute it. We ran
+        the conditional query first where it seemed likeliest to win, and it did. One seed picked in
+        that way can be luck, so we ran that setting again on fresh seeds.
+    """)
+    at = again.iloc[0]
+    page.table(
+        figures.repeated(results),
+        f"""Test error in percent on {at.setting}, with plain PC at T = {at.steps}, γ = {at.rate:g}
+        and α = {at.learning_rate:g}. The first seed is the sample's.""",
+        answers="Appendix E",
+    )
+
 # %% [markdown]
 # ## Details
 #

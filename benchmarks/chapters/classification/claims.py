@@ -75,6 +75,8 @@ def query_accuracy(results: Results) -> Judgement:
     ]
     digits = main[main.setting == "mnist"].groupby("training").error.mean()
     measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%".format(**digits)
+    if worst > 0:
+        measured += f"; but at another setting, conditioning wins by {worst:.1f} points"
     to_settle = _still_planned(pd.concat([main, grid]))
     if cells[0].outcome == OPEN and not made_so_far(main):
         sampled = to_settle and f" The sampled settings alone can only refute it. {to_settle}"
@@ -118,7 +120,9 @@ CLAIMS = (
         "7.9% error on digits, against 9.9%",
         query_accuracy,
         PAPER,
-        rewritten="The first rule needed 74 intervals to hold, each on three seeds.",
+        rewritten="The first rule needed 74 intervals to hold, each on three seeds. When one run "
+        "refuted the claim, we added two fresh seeds at its setting, since ours vary more than the "
+        "paper's.",
         choices=f"{CHOICES} Each query has a graph trained with it.",
     ),
     Claim(

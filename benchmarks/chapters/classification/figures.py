@@ -9,6 +9,7 @@ from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from .. import PAPER
 from .claims import PUBLISHED, judged
+from .experiment import GRID
 
 QUERIES = ["interventional", "conditional"]
 
@@ -97,3 +98,11 @@ def best_and_last(results: Results) -> pd.DataFrame:
     table.columns = table.columns.map(", ".join)
     table = table.rename_axis(["data", "query", "setting"])
     return table.map("{:.1f}".format, na_action="ignore")
+
+
+def repeated(results: Results) -> pd.DataFrame:
+    """Return each seed's test errors at the sampled setting that was run again."""
+    again, point = judged(results, "again"), ["setting", *GRID[1:]]
+    first = judged(results, "grid").merge(again[point].drop_duplicates())
+    table = pd.concat([first, again]).pivot(index="seed", columns="training", values="error")
+    return table[QUERIES].rename_axis(columns=None).map("{:.2f}".format, na_action="ignore")

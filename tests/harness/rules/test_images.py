@@ -186,6 +186,17 @@ def test_one_setting_can_refute_the_better_query_and_cannot_confirm_it(loss, ver
     assert found.verdict(reduced=False) == verdict
 
 
+@pytest.mark.parametrize(("again", "verdict"), [(-2, "reproduced"), (2, "not reproduced")])
+def test_fresh_seeds_can_overturn_one_run_against_the_better_query(again, verdict):
+    errors = figure_5d(np.random.default_rng(0), COMPLETE.setting, COMPLETE.training)
+    point = ["setting", "steps", "rate", "learning_rate", "incremental"]
+    repeated = COMPLETE[point].eq(select(COMPLETE, part="again")[point].iloc[0]).all(axis=1)
+    trails = COMPLETE.part.map({"grid": 2, "again": again}) * COMPLETE.training.eq("interventional")
+    trials = COMPLETE.assign(error=np.where(repeated, 20 + trails, errors))
+    found = classification.query_accuracy(Results(trials, COMPLETE_SETTINGS))
+    assert found.verdict(reduced=False) == verdict
+
+
 @BOTH_WAYS
 def test_incremental_updates(concludes, worse, verdict):
     """The better method's error is about a sixth lower, and moves half as much with the setting."""
