@@ -132,10 +132,16 @@ else:
 
 # %% tags=["remove-input"]
 if len(again := judged(results, "again")):
-    say("""
+    asked_both = select(grid, training="interventional")
+    wins = (asked_both.error_interventional < asked_both.error_conditional).sum()
+    say(f"""
         The paper says that intervening wins at every setting, so one setting can refute it. We ran
         the conditional query first where it seemed likeliest to win, and it did. One seed picked in
         that way can be luck, so we ran that setting again on fresh seeds.
+
+        One possible cause is that the paper asked both queries of one graph. If that graph
+        is trained by intervention, intervening wins in {wins} of our {len(asked_both)} such runs.
+        But conditioning then does far worse than the paper reports.
     """)
     at = again.iloc[0]
     page.table(

@@ -93,8 +93,11 @@ def test_a_claim_waits_for_the_seeds_that_have_not_run(chapter):
     """Otherwise a run that is cut short could choose its verdict."""
     results = copy.deepcopy(RECORD[chapter])
     trials, row = results.trials, experiment_of(chapter).row
-    second_seeds = trials.groupby(["part", "method"]).seed.min() + 1
-    waiting = trials.seed.isin(second_seeds)
+    seeds = trials.groupby(["part", "method"]).seed
+    second_seeds = seeds.min() + 1
+    # A sample of settings may have one seed. Then one of its settings waits.
+    first_of_one_seed = seeds.transform("nunique").eq(1) & seeds.cumcount().eq(0)
+    waiting = trials.seed.isin(second_seeds) | first_of_one_seed
     trials.loc[waiting, [*directions(row), *trials.columns.intersection(UNCHECKED)]] = np.nan
     trials.loc[waiting, "status"] = "pending"
     for name, table in results.tables.items():
