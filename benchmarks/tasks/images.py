@@ -22,6 +22,8 @@ from ..harness.workspace import Settings, Workspace
 TRAINED, CHANCE_ERROR = "trained", 90.0
 # These parts choose options, so they are shown no test image.
 CHOOSING = ("tuning", "choices")
+# The labels that tell one run from another.
+RUN = ["part", "method", "setting", "seed", "options"]
 
 
 @dataclass(kw_only=True)

@@ -19,7 +19,7 @@ from ...harness.verdicts import (
     proportion,
 )
 from ...harness.workspace import Settings
-from ...tasks.images import diverged, errors
+from ...tasks.images import RUN, diverged, errors
 from .. import OURS
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES
 from .shapes import COMPLETE, EMPTY, TWO_LAYERS
@@ -32,7 +32,6 @@ PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
 MINUTES_AN_EPOCH = 2
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
-RUN = ["part", "method", "setting", "seed", "options"]
 
 
 def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFrame:

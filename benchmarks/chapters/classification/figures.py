@@ -7,6 +7,7 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
+from ...tasks.images import RUN
 from .. import PAPER
 from .claims import PUBLISHED, judged
 from .experiment import GRID
@@ -56,9 +57,13 @@ def choices(results: Results) -> pd.DataFrame:
     return table[list(asked)].rename(columns=asked).map("{:.1f}".format, na_action="ignore")
 
 
+def _asked_as_trained(results: Results, part: str) -> pd.DataFrame:
+    curves = select(results.tables["curves"], part=part, method=PAPER)
+    return curves[curves.training == curves["query"]]
+
+
 def training(results: Results) -> Plot:
-    curves = select(results.tables["curves"], part="main", method=PAPER)
-    curves = curves[curves.training == curves["query"]]
+    curves = _asked_as_trained(results, "main")
     table = draw.ranges(curves, ["setting", "training", "epoch"], "validation_error")
     figure, axes = draw.panels(1, table.setting.nunique(), 2.8)
     for panel, (data, own) in zip(axes.flat, table.groupby("setting", sort=False), strict=True):
@@ -84,9 +89,8 @@ def grid(results: Results) -> Plot:
 
 def scored_grid(results: Results) -> pd.DataFrame:
     """Return the grid's runs that have a score, with their `best` and `last` validation errors."""
-    curves, run = results.tables["curves"], ["part", "setting", "options", "seed"]
-    errors = curves[curves.training == curves["query"]].groupby(run).validation_error
-    return judged(results, "grid").join(errors.agg(best="min", last="last"), on=run, how="inner")
+    errors = _asked_as_trained(results, "grid").groupby(RUN).validation_error
+    return judged(results, "grid").join(errors.agg(best="min", last="last"), on=RUN, how="inner")
 
 
 def best_and_last(results: Results) -> pd.DataFrame:
