@@ -28,7 +28,8 @@ class Dynamics:
             `prediction`; `unlabelled`, by such sweeps made before the label is clamped; or
             `forward`, by sweeps that also take the nodes one at a time.
         training: The query that shows the image in training, one of `QUERIES`.
-        negatives: The share of rows with a wrong label, whose squared error aims at 1 (Eq. 14).
+        negatives: The share of rows with a wrong label, whose error aims at 1 (Eq. 14).
+        halved: Whether that error is ½‖e‖², a node's energy in the authors' library, or ‖e‖².
         dropout: The share of pixels that training sets to 0.
         energy: The label's, `gaussian` or `softmax`.
     """
@@ -42,6 +43,7 @@ class Dynamics:
     training: str = "interventional"
     incremental: bool = False
     negatives: float = 0.0
+    halved: bool = False
     weight_decay: float = 0.0
     dropout: float = 0.0
     energy: str = "gaussian"
@@ -125,16 +127,17 @@ class ImageGraph:
                 weight.fill_diagonal_(0)
 
     def learn(self, images: Tensor, labels: Tensor) -> float:
-        dynamics, aims = self.dynamics, None
+        dynamics = self.dynamics
+        lesson: dict[str, Any] = {"incremental": dynamics.incremental}
         if dynamics.negatives:
             wrong = torch.rand(len(labels)) < dynamics.negatives
             labels = (labels + wrong * torch.randint_like(labels, 1, CLASSES)) % CLASSES
-            aims = {"label": wrong.float()}
+            # F = ½ Σ ‖e‖², so its term (½‖e‖² − k)² is ½ (‖e‖² − 2k)² within that sum.
+            share = 0.5 if dynamics.halved else 1.0
+            lesson |= {"aims": {"label": wrong / share}, "aim_weight": share}
         query = self._query(functional.dropout(images, dynamics.dropout), dynamics.training)
         query["given"]["label"] = functional.one_hot(labels, CLASSES)
-        energy = self.graph.learn(
-            self.optimizer, **query, incremental=dynamics.incremental, aims=aims
-        )
+        energy = self.graph.learn(self.optimizer, **query, **lesson)
         if self.structure and self.structure.bounded and self.graph.adjacency is not None:
             self.graph.adjacency.detach().clamp_(0, 1)
         return energy

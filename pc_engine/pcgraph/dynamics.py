@@ -20,6 +20,7 @@ class Dynamics:
     Attributes:
         sweeps: The sweeps of prediction before the first step; 0 for any other start.
         learns: Whether the parameters will learn from the last errors.
+        aim_weight: The w of each node that has an aim k, whose π‖e‖² becomes w (π‖e‖² − k)².
     """
 
     steps: int
@@ -30,6 +31,7 @@ class Dynamics:
     sweeps: int = 0
     incremental: bool = False
     learns: bool = False
+    aim_weight: float = 1.0
 
     def __post_init__(self) -> None:
         if self.incremental:
@@ -37,6 +39,7 @@ class Dynamics:
         check_count("steps", self.steps, least=0)
         check_amount("rate", self.rate)
         check_amount("momentum", self.momentum)
+        check_amount("aim_weight", self.aim_weight)
         check_names([self.method], METHODS, "method")
         if self.momentum >= 1:
             raise InputError(f"momentum must be under 1, not {self.momentum!r}.")

@@ -233,7 +233,12 @@ class PCGraph(nn.Module):
         return predictions | {name: predictions[name].softmax(1) for name in self._nodes.softmax}
 
     def energy(
-        self, values: Values, do: Collection[str] = (), aims: Values | None = None
+        self,
+        values: Values,
+        do: Collection[str] = (),
+        aims: Values | None = None,
+        *,
+        aim_weight: float = 1.0,
     ) -> Tensor:
         """Compute the energy F by its plain formula, which autograd can follow.
 
@@ -241,6 +246,7 @@ class PCGraph(nn.Module):
             values: Every node's value.
             do: The names of the nodes whose errors are left out.
             aims: The squared errors at which some nodes aim, as in `learn`.
+            aim_weight: The weight of those nodes' terms, as in `learn`.
 
         Returns:
             A tensor with the energy of each row.
@@ -251,6 +257,7 @@ class PCGraph(nn.Module):
         """
         nodes, state, dropped = self._nodes, self._whole_state(values), frozenset(as_tuple(do))
         nodes.check(dropped)
+        check_amount("aim_weight", aim_weight)
         kept = 1 - nodes.mask([*dropped, *nodes.softmax], state)
         prediction = self._predict(state)
         squares = (state - prediction).square()
@@ -260,7 +267,7 @@ class PCGraph(nn.Module):
             energy = energy - self._log_precision @ kept
         for span, aim in self._solver.aims(aims, dropped, state):
             own = squares[:, span].sum(dim=1)
-            energy = energy + (own - aim).square() - own
+            energy = energy + aim_weight * (own - aim).square() - own
         for span in (nodes.columns[name] for name in nodes.softmax if name not in dropped):
             log_p = prediction[:, span].log_softmax(dim=1)
             energy = energy + 2 * softmax.divergence(state[:, span], log_p)
@@ -342,6 +349,7 @@ class PCGraph(nn.Module):
         sweeps: int = 1,
         incremental: bool = False,
         aims: Values | None = None,
+        aim_weight: float = 1.0,
         momentum: float = 0.0,
         tolerance: float | None = None,
         method: str = "values",
@@ -360,7 +368,9 @@ class PCGraph(nn.Module):
             incremental: Whether the parameters move at every step, together with the values. That
                 is incremental predictive coding, or iPC.
             aims: `{node: k}`, with k a number or one for each row. That node's π‖e‖² becomes
-                (π‖e‖² − k)², for its error e, so rows with k > 0 are negative samples (Eq. 14).
+                w (π‖e‖² − k)², for its error e, so rows with k > 0 are negative samples (Eq. 14).
+            aim_weight: That w. For a one-hot label, try w = ½ and k = 2. That is Eq. 14 on the
+                node's energy, (½‖e‖² − 1)², which a right prediction of a wrong label makes 0.
             momentum: The share of each step of relaxation that is carried into the next.
             tolerance: The gradient below which relaxation stops, as in `relax`.
             method: Whether relaxation descends on the `values` or on the `errors`, as in `relax`.
@@ -386,6 +396,7 @@ class PCGraph(nn.Module):
             sweeps=sweeps,
             incremental=incremental,
             learns=True,
+            aim_weight=aim_weight,
         )
         given, do = given or {}, do or {}
         relaxation, descent = self._solver.relax(

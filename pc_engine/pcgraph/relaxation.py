@@ -62,7 +62,7 @@ class Relaxation:
         parameters: The graph's, apart from its edges.
         dynamics: The steps to take.
         state: The values x of all nodes, (rows, size).
-        aims: The columns of each node whose π‖e‖² becomes (π‖e‖² − k)², with its k (Eq. 14).
+        aims: The columns of each node whose π‖e‖² becomes w (π‖e‖² − k)², with its k (Eq. 14).
     """
 
     def __init__(
@@ -192,7 +192,7 @@ class Relaxation:
             self.weighted.copy_(self.errors)
         for columns, aim in self._aims:
             excess = (self.weighted[:, columns] * self.errors[:, columns]).sum(dim=1) - aim
-            self.weighted[:, columns] *= 2 * excess[:, None]
+            self.weighted[:, columns] *= 2 * self.dynamics.aim_weight * excess[:, None]
 
     def _subtract_predictions(self) -> None:
         torch.add(self._predicted, self._offset, out=self.errors)
@@ -284,7 +284,7 @@ class Relaxation:
             rest += decay * self._free.square().sum().item()
         for columns, aim in self._aims:
             own = (weighted[:, columns] * self.errors[:, columns]).sum(dim=1)
-            rest += ((own - aim).square() - own).sum().item()
+            rest += (self.dynamics.aim_weight * (own - aim).square() - own).sum().item()
         return (twice + rest) / (2 * len(self.state)), twice / (2 * len(self.state))
 
     def _in_errors(self, columns: slice) -> slice:

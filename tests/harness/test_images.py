@@ -109,7 +109,7 @@ def classified(adapter, digits, folder, **options):
 
 
 @pytest.mark.parametrize("start", ["zeros", "noise", "prediction", "unlabelled", "forward"])
-@pytest.mark.parametrize("extra", [{}, {"incremental": True, "negatives": 0.1}])
+@pytest.mark.parametrize("extra", [{}, {"incremental": True, "negatives": 0.1, "halved": True}])
 def test_a_pc_graph_classifies(digits, tmp_path, start, extra):
     found = classified(pc_classifier, digits, tmp_path, **SMALL | extra, start=start)
     assert (found["labels/trained/interventional"] == digits.test.labels).mean() > 0.6

@@ -56,6 +56,7 @@ def random_problem(seed, **options):
     query["momentum"] = rng.choice([0, 0.5])
     aimed = [n for n in query["given"] if n not in classes and sizes[n] < 4 and rng.random() < 0.5]
     lesson = {"incremental": rng.random() < 0.5, "aims": {n: torch.rand(rows) for n in aimed}}
+    lesson["aim_weight"] = rng.choice([0.5, 1])
     query["given"] |= {name: values[name] / 4 for name in aimed}
     return graph, query, lesson
 

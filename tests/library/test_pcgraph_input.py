@@ -67,6 +67,15 @@ def test_a_bad_aim_is_named(graph, aims, message):
         graph.learn(torch.optim.SGD(graph.parameters()), {"wet": [0, 1]}, {"rain": 1}, aims=aims)
 
 
+@pytest.mark.parametrize("weight", [-1, float("nan"), "half"])
+def test_a_bad_weight_of_the_aims_is_named(graph, weight):
+    values = {"rain": [1, 0], "wet": [0, 1]}
+    with pytest.raises(pce.InputError, match="aim_weight must be"):
+        graph.learn(torch.optim.SGD(graph.parameters()), values, aim_weight=weight)
+    with pytest.raises(pce.InputError, match="aim_weight must be"):
+        graph.energy(graph.relax(values), aim_weight=weight)
+
+
 def test_a_module_of_the_wrong_width_is_named():
     with pytest.raises(pce.InputError, match="into 'grass' returned shape"):
         pce.PCGraph(NODES, [("rain", "grass", nn.Linear(1, 1))]).relax(do={"rain": 1})

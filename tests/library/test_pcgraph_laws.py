@@ -56,18 +56,18 @@ def random_graph(seed, activation="tanh"):
     return graph, *query
 
 
-def autograd_step(graph, given, do, free, rate, aims=None):
+def autograd_step(graph, given, do, free, rate, **aimed):
     free = {name: value.detach().requires_grad_() for name, value in free.items()}
     if not free:
         return {}
-    energy = graph.energy(given | do | free, do, aims).sum()
+    energy = graph.energy(given | do | free, do, **aimed).sum()
     gradients = torch.autograd.grad(energy, list(free.values()))
     return {n: (x - rate * g).detach() for (n, x), g in zip(free.items(), gradients, strict=True)}
 
 
-def autograd_update(graph, optimizer, values, do, aims):
+def autograd_update(graph, optimizer, values, do, **aimed):
     optimizer.zero_grad()
-    energy = graph.energy(values, do, aims).mean()
+    energy = graph.energy(values, do, **aimed).mean()
     (energy + (graph.prior.energy(graph.adjacency) if graph.prior else 0)).backward()
     optimizer.step()
 
@@ -97,17 +97,18 @@ def test_local_updates_equal_autograds(small_block, incremental, seed, from_zero
     step = 0.005 if negatives else 0.1  # A quartic energy soon diverges.
     optimizer = torch.optim.SGD(graph.parameters(), step)
     aims = {name: torch.rand(ROWS).double() for name in list(given)[:1] if negatives}
+    aimed = {"aims": aims, "aim_weight": torch.rand(()).item()}
     dynamics = {"steps": 3, "rate": 0.05, "start": free, "incremental": incremental}
-    graph.learn(optimizer, given, do, aims=aims, **dynamics)
+    graph.learn(optimizer, given, do, **aimed, **dynamics)
 
     optimizer = torch.optim.SGD(twin.parameters(), step)
     for _ in range(3):
-        moved = autograd_step(twin, given, do, free, 0.05, aims)
+        moved = autograd_step(twin, given, do, free, 0.05, **aimed)
         if incremental:
-            autograd_update(twin, optimizer, given | do | free, do, aims)
+            autograd_update(twin, optimizer, given | do | free, do, **aimed)
         free = moved
     if not incremental:
-        autograd_update(twin, optimizer, given | do | free, do, aims)
+        autograd_update(twin, optimizer, given | do | free, do, **aimed)
     assert_close(graph.state_dict(), twin.state_dict())
 
 
@@ -158,6 +159,8 @@ def test_the_energy_is_the_papers_formula():
     assert graph.energy(values).item() == (3**2 + 1**2 + (4 - 7) ** 2) / 2
     assert graph.energy(values, do=["b"]).item() == (3**2 + 1**2) / 2
     assert graph.energy(values, aims={"b": 1}).item() == (3**2 + 1**2 + (3**2 - 1) ** 2) / 2
+    halved = graph.energy(values, aims={"b": 2}, aim_weight=0.5)
+    assert halved.item() == (3**2 + 1**2) / 2 + (3**2 / 2 - 1) ** 2
 
 
 def test_an_unactivated_source_sends_its_value_as_it_is():

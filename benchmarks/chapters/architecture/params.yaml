@@ -198,6 +198,7 @@ full:
             the adjacency starts at 1: {structure.start: 1}
             a start at zeros: {start: zeros}
             γ = 0.4, which is half of Table 3's: {rate: 0.4}
+            Eq. 14 on the label's energy, ½‖e‖² (chosen): {halved: true}
         L1 alone:
           adapter: pc_classifier
           options: {<<: *fast_contrastive, negatives: 0}

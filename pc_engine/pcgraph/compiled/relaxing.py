@@ -52,6 +52,7 @@ class Steps(NamedTuple):
     rate: np.float32
     momentum: np.float32
     decay: np.float32
+    aim_weight: np.float32
     incremental: bool
     learns: bool
 
@@ -208,9 +209,9 @@ def _weigh(
             for u in range(start, stop):
                 own += errors[u, r] * errors[u, r]
             excess = own - batch.aims[node, first + r]
-            rest += (excess * excess - own) / 2
+            rest += (steps.aim_weight * excess * excess - own) / 2
             for u in range(start, stop):
-                errors[u, r] *= F(2) * excess
+                errors[u, r] *= F(2) * steps.aim_weight * excess
     if steps.decay:
         squares[:] = 0
         for u in _within(plan.free_span):

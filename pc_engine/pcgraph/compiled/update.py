@@ -65,6 +65,7 @@ class CompiledRelaxation:
             rate=F(dynamics.rate),
             momentum=F(dynamics.momentum),
             decay=F(parameters.value_decay),
+            aim_weight=F(dynamics.aim_weight),
             incremental=bool(dynamics.incremental),
             learns=dynamics.learns,
         )
