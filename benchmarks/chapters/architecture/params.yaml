@@ -44,7 +44,8 @@ paper:
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
           options:
-            best_look: true # Relaxation can diverge once the weights into the label have grown.
+            best_look: true
+            halved: true
             <<: &contrastive
               <<: *incremental
               rate: 0.8
@@ -52,7 +53,7 @@ paper:
               negatives: 0.1
               value_decay: 0.001
               structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: {fashion-mnist: {rate: 0.5, negatives: 0.2}}
+          for: {fashion-mnist: &wrong_clothes {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
@@ -98,7 +99,7 @@ paper:
           grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.05, 0.5]}
         Negative samples:
           adapter: pc_classifier
-          options: *contrastive
+          options: {<<: *contrastive, halved: true}
           grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.02, 0.05, 0.5]}
 
 # A stand-in has batches of 128. With plain PC it makes a tenth of the updates of 300 epochs, at ten
@@ -189,7 +190,7 @@ full:
                structure.learning_rate: 8.0e-5}
         Diverging negative samples:
           adapter: pc_classifier
-          seeds: [14] # Of the runs in `main`, it diverged first.
+          seeds: [14] # Of six runs with Eq. 14 on ‖e‖², it diverged first.
           options: {<<: *contrastive, epochs: 10, looks: 10, best_look: true, products: float32}
           variants:
             the same run, with products in float32: {}
@@ -222,9 +223,10 @@ full:
           options: {<<: *incremental, epochs: 10, looks: 10}
         Negative samples:
           <<: *negatives
-          # Seed 10 had diverged when we chose to score the best epoch.
-          seeds: [13, 14, 15]
-          options: {<<: *contrastive, epochs: 20, looks: 20, best_look: true}
+          # The earlier seeds had been seen when we chose the reading of Eq. 14.
+          seeds: [16, 17, 18]
+          options: {<<: *contrastive, epochs: 20, looks: 20, best_look: true, halved: true}
+          for: {fashion-mnist: {<<: *wrong_clothes, epochs: 12, looks: 12}}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]
