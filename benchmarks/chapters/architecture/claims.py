@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...harness.claims import BETTER
+from ...harness.grids import changed
 from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
@@ -38,8 +39,11 @@ def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFra
     return results.select(part="main", method=method, setting=setting)
 
 
-def options_of(results: Results, method: str, part: str = "main") -> Settings:
-    return results.settings["parts"][part]["methods"][method]["options"]
+def options_of(
+    results: Results, method: str, part: str = "main", setting: str = "mnist"
+) -> Settings:
+    listed = results.settings["parts"][part]["methods"][method]
+    return changed(listed["options"], listed.get("for", {}).get(setting, {}))
 
 
 def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
@@ -53,7 +57,7 @@ def looks_made(results: Results, trials: pd.DataFrame) -> pd.Series:
 
 def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return which runs diverged. One that is scored at its best look then has too few looks."""
-    planned = [options_of(results, t.method, t.part)["looks"] for t in trials.itertuples()]
+    planned = [options_of(results, t.method, t.part, t.setting)["looks"] for t in trials.itertuples()]
     return diverged(trials) | looks_made(results, trials).lt(planned)
 
 
@@ -68,7 +72,7 @@ def _of_long_runs(
 ) -> Judgement:
     """Runs that are shorter than the paper's can bring its figure back, but cannot refute it.
 
-    Runs that all diverge can: with more epochs to go, each would still end where it did.
+    A data set's runs can if they all diverge: with more epochs, each would still end where it did.
     """
     epochs = options_of(results, trials.method.iloc[0])["epochs"]
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
@@ -81,8 +85,10 @@ def _of_long_runs(
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
             to_settle = f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
-    any_size = ended.all() and not is_stand_in(results, trials.method.iloc[0])
-    return Judgement(cells, measured, bool(any_size), reduced=short, to_settle=to_settle.strip())
+    final = ended.groupby(trials.setting).all()
+    refuted = any(cell.outcome == FAILS and final.get(cell.setting, final.all()) for cell in cells)
+    any_size = refuted and not is_stand_in(results, trials.method.iloc[0])
+    return Judgement(cells, measured, any_size, reduced=short, to_settle=to_settle.strip())
 
 
 def degenerate(results: Results) -> Judgement:
@@ -132,7 +138,7 @@ def acyclic_prior(results: Results) -> Judgement:
 
 def negative_samples(results: Results) -> Judgement:
     """On both data sets, test error is at most one point above the paper's mean (Welch). Runs of
-    fewer epochs than the paper's refute that only if every one of them diverges before its end.
+    fewer epochs than the paper's refute that only on a data set where every one of them diverges.
     """
     return _against_figure_5d(results, NEGATIVES)
 

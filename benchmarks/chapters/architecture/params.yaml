@@ -225,8 +225,9 @@ full:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
           seeds: [16, 17, 18]
-          options: {<<: *contrastive, epochs: 20, looks: 20, best_look: true, halved: true}
-          for: {fashion-mnist: {<<: *wrong_clothes, epochs: 12, looks: 12}}
+          # On digits, the validation error stops falling after 5 epochs.
+          options: {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
+          for: {fashion-mnist: {<<: *wrong_clothes, epochs: 20, looks: 20}}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]
