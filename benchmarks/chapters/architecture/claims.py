@@ -1,5 +1,6 @@
 """The claims about learning a classifier's architecture."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +34,8 @@ PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
 MINUTES_AN_EPOCH = 2
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
+# A run whose second half gains fewer points of validation error than this has stalled.
+LEAST_GAIN = 0.5
 
 
 def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFrame:
@@ -57,8 +60,20 @@ def looks_made(results: Results, trials: pd.DataFrame) -> pd.Series:
 
 def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return which runs diverged. One that is scored at its best look then has too few looks."""
-    planned = [options_of(results, t.method, t.part, t.setting)["looks"] for t in trials.itertuples()]
+    planned = [
+        options_of(results, t.method, t.part, t.setting)["looks"] for t in trials.itertuples()
+    ]
     return diverged(trials) | looks_made(results, trials).lt(planned)
+
+
+def late_gain(results: Results, trials: pd.DataFrame) -> pd.Series:
+    """Return how far each run's best validation error falls in the second half of its epochs."""
+    curves = results.tables.get("curves", trials.head(0).assign(epoch=0, validation_error=0))
+    half = options_of(results, trials.method.iloc[0])["epochs"] / 2
+    early, whole = (
+        c.groupby(RUN).validation_error.min() for c in (curves[curves.epoch <= half], curves)
+    )
+    return trials[RUN].join((early - whole).rename("gain"), on=RUN).gain
 
 
 def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -70,10 +85,7 @@ def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _of_long_runs(
     results: Results, trials: pd.DataFrame, cells: list[Cell], measured: str
 ) -> Judgement:
-    """Runs that are shorter than the paper's can bring its figure back, but cannot refute it.
-
-    A data set's runs can if they all diverge: with more epochs, each would still end where it did.
-    """
+    """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
     epochs = options_of(results, trials.method.iloc[0])["epochs"]
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
     measured = made_so_far(trials) or measured
@@ -85,10 +97,7 @@ def _of_long_runs(
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
             to_settle = f"More seeds, at about {minutes:.0f} minutes each."
         to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
-    final = ended.groupby(trials.setting).all()
-    refuted = any(cell.outcome == FAILS and final.get(cell.setting, final.all()) for cell in cells)
-    any_size = refuted and not is_stand_in(results, trials.method.iloc[0])
-    return Judgement(cells, measured, any_size, reduced=short, to_settle=to_settle.strip())
+    return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
 
 
 def degenerate(results: Results) -> Judgement:
@@ -138,9 +147,18 @@ def acyclic_prior(results: Results) -> Judgement:
 
 def negative_samples(results: Results) -> Judgement:
     """On both data sets, test error is at most one point above the paper's mean (Welch). Runs of
-    fewer epochs than the paper's refute that only on a data set where every one of them diverges.
+    fewer epochs than the paper's refute that only on a data set where every one of them has
+    diverged or stalled. A run has stalled if its second half gains under half a point on
+    validation images.
     """
-    return _against_figure_5d(results, NEGATIVES)
+    found, trials = (
+        _against_figure_5d(results, NEGATIVES),
+        results.select(part="main", method=NEGATIVES),
+    )
+    stopped = diverged(trials) | late_gain(results, trials).lt(LEAST_GAIN)
+    failing = trials.setting.isin([cell.setting for cell in found.cells if cell.outcome == FAILS])
+    final = stopped[failing].groupby(trials.setting).all().any()
+    return replace(found, any_size=bool(final) and not is_stand_in(results, NEGATIVES))
 
 
 def sparsity_sweep(results: Results) -> Judgement:

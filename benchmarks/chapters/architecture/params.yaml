@@ -53,7 +53,7 @@ paper:
               negatives: 0.1
               value_decay: 0.001
               structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: {fashion-mnist: &wrong_clothes {rate: 0.5, negatives: 0.2}}
+          for: {fashion-mnist: {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
@@ -224,10 +224,8 @@ full:
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
-          seeds: [16, 17, 18]
-          # On digits, the validation error stops falling after 5 epochs.
+          seeds: {mnist: [16, 17, 18], fashion-mnist: [16, 17, 18, 19, 20]}
           options: {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
-          for: {fashion-mnist: {<<: *wrong_clothes, epochs: 20, looks: 20}}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]
@@ -235,15 +233,16 @@ full:
           options: {<<: [*whole_loops, *fast_contrastive], negatives: 0}
         pc-engine: {<<: *ours, seeds: [13, 14, 15]}
     sweep:
-      seeds: [10, 11, 12, 13]
+      seeds: [10, 11]
       settings: [mnist]
       methods:
-        Acyclic prior:
-          {adapter: pc_classifier, seeds: [10, 11], options: {<<: *stand_in, looks: 1},
-           grid: *dag_sweep}
+        Acyclic prior: {adapter: pc_classifier, options: {<<: *stand_in, looks: 1}, grid: *dag_sweep}
         Negative samples:
-          {adapter: pc_classifier, options: {<<: *fast_contrastive, rate: 0.1, looks: 1},
-           grid: *negative_sweep}
+          adapter: pc_classifier
+          seeds: [20, 21, 22, 23]
+          # At Table 3's ω, pruning is over within this many updates.
+          options: {<<: *contrastive, halved: true, batch: 128, epochs: 1, looks: 4, best_look: true}
+          grid: *negative_sweep
     tuning:
       seeds: [100]
       settings: [mnist]
