@@ -135,6 +135,17 @@ def test_each_reading_classifies_and_makes_a_difference(digits, tmp_path, readin
     assert other["energy"] != plain["energy"]
 
 
+@pytest.mark.parametrize("halved", [True, False])
+def test_a_wrong_label_unteaches_a_right_prediction_unless_the_error_is_halved(halved):
+    dynamics = Dynamics(steps=0, rate=0, learning_rate=0, negatives=1, halved=halved)
+    edge, labels = ("image", "label"), torch.arange(10)
+    model = ImageGraph(dict.fromkeys(edge, 10), dynamics, None, [edge], activation="relu")
+    model.graph.weight(*edge).copy_(torch.eye(10))
+    assert model.learn(torch.eye(10), labels) == 1
+    gradients = [weight.grad for weight in model.graph.parameters()]
+    assert any(gradient.any() for gradient in gradients) != halved
+
+
 def test_the_best_look_is_chosen_on_validation_images_alone(digits, tmp_path):
     options = SMALL | {"looks": 3, "best_look": True}
     found = classified(pc_classifier, digits, tmp_path, **options)

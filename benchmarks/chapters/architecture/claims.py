@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from ...harness.claims import BETTER
-from ...harness.grids import changed
 from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
@@ -42,11 +41,8 @@ def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFra
     return results.select(part="main", method=method, setting=setting)
 
 
-def options_of(
-    results: Results, method: str, part: str = "main", setting: str = "mnist"
-) -> Settings:
-    listed = results.settings["parts"][part]["methods"][method]
-    return changed(listed["options"], listed.get("for", {}).get(setting, {}))
+def options_of(results: Results, method: str, part: str = "main") -> Settings:
+    return results.settings["parts"][part]["methods"][method]["options"]
 
 
 def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
@@ -60,20 +56,16 @@ def looks_made(results: Results, trials: pd.DataFrame) -> pd.Series:
 
 def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return which runs diverged. One that is scored at its best look then has too few looks."""
-    planned = [
-        options_of(results, t.method, t.part, t.setting)["looks"] for t in trials.itertuples()
-    ]
+    planned = [options_of(results, t.method, t.part)["looks"] for t in trials.itertuples()]
     return diverged(trials) | looks_made(results, trials).lt(planned)
 
 
 def late_gain(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return how far each run's best validation error falls in the second half of its epochs."""
     curves = results.tables.get("curves", trials.head(0).assign(epoch=0, validation_error=0))
-    half = options_of(results, trials.method.iloc[0])["epochs"] / 2
-    early, whole = (
-        c.groupby(RUN).validation_error.min() for c in (curves[curves.epoch <= half], curves)
-    )
-    return trials[RUN].join((early - whole).rename("gain"), on=RUN).gain
+    early = curves[curves.epoch <= options_of(results, trials.method.iloc[0])["epochs"] / 2]
+    gain = early.groupby(RUN).validation_error.min() - curves.groupby(RUN).validation_error.min()
+    return trials[RUN].join(gain.rename("gain"), on=RUN).gain
 
 
 def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -151,14 +143,12 @@ def negative_samples(results: Results) -> Judgement:
     diverged or stalled. A run has stalled if its second half gains under half a point on
     validation images.
     """
-    found, trials = (
-        _against_figure_5d(results, NEGATIVES),
-        results.select(part="main", method=NEGATIVES),
-    )
-    stopped = diverged(trials) | late_gain(results, trials).lt(LEAST_GAIN)
-    failing = trials.setting.isin([cell.setting for cell in found.cells if cell.outcome == FAILS])
-    final = stopped[failing].groupby(trials.setting).all().any()
-    return replace(found, any_size=bool(final) and not is_stand_in(results, NEGATIVES))
+    found = _against_figure_5d(results, NEGATIVES)
+    trials = results.select(part="main", method=NEGATIVES)
+    stopped = ended_early(results, trials) | late_gain(results, trials).lt(LEAST_GAIN)
+    failing = [cell.setting for cell in found.cells if cell.outcome == FAILS]
+    final = any(stopped[trials.setting == data].all() for data in failing)
+    return replace(found, any_size=final and not is_stand_in(results, NEGATIVES))
 
 
 def sparsity_sweep(results: Results) -> Judgement:
