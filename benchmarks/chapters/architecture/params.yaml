@@ -53,7 +53,7 @@ paper:
               negatives: 0.1
               value_decay: 0.001
               structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: {fashion-mnist: {rate: 0.5, negatives: 0.2}}
+          for: {fashion-mnist: &wrong_clothes {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
@@ -188,6 +188,13 @@ full:
             iPC, with the paper's steps, batches and rates (chosen):
               {<<: *with_ipc, batch: 512, epochs: 10, looks: 20, learning_rate: 1.0e-4,
                structure.learning_rate: 8.0e-5}
+        Negative samples on clothes:
+          adapter: pc_classifier
+          seeds: [17] # From 0.3, its run in `main` lost every hidden cluster.
+          settings: [fashion-mnist]
+          options:
+            {<<: [*wrong_clothes, *contrastive], epochs: 15, looks: 15, best_look: true, halved: true}
+          variants: {the adjacency starts at 1: {structure.start: 1}}
         Diverging negative samples:
           adapter: pc_classifier
           seeds: [14] # Of six runs with Eq. 14 on ‖e‖², it diverged first.
