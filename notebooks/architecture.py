@@ -132,13 +132,15 @@ if len(choices):
         Under plain PC no reading of negative samples came near the paper. Its penalty is then so
         strong that only an edge or two survive, and wrong labels do not stop the label from
         predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
-        describes. The direct edge stays too, and so does an edge back from the label.
+        describes. With Eq. 14 as printed, the direct edge stays too, and so does an edge back from
+        the label. The next section reads that equation again.
     """)
     page.table(
-        tables.choices(results, NEGATIVES).loc["mnist"],
-        """The readings of negative samples that we chose among, on MNIST. From the third on, each
-        changes the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. All
-        but the last are stand-ins with plain PC.""",
+        tables.choices(results, NEGATIVES),
+        """The readings of negative samples that we chose among. On MNIST all take Eq. 14 as
+        printed, and all but the last are stand-ins with plain PC. From the third on, each changes
+        the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. The run on
+        clothes changes the reading that we judge.""",
         answers="Fig. 5d",
         columns=SHAPES,
     )
@@ -152,22 +154,45 @@ if len(choices):
     )
     again = results.settings["parts"]["choices"]["methods"][DIVERGING]
     say("""
-        ### Why negative samples diverge
+        ### How to read the energy of negative samples
 
-        The seed on which we chose the reading did not diverge, but the fresh ones did. Eq. 14 is of
-        the fourth power in the label's error, so a step of relaxation of fixed size overshoots once
-        the weights into the label have grown. To test that, we took the run that diverged first,
-        and changed one thing at a time. With each unstated choice that we tried, it diverges or
-        loses its edges. Half of the paper's step cures it, but that is no longer the paper's
-        recipe. We found no code of the authors' for this experiment. It may hold a safeguard that
-        their text leaves out.
+        The paper's Eq. 14 asks that the label's squared error ‖e‖² be 1 on a row with a wrong
+        label. But if the graph predicts the right digit, that error is 2. So, as printed, the
+        equation works against right predictions. It is also of the fourth power, so a step of
+        relaxation of fixed size overshoots once the weights into the label have grown. The seed on
+        which we chose iPC did not diverge, but fresh ones did. We took the first of those, and
+        changed one thing at a time.
+
+        In the authors' library a node's energy is ½‖e‖², and a right prediction of a wrong label
+        makes that exactly 1. **Read on that energy, Eq. 14 gives the paper's graph at Table 3's own
+        values:** one hidden cluster, no direct edge and no cycle. We judge that reading. We found
+        no code of the authors' for this experiment, so it remains our guess.
     """)
     page.table(
         tables.divergence(results),
         f"""Seed {again["seeds"][0]} of negative samples on MNIST, under iPC, for at most
-        {again["options"]["epochs"]:g} epochs. The error is in percent, at the best epoch.""",
+        {again["options"]["epochs"]:g} epochs. The error is in percent, at the best epoch. All rows
+        but the last take Eq. 14 as printed.""",
         answers="Fig. 5d",
         columns={"epochs": "How many whole epochs it trained for.", **SHAPES},
+    )
+    say("""
+        That reading does not bring the paper's accuracy back. The penalty keeps shrinking the two
+        strengths that are left, and their weights grow to make up for it. A strength can so sink
+        below our threshold while its edge still works, and the graph is then named empty. The
+        error levels off, and on digits the query itself can diverge at Table 3's γ. On clothes the
+        hidden clusters can all die in the first epochs, which leaves a linear classifier. The
+        paper, too, calls this method brittle.
+    """)
+    page.table(
+        tables.negative_runs(results),
+        "The runs that the verdict on negative samples rests on. Errors are in percent.",
+        answers="Fig. 5d",
+        columns={
+            "direct": "The strength of the edge from the image to the label, at the best epoch.",
+            "hidden": "That of the weaker edge on the best way through one hidden cluster.",
+            "late gain": "How far the best validation error falls in the second half of the epochs.",
+        },
     )
 
 # %% [markdown]
@@ -220,11 +245,13 @@ page.figure(
 # ### The sweep of ω
 
 # %%
-size = "of a stand-in with plain PC " * is_stand_in(results, ACYCLIC, "sweep")
+size = "of a stand-in " * is_stand_in(results, ACYCLIC, "sweep")
 page.figure(
     figures.sweep(results),
     f"""The strong edges at the end {size}on MNIST, for the first seed, with the test error. An
-    empty graph can still classify, through weak edges with large weights.""",
+    empty graph can still classify, through weak edges with large weights. In the full runs the
+    acyclic prior has plain PC here. Negative samples have iPC, for one epoch of small batches, and
+    their error is the best of four looks.""",
     answers="Appendix G.2",
 )
 page.table(
@@ -246,8 +273,8 @@ page.table(
 #   L &= F + \omega \sum |a_{ki}| + \eta \, ( \operatorname{tr} e^{A \circ A} - 6 ). \end{aligned}$$
 #
 # $F$ is the energy, and the image is intervened on. Only the acyclic prior has $\eta > 0$. Negative
-# samples replace the label's $\lVert e \rVert^2$ by $(\lVert e \rVert^2 - k)^2$, with $k = 1$ on
-# the rows with a wrong label and 0 on the others (Eq. 14).
+# samples replace the label's energy $E = \frac12 \lVert e \rVert^2$ by $(E - k)^2$, with $k = 1$ on
+# the rows with a wrong label and 0 on the others. The paper prints its Eq. 14 without the half.
 
 # %%
 page.table(

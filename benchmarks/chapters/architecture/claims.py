@@ -31,6 +31,7 @@ FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
 # Under iPC, on one AVX2 core.
 MINUTES_AN_EPOCH = 2
+HOURS_A_RUN = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
 # A run whose second half gains fewer points of validation error than this has stalled.
@@ -85,10 +86,11 @@ def _of_long_runs(
         measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
-        hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
             to_settle = f"More seeds, at about {minutes:.0f} minutes each."
-        to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
+        to_settle += (
+            f" To refute it takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
+        )
     return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
 
 
@@ -169,16 +171,16 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(NEGATIVES, "share of other shapes", proportion(other.where(known)), 1 / 3),
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
-    plain = not options_of(results, NEGATIVES, "sweep").get("incremental")
-    with_ipc = "These graphs are plain PC's. The paper's accuracy needs iPC, under which negative "
-    with_ipc += "samples diverge, so it takes a reading that does not. Stand-ins of it would take "
-    with_ipc += "about 2 hours, and could only confirm the claim."
+    short_runs = is_stand_in(results, NEGATIVES, "sweep")
+    longer = "Longer runs, since a graph of another shape may still be losing edges. To refute it "
+    longer += f"takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
     return Judgement(
         cells,
         made_so_far(results.select(part="sweep"))
-        or f"wrong labels give {3 - absent:.0f} of three; the penalty {3 - ends[0]:.0f} layouts",
-        reduced=is_stand_in(results, NEGATIVES, "sweep"),
-        to_settle=with_ipc if plain else "",
+        or f"wrong labels give {3 - absent:.0f} of the three, and other shapes in {other.sum()} of "
+        f"{len(other)} runs; the penalty {3 - ends[0]:.0f} layouts",
+        reduced=short_runs,
+        to_settle=longer if short_runs else "",
     )
 
 
@@ -250,11 +252,12 @@ CLAIMS = (
         "3.5% error on digits, 14.0% on clothes",
         negative_samples,
         NEGATIVES,
-        rewritten="Its margin follows that of the acyclicity prior. We added the sentence on "
-        "divergence after we saw the runs, since more epochs could not change any of them.",
-        choices=f"{CHOICES} A run is scored at its best epoch on validation images, even if it "
-        "diverges later. We chose that after our first run on a fresh seed diverged in its seventh "
-        "epoch, and judged on other seeds.",
+        rewritten="Its margin follows that of the acyclicity prior. We added the sentences on "
+        "short runs after we saw the validation errors of the first three level off, and before we "
+        "saw any of their test errors.",
+        choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖². A run is scored at its "
+        "best epoch on validation images, even if it diverges later. We chose both after runs on "
+        "fresh seeds had diverged, and judged on other seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",

@@ -84,7 +84,9 @@ def energy_and_error(results: Results) -> Plot:
 
 def sweep(results: Results) -> Plot:
     edges, trials = select(results.tables["edges"], part="sweep"), results.select(part="sweep")
-    methods = select(trials, seed=trials.seed.iloc[0]).groupby("method")
+    methods = trials[trials.seed == trials.groupby("method").seed.transform("first")].groupby(
+        "method"
+    )
     figure, axes = draw.panels(2, methods.size().max(), 2.8)
     for panel in axes.flat:
         panel.set_axis_off()

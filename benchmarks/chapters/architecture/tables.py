@@ -5,8 +5,17 @@ import pandas as pd
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from ...harness.trials import PENDING
-from ...tasks.images import diverged
-from .claims import FIGURE_5D, ended_early, is_stand_in, looks_made, options_of, stages
+from ...tasks.images import RUN, diverged
+from .claims import (
+    DEGENERATE_ERROR,
+    FIGURE_5D,
+    ended_early,
+    is_stand_in,
+    late_gain,
+    looks_made,
+    options_of,
+    stages,
+)
 from .experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
 
 BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
@@ -69,6 +78,29 @@ def divergence(results: Results) -> pd.DataFrame:
         "shape": trials["shape"],
     }
     return pd.DataFrame(table)[trials.status.ne(PENDING)].set_index("reading")
+
+
+def negative_runs(results: Results) -> pd.DataFrame:
+    """Return how each run of negative samples stands at its best epoch, and how it goes on."""
+    trials = results.select(part="main", method=NEGATIVES, status="ok")
+    looks = results.tables["curves"].round({"epoch": 3})
+    looks = looks.merge(results.tables["routes"], on=[*RUN, "epoch"]).merge(trials[RUN])
+    best = looks.loc[looks.groupby(RUN).validation_error.idxmin()].set_index(RUN)
+    best = trials[RUN].join(best, on=RUN)
+    last = trials[RUN].join(looks.groupby(RUN).validation_error.last(), on=RUN).validation_error
+    then = pd.Series("it trains on", trials.index)
+    then = then.mask(last > DEGENERATE_ERROR, "its query diverges")
+    table = {
+        "data": trials.setting,
+        "seed": trials.seed,
+        "test error": trials.error.map("{:.1f}".format),
+        "best epoch": best.epoch.map("{:g}".format),
+        "direct": best.direct.map("{:.2f}".format),
+        "hidden": best.hierarchy.map("{:.2f}".format),
+        "late gain": late_gain(results, trials).map("{:.2f}".format),
+        "then": then.mask(ended_early(results, trials), "its training diverges"),
+    }
+    return pd.DataFrame(table).set_index(["data", "seed"])
 
 
 def two_images(results: Results) -> pd.DataFrame:
