@@ -191,7 +191,7 @@ if len(choices):
         columns={
             "direct": "The strength of the edge from the image to the label, at the best epoch.",
             "hidden": "That of the weaker edge on the best way through one hidden cluster.",
-            "late gain": "How far the best validation error falls in the second half of the epochs.",
+            "late gain": "How far the best validation error falls in the run's second half.",
         },
     )
 
@@ -274,7 +274,8 @@ page.table(
 #
 # $F$ is the energy, and the image is intervened on. Only the acyclic prior has $\eta > 0$. Negative
 # samples replace the label's energy $E = \frac12 \lVert e \rVert^2$ by $(E - k)^2$, with $k = 1$ on
-# the rows with a wrong label and 0 on the others. The paper prints its Eq. 14 without the half.
+# the rows with a wrong label and 0 on the others. The paper prints its Eq. 14 without the half,
+# and the brief runs of `quick` take it so.
 
 # %%
 page.table(

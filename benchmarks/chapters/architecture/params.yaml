@@ -294,7 +294,6 @@ quick:
             <<: *brief_clusters
             rate: 0.1
             negatives: 0.1
-            halved: true
             structure: {<<: *sparse, learning_rate: 1.0e-3, memory: 0.95}
         L1 alone:
           adapter: pc_classifier
