@@ -194,7 +194,9 @@ full:
           settings: [fashion-mnist]
           options:
             {<<: [*wrong_clothes, *contrastive], epochs: 15, looks: 15, best_look: true, halved: true}
-          variants: {the adjacency starts at 1: {structure.start: 1}}
+          variants:
+            the adjacency starts at 1: {structure.start: 1}
+            the adjacency starts at 0.5: {structure.start: 0.5, epochs: 12, looks: 12}
         Diverging negative samples:
           adapter: pc_classifier
           seeds: [14] # Of six runs with Eq. 14 on ‖e‖², it diverged first.
