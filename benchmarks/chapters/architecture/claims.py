@@ -174,11 +174,12 @@ def sparsity_sweep(results: Results) -> Judgement:
     short_runs = is_stand_in(results, NEGATIVES, "sweep")
     longer = "Longer runs, since a graph of another shape may still be losing edges. To refute it "
     longer += f"takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
+    seen = len(set(named) & set(negatives["shape"]))
     return Judgement(
         cells,
-        made_so_far(results.select(part="sweep"))
-        or f"wrong labels give {3 - absent:.0f} of the three, and other shapes in {other.sum()} of "
-        f"{len(other)} runs; the penalty {3 - ends[0]:.0f} layouts",
+        made_so_far(acyclic)
+        or f"wrong labels give {seen} of the three, and other shapes in {other.sum()} of "
+        f"{known.sum()} runs; the penalty {3 - ends[0]:.0f} layouts",
         reduced=short_runs,
         to_settle=longer if short_runs else "",
     )
