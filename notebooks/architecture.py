@@ -139,8 +139,8 @@ if len(choices):
         tables.choices(results, NEGATIVES),
         """The readings of negative samples that we chose among. On MNIST all take Eq. 14 as
         printed, and all but the last are stand-ins with plain PC. From the third on, each changes
-        the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. The run on
-        clothes changes the reading that we judge.""",
+        the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. The runs on
+        clothes change the reading that we judge.""",
         answers="Fig. 5d",
         columns=SHAPES,
     )
@@ -177,16 +177,19 @@ if len(choices):
         columns={"epochs": "How many whole epochs it trained for.", **SHAPES},
     )
     say("""
-        That reading does not bring the paper's accuracy back. The penalty keeps shrinking the two
-        strengths that are left, and their weights grow to make up for it. A strength can so sink
-        below our threshold while its edge still works, and the graph is then named empty. The
-        error levels off, and on digits the query itself can diverge at Table 3's γ. On clothes the
-        hidden clusters can all die in the first epochs, which leaves a linear classifier. The
-        paper, too, calls this method brittle.
+        So far that reading's errors level off above the paper's. The penalty keeps shrinking the
+        two strengths that are left, and their weights grow to make up for it. A strength can thus
+        sink below our threshold while its edge still works, and the graph is then named empty. On
+        digits the query itself can diverge at Table 3's γ.
+
+        On clothes the first adjacency matters. From 0.3, most runs lose every hidden cluster in
+        their first epochs, which leaves a linear classifier. From 1, the run that we tried diverged
+        at once. From 0.5 it kept a hidden cluster and did better on validation images, so the
+        verdict is on that start. The paper, too, calls this method brittle.
     """)
     page.table(
         tables.negative_runs(results),
-        "The runs that the verdict on negative samples rests on. Errors are in percent.",
+        "Each run of negative samples on a fresh seed, under that reading. Errors are in percent.",
         answers="Fig. 5d",
         columns={
             "direct": "The strength of the edge from the image to the label, at the best epoch.",

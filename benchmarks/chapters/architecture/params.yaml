@@ -53,7 +53,7 @@ paper:
               negatives: 0.1
               value_decay: 0.001
               structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: {fashion-mnist: &wrong_clothes {rate: 0.5, negatives: 0.2}}
+          for: {fashion-mnist: {<<: &wrong_clothes {rate: 0.5, negatives: 0.2}, structure.start: 0.5}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
@@ -233,8 +233,14 @@ full:
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
-          seeds: {mnist: [16, 17, 18], fashion-mnist: [16, 17, 18, 19, 20]}
-          options: {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
+          seeds: {mnist: [16, 17, 18], fashion-mnist: [21, 22, 23]}
+          options: &ten_epochs
+            {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
+        Negative samples from 0.3:
+          adapter: pc_classifier
+          seeds: [16, 17, 18, 19, 20]
+          settings: [fashion-mnist]
+          options: {<<: [*wrong_clothes, *ten_epochs]}
         L1 alone:
           adapter: pc_classifier
           seeds: [13, 14, 15, 16]

@@ -82,7 +82,8 @@ def divergence(results: Results) -> pd.DataFrame:
 
 def negative_runs(results: Results) -> pd.DataFrame:
     """Return how each run of negative samples stands at its best epoch, and how it goes on."""
-    trials = results.select(part="main", method=NEGATIVES, status="ok")
+    trials = results.select(part="main", status="ok")
+    trials = trials[trials.method.str.startswith(NEGATIVES)]
     looks = results.tables["curves"].round({"epoch": 3})
     looks = looks.merge(results.tables["routes"], on=[*RUN, "epoch"]).merge(trials[RUN])
     best = looks.loc[looks.groupby(RUN).validation_error.idxmin()].set_index(RUN)
@@ -91,7 +92,7 @@ def negative_runs(results: Results) -> pd.DataFrame:
     then = pd.Series("it trains on", trials.index)
     then = then.mask(last > DEGENERATE_ERROR, "its query diverges")
     table = {
-        "data": trials.setting,
+        "data": trials.setting + trials.method.str.removeprefix(NEGATIVES),
         "seed": trials.seed,
         "test error": trials.error.map("{:.1f}".format),
         "best epoch": best.epoch.map("{:g}".format),

@@ -94,7 +94,7 @@ def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
     first = select(trials, part="main", method="Negative samples").index[0]
     trials.loc[first, ["status", "message"]] = "failed", "Relaxation diverged."
     found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
-    assert found.measured == "1 of its 8 runs are made so far; 1 diverged"
+    assert found.measured == "1 of its 6 runs are made so far; 1 diverged"
     assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
 
 
