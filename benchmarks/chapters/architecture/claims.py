@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from ...harness.claims import BETTER
-from ...harness.grids import changed
 from ...harness.results import Results, select
 from ...harness.settling import made_so_far, still_planned
 from ...harness.trials import PENDING
@@ -32,6 +31,7 @@ FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
 # Under iPC, on one AVX2 core.
 MINUTES_AN_EPOCH = 2
+HOURS_A_RUN = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
 # A run whose second half gains fewer points of validation error than this has stalled.
@@ -42,11 +42,8 @@ def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFra
     return results.select(part="main", method=method, setting=setting)
 
 
-def options_of(
-    results: Results, method: str, part: str = "main", setting: str = "mnist"
-) -> Settings:
-    listed = results.settings["parts"][part]["methods"][method]
-    return changed(listed["options"], listed.get("for", {}).get(setting, {}))
+def options_of(results: Results, method: str, part: str = "main") -> Settings:
+    return results.settings["parts"][part]["methods"][method]["options"]
 
 
 def is_stand_in(results: Results, method: str, part: str = "main") -> bool:
@@ -60,20 +57,16 @@ def looks_made(results: Results, trials: pd.DataFrame) -> pd.Series:
 
 def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return which runs diverged. One that is scored at its best look then has too few looks."""
-    planned = [
-        options_of(results, t.method, t.part, t.setting)["looks"] for t in trials.itertuples()
-    ]
+    planned = [options_of(results, t.method, t.part)["looks"] for t in trials.itertuples()]
     return diverged(trials) | looks_made(results, trials).lt(planned)
 
 
 def late_gain(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return how far each run's best validation error falls in the second half of its epochs."""
     curves = results.tables.get("curves", trials.head(0).assign(epoch=0, validation_error=0))
-    half = options_of(results, trials.method.iloc[0])["epochs"] / 2
-    early, whole = (
-        c.groupby(RUN).validation_error.min() for c in (curves[curves.epoch <= half], curves)
-    )
-    return trials[RUN].join((early - whole).rename("gain"), on=RUN).gain
+    early = curves[curves.epoch <= options_of(results, trials.method.iloc[0])["epochs"] / 2]
+    gain = early.groupby(RUN).validation_error.min() - curves.groupby(RUN).validation_error.min()
+    return trials[RUN].join(gain.rename("gain"), on=RUN).gain
 
 
 def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -93,10 +86,11 @@ def _of_long_runs(
         measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
-        hours = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
             to_settle = f"More seeds, at about {minutes:.0f} minutes each."
-        to_settle += f" To refute it takes runs of the paper's size, at {hours:.0f} hours each."
+        to_settle += (
+            f" To refute it takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
+        )
     return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
 
 
@@ -151,14 +145,12 @@ def negative_samples(results: Results) -> Judgement:
     diverged or stalled. A run has stalled if its second half gains under half a point on
     validation images.
     """
-    found, trials = (
-        _against_figure_5d(results, NEGATIVES),
-        results.select(part="main", method=NEGATIVES),
-    )
-    stopped = diverged(trials) | late_gain(results, trials).lt(LEAST_GAIN)
-    failing = trials.setting.isin([cell.setting for cell in found.cells if cell.outcome == FAILS])
-    final = stopped[failing].groupby(trials.setting).all().any()
-    return replace(found, any_size=bool(final) and not is_stand_in(results, NEGATIVES))
+    found = _against_figure_5d(results, NEGATIVES)
+    trials = results.select(part="main", method=NEGATIVES)
+    stopped = ended_early(results, trials) | late_gain(results, trials).lt(LEAST_GAIN)
+    failing = [cell.setting for cell in found.cells if cell.outcome == FAILS]
+    final = any(stopped[trials.setting == data].all() for data in failing)
+    return replace(found, any_size=final and not is_stand_in(results, NEGATIVES))
 
 
 def sparsity_sweep(results: Results) -> Judgement:
@@ -179,16 +171,16 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(NEGATIVES, "share of other shapes", proportion(other.where(known)), 1 / 3),
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
-    plain = not options_of(results, NEGATIVES, "sweep").get("incremental")
-    with_ipc = "These graphs are plain PC's. The paper's accuracy needs iPC, under which negative "
-    with_ipc += "samples diverge, so it takes a reading that does not. Stand-ins of it would take "
-    with_ipc += "about 2 hours, and could only confirm the claim."
+    short_runs = is_stand_in(results, NEGATIVES, "sweep")
+    longer = "Longer runs, since a graph of another shape may still be losing edges. To refute it "
+    longer += f"takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
     return Judgement(
         cells,
         made_so_far(results.select(part="sweep"))
-        or f"wrong labels give {3 - absent:.0f} of three; the penalty {3 - ends[0]:.0f} layouts",
-        reduced=is_stand_in(results, NEGATIVES, "sweep"),
-        to_settle=with_ipc if plain else "",
+        or f"wrong labels give {3 - absent:.0f} of the three, and other shapes in {other.sum()} of "
+        f"{len(other)} runs; the penalty {3 - ends[0]:.0f} layouts",
+        reduced=short_runs,
+        to_settle=longer if short_runs else "",
     )
 
 
@@ -260,11 +252,12 @@ CLAIMS = (
         "3.5% error on digits, 14.0% on clothes",
         negative_samples,
         NEGATIVES,
-        rewritten="Its margin follows that of the acyclicity prior. We added the sentence on "
-        "divergence after we saw the runs, since more epochs could not change any of them.",
-        choices=f"{CHOICES} A run is scored at its best epoch on validation images, even if it "
-        "diverges later. We chose that after our first run on a fresh seed diverged in its seventh "
-        "epoch, and judged on other seeds.",
+        rewritten="Its margin follows that of the acyclicity prior. We added the sentences on "
+        "short runs after we saw the validation errors of the first three level off, and before we "
+        "saw any of their test errors.",
+        choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖². A run is scored at its "
+        "best epoch on validation images, even if it diverges later. We chose both after runs on "
+        "fresh seeds had diverged, and judged on other seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",
