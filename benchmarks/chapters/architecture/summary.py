@@ -12,10 +12,11 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
         f"""Test error in percent, from a fully connected start. The paper's priors train by iPC,
         the acyclic one for {options_of(results, ACYCLIC)["epochs"]:g} epochs. Negative samples are
-        scored at their best epoch on validation images. A stand-in has smaller batches and fewer of
-        them. Our recipe's options were chosen on validation images, and frozen before these seeds
-        ran. Earlier versions of it were scored on the same test images, so its figures on digits
-        may be a little optimistic.""",
+        scored at their best epoch on validation images. On clothes their adjacency starts at 0.5,
+        and the row "from 0.3" has the start that they use on digits. A stand-in has smaller batches
+        and fewer of them. Our recipe's options were chosen on validation images, and frozen before
+        these seeds ran. Earlier versions of it were scored on the same test images, so its figures
+        on digits may be a little optimistic.""",
         tables.errors(results).drop(columns="shapes"),
         """This is what each choice that the paper leaves open is worth to the acyclic prior, in one
         stand-in each. A plus adds a choice to the last row that has one.""",
