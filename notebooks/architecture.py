@@ -15,12 +15,11 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.claims import ended_early, is_stand_in, options_of
+from benchmarks.chapters.architecture.claims import is_stand_in, options_of
 from benchmarks.chapters.architecture.experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
-from benchmarks.harness.trials import PENDING
 from benchmarks.harness.workspace import Workspace
 
 page = Page("architecture", Workspace(profile, saved))
@@ -73,11 +72,9 @@ if len(choices):
     why = f"""Both priors use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic
     prior ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain
     PC, and {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
-    if not digits.error.count()[NEGATIVES]:
-        negatives = f"{reading(NEGATIVES, 'iPC'):.1f}% of the validation images wrong in one run"
-if count := ended_early(results, select(main, method=NEGATIVES)).sum():
-    made = select(main, method=NEGATIVES).status.ne(PENDING).sum()
-    why = f"**Of their {made} runs on fresh seeds, {count} diverged.**\n\n    {why}"
+    runs = tables.negative_runs(results).loc["mnist"]
+    if count := runs.then.str.endswith("diverges").sum():
+        negatives += f" at its best epoch ({count} of {len(runs)} runs diverge later)"
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With

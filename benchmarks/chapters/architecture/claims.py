@@ -150,7 +150,9 @@ def negative_samples(results: Results) -> Judgement:
     stopped = ended_early(results, trials) | late_gain(results, trials).lt(LEAST_GAIN)
     failing = [cell.setting for cell in found.cells if cell.outcome == FAILS]
     final = any(stopped[trials.setting == data].all() for data in failing)
-    return replace(found, any_size=final and not is_stand_in(results, NEGATIVES))
+    any_size = final and not is_stand_in(results, NEGATIVES)
+    shorter = " Shorter runs will do if all of them stall." * found.is_reduced(False)
+    return replace(found, any_size=any_size, to_settle=found.to_settle + shorter)
 
 
 def sparsity_sweep(results: Results) -> Judgement:
@@ -178,7 +180,7 @@ def sparsity_sweep(results: Results) -> Judgement:
     return Judgement(
         cells,
         made_so_far(acyclic)
-        or f"wrong labels give {seen} of the three, and other shapes in {other.sum()} of "
+        or f"wrong labels give {seen} of the 3 shapes, and others in {other.sum()} of "
         f"{known.sum()} runs; the penalty {3 - ends[0]:.0f} layouts",
         reduced=short_runs,
         to_settle=longer if short_runs else "",
