@@ -324,9 +324,9 @@ say(f"""
       diverge. In the full runs, validation images choose the epoch that is scored.
     - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
       {listed["products"]} if the processor has that type.
-    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g}. Adam moves a
-      strength by about β in an update, so from 1 the acyclic prior would need some 50,000 updates
-      to prune an edge.
+    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g}, unless a reading
+      says otherwise. Adam moves a strength by about β in an update, so from 1 the acyclic prior
+      would need some 50,000 updates to prune an edge.
     - The paper gives no threshold. Ours is {threshold:g}.
     - An edge applies the GELU to its source, as in the paper's Eq. 2. Its App. G.2 can be read as
       applying it after the weights.

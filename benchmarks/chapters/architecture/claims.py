@@ -164,7 +164,8 @@ def sparsity_sweep(results: Results) -> Judgement:
     named = [COMPLETE, TWO_LAYERS, EMPTY]
     other = ~negatives["shape"].isin(named) & (errors(negatives) < DEGENERATE_ERROR)
     known = negatives.status.eq("ok") | diverged(negatives)
-    absent = len(set(named) - set(negatives["shape"])) if known.all() else float("nan")
+    seen = len(set(named) & set(negatives["shape"]))
+    absent = len(named) - seen if known.all() else float("nan")
     whole = acyclic.status.ne(PENDING).groupby(acyclic.seed).all()
     short = 3 - acyclic.groupby("seed").layout.nunique().where(whole)
     ends = short.agg("mean", skipna=False), short.min(skipna=False), short.max(skipna=False)
@@ -173,17 +174,16 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(NEGATIVES, "share of other shapes", proportion(other.where(known)), 1 / 3),
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
-    short_runs = is_stand_in(results, NEGATIVES, "sweep")
+    stand_ins = is_stand_in(results, NEGATIVES, "sweep")
     longer = "Longer runs, since a graph of another shape may still be losing edges. To refute it "
     longer += f"takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
-    seen = len(set(named) & set(negatives["shape"]))
     return Judgement(
         cells,
         made_so_far(acyclic)
         or f"wrong labels give {seen} of the 3 shapes, and others in {other.sum()} of "
         f"{known.sum()} runs; the penalty {3 - ends[0]:.0f} layouts",
-        reduced=short_runs,
-        to_settle=longer if short_runs else "",
+        reduced=stand_ins,
+        to_settle=longer if stand_ins else "",
     )
 
 

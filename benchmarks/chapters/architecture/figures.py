@@ -84,9 +84,8 @@ def energy_and_error(results: Results) -> Plot:
 
 def sweep(results: Results) -> Plot:
     edges, trials = select(results.tables["edges"], part="sweep"), results.select(part="sweep")
-    methods = trials[trials.seed == trials.groupby("method").seed.transform("first")].groupby(
-        "method"
-    )
+    first_seeds = trials.groupby("method").seed.transform("first")
+    methods = trials[trials.seed == first_seeds].groupby("method")
     figure, axes = draw.panels(2, methods.size().max(), 2.8)
     for panel in axes.flat:
         panel.set_axis_off()
