@@ -105,7 +105,7 @@ class ImageGraph:
             edges = [edge for edge in product(nodes, nodes) if edge[1] not in closed]
         modules = {(s, t): _layer(nodes[s], nodes[t]) for s, t in edges if layers}
         modules |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
-        self.linear_edges = [edge for edge in edges if edge not in modules]
+        self.maps, self.linear_edges = modules, [edge for edge in edges if edge not in modules]
         maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
         options = options | {"bias": not layers, "energies": {"label": dynamics.energy}}
         self.graph = graph = PCGraph(nodes, maps, prior=prior, **options)

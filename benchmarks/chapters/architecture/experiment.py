@@ -18,7 +18,7 @@ from .. import OURS
 from .shapes import cycles, layout, routes, shape, surviving
 
 ACYCLIC, NEGATIVES, L1_ALONE = "Acyclic prior", "Negative samples", "L1 alone"
-DIVERGING = "Diverging negative samples"
+SMALL_STEPS, DIVERGING = "Acyclic prior, small steps", "Diverging negative samples"
 
 
 @dataclass(kw_only=True)

@@ -40,6 +40,21 @@ paper:
             fashion-mnist: &for_clothes
               {rate: 0.3, learning_rate: 3.0e-5, structure.learning_rate: 5.0e-5,
                structure.l1: 1.0e-3, structure.acyclicity: 20}
+        # The reading that follows Fig. 5b. Relaxation descends a batch's mean energy, so each of
+        # the 32 steps is γ / 512.
+        Acyclic prior, small steps:
+          adapter: pc_classifier
+          settings: [2-mnist]
+          options: &small_steps
+            <<: [*three_clusters, *clusters]
+            layers: true
+            products: float32
+            standardise: false
+            edges_alone: false
+            epochs: 250
+            looks: 50
+            rate: 0.0009765625
+            structure: &from_little {<<: *dag, start: 0.01}
         Negative samples: &negatives
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
@@ -165,6 +180,51 @@ full:
             the adjacency starts at 0.1: {structure.start: 0.1}
             the adjacency starts at 0.01: {structure.start: 0.01}
             from 0.01, with the paper's 32 steps: {structure.start: 0.01, steps: 32}
+        Small steps:
+          adapter: pc_classifier
+          settings: [2-mnist]
+          options: &fast_small_steps
+            # Steps so small add up, and two stand for the 32.
+            <<: [&in_two {steps: 2, rate: 0.015625}, *small_steps]
+            batch: 128
+            epochs: 6.25
+            looks: 25
+            learning_rate: 4.0e-4
+            structure: {<<: *from_little, learning_rate: 2.0e-4}
+          variants:
+            small steps, GELU after the weights, from 0.01 (chosen): {}
+            the same, in 32 steps and not 2: {steps: 32, rate: 0.0009765625}
+            the same, from 0.005: {structure.start: 0.005}
+            the same, from 0.03: {structure.start: 0.03}
+            the same, from 0.1: {structure.start: 0.1}
+            the same, with GELU before the weights: {layers: false, edges_alone: true}
+            the same, with 32 steps of γ itself: {steps: 32, rate: 0.5}
+        Small steps on one image:
+          adapter: pc_classifier
+          settings: *two_sets
+          options: {<<: *fast_small_steps, hidden: [128, 128, 128, 128]}
+          for:
+            fashion-mnist:
+              {<<: *for_clothes, rate: 0.009375, learning_rate: 3.0e-4, structure.learning_rate: 5.0e-4}
+          variants:
+            the acyclic prior, from 0.02: {structure.start: 0.02}
+        Small steps with wrong labels:
+          adapter: pc_classifier
+          settings: *two_sets
+          options:
+            <<: *fast_small_steps
+            hidden: [128, 128, 128, 128]
+            rate: 0.025
+            learning_rate: 1.0e-3
+            negatives: 0.1
+            value_decay: 0.001
+            best_look: true
+            looks: 12
+            structure: {<<: *sparse, learning_rate: 8.0e-4, start: 0.02}
+          for: {fashion-mnist: {<<: *wrong_clothes, rate: 0.015625}}
+          variants:
+            negative samples, from 0.02: {}
+            the same, with ω against a batch's summed energy: {structure.summed_rows: 512}
         Negative samples:
           adapter: pc_classifier
           options: &fast_contrastive
@@ -230,6 +290,11 @@ full:
           # Seeds 10 to 12 had been seen on MNIST when its fine-tuning was chosen.
           seeds: {mnist: [13, 14, 15]}
           options: {<<: *incremental, epochs: 10, looks: 10}
+        Acyclic prior, small steps:
+          adapter: pc_classifier
+          seeds: [13, 14, 15]
+          settings: [2-mnist]
+          options: {<<: [*in_two, *small_steps]}
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
@@ -283,6 +348,7 @@ quick:
       methods:
         Acyclic prior:
           adapter: pc_classifier
+          settings: *two_sets
           options: &brief_clusters
             <<: *stand_in
             hidden: [32, 32, 32, 32]
@@ -294,7 +360,16 @@ quick:
           for:
             # So brief a run still has cycles, which need more steps to settle.
             mnist: {fine_tuning: {<<: *by_8_steps, epochs: 0.3, looks: 1}}
-            2-mnist: {hidden: [32, 32, 32]}
+        Acyclic prior, small steps:
+          adapter: pc_classifier
+          settings: [2-mnist]
+          options:
+            <<: *fast_small_steps
+            hidden: [32, 32, 32]
+            epochs: 0.7
+            looks: 10
+            learning_rate: 3.0e-3
+            structure: {<<: *from_little, learning_rate: 1.5e-3}
         Negative samples:
           adapter: pc_classifier
           settings: *two_sets

@@ -156,21 +156,39 @@ def test_a_diverged_graph_is_degenerate_and_a_lost_one_unknown():
     assert outcomes == ["holds", "open"]
 
 
-@BOTH_WAYS
-def test_two_images(concludes, worse, verdict):
-    trials = select(CLUSTERS, part="main", method="Acyclic prior", setting="2-mnist")
+@pytest.mark.parametrize(
+    ("changes", "verdict"),
+    [
+        ({}, "reproduced"),
+        ({"irrelevant": 0.4}, "not reproduced"),
+        ({"lead": 0}, "not reproduced"),
+        ({"hidden": 0.15}, "not reproduced"),
+    ],
+)
+def test_two_images(concludes, changes, verdict):
+    trials = select(CLUSTERS, part="main", method="Acyclic prior, small steps")
+    truth = {"irrelevant": 0, "lead": 100, "hidden": 0.6} | changes
+    looks = trials.merge(pd.Series(range(10, 260, 10), name="epoch"), how="cross")
 
     def simulate(rng):
         def near(mean):
-            return rng.normal(mean, 0.02, len(trials))
+            return rng.normal(mean, 0.02, len(looks))
 
-        direct = near(1)
-        early = trials.assign(epoch=100, from_other=near(0.4 * worse).clip(0), hierarchy=near(0.4))
-        early = early.assign(direct=direct, from_image=direct)
-        late = early.assign(epoch=300, direct=near(0.3), hierarchy=near(0.6))
-        return clusters(trials, routes=pd.concat([early, late]))
+        lead = dict(zip(trials.seed, rng.normal(truth["lead"], 5, len(trials)), strict=True))
+        direct = near(np.where(looks.epoch < looks.seed.map(lead), 1, 0.3))
+        hierarchy = near(truth["hidden"])
+        from_image = np.maximum(direct, near(0.6))
+        from_other = from_image * near(truth["irrelevant"]).clip(0)
+        routes = looks.assign(direct=direct, hierarchy=hierarchy)
+        return clusters(trials, routes=routes.assign(from_image=from_image, from_other=from_other))
 
     concludes(architecture.two_mnist, simulate, verdict)
+
+
+def test_a_lead_that_is_won_back_does_not_count():
+    routes = pd.DataFrame({"seed": [0] * 4 + [1] * 4, "epoch": [1, 2, 3, 4] * 2, "from_image": 1})
+    routes["direct"] = [1, 1, 0.9, 1, 0.9, 1, 1, 1]
+    assert architecture.direct_lead(routes, "seed").to_dict() == {0: 2, 1: 0}
 
 
 @BOTH_WAYS
