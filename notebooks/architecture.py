@@ -16,7 +16,13 @@ saved = ""
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
 from benchmarks.chapters.architecture.claims import is_stand_in, options_of
-from benchmarks.chapters.architecture.experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
+from benchmarks.chapters.architecture.experiment import (
+    ACYCLIC,
+    DIVERGING,
+    L1_ALONE,
+    NEGATIVES,
+    SMALL_STEPS,
+)
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
@@ -207,24 +213,71 @@ page.figure(
     f"The graph that each recipe learns on MNIST. {HISTORY}",
     answers=["Fig. 5b", "Fig. 24"],
 )
+
+# %% [markdown]
+# ### An irrelevant image
+#
+# The reading that we chose for accuracy does not follow the paper's Fig. 5b: the irrelevant image
+# keeps its edges. A second reading does, and we call it *small steps*. It is plain PC, and differs
+# in four ways:
+#
+# - Relaxation descends the batch's *mean* energy, so a step is γ / 512. The hidden clusters then
+#   have no time to absorb the label's error.
+# - An edge applies the GELU after its weights, as App. G.2 says.
+# - Pixels lie in [0, 1], as in the MNIST example of the authors' library.
+# - The adjacency starts at 0.01, so an edge must earn its strength.
+
+# %%
 page.figure(
     figures.history(results, "2-mnist", (ACYCLIC, OURS)),
     f"The graph that is learned beside an irrelevant image. {HISTORY}",
     answers="Fig. 5b",
 )
+ROUTES = {
+    "irrelevant, early": "Its strongest edge, after a third of the training.",
+    "hidden, at the end": "The weaker edge of the best way through one hidden cluster.",
+    "direct leads for": "The share of the training before another edge out of the image beats it.",
+}
+page.table(
+    tables.two_images(results, "main"),
+    "The strengths of the edges out of the images, in each run. The error is in percent.",
+    answers="Fig. 5b",
+    columns=ROUTES,
+)
+
+# %% tags=["remove-input"]
 if len(choices):
     say("""
-        The order in which the edges grow depends on the first adjacency. If it starts near zero, a
-        stand-in follows Fig. 5b: the direct edge leads, and then a way through a hidden cluster
-        overtakes it. That graph classifies worse, so validation images do not choose it, and the
-        verdict is not on it.
+        **The order of events is the paper's, and the timing is not.** The paper's direct edge leads
+        for 100 epochs, which is 40% of its 250, and ours for less. Our earlier rule asked for a
+        third, and these runs would fail it. The irrelevant image is not cut at once either: its
+        edges first grow with the others, and then fade. And the direct edge weakens without
+        vanishing, beside one or more hidden clusters, where the paper ends with one.
+
+        The picture needs a first adjacency in a narrow range. From less, no hidden cluster grows.
+        From more, the direct edge leads for longer, but the irrelevant image keeps more strength.
     """)
     page.table(
-        tables.two_images(results),
-        """The strengths of the edges out of the images, in one stand-in each of the acyclic prior.
-        Early is after a third of the training. The error is in percent.""",
+        tables.two_images(results, "choices"),
+        """The same strengths, in one stand-in each of the acyclic prior. The first four have the
+        reading that we chose for accuracy, with plain PC. Each row from "the same" on changes one
+        thing in small steps.""",
         answers="Fig. 5b",
-        columns={"hidden, early": "The weaker edge of the best way through one hidden cluster."},
+        columns=ROUTES,
+    )
+    say("""
+        Small steps may be nearer to the authors' code than iPC is, as they also bring the acyclic
+        prior close to Fig. 5d. We found them after the runs on accuracy, and have only stand-ins
+        for one image. With negative samples they do worse than iPC on clothes. On digits they do
+        better, but only if ω is weighed against a batch's summed energy, and the graph then keeps a
+        loop and the direct edge.
+    """)
+    page.table(
+        tables.choices(results, "Small steps").drop(index="2-mnist"),
+        """Small steps on one image, in one stand-in each. Negative samples take Eq. 14 as printed,
+        and their error is the best of twelve looks.""",
+        answers="Fig. 5d",
+        columns=SHAPES,
     )
 
 # %% [markdown]
@@ -317,7 +370,7 @@ if len(tuning := results.select(part="tuning")):
 # %% tags=["remove-input"]
 listed = options_of(results, ACYCLIC)
 say(f"""
-    - The acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last. The paper
+    - Under iPC the acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last. The paper
       gives no length for its errors, but its Fig. 5b runs for over 250. We have not run iPC for
       that long, and its error may rise again, as plain PC's does.
     - Negative samples train for {options_of(results, NEGATIVES)["epochs"]:g} epochs, or until they
@@ -328,8 +381,11 @@ say(f"""
       says otherwise. Adam moves a strength by about β in an update, so from 1 the acyclic prior
       would need some 50,000 updates to prune an edge.
     - The paper gives no threshold. Ours is {threshold:g}.
-    - An edge applies the GELU to its source, as in the paper's Eq. 2. Its App. G.2 can be read as
-      applying it after the weights.
+    - An edge applies the GELU to its source, as in the paper's Eq. 2. Small steps apply it after
+      the weights, as in its App. G.2.
+    - Small steps train for {options_of(results, SMALL_STEPS)["epochs"]:g} epochs. They relax in 2
+      steps of γ / 32, in place of 32 steps of γ / 512. Steps so small add up: a test compares the
+      two updates, and the full runs compare two stand-ins.
     - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
       otherwise. The label can still predict itself, as its ten neurons add up to 1. In the full
       runs, L1 alone has diagonals, since its claim is about that loop.

@@ -71,7 +71,8 @@ def late_gain(results: Results, trials: pd.DataFrame) -> pd.Series:
 
 def stages(routes: pd.DataFrame, run: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return each run's routes after a third of its training, and at its end."""
-    after = routes[routes.epoch >= routes.epoch.max() / 3.01].groupby(run, sort=False)
+    third = routes.groupby(run).epoch.transform("max") / 3.01
+    after = routes[routes.epoch >= third].groupby(run, sort=False)
     return after.first(), after.last()
 
 
@@ -158,7 +159,8 @@ def negative_samples(results: Results) -> Judgement:
     final = any(stopped[trials.setting == data].all() for data in failing)
     any_size = final and not is_stand_in(results, NEGATIVES)
     shorter = " Shorter runs will do if all of them stall." * found.is_reduced(False)
-    return replace(found, any_size=any_size, to_settle=found.to_settle + shorter)
+    other = " On digits, first run the reading with small steps, which validation images prefer."
+    return replace(found, any_size=any_size, to_settle=found.to_settle + shorter + other)
 
 
 def sparsity_sweep(results: Results) -> Judgement:

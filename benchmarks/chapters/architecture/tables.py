@@ -6,9 +6,11 @@ from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from ...harness.trials import PENDING
 from ...tasks.images import RUN, diverged
+from .. import OURS
 from .claims import (
     DEGENERATE_ERROR,
     FIGURE_5D,
+    direct_lead,
     ended_early,
     is_stand_in,
     late_gain,
@@ -104,20 +106,27 @@ def negative_runs(results: Results) -> pd.DataFrame:
     return pd.DataFrame(table).set_index(["data", "seed"])
 
 
-def two_images(results: Results) -> pd.DataFrame:
-    """Return the strengths that Fig. 5b follows, in each reading of 2-MNIST."""
-    routes = select(results.tables["routes"], part="choices", setting="2-mnist")
-    early, late = stages(routes, "options")
+def two_images(results: Results, part: str) -> pd.DataFrame:
+    """Return the strengths that Fig. 5b follows, in each run of the paper's method on 2-MNIST."""
+
+    def named(table: pd.DataFrame) -> pd.DataFrame:
+        own = select(table[table.method != OURS], part=part, setting="2-mnist")
+        seeds = own.method + ", seed " + own.seed.astype(str)
+        return own.assign(run=seeds if part == "main" else own.options)
+
+    routes, trials = named(results.tables["routes"]), named(results.select(part=part))
+    early, late = stages(routes, "run")
     table = {
         "irrelevant, early": early.from_other,
-        "direct, early": early.direct,
-        "hidden, early": early.hierarchy,
+        "relevant, early": early.from_image,
         "direct, at the end": late.direct,
         "hidden, at the end": late.hierarchy,
     }
-    trials = results.select(part="choices", setting="2-mnist").set_index("options")
-    error = {"validation error": trials.validation_error.map("{:.1f}".format)}
-    return pd.DataFrame(table).map("{:.2f}".format).assign(**error).rename_axis("reading")
+    words = {
+        "direct leads for": (direct_lead(routes, "run") / late.epoch).map("{:.0%}".format),
+        "validation error": trials.set_index("run").validation_error.map("{:.1f}".format),
+    }
+    return pd.DataFrame(table).map("{:.2f}".format).assign(**words)
 
 
 def sweep(results: Results) -> pd.DataFrame:
