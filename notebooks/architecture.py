@@ -370,9 +370,9 @@ if len(tuning := results.select(part="tuning")):
 # %% tags=["remove-input"]
 listed = options_of(results, ACYCLIC)
 say(f"""
-    - Under iPC the acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last. The paper
-      gives no length for its errors, but its Fig. 5b runs for over 250. We have not run iPC for
-      that long, and its error may rise again, as plain PC's does.
+    - Under iPC the acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last.
+      The paper gives no length for its errors, but its Fig. 5b runs for over 250. We have not run
+      iPC for that long, and its error may rise again, as plain PC's does.
     - Negative samples train for {options_of(results, NEGATIVES)["epochs"]:g} epochs, or until they
       diverge. In the full runs, validation images choose the epoch that is scored.
     - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
