@@ -348,7 +348,6 @@ quick:
       methods:
         Acyclic prior:
           adapter: pc_classifier
-          settings: *two_sets
           options: &brief_clusters
             <<: *stand_in
             hidden: [32, 32, 32, 32]
@@ -360,6 +359,7 @@ quick:
           for:
             # So brief a run still has cycles, which need more steps to settle.
             mnist: {fine_tuning: {<<: *by_8_steps, epochs: 0.3, looks: 1}}
+            2-mnist: {hidden: [32, 32, 32]}
         Acyclic prior, small steps:
           adapter: pc_classifier
           settings: [2-mnist]
