@@ -368,7 +368,7 @@ if len(tuning := results.select(part="tuning")):
 # ### Deviations from the paper
 
 # %% tags=["remove-input"]
-listed = options_of(results, ACYCLIC)
+listed, small = options_of(results, ACYCLIC), options_of(results, SMALL_STEPS)
 say(f"""
     - Under iPC the acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last.
       The paper gives no length for its errors, but its Fig. 5b runs for over 250. We have not run
@@ -383,9 +383,9 @@ say(f"""
     - The paper gives no threshold. Ours is {threshold:g}.
     - An edge applies the GELU to its source, as in the paper's Eq. 2. Small steps apply it after
       the weights, as in its App. G.2.
-    - Small steps train for {options_of(results, SMALL_STEPS)["epochs"]:g} epochs. They relax in 2
-      steps of γ / 32, in place of 32 steps of γ / 512. Steps so small add up: a test compares the
-      two updates, and the full runs compare two stand-ins.
+    - Small steps train for {small["epochs"]:g} epochs. They relax in {small["steps"]} steps, which
+      add up to 32 of γ / 512. So few are enough: a test compares the updates of 2 steps and of 32,
+      and the full runs compare a stand-in of each.
     - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
       otherwise. The label can still predict itself, as its ten neurons add up to 1. In the full
       runs, L1 alone has diagonals, since its claim is about that loop.

@@ -114,7 +114,7 @@ def two_images(results: Results, part: str) -> pd.DataFrame:
         seeds = own.method + ", seed " + own.seed.astype(str)
         return own.assign(run=seeds if part == "main" else own.options)
 
-    routes, trials = named(results.tables["routes"]), named(results.select(part=part))
+    routes, trials = named(results.tables["routes"]), named(results.select(status="ok"))
     early, late = stages(routes, "run")
     table = {
         "irrelevant, early": early.from_other,
