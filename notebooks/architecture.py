@@ -222,7 +222,7 @@ page.figure(
 # in four ways:
 #
 # - Relaxation descends the batch's *mean* energy, so a step is γ / 512. The hidden clusters then
-#   have no time to absorb the label's error.
+#   have little time to absorb the label's error.
 # - An edge applies the GELU after its weights, as App. G.2 says.
 # - Pixels lie in [0, 1], as in the MNIST example of the authors' library.
 # - The adjacency starts at 0.01, so an edge must earn its strength.
@@ -249,10 +249,14 @@ page.table(
 if len(choices):
     say("""
         **The order of events is the paper's, and the timing is not.** The paper's direct edge leads
-        for 100 epochs, which is 40% of its 250, and ours for less. Our earlier rule asked for a
-        third, and these runs would fail it. The irrelevant image is not cut at once either: its
-        edges first grow with the others, and then fade. And the direct edge weakens without
-        vanishing, beside one or more hidden clusters, where the paper ends with one.
+        for 100 epochs, which is 40% of its 250, and ours for far less. Our earlier rule asked for a
+        third, and these runs would fail it. The picture differs in three more ways:
+
+        - The irrelevant image is not cut at once. Its edges first grow with the others, and then
+          fade.
+        - The direct edge leads only among the edges out of the image, which are what the rule
+          compares. Those from the hidden clusters to the label are soon stronger.
+        - More than one hidden cluster can survive, where the paper ends with one.
 
         The picture needs a first adjacency in a narrow range. From less, no hidden cluster grows.
         From more, the direct edge leads for longer, but the irrelevant image keeps more strength.
@@ -260,8 +264,8 @@ if len(choices):
     page.table(
         tables.two_images(results, "choices"),
         """The same strengths, in one stand-in each of the acyclic prior. The first four have the
-        reading that we chose for accuracy, with plain PC. Each row from "the same" on changes one
-        thing in small steps.""",
+        reading that we chose for accuracy, with plain PC. Each row that begins "the same" changes
+        one thing in small steps.""",
         answers="Fig. 5b",
         columns=ROUTES,
     )
@@ -273,7 +277,7 @@ if len(choices):
         loop and the direct edge.
     """)
     page.table(
-        tables.choices(results, "Small steps").drop(index="2-mnist"),
+        tables.choices(results, "Small steps").query("data != '2-mnist'"),
         """Small steps on one image, in one stand-in each. Negative samples take Eq. 14 as printed,
         and their error is the best of twelve looks.""",
         answers="Fig. 5d",

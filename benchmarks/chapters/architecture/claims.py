@@ -296,7 +296,8 @@ CLAIMS = (
         rewritten="The first rule compared strengths with our own threshold. The second asked the "
         "direct edge to lead for a third of the training. Trial runs showed that the first "
         "adjacency, which the paper does not give, sets that time, and that ours would miss it. So "
-        "we eased that to a tenth, before the fresh seeds ran. It tests the order, not the timing.",
+        "we eased that to a tenth, before the fresh seeds ran. It tests the order, not the "
+        "timing. We added the fourth seed after seeing two, whose leads were near that bound.",
         choices="Plain PC relaxes a batch's mean energy, so its steps are small. An edge applies "
         "the GELU after its weights, pixels lie in [0, 1], free clusters start by a forward pass, "
         "the adjacency starts at 0.01, and no edge enters an image. We chose this reading because "

@@ -292,7 +292,7 @@ full:
           options: {<<: *incremental, epochs: 10, looks: 10}
         Acyclic prior, small steps:
           adapter: pc_classifier
-          seeds: [13, 14, 15]
+          seeds: [13, 14, 15, 16]
           settings: [2-mnist]
           options: {<<: [*in_two, *small_steps]}
         Negative samples:
