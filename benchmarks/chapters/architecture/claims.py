@@ -204,8 +204,9 @@ def two_mnist(results: Results) -> Judgement:
     trials = _trials(results, SMALL_STEPS, "2-mnist")
     routes = select(results.tables["routes"], part="main", method=SMALL_STEPS)
     early, late = (stage.reindex(trials.seed) for stage in stages(routes, "seed"))
-    irrelevant, lead = early.from_other / early.from_image, direct_lead(routes, "seed")
-    share = lead.reindex(trials.seed) / late.epoch
+    irrelevant = early.from_other / early.from_image
+    lead = direct_lead(routes, "seed").reindex(trials.seed)
+    share = lead / late.epoch
     cells = [
         Cell("early", "irrelevant edge / relevant edge", interval(irrelevant), 0.2),
         Cell(
@@ -214,8 +215,8 @@ def two_mnist(results: Results) -> Judgement:
         Cell("at the end", "direct − hierarchy", interval(late.direct - late.hierarchy), 0.02),
     ]
     measured = (
-        f"early on, irrelevant edges have {irrelevant.mean():.0%} of the strength; the direct one "
-        f"leads for {share.mean():.0%} of the training, and ends with "
+        f"the irrelevant image's edges fade, to {irrelevant.mean():.0%} of the other's; the direct "
+        f"edge leads for {lead.mean():.3g} of {late.epoch.max():.3g} epochs, and ends with "
         f"{(late.direct / late.hierarchy).mean():.0%} of a hidden layer's strength"
     )
     return _of_long_runs(results, trials, cells, measured)
