@@ -20,9 +20,11 @@ class Hardware:
     cores: int
     memory_gb: int
     system: str
+    gpu: str = ""
 
     def __str__(self) -> str:
-        return f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
+        host = f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
+        return f"{host}, {self.gpu}" if self.gpu else host
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,13 @@ class Origin:
 def this_machine() -> Hardware:
     processor = get_cpu_info().get("brand_raw", platform.machine())
     memory = round(psutil.virtual_memory().total / 2**30)
-    return Hardware(processor, cpu_count(), memory, platform.system())
+    return Hardware(processor, cpu_count(), memory, platform.system(), _gpu())
+
+
+def _gpu() -> str:
+    import torch  # It is slow to load, and a reader of results does not need it.
+
+    return torch.cuda.get_device_name() if torch.cuda.is_available() else ""
 
 
 @cache

@@ -21,18 +21,24 @@ def _layers(*sizes: int) -> nn.Sequential:
 
 
 class EncoderDecoder(nn.Module):
-    """The paper's App. F: encoders of 3, 1 and 1 tanh layers, added, and a decoder of 3."""
+    """The paper's App. F: encoders of 3, 1 and 1 tanh layers, and a decoder of 3.
 
-    def __init__(self, hidden: int, width: int) -> None:
+    The three codes are added, or else set `side_by_side`.
+    """
+
+    def __init__(self, hidden: int, width: int, side_by_side: bool = False) -> None:
         super().__init__()
+        self.side_by_side = side_by_side
         self.encoders = nn.ModuleList(
             [_layers(PIXELS, width, width, width), _layers(1, width), _layers(hidden, width)]
         )
-        self.decoder = _layers(width, width, width, CHANNELS * PIXELS)[:-1]
+        code = 3 * width if side_by_side else width
+        self.decoder = _layers(code, width, width, CHANNELS * PIXELS)[:-1]
 
     def forward(self, inputs: Tensor) -> Tensor:
         parts = zip(self.encoders, _split(inputs), strict=True)
-        return self.decoder(sum(encoder(part) for encoder, part in parts))
+        codes = [encoder(part) for encoder, part in parts]
+        return self.decoder(torch.cat(codes, dim=1) if self.side_by_side else sum(codes))
 
 
 class Warp(nn.Module):

@@ -2,38 +2,40 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from pc_engine import PCGraph
 
+from .compiled_ipc import CompiledIPC
 from .painters import CHANNELS, PAINTERS, PIXELS
 from .training import Schedule, train
-
-DEGREES = 35  # The angle's node counts in this unit.
 
 
 @dataclass(frozen=True)
 class Painter:
+    """The angle's node counts in units of `degrees`."""
+
     graph: PCGraph
     steps: int
     rate: float
+    degrees: float
 
     def abduce(self, digits: Tensor, angles: Tensor, outcomes: Tensor) -> Tensor:
-        causes = _causes(digits, angles)
+        causes = self.causes(digits, angles)
         relaxed = self.graph.relax({"outcome": outcomes}, causes, steps=self.steps, rate=self.rate)
-        return relaxed["hidden"]
+        return relaxed["hidden"].cpu()
 
     def predict(self, digits: Tensor, angles: Tensor, hidden: Tensor) -> Tensor:
-        causes = _causes(digits, angles) | {"hidden": hidden}
-        return self.graph.relax(do=causes, steps=0, start="prediction")["outcome"]
+        causes = self.causes(digits, angles) | {"hidden": hidden}
+        return self.graph.relax(do=causes, steps=0, start="prediction")["outcome"].cpu()
 
-
-def _causes(digits: Tensor, angles: Tensor) -> dict[str, Tensor]:
-    return {"digit": digits, "angle": angles / DEGREES}
+    def causes(self, digits: Tensor, angles: Tensor) -> dict[str, Tensor]:
+        return {"digit": digits, "angle": angles / self.degrees}
 
 
 def fit(
@@ -50,11 +52,16 @@ def fit(
     incremental: bool = False,
     abduction_steps: int | None = None,
     products: str = "float32",
-    **schedule: Any,
+    degrees: float = 35,
+    prefer_gpu: bool = False,
+    **timing: Any,
 ) -> Painter:
-    """`hidden` is d_h. `edge` names one of `PAINTERS` as its `kind`, with that one's options."""
+    """`hidden` is d_h. `edge` names one of `PAINTERS` as its `kind`, with that one's options.
+
+    With `prefer_gpu`, iPC at a constant learning rate runs on a GPU if there is one.
+    """
     torch.manual_seed(seed)
-    options = dict(edge)
+    options, schedule = dict(edge), Schedule(**timing)
     module = PAINTERS[options.pop("kind")](hidden, **options)
     graph = PCGraph(
         {"digit": PIXELS, "angle": 1, "hidden": hidden, "outcome": CHANNELS * PIXELS},
@@ -62,12 +69,43 @@ def fit(
         bias=False,
         products=products,
     )
+    painter = Painter(graph, abduction_steps or steps, rate, degrees)
+
+    if prefer_gpu and incremental and not schedule.anneal and (gpu := _gpu()):
+        graph.to(gpu)
+        rounding = getattr(torch, products)
+        ipc = CompiledIPC(module, partial(_energy, module), steps, rate, learning_rate, rounding)
+        digits, angles, outcomes = (part.to(gpu) for part in batch_of(torch.arange(rows)))
+        causes = torch.column_stack(list(painter.causes(digits, angles).values()))
+
+        def replay(chosen: Tensor) -> float:
+            chosen = chosen.to(gpu)
+            return ipc.learn(
+                causes.new_zeros(len(chosen), hidden), causes[chosen], outcomes[chosen]
+            )
+
+        train(graph, ipc, replay, dict, rows, schedule, checkpoints / "compiled.pt")
+        return painter
+
     optimizer = torch.optim.AdamW(graph.parameters(), learning_rate, fused=True)
 
     def update(chosen: Tensor) -> float:
         digits, angles, outcomes = batch_of(chosen)
-        given, do = {"outcome": outcomes}, _causes(digits, angles)
+        given, do = {"outcome": outcomes}, painter.causes(digits, angles)
         return graph.learn(optimizer, given, do, steps=steps, rate=rate, incremental=incremental)
 
-    train(graph, optimizer, update, dict, rows, Schedule(**schedule), checkpoints / "trained.pt")
-    return Painter(graph, abduction_steps or steps, rate)
+    train(graph, optimizer, update, dict, rows, schedule, checkpoints / "trained.pt")
+    return painter
+
+
+def _gpu() -> str | None:
+    return "cuda" if torch.cuda.is_available() else None
+
+
+def _energy(
+    edge: nn.Module, weights: dict[str, Tensor], hidden: Tensor, causes: Tensor, outcomes: Tensor
+) -> Tensor:
+    """The graph's F. Nothing predicts the hidden node, so its value is its error."""
+    inputs = torch.cat([causes, hidden], dim=1).to(next(iter(weights.values())).dtype)
+    errors = outcomes - torch.func.functional_call(edge, weights, inputs)
+    return (errors.square().sum() + hidden.square().sum()) / 2

@@ -57,7 +57,19 @@ full:
       seeds: [100]
       settings: [nearest]
       methods:
-        PC graph: {<<: *narrow, grid: {learning_rate: [5.0e-5, 2.0e-4, 5.0e-4, 2.0e-3]}}
+        PC graph:
+          adapter: pc_painter
+          settings: [bilinear]
+          options: {<<: *app_f, products: bfloat16, prefer_gpu: true, epochs: 16}
+          variants:
+            d_h = 8, added codes, the angle over 35: {}
+            the same, for 48 epochs: {epochs: 48}
+            d_h = 2: {hidden: 2}
+            d_h = 4: {hidden: 4}
+            the codes side by side: {edge.side_by_side: true}
+            the angle over 10: {degrees: 10}
+            the angle in degrees: {degrees: 1}
+            γ on a batch's mean energy: {rate: 1.953125e-5}
         pc-engine: *warp_tuning
 
 quick:
