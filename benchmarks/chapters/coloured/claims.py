@@ -48,10 +48,11 @@ def mse(results: Results) -> Judgement:
 def robust(results: Results) -> Judgement:
     """On unseen digits, the mean MSE over the other values of d_h is at most 0.0006 above that of
     the listed one. At 40°, and with colour and angle set together, the error is at most a quarter
-    of that of a model which is blind to colour.
+    of that of a model which is blind to colour. At the paper's size the targets are bilinear, which
+    suits it better.
     """
-    trials, blind = _trials(results), _trials(results, BLIND)
     sweep = results.select(part="sweep", method=PAPER)
+    trials, blind = (_trials(results, name, sweep.setting.iloc[0]) for name in (PAPER, BLIND))
     others = sweep[~sweep.hidden.isin(trials.hidden)].groupby("seed").mse_unseen.mean(skipna=False)
     cells = [Cell("other d_h", "MSE − listed", interval(others - trials.mse_unseen), MARGIN)]
     for name, measure in {"40°": "mse_40", "colour and angle": "mse_both"}.items():

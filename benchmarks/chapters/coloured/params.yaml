@@ -5,14 +5,17 @@ paper:
   scored: 1000
   parts:
     main:
-      seeds: [10, 11, 12, 13]
+      seeds: &fresh [10, 11, 12, 13]
       settings: &samplings [nearest, bilinear]
       methods: &painters
-        PC graph:
+        PC graph: &at_size
           adapter: pc_painter
-          options: &app_f
-            {hidden: 8, edge: {kind: encoder-decoder, width: 1024}, incremental: true, steps: 16,
-             rate: 0.005, learning_rate: 5.0e-5, batch: 256, epochs: 128}
+          options:
+            <<: &app_f
+              {hidden: 8, edge: {kind: encoder-decoder, width: 1024}, incremental: true, steps: 16,
+               rate: 0.005, learning_rate: 5.0e-5, batch: 256, epochs: 128}
+            products: bfloat16
+            prefer_gpu: true
         pc-engine: &warp
           adapter: pc_painter
           options: &warp_options
@@ -21,10 +24,10 @@ paper:
         Blind to colour: {options: {blind: true}}
         Exact bilinear: {options: {sampling: bilinear}}
     sweep:
-      seeds: [10, 11, 12, 13]
-      settings: [nearest]
+      seeds: *fresh
+      settings: [bilinear]
       methods:
-        PC graph: {adapter: pc_painter, options: *app_f, grid: {hidden: [1, 2, 4, 8, 16, 64]}}
+        PC graph: {<<: *at_size, grid: {hidden: [1, 2, 4, 8, 16, 64]}}
         pc-engine: &warp_sweep {<<: *warp, grid: {hidden: [1, 2, 4, 8, 16, 64]}}
     tuning:
       seeds: [100]
@@ -32,26 +35,23 @@ paper:
       methods:
         pc-engine: &warp_tuning {<<: *warp, grid: {learning_rate: [0.003, 0.01, 0.03]}}
 
+# The paper's size, with fewer runs.
 full:
-  reduced: true
-  limit: 3600
+  reduced: false
+  limit: 86400
   scored: 1000
   parts:
     main:
-      seeds: [0, 1, 2]
+      seeds: *fresh
       settings: *samplings
       methods:
         <<: *painters
-        PC graph: &narrow
-          adapter: pc_painter
-          options: &narrow_options
-            {<<: *app_f, edge: {kind: encoder-decoder, width: 128}, learning_rate: 5.0e-4,
-             batch: 128, epochs: 1}
+        PC graph: {<<: *at_size, seeds: {nearest: [10, 11]}}
     sweep:
-      seeds: [0, 1, 2]
-      settings: [nearest]
+      seeds: *fresh
+      settings: [bilinear]
       methods:
-        PC graph: {<<: *narrow, grid: {hidden: [2, 8, 64]}}
+        PC graph: {<<: *at_size, grid: {hidden: [2, 8, 64]}}
         pc-engine: *warp_sweep
     tuning:
       seeds: [100]
@@ -60,10 +60,9 @@ full:
         PC graph:
           adapter: pc_painter
           settings: [bilinear]
-          options: {<<: *app_f, products: bfloat16, prefer_gpu: true, epochs: 16}
+          options: {<<: *app_f, products: bfloat16, prefer_gpu: true, epochs: 32}
           variants:
             d_h = 8, added codes, the angle over 35: {}
-            the same, for 48 epochs: {epochs: 48}
             d_h = 2: {hidden: 2}
             d_h = 4: {hidden: 4}
             the codes side by side: {edge.side_by_side: true}
@@ -84,7 +83,9 @@ quick:
         <<: *painters
         PC graph: &tiny
           adapter: pc_painter
-          options: {<<: *narrow_options, steps: 4, batch: 64, epochs: 0.1, rate: 0.02}
+          options:
+            {<<: *app_f, edge: {kind: encoder-decoder, width: 128}, learning_rate: 5.0e-4, steps: 4,
+             batch: 64, epochs: 0.1, rate: 0.02}
         pc-engine: &brief_warp {<<: *warp, options: {<<: *warp_options, epochs: 0.12}}
     sweep:
       seeds: [0, 1]
