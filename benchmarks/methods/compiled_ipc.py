@@ -1,11 +1,12 @@
 """iPC for long runs on a GPU.
 
 A step is so little work there that `PCGraph.learn` would spend its time in starting kernels, and in
-waiting for its own checks. Here torch compiles the step, and a batch's steps are one CUDA graph. A
-test shows that the updates are the same.
+waiting for its own checks. Here torch compiles the step, and a batch's steps are one CUDA graph.
+Tests show that the updates are the same.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from math import isfinite
 
@@ -13,89 +14,104 @@ import torch
 from torch import Tensor, nn
 
 from pc_engine import InputError
-from pc_engine.adamw import BETA_1, BETA_2, EPSILON
 
-# From the weights by name, the free values and the facts, to F summed over the rows.
-Energy = Callable[..., Tensor]
-WEIGHT_DECAY = 0.01  # The default of `torch.optim.AdamW`.
+Weights = dict[str, Tensor]
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # The defaults of `torch.optim.AdamW`.
+
+
+def gpu() -> str | None:
+    return "cuda" if torch.cuda.is_available() else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """What iPC does with a batch of facts.
+
+    Attributes:
+        start: From the weights and the facts to the free values.
+        energy: From the weights, the free values and the facts to two sums over the rows: what the
+            steps lower, and the ½ Σ e² that is reported.
+        steps, rate: The paper's T and γ.
+        learning_rates, weight_decay: AdamW's, with a constant rate for each weight by its name.
+        rounding: The type in which `start` and `energy` are given the weights.
+    """
+
+    start: Callable[..., Tensor]
+    energy: Callable[..., tuple[Tensor, Tensor]]
+    steps: int
+    rate: float
+    learning_rates: Mapping[str, float]
+    weight_decay: float = 0.0
+    rounding: torch.dtype = torch.float32
 
 
 class CompiledIPC(torch.optim.Optimizer):
-    """Each step moves the free values down the `energy`, and the `module`'s weights by AdamW.
+    """Teaches a module its `lesson`. It is an optimizer so that a checkpoint holds its moments."""
 
-    The energy is given the weights as the type `products`. The learning rate is constant.
-    """
-
-    def __init__(
-        self,
-        module: nn.Module,
-        energy: Energy,
-        steps: int,
-        rate: float,
-        learning_rate: float,
-        products: torch.dtype,
-    ) -> None:
+    def __init__(self, module: nn.Module, lesson: Lesson) -> None:
         self.weights = {name: weight.detach() for name, weight in module.named_parameters()}
-        super().__init__(self.weights.values(), {"lr": learning_rate})
-        self.energy, self.steps, self.rate, self.products = energy, steps, rate, products
+        super().__init__(self.weights.values(), {"lr": max(lesson.learning_rates.values())})
         for weight in self.weights.values():
             self.state[weight] = {n: torch.zeros_like(weight) for n in ("mean", "square")}
         self.state[weight]["count"] = weight.new_zeros(())  # One count serves all the weights.
-        self._batch: list[Tensor] = []
+        self.lesson, self.device = lesson, weight.device
         self._graph: torch.cuda.CUDAGraph | None = None
+        self._facts: list[Tensor] = []
 
-    def learn(self, start: Tensor, *facts: Tensor) -> float:
-        """Learn from one batch, with free values from `start`. Return a row's last energy."""
+    def learn(self, *facts: Tensor) -> float:
+        """Learn from one batch. Return a row's ½ Σ e² at the last step."""
         if self._graph:
-            for held, given in zip(self._batch, (start, *facts), strict=True):
-                held.copy_(given)
+            for held, fact in zip(self._facts, facts, strict=True):
+                held.copy_(fact)
             self._graph.replay()
-            energy = self._replayed
+            error = self._replayed
         else:
-            energy = self._update_and_record(start, *facts)
-        if not isfinite(mean := energy.item() / len(start)):
+            error = self._update_and_record(*facts)
+        if not isfinite(mean := error.item() / len(facts[0])):
             raise InputError("Training diverged.")
         return mean
 
-    def _update_and_record(self, *batch: Tensor) -> Tensor:
+    def _update_and_record(self, *facts: Tensor) -> Tensor:
         """A CUDA graph keeps its tensors' addresses, so it is made after a checkpoint is loaded."""
-        self._batch, on_gpu = [part.clone() for part in batch], batch[0].is_cuda
-        self._rounded = {name: x.to(self.products, copy=True) for name, x in self.weights.items()}
+        lesson, on_gpu = self.lesson, self.device.type == "cuda"
+        self._facts = [fact.to(self.device, copy=True) for fact in facts]
+        self._rounded = {n: x.to(lesson.rounding, copy=True) for n, x in self.weights.items()}
+        states = [self.state[weight] for weight in self.weights.values()]
         compiled = torch.compile(_step, dynamic=False, disable=not on_gpu)
-        states, rates = (
-            [self.state[x] for x in self.weights.values()],
-            (self.rate, self.defaults["lr"]),
-        )
-        step = partial(compiled, self.energy, self.weights, self._rounded, states, *rates)
-        for _ in range(self.steps):
-            energy = step(*self._batch)
+        step = partial(compiled, lesson, self.weights, self._rounded, states)
+
+        def update() -> Tensor:
+            free = lesson.start(self._rounded, *self._facts)
+            for _ in range(lesson.steps):
+                error = step(free, *self._facts)
+            return error
+
+        error = update()
         if on_gpu:
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph):  # Recording runs nothing.
-                for _ in range(self.steps):
-                    self._replayed = step(*self._batch)
-        return energy
+                self._replayed = update()
+        return error
 
 
 def _step(
-    energy: Energy,
-    weights: dict[str, Tensor],
-    rounded: dict[str, Tensor],
+    lesson: Lesson,
+    weights: Weights,
+    rounded: Weights,
     states: list[dict[str, Tensor]],
-    rate: float,
-    learning_rate: float,
     free: Tensor,
     *facts: Tensor,
 ) -> Tensor:
-    (gradients, slope), total = torch.func.grad_and_value(energy, (0, 1))(rounded, free, *facts)
-    free.sub_(rate * slope)
+    slopes = torch.func.grad(lesson.energy, argnums=(0, 1), has_aux=True)
+    (gradients, slope), error = slopes(rounded, free, *facts)
+    free.sub_(lesson.rate * slope)
     count = states[-1]["count"].add_(1)
-    size, correction = learning_rate / (1 - BETA_1**count), (1 - BETA_2**count).rsqrt()
+    for_mean, for_root = 1 / (1 - BETA_1**count), (1 - BETA_2**count).rsqrt()
     for (name, weight), state in zip(weights.items(), states, strict=True):
-        gradient = gradients[name].float() / len(free)
-        mean = state["mean"].lerp_(gradient, 1 - BETA_1)
-        square = state["square"].lerp_(gradient.square(), 1 - BETA_2)
-        weight.mul_(1 - learning_rate * WEIGHT_DECAY)
-        weight.sub_(size * mean / (square.sqrt() * correction + EPSILON))
+        gradient, learning_rate = gradients[name].float() / len(free), lesson.learning_rates[name]
+        mean = state["mean"].lerp_(gradient, 1 - BETA_1) * for_mean
+        root = state["square"].lerp_(gradient.square(), 1 - BETA_2).sqrt() * for_root
+        weight.mul_(1 - learning_rate * lesson.weight_decay)
+        weight.sub_(learning_rate * mean / (root + EPSILON))
         rounded[name].copy_(weight)
-    return total
+    return error

@@ -48,6 +48,11 @@ class Dynamics:
     dropout: float = 0.0
     energy: str = "gaussian"
 
+    @property
+    def aim_weight(self) -> float:
+        """F = ½ Σ ‖e‖², so its term (½‖e‖² − k)² is ½ (‖e‖² − 2k)² within that sum."""
+        return 0.5 if self.halved else 1.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class Structure:
@@ -109,8 +114,9 @@ class ImageGraph:
         maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
         options = options | {"bias": not layers, "energies": {"label": dynamics.energy}}
         self.graph = graph = PCGraph(nodes, maps, prior=prior, **options)
+        self.learner: nn.Module = graph  # What a checkpoint must hold.
         weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
-        self.optimizer = torch.optim.AdamW(
+        self.optimizer: torch.optim.Optimizer = torch.optim.AdamW(
             weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
         )
         if structure and graph.adjacency is not None:
@@ -130,11 +136,8 @@ class ImageGraph:
         dynamics = self.dynamics
         lesson: dict[str, Any] = {"incremental": dynamics.incremental}
         if dynamics.negatives:
-            wrong = torch.rand(len(labels)) < dynamics.negatives
-            labels = (labels + wrong * torch.randint_like(labels, 1, CLASSES)) % CLASSES
-            # F = ½ Σ ‖e‖², so its term (½‖e‖² − k)² is ½ (‖e‖² − 2k)² within that sum.
-            share = 0.5 if dynamics.halved else 1.0
-            lesson |= {"aims": {"label": wrong / share}, "aim_weight": share}
+            labels, aims = self._with_negatives(labels)
+            lesson |= {"aims": {"label": aims}, "aim_weight": dynamics.aim_weight}
         query = self._query(functional.dropout(images, dynamics.dropout), dynamics.training)
         query["given"]["label"] = functional.one_hot(labels, CLASSES)
         energy = self.graph.learn(self.optimizer, **query, **lesson)
@@ -145,7 +148,7 @@ class ImageGraph:
     def classify(self, images: Tensor, kind: str) -> Tensor:
         """Return each image's label, by a query of one of `QUERIES`."""
         answers = (self.graph.relax(**self._query(x, kind)) for x in images.split(ROWS_AT_ONCE))
-        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte()
+        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte().cpu()
 
     @torch.no_grad()
     def energy(self, images: Tensor, labels: Tensor, silenced: str | None = None) -> float:
@@ -183,6 +186,12 @@ class ImageGraph:
         for node in nodes:
             smaller.graph.bias(node).copy_(self.graph.bias(node))
         return smaller
+
+    def _with_negatives(self, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the labels with some made wrong, and the ‖e‖² at which each row aims."""
+        wrong = torch.rand(len(labels)) < self.dynamics.negatives
+        labels = (labels + wrong * torch.randint_like(labels, 1, CLASSES)) % CLASSES
+        return labels, wrong / self.dynamics.aim_weight
 
     def _query(self, images: Tensor, kind: str) -> dict[str, Any]:
         dynamics, shown = self.dynamics, {self.images: images}

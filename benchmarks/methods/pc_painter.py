@@ -11,9 +11,11 @@ from torch import Tensor, nn
 
 from pc_engine import PCGraph
 
-from .compiled_ipc import CompiledIPC
+from .compiled_ipc import CompiledIPC, Lesson, Weights, gpu
 from .painters import CHANNELS, PAINTERS, PIXELS
 from .training import Schedule, train
+
+WEIGHT_DECAY = 0.01  # The paper names AdamW and no decay. This is torch's default.
 
 
 @dataclass(frozen=True)
@@ -71,23 +73,31 @@ def fit(
     )
     painter = Painter(graph, abduction_steps or steps, rate, degrees)
 
-    if prefer_gpu and incremental and not schedule.anneal and (gpu := _gpu()):
-        graph.to(gpu)
-        rounding = getattr(torch, products)
-        ipc = CompiledIPC(module, partial(_energy, module), steps, rate, learning_rate, rounding)
-        digits, angles, outcomes = (part.to(gpu) for part in batch_of(torch.arange(rows)))
+    if prefer_gpu and incremental and not schedule.anneal and (device := gpu()):
+        graph.to(device)
+        lesson = Lesson(
+            start=lambda weights, causes, outcomes: causes.new_zeros(len(causes), hidden),
+            energy=partial(_energy, module),
+            steps=steps,
+            rate=rate,
+            learning_rates={name: learning_rate for name, _ in module.named_parameters()},
+            weight_decay=WEIGHT_DECAY,
+            rounding=getattr(torch, products),
+        )
+        ipc = CompiledIPC(module, lesson)
+        digits, angles, outcomes = (part.to(device) for part in batch_of(torch.arange(rows)))
         causes = torch.column_stack(list(painter.causes(digits, angles).values()))
 
         def replay(chosen: Tensor) -> float:
-            chosen = chosen.to(gpu)
-            return ipc.learn(
-                causes.new_zeros(len(chosen), hidden), causes[chosen], outcomes[chosen]
-            )
+            chosen = chosen.to(device)
+            return ipc.learn(causes[chosen], outcomes[chosen])
 
         train(graph, ipc, replay, dict, rows, schedule, checkpoints / "compiled.pt")
         return painter
 
-    optimizer = torch.optim.AdamW(graph.parameters(), learning_rate, fused=True)
+    optimizer = torch.optim.AdamW(
+        graph.parameters(), learning_rate, weight_decay=WEIGHT_DECAY, fused=True
+    )
 
     def update(chosen: Tensor) -> float:
         digits, angles, outcomes = batch_of(chosen)
@@ -98,14 +108,11 @@ def fit(
     return painter
 
 
-def _gpu() -> str | None:
-    return "cuda" if torch.cuda.is_available() else None
-
-
 def _energy(
-    edge: nn.Module, weights: dict[str, Tensor], hidden: Tensor, causes: Tensor, outcomes: Tensor
-) -> Tensor:
+    edge: nn.Module, weights: Weights, hidden: Tensor, causes: Tensor, outcomes: Tensor
+) -> tuple[Tensor, Tensor]:
     """The graph's F. Nothing predicts the hidden node, so its value is its error."""
     inputs = torch.cat([causes, hidden], dim=1).to(next(iter(weights.values())).dtype)
     errors = outcomes - torch.func.functional_call(edge, weights, inputs)
-    return (errors.square().sum() + hidden.square().sum()) / 2
+    energy = (errors.square().sum() + hidden.square().sum()) / 2
+    return energy, energy

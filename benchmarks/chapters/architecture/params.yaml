@@ -298,6 +298,12 @@ full:
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
+          seeds: [24, 25, 26, 27]
+          options:
+            {<<: *contrastive, epochs: 250, looks: 50, best_look: true, halved: true,
+             prefer_gpu: true}
+        Negative samples for 10 epochs:
+          <<: *negatives
           seeds: {mnist: [16, 17, 18], fashion-mnist: [21, 22, 23]}
           options: &ten_epochs
             {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
