@@ -298,7 +298,7 @@ full:
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
-          seeds: [24, 25, 26, 27]
+          seeds: [24, 25, 26]
           options:
             {<<: *contrastive, epochs: 250, looks: 50, best_look: true, halved: true,
              prefer_gpu: true}

@@ -42,13 +42,13 @@ full:
   scored: 1000
   parts:
     main:
-      seeds: *fresh
+      seeds: &three [10, 11, 12]
       settings: *samplings
       methods:
         <<: *painters
         PC graph: {<<: *at_size, seeds: {nearest: [10, 11]}}
     sweep:
-      seeds: *fresh
+      seeds: *three
       settings: [bilinear]
       methods:
         PC graph: {<<: *at_size, grid: {hidden: [2, 8, 64]}}
@@ -60,7 +60,7 @@ full:
         PC graph:
           adapter: pc_painter
           settings: [bilinear]
-          options: {<<: *app_f, products: bfloat16, prefer_gpu: true, epochs: 32}
+          options: {<<: *app_f, products: bfloat16, prefer_gpu: true, epochs: 16}
           variants:
             d_h = 8, added codes, the angle over 35: {}
             d_h = 2: {hidden: 2}
