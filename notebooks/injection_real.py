@@ -25,6 +25,7 @@ from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say
 from benchmarks.harness.results import select
+from benchmarks.harness.verdicts import interval
 from benchmarks.harness.workspace import Workspace
 
 page = Page("injection_real", Workspace(profile, saved))
@@ -136,18 +137,44 @@ if len(adult):
         the target off from most of its parents, or from all.
     """)
 if len(adult) and "heloc" in names:
-    runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
-    worst, next_worst = runs.nsmallest(2, "auc").itertuples()
     lost = auc_lost(results.select(part=PUBLISHED, setting="heloc"), INJECTED)
     lost = lost.groupby("rows").mean()
     say(f"""
-        Such runs weigh on two verdicts. Of Refined's {len(runs)} runs at N = 20,000, the median
-        scores {runs.auc.median():.3f} and the second worst {next_worst.auc:.3f}. The worst scores
-        {worst.auc:.3f}, with {worst.parents:.0f} of the target's 14 possible parents. On HELOC,
-        Injected loses {lost.iloc[0]:.3f} of AUC at N = {lost.index[0]}, and
+        On HELOC, Injected loses {lost.iloc[0]:.3f} of AUC at N = {lost.index[0]}, and
         {lost.iloc[1:].mean():.3f} on average over the larger N. So its mean of {lost.mean():.3f}
         lies close to our margin of 0.02, and only at the larger N does it match the paper's 0.01.
-        The rules count every run.
+    """)
+
+# %% tags=["remove-input"]
+if len(adult):
+    runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
+    cut_off, by_fives = runs.parents <= tables.FEW_PARENTS, tables.by_partition(runs)
+    grouped = interval(by_fives)
+    say(f"""
+        ### Why Adult's means fall short
+
+        **A typical run of Refined matches the paper, but some graphs cut income off from its
+        causes.** The median of our {len(runs)} runs at N = 20,000 is {runs.auc.median():.3f}. In
+        {cut_off.mean():.0%} of them income keeps at most {tables.FEW_PARENTS} of its 14 possible
+        parents, and the others average {runs.auc[~cut_off].mean():.3f}. The rules of common sense
+        only remove edges, so they cannot mend such a graph, and Injected fails in the same runs.
+    """)
+    page.table(
+        tables.by_parents(runs),
+        "Refined on Adult at N = 20,000, in our rerun of their protocol.",
+        answers="Table 1",
+        columns={"parents": "The number of edges into income."},
+    )
+    say(f"""
+        The paper could easily have missed this. Its 25 runs share only five graphs, one for each
+        test fold. Our runs make {len(by_fives)} such sets of five, and
+        {by_fives.ge(0.85).mean():.0%} of those have a mean AUC of at least 0.85, within the paper's
+        own deviation of its 0.86. Taken over these sets, our mean has a 95% interval from
+        {grouped.low:.3f} to {grouped.high:.3f}.
+
+        A smaller τ does not cure it, as far as we have looked. The paper's Eq. 2 keeps the stronger
+        edge of each opposite pair. In the failed runs that we opened, the edges into income had
+        faded during the first training, so the edges out of it won.
     """)
 
 # %% [markdown]
@@ -262,8 +289,9 @@ say(f"""
       narrow.
     - A first look at fewer runs left three claims open. We then raised the counts to at least the
       paper's 25 in each cell of Table 1. After a second look we raised HELOC's at N = 100, which
-      has nearly all of that table's variance. The rules stayed as they were, and their intervals
-      do not allow for the repeated looks.
+      has nearly all of that table's variance. Refined's claim was still open, so we raised Adult's
+      at N = 20,000 to 150, and after another look to 275. The rules stayed as they were, and their
+      intervals do not allow for the repeated looks.
     - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
       fewer than 20,000 training rows, and that N takes them all.
     - The authors' notebook names learning rates for Adult that are ten times their script's. After

@@ -10,6 +10,7 @@ from .. import FAIR, PUBLISHED
 from ..protocols import SHOWN
 from .claims import TABLE_1, at_largest
 from .experiment import STATED
+from .folds import FOLDS
 from .trial import CASTLE, INJECTED, PARTIAL, REFINED
 
 ARMS = (CASTLE, INJECTED, PARTIAL, REFINED)
@@ -18,6 +19,8 @@ TITLES = {"adult": "Adult", "heloc": "HELOC", "boston": "Boston", "california": 
 FIGURE_7 = pd.read_csv(Path(__file__).with_name("published_thresholds.csv"))
 # The paper calls HELOC's largest N 10,000, and its authors ran 8,000.
 PAPERS_ROWS = {8000: 10000}
+# With no more parents than this, Adult's target is predicted worse than under no mask.
+FEW_PARENTS = 2
 
 
 def scored(trials: pd.DataFrame) -> pd.DataFrame:
@@ -83,6 +86,18 @@ def agreement(results: Results) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["setting", "rows", "method", "ours", "theirs", "sd"])
     return table.assign(close=(table.ours - table.theirs).abs() <= table.sd)
+
+
+def by_parents(runs: pd.DataFrame) -> pd.DataFrame:
+    """Return the count and the score of the runs with each number of edges into the target."""
+    groups = runs.groupby(runs.parents.astype(int))
+    rows = {count: {"runs": str(len(own)), "AUC": score_text(own)} for count, own in groups}
+    return pd.DataFrame(rows).T.rename_axis("parents")
+
+
+def by_partition(runs: pd.DataFrame) -> pd.Series:
+    """Return the mean AUC over each partition's test folds, as one experiment of the paper has."""
+    return runs.groupby(runs.seed // FOLDS).auc.mean()
 
 
 def variants(results: Results, part: str) -> pd.DataFrame:
