@@ -61,6 +61,7 @@ paper:
           options:
             best_look: true
             halved: true
+            prefer_gpu: true
             <<: &contrastive
               <<: *incremental
               rate: 0.8
@@ -114,7 +115,7 @@ paper:
           grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.05, 0.5]}
         Negative samples:
           adapter: pc_classifier
-          options: {<<: *contrastive, halved: true}
+          options: {<<: *contrastive, halved: true, prefer_gpu: true}
           grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.02, 0.05, 0.5]}
 
 # A stand-in has batches of 128. With plain PC it makes a tenth of the updates of 300 epochs, at ten
@@ -298,12 +299,6 @@ full:
         Negative samples:
           <<: *negatives
           # The earlier seeds had been seen when we chose the reading of Eq. 14.
-          seeds: [24, 25, 26]
-          options:
-            {<<: *contrastive, epochs: 250, looks: 50, best_look: true, halved: true,
-             prefer_gpu: true}
-        Negative samples for 10 epochs:
-          <<: *negatives
           seeds: {mnist: [16, 17, 18], fashion-mnist: [21, 22, 23]}
           options: &ten_epochs
             {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}

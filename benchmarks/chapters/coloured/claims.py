@@ -48,8 +48,8 @@ def mse(results: Results) -> Judgement:
 def robust(results: Results) -> Judgement:
     """On unseen digits, the mean MSE over the other values of d_h is at most 0.0006 above that of
     the listed one. At 40°, and with colour and angle set together, the error is at most a quarter
-    of that of a model which is blind to colour. At the paper's size the targets are bilinear, which
-    suits it better.
+    of that of a model which is blind to colour. The targets are those of the sweep of d_h: at the
+    paper's size they are bilinear, which is easier.
     """
     sweep = results.select(part="sweep", method=PAPER)
     trials, blind = (_trials(results, name, sweep.setting.iloc[0]) for name in (PAPER, BLIND))
@@ -61,7 +61,9 @@ def robust(results: Results) -> Judgement:
         cells,
         f"at 40°, {trials.mse_40.mean() / blind.mse_40.mean():.0%} of a colour-blind model's error"
         + ", in a narrow network" * results.settings["reduced"],
-        to_settle=_to_settle(results, 12, "Four seeds of three values of d_h,"),
+        to_settle=_to_settle(
+            results, 12, "Four seeds of three values of d_h, with bilinear targets,"
+        ),
     )
 
 
