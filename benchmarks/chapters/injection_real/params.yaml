@@ -57,7 +57,7 @@ full:
   limit: 7200
   tables:
     adult:
-      {<<: *adult, seeds: [25, 25, 25, 25, 25, 25, 150], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
+      {<<: *adult, seeds: [25, 25, 25, 25, 25, 25, 275], fair_seeds: [5, 5, 3, 2, 0, 0, 2],
        close_seeds: 12,
        # These runs take the learning rate that the paper states, in place of the script's.
        stated_rate_seeds: [0, 0, 10, 6, 4, 3, 0]}
