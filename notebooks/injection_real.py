@@ -13,6 +13,7 @@ saved = ""
 
 # %%
 import pandas as pd
+from scipy import stats
 
 from benchmarks.chapters import FAIR, PUBLISHED
 from benchmarks.chapters.injection_real import figures, tables
@@ -25,7 +26,6 @@ from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say
 from benchmarks.harness.results import select
-from benchmarks.harness.verdicts import interval
 from benchmarks.harness.workspace import Workspace
 
 page = Page("injection_real", Workspace(profile, saved))
@@ -149,7 +149,7 @@ if len(adult) and "heloc" in names:
 if len(adult):
     runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
     cut_off, by_fives = runs.parents <= tables.FEW_PARENTS, tables.by_partition(runs)
-    grouped = interval(by_fives)
+    low, high = stats.t.interval(0.99, len(by_fives) - 1, by_fives.mean(), by_fives.sem())
     say(f"""
         ### Why Adult's means fall short
 
@@ -169,8 +169,9 @@ if len(adult):
         The paper could easily have missed this. Its 25 runs share only five graphs, one for each
         test fold. Our runs make {len(by_fives)} such sets of five, and
         {by_fives.ge(0.85).mean():.0%} of those have a mean AUC of at least 0.85, within the paper's
-        own deviation of its 0.86. Taken over these sets, our mean has a 95% interval from
-        {grouped.low:.3f} to {grouped.high:.3f}.
+        own deviation of its 0.86. We looked three times as we added runs, so here is a stricter
+        interval than the rule's: over these sets, and at 99%, our mean lies between {low:.3f} and
+        {high:.3f}. The rule asks for 0.84.
 
         A smaller τ does not cure it, as far as we have looked. The paper's Eq. 2 keeps the stronger
         edge of each opposite pair. In the failed runs that we opened, the edges into income had

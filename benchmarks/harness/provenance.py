@@ -20,11 +20,9 @@ class Hardware:
     cores: int
     memory_gb: int
     system: str
-    gpu: str = ""
 
     def __str__(self) -> str:
-        host = f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
-        return f"{host}, {self.gpu}" if self.gpu else host
+        return f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
 
 
 @dataclass(frozen=True)
@@ -49,15 +47,13 @@ class Origin:
 
 @cache
 def this_machine() -> Hardware:
-    processor = get_cpu_info().get("brand_raw", platform.machine())
-    memory = round(psutil.virtual_memory().total / 2**30)
-    return Hardware(processor, cpu_count(), memory, platform.system(), _gpu())
-
-
-def _gpu() -> str:
     import torch  # It is slow to load, and a reader of results does not need it.
 
-    return torch.cuda.get_device_name() if torch.cuda.is_available() else ""
+    processor = get_cpu_info().get("brand_raw", platform.machine())
+    if torch.cuda.is_available():
+        processor += f" with {torch.cuda.get_device_name()}"
+    memory = round(psutil.virtual_memory().total / 2**30)
+    return Hardware(processor, cpu_count(), memory, platform.system())
 
 
 @cache

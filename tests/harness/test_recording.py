@@ -198,5 +198,5 @@ def test_a_results_folder_of_format_1_opens_whole(tmp_path):
         pd.testing.assert_frame_equal(results.trials, plain)
         assert (results.settings, list(results.tables)) == (run["settings"], run["figures"])
         assert results.metrics == json.loads((folder / "metrics.json").read_text())
-        assert vars(results.batches[0].origin.hardware) == run["hardware"] | {"gpu": ""}
+        assert vars(results.batches[0].origin.hardware) == run["hardware"]
         assert results.batches[0].origin.commit == run["commit"]
