@@ -175,7 +175,8 @@ if len(adult):
 
         A smaller τ does not cure it, as far as we have looked. The paper's Eq. 2 keeps the stronger
         edge of each opposite pair. In the failed runs that we opened, the edges into income had
-        faded during the first training, so the edges out of it won.
+        faded during the first training, so the edges out of it won. We read the authors' code but
+        did not run it, so we cannot be sure that it fails as often as our copy.
     """)
 
 # %% [markdown]

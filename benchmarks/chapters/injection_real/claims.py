@@ -85,7 +85,7 @@ def refined(results: Results, protocol: str) -> Judgement:
         Cell("Adult", "CASTLE's AUC − Refined's", interval(theirs - ours), -0.05),
     ]
     words = f"{edges.mean():.0f} edges, AUC {ours.mean():.2f} against {theirs.mean():.2f}"
-    return Judgement(cells, f"{words}; the median run has {ours.median():.2f}")
+    return Judgement(cells, f"{words}; its median AUC is {ours.median():.2f}")
 
 
 def threshold(results: Results, protocol: str) -> Judgement:
