@@ -41,7 +41,7 @@ class CompiledGraph(ImageGraph):
         self._firsts = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
         self._pixels, self._l1 = PIXELS * len(self.images), self.structure.prior.l1
         self._rounding = getattr(torch, self.options["products"])
-        # A product with this spreads the strengths, and its gradient is faster than indexing's.
+        # A product with this spreads the strengths, so their gradient needs no scattered sums.
         owners = torch.eye(len(sizes)).repeat_interleave(torch.tensor(list(sizes.values())), dim=0)
         self._owners, units = owners.to(device), len(owners)
         weight, self._mask = torch.zeros(2, units, units - self._pixels, device=device)

@@ -85,6 +85,7 @@ CLAIMS = (
         "pictures, with no numbers",
         robust,
         PAPER,
-        rewritten="The first rule had a cell for each d_h, and noise alone would leave one open.",
+        rewritten="The first rule had a cell for each d_h, and noise alone would leave one open. "
+        "At the paper's size it takes bilinear targets, which we chose before any such run.",
     ),
 )

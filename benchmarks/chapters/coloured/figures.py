@@ -3,7 +3,7 @@
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
-from ...harness.results import Results
+from ...harness.results import Results, select
 from . import GRID_ANGLES
 from .experiment import BILINEAR, BLIND
 
@@ -36,12 +36,15 @@ def counterfactuals(results: Results, query: str) -> Plot:
 
 
 def hidden_size(results: Results) -> Plot:
-    table = draw.ranges(results.select(part="sweep"), ["method", "hidden"], "mse_unseen")
+    sweep = results.select(part="sweep")
+    table = draw.ranges(sweep, ["method", "hidden"], "mse_unseen")
+    main = results.select(part="main", setting=sweep.setting.iloc[0])
     figure, ((panel,),) = draw.panels(1, 1, 3)
     draw.curves(panel, table, "hidden", draw.palette(table.method), marker="o")
     for name, style in {BLIND: "dashed", BILINEAR: "dotted"}.items():
-        level = results.select(part="main", setting="nearest", method=name).mse_unseen.mean()
-        panel.axhline(level, color=draw.GREY, linestyle=style, label=name)
+        # On bilinear targets the exact turn has no error, which a log scale cannot show.
+        if level := select(main, method=name).mse_unseen.mean():
+            panel.axhline(level, color=draw.GREY, linestyle=style, label=name)
     panel.set(
         xscale="log",
         yscale="log",
