@@ -95,7 +95,7 @@ def classify(
     options |= {"activation": activation, "products": products}
     plain = activation == "gelu" and not (layers or diagonals or schedule.anneal)
     kind, device = ImageGraph, gpu() if prefer_gpu and plain else None
-    if layers and not (diagonals or value_decay) and LayerGraph.covers(dynamics, learned):
+    if layers and not diagonals and LayerGraph.covers(dynamics, learned):
         kind = LayerGraph
     elif device and CompiledGraph.covers(dynamics, learned):
         kind = CompiledGraph

@@ -58,10 +58,13 @@ paper:
         Negative samples: &negatives
           adapter: pc_classifier
           settings: &two_sets [mnist, fashion-mnist]
-          options:
-            best_look: true
+          options: &in_layers
+            layers: true
+            edges_alone: false
+            products: float32
             halved: true
-            prefer_gpu: true
+            best_look: true
+            structure: {learning_rate: 8.0e-5, l1: 0.05, start: 0.5, into_images: false}
             <<: &contrastive
               <<: *incremental
               rate: 0.8
@@ -69,7 +72,7 @@ paper:
               negatives: 0.1
               value_decay: 0.001
               structure: &sparse {learning_rate: 8.0e-5, l1: 0.05, start: 0.3, into_images: false}
-          for: {fashion-mnist: {<<: &wrong_clothes {rate: 0.5, negatives: 0.2}, structure.start: 0.5}}
+          for: {fashion-mnist: &wrong_clothes {rate: 0.5, negatives: 0.2}}
         L1 alone:
           adapter: pc_classifier
           settings: [mnist]
@@ -115,7 +118,7 @@ paper:
           grid: &dag_sweep {structure.l1: [1.0e-5, 8.0e-4, 0.01, 0.05, 0.5]}
         Negative samples:
           adapter: pc_classifier
-          options: {<<: *contrastive, halved: true, prefer_gpu: true}
+          options: *in_layers
           grid: &negative_sweep {structure.l1: [1.0e-5, 0.005, 0.02, 0.05, 0.5]}
 
 # A stand-in has batches of 128. With plain PC it makes a tenth of the updates of 300 epochs, at ten
@@ -270,6 +273,19 @@ full:
             a start at zeros: {start: zeros}
             γ = 0.4, which is half of Table 3's: {rate: 0.4}
             Eq. 14 on the label's energy, ½‖e‖² (chosen): {halved: true}
+        Wrong labels, GELU after the weights:
+          <<: *negatives
+          settings: [fashion-mnist]
+          options: &short_layers {<<: *in_layers, batch: 128, epochs: 1.5, looks: 6}
+          variants:
+            iPC, ½‖e‖², standardised pixels, an adjacency from 0.5 (chosen): {}
+            the GELU before the weights: {layers: false, edges_alone: true}
+            Eq. 14 as printed: {halved: false}
+            pixels in [0, 1]: {standardise: false}
+            the adjacency starts at 0.3: {structure.start: 0.3}
+            plain PC, with 8 steps:
+              {incremental: false, steps: 8, epochs: 7.5, learning_rate: 1.0e-3,
+               structure.learning_rate: 8.0e-4}
         L1 alone:
           adapter: pc_classifier
           options: {<<: *fast_contrastive, negatives: 0}
@@ -298,11 +314,16 @@ full:
           options: {<<: [*in_two, *small_steps]}
         Negative samples:
           <<: *negatives
-          # The earlier seeds had been seen when we chose the reading of Eq. 14.
+          # Each reading of negative samples has seeds that had not been seen when we chose it.
+          seeds: [24, 25, 26, 27]
+          options: {<<: *in_layers, epochs: 6, looks: 12}
+        Negative samples, GELU first:
+          <<: *negatives
           seeds: {mnist: [16, 17, 18], fashion-mnist: [21, 22, 23]}
           options: &ten_epochs
             {<<: *contrastive, epochs: 10, looks: 10, best_look: true, halved: true}
-        Negative samples from 0.3:
+          for: {fashion-mnist: {<<: *wrong_clothes, structure.start: 0.5}}
+        Negative samples, GELU first, from 0.3:
           adapter: pc_classifier
           seeds: [16, 17, 18, 19, 20]
           settings: [fashion-mnist]
