@@ -5,7 +5,7 @@ waiting for its own checks. Here torch compiles the step, and a batch's steps ar
 Tests show that the updates are the same.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import isfinite
@@ -29,18 +29,17 @@ class Lesson:
 
     Attributes:
         start: From the weights and the facts to the free values.
-        energy: From the weights, the free values and the facts to two sums over the rows: what the
-            steps lower, and the ½ Σ e² that is reported.
+        energy: From the weights, the free values and the facts to ½ Σ e², over all the rows.
         steps, rate: The paper's T and γ.
-        learning_rates, weight_decay: AdamW's, with a constant rate for each weight by its name.
+        learning_rate, weight_decay: AdamW's, which stay constant.
         rounding: The type in which `start` and `energy` are given the weights.
     """
 
     start: Callable[..., Tensor]
-    energy: Callable[..., tuple[Tensor, Tensor]]
+    energy: Callable[..., Tensor]
     steps: int
     rate: float
-    learning_rates: Mapping[str, float]
+    learning_rate: float
     weight_decay: float = 0.0
     rounding: torch.dtype = torch.float32
 
@@ -50,7 +49,7 @@ class CompiledIPC(torch.optim.Optimizer):
 
     def __init__(self, module: nn.Module, lesson: Lesson) -> None:
         self.weights = {name: weight.detach() for name, weight in module.named_parameters()}
-        super().__init__(self.weights.values(), {"lr": max(lesson.learning_rates.values())})
+        super().__init__(self.weights.values(), {"lr": lesson.learning_rate})
         for weight in self.weights.values():
             self.state[weight] = {n: torch.zeros_like(weight) for n in ("mean", "square")}
         self.state[weight]["count"] = weight.new_zeros(())  # One count serves all the weights.
@@ -102,16 +101,16 @@ def _step(
     free: Tensor,
     *facts: Tensor,
 ) -> Tensor:
-    slopes = torch.func.grad(lesson.energy, argnums=(0, 1), has_aux=True)
+    slopes = torch.func.grad_and_value(lesson.energy, argnums=(0, 1))
     (gradients, slope), error = slopes(rounded, free, *facts)
     free.sub_(lesson.rate * slope)
     count = states[-1]["count"].add_(1)
     for_mean, for_root = 1 / (1 - BETA_1**count), (1 - BETA_2**count).rsqrt()
     for (name, weight), state in zip(weights.items(), states, strict=True):
-        gradient, learning_rate = gradients[name].float() / len(free), lesson.learning_rates[name]
+        gradient = gradients[name].float() / len(free)
         mean = state["mean"].lerp_(gradient, 1 - BETA_1) * for_mean
         root = state["square"].lerp_(gradient.square(), 1 - BETA_2).sqrt() * for_root
-        weight.mul_(1 - learning_rate * lesson.weight_decay)
-        weight.sub_(learning_rate * mean / (root + EPSILON))
+        weight.mul_(1 - lesson.learning_rate * lesson.weight_decay)
+        weight.sub_(lesson.learning_rate * mean / (root + EPSILON))
         rounded[name].copy_(weight)
     return error

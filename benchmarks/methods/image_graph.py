@@ -114,9 +114,8 @@ class ImageGraph:
         maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
         options = options | {"bias": not layers, "energies": {"label": dynamics.energy}}
         self.graph = graph = PCGraph(nodes, maps, prior=prior, **options)
-        self.learner: nn.Module = graph  # What a checkpoint must hold.
         weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
-        self.optimizer: torch.optim.Optimizer = torch.optim.AdamW(
+        self.optimizer = torch.optim.AdamW(
             weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
         )
         if structure and graph.adjacency is not None:
@@ -148,7 +147,7 @@ class ImageGraph:
     def classify(self, images: Tensor, kind: str) -> Tensor:
         """Return each image's label, by a query of one of `QUERIES`."""
         answers = (self.graph.relax(**self._query(x, kind)) for x in images.split(ROWS_AT_ONCE))
-        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte().cpu()
+        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte()
 
     @torch.no_grad()
     def energy(self, images: Tensor, labels: Tensor, silenced: str | None = None) -> float:

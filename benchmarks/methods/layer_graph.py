@@ -32,7 +32,8 @@ class LayerGraph(ImageGraph):
     """μᵢ = Σₖ aₖᵢ GELU(xₖ Wₖᵢᵀ + bₖᵢ), as in App. G.2. Build it with `layers`.
 
     `PCGraph` runs each edge as a module of its own. One product for each source is about twice as
-    fast, and a test shows that it makes the same updates. Queries stay with `PCGraph`.
+    fast, and tests show that it makes the same updates. Queries stay with `PCGraph`. Under iPC, one
+    pass gives the slopes of both the values and the weights.
     """
 
     @staticmethod

@@ -10,8 +10,6 @@ import torch
 
 from pc_engine import InputError
 
-from .compiled_graph import CompiledGraph
-from .compiled_ipc import gpu
 from .image_graph import CLASSES, PIXELS, QUERIES, ROWS_AT_ONCE, Dynamics, ImageGraph, Structure
 from .layer_graph import LayerGraph
 from .pixels import scaler, standardised
@@ -37,7 +35,6 @@ def classify(
     diagonals: bool = False,
     queries: Sequence[str] = QUERIES[:1],
     best_look: bool = False,
-    prefer_gpu: bool = False,
     structure: dict[str, Any] | None = None,
     fine_tuning: dict[str, Any] | None = None,
     **stage: Any,
@@ -48,8 +45,7 @@ def classify(
     edge's first weights are those of a layer of its own. With `best_look`, each look labels every
     image by the query of training, so that validation images can choose among the looks. A query
     that diverges then spoils its own look alone, which names one class for every image. Training
-    that diverges ends there, and keeps the looks that it has. With `prefer_gpu`, what
-    `CompiledGraph` covers runs on a GPU if there is one.
+    that diverges ends there, and keeps the looks that it has.
 
     Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
     `structure` and no `best_look`, it also returns the last energy with and without the edges out
@@ -77,12 +73,12 @@ def classify(
             counts = {model.dynamics.training: len(unseen)} if best_look else {}
             seen = {q: ask(unseen[: counts.get(q, watched)], q) for q in queries}
             adjacency = model.graph.adjacency
-            return seen if adjacency is None else seen | {"adjacency": adjacency.detach().cpu()}
+            return seen if adjacency is None else seen | {"adjacency": adjacency.detach()}
 
         def update(rows: torch.Tensor) -> float:
             return model.learn(scaled(images[rows.numpy()]), y[rows])
 
-        parts, file = (model.learner, model.optimizer), checkpoints / f"{name}.pt"
+        parts, file = (model.graph, model.optimizer), checkpoints / f"{name}.pt"
         history = train(*parts, update, watch, len(y), schedule, file, best_look)
         found.update({f"history/{name}/{key}": values for key, values in history.items()})
         found.update({f"labels/{name}/{q}": ask(unseen, q).numpy() for q in queries})
@@ -93,17 +89,11 @@ def classify(
     unactivated = shown if contrast or standardise else ()
     options: dict[str, Any] = {"unactivated": unactivated, "value_decay": value_decay}
     options |= {"activation": activation, "products": products}
-    plain = activation == "gelu" and not (layers or diagonals or schedule.anneal)
-    kind, device = ImageGraph, gpu() if prefer_gpu and plain else None
-    if layers and not diagonals and LayerGraph.covers(dynamics, learned):
-        kind = LayerGraph
-    elif device and CompiledGraph.covers(dynamics, learned):
-        kind = CompiledGraph
+    side_by_side = layers and not diagonals and LayerGraph.covers(dynamics, learned)
+    kind = LayerGraph if side_by_side else ImageGraph
     model = kind(nodes, dynamics, learned, layers=layers, diagonals=diagonals, **options)
     if edges_alone:
         model.start_edges_alone()
-    if device and isinstance(model, CompiledGraph):
-        model.move_to(device)
     fit("trained", model, schedule)
     if learned and not best_look:
         some = scaled(images[:ROWS_AT_ONCE]), y[:ROWS_AT_ONCE]

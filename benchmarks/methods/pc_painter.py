@@ -80,7 +80,7 @@ def fit(
             energy=partial(_energy, module),
             steps=steps,
             rate=rate,
-            learning_rates={name: learning_rate for name, _ in module.named_parameters()},
+            learning_rate=learning_rate,
             weight_decay=WEIGHT_DECAY,
             rounding=getattr(torch, products),
         )
@@ -110,9 +110,8 @@ def fit(
 
 def _energy(
     edge: nn.Module, weights: Weights, hidden: Tensor, causes: Tensor, outcomes: Tensor
-) -> tuple[Tensor, Tensor]:
+) -> Tensor:
     """The graph's F. Nothing predicts the hidden node, so its value is its error."""
     inputs = torch.cat([causes, hidden], dim=1).to(next(iter(weights.values())).dtype)
     errors = outcomes - torch.func.functional_call(edge, weights, inputs)
-    energy = (errors.square().sum() + hidden.square().sum()) / 2
-    return energy, energy
+    return (errors.square().sum() + hidden.square().sum()) / 2

@@ -8,19 +8,17 @@ import torch
 from torch.nn.utils import parameters_to_vector
 
 from benchmarks.datasets import coloured
-from benchmarks.methods import pc_classifier, pc_painter, training
-from pc_engine import InputError, PCGraph
+from benchmarks.methods import pc_painter, training
+from pc_engine import InputError
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 RNG = np.random.default_rng(0)
-IMAGES, LABELS = RNG.integers(256, size=(64, 784), dtype=np.uint8), RNG.integers(10, size=64)
-CASES = coloured.draw(IMAGES, RNG)
+CASES = coloured.draw(RNG.integers(256, size=(64, 784), dtype=np.uint8), RNG)
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=NO_GPU)])
 def device(request, monkeypatch):
-    for adapter in (pc_painter, pc_classifier):
-        monkeypatch.setattr(adapter, "gpu", lambda: request.param)
+    monkeypatch.setattr(pc_painter, "gpu", lambda: request.param)
 
 
 def facts(rows):
@@ -70,27 +68,3 @@ def test_it_resumes_where_it_was_killed(device, tmp_path, monkeypatch):
 def test_it_says_when_it_diverges(device, tmp_path):
     with pytest.raises(InputError, match="diverged"):
         trained(tmp_path, prefer_gpu=True, rate=1e9)
-
-
-def classified(folder, **changes):
-    options = {"hidden": [6, 5], "activation": "gelu", "value_decay": 0.1, "start": "forward"}
-    options |= {"incremental": True, "negatives": 0.3, "steps": 4, "rate": 0.1, "best_look": True}
-    options |= {"learning_rate": 0.001, "batch": 16, "epochs": 2, "looks": 2}
-    structure = {"learning_rate": 0.003, "l1": 0.01, "start": 0.5, "into_images": False}
-    options |= {"structure": structure} | changes
-    return pc_classifier.classify(IMAGES, LABELS, IMAGES, 64, 0, folder, **options)
-
-
-@pytest.mark.parametrize("reading", [{}, {"halved": True, "standardise": True}])
-def test_negative_samples_teach_as_in_a_pc_graph(device, reading, tmp_path, monkeypatch):
-    plain = classified(tmp_path / "plain", **reading)
-    monkeypatch.delattr(PCGraph, "learn")
-    fast = classified(tmp_path, prefer_gpu=True, **reading)
-    for name in plain.keys() - {"nodes"}:
-        np.testing.assert_allclose(fast[name], plain[name], rtol=1e-3, err_msg=name)
-
-
-@pytest.mark.parametrize("change", [{"dropout": 0.1}, {"anneal": True}, {"diagonals": True}])
-def test_other_dynamics_stay_with_the_pc_graph(device, change, tmp_path):
-    plain = classified(tmp_path / "plain", **change)
-    np.testing.assert_equal(classified(tmp_path, prefer_gpu=True, **change), plain)
