@@ -29,9 +29,8 @@ from .shapes import COMPLETE, EMPTY, TWO_LAYERS
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 # The paper gives no length of training but that of its Figure 5b.
 PUBLISHED_RUNS, PUBLISHED_BATCH, PUBLISHED_EPOCHS = 3, 512, 250
-# Under iPC, on one AVX2 core.
-MINUTES_AN_EPOCH = 2
-HOURS_A_RUN = MINUTES_AN_EPOCH * PUBLISHED_EPOCHS / 60
+# On one AVX2 core.
+MINUTES_AN_EPOCH = {ACYCLIC: 2, NEGATIVES: 2.7, SMALL_STEPS: 0.1}
 # A graph with a higher error than this has learned nothing about the images.
 DEGENERATE_ERROR = 80
 # A run whose second half gains fewer points of validation error than this has stalled.
@@ -64,7 +63,8 @@ def ended_early(results: Results, trials: pd.DataFrame) -> pd.Series:
 def late_gain(results: Results, trials: pd.DataFrame) -> pd.Series:
     """Return how far each run's best validation error falls in the second half of its epochs."""
     curves = results.tables.get("curves", trials.head(0).assign(epoch=0, validation_error=0))
-    early = curves[curves.epoch <= options_of(results, trials.method.iloc[0])["epochs"] / 2]
+    epochs = {method: options_of(results, method)["epochs"] for method in trials.method}
+    early = curves[curves.epoch <= curves.method.map(epochs).astype(float) / 2]
     gain = early.groupby(RUN).validation_error.min() - curves.groupby(RUN).validation_error.min()
     return trials[RUN].join(gain.rename("gain"), on=RUN).gain
 
@@ -82,12 +82,17 @@ def direct_lead(routes: pd.DataFrame, run: str) -> pd.Series:
     return routes.epoch.where(leads, 0).groupby(routes[run], sort=False).max()
 
 
+def _to_refute(method: str) -> str:
+    hours = MINUTES_AN_EPOCH[method] * PUBLISHED_EPOCHS / 60
+    return f"To refute it takes runs of the paper's size, at {hours:.2g} hours each."
+
+
 def _of_long_runs(
     results: Results, trials: pd.DataFrame, cells: list[Cell], measured: str
 ) -> Judgement:
     """Runs that are shorter than the paper's can bring its figure back, but cannot refute it."""
-    epochs = options_of(results, trials.method.iloc[0])["epochs"]
-    to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH * epochs)
+    epochs = options_of(results, method := trials.method.iloc[0])["epochs"]
+    to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH[method] * epochs)
     measured = made_so_far(trials) or measured
     if (ended := ended_early(results, trials)).any():
         measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
@@ -95,9 +100,7 @@ def _of_long_runs(
     if short := epochs < PUBLISHED_EPOCHS:
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
             to_settle = f"More seeds, at about {minutes:.0f} minutes each."
-        to_settle += (
-            f" To refute it takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
-        )
+        to_settle += f" {_to_refute(method)}"
     return Judgement(cells, measured, reduced=short, to_settle=to_settle.strip())
 
 
@@ -159,8 +162,7 @@ def negative_samples(results: Results) -> Judgement:
     final = any(stopped[trials.setting == data].all() for data in failing)
     any_size = final and not is_stand_in(results, NEGATIVES)
     shorter = " Shorter runs will do if all of them stall." * found.is_reduced(False)
-    other = " On digits, first run the reading with small steps, which validation images prefer."
-    return replace(found, any_size=any_size, to_settle=found.to_settle + shorter + other)
+    return replace(found, any_size=any_size, to_settle=found.to_settle + shorter)
 
 
 def sparsity_sweep(results: Results) -> Judgement:
@@ -183,15 +185,14 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
     stand_ins = is_stand_in(results, NEGATIVES, "sweep")
-    longer = "Longer runs, since a graph of another shape may still be losing edges. To refute it "
-    longer += f"takes runs of the paper's size, at {HOURS_A_RUN:.0f} hours each."
+    longer = "Longer runs, since a graph of another shape may still be losing edges. "
     return Judgement(
         cells,
         made_so_far(acyclic)
         or f"wrong labels give {seen} of the 3 shapes, and others in {other.sum()} of "
         f"{known.sum()} runs; the penalty {3 - ends[0]:.0f} layouts",
         reduced=stand_ins,
-        to_settle=longer if stand_ins else "",
+        to_settle=longer + _to_refute(NEGATIVES) if stand_ins else "",
     )
 
 
@@ -271,11 +272,11 @@ CLAIMS = (
         rewritten="Its margin follows that of the acyclicity prior. We added the sentences on "
         "short runs after we saw the validation errors of the first three level off, and before we "
         "saw any of their test errors.",
-        choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖². A run is scored at its "
-        "best epoch on validation images, even if it diverges later. We chose both after runs on "
-        "fresh seeds had diverged, and judged on other seeds. On clothes the adjacency starts at "
-        "0.5. We chose that on validation images, after five runs from 0.3 would have refuted the "
-        "claim, and it too is judged on other seeds.",
+        choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖², and the adjacency starts "
+        "at 0.5. An edge applies the GELU after its weights, as App. G.2 says. Validation images "
+        "choose the epoch that is scored. Three earlier readings with iPC were also scored on test "
+        "images: the first diverged, the second would have refuted the claim, and the third left "
+        "it open. Each was chosen on validation images, and judged on fresh seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",

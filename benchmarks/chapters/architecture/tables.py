@@ -97,7 +97,7 @@ def negative_runs(results: Results) -> pd.DataFrame:
         "data": trials.setting + trials.method.str.removeprefix(NEGATIVES),
         "seed": trials.seed,
         "test error": trials.error.map("{:.1f}".format),
-        "best epoch": best.epoch.map("{:g}".format),
+        "best epoch": best.epoch.map("{:.2g}".format),
         "direct": best.direct.map("{:.2f}".format),
         "hidden": best.hierarchy.map("{:.2f}".format),
         "late gain": late_gain(results, trials).map("{:.2f}".format),

@@ -94,36 +94,34 @@ def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
     first = select(trials, part="main", method="Negative samples").index[0]
     trials.loc[first, ["status", "message"]] = "failed", "Relaxation diverged."
     found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
-    assert found.measured == "1 of its 6 runs are made so far; 1 diverged"
+    assert found.measured == "1 of its 8 runs are made so far; 1 diverged"
     assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
 
 
 @pytest.mark.parametrize(
-    ("too_wrong", "epochs", "gain", "verdict"),
+    ("too_wrong", "looks", "gain", "verdict"),
     [
-        ("fashion-mnist", 10, 0.4, "not reproduced"),
-        ("fashion-mnist", 10, 0.6, "inconclusive"),
+        ("fashion-mnist", 12, 0.4, "not reproduced"),
+        ("fashion-mnist", 12, 0.6, "inconclusive"),
         ("fashion-mnist", 3, 0.6, "not reproduced"),
-        ("mnist", 10, 0.6, "not reproduced"),
+        ("mnist", 12, 0.6, "not reproduced"),
     ],
 )
-def test_short_runs_refute_a_figure_once_all_have_stopped_learning(
-    too_wrong, epochs, gain, verdict
-):
-    """All runs are flat but the last on clothes, which gains in epoch 6 if it lasts that long."""
+def test_short_runs_refute_a_figure_once_all_have_stopped_learning(too_wrong, looks, gain, verdict):
+    """All runs are flat but the last on clothes, which gains in epoch 4 if it lasts that long."""
     trials = select(CLUSTERS, part="main", method="Negative samples")
-    curves = trials.merge(pd.Series(range(1, 11), name="epoch"), how="cross")
+    curves = trials.merge(pd.Series(np.arange(1, 13) / 2, name="epoch"), how="cross")
     last = curves.setting.eq("fashion-mnist") & curves.seed.eq(trials.seed.max())
-    curves = curves.assign(validation_error=20 - gain * (last & curves.epoch.eq(6)))
+    curves = curves.assign(validation_error=20 - gain * (last & curves.epoch.eq(4)))
     errors = np.where(trials.setting == too_wrong, 20, 3) + trials.seed / 100
     results = Results(
         trials.assign(error_before_pruning=errors),
         CLUSTER_SETTINGS,
-        tables={"curves": curves[~last | curves.epoch.le(epochs)]},
+        tables={"curves": curves[~last | curves.epoch.le(looks / 2)]},
     )
     found = architecture.negative_samples(results)
     assert found.verdict(reduced=False) == verdict
-    assert found.measured.endswith("; 1 diverged") == (epochs < 10)
+    assert found.measured.endswith("; 1 diverged") == (looks < 12)
 
 
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
