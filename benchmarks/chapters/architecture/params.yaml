@@ -341,9 +341,8 @@ full:
         Acyclic prior: {adapter: pc_classifier, options: {<<: *stand_in, looks: 1}, grid: *dag_sweep}
         Negative samples:
           adapter: pc_classifier
-          seeds: [20, 21, 22, 23]
-          # At Table 3's ω, pruning is over within this many updates.
-          options: {<<: *contrastive, halved: true, batch: 128, epochs: 1, looks: 4, best_look: true}
+          seeds: [28, 29, 30, 31]
+          options: *short_layers # At Table 3's ω, pruning is over within this many updates.
           grid: *negative_sweep
     tuning:
       seeds: [100]
