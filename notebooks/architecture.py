@@ -15,9 +15,10 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.claims import is_stand_in, options_of
+from benchmarks.chapters.architecture.claims import ended_early, is_stand_in, options_of
 from benchmarks.chapters.architecture.experiment import (
     ACYCLIC,
+    AS_LAYERS,
     DIVERGING,
     L1_ALONE,
     NEGATIVES,
@@ -78,9 +79,11 @@ if len(choices):
     why = f"""Both priors use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic
     prior ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain
     PC, and {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
-    runs = tables.negative_runs(results).loc["mnist"]
-    if count := runs.then.str.endswith("diverges").sum():
-        negatives += f" at its best epoch ({count} of {len(runs)} runs diverge later)"
+    negatives += " at its best epoch"
+    ended = ended_early(results, select(main, method=NEGATIVES, setting="fashion-mnist"))
+    if ended.any():
+        why = f"""That method is brittle: on clothes, {ended.sum()} of its {len(ended)} runs diverge
+    after their best epoch. {why}"""
 page.answer(f"""
     **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
     and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
@@ -136,14 +139,14 @@ if len(choices):
         strong that only an edge or two survive, and wrong labels do not stop the label from
         predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
         describes. With Eq. 14 as printed, the direct edge stays too, and so does an edge back from
-        the label. The next section reads that equation again.
+        the label. The next section has the reading that we judge.
     """)
     page.table(
         tables.choices(results, NEGATIVES),
-        """The readings of negative samples that we chose among. On MNIST all take Eq. 14 as
+        """The readings of negative samples that led us to iPC. On MNIST all take Eq. 14 as
         printed, and all but the last are stand-ins with plain PC. From the third on, each changes
         the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. The runs on
-        clothes change the reading that we judge.""",
+        clothes have iPC, the next section's ½‖e‖², and the GELU before the weights.""",
         answers="Fig. 5d",
         columns=SHAPES,
     )
@@ -157,7 +160,7 @@ if len(choices):
     )
     again = results.settings["parts"]["choices"]["methods"][DIVERGING]
     say("""
-        ### How to read the energy of negative samples
+        ### How to read negative samples
 
         The paper's Eq. 14 asks that the label's squared error ‖e‖² be 1 on a row with a wrong
         label. But if the graph predicts the right digit, that error is 2. So, as printed, the
@@ -168,31 +171,46 @@ if len(choices):
 
         In the authors' library a node's energy is ½‖e‖², and a right prediction of a wrong label
         makes that exactly 1. **Read on that energy, Eq. 14 gives the paper's graph at Table 3's own
-        values:** one hidden cluster, no direct edge and no cycle. We judge that reading. We found
-        no code of the authors' for this experiment, so it remains our guess.
+        values:** one hidden cluster, no direct edge and no cycle. We found no code of the authors'
+        for this experiment, so it remains our guess.
     """)
     page.table(
         tables.divergence(results),
         f"""Seed {again["seeds"][0]} of negative samples on MNIST, under iPC, for at most
         {again["options"]["epochs"]:g} epochs. The error is in percent, at the best epoch. All rows
-        but the last take Eq. 14 as printed.""",
+        have the GELU before the weights, and all but the last take Eq. 14 as printed.""",
         answers="Fig. 5d",
         columns={"epochs": "How many whole epochs it trained for.", **SHAPES},
     )
     say("""
-        So far that reading's errors level off above the paper's. The penalty keeps shrinking the
-        two strengths that are left, and their weights grow to make up for it. A strength can thus
-        sink below our threshold while its edge still works, and the graph is then named empty. On
-        digits the query itself can diverge at Table 3's γ.
+        The paper's errors need one thing more. Its Eq. 2 applies the GELU to an edge's source, but
+        App. G.2 builds each edge as a layer with a GELU, which comes after the weights. With the
+        *GELU first*, errors level off more than a point above the paper's. **With App. G.2's edges
+        they come back, and we judge that reading.** The first adjacency matters too: from 0.3, the
+        graph loses its hidden clusters on clothes, and a linear classifier is left.
+    """)
+    page.table(
+        tables.choices(results, AS_LAYERS).loc["fashion-mnist"],
+        """What each choice is worth to negative samples on clothes, in one stand-in each. Each row
+        changes one thing in the first. The error is in percent, at the best of six looks.""",
+        answers="Fig. 5d",
+        columns=SHAPES,
+    )
+    say("""
+        **The errors come back, but training does not stay stable.** On digits every run ends with
+        the paper's two layers. On clothes every run diverges within an epoch or so of its best,
+        while edges are still being pruned. A user must therefore stop by validation images, which
+        the paper does not mention, though it does call the method brittle. The likely cause is a
+        fixed step on an energy of the fourth power, as the weights into the label grow.
 
-        On clothes the first adjacency matters. From 0.3, most runs lose every hidden cluster in
-        their first epochs, which leaves a linear classifier. From 1, the run that we tried diverged
-        at once. From 0.5 it kept a hidden cluster and did better on validation images, so the
-        verdict is on that start. The paper, too, calls this method brittle.
+        They grow because the penalty keeps shrinking the strengths that are left. A strength can
+        thus sink below our threshold while its edge still works, and the graph is then named empty.
     """)
     page.table(
         tables.negative_runs(results),
-        "Each run of negative samples on a fresh seed, under that reading. Errors are in percent.",
+        """Each run of negative samples on a fresh seed, with errors in percent. We had judged the
+        rows "GELU first" before. Their adjacency starts at 0.3 on digits, and at 0.5 on clothes
+        unless the row says 0.3.""",
         answers="Fig. 5d",
         columns={
             "direct": "The strength of the edge from the image to the label, at the best epoch.",
@@ -273,7 +291,7 @@ if len(choices):
         Small steps may be nearer to the authors' code than iPC is, as they also bring the acyclic
         prior close to Fig. 5d. We found them after the runs on accuracy, and have only stand-ins
         for one image. With negative samples they do worse than iPC on clothes. On digits they do
-        better, but only if ω is weighed against a batch's summed energy, and the graph then keeps a
+        about as well, but only if ω is weighed against a batch's summed energy, and the graph then keeps a
         loop and the direct edge.
     """)
     page.table(
@@ -307,8 +325,8 @@ page.figure(
     figures.sweep(results),
     f"""The strong edges at the end {size}on MNIST, for the first seed, with the test error. An
     empty graph can still classify, through weak edges with large weights. In the full runs the
-    acyclic prior has plain PC here. Negative samples have iPC, for one epoch of small batches, and
-    their error is the best of four looks.""",
+    acyclic prior has plain PC here. Negative samples have the reading that we judge, and their
+    error is the best of six looks.""",
     answers="Appendix G.2",
 )
 page.table(
@@ -332,7 +350,7 @@ page.table(
 # $F$ is the energy, and the image is intervened on. Only the acyclic prior has $\eta > 0$. Negative
 # samples replace the label's energy $E = \frac12 \lVert e \rVert^2$ by $(E - k)^2$, with $k = 1$ on
 # the rows with a wrong label and 0 on the others. The paper prints its Eq. 14 without the half,
-# and the brief runs of `quick` take it so.
+# and the brief runs of `quick` take it so. The GELU $f$ can also come after the weights.
 
 # %%
 page.table(
@@ -381,18 +399,19 @@ say(f"""
       diverge. In the full runs, validation images choose the epoch that is scored.
     - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
       {listed["products"]} if the processor has that type.
-    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g}, unless a reading
-      says otherwise. Adam moves a strength by about β in an update, so from 1 the acyclic prior
-      would need some 50,000 updates to prune an edge.
+    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g} for the acyclic
+      prior, and {options_of(results, NEGATIVES)["structure"]["start"]:g} for negative samples.
+      Adam moves a strength by about β in an update, so from 1 the acyclic prior would need some
+      50,000 updates to prune an edge.
     - The paper gives no threshold. Ours is {threshold:g}.
-    - An edge applies the GELU to its source, as in the paper's Eq. 2. Small steps apply it after
-      the weights, as in its App. G.2.
+    - An edge applies the GELU to its source, as in the paper's Eq. 2. Small steps, and the full
+      runs of negative samples, apply it after the weights, as in its App. G.2.
     - Small steps train for {small["epochs"]:g} epochs. They relax in {small["steps"]} steps, which
       add up to 32 of γ / 512. So few are enough: a test compares the updates of 2 steps and of 32,
       and the full runs compare a stand-in of each.
     - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
-      otherwise. The label can still predict itself, as its ten neurons add up to 1. In the full
-      runs, L1 alone has diagonals, since its claim is about that loop.
+      otherwise or its edges are layers. The label can still predict itself, as its ten neurons add up
+      to 1. In the full runs, L1 alone has diagonals, since its claim is about that loop.
     - The last 5,000 training images validate, and are not trained on. They are a little easier
       than the test images.
 """)

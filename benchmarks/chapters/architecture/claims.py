@@ -95,7 +95,8 @@ def _of_long_runs(
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH[method] * epochs)
     measured = made_so_far(trials) or measured
     if (ended := ended_early(results, trials)).any():
-        measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
+        later = "" if diverged(trials).any() else " after the epoch that is scored"
+        measured += f"; {ended.sum()} of {len(ended)} runs diverged{later}"
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
@@ -270,13 +271,13 @@ CLAIMS = (
         negative_samples,
         NEGATIVES,
         rewritten="Its margin follows that of the acyclicity prior. We added the sentences on "
-        "short runs after we saw the validation errors of the first three level off, and before we "
-        "saw any of their test errors.",
+        "short runs after we saw an earlier reading's validation errors level off.",
         choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖², and the adjacency starts "
         "at 0.5. An edge applies the GELU after its weights, as App. G.2 says. Validation images "
-        "choose the epoch that is scored. Three earlier readings with iPC were also scored on test "
-        "images: the first diverged, the second would have refuted the claim, and the third left "
-        "it open. Each was chosen on validation images, and judged on fresh seeds.",
+        "choose the epoch that is scored, even if the run diverges later. Three earlier readings "
+        "with iPC were also scored on test images: the first diverged, the second would have "
+        "refuted the claim, and the third left it open. Each was chosen on validation images, and "
+        "judged on fresh seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",

@@ -12,9 +12,10 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
         f"""Test error in percent, from a fully connected start. The paper's priors train by iPC,
         the acyclic one for {options_of(results, ACYCLIC)["epochs"]:g} epochs. Negative samples are
-        scored at their best epoch on validation images. On clothes their adjacency starts at 0.5,
-        and the row "from 0.3" has the start that they use on digits. "Small steps" is the reading
-        that follows the paper's Fig. 5b: plain PC on a batch's mean energy, for
+        scored at their best epoch on validation images, even if they diverge later. Their edges
+        apply the GELU after the weights. The rows "GELU first" are the readings that we had judged
+        before, and "from 0.3" is a first adjacency. "Small steps" is the reading that follows the
+        paper's Fig. 5b: plain PC on a batch's mean energy, for
         {options_of(results, SMALL_STEPS)["epochs"]:g} epochs. A stand-in has smaller batches
         and fewer of them. Our recipe's options were chosen on validation images, and frozen before
         these seeds ran. Earlier versions of it were scored on the same test images, so its figures

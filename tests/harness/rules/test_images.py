@@ -94,7 +94,7 @@ def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
     first = select(trials, part="main", method="Negative samples").index[0]
     trials.loc[first, ["status", "message"]] = "failed", "Relaxation diverged."
     found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
-    assert found.measured == "1 of its 8 runs are made so far; 1 diverged"
+    assert found.measured == "1 of its 8 runs are made so far; 1 of 8 runs diverged"
     assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
 
 
@@ -121,7 +121,9 @@ def test_short_runs_refute_a_figure_once_all_have_stopped_learning(too_wrong, lo
     )
     found = architecture.negative_samples(results)
     assert found.verdict(reduced=False) == verdict
-    assert found.measured.endswith("; 1 diverged") == (looks < 12)
+    assert found.measured.endswith("1 of 8 runs diverged after the epoch that is scored") == (
+        looks < 12
+    )
 
 
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
