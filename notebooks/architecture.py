@@ -291,8 +291,8 @@ if len(choices):
         Small steps may be nearer to the authors' code than iPC is, as they also bring the acyclic
         prior close to Fig. 5d. We found them after the runs on accuracy, and have only stand-ins
         for one image. With negative samples they do worse than iPC on clothes. On digits they do
-        about as well, but only if ω is weighed against a batch's summed energy, and the graph then keeps a
-        loop and the direct edge.
+        about as well, but only if ω is weighed against a batch's summed energy, and the graph then
+        keeps a loop and the direct edge.
     """)
     page.table(
         tables.choices(results, "Small steps").query("data != '2-mnist'"),
@@ -410,8 +410,8 @@ say(f"""
       add up to 32 of γ / 512. So few are enough: a test compares the updates of 2 steps and of 32,
       and the full runs compare a stand-in of each.
     - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
-      otherwise or its edges are layers. The label can still predict itself, as its ten neurons add up
-      to 1. In the full runs, L1 alone has diagonals, since its claim is about that loop.
+      otherwise or its edges are layers. The label can still predict itself, as its ten neurons add
+      up to 1. In the full runs, L1 alone has diagonals, since its claim is about that loop.
     - The last 5,000 training images validate, and are not trained on. They are a little easier
       than the test images.
 """)

@@ -22,7 +22,7 @@ from ...harness.verdicts import (
 from ...harness.workspace import Settings
 from ...tasks.images import RUN, diverged, errors
 from .. import OURS
-from .experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
+from .experiment import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
 from .shapes import COMPLETE, EMPTY, TWO_LAYERS
 
 # Salvatori et al. (2024), Figure 5d.
@@ -166,12 +166,19 @@ def negative_samples(results: Results) -> Judgement:
     return replace(found, any_size=any_size, to_settle=found.to_settle + shorter)
 
 
+def longest_sweep(results: Results) -> pd.DataFrame:
+    """Return the sweep of negative samples, in which a longer run replaces a short one."""
+    runs = pd.concat(results.select(part="sweep", method=m) for m in (NEGATIVES, LONGER))
+    return runs.drop_duplicates(["options", "seed"], keep="last")
+
+
 def sparsity_sweep(results: Results) -> Judgement:
     """Over five values of ω, negative samples give a complete graph, a two-layer one and an empty
     one, each at least once. At most a third of their graphs have another shape and yet classify
-    (Wilson). The acyclicity prior gives at least three layouts in each sweep.
+    (Wilson). Where a run was made again for longer, the longer one counts. The acyclicity prior
+    gives at least three layouts in each sweep.
     """
-    negatives, acyclic = (results.select(part="sweep", method=m) for m in (NEGATIVES, ACYCLIC))
+    negatives, acyclic = longest_sweep(results), results.select(part="sweep", method=ACYCLIC)
     named = [COMPLETE, TWO_LAYERS, EMPTY]
     other = ~negatives["shape"].isin(named) & (errors(negatives) < DEGENERATE_ERROR)
     known = negatives.status.eq("ok") | diverged(negatives)

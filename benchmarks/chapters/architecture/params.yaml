@@ -344,6 +344,12 @@ full:
           seeds: [28, 29, 30, 31]
           options: *short_layers # At Table 3's ω, pruning is over within this many updates.
           grid: *negative_sweep
+        # At this ω those runs end while they are still losing edges.
+        Negative samples, for longer:
+          adapter: pc_classifier
+          seeds: [28, 29, 30, 31]
+          options: {<<: *short_layers, epochs: 7.5, looks: 15}
+          grid: {structure.l1: [0.005]}
     tuning:
       seeds: [100]
       settings: [mnist]

@@ -146,6 +146,12 @@ def test_the_sweep(concludes, worse, verdict):
     concludes(architecture.sparsity_sweep, simulate, verdict)
 
 
+def test_a_graph_that_was_still_losing_edges_is_judged_by_its_longer_run():
+    sweep = select(CLUSTERS, part="sweep").assign(shape="complete", layout="complete", error=5.0)
+    sweep.loc[sweep.method == "Negative samples, for longer", "shape"] = "deeper"
+    assert architecture.sparsity_sweep(clusters(sweep)).cells[1].value.mean == 4 / 20
+
+
 def test_a_diverged_graph_is_degenerate_and_a_lost_one_unknown():
     sweep = select(CLUSTERS, part="sweep").assign(shape="empty", layout="empty", error=90.0)
     sweep.loc[select(sweep, method="Negative samples").index[0], ["status", "shape"]] = "failed", ""
