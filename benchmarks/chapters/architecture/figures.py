@@ -6,6 +6,7 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
+from .claims import longest_sweep
 from .clusters import adjacency, draw_clusters
 from .experiment import ACYCLIC, NEGATIVES
 from .shapes import shape, surviving
@@ -83,18 +84,18 @@ def energy_and_error(results: Results) -> Plot:
 
 
 def sweep(results: Results) -> Plot:
-    edges, trials = select(results.tables["edges"], part="sweep"), results.select(part="sweep")
-    first_seeds = trials.groupby("method").seed.transform("first")
-    methods = trials[trials.seed == first_seeds].groupby("method")
-    figure, axes = draw.panels(2, methods.size().max(), 2.8)
+    edges = select(results.tables["edges"], part="sweep")
+    sweeps = results.select(part="sweep", method=ACYCLIC), longest_sweep(results)
+    firsts = [select(own, seed=own.seed.min()).sort_values("l1") for own in sweeps]
+    figure, axes = draw.panels(2, max(map(len, firsts)), 2.8)
     for panel in axes.flat:
         panel.set_axis_off()
-    for row, (method, own) in zip(axes, methods, strict=True):
+    for row, own in zip(axes, firsts, strict=True):
         for panel, trial in zip(row, own.itertuples(), strict=False):
             found = "diverged" if trial.status == "failed" else trial.status
-            if len(last := select(edges, method=method, options=trial.options)):
+            if len(last := select(edges, method=trial.method, options=trial.options)):
                 draw_clusters(panel, graph := surviving(adjacency(last), trial.threshold))
                 found = f"{shape(graph)}, {trial.error:.0f}% wrong"
-            panel.set_title(f"{method}\nω = {trial.l1:g}\n{found}", fontsize=9)
+            panel.set_title(f"{trial.method}\nω = {trial.l1:g}\n{found}", fontsize=9)
     kept = edges[edges.strength.abs() >= results.settings["threshold"]]
     return Plot(figure, kept[["method", "options", "source", "target", "strength"]])
