@@ -22,7 +22,7 @@ from ...harness.verdicts import (
 from ...harness.workspace import Settings
 from ...tasks.images import RUN, diverged, errors
 from .. import OURS
-from .experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
+from .experiment import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
 from .shapes import COMPLETE, EMPTY, TWO_LAYERS
 
 # Salvatori et al. (2024), Figure 5d.
@@ -95,7 +95,8 @@ def _of_long_runs(
     to_settle = still_planned(trials, minutes := MINUTES_AN_EPOCH[method] * epochs)
     measured = made_so_far(trials) or measured
     if (ended := ended_early(results, trials)).any():
-        measured += f"; {'all ' * bool(ended.all())}{ended.sum()} diverged"
+        later = "" if diverged(trials).any() else " after the epoch that is scored"
+        measured += f"; {ended.sum()} of {len(ended)} runs diverged{later}"
         to_settle = "A reading that does not diverge, chosen on validation images, and fresh seeds."
     if short := epochs < PUBLISHED_EPOCHS:
         if not to_settle and all(cell.outcome != FAILS for cell in cells):
@@ -165,12 +166,19 @@ def negative_samples(results: Results) -> Judgement:
     return replace(found, any_size=any_size, to_settle=found.to_settle + shorter)
 
 
+def longest_sweep(results: Results) -> pd.DataFrame:
+    """Return the sweep of negative samples, in which a longer run replaces a short one."""
+    runs = pd.concat(results.select(part="sweep", method=m) for m in (NEGATIVES, LONGER))
+    return runs.drop_duplicates(["options", "seed"], keep="last")
+
+
 def sparsity_sweep(results: Results) -> Judgement:
     """Over five values of ω, negative samples give a complete graph, a two-layer one and an empty
     one, each at least once. At most a third of their graphs have another shape and yet classify
-    (Wilson). The acyclicity prior gives at least three layouts in each sweep.
+    (Wilson). Where a run was made again for longer, the longer one counts. The acyclicity prior
+    gives at least three layouts in each sweep.
     """
-    negatives, acyclic = (results.select(part="sweep", method=m) for m in (NEGATIVES, ACYCLIC))
+    negatives, acyclic = longest_sweep(results), results.select(part="sweep", method=ACYCLIC)
     named = [COMPLETE, TWO_LAYERS, EMPTY]
     other = ~negatives["shape"].isin(named) & (errors(negatives) < DEGENERATE_ERROR)
     known = negatives.status.eq("ok") | diverged(negatives)
@@ -270,13 +278,13 @@ CLAIMS = (
         negative_samples,
         NEGATIVES,
         rewritten="Its margin follows that of the acyclicity prior. We added the sentences on "
-        "short runs after we saw the validation errors of the first three level off, and before we "
-        "saw any of their test errors.",
+        "short runs after we saw an earlier reading's validation errors level off.",
         choices=f"{CHOICES} Eq. 14 is read on the label's energy, ½‖e‖², and the adjacency starts "
         "at 0.5. An edge applies the GELU after its weights, as App. G.2 says. Validation images "
-        "choose the epoch that is scored. Three earlier readings with iPC were also scored on test "
-        "images: the first diverged, the second would have refuted the claim, and the third left "
-        "it open. Each was chosen on validation images, and judged on fresh seeds.",
+        "choose the epoch that is scored, even if the run diverges later. Three earlier readings "
+        "with iPC were also scored on test images: the first diverged, the second would have "
+        "refuted the claim, and the third left it open. Each was chosen on validation images, and "
+        "judged on fresh seeds.",
     ),
     Claim(
         "pc-sparsity-sweep",

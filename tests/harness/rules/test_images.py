@@ -94,7 +94,7 @@ def test_a_run_that_diverged_is_named_and_more_of_its_kind_are_not_asked_for():
     first = select(trials, part="main", method="Negative samples").index[0]
     trials.loc[first, ["status", "message"]] = "failed", "Relaxation diverged."
     found = architecture.negative_samples(Results(trials, CLUSTER_SETTINGS))
-    assert found.measured == "1 of its 8 runs are made so far; 1 diverged"
+    assert found.measured == "1 of its 8 runs are made so far; 1 of 8 runs diverged"
     assert "does not diverge" in found.to_settle and "planned" not in found.to_settle
 
 
@@ -121,7 +121,9 @@ def test_short_runs_refute_a_figure_once_all_have_stopped_learning(too_wrong, lo
     )
     found = architecture.negative_samples(results)
     assert found.verdict(reduced=False) == verdict
-    assert found.measured.endswith("; 1 diverged") == (looks < 12)
+    assert found.measured.endswith("1 of 8 runs diverged after the epoch that is scored") == (
+        looks < 12
+    )
 
 
 @pytest.mark.parametrize(("waiting", "shown"), [("Acyclic prior", True), ("pc-engine", False)])
@@ -142,6 +144,12 @@ def test_the_sweep(concludes, worse, verdict):
         return clusters(sweep.assign(shape=shapes, layout=place.clip(upper=3), error=5.0))
 
     concludes(architecture.sparsity_sweep, simulate, verdict)
+
+
+def test_a_graph_that_was_still_losing_edges_is_judged_by_its_longer_run():
+    sweep = select(CLUSTERS, part="sweep").assign(shape="complete", layout="complete", error=5.0)
+    sweep.loc[sweep.method == "Negative samples, for longer", "shape"] = "deeper"
+    assert architecture.sparsity_sweep(clusters(sweep)).cells[1].value.mean == 4 / 20
 
 
 def test_a_diverged_graph_is_degenerate_and_a_lost_one_unknown():
