@@ -23,7 +23,7 @@ from ...harness.workspace import Settings
 from ...tasks.images import RUN, diverged, errors
 from .. import OURS
 from .experiment import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
-from .shapes import COMPLETE, EMPTY, TWO_LAYERS
+from .shapes import COMPLETE, CYCLIC, EMPTY, TWO_LAYERS
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -35,6 +35,7 @@ MINUTES_AN_EPOCH = {ACYCLIC: 2, NEGATIVES: 2.7, SMALL_STEPS: 0.1}
 DEGENERATE_ERROR = 80
 # A run whose second half gains fewer points of validation error than this has stalled.
 LEAST_GAIN = 0.5
+LOOPED = (CYCLIC, COMPLETE)
 
 
 def _trials(results: Results, method: str, setting: str = "mnist") -> pd.DataFrame:
@@ -176,7 +177,7 @@ def sparsity_sweep(results: Results) -> Judgement:
     """Over five values of ω, negative samples give a complete graph, a two-layer one and an empty
     one, each at least once. At most a third of their graphs have another shape and yet classify
     (Wilson). Where a run was made again for longer, the longer one counts. The acyclicity prior
-    gives at least three layouts in each sweep.
+    gives at least three layouts without a cycle in each sweep.
     """
     negatives, acyclic = longest_sweep(results), results.select(part="sweep", method=ACYCLIC)
     named = [COMPLETE, TWO_LAYERS, EMPTY]
@@ -185,7 +186,8 @@ def sparsity_sweep(results: Results) -> Judgement:
     seen = len(set(named) & set(negatives["shape"]))
     absent = len(named) - seen if known.all() else float("nan")
     whole = acyclic.status.ne(PENDING).groupby(acyclic.seed).all()
-    short = 3 - acyclic.groupby("seed").layout.nunique().where(whole)
+    layouts = acyclic.layout.where(acyclic.status.eq("ok") & ~acyclic["shape"].isin(LOOPED))
+    short = 3 - layouts.groupby(acyclic.seed).nunique().where(whole)
     ends = short.agg("mean", skipna=False), short.min(skipna=False), short.max(skipna=False)
     cells = [
         Cell(NEGATIVES, "of three shapes, those never seen", Interval(absent, absent, absent), 0.5),

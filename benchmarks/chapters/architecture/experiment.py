@@ -65,8 +65,9 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> S
     row.shape, row.layout, row.cycles = shape(graph), layout(graph), cycles(graph)
     row.edges, row.energy = graph.number_of_edges(), float(outcome.values.get("energy", nan))
     row.energy_without_loops = float(outcome.values.get("energy without loops", nan))
-    if followed := row.part in ("main", "choices"):
+    if row.part != "tuning":
         tables["curves"] = fit.curves.drop(columns="query")
+    if followed := row.part in ("main", "choices"):
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
     if row.part != "tuning" and row.seed == seeds_of(parts[row.part], row.method, row.setting)[0]:
         shown = history if followed else [end]

@@ -338,11 +338,18 @@ full:
       seeds: [10, 11]
       settings: [mnist]
       methods:
-        Acyclic prior: {adapter: pc_classifier, options: {<<: *stand_in, looks: 1}, grid: *dag_sweep}
+        Acyclic prior:
+          adapter: pc_classifier
+          seeds: [16, 17]
+          options: {<<: *stand_in, looks: 1}
+          for: {mnist: *with_ipc}
+          grid: *dag_sweep
+        Acyclic prior, plain PC:
+          {adapter: pc_classifier, options: {<<: *stand_in, looks: 1}, grid: *dag_sweep}
         Negative samples:
           adapter: pc_classifier
           seeds: [28, 29, 30, 31]
-          options: *short_layers # At Table 3's ω, pruning is over within this many updates.
+          options: *short_layers # As many updates as in `main`.
           grid: *negative_sweep
         # At this ω those runs end while they are still losing edges.
         Negative samples, for longer:

@@ -141,6 +141,7 @@ def test_the_sweep(concludes, worse, verdict):
     def simulate(rng):
         shapes = np.array(["complete", "complete", "two layers", "two layers", "empty"])[place]
         shapes = np.where(worse & (rng.random(len(sweep)) < 2 / 3), "deeper", shapes)
+        shapes = np.where(sweep.method == "Acyclic prior", "deeper", shapes)
         return clusters(sweep.assign(shape=shapes, layout=place.clip(upper=3), error=5.0))
 
     concludes(architecture.sparsity_sweep, simulate, verdict)
@@ -150,6 +151,13 @@ def test_a_graph_that_was_still_losing_edges_is_judged_by_its_longer_run():
     sweep = select(CLUSTERS, part="sweep").assign(shape="complete", layout="complete", error=5.0)
     sweep.loc[sweep.method == "Negative samples, for longer", "shape"] = "deeper"
     assert architecture.sparsity_sweep(clusters(sweep)).cells[1].value.mean == 4 / 20
+
+
+@pytest.mark.parametrize(("shape", "outcome"), [("deeper", "holds"), ("cyclic", "fails")])
+def test_a_graph_that_keeps_a_cycle_is_no_layout_of_the_acyclic_prior(shape, outcome):
+    sweep = select(CLUSTERS, part="sweep")
+    sweep = sweep.assign(shape=shape, layout=sweep.options, error=5.0)
+    assert architecture.sparsity_sweep(clusters(sweep)).cells[2].outcome == outcome
 
 
 def test_a_diverged_graph_is_degenerate_and_a_lost_one_unknown():
