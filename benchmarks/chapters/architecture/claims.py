@@ -195,12 +195,13 @@ def sparsity_sweep(results: Results) -> Judgement:
         Cell(ACYCLIC, "3 − layouts, from the best sweep to the worst", Interval(*ends), 0.5),
     ]
     stand_ins = is_stand_in(results, NEGATIVES, "sweep")
+    ended = f" ({count} diverge)" if (count := ended_early(results, negatives).sum()) else ""
     longer = "Longer runs, since a graph of another shape may still be losing edges. "
     return Judgement(
         cells,
         made_so_far(acyclic)
         or f"wrong labels give {seen} of the 3 shapes, and others in {other.sum()} of "
-        f"{known.sum()} runs; the penalty {3 - ends[0]:.0f} layouts",
+        f"{known.sum()} runs{ended}; the penalty {3 - ends[0]:.0f} layouts",
         reduced=stand_ins,
         to_settle=longer + _to_refute(NEGATIVES) if stand_ins else "",
     )
@@ -296,7 +297,13 @@ CLAIMS = (
         sparsity_sweep,
         ACYCLIC,
         rewritten="The first rule put Student's interval and a margin of zero on counts, which "
-        "cannot conclude. It also counted degenerate graphs against the paper, which allows them.",
+        "cannot conclude. It also counted degenerate graphs against the paper, which allows them. "
+        "The second let a graph that keeps a cycle count as a layout of the acyclicity prior, "
+        "which was too easy. We tightened it before that prior's fresh seeds ran. We added the "
+        "longer runs after seeing the short ones, which alone would have passed.",
+        choices="Each prior has the reading of its claim on accuracy, in stand-ins. The paper "
+        "gives no values of ω for its sweep, so they are ours. An earlier sweep of negative "
+        "samples, with the GELU first, left the claim open: half of its graphs had another shape.",
     ),
     Claim(
         "pc-two-mnist",

@@ -29,18 +29,22 @@ def _fine_tuned(trials: pd.DataFrame, measure: str) -> pd.Series:
     return last[last != trials[f"{measure}_before_pruning"][last.index]]
 
 
+def _later(results: Results, trials: pd.DataFrame) -> str:
+    count = (ended_early(results, trials) & ~diverged(trials)).sum()
+    return f"; then {count} diverged" if count else ""
+
+
 def errors(results: Results) -> pd.DataFrame:
     main, paper = results.select(part="main"), FIGURE_5D.set_index(["dataset", "method"])
     rows = {}
     for (data, method), trials in main.groupby(["setting", "method"], sort=False):
         short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
-        later = (ended_early(results, trials) & ~diverged(trials)).sum()
         rows[data, f"{method}{' (stand-in)' * short}"] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
             BEFORE: spread(trials.error_before_pruning),
             AFTER: spread(trials.error) if len(_fine_tuned(trials, "error")) else None,
-            "shapes": shapes(trials) + (f"; then {later} diverged" if later else ""),
+            "shapes": shapes(trials) + _later(results, trials),
         }
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
 
@@ -131,7 +135,10 @@ def two_images(results: Results, part: str) -> pd.DataFrame:
 
 def sweep(results: Results) -> pd.DataFrame:
     rows = {
-        (method, f"{l1:g}"): {"test error": spread(own.error, 1), "layouts": shapes(own, "layout")}
+        (method, f"{l1:g}"): {
+            "test error": spread(own.error, 1),
+            "layouts": shapes(own, "layout") + _later(results, own),
+        }
         for (method, l1), own in results.select(part="sweep").groupby(["method", "l1"])
     }
     return pd.DataFrame(rows).T.rename_axis(["method", "ω"])
