@@ -326,7 +326,8 @@ if len(choices):
 
         - Negative samples give the paper's three shapes. Their complete graph does not classify at
           the lowest ω. At the next it is still losing edges, so we ran it for longer, and every run
-          diverged before it settled. The rule counts those by their last shape.
+          diverged before it settled. The rule counts those by their last shape. Had they all
+          settled on another, the claim would be open.
         - The acyclic prior gives three layouts, which is the least that the rule takes for "many".
           One of them is empty: a linear classifier whose edge is under our threshold. Under plain
           PC it keeps cycles, and would not pass.
