@@ -1,5 +1,7 @@
 """The image claims' rules, on the runs that `full` plans. Spreads are the paper's, or else ours."""
 
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,10 @@ def planned(chapter, profile="full"):
 
 
 CLUSTERS, CLUSTER_SETTINGS = planned("architecture")
-LONG_SETTINGS = Workspace("paper").settings("architecture")
+LONG_SETTINGS = deepcopy(Workspace("paper").settings("architecture"))
+# Only `full` runs a part of the sweep again for longer.
+SWEPT = LONG_SETTINGS["parts"]["sweep"]["methods"]
+SWEPT["Negative samples, for longer"] = SWEPT["Negative samples"]
 COMPLETE, COMPLETE_SETTINGS = planned("classification")
 COMPLETE = select(COMPLETE, method="PC graph").fillna({"incremental": False})
 PAINTERS, PAINTER_SETTINGS = planned("coloured", "paper")
