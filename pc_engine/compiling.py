@@ -11,9 +11,9 @@ from numba import cfunc, extending, njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiler(**options: Any) -> Callable[[Function], Function]:
-    """Return a decorator that compiles with these `options` of `njit`."""
-    return lambda function: _cached(partial(njit, **options), function)
+def compiler(*signature: Any, **options: Any) -> Callable[[Function], Function]:
+    """Return a decorator that compiles as `njit` does. With a `signature`, it takes no other."""
+    return lambda function: _cached(partial(njit, *signature, **options), function)
 
 
 def inner(**options: Any) -> Callable[[Function], Function]:

@@ -17,7 +17,7 @@ import pc_engine as pce
 from pc_engine.pcgraph import edges as edge_kinds
 from pc_engine.pcgraph import solver
 from pc_engine.pcgraph.activations import ACTIVATIONS
-from pc_engine.pcgraph.compiled import activations, products, update
+from pc_engine.pcgraph.compiled import activations, products, update, workspace
 
 seeds = st.integers(0, 10_000)
 needs_bfloat16 = pytest.mark.skipif(not products.HAS_BFLOAT16, reason="The processor lacks it.")
@@ -167,6 +167,41 @@ def test_each_activation_and_its_slope_are_torchs(name):
     assert_close(values.double(), function.apply(x), atol=3e-7, rtol=3e-7, equal_nan=True)
     expected, finite = function.backward(torch.ones_like(x), x), x.isfinite()
     assert_close(slopes.double()[finite], expected[finite], atol=5e-7, rtol=0)
+
+
+@pytest.mark.parametrize("prior", [None, pce.Prior(l1=0.01)])
+@pytest.mark.parametrize("kind", ["float32", pytest.param("bfloat16", marks=needs_bfloat16)])
+def test_a_query_that_uses_no_edge_learns_as_in_torch(kind, prior):
+    torch.manual_seed(0)
+    graph = pce.PCGraph({"a": 70, "b": 70}, [("a", "b")], products=kind, prior=prior)
+    a, b = torch.randn(2, 64, 70)
+
+    def learned_bias(graph):
+        optimizer = torch.optim.SGD(graph.parameters(), 0.1)
+        graph.learn(optimizer, {"b": b}, {"a": a})  # Tasks are compiled for a query with an edge.
+        graph.learn(optimizer, {"a": a}, {"b": b})
+        return graph.bias("a").detach()
+
+    assert_close(*both_ways(graph, learned_bias), atol=1e-6 if kind == "float32" else 3e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [np.ravel, np.asfortranarray, np.float32, np.int32, lambda routes: routes[:, ::2], np.sum],
+)
+def test_arguments_of_another_type_never_reach_a_compiled_task(change, monkeypatch):
+    graph = pce.PCGraph(dict.fromkeys("abc", 70), [("a", "b"), ("b", "c")])
+    monkeypatch.setattr(solver, "MIN_COMPILED_WEIGHTS", 0)
+    graph.relax(do={"a": torch.randn(64, 70)}, steps=2)
+    weights = workspace.Workspace.weights
+
+    def changed(*arguments):
+        sound = weights(*arguments)
+        return sound._replace(routes=change(sound.routes))
+
+    monkeypatch.setattr(workspace.Workspace, "weights", changed)
+    with pytest.raises(TypeError, match="No matching definition"):
+        graph.relax(do={"a": torch.randn(64, 70)}, steps=2)
 
 
 @needs_bfloat16

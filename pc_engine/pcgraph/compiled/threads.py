@@ -18,25 +18,33 @@ from numba.core import cgutils
 from ...compiling import compiler, for_c, intrinsic
 
 Task = Callable[[Any, int, int], None]
-_TASKS: dict[Task, Any] = {}
+_LAUNCHERS: dict[Task, Callable[[int, tuple], None]] = {}
 
 
 def run(task: Task, threads: int, *arguments: Any) -> None:
     """Call `task(pointer, thread, threads)` on each, where `unpacked(pointer)` is `arguments`.
 
-    A task is compiled for its first call, so its arguments must never change their type or layout.
+    A task is compiled for its first call. Arguments of another type or layout raise a TypeError.
     """
-    if task not in _TASKS:
-        pointer = types.CPointer(numba.typeof(arguments))
-        _TASKS[task] = for_c(task, types.void(pointer, types.int64, types.int64))
-    _start_pool()
+    if task not in _LAUNCHERS:
+        _LAUNCHERS[task] = _launcher(task, numba.typeof(arguments))
     before, most = numba.get_num_threads(), numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     if threads > 1 and before != (wanted := min(torch.get_num_threads(), most)):
         numba.set_num_threads(wanted)
-        _run(_TASKS[task].address, threads, arguments)
-        numba.set_num_threads(before)
+        try:
+            _LAUNCHERS[task](threads, arguments)
+        finally:
+            numba.set_num_threads(before)
     else:
-        _run(_TASKS[task].address, threads, arguments)
+        _LAUNCHERS[task](threads, arguments)
+
+
+def _launcher(task: Task, argument_types: types.Type) -> Callable[[int, tuple], None]:
+    """A call by address checks nothing, so the one way to a task takes only its own types."""
+    _start_pool()
+    compiled = for_c(task, types.void(types.CPointer(argument_types), types.int64, types.int64))
+    checked = compiler(types.void(types.int64, types.int64, argument_types))(_run)
+    return lambda threads, arguments: checked(compiled.address, threads, arguments)
 
 
 @cache
@@ -47,7 +55,6 @@ def _start_pool() -> None:
     torch.set_num_threads(threads)
 
 
-@compiler()
 def _run(task: int, threads: int, arguments: tuple) -> None:
     if threads == 1:  # OpenMP is not safe after a fork, and one thread has no need of it.
         _call(task, _address(arguments), 0, 1)

@@ -114,7 +114,7 @@ class CompiledRelaxation:
         )
         work = space.buffer("bands", torch.get_num_threads(), learning.BAND, self._padded_units)
         run(learning.learn, len(work), lesson, self._weights, work.numpy())
-        if adjacency is not None:
+        if adjacency is not None and space.blocks:
             owners = torch.cat([block.source_nodes for block in space.blocks])
             add_gradient(adjacency, torch.zeros_like(adjacency).index_add_(0, owners, by_node[:-1]))
         for weight, (_, _, gradient, _) in parts.items():

@@ -12,6 +12,7 @@ from .threads import unpacked
 compiled = inner()
 # The columns of a table of routes.
 SOURCE, SOURCE_END, TARGET, TARGET_END, WEIGHT, FORWARD, BACKWARD = 0, 1, 2, 3, 4, 6, 8
+ROUTE_COLUMNS = BACKWARD + 2
 
 
 class Weights(NamedTuple):

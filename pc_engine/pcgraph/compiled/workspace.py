@@ -14,7 +14,7 @@ from ..relaxation import Parameters
 from .activations import CODES
 from .memory import CELL_BYTES
 from .relaxing import Plan
-from .weights import Weights
+from .weights import ROUTE_COLUMNS, Weights
 
 
 class Workspace:
@@ -48,7 +48,7 @@ class Workspace:
         )
         routes = [self._route(i, route, parameters) for i, route in enumerate(self._routes)]
         return Weights(
-            routes=np.array(routes, np.int64),
+            routes=np.array(routes, np.int64).reshape(-1, ROUTE_COLUMNS),
             fixed=self._fixed,
             bias=np.ascontiguousarray(parameters.bias.numpy()),
             adjacency=np.ascontiguousarray(adjacency.numpy(), np.float32),
