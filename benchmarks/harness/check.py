@@ -89,23 +89,3 @@ def check(chapters: list[str], workspace: Workspace) -> bool:
     elif (table.status != "same").any():
         print(f"If these changes are meant, run: make accept PROFILE={workspace.profile}")
     return bool(fresh_trials) and not table.status.isin(FAILING).any()
-
-
-def movements(old: Record, new: Record) -> str:
-    """Describe, for each trial that ran again, the score that moved by the largest share."""
-    measures, lines = list(directions(experiment_of(new.chapter).row)), []
-    for key, entry in new.entries.items():
-        if not (entry.origin and (before := old.entries.get(key)) and before.origin):
-            continue
-        moves = [
-            (abs(b[name] - a[name]) / max(abs(a[name]), abs(b[name])), name, a[name], b[name])
-            for a, b in zip(before.rows, entry.rows, strict=False)
-            for name in measures
-            if name in a and name in b and a[name] != b[name]
-        ]
-        moved = "{1} {2:.4g} → {3:.4g} ({0:.1%})".format(*max(moves)) if moves else "same"
-        if entry.status != before.status:
-            moved = f"{before.status} → {entry.status}"
-        lines.append(f"  {', '.join(str(x) for x in entry.labels.values() if x != '')}: {moved}")
-    count = sum(not line.endswith(": same") for line in lines)
-    return "\n".join([*lines, f"{new.chapter}: {count} of {len(lines)} rerun trials moved."])

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from .workspace import PUBLISHED, Workspace
 
 __all__ = [
-    *("repro", "method", "claim", "published", "plan", "start", "check", "accept", "spread"),
+    *("repro", "method", "claim", "trial", "published", "plan", "start", "check", "accept"),
+    *("spread", "restore"),
     *("data", "library", "generate", "fetch", "update", "front", "page", "book", "docs"),
 ]
 
@@ -55,17 +56,16 @@ def repro(request: Request) -> int:
 
 def _run(chapters: list[str], request: Request) -> None:
     """`quick` runs afresh, to be checked against its record. The larger profiles add to theirs."""
-    from . import recording
-    from .running import Run, complete
-    from .trials import Queue
+    from . import recording, rerunning
+    from .running import Run, complete, queue_for
 
     workspace = request.workspace
     if request.rerun:
-        recording.rerun(chapters, workspace, request.minutes)
+        rerunning.rerun(chapters, workspace, request.minutes)
     elif workspace.profile != "quick":
         recording.grow(chapters, workspace, request.minutes)
     else:
-        queue = Queue(workspace.trials, cheapest_first=request.minutes < math.inf)
+        queue = queue_for(workspace, cheapest_first=request.minutes < math.inf)
         complete([Run(name, workspace) for name in chapters], queue, request.minutes)
 
 
@@ -96,6 +96,15 @@ def claim(request: Request) -> None:
     table = claims_table({chapter: run(chapter, workspace) for chapter in chapters})
     for row in table[table.id.isin(names)].itertuples():
         print(f"{row.id}: {row.verdict}. {row.measured}; {row.hold} of {row.cells} cells hold.")
+
+
+def trial(request: Request) -> bool:
+    """Rerun the recorded trials with these keys, and compare; exit 1 if one ends otherwise."""
+    from .rerunning import rerun_one
+
+    if not request.names:
+        raise ValueError("Name a trial by its key, from the column `trial` of a claim's runs.")
+    return [rerun_one(key, request.workspace) for key in request.names].count(False) > 0
 
 
 def published(request: Request) -> None:
@@ -168,6 +177,15 @@ def spread(request: Request) -> None:
     from .spread import measure
 
     measure(request.chapters, request.workspace)
+
+
+def restore(request: Request) -> None:
+    """Bring back into the profile's record the trials that only git's history has."""
+    from . import history
+
+    if request.workspace.profile == "quick":
+        raise ValueError("The record of quick keeps no history. Name another --profile.")
+    history.restore(request.chapters, request.workspace)
 
 
 def data(request: Request) -> None:

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from . import data
 from .record import Record
-from .running import Run, complete
-from .trials import Queue
+from .running import Run, complete, queue_for
 from .workspace import Workspace
 
 
@@ -37,9 +36,9 @@ def run(workspace: Workspace) -> list[str]:
     runs, comparable = [], set[str]()
     for name in needed:
         rivals = Record.load(workspace.reference / name)
-        rivals.entries = {key: e for key, e in rivals.entries.items() if not is_added(e.labels)}
-        runs.append(Run(name, workspace, rivals, wanted=lambda job: is_added(job.trial.labels)))
-    complete(runs, Queue(workspace.trials))
+        rivals.ended = [entry for entry in rivals.ended if not is_added(entry.labels)]
+        runs.append(Run(name, workspace, rivals, lambda _, job: is_added(job.trial.labels)))
+    complete(runs, queue_for(workspace))
     for record in (each.record for each in runs):
         if record.missing and (record.pending or not record.entries):
             print(f"{record.chapter} is left out: its record is of the real data. {record.missing}")

@@ -1,8 +1,7 @@
 """What a trial was made with."""
 
 import platform
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, fields
 from functools import cache
 from importlib import metadata
 from typing import Any, Self
@@ -34,15 +33,14 @@ class Origin:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Self:
-        return cls(
-            stored["date"], stored["commit"], stored["versions"], Hardware(**stored["hardware"])
-        )
+        hardware = Hardware(*(stored["hardware"][field.name] for field in fields(Hardware)))
+        return cls(stored["date"], stored["commit"], stored["versions"], hardware)
 
     @classmethod
-    def now(cls, commit: str, elsewhere: dict[str, Any] | None = None) -> Self:
+    def here(cls, date: str, commit: str, elsewhere: dict[str, Any] | None = None) -> Self:
         """`elsewhere` is the hardware of another machine, whose versions must be ours."""
         hardware = Hardware(**elsewhere) if elsewhere else this_machine()
-        return cls(datetime.now(UTC).date().isoformat(), commit, _versions(), hardware)
+        return cls(date, commit, _versions(), hardware)
 
 
 @cache

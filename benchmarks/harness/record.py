@@ -1,6 +1,6 @@
 """A chapter's trials as they are kept: one line each, with its scores, commit and hardware.
 
-A line stands alone, so git can merge the lines that two machines added.
+Lines are only ever added, so git can merge those of two machines. The header names the plan's.
 """
 
 import base64
@@ -8,6 +8,7 @@ import io
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -19,12 +20,12 @@ from PIL import Image
 from .experiment import Job, experiment_of
 from .files import read_json, replacing, write_json
 from .provenance import Origin
-from .results import Batch, Results
+from .results import EXPLORATION, SOURCE, Batch, Results
 from .rows import Row, field_types
 from .trials import PENDING, Outcome
 from .workspace import Settings
 
-FORMAT = 1
+FORMAT = 2
 TRIALS, HEADER = "trials.jsonl", "record.json"
 
 
@@ -79,21 +80,48 @@ class Entry:
             {name: _encoded(picture) for name, picture in scores.pictures.items()},
         )
 
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Self:
+        origin: Any = stored["origin"] and Origin.of(stored["origin"])
+        return cls(**stored | {"origin": origin})
+
+    def stored(self) -> dict[str, Any]:
+        return vars(self) | {"origin": self.origin and asdict(self.origin)}
+
     def is_final(self, limit: float) -> bool:
         return Outcome(self.status, self.seconds or 0, message=self.message).is_final(limit)
+
+    @property
+    def training(self) -> tuple[object, ...]:
+        """Its seconds have six digits, so they tell a training even under another name."""
+        if self.status == "ok" and self.seconds:
+            return self.seconds, self.size, self.labels.get("setting"), self.labels.get("seed")
+        return self.key, self.status, self.origin and self.origin.commit
+
+
+def latest(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Of several entries with one key, the last that ended well counts."""
+    rank, found = {PENDING: 0, "ok": 2}, dict[str, Entry]()
+    for entry in entries:
+        if rank.get(entry.status, 1) >= rank.get(found.get(entry.key, entry).status, 1):
+            found[entry.key] = entry
+    return found
 
 
 @dataclass
 class Record:
-    """A chapter's entries, by key and in the order of its plan.
+    """A chapter's trials.
 
     Attributes:
-        reused: The keys of those that this run read from the profile's record.
+        entries: Those of its plan, by key and in order.
+        ended: Every trial that its folder held, whether or not the plan still has it.
+        reused: The keys of the entries that this run read from the profile's record.
     """
 
     chapter: str
     settings: Settings = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
+    ended: list[Entry] = field(default_factory=list)
     missing: str = ""
     reused: set[str] = field(default_factory=set)
 
@@ -102,26 +130,34 @@ class Record:
         """Return the record in `folder`, which is named after its chapter, or an empty one."""
         if not (folder / HEADER).exists():
             return cls(folder.name)
-        header, entries = read_json(folder / HEADER), dict[str, Entry]()
+        header, lines = read_json(folder / HEADER), read_lines(folder / TRIALS)
         if header["format"] > FORMAT:
             raise ValueError(f"{folder} has format {header['format']}, from a later version.")
-        for number, line in enumerate((folder / TRIALS).read_bytes().splitlines(), 1):
-            try:
-                stored = json.loads(line)
-            except ValueError:
-                raise ValueError(f"Line {number} of {folder / TRIALS} is damaged.") from None
-            entry = Entry(**stored | {"origin": stored["origin"] and Origin.of(stored["origin"])})
-            # A merge leaves two lines if one machine ran a trial and the other did not.
-            if entry.key not in entries or _rank(entry) > _rank(entries[entry.key]):
-                entries[entry.key] = entry
-        return cls(folder.name, header["settings"], entries, reused=set(entries))
+        known = latest([*map(Entry.of, header.get("pending", ())), *lines])
+        plan = header.get("plan", known)  # Format 1 held its plan, and nothing else.
+        if lost := [key for key in plan if key not in known]:
+            raise ValueError(
+                f"{folder / TRIALS} has lost {len(lost)} of its planned trials. "
+                "`python -m benchmarks restore` brings back those that git has."
+            )
+        entries, ended = {key: known[key] for key in plan}, [e for e in lines if e.origin]
+        return cls(folder.name, header["settings"], entries, ended, reused=set(entries))
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / TRIALS) as scratch, scratch.open("w", encoding="utf-8") as file:
-            for entry in self.entries.values():
-                line = vars(entry) | {"origin": entry.origin and asdict(entry.origin)}
-                print(json.dumps(line, ensure_ascii=False, separators=(",", ":")), file=file)
-        write_json(folder / HEADER, {"format": FORMAT, "settings": self.settings})
+        """Write the plan's trials in place of whatever `folder` holds."""
+        write_lines(folder / TRIALS, [entry for entry in self.entries.values() if entry.origin])
+        self.save_plan(folder)
+
+    def save_plan(self, folder: Path) -> None:
+        pending = [entry.stored() for entry in self.entries.values() if not entry.origin]
+        header = {"settings": self.settings, "plan": list(self.entries), "pending": pending}
+        write_json(folder / HEADER, {"format": FORMAT, **header})
+
+    @property
+    def explored(self) -> list[Entry]:
+        """The trainings that the plan does not hold."""
+        planned = {entry.training for entry in self.entries.values()}
+        return list({e.training: e for e in self.ended if e.training not in planned}.values())
 
     @property
     def pending(self) -> int:
@@ -129,21 +165,20 @@ class Record:
 
     def results(self) -> Results:
         experiment, entries = experiment_of(self.chapter), self.entries.values()
-        types = field_types(experiment.row)
-        trials = pd.DataFrame([row for entry in entries for row in entry.rows], columns=list(types))
-        trials = trials.astype({n: kind for n, kind in types.items() if kind in (str, float)})
         tables = defaultdict(list)
         for entry in entries:
             for name, columns in entry.tables.items():
                 tables[name].append(pd.DataFrame(entry.labels | columns))
         results = Results(
-            trials,
+            _table(entries, experiment.row),
             self.settings,
             tables={name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()},
             pictures={n: _decoded(text) for entry in entries for n, text in entry.pictures.items()},
             missing=self.missing,
             batches=self._batches(),
         )
+        if explored := self.explored:
+            results.tables[EXPLORATION] = _table(explored, experiment.row)
         results.metrics = dict(experiment.headline(results))
         return results
 
@@ -155,8 +190,33 @@ class Record:
         return [Batch(same[0], len(same), reused) for (_, reused), same in groups.items()]
 
 
-def _rank(entry: Entry) -> int:
-    return {PENDING: 0, "ok": 2}.get(entry.status, 1)
+def write_lines(path: Path, entries: Iterable[Entry], after: bytes = b"") -> None:
+    """Write a file of `after`, and then a line for each entry."""
+    lines = (json.dumps(e.stored(), ensure_ascii=False, separators=(",", ":")) for e in entries)
+    with replacing(path) as scratch:
+        scratch.write_bytes(after + "".join(f"{line}\n" for line in lines).encode())
+
+
+def read_lines(path: Path) -> list[Entry]:
+    entries = []
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            entries.append(Entry.of(json.loads(line)))
+        except ValueError:
+            raise ValueError(f"Line {number} of {path} is damaged.") from None
+    return entries
+
+
+def _table(entries: Iterable[Entry], row: type[Row]) -> pd.DataFrame:
+    """Return the entries' rows, each with its trial's key and commit."""
+    types = field_types(row) | dict.fromkeys(SOURCE, str)
+    rows = [
+        fields | {"trial": entry.key, "commit": entry.origin and entry.origin.commit}
+        for entry in entries
+        for fields in entry.rows
+    ]
+    table = pd.DataFrame(rows, columns=list(types))
+    return table.astype({name: kind for name, kind in types.items() if kind in (str, float)})
 
 
 def _fields(rows: list[Row]) -> list[dict[str, Any]]:

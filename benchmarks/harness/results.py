@@ -14,6 +14,10 @@ from .trials import PENDING
 from .workspace import Settings
 
 FORMAT = 2
+# The table of the recorded trials that the plan does not hold.
+EXPLORATION = "exploration"
+# The columns that say where a row comes from.
+SOURCE = ["trial", "commit"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,8 @@ class Results:
     """One run of one experiment.
 
     Attributes:
-        trials: One row for each part, method, setting and seed, with the fields of its `Row`.
+        trials: One row for each part, method, setting and seed, with the fields of its `Row`,
+            and the key and commit of its `trial`.
         settings: What it was run with.
         metrics: The few headline figures that `dvc metrics show` prints.
         tables: The other tables behind the chapter's figures.
@@ -78,7 +83,7 @@ class Results:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        run, trials = read_json(folder / "run.json"), _read_table(folder / "trials.csv")
+        run, trials = read_json(folder / "run.json"), read_table(folder / "trials.csv")
         if run["format"] > FORMAT:
             raise ValueError(f"{folder} has format {run['format']}, from a later version. Upgrade.")
         if run["format"] == 1:
@@ -88,16 +93,16 @@ class Results:
             trials,
             run["settings"],
             read_json(folder / "metrics.json"),
-            {name: _read_table(figures / f"{name}.csv") for name in run["figures"]},
+            {name: read_table(figures / f"{name}.csv") for name in run["figures"]},
             {n: np.asarray(Image.open(figures / f"{n}.png")) for n in run.get("pictures", [])},
             run["missing"],
             [Batch(**batch | {"origin": Origin.of(batch["origin"])}) for batch in run["batches"]],
         )
 
 
-def _read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path) -> pd.DataFrame:
     """A method that is called "1" or "NA" stays text."""
-    text = dict.fromkeys(["part", "method", "setting", "status", "message"], "str")
+    text = dict.fromkeys(["part", "method", "setting", "status", "message", *SOURCE], "str")
     return pd.read_csv(path, dtype=text, keep_default_na=False, na_values="")
 
 

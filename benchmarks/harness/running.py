@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from . import data, stamps
 from .check import method_means
 from .costs import Costs
 from .experiment import Job, experiment_of
-from .git import Checkout
+from .git import Code
 from .provenance import Origin
-from .record import Entry, Record
+from .record import Entry, Record, latest
 from .results import Results
 from .trials import NOT_RUN, PENDING, Outcome, Queue, identities
 from .workspace import Workspace
@@ -23,7 +24,8 @@ class Run:
 
     Attributes:
         known: A record whose trials are not run again.
-        wanted: Chooses the jobs that may run. The others come from `known`, or stay pending.
+        wanted: Chooses the jobs that may run, given each with its key. The others come from
+            `known`, or stay pending.
         on_change: Called with this run after each new entry, and after each round is planned.
         record: Every trial that is planned so far.
     """
@@ -33,15 +35,15 @@ class Run:
         chapter: str,
         workspace: Workspace,
         known: Record | None = None,
-        wanted: Callable[[Job], bool] = lambda job: True,
+        wanted: Callable[[str, Job], bool] = lambda key, job: True,
         on_change: "Callable[[Run, Entry | None], None]" = lambda run, entry: None,
     ) -> None:
         self.workspace, self.known = workspace, known or Record(chapter)
         self.wanted, self.on_change = wanted, on_change
         self.experiment, self.costs = experiment_of(chapter), Costs(chapter, workspace)
-        self.commit = Checkout(workspace.root).describe()
         missing = data.missing(chapter, workspace)
-        self.record = Record(chapter, workspace.settings(chapter), missing=missing)
+        settings = workspace.settings(chapter)
+        self.record = Record(chapter, settings, ended=self.known.ended, missing=missing)
         self.waiting = set[str]()
         self._followed_up = self.experiment.follow_up is None
 
@@ -76,9 +78,9 @@ class Run:
         return results
 
     def _plan(self, planned: Iterable[Job], follows: bool) -> dict[str, Job]:
-        jobs, lacking = list(planned), {}
+        jobs, lacking, known = list(planned), {}, latest(self.known.ended)
         for key, job in zip(identities([job.trial for job in jobs]), jobs, strict=True):
-            entry, wanted = self.known.entries.get(key), self.wanted(job)
+            entry, wanted = known.get(key), self.wanted(key, job)
             if entry:
                 self.record.reused.add(key)
             self.record.entries[key] = entry or Entry.scored(key, job, NOT_RUN, None, follows)
@@ -95,7 +97,7 @@ class Run:
         self._advance(queue, None)
 
     def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
-        origin = Origin.now(self.commit, outcome.hardware)
+        origin = Origin.here(outcome.date, outcome.commit, outcome.hardware)
         follows = self.record.entries[key].follows
         self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
         self.record.reused.discard(key)
@@ -106,6 +108,11 @@ class Run:
         self.on_change(self, entry)
         if not self.waiting and not self._followed_up:
             self._submit(self.second_round(), queue)
+
+
+def queue_for(workspace: Workspace, folder: Path | None = None, **options: bool) -> Queue:
+    """Return a queue whose trials get the checkout's commit, and are stored in `folder`."""
+    return Queue(folder or workspace.trials, Code(workspace.root), **options)
 
 
 def complete(runs: list[Run], queue: Queue, minutes: float = math.inf) -> dict[str, Results]:
@@ -130,7 +137,7 @@ def run(chapter: str, workspace: Workspace) -> Results:
     if not workspace.saved:
         chapters = workspace.chosen([chapter])
         data.prepare(chapters, workspace)
-        complete([Run(name, workspace) for name in chapters], Queue(workspace.trials))
+        complete([Run(name, workspace) for name in chapters], queue_for(workspace))
     return Results.load(workspace.output / chapter)
 
 

@@ -7,11 +7,14 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
+from ..git import Code, is_commit
 from . import pool
 from .fingerprint import fingerprints
 from .store import Store
@@ -24,10 +27,19 @@ Done = Callable[[Outcome], None]
 class Queue:
     """Trials go to the Dask scheduler at `PC_ENGINE_SCHEDULER`, or else to this machine's cores.
 
-    By default the longest go first, so that no core waits long for the last one.
+    By default the longest go first, so that no core waits long for the last one. Each outcome gets
+    the commit of the `code`. With `committed`, one that edited code left in the store runs again.
     """
 
-    def __init__(self, folder: Path, cheapest_first: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        code: Code | None = None,
+        *,
+        cheapest_first: bool = False,
+        committed: bool = False,
+    ) -> None:
+        self._code, self._committed = code or Code(folder), committed
         self._store, self._sign = Store(folder), 1 if cheapest_first else -1
         self._shared, self._alone = Waiting(), Waiting()
         self._listeners = defaultdict[str, list[Done]](list)
@@ -41,7 +53,8 @@ class Queue:
         entries = list(entries)
         keys = fingerprints([trial for trial, _, _ in entries])
         for key, (trial, seconds, done) in zip(keys, entries, strict=True):
-            if outcome := self._store.load(key, trial.limit):
+            outcome = self._store.load(key, trial.limit)
+            if outcome and (is_commit(outcome.commit) or not self._committed):
                 self._stored.append(partial(done, outcome))
                 continue
             if key not in self._listeners:
@@ -58,6 +71,8 @@ class Queue:
                 alone = not self._shared
                 with closing(self._outcomes(alone, deadline)) as outcomes:
                     for key, outcome in outcomes:
+                        today = datetime.now(UTC).date().isoformat()
+                        outcome = replace(outcome, commit=self._code.describe(), date=today)
                         if not alone:  # Times are always taken afresh.
                             self._store.save(key, outcome)
                         for done in self._listeners.pop(key):

@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from ..git import UNKNOWN
+
 PENDING = "pending"
 
 
@@ -54,6 +56,7 @@ class Outcome:
     Attributes:
         status: `ok`, `failed`, `timeout`, or `pending` if it has not run.
         hardware: That of the cluster's worker that ran it, if one did.
+        commit, date: Those of its training. They are stored with it, so no later run changes them.
     """
 
     status: str
@@ -61,6 +64,8 @@ class Outcome:
     values: Mapping[str, np.ndarray] = field(default_factory=dict)
     message: str = ""
     hardware: dict[str, Any] | None = None
+    commit: str = UNKNOWN
+    date: str = ""
 
     @classmethod
     def failure(cls, error: BaseException) -> Self:
