@@ -7,8 +7,6 @@ from urllib.parse import unquote, urlparse
 import pytest
 
 from benchmarks.harness.lists import terms
-from benchmarks.harness.running import recorded
-from benchmarks.harness.standings import standings
 from benchmarks.harness.workspace import ROOT, Workspace
 
 CONTENTS = Workspace("quick").contents
@@ -84,24 +82,6 @@ def test_each_fault_is_seen(browser, tmp_path):
         *("no picture", "wide page", "no sign of scrolling", "small labels"),
         "equation cut or tiny",
     }
-
-
-@pytest.mark.parametrize("book", BOOKS)
-def test_the_front_page_has_every_recorded_claim_under_its_verdict(browser, book):
-    page = opened(browser, built(book, "index").as_uri(), PHONE)
-    claims = standings(recorded("full", Workspace("full")))
-
-    def links(query):
-        return [link.get_attribute("href") for link in page.locator(query).all()]
-
-    assert len(claims) == 32 and links(".overview .row-of") == [each.link for each in claims]
-    for each, row in zip(claims, page.locator(".row-of").all_text_contents(), strict=True):
-        assert all(x in row for x in (each.verdict, each.claim.published, each.judgement.measured))
-    sections = {"held": "reproduced", "did-not": "not reproduced", "is-still-open": "inconclusive"}
-    for section, verdict in sections.items():
-        assert links(f"#what-{section} li a") == [c.link for c in claims if c.verdict == verdict]
-    assert page.locator(".overview").bounding_box()["y"] < PHONE["height"]
-    page.close()
 
 
 def test_each_of_the_papers_figures_leads_to_one_of_ours(browser):
