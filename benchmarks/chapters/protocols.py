@@ -1,16 +1,14 @@
 """The second paper's claims are judged twice by one rule: under its protocol, and a fair one."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import wraps
 
 import pandas as pd
 
 from ..harness.pages import text as names
 from ..harness.results import Results
-from ..harness.settling import what_would_settle
-from ..harness.verdicts import INCONCLUSIVE, Claim, Judgement
+from ..harness.sources import Field, Setting
+from ..harness.verdicts import Claim, Judgement
 from ..harness.workspace import Settings
 from . import FAIR, PUBLISHED
 
@@ -18,37 +16,60 @@ from . import FAIR, PUBLISHED
 CHOICES = "choices"
 # What the book calls each protocol.
 SHOWN = {PUBLISHED: names.RERUN, FAIR: names.FAIR}
+SECTION = "§5.1"
+# What Russo and Toni (2022) say of every network. Their code is their protocol.
+NETWORK = {
+    "size": Field(
+        "hidden layers",
+        "text",
+        f"{SECTION}. The code's two networks each have a layer more than the paper's",
+        words={"text": "three", "large": "four", "small": "two"},
+    ),
+    "epochs": Field("most epochs", 1000, SECTION, code=999, default=999, size=True),
+    "patience": Field("epochs of patience", 50, SECTION, code=51, default=51),
+    "warm_up": Field("epochs before stopping is allowed", code=50, default=50),
+    "batch": Field("batch size", code=32, default=32),
+    "loss": Field("weight of the sparsity loss", code=5, default=5),
+    "start": Field(
+        "first weights",
+        code="authors",
+        default="authors",
+        words={"authors": "N(0, 1), alike in all sub-networks"},
+    ),
+    "moments": Field("Adam's moments kept at injection", code=True, default=True),
+    "order": Field(
+        "order of the rows", note="Their code draws each batch afresh", default="shuffled by epoch"
+    ),
+    "epsilon": Field(
+        "Adam's ε is added", note="TensorFlow adds it before", default="after the bias correction"
+    ),
+}
+HEAD_START = {
+    True: "a network that saw more rows, and stopped on the test rows",
+    False: "the network that the other arm starts from",
+}
 
 
 def both_protocols(
-    name: str,
-    where: str,
-    text: str,
-    published: str,
-    rule: Callable[[Results, str], Judgement],
-    **notes: str,
+    about: tuple[str, str, str, str],
+    rule: Callable[[Results], Judgement],
+    runs: Callable[[Results, str], pd.DataFrame],
+    recipe: Callable[[Settings, str], list[Setting]],
+    hours_at_size: Callable[[Results, str], float] | None = None,
 ) -> Claim:
-    """`notes` are the claim's `rewritten` and `choices`."""
+    """`about` is the claim's id, place, text and published result. The functions get a protocol."""
 
-    def under(protocol: str) -> Callable[[Results], Judgement]:
-        return wraps(rule)(lambda results: _with_cost(rule(results, protocol), results))
+    def under(protocol: str) -> Claim:
+        return Claim(
+            *about,
+            rule,
+            "Injected",
+            lambda results: runs(results, protocol),
+            lambda settings: recipe(settings, protocol),
+            hours_at_size and (lambda results: hours_at_size(results, protocol)),
+        )
 
-    return Claim(name, where, text, published, under(PUBLISHED), "Injected", under(FAIR), **notes)
-
-
-def _with_cost(judgement: Judgement, results: Results) -> Judgement:
-    """Say what would settle an open claim, and its cost, before whatever the rule itself adds."""
-    reduced = results.settings.get("reduced", False)
-    if judgement.verdict(reduced) != INCONCLUSIVE:
-        return judgement
-    seeds = what_would_settle(replace(judgement, to_settle=""), reduced)
-    hours = results.trials.get("seconds", pd.Series()).sum() / 3600
-    cost = (
-        f"The chapter's present runs took {hours:.1f} processor-hours, and more cost in proportion."
-    )
-    if re.search(r"\bnan\b", judgement.measured):
-        judgement = replace(judgement, measured="the runs that it needs have not been made")
-    return replace(judgement, to_settle=f"{seeds} {cost} {judgement.to_settle}".strip())
+    return replace(under(PUBLISHED), fair=replace(under(FAIR), id=f"{about[0]}-fair"))
 
 
 def cumulative(steps: Settings) -> Iterator[tuple[str, Settings]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from . import lists
+from . import evidence, lists
 from .finishing import finish
 from .workspace import Workspace, read_yaml
 
@@ -36,6 +36,7 @@ def bind(workspace: Workspace) -> Path:
         command += ["--warningiserror", "--keep-going", "--quiet"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)  # Warnings go to stderr.
         _finish(source / "_build" / "html", workspace)
+        evidence.serve(source / "_build" / "html", workspace)
         shutil.rmtree(book, ignore_errors=True)
         (source / "_build" / "html").replace(book)
     return book / f"{first}.html"

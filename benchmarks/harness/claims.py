@@ -1,6 +1,8 @@
-"""Every chapter's claims, and the table of their verdicts."""
+"""Every chapter's claims, how each stands, and the table of their verdicts."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -8,17 +10,88 @@ from types import ModuleType
 import pandas as pd
 
 from .results import Results
+from .sources import CHANGED, Setting
 from .trials import PENDING
-from .verdicts import (
-    FAILS,
-    HOLDS,
-    INCONCLUSIVE,
-    NOT_RUN,
-    Claim,
-    Judgement,
-)
+from .verdicts import FAILS, HOLDS, NOT_RUN, OPEN, Claim, Judgement, Part, grade
 
 BETTER, WORSE = "Where we do better", "Where we do not"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One claim in one run of its chapter.
+
+    Attributes:
+        runs: The rows that it was judged from. It has none if it was not run.
+        fair: Its standing under the fair protocol, if it has one.
+    """
+
+    chapter: str
+    claim: Claim
+    results: Results
+    runs: pd.DataFrame
+    recipe: list[Setting]
+    judgement: Judgement
+    fair: "Standing | None" = None
+
+    @property
+    def link(self) -> str:
+        return f"{self.chapter}.html#{self.claim.id}"
+
+    @property
+    def changes(self) -> list[Setting]:
+        """The settings that contradict the paper."""
+        return [setting for setting in self.recipe if setting.source == CHANGED]
+
+    @property
+    def reduced(self) -> bool:
+        """Whether all its runs are smaller than the paper's."""
+        return self.results.settings["reduced"] or any(each.smaller for each in self.recipe)
+
+    @property
+    def smaller(self) -> list[str]:
+        """How its runs, or those of some part, fall short of the paper's size."""
+        ways = [setting.change for setting in self.recipe if setting.smaller]
+        ways += dict.fromkeys(cell.smaller for cell in self.judgement.cells if cell.smaller)
+        return ways or (["the profile is reduced"] if self.reduced else [])
+
+    @property
+    def parts(self) -> list[Part]:
+        return self.judgement.parts(self.reduced)
+
+    @property
+    def verdict(self) -> str:
+        if self.runs.columns.empty:
+            return NOT_RUN
+        return grade((part.outcome for part in self.parts), bool(self.changes))
+
+    @property
+    def suggested(self) -> str:
+        """The verdict if the runs' size did not count."""
+        changed = any(not setting.smaller for setting in self.changes)
+        return grade((part.suggested for part in self.parts), changed)
+
+    @property
+    def remarks(self) -> dict[str, str]:
+        """What a reader must know beside the verdict, under its headings."""
+        lists = {}
+        if len({(part.outcome, part.suggested) for part in self.parts}) > 1 or self.smaller:
+            lists = {
+                heading: [p.text for p in self.parts if (p.outcome, p.suggested) == outcomes]
+                for heading, outcomes in _HEADINGS.items()
+            }
+        lists["Changed"] = [setting.change for setting in self.changes if not setting.smaller]
+        lists["Smaller runs"] = self.smaller if self.verdict != NOT_RUN else []
+        return {heading: "; ".join(texts) for heading, texts in lists.items() if texts}
+
+
+_HEADINGS = {
+    "Holds": (HOLDS, HOLDS),
+    "Fails": (FAILS, FAILS),
+    "Open": (OPEN, OPEN),
+    "Holds in smaller runs": (OPEN, HOLDS),
+    "Fails in smaller runs": (OPEN, FAILS),
+}
 
 
 def claims_of(chapter: str) -> tuple[Claim, ...]:
@@ -30,40 +103,51 @@ def _module(chapter: str) -> ModuleType | None:
     return import_module(name) if find_spec(name) else None
 
 
-def judge(claim: Claim, results: Results, fair: bool = False) -> tuple[str, Judgement]:
-    if results.missing:
-        return NOT_RUN, Judgement([], "no data")
-    if not results.select(method=claim.method).status.eq("ok").any():
-        return INCONCLUSIVE, Judgement([], "no trial of the method ended well")
-    judgement = (claim.fair_rule if fair and claim.fair_rule else claim.rule)(results)
-    return judgement.verdict(results.settings["reduced"]), judgement
+def judge(claim: Claim, chapter: str, results: Results) -> Standing:
+    """The rule sees the claim's runs as its trials."""
+    fair = claim.fair and judge(claim.fair, chapter, results)
+    if results.missing or not len(own := results.select(method=claim.method)):
+        why = "no data" if results.missing else f"no trial of {claim.method}"
+        return Standing(chapter, claim, results, pd.DataFrame(), [], Judgement([], why), fair)
+    runs, judgement = own, Judgement([], f"no trial of {claim.method} has ended well")
+    if own.status.eq("ok").any():
+        runs = claim.runs(results).reset_index(drop=True)
+        judgement = claim.rule(replace(results, trials=runs))
+    if re.search(r"\bnan\b", judgement.measured):
+        judgement = replace(judgement, measured="not all the runs that it needs are there")
+    return Standing(chapter, claim, results, runs, claim.recipe(results.settings), judgement, fair)
 
 
-def claims_table(chapters: Mapping[str, Results]) -> pd.DataFrame:
-    """Return `claims.csv`, for the chapters that have results."""
+def standings(chapters: Mapping[str, Results]) -> list[Standing]:
+    return [judge(claim, name, own) for name, own in chapters.items() for claim in claims_of(name)]
+
+
+def claims_table(claims: Iterable[Standing]) -> pd.DataFrame:
+    """Return `claims.csv`."""
     rows = []
-    for chapter, results in chapters.items():
-        for claim in claims_of(chapter):
-            verdict, judgement = judge(claim, results)
-            rows.append(
-                {
-                    "id": claim.id,
-                    "verdict": verdict,
-                    "published": claim.published,
-                    "measured": judgement.measured,
-                    "hold": judgement.count(HOLDS),
-                    "fail": judgement.count(FAILS),
-                    "cells": len(judgement.cells),
-                    "reduced": judgement.is_reduced(results.settings["reduced"]),
-                    "experiment": chapter,
-                    "where": claim.where,
-                    "claim": claim.text,
-                    "choices": claim.choices,
-                }
-            )
-            if claim.fair_rule:
-                verdict, judgement = judge(claim, results, fair=True)
-                rows[-1] |= {"fair_verdict": verdict, "fair_measured": judgement.measured}
+    for each in claims:
+        outcomes = [cell.outcome for cell in each.judgement.cells]
+        rows.append(
+            {
+                "id": each.claim.id,
+                "verdict": each.verdict,
+                "published": each.claim.published,
+                "measured": each.judgement.measured,
+                "hold": outcomes.count(HOLDS),
+                "fail": outcomes.count(FAILS),
+                "cells": len(outcomes),
+                "reduced": bool(each.smaller),
+                "experiment": each.chapter,
+                "where": each.claim.where,
+                "claim": each.claim.text,
+                "choices": "; ".join(f"{s.name}: {s.ours}" for s in each.recipe if not s.papers),
+                "fair_verdict": each.fair and each.fair.verdict,
+                "fair_measured": each.fair and each.fair.judgement.measured,
+                "parts": "; ".join(f"{part.text}: {part.outcome}" for part in each.parts),
+                "changes": "; ".join(setting.change for setting in each.changes),
+                "registration": each.claim.registration,
+            }
+        )
     return pd.DataFrame(rows)
 
 

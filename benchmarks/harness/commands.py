@@ -85,7 +85,7 @@ def method(request: Request) -> None:
 
 def claim(request: Request) -> None:
     """Run the experiments behind the named claims afresh, and print their verdicts."""
-    from .claims import claims_of, claims_table
+    from .claims import claims_of, standings
     from .running import run
 
     workspace, names = request.workspace, request.names
@@ -93,9 +93,11 @@ def claim(request: Request) -> None:
     if not names or not homes.keys() >= set(names):
         raise ValueError(f"Name one or more of these claims: {', '.join(homes)}.")
     chapters = dict.fromkeys(homes[name] for name in names)
-    table = claims_table({chapter: run(chapter, workspace) for chapter in chapters})
-    for row in table[table.id.isin(names)].itertuples():
-        print(f"{row.id}: {row.verdict}. {row.measured}; {row.hold} of {row.cells} cells hold.")
+    for each in standings({chapter: run(chapter, workspace) for chapter in chapters}):
+        if each.claim.id in names:
+            print(f"{each.claim.id}: {each.verdict}. {each.judgement.measured}.")
+            for heading, text in each.remarks.items():
+                print(f"  {heading}: {text}.")
 
 
 def trial(request: Request) -> bool:

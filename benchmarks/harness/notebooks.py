@@ -16,7 +16,8 @@ from nbformat import NotebookNode
 
 from .files import replacing
 from .results import Results
-from .workspace import Workspace
+from .trials import PENDING
+from .workspace import PUBLISHED, Workspace
 
 
 def other_pages(workspace: Workspace) -> list[str]:
@@ -83,7 +84,7 @@ def _execute(
     try:
         notebook = _executed(notebook, workspace, kernel)
     except papermill.PapermillExecutionError as error:
-        if not _is_unfinished(page, workspace):
+        if not _is_cut_short(page, workspace):
             raise
         print(f"The page of {page} has no results yet. ({error.ename}: {error.evalue})")
         # The text stays, since other pages link to its headings.
@@ -122,8 +123,15 @@ def _executed(notebook: NotebookNode, workspace: Workspace, kernel: KernelManage
     return done
 
 
-def _is_unfinished(page: str, workspace: Workspace) -> bool:
-    """A run that was short of time may lack what a figure needs. That must not cost the book."""
-    if not workspace.saved or page not in workspace.chapters:
+def _is_cut_short(page: str, workspace: Workspace) -> bool:
+    """Whether a run ran out of time before some method had any result in some setting.
+
+    A figure may need that, and it must not cost the book. A published page has no such excuse.
+    """
+    if workspace.saved in ("", PUBLISHED) or page not in workspace.chapters:
         return False
-    return any(Results.load(workspace.output / name).pending for name in workspace.chosen([page]))
+    chapters = (Results.load(workspace.output / name).trials for name in workspace.chosen([page]))
+    return any(
+        own.status.eq(PENDING).groupby([own.part, own.method, own.setting.fillna("")]).all().any()
+        for own in chapters
+    )

@@ -1,59 +1,53 @@
-"""What would settle an inconclusive claim."""
+"""What would settle an inconclusive claim, and what that would cost."""
 
 import math
 
-import pandas as pd
-
+from .claims import Standing
 from .trials import PENDING
-from .verdicts import FAILS, OPEN, Cell, Judgement
+from .verdicts import OPEN, Cell
 
 MANY = 100
 
 
-def what_would_settle(judgement: Judgement, reduced: bool) -> str:
-    reduced = judgement.is_reduced(reduced)
-    if judgement.to_settle:
-        return judgement.to_settle
-    if not judgement.cells:
-        return "A run in which the method's trials end well."
-    if failing := judgement.count(FAILS):
+def what_would_settle(each: Standing) -> str:
+    if each.smaller:
+        at_size = each.claim.hours_at_size
+        cost = f", for {_hours(at_size(each.results))}" if at_size else ""
+        return f"Runs of the paper's size{cost}."
+    trials = each.results.trials
+    trials = trials[trials.trial.isin(each.runs.trial)]
+    hours, waiting = trials.seconds.sum() / 3600, trials.status.eq(PENDING)
+    unsure = [cell for cell in each.judgement.cells if cell.outcome == OPEN]
+    if waiting.all():
+        return "Its planned runs."
+    if waiting.any():
+        rest = _hours(hours * waiting.sum() / (~waiting).sum())
+        return f"Its {trials.trial[waiting].nunique()} planned runs that are not made, for {rest}."
+    if not unsure or any(cell.diverged or not math.isfinite(_growth(cell)) for cell in unsure):
+        return f"More runs that end well. The present ones took {_hours(hours)}."
+    # One cell that fails settles a claim, where all must hold.
+    failing = [cell for cell in unsure if not cell.floor <= cell.value.mean <= cell.margin]
+    factor = min(map(_growth, failing)) if failing else max(map(_growth, unsure))
+    then = "a part would then fail" if failing else "every part would then hold"
+    if factor > MANY:
         return (
-            f"A run at the paper's size. Here it fails in {failing} of {len(judgement.cells)} "
-            "cells, which the reduced size can cause."
+            f"Over {MANY} times the runs, since a mean lies almost on its margin. The present ones "
+            f"took {_hours(hours)}."
         )
-    unsure = [cell for cell in judgement.cells if cell.outcome == OPEN]
-    if any(not math.isfinite(cell.value.high) for cell in unsure):
-        return "More seeds, and trials that all run and end well: some cells have no interval."
-    if worse := [cell for cell in unsure if cell.value.mean > cell.margin]:
-        then = ", at the paper's size" if reduced else ""
-        return (
-            f"{_seeds(min(map(_growth, worse)))}{then}. If the means stayed where they are, a cell "
-            f"would then fail; {len(worse)} of the {len(unsure)} open ones lean that way."
-        )
-    return f"{_seeds(max(map(_growth, unsure)))}. If the means stayed, every cell would then hold."
-
-
-def made_so_far(trials: pd.DataFrame) -> str:
-    """Return how many of the runs are made, or nothing once all are."""
-    made = trials.status.ne(PENDING)
-    return "" if made.all() else f"{made.sum()} of its {len(trials)} runs are made so far"
-
-
-def still_planned(trials: pd.DataFrame, minutes_each: float) -> str:
-    """Return what the runs that are not made would cost, or nothing once all are."""
-    if not (lacking := trials.status.eq(PENDING).sum()):
-        return ""
-    hours = lacking * minutes_each / 60
-    runs = f"{lacking} planned runs" if lacking > 1 else "last planned run"
-    return f"The {runs}: about {hours:.1f} hours of one AVX2 core."
+    times = max(2, math.ceil(factor))
+    return (
+        f"About {times} times the runs, fixed in advance, for {_hours(times * hours)}. If the means "
+        f"stayed where they are, {then}."
+    )
 
 
 def _growth(cell: Cell) -> float:
-    """An interval narrows with the root of the seeds. Return the factor that clears the margin."""
-    gap = abs(cell.margin - cell.value.mean)
+    """An interval narrows with the root of the runs. Return the factor that clears the margin."""
+    gap = min(abs(limit - cell.value.mean) for limit in (cell.floor, cell.margin))
     return ((cell.value.high - cell.value.mean) / gap) ** 2 if gap else math.inf
 
 
-def _seeds(factor: float) -> str:
-    times = f"Over {MANY}" if factor > MANY else f"About {math.ceil(factor)}"
-    return f"{times} times the seeds"
+def _hours(hours: float) -> str:
+    if hours < 1:
+        return f"about {math.ceil(60 * hours)} processor-minutes"
+    return f"about {float(f'{hours:.2g}'):g} processor-hours"

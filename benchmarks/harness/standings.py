@@ -2,82 +2,55 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
 from . import check
-from .claims import BETTER, WORSE, claims_of, findings, judge
+from .claims import BETTER, WORSE, Standing, claims_of, findings, judge, standings
 from .record import Record
-from .results import Results
-from .verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, REPRODUCED, Claim, Judgement
-from .workspace import Workspace, read_yaml
+from .results import EXPLORATION, SOURCE, Results
+from .verdicts import (
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    NOT_RUN,
+    PARTLY,
+    REPRODUCED,
+    WITH_CHANGES,
+)
+from .workspace import Settings, Workspace, read_yaml
 
-SIGNS = {REPRODUCED: "✓", NOT_REPRODUCED: "✗", INCONCLUSIVE: "?", NOT_RUN: "–"}
-
-
-@dataclass(frozen=True)
-class Standing:
-    """One claim in one run.
-
-    Attributes:
-        reduced: Whether the claim's own runs were smaller than the paper's.
-        fair: Its standing under the fair protocol, if it has one.
-    """
-
-    chapter: str
-    claim: Claim
-    verdict: str
-    judgement: Judgement
-    reduced: bool
-    fair: "Standing | None" = None
-
-    @property
-    def link(self) -> str:
-        return f"{self.chapter}.html#{self.claim.id}"
-
-    @property
-    def qualifications(self) -> list[str]:
-        """What a reader must know beside the verdict."""
-        applies = {
-            "smaller runs than the paper's": self.reduced and self.verdict != NOT_RUN,
-            "needs unstated choices": bool(self.claim.choices) and self.verdict == REPRODUCED,
-            "rule rewritten": bool(self.claim.rewritten),
-        }
-        return [name for name in applies if applies[name]]
-
-    @property
-    def marks(self) -> list[str]:
-        """The qualifications, and the fair protocol's verdict if that is another."""
-        if self.fair and self.fair.verdict != self.verdict:
-            return [*self.qualifications, f"{self.fair.verdict} under the fair protocol"]
-        return self.qualifications
-
-    @property
-    def measured(self) -> str:
-        """The figures of both protocols."""
-        fair = f"; fair protocol: {self.fair.judgement.measured}" if self.fair else ""
-        return self.judgement.measured + fair
-
-
-def standings(chapters: Mapping[str, Results]) -> list[Standing]:
-    def standing(chapter: str, claim: Claim, fair: bool) -> Standing:
-        verdict, judgement = judge(claim, chapters[chapter], fair)
-        reduced = judgement.is_reduced(chapters[chapter].settings["reduced"])
-        other = standing(chapter, claim, True) if claim.fair_rule and not fair else None
-        return Standing(chapter, claim, verdict, judgement, reduced, other)
-
-    return [standing(chapter, claim, False) for chapter in chapters for claim in claims_of(chapter)]
+# The profile that is too small to judge by, and the one whose record is shown in its place.
+SMALL, JUDGED = "quick", "full"
+SIGNS = {
+    REPRODUCED: "✓",
+    WITH_CHANGES: "≈",
+    PARTLY: "±",
+    NOT_REPRODUCED: "✗",
+    INCONCLUSIVE: "?",
+    NOT_RUN: "–",
+}
 
 
 def recorded_standings(chapter: str, profile: str, workspace: Workspace) -> dict[str, Standing]:
-    """Return a chapter's claims in a profile's record, by id. With no record there are none."""
-    record = Record.load(replace(workspace, profile=profile).reference / chapter)
-    try:
-        found = standings({chapter: record.results()}) if record.entries else []
-    except (AttributeError, LookupError, ValueError) as error:
-        # A rule is written, and tried on `quick`, before the trials that it judges are recorded.
-        print(f"The {profile} record of {chapter} lacks what its rules read. ({error!r})")
-        found = []
-    return {each.claim.id: each for each in found}
+    """Return, by id, those of a chapter's claims that a profile's record has the runs for."""
+    if not (claims := claims_of(chapter)):
+        return {}
+    if not (record := Record.load(replace(workspace, profile=profile).reference / chapter)).entries:
+        return {}
+    results, found = record.results(), []
+    for claim in claims:
+        # A rule is written, and tried on `quick`, before the trials that it reads are recorded.
+        with suppress(AttributeError, LookupError):
+            found.append(judge(claim, chapter, results))
+    return {each.claim.id: each for each in found if each.verdict != NOT_RUN}
+
+
+def shown(chapter: str, results: Results | None, workspace: Workspace) -> list[Standing]:
+    """Return a chapter's claims as its book shows them. A small run gives way to the record."""
+    found = {} if results is None else {s.claim.id: s for s in standings({chapter: results})}
+    if workspace.profile == SMALL or results is None:
+        found |= recorded_standings(chapter, JUDGED, workspace)
+    return list(found.values())
 
 
 def agreements(chapter: str, results: Results, workspace: Workspace) -> dict[str, str]:
@@ -90,19 +63,49 @@ def agreements(chapter: str, results: Results, workspace: Workspace) -> dict[str
         name = new.claim.id
         if new.verdict == NOT_RUN or name not in old:
             said[name] = f"cannot be compared with {run}"
-        elif new.measured == old[name].measured:
+        elif _measured(new) == (before := _measured(old[name])):
             said[name] = f"agrees with {run}"
         elif within:
-            said[name] = f"agrees, within tolerance, with {run} ({old[name].measured})"
+            said[name] = f"agrees, within tolerance, with {run} ({before})"
         else:
-            said[name] = f"differs from {run} ({old[name].measured})"
+            said[name] = f"differs from {run} ({before})"
     return said
 
 
-def tally(claims: Iterable[Standing]) -> str:
+def _measured(each: Standing) -> str:
+    fair = f"; fair protocol: {each.fair.judgement.measured}" if each.fair else ""
+    return each.judgement.measured + fair
+
+
+def counts(claims: Iterable[Standing]) -> dict[str, int]:
     verdicts = [each.verdict for each in claims]
-    counts = (f"{verdicts.count(v)} {v}" for v in SIGNS if v in verdicts or v != NOT_RUN)
-    return f"Of {len(verdicts)} claims: {', '.join(counts)}."
+    return {v: verdicts.count(v) for v in SIGNS if v in verdicts or v != NOT_RUN}
+
+
+def tally(claims: Iterable[Standing]) -> str:
+    found = counts(claims)
+    listed = ", ".join(f"{count} {verdict}" for verdict, count in found.items())
+    return f"Of {sum(found.values())} claims: {listed}."
+
+
+def in_words(claims: Iterable[Standing], workspace: Workspace) -> dict[str, str]:
+    """Return the sentences of `book/findings.yaml` under their headings, while they are true.
+
+    Each names the verdicts and parts that it rests on, and is left out once one of those moves.
+    """
+    facts = set[tuple[str, ...]]()
+    for each in claims:
+        facts.add((name := each.claim.id, each.verdict))
+        facts |= {(name, f"{part.text}: {part.outcome}") for part in each.parts}
+        facts |= {(name, f"{p.text}: suggests it {p.suggested}") for p in each.parts}
+
+    def is_true(sentence: Settings) -> bool:
+        bases = sentence["rests on"].items()
+        return all((name, fact) in facts for name, own in bases for fact in own)
+
+    written = read_yaml(workspace.root / "book" / "findings.yaml")
+    said = {name: " ".join(s["text"] for s in own if is_true(s)) for name, own in written.items()}
+    return {heading: text for heading, text in said.items() if text}
 
 
 def by_paper(claims: Iterable[Standing], workspace: Workspace) -> dict[str, list[Standing]]:
@@ -132,7 +135,9 @@ def effort(chapters: Mapping[str, Results]) -> str:
     batches = [batch for results in chapters.values() for batch in results.batches]
     hours = sum(results.trials.seconds.sum() for results in chapters.values()) / 3600
     processors = sorted({batch.origin.hardware.processor for batch in batches})
+    explored = (own.tables[EXPLORATION] for own in chapters.values() if EXPLORATION in own.tables)
     return (
-        f"The record holds {sum(batch.count for batch in batches):,} trials, which took "
-        f"{hours:,.1f} hours of processor time ({'; '.join(processors)})."
+        f"The record's plan holds {sum(batch.count for batch in batches):,} trials, which took "
+        f"{hours:,.1f} hours of processor time ({'; '.join(processors)}). Another "
+        f"{sum(table.groupby(SOURCE).ngroups for table in explored):,} stay in it as exploration."
     )

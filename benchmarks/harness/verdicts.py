@@ -1,24 +1,21 @@
-"""From samples to intervals, from intervals to cells, and from cells to a verdict."""
+"""From samples to intervals, from intervals to cells, and from cells to parts and a verdict."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from math import inf, nan
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .results import Results
+from .results import SOURCE, Results
+from .rows import LABELS
+from .sources import Setting
+from .workspace import Settings
 
-REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = (
-    "reproduced",
-    "not reproduced",
-    "inconclusive",
-    "not run",
-)
+REPRODUCED, WITH_CHANGES, PARTLY = "reproduced", "reproduced with changes", "partly"
+NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = "not reproduced", "inconclusive", "not run"
 HOLDS, FAILS, OPEN = "holds", "fails", "open"
-# One seed refutes a published figure only from beyond this many of the paper's deviations.
-ONE_SEED_DEVIATIONS = 4
 
 
 class Interval(NamedTuple):
@@ -28,95 +25,115 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    def __neg__(self) -> "Interval":
+        return Interval(-self.mean, -self.high, -self.low)
+
+
+UNKNOWN = Interval(nan, nan, nan)
+
+
+def student(mean: float, error: float, freedom: float) -> Interval:
+    half = stats.t.ppf(0.975, freedom) * error
+    return Interval(mean, mean - half, mean + half)
+
 
 def interval(sample: pd.Series) -> Interval:
     """Student's interval. For a comparison, pass the differences seed by seed."""
-    return _student(sample.mean(skipna=False), sample.sem(skipna=False), len(sample) - 1)
+    return student(sample.mean(skipna=False), sample.sem(skipna=False), len(sample) - 1)
 
 
 def proportion(flags: pd.Series) -> Interval:
     """Wilson's interval for the share of true flags. It has a width even if they all agree."""
     if flags.empty or flags.isna().any():
-        return Interval(np.nan, np.nan, np.nan)
+        return UNKNOWN
     test = stats.binomtest(int(flags.sum()), len(flags))
     return Interval(test.statistic, *test.proportion_ci(method="wilson"))
 
 
-def excess(results: Results, measure: str, method: str, baseline: str, **labels: str) -> Interval:
-    """The interval of `method` minus `baseline`, paired over seeds."""
-    ours, theirs = (
-        results.select(method=name, **labels).set_index("seed")[measure]
-        for name in (method, baseline)
-    )
-    return interval(ours - theirs)
-
-
-def against_published(sample: pd.Series, mean: float, sd: float, count: int) -> Interval:
-    """Welch's interval for the sample's mean minus a published mean of `count` runs.
-
-    Lower is better. One seed has no upper end, so it can refute the figure but never confirm it.
-    """
-    if len(sample) == 1:
-        gap = sample.item() - mean
-        return Interval(gap, gap - ONE_SEED_DEVIATIONS * sd, np.inf)
-    ours, theirs = sample.var(skipna=False) / len(sample), sd**2 / count
-    freedom = len(sample) - 1
-    if ours + theirs > 0:
-        freedom = (ours + theirs) ** 2 / (ours**2 / freedom + theirs**2 / (count - 1))
-    return _student(sample.mean(skipna=False) - mean, np.sqrt(ours + theirs), freedom)
-
-
-def _student(mean: float, error: float, freedom: float) -> Interval:
-    half = stats.t.ppf(0.975, freedom) * error
-    return Interval(mean, mean - half, mean + half)
-
-
 @dataclass(frozen=True)
 class Cell:
-    """One part of a claim: `measure`, for which lower is better, must not pass `margin`."""
+    """A `measure` that must lie between `floor` and `margin`. `margins.py` sets those.
+
+    Attributes:
+        basis: Where its limits come from.
+        part: The part of the claim that it tests. Without one, it is a part by itself.
+        smaller: What its runs lack of the paper's sizes, if they lack more than the recipe shows.
+        any_size: Whether its failure is a counter-example, which no larger run could undo.
+        diverged: Whether one of its runs diverged. It then cannot hold.
+    """
 
     setting: str
     measure: str
     value: Interval
-    margin: float
+    margin: float = inf
+    floor: float = -inf
+    basis: str = ""
+    part: str = ""
+    smaller: str = ""
+    any_size: bool = False
+    diverged: bool = False
 
     @property
     def outcome(self) -> str:
-        if self.value.high <= self.margin:
-            return HOLDS
-        return FAILS if self.value.low > self.margin else OPEN
+        _, low, high = self.value
+        if low > self.margin or high < self.floor:
+            return FAILS
+        return HOLDS if self.floor <= low and high <= self.margin and not self.diverged else OPEN
+
+
+def part(text: str, *cells: Cell) -> list[Cell]:
+    """Return the cells of one thing that a claim says."""
+    return [replace(cell, part=text) for cell in cells]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that a claim says. It holds if all its cells do, and fails if one does.
+
+    Attributes:
+        reduced: Whether all the claim's runs are smaller than the paper's.
+    """
+
+    text: str
+    cells: list[Cell]
+    reduced: bool
+
+    @property
+    def suggested(self) -> str:
+        """The outcome if the runs' size did not count."""
+        outcomes = {cell.outcome for cell in self.cells}
+        return FAILS if FAILS in outcomes else OPEN if OPEN in outcomes else HOLDS
+
+    @property
+    def outcome(self) -> str:
+        """Smaller runs neither confirm nor refute."""
+        at_size = [cell for cell in self.cells if not (self.reduced or cell.smaller)]
+        if any(cell.outcome == FAILS and (cell.any_size or cell in at_size) for cell in self.cells):
+            return FAILS
+        return self.suggested if len(at_size) == len(self.cells) else OPEN
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """What a rule found: its cells, and a few words to set beside the published result.
-
-    Attributes:
-        any_size: A failure has a reason that the run's size cannot change.
-        reduced: Whether this claim's runs were smaller than the paper's. By default they are as
-            large as the chapter's.
-        to_settle: If it is inconclusive, what would settle it and at what cost. By default that
-            is worked out from the widths of the intervals.
-    """
+    """What a rule found: its cells, and a few words to set beside the published result."""
 
     cells: list[Cell]
     measured: str
-    any_size: bool = False
-    reduced: bool | None = None
-    to_settle: str = ""
 
-    def is_reduced(self, chapter_is: bool) -> bool:
-        return chapter_is if self.reduced is None else self.reduced
+    def parts(self, reduced: bool = False) -> list[Part]:
+        groups: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            groups.setdefault(cell.part or f"{cell.measure}, {cell.setting}", []).append(cell)
+        return [Part(text, cells, reduced) for text, cells in groups.items()]
 
-    def count(self, outcome: str) -> int:
-        return sum(cell.outcome == outcome for cell in self.cells)
 
-    def verdict(self, reduced: bool) -> str:
-        """Every cell must hold. One that fails refutes the claim, but only at the paper's size."""
-        if self.cells and self.count(HOLDS) == len(self.cells):
-            return REPRODUCED
-        refutes = self.any_size or not self.is_reduced(reduced)
-        return NOT_REPRODUCED if self.count(FAILS) and refutes else INCONCLUSIVE
+def grade(outcomes: Iterable[str], changed: bool) -> str:
+    """Return the verdict on parts with these outcomes, under a recipe that may be `changed`."""
+    if (outcomes := set(outcomes)) == {HOLDS}:
+        return WITH_CHANGES if changed else REPRODUCED
+    if FAILS in outcomes:
+        return PARTLY if HOLDS in outcomes else NOT_REPRODUCED
+    return INCONCLUSIVE
 
 
 @dataclass(frozen=True)
@@ -126,11 +143,13 @@ class Claim:
     Attributes:
         where: The place in the paper.
         published: What the paper reports, in a few words.
-        rule: Its docstring is the statement of the rule in the book.
+        rule: Judges results whose `trials` are the claim's `runs`.
         method: The one that the claim is about.
-        fair_rule: The same rule under a fair protocol.
-        rewritten: Why the rule was rewritten after a first look at results, if it was.
-        choices: The choices that the result needs and the paper does not state.
+        runs: Picks the rows that the rule reads. The book serves them as `<id>.csv`.
+        recipe: Gives each setting of those runs, with its source.
+        hours_at_size: If the runs are smaller than the paper's, what the paper's would cost.
+        fair: The same claim under a fair protocol.
+        registration: The commit that fixed its recipe, seeds and rule before its runs, if any did.
     """
 
     id: str
@@ -139,6 +158,13 @@ class Claim:
     published: str
     rule: Callable[[Results], Judgement]
     method: str
-    fair_rule: Callable[[Results], Judgement] | None = None
-    rewritten: str = ""
-    choices: str = ""
+    runs: Callable[[Results], pd.DataFrame] = lambda results: results.trials
+    recipe: Callable[[Settings], list[Setting]] = lambda settings: []
+    hours_at_size: Callable[[Results], float] | None = None
+    fair: "Claim | None" = None
+    registration: str = ""
+
+
+def with_only(trials: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Return the trials' labels, these columns, and how each ended and where it comes from."""
+    return trials[[*LABELS, *columns, "status", "seconds", *SOURCE]]

@@ -2,21 +2,26 @@
 
 import pandas as pd
 
-from ..harness.results import Results, select
+from ..harness.margins import pictured
 from ..harness.verdicts import Cell, interval
 
 FLAT, FALLEN = 0.01, 0.9
+RUN = ["part", "setting", "seed"]
+ERRORS = ["error_when_flat", "error_at_end"]
 
 
-def keeps_falling(results: Results, method: str, setting: str, part: str, error: str) -> Cell:
-    """The last error over the error where the energy has 1% of its fall left: at most 0.9."""
-    seeds = results.select(method=method, setting=setting, part=part).seed
-    curves = select(results.tables["curves"], setting=setting, part=part)
-    ratios = {seed: _ratio(curve.energy, curve[error]) for seed, curve in curves.groupby("seed")}
-    sample = pd.Series(ratios, dtype=float).reindex(seeds)
-    return Cell(setting, "MAE at the end / MAE when the energy flattened", interval(sample), FALLEN)
+def with_late_errors(trials: pd.DataFrame, curves: pd.DataFrame, error: str) -> pd.DataFrame:
+    """Add each run's `ERRORS`: where its energy has 1% of its fall left, and at its end."""
+    left = curves.energy - curves.groupby(RUN).energy.transform("min")
+    flat = left <= FLAT * left.groupby([curves[label] for label in RUN]).transform("first")
+    errors = curves[flat].groupby(RUN)[error].first(), curves.groupby(RUN)[error].last()
+    return trials.join(pd.concat(errors, axis=1, keys=ERRORS), on=RUN)
 
 
-def _ratio(energy: pd.Series, error: pd.Series) -> float:
-    left = energy - energy.min()
-    return error.iloc[-1] / error[left <= FLAT * left.iloc[0]].iloc[0]
+def keeps_falling(runs: pd.DataFrame) -> list[Cell]:
+    """In each setting, the error falls by a further tenth."""
+    left, measure = runs.error_at_end / runs.error_when_flat, "last error / error when flat"
+    return [
+        pictured(str(setting), measure, interval(own), at_most=FALLEN)
+        for setting, own in left.groupby(runs.setting, sort=False)
+    ]

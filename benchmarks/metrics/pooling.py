@@ -2,31 +2,31 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from ..harness.verdicts import Interval
-
-
-def summarised(scores: pd.Series, settings: pd.Series | pd.Index) -> pd.DataFrame:
-    """Return each setting's `mean`, `sd` and number of `runs`. A lost trial makes them NaN."""
-    groups = scores.groupby(settings, sort=False)
-    return pd.DataFrame(
-        {"mean": groups.mean(skipna=False), "sd": groups.std(skipna=False), "runs": groups.size()}
-    )
+from ..harness.verdicts import UNKNOWN, Interval, student
 
 
-def pooled(ours: pd.DataFrame, less: pd.DataFrame | None = None) -> Interval:
-    """Return Welch's interval for the mean over the settings of `ours`, minus that of `less`.
+def pooled(scores: pd.Series, settings: pd.Series | list[str]) -> Interval:
+    """Return the mean in which every setting counts alike, however many runs it has.
 
-    Each table is as `summarised` gives it. Settings count alike, and are not taken to be a sample.
+    `settings` gives each run's, or names levels of the index. They are not taken to be a sample.
+    A lost trial, or a setting with one run, leaves no interval.
     """
-    mean, cells = ours["mean"].mean(skipna=False), ours
-    if less is not None:
-        theirs = less.loc[ours.index]
-        mean, cells = mean - theirs["mean"].mean(skipna=False), pd.concat([ours, theirs])
-    variances = (cells.sd**2 / cells.runs / len(ours) ** 2).to_numpy()
-    if not (variance := variances.sum()):
+    if scores.empty or scores.isna().any():
+        return UNKNOWN
+    groups = scores.astype(float).groupby(settings, sort=False)
+    variances = groups.var() / groups.size() / groups.ngroups**2
+    return satterthwaite(groups.mean().mean(), variances, groups.size() - 1)
+
+
+def satterthwaite(mean: float, variances: pd.Series, freedoms: pd.Series) -> Interval:
+    """Return the interval of a sum of independent terms (Cochran 1977, §5.4)."""
+    if not (variance := variances.sum(skipna=False)):
         return Interval(mean, mean, mean)
-    freedom = variance**2 / (variances**2 / (cells.runs - 1)).sum(skipna=False)
-    half = stats.t.ppf(0.975, freedom) * np.sqrt(variance)
-    return Interval(mean, mean - half, mean + half)
+    return student(mean, np.sqrt(variance), variance**2 / (variances**2 / freedoms).sum())
+
+
+def paired(first: pd.Series, second: pd.Series) -> pd.Series:
+    """Return the difference, on the runs that both have."""
+    first, second = first.align(second, join="inner")
+    return first - second

@@ -1,129 +1,147 @@
 """The claims about the fully connected classifier."""
 
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from ...harness import margins
 from ...harness.results import Results, select
-from ...harness.settling import made_so_far, still_planned
-from ...harness.trials import PENDING
-from ...harness.verdicts import (
-    ONE_SEED_DEVIATIONS,
-    OPEN,
-    Cell,
-    Claim,
-    Interval,
-    Judgement,
-    against_published,
-    interval,
-)
-from ...tasks.images import errors
+from ...harness.verdicts import Cell, Claim, Judgement, interval, part, with_only
 from .. import PAPER
+from ..classifiers import DATA_SETS, ENDING, at_last_epoch, spoilt_by
+from . import recipe
 from .experiment import GRID
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
-PUBLISHED_RUNS = 3
-# The means over the grid, on one AVX2 core. A conditional query also predicts the pixels.
-MINUTES_A_RUN = {"interventional": 25, "conditional": 46}
+_MEANS = PUBLISHED.test_error_percent_mean.unstack()
+REPORTED_LEAD = (_MEANS.conditional - _MEANS.interventional).mean()
+QUERIES = {"conditional": "conditioning", "interventional": "intervening"}
+# A run has converged if its last error is at most this many times its best.
+CONVERGED = 1.1
 
 
-def judged(results: Results, part: str) -> pd.DataFrame:
-    """Return the paper's method in one part. A graph that diverged has the error of guessing."""
-    trials = results.select(part=part, method=PAPER).astype({"incremental": bool, "steps": int})
-    return trials.assign(error=errors(trials))
+def judged(results: Results, *parts: str) -> pd.DataFrame:
+    """Return the paper's method in these parts, each graph asked as it was trained."""
+    trials = results.select(method=PAPER).loc[lambda own: own.part.isin(parts)]
+    trials = trials.astype({"incremental": bool, "steps": int})
+    curves = results.tables["curves"].loc[lambda own: own.training == own["query"]]
+    return at_last_epoch(results, trials, curves, "error")
 
 
-def side_by_side(trials: pd.DataFrame, key: str, measure: str = "error") -> pd.DataFrame:
+def runs_of(results: Results, parts: tuple[str, ...], **labels: str) -> pd.DataFrame:
+    return with_only(select(judged(results, *parts), **labels), *GRID, *ENDING)
+
+
+def side_by_side(runs: pd.DataFrame, key: str, measure: str = "last_error") -> pd.DataFrame:
     others = ["setting", *(name for name in GRID if name != key), "seed"]
-    return trials.pivot(index=others, columns=key, values=measure)
+    return runs.pivot(index=others, columns=key, values=measure)
 
 
-def _still_planned(trials: pd.DataFrame) -> str:
-    minutes = select(trials, status=PENDING).training.map(MINUTES_A_RUN)
-    return still_planned(trials, minutes.astype(float).mean())
-
-
-def _lead(trials: pd.DataFrame) -> pd.Series:
-    both = side_by_side(trials, "training")
+def _lead(runs: pd.DataFrame) -> pd.Series:
+    both = side_by_side(runs, "training")
     return both.conditional - both.interventional
 
 
+def _point(data: str, incremental: bool, steps: int, rate: float, learning_rate: float) -> str:
+    return f"{data}, {'iPC' if incremental else 'PC'}, T = {steps}, γ = {rate:g}, α = {learning_rate:g}"
+
+
 def query_accuracy(results: Results) -> Judgement:
-    """Each query is asked of a graph that was trained with it. At the setting that the paper names
-    as its best, intervening leads by at most 0.75 points less than in the paper, on average over
-    both data sets (Welch). It is also the better at each of a random sample of the grid's settings.
-    A setting refutes that only if it trails there by four of the paper's deviations, in the mean of
-    its runs.
+    """Intervening has the lower error at each setting that was run, which is a random sample of the
+    grid and the setting that the paper names as its best. At that one, and on average over both
+    data sets, it leads by at least half as much as in the paper.
     """
-    main = judged(results, "main")
-    grid = pd.concat([judged(results, "grid"), judged(results, "again")])
-    means, deviations = (PUBLISHED[f"test_error_percent_{n}"].unstack() for n in ("mean", "sd"))
-    lead = (means.conditional - means.interventional).mean()
-    each = np.hypot(deviations.conditional, deviations.interventional)
-    ours = _lead(main).groupby("seed").mean(skipna=False)
-    shortfall = against_published(-ours, -lead, np.hypot(*each) / 2, PUBLISHED_RUNS)
-    trails = -_lead(grid).groupby(["setting", *GRID[1:]]).mean(skipna=False)
-    # One setting can refute "at each", whatever the runs that are not made would show.
-    worst, at_most = trails.max(), trails.fillna(np.inf).max()
-    doubt = Interval(worst, worst - ONE_SEED_DEVIATIONS * each.max(), at_most)
-    cells = [
-        Cell("the best setting", "the paper's lead − ours", shortfall, 0.75),
-        Cell("the worst sampled setting", "interventional − conditional error", doubt, 0),
+    runs, measure = results.trials, "intervening's lead, in points of error"
+    everywhere = [
+        spoilt_by(own, margins.gain(_point(*point), measure, interval(_lead(own))))
+        for point, own in runs.groupby(["setting", *GRID[1:]])
     ]
-    digits = main[main.setting == "mnist"].groupby("training").error.mean()
-    measured = "{interventional:.1f}% error on digits, against {conditional:.1f}%".format(**digits)
-    if worst > 0:
-        measured += f"; but at another setting, conditioning wins by {worst:.1f} points"
-    to_settle = _still_planned(pd.concat([main, grid]))
-    if cells[0].outcome == OPEN and not made_so_far(main):
-        sampled = to_settle and f" The sampled settings alone can only refute it. {to_settle}"
-        to_settle = f"More seeds at the best setting, at about an hour each.{sampled}"
-    return Judgement(cells, made_so_far(main) or measured, to_settle=to_settle)
+    main = select(runs, part="main")
+    lead = interval(_lead(main).groupby("seed").mean(skipna=False))
+    best = spoilt_by(main, margins.gain("the best setting", measure, lead, REPORTED_LEAD))
+    return Judgement(
+        part("intervening wins at every setting", *everywhere)
+        + part("it wins by almost 2 points at the best one", best),
+        f"at the best setting, intervening leads by {lead.mean:.0f} points "
+        f"({lead.low:.0f} to {lead.high:.0f})",
+    )
+
+
+def full_graph(results: Results) -> Judgement:
+    """At the setting that the paper names as its best, each of its four errors comes back."""
+    cells: list[Cell] = []
+    for (data, query), own in results.trials.groupby(["setting", "training"], sort=False):
+        mean, deviation = PUBLISHED.loc[data, query]
+        ours = margins.errors_of_seeds(own.last_error, deviation)
+        cell = margins.figure(f"{data}, {query}", "error, %", ours, mean, deviation)
+        cells += part(f"{QUERIES[query]} on {DATA_SETS[data]}", spoilt_by(own, cell))
+    errors = results.trials.last_error
+    return Judgement(cells, f"errors of {errors.min():.0f} to {errors.max():.0f}% at the last epoch")
+
+
+def converges(results: Results) -> Judgement:
+    """Every run ends with a validation error that is within a tenth of its best."""
+    runs = results.trials
+    rose = runs.last_validation_error > CONVERGED * runs.best_validation_error
+    unsettled = (rose | runs.diverged).astype(float).where(runs.last_error.notna())
+    cell = margins.always("every run", "runs that end above their best", unsettled)
+    measured = f"{unsettled.sum():.0f} of {unsettled.count()} runs end well above their best error"
+    return Judgement(part("every run converges", cell), measured)
 
 
 def incremental(results: Results) -> Judgement:
-    """Over a random sample of the grid's settings, the errors of interventional queries are
-    compared as logarithms of their ratio to the paper's. iPC's is on average no higher than plain
-    PC's. Its mean distance from its own median, which measures how much the setting matters, is no
-    more than 0.05 higher.
+    """Over a random sample of the grid, with interventional queries, iPC ends with a lower error
+    than plain PC. It is more stable if its validation error ends nearer to its best.
     """
-    grid = select(judged(results, "grid"), training="interventional")
-    theirs = PUBLISHED.test_error_percent_mean[list(zip(grid.setting, grid.training, strict=True))]
-    logs = side_by_side(grid.assign(log=np.log(grid.error / theirs.array)), "incremental", "log")
-
-    def ipc_less_pc(scores: pd.DataFrame) -> Interval:
-        by_setting = (scores[True] - scores[False]).groupby(["setting", *GRID[2:]])
-        return interval(by_setting.mean(skipna=False))
-
-    distances = (logs - logs.median()).abs()
-    cells = [
-        Cell("sampled settings", "log error, iPC − PC", ipc_less_pc(logs), 0),
-        Cell(
-            "sampled settings", "distance from the median, iPC − PC", ipc_less_pc(distances), 0.05
-        ),
-    ]
-    means = grid.groupby("incremental").error.median()
-    measured = f"at the best epoch, a median error of {means[True]:.1f}% with iPC, and "
-    measured += f"{means[False]:.1f}% without"
-    return Judgement(cells, made_so_far(grid) or measured, to_settle=_still_planned(grid))
+    runs = results.trials
+    runs = runs.assign(relapse=runs.last_validation_error - runs.best_validation_error)
+    cells = []
+    for text, measure, name in (
+        ("more accurate", "last_error", "last error"),
+        ("more stable", "relapse", "last error − best"),
+    ):
+        both = side_by_side(runs, "incremental", measure)
+        lead = (both[False] - both[True]).groupby(["setting", *GRID[2:]]).mean(skipna=False)
+        cell = margins.gain("sampled settings", f"{name}, PC − iPC", interval(lead))
+        cells += part(text, spoilt_by(runs, cell))
+    means = runs.groupby("incremental").last_error.mean(skipna=False)
+    measured = f"runs end with {means[True]:.0f}% error under iPC, and {means[False]:.0f}% without"
+    return Judgement(cells, measured)
 
 
-CHOICES = "Free neurons start by a forward pass, and a run of 20 epochs is scored at its best one."
 CLAIMS = (
     Claim(
         "pc-query-accuracy",
         "Fig. 5d, App. E",
         "A fully connected graph classifies better if the image is set than if it is only observed",
-        "7.9% error on digits, against 9.9%",
+        f"it does at every setting, and at the best by {REPORTED_LEAD:.1f} points",
         query_accuracy,
         PAPER,
-        rewritten="The first rule needed 74 intervals to hold, each on three seeds. When one run "
-        "refuted the claim, we added two fresh seeds at its setting, since ours vary more than the "
-        "paper's.",
-        choices=f"{CHOICES} Each query has a graph trained with it.",
+        partial(runs_of, parts=recipe.EVERY_RUN),
+        recipe.of_both_queries,
+    ),
+    Claim(
+        "pc-full-graph",
+        "Fig. 5d",
+        "That graph gets under a tenth of the digits wrong, and under a fifth of the clothes",
+        "errors of 9.9% and 18.3% by conditioning, 7.9% and 16.6% by intervening",
+        full_graph,
+        PAPER,
+        partial(runs_of, parts=("main",)),
+        recipe.of_best_setting,
+    ),
+    Claim(
+        "pc-converges",
+        "App. E",
+        "That graph's training always converges before the 20th epoch",
+        "a statement, with no numbers",
+        converges,
+        PAPER,
+        partial(runs_of, parts=recipe.EVERY_RUN),
+        recipe.of_every_run,
     ),
     Claim(
         "pc-ipc",
@@ -132,11 +150,7 @@ CLAIMS = (
         "a picture, with no numbers",
         incremental,
         PAPER,
-        rewritten="The first rule took its intervals over three seeds. This one takes them over "
-        "the settings, which is what the claim is about. Fig. 20 does not name its query. We took "
-        "the paper's better one, which costs a third as much as both, before any of the grid's "
-        "runs had a score.",
-        choices=f"{CHOICES} The paper does not define stable. We read it as depending less on the "
-        "setting, and the verdict does not say that iPC is steadier from epoch to epoch.",
+        partial(runs_of, parts=("grid",), training="interventional"),
+        recipe.of_updates,
     ),
 )

@@ -2,81 +2,121 @@
 
 import pandas as pd
 
+from ...harness import margins
+from ...harness.grids import entries
 from ...harness.results import Results
-from ...harness.verdicts import Cell, Claim, Judgement, against_published, interval
+from ...harness.sources import Field, Setting, compare, over_grid
+from ...harness.verdicts import Claim, Judgement, interval, part, with_only
+from ...harness.workspace import Settings
 from .. import PAPER
 from .experiment import BLIND
 
-# Salvatori et al. (2024), Figure 4c: the mean and deviation. We take them to be of three runs.
-PUBLISHED = 0.0008, 0.0002, 3
-MARGIN = 0.0006
+# Salvatori et al. (2024), Figure 4c and §3.2.
+REPORTED, DEVIATION, CFQP = 0.0008, 0.0002, 0.001
 # 336,000 steps of iPC, at the pace that the chapter on speed measures in bfloat16.
 HOURS_A_RUN = 6
+APP_F = "App. F"
+PAINTER = {
+    "edge.kind": Field("the edge", "encoder-decoder", APP_F),
+    "edge.width": Field("width", 1024, APP_F, size=True),
+    "epochs": Field("epochs", 128, APP_F, size=True),
+    "batch": Field("batch size", 256, APP_F),
+    "incremental": Field("learning", True, APP_F, words={True: "iPC", False: "plain PC"}),
+    "steps": Field("steps of relaxation, T", 16, APP_F),
+    "rate": Field("size of a step, γ", 0.005, APP_F),
+    "learning_rate": Field("learning rate, α", 5e-5, APP_F),
+    "start": Field("start of the hidden node", 0, APP_F, default=0),
+    "outcome": Field(
+        "values of an outcome",
+        (784, 3 * 784),
+        f"{APP_F} says 784, which cannot hold the colours of its pictures",
+        default=3 * 784,
+    ),
+    "scored": Field("scored digits", "test", "§3.2", default="test"),
+    "sampling": Field("turning", note="The data set's code takes the nearest pixel", code="nearest"),
+    "hidden": Field("size of the hidden node, d_h"),
+    "edge.side_by_side": Field(
+        "the three codes", default=False, words={True: "side by side", False: "added"}
+    ),
+    "degrees": Field("degrees in a unit of the angle's node", default=35),
+    "weight_decay": Field("weight decay", default=0.01),
+    "products": Field("type of the products", default="float32"),
+    "prefer_gpu": Field("on a GPU, if there is one"),
+}
 
 
-def _trials(results: Results, method: str = PAPER, sampling: str = "nearest") -> pd.DataFrame:
-    return results.select(part="main", method=method, setting=sampling).set_index("seed")
+def sampling(settings: Settings) -> str:
+    """The paper names none. Both claims take that of the sweep, which the plan fixes."""
+    return settings["parts"]["sweep"]["settings"][0]
 
 
-def _to_settle(results: Results, runs: int, what: str) -> str:
-    if not results.settings["reduced"]:
-        return ""
-    return (
-        f"{what} at the paper's width of 1,024, for its 128 epochs. That is {runs} runs, and about "
-        f"{runs * HOURS_A_RUN} processor-hours."
+def _recipe(settings: Settings, *parts: str) -> list[Setting]:
+    return over_grid(
+        compare(options | {"sampling": labels["setting"]}, PAINTER)
+        for labels, _, options in entries(settings["parts"])
+        if labels["part"] in parts
+        and (labels["method"], labels["setting"]) == (PAPER, sampling(settings))
     )
+
+
+def paintings(results: Results) -> pd.DataFrame:
+    trials = results.select(part="main", method=PAPER, setting=sampling(results.settings))
+    return with_only(trials, "mse_unseen")
 
 
 def mse(results: Results) -> Judgement:
-    """Under the original protocol our MSE is at most 0.0006 above the paper's (Welch). That is
-    three of its deviations, and well within the deviation that it quotes for CFQP. The paper names
-    no sampling, so the one that suits it better counts.
+    """On unseen digits, the squared error is as low as the paper's. It is under CFQP's by at least
+    half as much as the paper's is: App. F calls the two comparable, but §3.2 claims that lead.
     """
-    errors = {
-        name: _trials(results, sampling=name).mse_original for name in ("nearest", "bilinear")
-    }
-    sampling = min(errors, key=lambda name: errors[name].fillna(1).mean())
-    gap = against_published(errors[sampling], *PUBLISHED)
-    size = ", in a narrow network" * results.settings["reduced"]
-    return Judgement(
-        [Cell(sampling, "our MSE − the paper's", gap, MARGIN)],
-        f"a squared error of {errors[sampling].mean():.4f}{size}",
-        to_settle=_to_settle(results, 4, "Four seeds with bilinear targets"),
-    )
+    where = results.trials.setting.iloc[0]
+    ours = margins.errors_of_seeds(results.trials.mse_unseen, DEVIATION)
+    lead = -margins.errors_of_seeds(results.trials.mse_unseen - CFQP, DEVIATION)
+    cells = part("as low an error", margins.figure(where, "MSE", ours, REPORTED, DEVIATION))
+    cells += part("ahead of CFQP", margins.gain(where, "CFQP's MSE − ours", lead, CFQP - REPORTED))
+    return Judgement(cells, f"a squared error of {ours.mean:.4f}")
+
+
+def variations(results: Results) -> pd.DataFrame:
+    trials = results.select(setting=sampling(results.settings))
+    main = trials[trials.part.eq("main") & trials.method.isin([PAPER, BLIND])]
+    others = trials[trials.part.eq("sweep") & trials.method.eq(PAPER)]
+    trials = pd.concat([main, others[~others.hidden.isin(main.hidden)]])
+    return with_only(trials, "hidden", "mse_unseen", "mse_40", "mse_both")
 
 
 def robust(results: Results) -> Judgement:
-    """On unseen digits, the mean MSE over the other values of d_h is at most 0.0006 above that of
-    the listed one. At 40°, and with colour and angle set together, the error is at most a quarter
-    of that of a model which is blind to colour. The targets are those of the sweep of d_h: at the
-    paper's size they are bilinear, which is easier.
+    """On unseen digits, the mean MSE over the other values of d_h is that of the listed one. At
+    40°, and with colour and angle set together, the error is at most a quarter of that of a model
+    which is blind to colour.
     """
-    sweep = results.select(part="sweep", method=PAPER)
-    trials, blind = (_trials(results, name, sweep.setting.iloc[0]) for name in (PAPER, BLIND))
-    others = sweep[~sweep.hidden.isin(trials.hidden)].groupby("seed").mse_unseen.mean(skipna=False)
-    cells = [Cell("other d_h", "MSE − listed", interval(others - trials.mse_unseen), MARGIN)]
-    for name, measure in {"40°": "mse_40", "colour and angle": "mse_both"}.items():
-        cells.append(Cell(name, "MSE / blind", interval(trials[measure] / blind[measure]), 0.25))
-    return Judgement(
-        cells,
-        f"at 40°, {trials.mse_40.mean() / blind.mse_40.mean():.0%} of a colour-blind model's error"
-        + ", in a narrow network" * results.settings["reduced"],
-        to_settle=_to_settle(
-            results, 12, "Four seeds of three values of d_h, with bilinear targets,"
-        ),
+    ours, blind = (results.select(part="main", method=m).set_index("seed") for m in (PAPER, BLIND))
+    others = results.select(part="sweep").groupby("seed").mse_unseen.mean(skipna=False)
+    change = interval(others - ours.mse_unseen)
+    cells = part(
+        "any hidden size will do",
+        margins.no_difference("other d_h", "change in MSE", change, CFQP - REPORTED, 0),
     )
+    for text, where, measure in (
+        ("an unseen angle works", "40°", "mse_40"),
+        ("a new colour and angle work together", "colour and angle", "mse_both"),
+    ):
+        share = interval(ours[measure] / blind[measure])
+        cells += part(text, margins.pictured(where, "MSE / blind", share, at_most=0.25))
+    share = ours.mse_40.mean(skipna=False) / blind.mse_40.mean()
+    return Judgement(cells, f"at 40°, {share:.0%} of a colour-blind model's error")
 
 
 CLAIMS = (
     Claim(
         "pc-coloured",
-        "Fig. 4c",
-        "A PC graph redraws a coloured digit at another angle as well as the best earlier method",
-        "a squared error of 0.0008",
+        "§3.2, Fig. 4c",
+        "A PC graph redraws a coloured digit at another angle better than the best earlier method",
+        f"a squared error of {REPORTED}, against {CFQP}",
         mse,
         PAPER,
-        rewritten="The first rule asked for an interval under 0.001, which a perfect copy with the "
-        "paper's own spread would often miss.",
+        paintings,
+        lambda settings: _recipe(settings, "main"),
+        lambda results: HOURS_A_RUN * len(paintings(results)),
     ),
     Claim(
         "pc-coloured-robust",
@@ -85,7 +125,8 @@ CLAIMS = (
         "pictures, with no numbers",
         robust,
         PAPER,
-        rewritten="The first rule had a cell for each d_h, and noise alone would leave one open. "
-        "At the paper's size it takes bilinear targets, which we chose before any such run.",
+        variations,
+        lambda settings: _recipe(settings, "main", "sweep"),
+        lambda results: HOURS_A_RUN * variations(results).method.eq(PAPER).sum(),
     ),
 )

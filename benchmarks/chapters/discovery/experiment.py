@@ -57,6 +57,13 @@ def pictured(settings: Settings) -> list[str]:
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     datasets = synthetic.load(workspace.data / "discovery.npz")
     tables = {key: as_table(arrays["data"]) for key, arrays in datasets.items()}
+    # An added method meets the graphs behind the verdicts, as many as the rivals do.
+    shared_seeds = min((own.get("seeds", inf) for own in settings["rerun"].values()), default=0)
+    added = {
+        name: settings["methods"][name] | {"seeds": shared_seeds}
+        for name in workspace.added_names("discovery")
+    }
+    settings = settings | {"rerun": settings["rerun"] | added}
     for name in settings["methods"]:
         for (part, setting, seed), table in tables.items():
             weights, drawn = datasets[part, setting, seed]["weights"], setting in pictured(settings)

@@ -4,12 +4,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...harness import margins
 from ...harness.results import Results
-from ...harness.verdicts import Cell, Claim, Judgement
-from ...metrics.pooling import pooled, summarised
+from ...harness.sources import Field, Setting, compare
+from ...harness.verdicts import Claim, Judgement, part, with_only
+from ...harness.workspace import Settings
+from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS
 from .. import PAPER
-from ..discovery.claims import CHOICES, f1_shortfall
+from ..discovery.claims import against_table
+from ..discovery.recipe import SEARCH
+from ..queries.recipe import FITTING, QUERYING, fitting_options
 from .experiment import ON_FOUND, ON_TRUE
 
 # Salvatori et al. (2024), Table 4. Each `_mean` has its `_sd`.
@@ -18,6 +23,29 @@ TABLE_4 = pd.read_csv(Path(__file__).with_name("published.csv"))
 REPORTED_WRONG = TABLE_4.shd_mean.mean()
 SHARE_MARGIN = 0.1
 MEASURES = ["do_mmd", "cf_mse"]
+PATTERN = {
+    "four graphs are found every time": ["butterfly", "chain", "collider", "fork"],
+    "M-bias is nearly always found": ["m-bias"],
+    "confounder and mediator are partly found": ["confounder", "mediator"],
+}
+MODELS = Field(
+    "true models",
+    "those of §3",
+    "App. H. It gives no weights for them. Ours there include 0.05 and 0.25, under the threshold",
+    default="weights of 0.5 to 2 and equal noise",
+)
+
+
+def recipe(settings: Settings) -> list[Setting]:
+    queries = fitting_options(settings, settings["queries"])
+    fitting = {key: own for key, own in FITTING.items() if key != "hidden"}
+    search = compare(settings["discovery"]["options"], {"models": MODELS} | SEARCH)
+    return search + compare(queries, fitting | QUERYING)
+
+
+def searches_and_answers(results: Results) -> pd.DataFrame:
+    trials = results.trials[results.trials.part.isin(["structure", "queries"])]
+    return with_only(trials, "shd", "f1", *MEASURES)
 
 
 def spoilt(results: Results) -> pd.Series:
@@ -32,21 +60,22 @@ def spoilt(results: Results) -> pd.Series:
 
 
 def end_to_end(results: Results) -> Judgement:
-    """Averaged over the seven graphs, F1 is at most 0.05 below what the paper reports. A run's
-    answers are spoilt if its interventions or counterfactuals are worse than the true graph's by a
-    tenth of a standard deviation. The share of such runs is at most 10 points above the 26% in
-    which the paper itself finds a wrong graph.
+    """In each of Table 4's three groups of graphs, F1 is as high as the paper's. A run's answers
+    are spoilt if its interventions or counterfactuals are worse than the true graph's by a tenth of
+    a standard deviation. The paper says that the answers stay the same, but itself finds a wrong
+    graph in 26% of its runs. So the share of spoilt runs may be 10 points above that.
     """
-    trials, worse = results.select(part="structure"), spoilt(results)
-    share = pooled(summarised(worse, worse.index.get_level_values("setting")))
-    most = round(REPORTED_WRONG + SHARE_MARGIN, 2)
-    return Judgement(
-        [
-            f1_shortfall(trials, TABLE_4.set_index("graph")),
-            Cell("all graphs", "share of runs with spoilt answers", share, most),
-        ],
-        f"{trials.shd.eq(0).mean():.0%} of graphs found exactly; F1 {trials.f1.mean():.2f}",
+    runs, cells = results.select(part="structure"), []
+    for text, graphs in PATTERN.items():
+        own = runs[runs.setting.isin(graphs)]
+        cells += part(text, against_table(own, TABLE_4.set_index("graph"), "f1", ", ".join(graphs)))
+    share, most = pooled(spoilt(results), ["setting"]), REPORTED_WRONG + SHARE_MARGIN
+    cells += part(
+        "the answers are as good as the paper's graphs allow",
+        margins.pictured("all graphs", "share of runs with spoilt answers", share, at_most=most),
     )
+    measured = f"{runs.shd.eq(0).mean():.0%} of graphs found exactly; F1 {runs.f1.mean():.2f}"
+    return Judgement(cells, measured)
 
 
 CLAIMS = (
@@ -57,9 +86,7 @@ CLAIMS = (
         f"{1 - REPORTED_WRONG:.0%} of graphs found exactly; F1 {TABLE_4.f1_mean.mean():.2f}",
         end_to_end,
         PAPER,
-        rewritten="The first rule asked each of the seven graphs to match its row of Table 4 and "
-        "to answer as the true graph does. It gave 'not reproduced', on the butterfly. The paper's "
-        "own figures could not pass it either, since a quarter of its graphs are wrong.",
-        choices=f"{CHOICES}; the true weights are well above the threshold, with noise of one size",
+        searches_and_answers,
+        recipe,
     ),
 )

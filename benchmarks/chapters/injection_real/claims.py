@@ -1,173 +1,247 @@
-"""The claims about injection on real data. Each rule takes a protocol."""
+"""The claims about injection on real data. A rule gets the runs of one protocol."""
 
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
+from ...harness import margins
 from ...harness.claims import BETTER, WORSE
 from ...harness.results import Results, select
-from ...harness.verdicts import Cell, Judgement, interval
+from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, with_only
+from ...metrics.pooling import pooled
 from .. import FAIR, OURS
-from ..pooling import paired, pooled
 from ..protocols import both_protocols
-from .trial import CASTLE, HALF, INJECTED, PARTIAL, REFINED, ZERO
+from .experiment import LARGE, NO_MASK
+from .recipe import THEIRS, recipe
+from .scores import (
+    CELL,
+    FIGURE_7,
+    TABLE_1,
+    TITLES,
+    at_largest,
+    by_run,
+    gain,
+    gains_between,
+    in_words,
+    measure_of,
+    reported_gain,
+    reported_gains,
+)
+from .trial import CASTLE, HALF, INJECTED, PARTIAL, QUARTER, REFINED, SHARES, ZERO
 
-# Russo and Toni (2022), Table 1.
-TABLE_1 = pd.read_csv(Path(__file__).with_name("published.csv"))
-CELL = ["setting", "rows"]
+# The paper says that Injected is better at every N of these tables, but for this N of California.
+GAINING, EXCEPTION = ("adult", "boston", "california"), 20000
+HELOC_LOSS = 0.01
+_CALLED_GAINS = {name: reported_gains(name, INJECTED).loc[lambda own: own > 0] for name in GAINING}
+LEAST_GAIN = {
+    measure: min(own.min() for name, own in _CALLED_GAINS.items() if measure_of(name) == measure)
+    for measure in ("AUC", "MSE")
+}
+_EDGES = TABLE_1.groupby(["method", "dataset"]).edges.first()
+REPORTED_KEPT = (_EDGES[INJECTED] / _EDGES[CASTLE]).mean()
+_LARGEST_ADULT = select(TABLE_1, dataset="adult", train_rows=20000).set_index("method")
+ADULT_GAIN = _LARGEST_ADULT["mean"][REFINED] - _LARGEST_ADULT["mean"][CASTLE]
+MEASURES = {"AUC": "AUC gained", "MSE": "share of the MSE saved"}
+COSTS = {"AUC": "AUC lost", "MSE": "rise in the MSE, as a share"}
 
 
-def by_run(trials: pd.DataFrame, arm: str, measure: str = "error") -> pd.Series:
-    """Return an arm's `measure` in each run. The `error` is 1 − AUC, or the MSE."""
-    own = select(trials, method=arm).set_index([*CELL, "seed"])
-    return (1 - own.auc).fillna(own.mse) if measure == "error" else own[measure]
+def _where(runs: pd.DataFrame) -> str:
+    sizes = ", ".join(f"{rows:,}" for rows in sorted(runs.rows.unique()))
+    return f"{TITLES[runs.setting.iloc[0]]}, N = {sizes}"
 
 
-def extra_error(trials: pd.DataFrame, arm: str, baseline: str = CASTLE) -> pd.Series:
-    """Return how much larger the arm's error is in each run, as a share of the two errors' mean."""
-    ours, theirs = by_run(trials, arm), by_run(trials, baseline)
-    return 2 * paired(ours, theirs) / paired(ours, -theirs)
+def _kept(runs: pd.DataFrame, arm: str) -> Interval:
+    return pooled(by_run(runs, arm, "edges") / by_run(runs, CASTLE, "edges"), CELL)
 
 
-def auc_lost(trials: pd.DataFrame, arm: str, baseline: str = CASTLE) -> pd.Series:
-    return paired(by_run(trials, baseline, "auc"), by_run(trials, arm, "auc"))
+def _cause(adult: pd.DataFrame, arm: str) -> list[Cell]:
+    """The control also trains again, with no mask. The fair CASTLE does that already."""
+    control = CASTLE if adult.part.eq(FAIR).all() else NO_MASK
+    lead = gain(adult, arm, control)
+    cell = margins.gain(_where(adult), "AUC gained on the control", lead, ADULT_GAIN)
+    return part("on Adult, the mask is the cause", cell)
 
 
-def at_largest(trials: pd.DataFrame) -> pd.Series:
-    """Return which trials are at their table's largest N."""
-    return trials.rows == trials.groupby("setting").rows.transform("max")
-
-
-def _kept(trials: pd.DataFrame, arm: str) -> Cell:
-    kept = by_run(trials, arm, "edges") / by_run(trials, CASTLE, "edges")
-    return Cell("the largest N", "share of the edges kept", pooled(kept, CELL), 0.35)
-
-
-def real(results: Results, protocol: str) -> Judgement:
-    """Averaged over the cells where the paper says that Injected is better (Adult, Boston, and
-    California below its largest N), its error is lower than CASTLE's. Averaged over HELOC's cells,
-    it loses at most 0.02 of AUC. At the largest N it keeps at most 35% of the edges.
+def real(results: Results) -> Judgement:
+    """Averaged over N, Injected gains at least half as much as in the paper on each table where the
+    paper says that it is better. On HELOC it loses at most 0.01 of AUC. At the largest N it keeps
+    as few edges as the paper's does, and on Adult it gains as much on a control with no mask.
     """
-    trials = results.select(part=protocol)
-    heloc, largest = trials.setting.eq("heloc"), at_largest(trials)
-    claimed = trials[~heloc & ~(trials.setting.eq("california") & largest)]
-    extra = pooled(extra_error(claimed, INJECTED), CELL)
-    cells = [
-        Cell("Adult, Boston, California", "Injected's extra error, as a share", extra, 0),
-        Cell("HELOC", "AUC lost", pooled(auc_lost(trials[heloc], INJECTED), CELL), 0.02),
-        kept := _kept(trials[largest], INJECTED),
-    ]
-    change = f"{abs(extra.mean):.0%} {'less' if extra.mean < 0 else 'more'} error"
-    return Judgement(cells, f"{change}, with {1 - kept.value.mean:.0%} fewer edges")
+    runs, cells, gains = results.trials, [], {}
+    claimed = runs[runs.setting.ne("california") | runs.rows.ne(EXCEPTION)]
+    for name in GAINING:
+        own = select(claimed, setting=name)
+        gains[name], theirs = gain(own, INJECTED), reported_gain(name, INJECTED, own.rows)
+        cell = margins.gain(_where(own), MEASURES[measure_of(name)], gains[name], theirs)
+        cells += part(f"better on {TITLES[name]}", cell)
+    gains["heloc"] = gain(heloc := select(runs, setting="heloc"), INJECTED)
+    lost = margins.bound(_where(heloc), "AUC lost", -gains["heloc"], HELOC_LOSS)
+    kept = _kept(largest := runs.loc[at_largest], INJECTED)
+    fewer = margins.figure("the largest N", "share of the edges kept", kept, REPORTED_KEPT)
+    cells += part("at most 0.01 worse on HELOC", lost) + part("three quarters fewer edges", fewer)
+    cells += _cause(select(largest, setting="adult"), INJECTED)
+    return Judgement(cells, _real_words({name: own.mean for name, own in gains.items()}, kept.mean))
 
 
-def partial(results: Results, protocol: str) -> Judgement:
-    """The rules leave 116 edges. Averaged over N, they cost at most 0.02 of AUC."""
-    trials = results.select(part=protocol, setting="adult")
-    edges, lost = by_run(trials, PARTIAL, "edges"), pooled(auc_lost(trials, PARTIAL), CELL)
-    cells = [
-        Cell("every N", "AUC lost", lost, 0.02),
-        Cell("every N", "distance from 116 edges", interval((edges - 116).abs()), 0),
-    ]
-    return Judgement(cells, f"{edges.mean():.0f} edges; the AUC moves by {-lost.mean:+.3f}")
+def _real_words(gains: dict[str, float], kept: float) -> str:
+    changes = (f"{in_words(name, own)} on {TITLES[name]}" for name, own in gains.items())
+    return f"{', '.join(changes)}; {1 - kept:.0%} fewer edges"
 
 
-def refined(results: Results, protocol: str) -> Judgement:
-    """At the largest N, Refined has at most 40 edges and an AUC of at least 0.84, and leads CASTLE
-    by at least 0.05, half of the gain that the paper reports.
-    """
-    trials = results.select(part=protocol, setting="adult").loc[at_largest]
-    ours, theirs = (by_run(trials, arm, "auc") for arm in (REFINED, CASTLE))
-    edges = by_run(trials, REFINED, "edges")
-    cells = [
-        Cell("Adult", "edges", interval(edges), 40),
-        Cell("Adult", "0.86 − AUC", interval(0.86 - ours), 0.02),
-        Cell("Adult", "CASTLE's AUC − Refined's", interval(theirs - ours), -0.05),
-    ]
-    words = f"{edges.mean():.0f} edges, AUC {ours.mean():.2f} against {theirs.mean():.2f}"
-    return Judgement(cells, f"{words}; its median AUC is {ours.median():.2f}")
-
-
-def threshold(results: Results, protocol: str) -> Judgement:
-    """At the largest N, averaged over Adult, HELOC and Boston, the authors' τ keeps at most 35% of
-    the edges, and its error is at most 15% above that of τ = 0. On California it has a larger error
-    than CASTLE. Under the fair protocol, that τ is the one that keeps a quarter of all edges.
-    """
-    trials = results.select(part=protocol).loc[at_largest]
-    arm, california = HALF if protocol == FAIR else INJECTED, trials.setting.eq("california")
-    extra = pooled(extra_error(trials[~california], arm, ZERO), CELL)
-    saved = pooled(-extra_error(trials[california], arm), CELL)
-    cells = [
-        Cell("Adult, HELOC, Boston", "extra error over τ = 0, as a share", extra, 0.15),
-        _kept(trials[~california], arm),
-        Cell("California", "error saved over CASTLE, as a share", saved, 0),
-    ]
+def partial_knowledge(results: Results) -> Judgement:
+    """The rules leave exactly 116 edges. Averaged over N, they cost no AUC."""
+    runs = results.trials
+    edges, lost = by_run(runs, PARTIAL, "edges"), -gain(runs, PARTIAL)
+    theirs = -reported_gain("adult", PARTIAL, runs.rows)
+    exact = margins.identity("every run", "distance from 116 edges", (edges - 116).abs())
+    free = margins.no_difference(_where(runs), "AUC lost", lost, LEAST_GAIN["AUC"], theirs, cost=True)
     return Judgement(
-        cells, f"error moves by {extra.mean:+.0%}; by {-saved.mean:+.0%} on California"
+        part("116 edges are left", exact) + part("they cost no accuracy", free),
+        f"{edges.mean():.0f} edges; {in_words('adult', -lost.mean)}",
     )
 
 
-CODE = (
-    "The authors' code: a smaller network than the paper describes, a learning rate for each table "
-    "and size, their first weights, and a head start for Injected."
-)
+def refined(results: Results) -> Judgement:
+    """At the largest N, Refined has as few edges and as high an AUC as in the paper. It gains at
+    least half as much as there, both on CASTLE and on a control that trains again with no mask.
+    """
+    runs, theirs = results.trials, _LARGEST_ADULT.loc[REFINED]
+    edges, auc = (interval(by_run(runs, REFINED, measure)) for measure in ("edges", "auc"))
+    where, lead = _where(runs), gain(runs, REFINED)
+    return Judgement(
+        part("30 edges", margins.figure(where, "edges", edges, theirs.edges))
+        + part("an AUC of 0.86", margins.figure(where, "AUC", auc, theirs["mean"], theirs.sd, score=True))
+        + part("far better than CASTLE", margins.gain(where, MEASURES["AUC"], lead, ADULT_GAIN))
+        + _cause(runs, REFINED),
+        f"{edges.mean:.0f} edges, AUC {auc.mean:.2f} against {auc.mean - lead.mean:.2f}",
+    )
+
+
+def _in_figure_7(name: str, threshold: float, baseline: float | None) -> float:
+    """Return the gain at the τ nearest to `threshold`, on that at `baseline` or else on CASTLE."""
+    own = select(FIGURE_7, dataset=name).set_index("threshold")["mean"]
+    masked = own[own.index.notna()]
+    nearest = masked.iloc[abs(masked.index - threshold).argmin()]
+    return gains_between(name, nearest, own.iloc[0] if baseline is None else masked[baseline])
+
+
+def threshold(results: Results) -> Judgement:
+    """At the largest N of Adult, HELOC and Boston, the authors' τ keeps under half of the edges,
+    and costs nothing against τ = 0. On California, each τ loses to CASTLE by at least half as much
+    as in the paper. The fair protocol's τ is the one that keeps half of the edges of τ = 0.
+    """
+    runs, cells = results.trials, []
+    fair = runs.part.eq(FAIR).all()
+    arm, california = HALF if fair else INJECTED, select(runs, setting="california")
+    for name in ("adult", "heloc", "boston"):
+        own, measure = select(runs, setting=name), measure_of(name)
+        cost, theirs = -gain(own, arm, ZERO), -_in_figure_7(name, THEIRS[name][0], 0)
+        cell = margins.no_difference(
+            _where(own), COSTS[measure], cost, LEAST_GAIN[measure], theirs, cost=True
+        )
+        cells += part(f"the score holds on {TITLES[name]}", cell)
+    kept = _kept(runs.drop(california.index), arm)
+    cell = margins.bound("those three tables", "share of the edges kept", kept, 0.5)
+    cells += part("most edges go", cell)
+    for each, tau in {ZERO: 0, arm: THEIRS["california"][0], QUARTER if fair else LARGE: 0.5}.items():
+        loss, theirs = -gain(california, each), -_in_figure_7("california", tau, None)
+        cell = margins.gain(f"{_where(california)}, {each}", COSTS["MSE"], loss, theirs)
+        cells += part("injection always hurts on California", cell)
+    costs = [cell.value.mean for cell in cells[:3]]
+    return Judgement(cells, _threshold_words(*costs, -gain(california, arm).mean))
+
+
+def _threshold_words(*costs: float) -> str:
+    changes = (f"{in_words(n, -cost)} on {TITLES[n]}" for n, cost in zip(TITLES, costs, strict=True))
+    return ", ".join(changes)
+
+
+def _claim(
+    about: tuple[str, str, str, str],
+    rule: Callable[[Results], Judgement],
+    arms: list[str],
+    tables: tuple[str, ...] = tuple(TITLES),
+    largest: bool = False,
+) -> Claim:
+    """The rule reads the runs of these `arms` on these `tables`, perhaps at the `largest` N alone."""
+
+    def runs(results: Results, protocol: str) -> pd.DataFrame:
+        trials = results.select(part=protocol)
+        chosen = trials.method.isin(arms) & trials.setting.isin(tables)
+        trials = trials[chosen & at_largest(trials)] if largest else trials[chosen]
+        return with_only(trials, "rows", "auc", "mse", "edges")
+
+    return both_protocols(about, rule, runs, partial(recipe, tables=tables))
+
+
 CLAIMS = (
-    both_protocols(
-        "inj-real",
-        "Table 1",
-        "With three quarters of its edges removed, a network predicts real data as well or better",
-        "36% less error, with 73% fewer edges",
+    _claim(
+        (
+            "inj-real",
+            "Table 1",
+            "With three quarters of its edges removed, a network predicts real data better, or "
+            "nearly as well",
+            _real_words(
+                {name: own.mean() for name, own in _CALLED_GAINS.items()}
+                | {"heloc": reported_gains("heloc", INJECTED).mean()},
+                REPORTED_KEPT,
+            ),
+        ),
         real,
-        rewritten="The first rule needed each of 21 cells to hold, and the paper's own Table 1 "
-        "passes at most 7. This one pools them. It allows HELOC 0.02 for the paper's 0.01, since "
-        "the paper's own mean loss there is 0.007.",
-        choices=CODE,
+        [CASTLE, INJECTED, NO_MASK],
     ),
-    both_protocols(
-        "inj-partial",
-        "Table 1",
-        "Three rules of common sense halve the edges on census data, and cost no accuracy",
-        "116 edges; the AUC moves by +0.003",
-        partial,
-        rewritten="The first rule needed each of 7 sizes to hold, and the paper's own Table 1 "
-        "passes 4. This one pools them, with the same margin.",
-        choices=CODE,
+    _claim(
+        (
+            "inj-partial",
+            "Table 1",
+            "Three rules of common sense halve the edges on census data, and cost no accuracy",
+            f"116 edges; {in_words('adult', reported_gains('adult', PARTIAL).mean())}",
+        ),
+        partial_knowledge,
+        [CASTLE, PARTIAL],
+        ("adult",),
     ),
-    both_protocols(
-        "inj-refined",
-        "Table 1",
-        "On census data, a network predicts far better with a graph pruned by common sense",
-        "30 edges, AUC 0.86 against 0.76",
+    _claim(
+        (
+            "inj-refined",
+            "Table 1",
+            "On census data, a network predicts far better with a graph pruned by common sense",
+            "30 edges, AUC 0.86 against 0.76",
+        ),
         refined,
-        choices=f"{CODE} The gain needs the columns to be left unscaled.",
+        [CASTLE, REFINED, NO_MASK],
+        ("adult",),
+        largest=True,
     ),
-    both_protocols(
-        "inj-threshold",
-        "Fig. 7",
-        "Cutting most of the weak edges costs little accuracy, except on California's house prices",
-        "error moves by +5%; by +42% on California",
+    _claim(
+        (
+            "inj-threshold",
+            "Fig. 7",
+            "Cutting most of the weak edges costs little accuracy, except on California's prices",
+            _threshold_words(
+                *(-_in_figure_7(n, THEIRS[n][0], None if n == "california" else 0) for n in TITLES)
+            ),
+        ),
         threshold,
-        rewritten="The first rule tried our own thresholds, one table at a time, against CASTLE. "
-        "This one tries the authors' own, pooled. It compares with τ = 0, so that Adult's gain "
-        "over CASTLE cannot hide a loss.",
-        choices=CODE,
+        [CASTLE, INJECTED, LARGE, *SHARES],
+        largest=True,
     ),
 )
 
 
 def findings(results: Results) -> dict[str, str]:
-    trials = results.select(part=FAIR).loc[at_largest]
-    extra = extra_error(trials, OURS, "Boosting").groupby("setting").mean()
-    ahead = (extra_error(trials, OURS, INJECTED).groupby("setting").mean() < 0).sum()
+    tables = [own for _, own in results.select(part=FAIR).loc[at_largest].groupby("setting")]
+    ahead = sum(gain(own, OURS, INJECTED).mean > 0 for own in tables)
     found = {}
-    if ahead > len(extra) / 2:
+    if ahead > len(tables) / 2:
         found[BETTER] = (
             "Under a fair protocol, our CASTLE estimators predict better than the second paper's "
-            f"injected network on {ahead} of {len(extra)} real tables."
+            f"injected network on {ahead} of {len(tables)} real tables."
         )
-    if behind := (extra > 0).sum():
+    if behind := sum(gain(own, OURS, "Boosting").mean < 0 for own in tables):
         found[WORSE] = (
             f"Gradient boosting predicts better than our CASTLE estimators on {behind} of "
-            f"{len(extra)} real tables."
+            f"{len(tables)} real tables."
         )
     return found

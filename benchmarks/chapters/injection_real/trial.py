@@ -10,9 +10,9 @@ from ...methods.castle_recipe import Recipe, edges_on_cycles, leak
 from .folds import split
 
 CASTLE, INJECTED, PARTIAL, REFINED = "CASTLE", "Injected", "Partial", "Refined"
-ZERO, HALF = "τ = 0", "half of the edges of τ = 0"
+ZERO, HALF, QUARTER = "τ = 0", "half of the edges of τ = 0", "a quarter of the edges of τ = 0"
 # Validation rows choose among the τ that keep these shares of Eq. 2's edges. Each is an arm too.
-SHARES = {"a quarter of the edges of τ = 0": 0.25, HALF: 0.5, ZERO: 1.0}
+SHARES = {QUARTER: 0.25, HALF: 0.5, ZERO: 1.0}
 
 
 def castle(

@@ -1,270 +1,325 @@
-"""The claims about injection on synthetic data. Each rule takes a protocol.
+"""The claims about injection on synthetic data. A rule gets the runs of one protocol."""
 
-Figures that the paper only plots are from its authors' notebooks (their commit eae6ddc).
-"""
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 
-from ...harness.results import Results
-from ...harness.verdicts import Cell, Interval, Judgement, interval
-from ..pooling import paired
+from ...harness import margins
+from ...harness.results import Results, select
+from ...harness.verdicts import Cell, Claim, Judgement, part, with_only
+from ...metrics.pooling import paired
+from .. import FAIR
 from ..protocols import both_protocols
-from .experiment import BASELINE, INJECTED, NODES
+from .experiment import BASELINE, DEGREES, INJECTED, NO_MASK, NODES, SAMPLES
 from .grid import (
     ARMS,
-    EVERY_SIZE,
+    CELL,
     FEW_ROWS,
+    FIGURE_1,
     MANY_ROWS,
     Estimate,
-    GridCell,
-    by_graph,
     by_run,
     change_with,
-    estimate,
-    judged,
     of_both_arms,
     over,
-    with_at_least,
+    relative_gain,
 )
+from .recipe import recipe
+from .reported import (BEYOND, FALL_IN_MSE, FEW, FEW_INJECTED, FEW_REBASED, LEAST_GAIN, MANY, MSE_GAP, NOISE, RISE_IN_RECALL, SMALL, WITH_EDGES, WITH_NODES, WITH_NODES_INJECTED)
 
-# The recall of each of the authors' runs, and the means of their bars and re-based lines.
-RECALLS = pd.read_csv(Path(__file__).with_name("published.csv"))
-MEANS = pd.read_csv(Path(__file__).with_name("published_means.csv"))
-
-
-def adheres(results: Results, protocol: str) -> Judgement:
-    """In every injected network, adding 10 to a variable changes no output that it may not feed,
-    at all. One counter-example refutes this at any size.
-    """
-    leaks = results.select(part=protocol, method=INJECTED).leak
-    worst = interval(pd.Series([leaks.max(skipna=False)] * 2))
-    words = f"largest change {leaks.max():g} in {len(leaks)} networks"
-    return Judgement([Cell("every network", "largest change", worst, 0)], words, any_size=True)
+BOTH_ARMS = {"recall": "both arms' recall", "mse": "both arms' MSE"}
 
 
-def acyclic(results: Results, protocol: str) -> Judgement:
-    """No graph from Eq. 2, or from Eq. 3 at the chosen τ, has a cycle. One counter-example refutes
-    this at any size.
-    """
-    trials, cells, shares = results.select(part=protocol, known=0.2), [], []
+def _cell(policy: Callable[..., Cell], where: str, measure: str, found: Estimate, *rest: Any) -> Cell:
+    cell = policy(f"{where}; {found.covered} nodes", measure, found.value, *rest)
+    return replace(cell, smaller=found.lacking)
+
+
+def _no_cost(*arguments: Any) -> Cell:
+    return margins.no_difference(*arguments, cost=True)
+
+
+def trained_again(runs: pd.DataFrame, known: float = 0.2) -> pd.Series:
+    """Return the control that lacks only the knowledge. The fair CASTLE+ is that already."""
+    if runs.part.eq(FAIR).all():
+        return by_run(runs, BASELINE, "recall", known=known)
+    return by_run(runs, NO_MASK, "recall", known=0)
+
+
+def adheres(results: Results) -> Judgement:
+    """In every injected network, adding 10 to a variable changes no output that it may not feed."""
+    leaks = results.trials.leak
+    cell = margins.identity("every network", "largest change", leaks)
+    words = f"largest change {leaks.max():g} in {len(leaks):,} networks"
+    return Judgement(part("only parents matter", cell), words)
+
+
+def acyclic(results: Results) -> Judgement:
+    """No graph from Eq. 2, or from Eq. 3 at the chosen τ, has a cycle."""
+    cells, shares = [], []
     for name, measure in {"Eq. 2": "on_cycles_eq_2", "Eq. 3": "on_cycles"}.items():
-        share = trials[measure].gt(0).where(trials.status == "ok").astype(float)
-        cells.append(Cell(name, "share with a cycle", interval(share), 0))
-        shares.append(share.mean())
+        edges = results.trials[measure]
+        cells += part(f"{name} leaves no cycle", margins.identity(name, "edges on cycles", edges))
+        shares.append(edges.dropna().gt(0).mean())
     words = "a cycle in {:.0%} of the graphs, and in {:.0%} after the threshold".format(*shares)
-    return Judgement(cells, words, any_size=True)
+    return Judgement(cells, words)
 
 
-def recovery(results: Results, protocol: str) -> Judgement:
-    """At s ≥ 300, the arms' mean recall is at least 0.4, and at most 0.1 above that at s = 200. At
-    s ≤ 100, CASTLE+'s is at most 0.4.
+def recovery(results: Results) -> Judgement:
+    """At s ≥ 300 the arms' mean recall is as high as in the paper's runs, which reach 53% where its
+    prose says 60%. It rises no further from s = 300 to 500. At s ≤ 100, CASTLE+'s is under 40%.
     """
-    recall = of_both_arms(results, protocol, "recall")
-    short = over(0.6 - recall, MANY_ROWS)
-    rise = estimate(paired(by_graph(recall, MANY_ROWS), by_graph(recall, [[200]])))
-    few = over(by_run(results, protocol, BASELINE, "recall"), FEW_ROWS)
-    cells = [
-        short.cell("s ≥ 300", "0.6 − recall", 0.2),
-        rise.cell("s ≥ 300", "rise in recall from s = 200", 0.1),
-        few.cell("s ≤ 100", "CASTLE+'s recall", 0.4),
-    ]
-    words = (
-        f"finds {0.6 - short.value.mean:.0%} of the edges, and {few.value.mean:.0%} with few rows"
+    recall = of_both_arms(results.trials, "recall")
+    many, rise = over(recall, MANY_ROWS), over(recall, {300: -1, 500: 1})
+    few = over(by_run(results.trials, BASELINE, "recall"), FEW_ROWS)
+    name = BOTH_ARMS["recall"]
+    level = _cell(partial(margins.figure, score=True), "s ≥ 300", name, many, MANY)
+    flat = _cell(_no_cost, "s = 300 to 500", f"rise in {name}", rise, LEAST_GAIN["recall"], RISE_IN_RECALL)
+    low = _cell(margins.bound, "s ≤ 100", "CASTLE+'s recall", few, 0.4)
+    return Judgement(
+        part("as many edges with many rows", level)
+        + part("recall levels off", flat)
+        + part("under 40% with few rows", low),
+        f"finds {many.value.mean:.0%} of the edges, and {few.value.mean:.0%} with few rows",
     )
-    return judged(results, cells, words)
 
 
-def low_data(results: Results, protocol: str) -> Judgement:
-    """Averaged over s = 50 and 100, Injected's recall is above the re-based line, and above 1.25
-    times CASTLE+'s, which is half of the gain that the paper reports. The fair protocol does not
-    count the known edges, so there the line is CASTLE+ itself.
+def low_data(results: Results) -> Judgement:
+    """At s ≤ 100, Injected gains on CASTLE+, and on the re-based line, at least half as much as in
+    the paper. If the knowledge is the cause, it gains as much on a control that also trains again,
+    but with no mask. The fair protocol does not count the known edges, so its line is CASTLE+.
     """
-    plain, injected = (by_run(results, protocol, arm, "recall") for arm in ARMS)
-    line = by_run(results, protocol, BASELINE, "rebased")
-    cells = [
-        over(line - injected, FEW_ROWS).cell("s ≤ 100", "re-based − Injected", 0),
-        over(1.25 * plain - injected, FEW_ROWS).cell("s ≤ 100", "1.25 × CASTLE+ − Injected", 0),
-    ]
+    runs, where = results.trials, "s ≤ 100"
+    plain, injected = (by_run(runs, arm, "recall") for arm in ARMS)
+    gain, on_control = (relative_gain(injected, x, FEW_ROWS) for x in (plain, trained_again(runs)))
+    beyond = over(injected - by_run(runs, BASELINE, "rebased"), FEW_ROWS)
+    theirs = FEW_INJECTED / FEW - 1
+    parts = {
+        "it finds more edges": ("Injected / CASTLE+ − 1", gain, theirs),
+        "more than it was given": ("Injected − re-based", beyond, FEW_INJECTED - FEW_REBASED),
+        "the knowledge is the cause": ("Injected / control − 1", on_control, theirs),
+    }
+    cells = [c for text, own in parts.items() for c in part(text, _cell(margins.gain, where, *own))]
     before, after = (over(recall, FEW_ROWS).value.mean for recall in (plain, injected))
-    return judged(results, cells, f"edges found rise from {before:.0%} to {after:.0%}")
+    return Judgement(cells, f"edges found go from {before:.0%} to {after:.0%}")
 
 
-def _no_change(change: Estimate, where: str, measure: str, margin: float) -> list[GridCell]:
-    mean, low, high = change.value
-    fall = change._replace(value=Interval(-mean, -high, -low))
-    sides = {"rise": change, "fall": fall}
-    return [own.cell(where, f"{side} in {measure}", margin) for side, own in sides.items()]
-
-
-def mse(results: Results, protocol: str) -> Judgement:
-    """The arms' mean MSE at s = 200 is at most 0.05 above that at s ≥ 300. Averaged over s, the
-    arms differ by at most 0.1, a tenth of the target's variance, either way.
+def mse(results: Results) -> Judgement:
+    """The arms' mean MSE is no higher at s = 200 than at s ≥ 300. Over all s, the arms have the
+    same MSE.
     """
-    both = of_both_arms(results, protocol, "mse")
-    fall = estimate(paired(by_graph(both, [[200]]), by_graph(both, MANY_ROWS)))
-    plain, injected = (by_run(results, protocol, arm, "mse") for arm in ARMS)
-    gap = over(injected - plain, EVERY_SIZE)
-    cells = [
-        fall.cell("s = 200", "MSE above that at s ≥ 300", 0.05),
-        *_no_change(gap, "every s", "MSE with injection", 0.1),
-    ]
-    return judged(results, cells, f"injection moves the error by {gap.value.mean:+.2f}")
+    runs, least = results.trials, LEAST_GAIN["mse"]
+    fall = over(of_both_arms(runs, "mse"), {200: 1, 300: -1, 500: -1})
+    gap = over(by_run(runs, INJECTED, "mse") - by_run(runs, BASELINE, "mse"))
+    flat = _cell(_no_cost, "s = 200 to 500", f"fall in {BOTH_ARMS['mse']}", fall, least, FALL_IN_MSE)
+    same = _cell(margins.no_difference, "every s", "Injected's MSE − CASTLE+'s", gap, least, MSE_GAP)
+    return Judgement(
+        part("the error levels off", flat) + part("injection does not change it", same),
+        f"injection moves the error by {gap.value.mean:+.2f}",
+    )
 
 
-def noise(results: Results, protocol: str) -> Judgement:
-    """On the same graphs and rows, noise columns change the arms' mean recall by at most 0.1, and
-    their mean MSE by at most 0.1, either way.
+def noise(results: Results) -> Judgement:
+    """On the same graphs and rows, noise columns change neither the arms' mean recall nor their
+    mean MSE.
     """
     cells, changes = [], []
-    for measure, name in {"recall": "recall", "mse": "MSE"}.items():
-        change = change_with(results, protocol, measure, noise=0.2)
-        cells += _no_change(change, "sampled s", name, 0.1)
+    for measure, text in {"recall": "the same edges are found", "mse": "the same error"}.items():
+        change = over(change_with(results.trials, measure, noise=0.2))
+        own = f"change in {BOTH_ARMS[measure]}", change, LEAST_GAIN[measure], NOISE[measure]
+        cells += part(text, _cell(margins.no_difference, "every s", *own))
         changes.append(change.value.mean)
-    return judged(results, cells, "recall moves by {:+.2f}, error by {:+.2f}".format(*changes))
+    return Judgement(cells, _noise_words(*changes))
 
 
-def rise_along(values: pd.Series, axis: str) -> Estimate:
-    """Return the mean at the axis's last value less that at its first, from a value a graph."""
-    level = values.index.get_level_values(axis)
-    signs = np.select([level == level.min(), level == level.max()], [-2, 2], 0)
-    ends = (values * signs)[signs != 0]
-    if axis == "degree":  # The two ends must each show their own spread.
-        return estimate(with_at_least(ends, 4))
-    found = estimate(ends)
-    if len(found.nodes) < 2:
-        return estimate(ends[:0])
-    return found._replace(nodes=tuple(sorted(level.unique())))
+def _noise_words(recall: float, error: float) -> str:
+    return f"recall moves by {recall:+.2f}, error by {error:+.2f}"
 
 
-def size(results: Results, protocol: str) -> Judgement:
-    """CASTLE+'s recall falls from the fewest nodes to the most, and from 1 edge a node to 5.
-    Injection gains more on the most nodes than on the fewest. The nodes are compared at s ≤ 100,
-    unless the largest graphs were run at every s. The large network has the higher recall, and its
-    MSE is not the lower by more than 0.05.
+def size(results: Results) -> Judgement:
+    """Each of five differences is at least half of the paper's. CASTLE+'s recall falls from 10
+    nodes to 50, and from 1 edge a node to 5. Injected's falls less with the nodes. The small
+    network has the lower MSE, and the large one the higher recall.
     """
-    plain, injected = (by_run(results, protocol, arm, "recall") for arm in ARMS)
-    everywhere = over(plain, EVERY_SIZE).nodes == over(plain, FEW_ROWS).nodes
-    bands, where = (EVERY_SIZE, "every s") if everywhere else (FEW_ROWS, "s ≤ 100")
-    with_nodes = rise_along(by_graph(plain, bands), "nodes")
-    with_edges = rise_along(by_graph(plain, EVERY_SIZE), "degree")
-    gain = rise_along(by_graph(plain - injected, bands), "nodes")
+    runs = results.trials
+    plain, injected = (by_run(runs, arm, "recall") for arm in ARMS)
+    nodes, edges = ({axis[0]: 1, axis[-1]: -1} for axis in (NODES, DEGREES))
+    parts = {
+        "more nodes are harder": ("fall in CASTLE+'s recall", over(plain, nodes=nodes), WITH_NODES),
+        "more edges are harder": ("fall in CASTLE+'s recall", over(plain, degree=edges), WITH_EDGES),
+        "injection suffers less": (
+            "CASTLE+'s fall − Injected's",
+            over(plain - injected, nodes=nodes),
+            WITH_NODES - WITH_NODES_INJECTED,
+        ),
+        "the small network predicts better": (
+            "MSE, large network − small",
+            over(-change_with(runs, "mse", size="small")),
+            -SMALL["mse"],
+        ),
+        "the large one finds more": (
+            "recall, large network − small",
+            over(-change_with(runs, "recall", size="small")),
+            -SMALL["recall"],
+        ),
+    }
     cells = [
-        with_nodes.cell(where, "rise in CASTLE+'s recall with nodes", 0),
-        with_edges.cell("every s", "rise in CASTLE+'s recall with edges", 0),
-        gain.cell(where, "fall in injection's gain with nodes", 0),
+        cell for text, own in parts.items() for cell in part(text, _cell(margins.gain, "every s", *own))
     ]
-    if not everywhere:  # A slice of the grid cannot refute what the paper says of all of it.
-        cells = [
-            cell._replace(nodes=tuple(n for n in cell.nodes if n < NODES[-1])) for cell in cells
-        ]
-    recall, mse = (change_with(results, protocol, m, size="small") for m in ("recall", "mse"))
-    cells += [
-        recall.cell("sampled s", "recall, small network − large", 0),
-        mse.cell("sampled s", "MSE, small network − large", 0.05),
-    ]
-    words = (
-        f"recall moves by {-recall.value.mean:+.2f} with depth; by {with_nodes.value.mean:+.2f} "
-        f"with nodes and {with_edges.value.mean:+.2f} with edges"
-    )
-    return judged(results, cells, words)
+    return Judgement(cells, _size_words(*(cells[i].value.mean for i in (0, 1, 4))))
 
 
-def share(results: Results, protocol: str) -> Judgement:
-    """Averaged over s, with 10% of the edges known, Injected's recall is above the re-based line,
-    or at most 0.02 below. With 50% it is at least 0.05 below.
+def _size_words(nodes: float, edges: float, depth: float) -> str:
+    return f"recall moves by {-nodes:+.2f} with nodes, {-edges:+.2f} with edges, {depth:+.2f} with depth"
+
+
+def share(results: Results) -> Judgement:
+    """Over all s, Injected's recall is above the re-based line with 10% of the edges known, and
+    below it with 50%, each by at least half as much as in the paper. If the knowledge is the cause,
+    10% also beats a control that trains again with no mask, at s ≤ 100.
     """
+    runs = results.trials
     few, many = (
-        by_run(results, protocol, INJECTED, "recall", known=known)
-        - by_run(results, protocol, BASELINE, "rebased", known=known)
-        for known in (0.1, 0.5)
+        by_run(runs, INJECTED, "recall", known=known) - by_run(runs, BASELINE, "rebased", known=known)
+        for known in BEYOND
     )
-    short, lead = over(-few, EVERY_SIZE), over(many, EVERY_SIZE)
-    cells = [
-        short.cell("10% known", "re-based − Injected", 0.02),
-        lead.cell("50% known", "Injected − re-based", -0.05),
-    ]
-    words = f"{-short.value.mean:+.2f} beyond proportion at 10%, {lead.value.mean:+.2f} at 50%"
-    return judged(results, cells, words)
+    lead, lag = over(few), over(-many)
+    cause = over(paired(by_run(runs, INJECTED, "recall", known=0.1), trained_again(runs, 0.1)), FEW_ROWS)
+    parts = {
+        "a tenth pays more": ("10% known", "Injected − re-based", lead, BEYOND[0.1]),
+        "half pays less": ("50% known", "re-based − Injected", lag, -BEYOND[0.5]),
+        "the knowledge is the cause": ("10% known, s ≤ 100", "Injected − control", cause),
+    }
+    cells = [c for text, own in parts.items() for c in part(text, _cell(margins.gain, *own))]
+    return Judgement(cells, _share_words(lead.value.mean, -lag.value.mean))
 
 
-CODE = "The authors' code: its link, four hidden layers, its first weights, and a head start."
-POOLED = "This one pools the grid as the paper does"
+def _share_words(tenth: float, half: float) -> str:
+    return f"{tenth:+.2f} beyond proportion at 10%, {half:+.2f} at 50%"
+
+
+def _claim(
+    about: tuple[str, str, str, str],
+    rule: Callable[[Results], Judgement],
+    measures: list[str],
+    *kinds: dict[str, Any],
+) -> Claim:
+    """The rule reads these `measures`, of the runs that have the labels of one of these `kinds`."""
+
+    def runs(results: Results, protocol: str) -> pd.DataFrame:
+        trials = results.select(part=protocol)
+        trials = pd.concat(select(trials, **kind) for kind in kinds).sort_index()
+        return with_only(trials[~trials.index.duplicated()], *CELL, *FIGURE_1, *measures)
+
+    return both_protocols(about, rule, runs, recipe, hours_on_the_largest_graphs)
+
+
+def hours_on_the_largest_graphs(results: Results, protocol: str) -> float:
+    """Return the cost of two runs in each cell of 50 nodes, at the pace of the recorded ones."""
+    seconds = results.select(nodes=NODES[-1], size="large").groupby("trial").seconds.sum()
+    return seconds.mean() * 2 * len(DEGREES) * len(SAMPLES) / 3600
+
+
+def _at(samples: tuple[int, ...], **labels: Any) -> list[dict[str, Any]]:
+    return [FIGURE_1 | labels | {"samples": size} for size in samples]
+
+
+CONTROL = _at(FEW_ROWS, known=0)
 CLAIMS = (
-    both_protocols(
-        "inj-adheres",
-        "Alg. 1",
-        "Once a graph is injected, each prediction depends on that variable's parents alone",
-        "no change, by construction",
+    _claim(
+        (
+            "inj-adheres",
+            "Alg. 1",
+            "Once a graph is injected, each prediction depends on that variable's parents alone",
+            "no change, by construction",
+        ),
         adheres,
+        ["leak"],
+        {"method": INJECTED},
     ),
-    both_protocols(
-        "inj-acyclic",
-        "Eqs. 2, 3",
-        "Keeping the stronger of each pair of opposite edges gives a graph without cycles",
-        "no cycle; stated, not measured",
+    _claim(
+        (
+            "inj-acyclic",
+            "Eqs. 2, 3",
+            "Keeping the stronger of each pair of opposite edges gives a graph without cycles",
+            "no cycle; stated, not measured",
+        ),
         acyclic,
+        ["on_cycles_eq_2", "on_cycles"],
+        {"known": 0.2},
     ),
-    both_protocols(
-        "inj-recovery",
-        "Fig. 1",
-        "The network finds about 60% of the true edges with many rows, and under 40% with few",
-        "finds 53% of the edges, and 24% with few rows",
+    _claim(
+        (
+            "inj-recovery",
+            "Fig. 1",
+            "The network finds about 60% of the true edges with many rows, and under 40% with few",
+            f"finds {MANY:.0%} of the edges, and {FEW:.0%} with few rows",
+        ),
         recovery,
-        rewritten="The first rule asked each arm for a recall of 0.5, which the paper's own runs "
-        f"straddle: they level off at 0.53, not 0.6. {POOLED}, and asks for 0.4.",
-        choices=CODE,
+        ["recall"],
+        *_at(MANY_ROWS),
+        *_at(FEW_ROWS, method=BASELINE),
     ),
-    both_protocols(
-        "inj-low-data",
-        "Fig. 1",
-        "With few rows, knowing a fifth of the edges makes the network find 1.5 times as many",
-        "edges found rise from 24% to 36%",
+    _claim(
+        (
+            "inj-low-data",
+            "Fig. 1",
+            "With few rows, knowing a fifth of the edges makes the network find 1.5 times as many",
+            f"edges found go from {FEW:.0%} to {FEW_INJECTED:.0%}",
+        ),
         low_data,
-        rewritten="The first rule asked for 1.5 times at each s, and the paper's own runs give "
-        f"1.46 at s = 100. {POOLED}, asks for half of the gain, and uses the authors' line.",
-        choices=CODE,
+        ["recall", "rebased"],
+        *_at(FEW_ROWS),
+        *CONTROL,
     ),
-    both_protocols(
-        "inj-mse",
-        "Fig. 1",
-        "The prediction error levels off at 200 rows a variable, and injection hardly changes it",
-        "injection moves the error by -0.04",
+    _claim(
+        (
+            "inj-mse",
+            "Fig. 1",
+            "The prediction error levels off at 200 rows a variable, and injection hardly moves it",
+            f"injection moves the error by {MSE_GAP:+.2f}",
+        ),
         mse,
-        rewritten="The first rule allowed 0.05 at each s, and the paper's own arms differ by 0.16 "
-        f"at s = 50. {POOLED}, and allows 0.1.",
-        choices=CODE,
+        ["mse"],
+        FIGURE_1,
     ),
-    both_protocols(
-        "inj-noise",
-        "Fig. 1",
-        "Extra columns of pure noise change neither the edges found nor the prediction error",
-        "recall moves by +0.02, error by +0.10",
+    _claim(
+        (
+            "inj-noise",
+            "Fig. 1",
+            "Extra columns of pure noise change neither the edges found nor the prediction error",
+            _noise_words(*NOISE.values()),
+        ),
         noise,
-        rewritten="The first rule allowed each arm's MSE 0.05, and the paper's own two series "
-        "differ by 0.10. This one pools the arms, and allows 0.1.",
-        choices=CODE,
+        ["recall", "mse"],
+        FIGURE_1,
+        FIGURE_1 | {"noise": 0.2},
     ),
-    both_protocols(
-        "inj-size",
-        "Figs. 5, 6",
-        "Big or dense graphs are harder, less so with injection, and a deeper network finds more",
-        "recall moves by +0.06 with depth; by -0.22 with nodes and -0.37 with edges",
+    _claim(
+        (
+            "inj-size",
+            "Figs. 5, 6",
+            "Big or dense graphs are harder, less so with injection, and a deeper network finds more",
+            _size_words(WITH_NODES, WITH_EDGES, -SMALL["recall"]),
+        ),
         size,
-        rewritten="The first rule looked at one slice of a grid that the paper pools, and one of "
-        f"its cells held as 0 − 0 on two seeds. {POOLED}, as far as the runs reach.",
-        choices=CODE,
+        ["recall", "mse"],
+        FIGURE_1,
+        FIGURE_1 | {"size": "small"},
     ),
-    both_protocols(
-        "inj-share",
-        "Fig. 6",
-        "Knowing a tenth of the edges pays off more than in proportion, and knowing half pays less",
-        "+0.03 beyond proportion at 10%, -0.15 at 50%",
+    _claim(
+        (
+            "inj-share",
+            "Fig. 6",
+            "Knowing a tenth of the edges pays off more than in proportion, and half pays less",
+            _share_words(*BEYOND.values()),
+        ),
         share,
-        rewritten="The first rule looked at one slice of the grid, against a line that was not the "
-        f"authors'. {POOLED}, against their line.",
-        choices=CODE,
+        ["recall", "rebased"],
+        *(FIGURE_1 | {"known": known} for known in BEYOND),
+        *CONTROL,
     ),
 )

@@ -1,117 +1,112 @@
-"""From the sampled runs to means over the paper's grid.
+"""From the sampled runs to means over the paper's grid. Every page and rule takes them from here.
 
 The paper averages over 10, 20 and 50 nodes, three degrees and five sizes. Large graphs cost more,
-so we ran fewer of them, and each number of nodes gets the same weight whatever its runs.
+so we ran fewer of them, and each cell of that grid gets the same weight whatever its runs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from ...harness.results import Results
-from ...harness.verdicts import FAILS, Cell, Interval, Judgement
-from ..pooling import paired, pooled
-from .experiment import BASELINE, INJECTED, NODES, SAMPLES
+from ...harness.results import select
+from ...harness.verdicts import UNKNOWN, Interval
+from ...metrics.pooling import paired, satterthwaite
+from .experiment import BASELINE, DEGREES, INJECTED, NODES, SAMPLES
 
 ARMS = (BASELINE, INJECTED)
 FIGURE_1 = {"noise": 0, "size": "large", "known": 0.2}
-GRAPH = ["nodes", "degree", "seed"]
-# Bands of s. A graph's runs inside a band stand for the whole band.
-Bands = Sequence[Sequence[int]]
-FEW_ROWS: Bands = ([50], [100])
-MANY_ROWS: Bands = ([300, 500],)
-EVERY_SIZE: Bands = (*FEW_ROWS, [200], *MANY_ROWS)
-ANY_SIZE: Bands = (SAMPLES,)
-# The usual network's three fits on 50 nodes took about 1.5 s for each unit of s, with AVX2.
-LARGEST_GRAPHS = (
-    "Only a cell that covers 50 nodes can refute it. Nine such graphs take about 0.8 "
-    "processor-hours at s ≤ 100, and 4 at every s."
-)
+CELL, GRAPH = ["nodes", "degree", "samples"], ["nodes", "seed"]
+FEW_ROWS, MANY_ROWS = (50, 100), (300, 500)
+# The values of an axis to average over. With signs, the mean of the −1s is taken from the others'.
+Levels = Sequence[int] | Mapping[int, int]
 
 
-def by_run(results: Results, protocol: str, method: str, measure: str, **labels: Any) -> pd.Series:
-    """Return a measure of each run of Figure 1's kind, but for these `labels`."""
-    trials = results.select(part=protocol, method=method, **FIGURE_1 | labels)
-    return trials.set_index([*GRAPH, "samples"])[measure]
+def by_run(trials: pd.DataFrame, method: str, measure: str, **labels: Any) -> pd.Series:
+    """Return a measure of each of one protocol's runs of Figure 1's kind, but for these labels."""
+    own = select(trials, method=method, **FIGURE_1 | labels)
+    return own.set_index([*CELL, "seed"])[measure].astype(float)
 
 
-def of_both_arms(results: Results, protocol: str, measure: str, **labels: Any) -> pd.Series:
-    plain, injected = (by_run(results, protocol, arm, measure, **labels) for arm in ARMS)
+def of_both_arms(trials: pd.DataFrame, measure: str, **labels: Any) -> pd.Series:
+    plain, injected = (by_run(trials, arm, measure, **labels) for arm in ARMS)
     return (plain + injected) / 2
 
 
-def by_graph(values: pd.Series, bands: Bands) -> pd.Series:
-    """Return each graph's mean over the `bands`, for the graphs that have a run in each.
-
-    Recall falls steeply with the degree, so a number of nodes that lacks one is left out.
-    """
-    graphs: dict[tuple[int, ...], list[list[float]]] = {}
-    for (*graph, samples), value in values.items():
-        for own, band in zip(
-            graphs.setdefault(tuple(graph), [[] for _ in bands]), bands, strict=True
-        ):
-            own += [value] * (samples in band)
-    shares = [len(band) / sum(map(len, bands)) for band in bands]
-    means = {
-        graph: sum(share * sum(own) / len(own) for share, own in zip(shares, runs, strict=True))
-        for graph, runs in graphs.items()
-        if all(runs)
-    }
-    degrees, covered = values.index.unique("degree"), {graph[:2] for graph in means}
-    means = {
-        graph: mean
-        for graph, mean in means.items()
-        if all((graph[0], degree) in covered for degree in degrees)
-    }
-    return pd.Series(means.values(), pd.MultiIndex.from_tuples(means, names=GRAPH), float)
+def change_with(trials: pd.DataFrame, measure: str, **labels: Any) -> pd.Series:
+    """Return how far these `labels` move both arms' mean from Figure 1's, on the same runs."""
+    return paired(*(of_both_arms(trials, measure, **own) for own in (labels, {})))
 
 
 class Estimate(NamedTuple):
-    """A mean over the grid, and the numbers of nodes that it covers."""
+    """A mean over the grid.
+
+    Attributes:
+        nodes: The numbers of nodes that it covers.
+        lacking: What it was asked to cover and does not.
+    """
 
     value: Interval
     nodes: tuple[int, ...]
+    lacking: str
 
-    def cell(self, where: str, measure: str, margin: float) -> "GridCell":
-        nodes = ", ".join(map(str, self.nodes)) or "no"
-        return GridCell(Cell(f"{where}; {nodes} nodes", measure, self.value, margin), self.nodes)
-
-
-class GridCell(NamedTuple):
-    cell: Cell
-    nodes: tuple[int, ...]
+    @property
+    def covered(self) -> str:
+        *smaller, largest = map(str, self.nodes or ["no"])
+        return f"{', '.join(smaller)} and {largest}" if smaller else largest
 
 
-def with_at_least(values: pd.Series, graphs: int) -> pd.Series:
-    """Keep the numbers of nodes that have this many graphs."""
-    nodes = values.index.get_level_values("nodes").to_numpy()
-    return values[(nodes == nodes[:, None]).sum(axis=1) >= graphs]
+def over(
+    values: pd.Series, samples: Levels = SAMPLES, nodes: Levels = NODES, degree: Levels = DEGREES
+) -> Estimate:
+    """Return the mean over these cells of the grid. A number of nodes that lacks a cell is left out.
+
+    A graph may be run at several s, so each graph is one observation.
+    """
+    asked = {"nodes": nodes, "degree": degree, "samples": samples}
+    runs = values.rename("value").reset_index()
+    runs = runs[runs[CELL].isin({axis: list(own) for axis, own in asked.items()}).all(axis=1)]
+    sizes = runs.samples.unique()
+    cells = runs.drop_duplicates(CELL).nodes.value_counts()
+    whole = sorted(cells.index[cells == len(degree) * len(sizes)])
+    runs = runs[runs.nodes.isin(whole)]
+    lacks = [f"no graphs of {n} nodes" for n in [_listed(set(nodes) - set(whole))] if n]
+    lacks += [f"no runs at s = {s}" for s in [_listed(set(samples) - set(sizes))] if s]
+    weights = [_weights(runs[axis], own) for axis, own in asked.items()]
+    runs = runs.assign(weight=np.prod(weights, axis=0))
+    found = UNKNOWN if runs.empty or runs.isna().any(axis=None) else _interval(runs)
+    return Estimate(found, tuple(whole), ", and ".join(lacks))
 
 
-def estimate(values: pd.Series) -> Estimate:
-    """Pool one value for each graph. A number of nodes with one graph has no error, and is left."""
-    values = with_at_least(values, 2)
-    nodes = tuple(sorted(values.index.unique("nodes")))
-    return Estimate(pooled(values, ["nodes"], within="degree"), nodes)
+def relative_gain(new: pd.Series, old: pd.Series, samples: Levels) -> Estimate:
+    """Return the ratio of two means less 1, on the runs that both have (the delta method)."""
+    new, old = new.align(old, join="inner")
+    before = over(old, samples).value.mean
+    ratio = over(new, samples).value.mean / before if before else np.nan
+    return over(ratio - 1 + (new - ratio * old) / (before or np.nan), samples)
 
 
-def over(values: pd.Series, bands: Bands) -> Estimate:
-    return estimate(by_graph(values, bands))
+def _listed(numbers: set[int]) -> str:
+    return " or ".join(map(str, sorted(numbers)))
 
 
-def change_with(results: Results, protocol: str, measure: str, **labels: Any) -> Estimate:
-    """Return how far these `labels` move both arms' mean from Figure 1's, on the same runs."""
-    new, old = (of_both_arms(results, protocol, measure, **x) for x in (labels, {}))
-    return over(paired(new, old), ANY_SIZE)
+def _weights(column: pd.Series, levels: Levels) -> pd.Series:
+    """The levels of one sign that are there share a weight of 1. NaN if a sign has none."""
+    signs = pd.Series(levels if isinstance(levels, Mapping) else dict.fromkeys(levels, 1))
+    there = signs[signs.index.isin(column)]
+    shares = there / there.groupby(there).transform("size")
+    return column.map(shares) * (1 if set(there) == set(signs) else np.nan)
 
 
-def judged(results: Results, parts: list[GridCell], measured: str) -> Judgement:
-    """Only a quantity that covers every number of nodes can refute a claim."""
-    failing = [part for part in parts if part.cell.outcome == FAILS]
-    whole = [part.nodes == NODES for part in failing or parts]
-    reduced = results.settings["reduced"] or not (any(whole) if failing else all(whole))
-    if largest := min((max(part.nodes) for part in parts if part.nodes), default=0):
-        measured += f" (to {largest} nodes)" * (largest < max(NODES))
-    cells, more = [part.cell for part in parts], LARGEST_GRAPHS if reduced else ""
-    return Judgement(cells, measured, reduced=reduced, to_settle=more)
+def _interval(runs: pd.DataFrame) -> Interval:
+    cells, strata = runs.groupby(CELL).value, runs.groupby("nodes")
+    counts = cells.transform("size")
+    # A cell's only run shows no spread there, so it is set against all runs of its size of graph.
+    peers = counts.where(counts > 1, strata.value.transform("size"))
+    centres = cells.transform("mean").where(counts > 1, strata.value.transform("mean"))
+    errors = runs.weight / counts * (runs.value - centres) * np.sqrt(peers / (peers - 1))
+    by_graph = errors.groupby([runs[label] for label in GRAPH]).sum(skipna=False)
+    freedoms = strata.seed.nunique() * (1 - (1 / peers).groupby(runs.nodes).mean())
+    mean = (runs.weight / counts * runs.value).sum()
+    return satterthwaite(mean, (by_graph**2).groupby("nodes").sum(skipna=False), freedoms)

@@ -1,68 +1,99 @@
 """The claims about causal queries. The paper publishes no numbers for them."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from ...harness import margins
 from ...harness.claims import BETTER, WORSE
-from ...harness.results import Results, select
-from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval
-from ...metrics.convergence import keeps_falling
-from ...metrics.pooling import pooled, summarised
+from ...harness.results import SOURCE, Results, select
+from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, with_only
+from ...metrics.convergence import ERRORS, keeps_falling, with_late_errors
+from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS, NAMES
 from .. import PAPER
-from .experiment import DEFAULT, LINKS, TRUTH, abduced, on_papers_graphs
+from . import recipe
+from .experiment import DEFAULT, RELAXATION, TRUTH, abduced, on_papers_graphs, on_scms
 
 # A tenth of a deviation, as for counterfactuals.
 NOISE_MARGIN = MARGINS["cf_mse"]
+NOISE = {
+    "noise_mae": "absolute error of the noise",
+    "noise_mse": "distance from the true noise",
+    "noise_sse": "deviation of that distance",
+}
 # The paper's "less than two minutes".
 MOST_SECONDS = 120
-SAME, CHEAPER = 1e-5, 0.95
+ROUNDING = 1e-5
+COSTS = {"calls": "function calls", "seconds": "processor time"}
 # The cells come before the page explains the paper's own names for these scores.
 WORDS = NAMES | {
     "do_meane": "squared error of interventional means",
     "do_stde": "squared error of interventional deviations",
     "cf_mse": "counterfactual distance",
 }
+RUNGS = {
+    "associations are accurate": ["obs_mmd"],
+    "interventions are accurate": ["do_mmd", "do_meane", "do_stde"],
+    "counterfactuals are accurate": ["cf_mse"],
+}
 
 
-def _above_floor(results: Results, links: list[str], settings: list[str]) -> Judgement:
+def _beside_the_truth(trials: pd.DataFrame) -> pd.DataFrame:
+    return with_only(trials[trials.method.isin([PAPER, TRUTH])], *MARGINS)
+
+
+def seven_models(results: Results, link: str) -> pd.DataFrame:
+    return _beside_the_truth(select(on_papers_graphs(results), part=link))
+
+
+def other_models(results: Results) -> pd.DataFrame:
+    trials = on_scms(results)
+    return _beside_the_truth(trials[trials.setting.isin(results.settings["data"]["robustness"])])
+
+
+def _above_the_truth(runs: pd.DataFrame, measures: list[str]) -> list[Cell]:
     ours, floor = (
-        results.select(method=name).set_index(["part", "setting", "seed"])[list(MARGINS)]
+        select(runs, method=name).set_index(["setting", "part", "seed"])[measures]
         for name in (PAPER, TRUTH)
     )
-    gaps = (ours - floor).sort_index()
-    cells = [
-        Cell(f"{setting}, {link}", f"{WORDS[n]} above the true SCM's", interval(gap), MARGINS[n])
-        for link in links
-        for setting in settings
-        for n, gap in gaps.loc[link, setting].items()
+    return [
+        margins.pictured(
+            ", ".join(model), f"{WORDS[n]} above the true SCM's", interval(gap), at_most=MARGINS[n]
+        )
+        for model, gaps in (ours - floor).groupby(["setting", "part"])
+        for n, gap in gaps.items()
     ]
-    errors = pd.Series(c.value.mean for c in cells if c.measure.startswith(WORDS["cf_mse"]))
-    return Judgement(
-        cells,
-        f"counterfactuals off by {errors.min():.1f} to {errors.max():.1f}% of a standard deviation",
-    )
 
 
-def _graphs(results: Results) -> list[str]:
-    return results.settings["data"]["graphs"]
+def _counterfactual_errors(runs: pd.DataFrame) -> str:
+    errors = pd.Series(cell.value.mean for cell in _above_the_truth(runs, ["cf_mse"]))
+    return f"counterfactuals off by {errors.min():.1f} to {errors.max():.1f}% of a deviation"
 
 
-def linear(results: Results) -> Judgement:
-    """On each graph, each of five scores exceeds the true model's own by at most a tenth of a
-    standard deviation: 10 for a distance, and 1 for a squared distance.
+def accurate(results: Results) -> Judgement:
+    """On each graph, each score exceeds the true model's own by at most a tenth of a standard
+    deviation: 10 for a distance, and 1 for a squared distance.
     """
-    return _above_floor(results, ["linear"], _graphs(results))
-
-
-def nonlinear(results: Results) -> Judgement:
-    """The margins of the linear models hold on the non-linear equations of Table 1."""
-    return _above_floor(results, ["non-linear"], _graphs(results))
+    runs = results.trials
+    cells = [c for text, own in RUNGS.items() for c in part(text, *_above_the_truth(runs, own))]
+    return Judgement(cells, _counterfactual_errors(runs))
 
 
 def robust(results: Results) -> Judgement:
-    """The same margins hold on longer chains and under other noise, linear and non-linear."""
-    return _above_floor(results, list(LINKS), list(results.settings["data"]["robustness"]))
+    """The margins of the seven graphs hold on longer chains, and under other noise."""
+    runs = results.trials
+    noise = runs.setting.str.endswith("noise")
+    cells = [
+        *part("accurate on longer paths", *_above_the_truth(runs[~noise], list(MARGINS))),
+        *part("accurate under other noise", *_above_the_truth(runs[noise], list(MARGINS))),
+    ]
+    return Judgement(cells, _counterfactual_errors(runs))
+
+
+def abductions(results: Results) -> pd.DataFrame:
+    return with_only(pd.concat(abduced(results).values()), *NOISE)
 
 
 def abduction(results: Results) -> Judgement:
@@ -70,49 +101,67 @@ def abduction(results: Results) -> Judgement:
     of the true noise, on the linear models and on the non-linear ones.
     """
     cells = [
-        Cell(link, NAMES["noise_mae"], pooled(summarised(own.noise_mae, own.setting)), NOISE_MARGIN)
-        for link, own in abduced(results).items()
+        margins.pictured(str(link), name, pooled(own[score], own.setting), at_most=NOISE_MARGIN)
+        for link, own in results.trials.groupby("part")
+        for score, name in NOISE.items()
     ]
-    low, high = sorted(own.noise_mae.mean() for own in abduced(results).values())
-    return Judgement(cells, f"noise off by {low:.1f} to {high:.1f}% of a standard deviation")
+    low, high = sorted(results.trials.groupby("part").noise_mae.mean())
+    measured = f"noise off by {low:.1f} to {high:.1f}% of a deviation"
+    return Judgement(part("the noise is recovered", *cells), measured)
+
+
+def trainings(results: Results) -> pd.DataFrame:
+    trials = select(on_papers_graphs(results), method=PAPER)
+    trials = with_late_errors(trials, results.tables["curves"], "noise_mae")
+    return with_only(trials, *ERRORS, "fit_seconds")
 
 
 def convergence(results: Results) -> Judgement:
     """On each linear model, as in the paper's figures, the noise's error falls by a further tenth
-    after the energy has made 99% of its fall. At the paper's size, all the seeds of any model also
-    fit in 120 seconds of processor time.
+    after the energy has made 99% of its fall. All the seeds of any model together fit in 120
+    seconds of processor time.
     """
-    cells = [keeps_falling(results, PAPER, g, "linear", "noise_mae") for g in _graphs(results)]
-    left = pd.Series(cell.value.mean for cell in cells).mean()
-    measured = f"the error falls by a further {1 - left:.0%}"
-    if not results.settings["reduced"]:
-        fits = select(on_papers_graphs(results), method=PAPER).fit_seconds
-        seconds = Interval(*[fits.max(skipna=False)] * 3)
-        cells.append(Cell("the slowest model", "seconds to fit", seconds, MOST_SECONDS))
-        measured += f"; a fit takes {fits.max():.0f} seconds at most"
-    return Judgement(cells, measured)
+    falls = keeps_falling(results.select(part="linear"))
+    left = pd.Series(cell.value.mean for cell in falls).mean()
+    longest = results.trials.fit_seconds.max(skipna=False)
+    seconds = Interval(longest, longest, longest)
+    cells = part("the error keeps falling", *falls) + part(
+        "a fit takes under two minutes",
+        margins.bound("the slowest model", "seconds to fit", seconds, MOST_SECONDS),
+    )
+    # A small run's times would make its figure differ from the record's.
+    quickly = "; every fit takes under two minutes" if longest < MOST_SECONDS else ""
+    return Judgement(cells, f"the error falls by a further {1 - left:.0%}{quickly}")
+
+
+def comparisons(results: Results) -> pd.DataFrame:
+    trial = results.select(method=RELAXATION, setting="intervention").iloc[0]
+    costs = [f"{way}_{cost}" for cost in COSTS for way in ("intervene", "cut_and_condition")]
+    columns = ["nodes", "seed", "difference", *costs]
+    graphs = results.tables.get("intervention", pd.DataFrame()).reindex(columns=columns)
+    return graphs.assign(**trial[["method", "status", *SOURCE]])
 
 
 def intervention(results: Results) -> Judgement:
-    """On every graph the two answers differ by at most 0.00001. At each size, zeroing the error
-    takes at most 95% of the work of building the cut graph and conditioning on it. Work is counted
-    in function calls, so the machine's load cannot change the verdict.
+    """On every graph the two answers are equal, up to rounding. At each size, zeroing the error
+    takes fewer function calls, and less time, than building the cut graph and conditioning on it.
     """
-    if "intervention" not in results.tables:
-        return Judgement([], "its trial did not end well")
-    runs = results.tables["intervention"]
-    worst = runs.difference.max(skipna=False)
-    work = runs.intervene_calls / runs.cut_and_condition_calls
-    cells = [Cell("all graphs", "largest difference", Interval(worst, worst, worst), SAME)]
-    cells += [
-        Cell(f"{nodes} nodes", "work / work to cut and condition", interval(own), CHEAPER)
-        for nodes, own in work.groupby(runs.nodes)
+    runs = results.trials
+    saved = {n: 1 - runs[f"intervene_{n}"] / runs[f"cut_and_condition_{n}"] for n in COSTS}
+    same = margins.identity("all graphs", "largest difference", runs.difference, ROUNDING)
+    savings = [
+        margins.gain(f"{nodes} nodes", f"share of {name} saved", interval(own))
+        for cost, name in COSTS.items()
+        for nodes, own in saved[cost].groupby(runs.nodes)
     ]
-    answers = "the same answers" if worst <= SAME else f"answers up to {worst:.1g} apart"
-    return Judgement(cells, f"{answers}, with {work.mean():.0%} of the work")
+    worst = runs.difference.max()
+    answers = "the same answers" if worst <= ROUNDING else f"answers up to {worst:.1g} apart"
+    return Judgement(
+        part("the same answer", same) + part("less work", *savings),
+        f"{answers}, with {1 - saved['calls'].mean():.0%} of the function calls",
+    )
 
 
-CHOICES = "queries relax to the end, and the exogenous nodes have no error of their own"
 CLAIMS = (
     Claim(
         "pc-intervention",
@@ -120,27 +169,29 @@ CLAIMS = (
         "Zeroing a node's error gives the same answer as cutting its incoming edges, for less work",
         "a proof, with no measure of the work",
         intervention,
-        PAPER,
-        rewritten="The first rule compared times on the clock, so its verdict changed with the "
-        "machine's load.",
+        RELAXATION,
+        comparisons,
+        recipe.of_proposition,
     ),
     Claim(
         "pc-scm-linear",
         "§3.2, Apps. C, D",
         "Predictive coding answers what-if questions accurately on seven linear causal models",
         "curves, with no numbers",
-        linear,
+        accurate,
         PAPER,
-        choices=CHOICES,
+        partial(seven_models, link="linear"),
+        recipe.of_queries,
     ),
     Claim(
         "pc-scm-nonlinear",
         "§3.2, Table 1",
         "Predictive coding answers what-if questions accurately on seven non-linear causal models",
         "a statement, with no numbers",
-        nonlinear,
+        accurate,
         PAPER,
-        choices=CHOICES,
+        partial(seven_models, link="non-linear"),
+        recipe.of_queries,
     ),
     Claim(
         "pc-scm-abduction",
@@ -149,9 +200,8 @@ CLAIMS = (
         "curves, with no numbers",
         abduction,
         PAPER,
-        rewritten="The first rule judged 42 cells one by one on five seeds, and three stayed open "
-        "though every mean was within the margin. This one pools the graphs, with the same margin.",
-        choices=CHOICES,
+        abductions,
+        recipe.of_abduction,
     ),
     Claim(
         "pc-scm-robust",
@@ -160,7 +210,8 @@ CLAIMS = (
         "a statement, with no numbers",
         robust,
         PAPER,
-        choices=CHOICES,
+        other_models,
+        recipe.of_queries,
     ),
     Claim(
         "pc-scm-convergence",
@@ -169,7 +220,8 @@ CLAIMS = (
         "curves; a fit takes under two minutes",
         convergence,
         PAPER,
-        choices=CHOICES,
+        trainings,
+        recipe.of_abduction,
     ),
 )
 

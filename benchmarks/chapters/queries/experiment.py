@@ -18,7 +18,7 @@ from .. import PAPER
 
 LINKS = {"linear": True, "non-linear": False}
 FRESH = {f"fresh {link}": link for link in LINKS}
-TRUTH, DEFAULT = "True SCM", "pc-engine default"
+TRUTH, DEFAULT, RELAXATION = "True SCM", "pc-engine default", "PCGraph.relax"
 
 
 def variants(data: Settings) -> dict[str, Settings]:
@@ -70,7 +70,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             yield Job(trial, partial(score, drawn=drawn), size(trial))
     for name, arguments in {"intervention": settings["intervention"], "abduction": {}}.items():
         function, limit = f"{__package__}.relaxation:{name}", settings["limit"]
-        labels = {"part": "relaxation", "method": "PCGraph.relax", "setting": name}
+        labels = {"part": "relaxation", "method": RELAXATION, "setting": name}
         yield Job(Trial(function, arguments, labels, limit), score_relaxation)
 
 

@@ -68,6 +68,12 @@ def show_table(table: pd.DataFrame, folded: str = "") -> None:
     html(fold(folded, table_markup(table)))
 
 
+def signed(value: tuple[float, float, float], digits: int = 3) -> str:
+    """Return a difference with its interval."""
+    mean, low, high = (f"{x:+.{digits}f}" for x in value)
+    return DASH if pd.isna(value[0]) else mean if pd.isna(value[1]) else f"{mean} ({low} to {high})"
+
+
 def spread(values: pd.Series, digits: int = 2) -> str:
     """Return "mean ± deviation", and how many scores there are if some are absent."""
     present = values.dropna()

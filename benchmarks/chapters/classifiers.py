@@ -1,0 +1,80 @@
+"""What the two chapters on classifiers share: some settings, and the score at the last epoch."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ..harness.results import Results
+from ..harness.sources import Field
+from ..harness.verdicts import Cell
+from ..harness.workspace import Settings
+from ..tasks.images import CHANCE_ERROR, RUN, diverged
+
+DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
+# What `at_last_epoch` adds to a run.
+ENDING = ["last_error", "last_validation_error", "best_validation_error", "diverged"]
+# What Salvatori et al. (2024) say of every classifier.
+FIELDS = {
+    "start": Field(
+        "start of the free neurons",
+        ("noise", "zeros"),
+        "§2.1 starts them at random, and App. F at zero. The authors' library makes a forward pass",
+        default="zeros",
+        words={"noise": "random", "zeros": "zero", "forward": "a forward pass"},
+    ),
+    "standardise": Field(
+        "pixels",
+        note="The MNIST example of the authors' library has them in [0, 1]",
+        code=False,
+        default=False,
+        words={True: "standardised", False: "in [0, 1]"},
+    ),
+    "edges_alone": Field(
+        "scale of the first weights",
+        default=False,
+        words={True: "each edge's own fan-in", False: "the module's default"},
+    ),
+    "products": Field("type of the products", default="float32"),
+    "train": Field("training images", note="The last 5,000 of the 60,000 validate"),
+    "scored": Field(
+        "images that score the last epoch",
+        "test",
+        "Fig. 5d. Runs that watch for their best epoch keep only validation errors of the others",
+    ),
+}
+# These only say what is recorded.
+RECORDING = ("looks", "best_look", "queries")
+
+
+def recipe_options(options: Settings, settings: Settings) -> Settings:
+    scored = "validation" if options.get("best_look") else "test"
+    own = {name: value for name, value in options.items() if name not in RECORDING}
+    return own | {"train": settings["rows"]["train"], "scored": scored}
+
+
+def at_last_epoch(
+    results: Results, trials: pd.DataFrame, curves: pd.DataFrame, error: str
+) -> pd.DataFrame:
+    """Add each run's `ENDING`. The column `error` has the test errors that were recorded.
+
+    A run that diverged can only guess. One that watches for its best epoch records test errors of
+    that epoch alone, so validation images, which chose nothing about its last, score that one.
+    """
+    parts = results.settings["parts"]
+    options = [parts[t.part]["methods"][t.method]["options"] for t in trials.itertuples()]
+    errors = curves.groupby(RUN).validation_error.agg(["last", "min", "size"])
+    seen = trials[RUN].join(errors, on=RUN)
+    stopped = diverged(trials) | seen["size"].lt([own["looks"] for own in options])
+    last = seen["last"].mask(stopped, CHANCE_ERROR)
+    watches = pd.Series([own.get("best_look", False) for own in options], trials.index, bool)
+    return trials.assign(
+        last_error=trials[error].mask(watches | stopped, last),
+        last_validation_error=last,
+        best_validation_error=seen["min"].fillna(last),
+        diverged=stopped,
+    )
+
+
+def spoilt_by(runs: pd.DataFrame, cell: Cell) -> Cell:
+    """A run that diverged never supports a claim."""
+    return replace(cell, diverged=bool(runs.diverged.any()))

@@ -1,0 +1,61 @@
+"""What Salvatori et al. (2024) say of each setting of their search for graphs."""
+
+from ...harness.grids import describe
+from ...harness.sources import Field, Setting, compare
+from ...harness.workspace import Settings
+from .. import PAPER
+
+APP_G = "App. G.1"
+RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
+SEARCH = {
+    "learning_rate": Field("learning rate of the search, α", 5e-3, APP_G, default=5e-3),
+    "l1": Field("weight of the L1 penalty", 5e-6, APP_G, default=5e-6),
+    "acyclicity": Field("weight of the penalty on cycles", 200, APP_G, default=200),
+    "threshold": Field("threshold on edges", 0.3, APP_G, default=0.3),
+    "signed": Field(
+        "what is thresholded",
+        (True, False),
+        f"{APP_G} prints the signed weight, and says that it follows NOTEARS, which takes its size",
+        default=False,
+        words={True: "the signed weight", False: "the absolute weight"},
+    ),
+    "relaxation": Field(
+        "steps of relaxation in the search",
+        16,
+        f"{APP_G}. Every node is clamped, so they would move nothing, and are skipped",
+        default=16,
+    ),
+    "steps": Field("updates of the search", note="Tuned on graphs that enter no verdict"),
+    "batch_size": Field("rows in a batch of the search", note="Tuned likewise"),
+    "energy": Field("energy of a batch", default="its mean"),
+    "start": Field("first weights of the search", default=0),
+    "centred": Field("columns are centred", default=True),
+}
+DATA = {
+    "rows": Field("rows", 2000, APP_G, size=True),
+    "nodes": Field("nodes", [10, 15, 20], APP_G),
+    "graphs": Field("kinds of graph", ["ER1", "ER2", "SF2", "SF4"], APP_G),
+    "seeds": Field(
+        "graphs", note="Table 2's spreads suggest that its seeds share one", default="one a seed"
+    ),
+}
+
+
+def of_weights(settings: Settings, methods: str = "methods") -> list[Setting]:
+    data = {name: settings["data"][name] for name in ("rows", "nodes", "graphs")}
+    return compare(settings[methods][PAPER]["options"] | data, SEARCH | DATA)
+
+
+def of_table_2(settings: Settings) -> list[Setting]:
+    return of_weights(settings, _judged(settings))
+
+
+def of_comparison(settings: Settings) -> list[Setting]:
+    methods = settings[_judged(settings)]
+    options = {name: describe(methods[name]["options"]) for name in RIVALS if name in methods}
+    note = "Its usual default" if settings["rerun"] else "Tuned"
+    return of_table_2(settings) + compare(options, {n: Field(n, note=note) for n in options})
+
+
+def _judged(settings: Settings) -> str:
+    return "rerun" if settings["rerun"] else "methods"

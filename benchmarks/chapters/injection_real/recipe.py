@@ -1,0 +1,49 @@
+"""What Russo and Toni (2022), and their code, say of each setting on the real tables."""
+
+from dataclasses import replace
+
+from ...harness.sources import Field, Setting, compare, merged
+from ...harness.workspace import Settings
+from .. import PUBLISHED
+from ..protocols import HEAD_START, NETWORK, SECTION
+
+# For each table: τ (App. C.1), the script's rates for N ≤ 200, ≤ 500 and more, and the largest N.
+THEIRS = {
+    "adult": (0.08, [1e-3, 5e-4, 1e-4], 20000),
+    "heloc": (0.004, [0.075, 0.005, 0.001], 8000),
+    "boston": (0.13, [0.001, 0.001, 0.001], 500),
+    "california": (0.05, [0.0012, 0.0012, 0.001], 20000),
+}
+STATED_RATES = [0.001] * 3
+FIELDS = NETWORK | {
+    "size": replace(NETWORK["size"], code="small"),
+    "draw": Field("seed of the first weights", code=0),
+    "head start": Field("Injected starts from", code=True, words=HEAD_START),
+    "trains once": Field("CASTLE trains once, and the others twice", code=True),
+    "unscaled": Field("columns", True, "App. C", words={True: "as they are", False: "standardised"}),
+    "first rows": Field("the N rows", code=True, words={True: "the first", False: "random"}),
+    "duplicates": Field("Adult is balanced with replacement", code=True),
+    "splits": Field(
+        "splits",
+        note="Their 25 runs come from five splits, which share five head starts",
+        default="each run has its own, and its own head start",
+    ),
+}
+
+
+def recipe(settings: Settings, protocol: str, tables: tuple[str, ...]) -> list[Setting]:
+    theirs, recipes = protocol == PUBLISHED, {}
+    flaws = dict.fromkeys(["head start", "trains once", "unscaled", "first rows"], theirs)
+    for name in (name for name in tables if name in settings["tables"]):
+        own, (threshold, rates, largest) = settings["tables"][name], THEIRS[name]
+        paper = FIELDS | {
+            "rates": Field("learning rates, by N", STATED_RATES, SECTION, code=rates),
+            "threshold": Field("threshold τ", threshold, "App. C.1. It was chosen on test scores"),
+            "largest": Field("largest N", largest, "Table 1, and the script", size=True),
+        }
+        options = settings["recipe"] | flaws | {"largest": max(own["rows"])}
+        options["rates"] = own["rates"] if theirs else STATED_RATES
+        options["threshold"] = own["threshold"] if theirs else "chosen on validation rows"
+        options["duplicates"] = theirs if name == "adult" else None
+        recipes[name] = compare(options, paper)
+    return merged(recipes)

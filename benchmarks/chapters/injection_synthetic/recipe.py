@@ -1,0 +1,49 @@
+"""What Russo and Toni (2022), and their code, say of each setting of the synthetic experiment."""
+
+from dataclasses import replace
+
+from ...harness.sources import Field, Setting, compare
+from ...harness.workspace import Settings
+from .. import PUBLISHED
+from ..protocols import HEAD_START, NETWORK, SECTION
+
+FIELDS = NETWORK | {
+    "size": replace(NETWORK["size"], code="large"),
+    "learning_rate": Field("learning rate", 1e-3, SECTION, default=1e-3),
+    "draw": Field(
+        "seed of the first weights",
+        note=f'{SECTION} seeds all networks "identically", and their code always takes seed 0',
+        default="each graph's own, for both arms",
+    ),
+    "link": Field(
+        "link of the simulated data",
+        note="A sigmoid was meant, and the code lacks a bracket",
+        code="released",
+        words={"released": "1 + exp(−x)"},
+    ),
+    "graphs": Field(
+        "graphs", "random", f"{SECTION}. The released script repeats one graph", default="random"
+    ),
+    "noise": Field(
+        "noise columns, where there are any",
+        "a fifth more",
+        "§5.2. The released script adds none",
+        default="a fifth more",
+    ),
+    "test_rows": Field("test rows", code=20000),
+    "head_start": Field("Injected starts from", code=True, words=HEAD_START),
+    "oracle": Field(
+        "threshold τ",
+        True,
+        "§5.2",
+        words={True: "best against the true graph", False: "chosen on validation rows"},
+    ),
+    "credit_known": Field("recall counts the given edges", True, "§5.2"),
+}
+
+
+def recipe(settings: Settings, protocol: str) -> list[Setting]:
+    theirs, defaults = protocol == PUBLISHED, settings["defaults"]
+    options = settings["recipe"] | {name: defaults[name] for name in ("size", "link")}
+    options |= {"test_rows": settings["test_rows"], "oracle": theirs, "credit_known": theirs}
+    return compare(options | {"head_start": theirs and defaults["head_start"]}, FIELDS)

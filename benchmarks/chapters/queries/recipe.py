@@ -1,0 +1,73 @@
+"""What Salvatori et al. (2024) say of each setting of their causal models."""
+
+from ...harness.sources import Field, Setting, compare
+from ...harness.workspace import Settings
+from .. import PAPER
+
+APP_C = "App. C"
+FITTING = {
+    "recipe": Field("the library's recipe", "paper", APP_C, words={"paper": "App. C's"}),
+    "rows": Field("training rows", 3000, APP_C, size=True),
+    "epochs": Field("epochs", 1000, APP_C, default=1000, size=True),
+    "batch_size": Field(
+        "batch size", 128, f"{APP_C}. The rows are shared evenly, as 24 batches of 125", default=128
+    ),
+    "steps": Field("steps of relaxation in training, T", 8, APP_C, default=8),
+    "rate": Field("size of a step in training, γ", 3e-3, APP_C, default=3e-3),
+    "learning_rate": Field("learning rate of AdamW, α", 8e-3, APP_C, default=8e-3),
+    "weight_decay": Field("weight decay", 1e-4, APP_C, default=1e-4),
+    "hidden": Field("hidden layers of a non-linear equation", [16, 16], APP_C, default=[16, 16]),
+    "start": Field(
+        "start of the noise nodes",
+        "random",
+        "§2.1. The authors' library starts a node at its prediction",
+        default="their mean",
+    ),
+}
+QUERYING = {
+    "test steps": Field(
+        "steps of a query",
+        8,
+        f'{APP_C} takes 8 steps of γ "during training and testing"; §2.1 says "until convergence"',
+        default="to the end",
+    ),
+    "exogenous error": Field(
+        "variance of the noise nodes in abduction",
+        1,
+        "§2 gives every node a variance of 1. An infinite one drops that node's own error",
+        default="infinite",
+    ),
+    "shifts": Field(
+        "values that are set, in deviations from the mean",
+        [-1, -0.5, -0.1, 0, 0.1, 0.5, 1],
+        APP_C,
+    ),
+    "test_rows": Field("test rows"),
+}
+MODELS = {
+    "weights": Field("weights of the linear models", default="after VACA's"),
+    "noise": Field("noise", default="N(0, 1), or in linear models a drawn mean and deviation"),
+}
+PROPOSITION = {
+    "nodes": Field("nodes of the random graphs"),
+    "rows": Field("rows of a query"),
+    "steps": Field("steps of relaxation"),
+}
+
+
+def fitting_options(settings: Settings, method: Settings) -> Settings:
+    sizes = {name: settings["data"][name] for name in ("rows", "test_rows")}
+    return method["options"] | sizes | {"shifts": settings["shifts"]}
+
+
+def of_queries(settings: Settings) -> list[Setting]:
+    options = fitting_options(settings, settings["methods"][PAPER])
+    return compare(options, FITTING | QUERYING | MODELS)
+
+
+def of_abduction(settings: Settings) -> list[Setting]:
+    return [each for each in of_queries(settings) if each.name != QUERYING["shifts"].name]
+
+
+def of_proposition(settings: Settings) -> list[Setting]:
+    return compare({name: settings["intervention"][name] for name in PROPOSITION}, PROPOSITION)
