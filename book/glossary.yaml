@@ -22,6 +22,7 @@ fair protocol: The paper's experiment with its flaws removed, so that no test ro
 FDR: The false discovery rate, the share of the found edges that are extra or reversed. Lower is better.
 FLOP: Fast learning of order and parents (Wienöbst et al. 2025), a rival that searches over orders of the variables.
 FPR: The false positive rate, the number of extra or reversed edges over the number of pairs that have no true edge. Lower is better.
+GELU: An activation function, which passes positive values and nearly zeroes negative ones, smoothly.
 GES: Greedy equivalence search (Chickering 2002), a rival that adds and then removes edges to improve a score.
 HELOC: A table of applications for a home equity line of credit, from FICO. The task is to predict who falls behind with payments.
 ICA-LiNGAM: A rival that finds a linear graph by independent component analysis (Shimizu et al. 2006). It needs noise that is not Gaussian.

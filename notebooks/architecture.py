@@ -15,15 +15,8 @@ saved = ""
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.claims import ended_early, is_stand_in, options_of
-from benchmarks.chapters.architecture.experiment import (
-    ACYCLIC,
-    AS_LAYERS,
-    DIVERGING,
-    L1_ALONE,
-    NEGATIVES,
-    SMALL_STEPS,
-)
+from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
+from benchmarks.chapters.architecture.recipe import EPOCHS
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
@@ -31,16 +24,16 @@ from benchmarks.harness.workspace import Workspace
 
 page = Page("architecture", Workspace(profile, saved))
 results = page.results
-main, choices = results.select(part="main"), results.select(part="choices")
-threshold = results.settings["threshold"]
+runs, choices = tables.main_runs(results), results.select(part="choices")
 
 # %% [markdown]
 # ## The set-up
 #
 # The graph has six clusters of neurons: the image, four hidden ones and the label. Each predicts
-# the others and itself. Every such edge has a strength, and the table of strengths is the
-# *adjacency*. A penalty of weight ω pushes all strengths towards zero. There are three ways to
-# train:
+# the others and itself, through a matrix of weights and a *GELU*, which is a smooth function that
+# passes positive values and nearly zeroes negative ones. Every such edge has a strength, and the
+# table of strengths is the *adjacency*. A penalty of weight ω pushes all strengths towards zero.
+# There are three ways to train:
 #
 # - *L1 alone* has no other penalty.
 # - The *acyclic prior* adds a penalty on cycles.
@@ -57,39 +50,55 @@ page.figure(
     answers="Fig. 5c",
 )
 
+# %% tags=["remove-input"]
+say(f"""
+    A graph's *shape* is that of its edges with a strength of at least
+    {results.settings["threshold"]:g}:
+
+    - *empty*: they give no way from the image to the label. Weaker edges may still classify.
+    - *linear*: the only way is the *direct edge*, from the image to the label.
+    - *two layers*: the longest way passes through one hidden cluster. This is the paper's best.
+    - *deeper*: some way passes through several.
+    - *cyclic*: some clusters that feed the label predict one another, or themselves.
+    - *complete*: at least nine tenths of all edges are left.
+
+    The paper describes one model, and we have no one recipe that gives all of its results. So the
+    claims are judged under four, each of which contradicts the paper somewhere. Every verdict links
+    to its whole recipe.
+""")
+page.table(
+    tables.recipes(results),
+    f"""How the four recipes differ, on digits. The paper states batches of 512, T = 32 and a γ of
+    0.5 or 0.8, and its Fig. 5b runs for {EPOCHS} epochs. It leaves the rest open.""",
+    answers="Table 3",
+    columns={
+        "learning": "Plain PC moves the weights once a batch, and iPC at every step of relaxation.",
+        "T": "The number of steps in which the hidden neurons relax.",
+        "γ": "The size of such a step.",
+        "GELU": "Whether it comes before an edge's weights (Eq. 2) or after them (App. G.2).",
+        "first adjacency": "The strength at which every edge starts.",
+        "products": "The number format of the matrix products, if the processor has it.",
+    },
+)
+
 # %% [markdown]
-# Plain PC moves the weights once for each batch, after relaxing. *iPC* moves them at every step of
-# relaxation. The paper uses both, and does not say which it used here. To try such choices quickly
-# we use *stand-ins*, which have smaller batches and fewer of them.
-#
 # ## The answer
 
 # %% tags=["remove-input"]
-digits = select(main, setting="mnist").groupby("method")
-before, after = digits.error_before_pruning.mean(), digits.error.mean()
-
-
-def reading(method: str, words: str) -> float:
-    own = select(choices, method=method)
-    return own[own.options.str.contains(words)].validation_error_before_pruning.item()
-
-
-negatives, why = f"{before[NEGATIVES]:.1f}% of the test images wrong", ""
-if len(choices):
-    why = f"""Both priors use iPC. At the paper's 32 steps of relaxation, a stand-in of the acyclic
-    prior ends with {reading(ACYCLIC, "32 steps"):.1f}% of the validation images wrong under plain
-    PC, and {reading(ACYCLIC, "iPC"):.1f}% under iPC."""
-    negatives += " at its best epoch"
-    ended = ended_early(results, select(main, method=NEGATIVES, setting="fashion-mnist"))
-    if ended.any():
-        why = f"""That method is brittle: on clothes, {ended.sum()} of its {len(ended)} runs diverge
-    after their best epoch. {why}"""
+digits, acyclic = select(runs, setting="mnist"), select(runs, setting="mnist", method=ACYCLIC)
+negatives, ours = select(runs, method=NEGATIVES), select(digits, method=OURS)
 page.answer(f"""
-    **With the acyclic prior, the graph gets {before[ACYCLIC]:.1f}% of MNIST's test images wrong,
-    and {after[ACYCLIC]:.1f}% after fine-tuning.** The paper reports 3.2%, and under 2%. With
-    negative samples it gets {negatives}, where the paper reports 3.5%. {why}
+    **Our runs of the two priors last {acyclic.epochs.max():.3g} and {negatives.epochs.max():.3g}
+    epochs, where the paper's figure has {EPOCHS}, so they settle none of its errors.** On digits
+    the acyclic prior ends with {acyclic.last_error.mean():.1f}% of the test images wrong, where the
+    paper reports 3.2%. It keeps {acyclic.edges.mean():.0f} edges, where a graph with no cycle can
+    have 15 and the paper's best has 2. Negative samples end with
+    {select(negatives, setting="mnist").last_error.mean():.1f}% of the
+    {negatives.scored_on.iloc[0]} digits wrong, and {negatives.diverged.sum()} of their
+    {len(negatives)} runs diverge.
 
-    Our own recipe gets {before[OURS]:.2f}% wrong before fine-tuning, and {after[OURS]:.2f}% after.
+    Our own recipe gets {ours.last_error.mean():.1f}% of the test digits wrong before fine-tuning,
+    and {ours.error.mean():.1f}% after.
 """)
 page.verdicts()
 
@@ -97,130 +106,30 @@ page.verdicts()
 # ## The evidence
 
 # %%
-SHAPES = {
-    "shapes": "The shape of the strong edges that feed the label, with the number of seeds.",
-    "shape": "The shape of the strong edges that feed the label.",
-    "cycles": "The clusters that predict one another (⇄), and those that predict themselves (↺).",
-}
 page.table(
     tables.errors(results),
     f"""Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe. The
-    paper's best graphs have two layers, and the verdicts on accuracy do not test that.""",
+    paper also has settings for negative samples on 2-MNIST, which we have not run.""",
     answers="Fig. 5d",
-    columns=SHAPES,
+    columns={
+        tables.LAST: """What the verdicts judge. † marks an error on validation images, which are
+            easier than the test images: those runs kept test errors of their best epoch alone.""",
+        tables.BEST: "At the epoch that validation images choose. It enters no verdict.",
+        tables.TUNED: "After the weak edges are dropped, and the rest is trained on.",
+        "shapes": "The last shape, with the number of seeds that end in it.",
+    },
 )
+
+# %% [markdown]
+# ### The adjacency over time
 
 # %% tags=["remove-input"]
 if len(choices):
     say("""
-        ### What the unstated choices are worth
-
-        The paper does not say how the free clusters start, how pixels are scaled, or what the first
-        weights and strengths are. A *forward start*, as in its authors' library of the time, sets
-        each cluster to its prediction in turn, and clamps the label only afterwards. An edge into
-        the image predicts nothing once the image is intervened on, but it closes cycles, so the
-        prior then weakens the image's own edges.
-
-        A stand-in with plain PC makes a tenth of the updates of 300 epochs, at ten times the
-        learning rates. It relaxes for 8 steps, and that flatters it. The likely reason is that in
-        the paper's 32, the hidden clusters have time to absorb the label's error, so the image's
-        edges stop learning. iPC also learns from the first steps, while that error is still large.
-        Its stand-in has the paper's own rates. Fine-tuning is by plain PC, so it takes few steps.
+        The acyclic prior removes the cycles and nothing else: every forward edge stays, and the
+        direct edge ends about where it began. Negative samples leave the paper's two layers on
+        digits. With L1 alone, the label's loop takes over.
     """)
-    page.table(
-        tables.choices(results, ACYCLIC),
-        """The acyclic prior under each reading, in one stand-in each, with the error in percent. A
-        plus adds a choice to the last row that has one. A row with no plus is a side trial.""",
-        answers="Fig. 5d",
-        columns=SHAPES,
-    )
-    say("""
-        Under plain PC no reading of negative samples came near the paper. Its penalty is then so
-        strong that only an edge or two survive, and wrong labels do not stop the label from
-        predicting itself. Under iPC, Table 3's own values leave one hidden cluster, as the paper
-        describes. With Eq. 14 as printed, the direct edge stays too, and so does an edge back from
-        the label. The next section has the reading that we judge.
-    """)
-    page.table(
-        tables.choices(results, NEGATIVES),
-        """The readings of negative samples that led us to iPC. On MNIST all take Eq. 14 as
-        printed, and all but the last are stand-ins with plain PC. From the third on, each changes
-        the second. γ is the size of a step of relaxation, which Table 3 sets to 0.8. The runs on
-        clothes have iPC, the next section's ½‖e‖², and the GELU before the weights.""",
-        answers="Fig. 5d",
-        columns=SHAPES,
-    )
-    page.table(
-        tables.choices(results, L1_ALONE).loc["mnist"],
-        """The L1 penalty alone on MNIST. Only with a forward start is the loop the label's own.
-        With diagonals, a cluster's edge to itself lets each neuron predict itself, as in the
-        paper's text. Without them the loop forms later.""",
-        answers="Fig. 24",
-        columns=SHAPES,
-    )
-    again = results.settings["parts"]["choices"]["methods"][DIVERGING]
-    say("""
-        ### How to read negative samples
-
-        The paper's Eq. 14 asks that the label's squared error ‖e‖² be 1 on a row with a wrong
-        label. But if the graph predicts the right digit, that error is 2. So, as printed, the
-        equation works against right predictions. It is also of the fourth power, so a step of
-        relaxation of fixed size overshoots once the weights into the label have grown. The seed on
-        which we chose iPC did not diverge, but fresh ones did. We took the first of those, and
-        changed one thing at a time.
-
-        In the authors' library a node's energy is ½‖e‖², and a right prediction of a wrong label
-        makes that exactly 1. **Read on that energy, Eq. 14 gives the paper's graph at Table 3's own
-        values:** one hidden cluster, no direct edge and no cycle. We found no code of the authors'
-        for this experiment, so it remains our guess.
-    """)
-    page.table(
-        tables.divergence(results),
-        f"""Seed {again["seeds"][0]} of negative samples on MNIST, under iPC, for at most
-        {again["options"]["epochs"]:g} epochs. The error is in percent, at the best epoch. All rows
-        have the GELU before the weights, and all but the last take Eq. 14 as printed.""",
-        answers="Fig. 5d",
-        columns={"epochs": "How many whole epochs it trained for.", **SHAPES},
-    )
-    say("""
-        The paper's errors need one thing more. Its Eq. 2 applies the GELU to an edge's source, but
-        App. G.2 builds each edge as a layer with a GELU, which comes after the weights. With the
-        *GELU first*, errors level off more than a point above the paper's. **With App. G.2's edges
-        they come back, and we judge that reading.** The first adjacency matters too: from 0.3, the
-        graph loses its hidden clusters on clothes, and a linear classifier is left.
-    """)
-    page.table(
-        tables.choices(results, AS_LAYERS).loc["fashion-mnist"],
-        """What each choice is worth to negative samples on clothes, in one stand-in each. Each row
-        changes one thing in the first. The error is in percent, at the best of six looks.""",
-        answers="Fig. 5d",
-        columns=SHAPES,
-    )
-    say("""
-        **The errors come back, but training does not stay stable.** On digits every run ends with
-        the paper's two layers. On clothes every run diverges within an epoch or so of its best,
-        while edges are still being pruned. A user must therefore stop by validation images, which
-        the paper does not mention, though it does call the method brittle. The likely cause is a
-        fixed step on an energy of the fourth power, as the weights into the label grow.
-
-        They grow because the penalty keeps shrinking the strengths that are left. A strength can
-        thus sink below our threshold while its edge still works, and the graph is then named empty.
-    """)
-    page.table(
-        tables.negative_runs(results),
-        """Each run of negative samples on a fresh seed, with errors in percent. We had judged the
-        rows "GELU first" before. Their adjacency starts at 0.3 on digits, and at 0.5 on clothes
-        unless the row says 0.3.""",
-        answers="Fig. 5d",
-        columns={
-            "direct": "The strength of the edge from the image to the label, at the best epoch.",
-            "hidden": "That of the weaker edge on the best way through one hidden cluster.",
-            "late gain": "How far the best validation error falls in the run's second half.",
-        },
-    )
-
-# %% [markdown]
-# ### The adjacency over time
 
 # %%
 HISTORY = """Each line is the strength of one edge in the first seed, and the dotted line is the
@@ -233,76 +142,6 @@ page.figure(
 )
 
 # %% [markdown]
-# ### An irrelevant image
-#
-# The reading that we chose for accuracy does not follow the paper's Fig. 5b: the irrelevant image
-# keeps its edges. A second reading does, and we call it *small steps*. It is plain PC, and differs
-# in four ways:
-#
-# - Relaxation descends the batch's *mean* energy, so a step is γ / 512. The hidden clusters then
-#   have little time to absorb the label's error.
-# - An edge applies the GELU after its weights, as App. G.2 says.
-# - Pixels lie in [0, 1], as in the MNIST example of the authors' library.
-# - The adjacency starts at 0.01, so an edge must earn its strength.
-
-# %%
-page.figure(
-    figures.history(results, "2-mnist", (ACYCLIC, OURS)),
-    f"The graph that is learned beside an irrelevant image. {HISTORY}",
-    answers="Fig. 5b",
-)
-ROUTES = {
-    "irrelevant, early": "Its strongest edge, after a third of the training.",
-    "hidden, at the end": "The weaker edge of the best way through one hidden cluster.",
-    "direct leads for": "The share of the training before another edge out of the image beats it.",
-}
-page.table(
-    tables.two_images(results, "main"),
-    "The strengths of the edges out of the images, in each run. The error is in percent.",
-    answers="Fig. 5b",
-    columns=ROUTES,
-)
-
-# %% tags=["remove-input"]
-if len(choices):
-    say("""
-        **The order of events is the paper's, and the timing is not.** The paper's direct edge leads
-        for 100 epochs, which is 40% of its 250, and ours for far less. Our earlier rule asked for a
-        third, and these runs would fail it. The picture differs in three more ways:
-
-        - The irrelevant image is not cut at once. Its edges first grow with the others, and then
-          fade.
-        - The direct edge leads only among the edges out of the image, which are what the rule
-          compares. Those from the hidden clusters to the label are soon stronger.
-        - More than one hidden cluster can survive, where the paper ends with one.
-
-        The picture needs a first adjacency in a narrow range. From less, no hidden cluster grows.
-        From more, the direct edge leads for longer, but the irrelevant image keeps more strength.
-    """)
-    page.table(
-        tables.two_images(results, "choices"),
-        """The same strengths, in one stand-in each of the acyclic prior. The first four have the
-        reading that we chose for accuracy, with plain PC. Each row that begins "the same" changes
-        one thing in small steps.""",
-        answers="Fig. 5b",
-        columns=ROUTES,
-    )
-    say("""
-        Small steps may be nearer to the authors' code than iPC is, as they also bring the acyclic
-        prior close to Fig. 5d. We found them after the runs on accuracy, and have only stand-ins
-        for one image. With negative samples they do worse than iPC on clothes. On digits they do
-        about as well, but only if ω is weighed against a batch's summed energy, and the graph then
-        keeps a loop and the direct edge.
-    """)
-    page.table(
-        tables.choices(results, "Small steps").query("data != '2-mnist'"),
-        """Small steps on one image, in one stand-in each. Negative samples take Eq. 14 as printed,
-        and their error is the best of twelve looks.""",
-        answers="Fig. 5d",
-        columns=SHAPES,
-    )
-
-# %% [markdown]
 # ### A low energy is not accuracy
 #
 # The penalties see an edge's strength, but a prediction uses the strength times the weights. A weak
@@ -312,9 +151,58 @@ if len(choices):
 # %%
 page.figure(
     figures.energy_and_error(results),
-    """Energy and error on MNIST. A band runs from the best seed to the worst. A run that diverges
-    is drawn up to there.""",
+    "Energy and error before any fine-tuning. A line is a run, and a cross ends one that diverges.",
 )
+
+# %% tags=["remove-input"]
+if len(choices):
+    alone = select(runs, method=L1_ALONE).best_validation_error
+    say(f"""
+        L1 alone classifies before it collapses: at its best epoch it gets {alone.min():.0f} to
+        {alone.max():.0f}% wrong. So a short run under either prior does not show that the prior
+        prevents the collapse. Negative samples diverge on clothes while edges are still being
+        pruned. The likely cause is a step of fixed size on an energy of the fourth power, as the
+        weights into the label grow.
+    """)
+
+# %% [markdown]
+# ### An irrelevant image
+#
+# The recipe for accuracy keeps the irrelevant image's edges. The claim is judged under *small
+# steps*, in which relaxation descends a batch's mean energy, so that a step is γ / 512. Two steps
+# of 16 times that size stand for the paper's 32, and a test shows that they give the same updates.
+# The adjacency starts low, so an edge must earn its strength.
+
+# %%
+page.figure(
+    figures.history(results, "2-mnist", (ACYCLIC, SMALL_STEPS, OURS)),
+    f"The graph that is learned beside an irrelevant image. {HISTORY}",
+    answers="Fig. 5b",
+)
+page.table(
+    tables.two_images(results),
+    "The edges out of the two images, in each run.",
+    answers="Fig. 5b",
+    columns={
+        "irrelevant, early": """The irrelevant image's strongest edge, as a share of the other
+            image's, after a tenth of the training.""",
+        "irrelevant, at the end": "The same share at the last epoch.",
+        "direct leads for": """The share of the training before another edge out of the image beats
+            the direct one. In the paper it is 40%.""",
+        "direct edge": "Its last strength.",
+        "hidden way": "That of the weaker edge on the best way through one hidden cluster.",
+    },
+)
+
+# %% tags=["remove-input"]
+if len(choices):
+    say("""
+        **Under small steps the order of events is the paper's, and the timing is not.** The
+        irrelevant image's edges first grow with the others, and then fade. The direct edge leads
+        only among the edges out of the image, and for far less than the paper's 100 epochs. The
+        first adjacency, which the paper does not give, sets that time. More than one hidden cluster
+        survives, side by side, where the paper ends with one.
+    """)
 
 # %% [markdown]
 # ### The sweep of ω
@@ -322,33 +210,27 @@ page.figure(
 # %% tags=["remove-input"]
 if len(choices):
     say("""
-        **The shapes come back, but the claim passes narrowly.**
-
-        - Negative samples give the paper's three shapes. Their complete graph does not classify at
-          the lowest ω. At the next it is still losing edges, so we ran it for longer, and every run
-          diverged before it settled. The rule counts those by their last shape. Had they all
-          settled on another, the claim would be open.
-        - The acyclic prior gives three layouts, which is the least that the rule takes for "many".
-          One of them is empty: a linear classifier whose edge is under our threshold. Under plain
-          PC it keeps cycles, and would not pass.
-        - The paper's best graph always has two layers. Under the acyclic prior ours are deeper,
-          unless ω is far above Table 3's.
+        Negative samples give the paper's three shapes, though the names flatter them. The complete
+        graphs do not classify, or diverge when they run for longer. The empty ones do classify,
+        through an edge under our threshold. The acyclic prior gives three layouts, of which one is
+        empty, and its lowest error belongs to a deeper graph.
     """)
 
 # %%
-size = "of a stand-in " * is_stand_in(results, ACYCLIC, "sweep")
 page.figure(
     figures.sweep(results),
-    f"""The strong edges at the end {size}on MNIST, for the first seed, with the test error. An
-    empty graph can still classify, through weak edges with large weights. In the full runs, the
-    error of negative samples is that of their best look.""",
+    "The strong edges at the end of a short run on MNIST, for the first seed, with its test error.",
     answers="Appendix G.2",
 )
 page.table(
     tables.sweep(results),
-    "Every seed of the sweep, with the test error in percent.",
+    "Every seed of the sweep.",
     answers="Appendix G.2",
-    columns={"layouts": "Each shape, with its number of hidden clusters and of seeds."},
+    columns={
+        "test error": "In percent. The full runs of negative samples have that of their best epoch.",
+        "layouts": """Each shape, with its number of hidden clusters and whether it keeps the direct
+            edge, after the number of seeds that end in it.""",
+    },
     folded="All seeds",
 )
 
@@ -362,23 +244,71 @@ page.table(
 # $$\begin{aligned} \mu_i &= b_i + \sum_k a_{ki} \, f(x_k) \, W_{ki}, \\
 #   L &= F + \omega \sum |a_{ki}| + \eta \, ( \operatorname{tr} e^{A \circ A} - 6 ). \end{aligned}$$
 #
-# $F$ is the energy, and the image is intervened on. Only the acyclic prior has $\eta > 0$. Negative
-# samples replace the label's energy $E = \frac12 \lVert e \rVert^2$ by $(E - k)^2$, with $k = 1$ on
-# the rows with a wrong label and 0 on the others. The paper prints its Eq. 14 without the half,
-# and the brief runs of `quick` take it so. The GELU $f$ can also come after the weights.
+# $F$ is the energy, and the image is intervened on. The GELU $f$ can also come after the weights.
+# Only the acyclic prior has $\eta > 0$. Negative samples replace the label's energy
+# $E = \frac12 \lVert e \rVert^2$ by $(E - k)^2$, with $k = 1$ on the rows with a wrong label and 0
+# on the others.
+#
+# ### Why we change the paper
+#
+# - **No edge enters the image.** Such an edge predicts nothing once the image is intervened on, but
+#   it closes cycles, so the prior weakens the image's own edges.
+# - **Free clusters start by a *forward pass*,** as in the authors' library: each is set to its
+#   prediction in turn, and the label is clamped only afterwards.
+# - **Eq. 14 is halved.** As printed, it asks that the label's $\lVert e \rVert^2$ be 1 on a row
+#   with a wrong label. A right prediction makes that 2, so the equation works against right
+#   predictions. The authors' library has $\frac12 \lVert e \rVert^2$ as a node's energy, which a
+#   right prediction makes exactly 1. The brief runs of `quick` take it as printed.
+# - **Under the acyclic prior with iPC, no neuron predicts itself,** which halves the cost.
+#
+# The first adjacency is open. Adam moves a strength by about its learning rate in an update, so
+# from 1 the acyclic prior would need some 50,000 updates to prune an edge.
+#
+# ### What each choice is worth
 
 # %%
-page.table(
-    tables.settings(results),
-    "The settings of the paper's recipes on MNIST, as they are run here.",
-    answers="Table 3",
-    columns={
-        "γ": "The size of a step of relaxation.",
-        "α": "The learning rate of the weights.",
-        "β": "The learning rate of the adjacency.",
-        "η": "The weight of the penalty on cycles.",
-    },
-)
+if len(choices):
+    say("""
+        These are exploration: one short run each, scored on validation images. A row with a plus
+        adds its choice to the last such row. Under plain PC, 32 steps do worse than 8, most likely
+        because the hidden clusters have time to absorb the label's error, so that the image's edges
+        stop learning. iPC and small steps both avoid that.
+    """)
+    for method in choices.method.unique():
+        page.table(
+            tables.readings(results, method),
+            f"{method}. Unless a row says otherwise: {tables.base_of(results, method)}.",
+            answers="Fig. 24" if method == L1_ALONE else "Fig. 5d",
+            columns={
+                "cycles": "The clusters that predict one another (⇄) or themselves (↺).",
+                tables.TUNED: "The validation error after fine-tuning.",
+            },
+            folded=method,
+        )
+else:
+    say("This run does not measure those choices. The book of the `full` run does.")
+
+# %% [markdown]
+# ### Other runs that saw test images
+
+# %%
+if len(choices):
+    say("""
+        These runs of the paper's methods were scored on test images under other recipes, and enter
+        no verdict. [The table of looks](verdicts.md#every-look-at-test-data) says what changed
+        after them.
+    """)
+    page.table(
+        tables.set_aside(results),
+        """Each seed's test error, in percent. A run of negative samples from seed 13 on is scored
+        at its best epoch. One that diverged before it had a score counts as 90.""",
+        columns={
+            "commit": "The code that trained it, whose settings are its recipe.",
+            tables.TUNED: "The test errors after fine-tuning.",
+        },
+    )
+else:
+    say("The book of the `full` run lists them.")
 
 # %% [markdown]
 # ### Our recipe
@@ -393,40 +323,10 @@ page.table(
 # - On digits, fine-tuning may hide a share of the pixels at random (*dropout*), and give the label
 #   a cross-entropy in place of its squared error (*a softmax label*).
 #
-# Its options were chosen on validation images, and frozen before the reported seeds ran. Earlier
-# versions were scored on the same test images, so its error on digits may be a little optimistic.
+# Its error on digits may be a little optimistic, since
+# [test images were seen](verdicts.md#every-look-at-test-data) while it was developed.
 
 # %%
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["options"], {"validation_error": ("validation error", 2)})
-    page.table(table, "How the last options were chosen, by MNIST's validation error in percent.")
-
-# %% [markdown]
-# ### Deviations from the paper
-
-# %% tags=["remove-input"]
-listed, small = options_of(results, ACYCLIC), options_of(results, SMALL_STEPS)
-say(f"""
-    - Under iPC the acyclic prior trains for {listed["epochs"]:g} epochs, and is scored at the last.
-      The paper gives no length for its errors, but its Fig. 5b runs for over 250. We have not run
-      iPC for that long, and its error may rise again, as plain PC's does.
-    - Negative samples train for {options_of(results, NEGATIVES)["epochs"]:g} epochs, or until they
-      diverge. In the full runs, validation images choose the epoch that is scored.
-    - A cluster has {listed["hidden"][0]} neurons (the paper: 128). Products are in
-      {listed["products"]} if the processor has that type.
-    - The paper gives no first adjacency. Ours is {listed["structure"]["start"]:g} for the acyclic
-      prior, and {options_of(results, NEGATIVES)["structure"]["start"]:g} for negative samples.
-      Adam moves a strength by about β in an update, so from 1 the acyclic prior would need some
-      50,000 updates to prune an edge.
-    - The paper gives no threshold. Ours is {threshold:g}.
-    - An edge applies the GELU to its source, as in the paper's Eq. 2. Small steps, and the full
-      runs of negative samples, apply it after the weights, as in its App. G.2.
-    - Small steps train for {small["epochs"]:g} epochs. They relax in {small["steps"]} steps, which
-      add up to 32 of γ / 512. So few are enough: a test compares the updates of 2 steps and of 32,
-      and the full runs compare a stand-in of each.
-    - A cluster's map to itself has no diagonal, which halves the cost, unless a reading says
-      otherwise or its edges are layers. The label can still predict itself, as its ten neurons add
-      up to 1. In the full runs, L1 alone has diagonals, since its claim is about that loop.
-    - The last 5,000 training images validate, and are not trained on. They are a little easier
-      than the test images.
-""")
+    page.table(table, "Its last options were chosen by MNIST's validation error, in percent.")

@@ -6,7 +6,7 @@
 # A graph in which every neuron predicts every other can learn to name the digit in an image. The
 # paper says that it makes fewer mistakes if the image is treated as a cause that we set, and not as
 # an observation that the graph must also explain. It says too that updating the weights more often
-# makes the graph more accurate and more stable.
+# makes the graph more accurate and more stable, and that training always converges.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -16,7 +16,6 @@ saved = ""
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.classification import figures
 from benchmarks.chapters.classification.claims import judged
-from benchmarks.chapters.classification.summary import ipc_in_words
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -46,21 +45,21 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-sets = ("mnist", "fashion-mnist")
-digits, clothes = (select(main, setting=name).groupby("training").error.mean() for name in sets)
-choices, also = results.select(part="choices"), ""
-if clothes.count() == 2:
-    also = f"""On Fashion-MNIST the errors are {clothes["interventional"]:.1f}% and
-    {clothes["conditional"]:.1f}%, where it reports 16.6% and 18.3%."""
+digits, choices = select(main, setting="mnist"), results.select(part="choices")
+last, best = (digits.groupby("training")[name].mean() for name in ("last_error", "error"))
 others = results.select(part="main", setting="mnist").groupby("method").error.mean()
+earlier = ""
+if main.scored_on.eq("validation").all():
+    earlier = f"""Its error is lowest early in the training. At the epoch that validation images
+    choose, it gets {best["interventional"]:.1f}% and {best["conditional"]:.1f}% of the test images
+    wrong, but the paper reports the error of a graph that has converged."""
 page.answer(f"""
-    **On MNIST the graph gets {digits["interventional"]:.1f}% of the test images wrong if it is
-    trained and asked by intervention, and {digits["conditional"]:.1f}% if by conditioning.** The
-    paper reports 7.9% and 9.9%. {also}
+    **After {methods[PAPER]["options"]["epochs"]:g} epochs on MNIST, the graph gets
+    {last["interventional"]:.0f}% of the {main.scored_on.iloc[0]} images wrong if it is trained and
+    asked by intervention, and {last["conditional"]:.0f}% if by conditioning.** The paper reports
+    7.9% and 9.9%. {earlier}
 
-    *iPC* updates the weights at every step of relaxation. {ipc_in_words(results)}
-
-    On MNIST a linear model gets {others["Linear"]:.1f}% wrong, and a back-propagated MLP
+    A linear model gets {others["Linear"]:.1f}% of the test digits wrong, and a back-propagated MLP
     {others["MLP"]:.1f}%. With our own way to start its neurons, the paper's graph gets
     {others[OURS]:.1f}% wrong after {methods[OURS]["options"]["epochs"]:g} epochs.
 """)
@@ -75,6 +74,11 @@ page.table(
     f"""Test error in percent, as the mean and deviation over seeds. Each query is asked of a graph
     that was trained with it. The row {OURS} is the same graph with our own start.""",
     answers="Fig. 5d",
+    columns={
+        figures.LAST: """What the verdicts judge. † marks an error on validation images: those runs
+            kept test errors of their best epoch alone.""",
+        figures.BEST: "At the epoch that validation images choose. It enters no verdict.",
+    },
 )
 if main.error.notna().any():
     page.figure(
@@ -83,23 +87,34 @@ if main.error.notna().any():
     )
 
 # %% [markdown]
-# ### What the unstated choices are worth
+# ### Both queries of one graph
 #
-# The paper starts free neurons at zero in one place, and at random in another. Its authors' library
+# The paper asks both queries after every epoch, and does not say by which the graph was trained. A
+# graph that is trained by intervention never learns to predict its pixels, so a conditional query
+# is no fair rival there. The verdicts therefore compare two graphs, each asked as it was trained.
+# That is a change, and this table has the paper's own comparison.
+
+# %%
+page.table(
+    figures.both_queries(results),
+    "Validation error in percent at the last epoch, as the mean and deviation over seeds.",
+    answers="Appendix E",
+)
+
+# %% [markdown]
+# ### How the neurons start
+#
+# The paper starts free neurons at random, and in another experiment at zero. Its authors' library
 # of the time does neither. It sets each group of neurons to its prediction in turn, and clamps the
-# label only afterwards. We call that a *forward start*.
-#
-# The paper also says that it asked both queries after every epoch, but not how the graph was
-# trained. If one graph was asked both, a row of this table is its comparison. A graph that is
-# trained by intervention never learns to predict its pixels, so a conditional query is no fair
-# rival there. The verdict therefore compares two graphs, each asked as it was trained.
+# label only afterwards. We call that a *forward start*, and the judged runs have it. No run of the
+# paper's size has a random start, so a reading in which the graph converges may still exist.
 
 # %%
 if len(choices):
     short = settings["parts"]["choices"]["methods"][PAPER]["options"]
     page.table(
         figures.choices(results),
-        f"""MNIST's validation error in percent, for one seed of a stand-in that has
+        f"""MNIST's validation error in percent, for one seed of a smaller graph that has
         {794 + short["hidden"][0]:,} neurons and trains for {short["epochs"]:g} epochs. iPC makes
         three times the updates in that time, so its lead here says little about a long run.""",
         answers=["Fig. 5d", "Fig. 20"],
@@ -109,47 +124,26 @@ if len(choices):
 # ### The paper's grid of settings
 #
 # The paper tries 18 settings of the number of steps T, their size γ, and the learning rate α. We
-# draw some of them at random. Each is planned with both queries, and with both plain PC and iPC. In
-# the profile `full` the two values of γ take turns: a plain draw held only γ = 1, so we replaced it
-# before any of its runs.
+# draw some of them at random, and in the profile `full` the two values of γ take turns. Each is
+# planned with both queries, and with both plain PC and *iPC*, which updates the weights at every
+# step of relaxation.
 
 # %%
 if grid.error.notna().any():
     page.figure(
         figures.grid(results),
-        """Test error at each sampled setting. A run that is not made yet has no dot. One that
-        diverged before it had a score is drawn at 90%, which is the error of guessing.""",
+        """The last error at each sampled setting. A run that is not made yet has no dot. One that
+        diverged is drawn at 90%, which is the error of guessing.""",
         answers="Fig. 20",
     )
     page.table(
         figures.best_and_last(results),
         """Validation error in percent, at each run's best epoch and at its last. The verdicts take
-        the best one.""",
+        the last.""",
         answers="Fig. 20",
     )
 else:
     say(f"These {len(grid)} runs are not made yet.")
-
-# %% tags=["remove-input"]
-if len(again := judged(results, "again")):
-    asked_both = select(grid, training="interventional")
-    wins = (asked_both.error_interventional < asked_both.error_conditional).sum()
-    say(f"""
-        The paper says that intervening wins at every setting, so one setting can refute it. We ran
-        the conditional query first where it seemed likeliest to win, and it did. One seed picked in
-        that way can be luck, so we ran that setting again on fresh seeds.
-
-        One possible cause is that the paper asked both queries of one graph. If that graph
-        is trained by intervention, intervening wins in {wins} of our {len(asked_both)} such runs.
-        But conditioning then does far worse than the paper reports.
-    """)
-    at = again.iloc[0]
-    page.table(
-        figures.repeated(results),
-        f"""Test error in percent on {at.setting}, with plain PC at T = {at.steps}, γ = {at.rate:g}
-        and α = {at.learning_rate:g}. The first seed is the sample's.""",
-        answers="Appendix E",
-    )
 
 # %% [markdown]
 # ## Details
@@ -170,26 +164,19 @@ if len(tuning := results.select(part="tuning")):
     page.table(table, "Our own options were chosen by MNIST's validation error, in percent.")
 
 # %% [markdown]
-# ### Deviations from the paper
+# ### The runs and the data
 
 # %% tags=["remove-input"]
-listed, rows = methods[PAPER]["options"], settings["rows"]
+rows = settings["rows"]
 say(f"""
-    - The graph trains for {listed["epochs"]:g} epochs (the paper: 20), with products in
-      {listed["products"]}.
-    - The paper names T = 3 and γ = 0.5 as its best. We take α = {listed["learning_rate"]:g} and
-      plain PC there. Its best figures may have come from iPC.
-    - The paper scores every epoch, and says that training always converged. Ours often does not:
-      its error is lowest early on, and then rises or swings widely. So a run of 20 epochs is scored
-      at its best epoch on validation images. We chose that after two runs on other seeds. If a
-      query diverges at some epoch, that epoch scores as guessing, and training goes on. If training
-      diverges, the run keeps the epochs that it has.
+    - If a query diverges at some epoch, that epoch scores as guessing, and training goes on. If
+      training diverges, the run counts as one that guesses.
     - The sample has {grid.groupby(["setting", "steps", "rate", "learning_rate"]).ngroups} of the 36
       pairs of a setting and a data set.
     - The graph trains on {rows["train"]:,} images, so that others can choose settings. The paper
       chooses on the test images. {rows["test"]:,} of those are scored here.
-    - We count the image and the label among the 2,000 neurons.
-    - The linear model and the MLP (512 GELUs) minimise cross-entropy. Their options are not tuned.
+    - The linear model and the MLP (512 hidden units) minimise cross-entropy. Their options are not
+      tuned.
 
     Data: {SOURCES["mnist"].credit}; {SOURCES["fashion-mnist"].credit}.
 """)

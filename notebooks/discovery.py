@@ -16,8 +16,9 @@ import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.discovery import figures
-from benchmarks.chapters.discovery.claims import SHD_MARGIN, TABLE_2, above_reported, beside
+from benchmarks.chapters.discovery.claims import TABLE_2, against_table, lead_over
 from benchmarks.chapters.discovery.experiment import judged, nodes_of, shared
+from benchmarks.chapters.discovery.recipe import RIVALS
 from benchmarks.harness.grids import describe
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import REPORTED, beside_published, say, summary
@@ -29,7 +30,7 @@ page = Page("discovery", Workspace(profile, saved))
 results = page.results
 settings, data = results.settings, results.settings["data"]
 rerun, fair = judged(results), results.trials[results.trials.part.isin(SCALES)]
-ours = select(rerun, method=PAPER)
+ours, added = select(rerun, method=PAPER), page.workspace.added_names("discovery")
 
 # %% [markdown]
 # ## The set-up
@@ -70,9 +71,9 @@ else:
 # %% tags=["remove-input"]
 reported = TABLE_2[TABLE_2.setting.isin(ours.setting)].groupby("method").shd_mean.mean()
 alike = shared(rerun).groupby("method", sort=False).shd.mean()
-rival = alike.drop(PAPER).idxmin()
+rival = alike[alike.index.isin(RIVALS)].idxmin()
 units = shared(fair).groupby(["part", "method"], sort=False).shd.mean()
-tuned = units["raw"].drop(PAPER).idxmin()
+tuned = units["raw"].drop([PAPER, *added]).idxmin()
 page.answer(f"""
     **The PC graph gets {ours.shd.mean():.1f} edges wrong in an average graph, where the paper
     reports {reported[PAPER]:.1f}. Its best rival is {rival}. On the
@@ -92,13 +93,14 @@ page.verdicts()
 # ### Beside the paper's table
 
 # %% tags=["remove-input"]
-gap = above_reported(ours, select(TABLE_2, method=PAPER).set_index("setting"), "shd")
-if pd.notna(gap.low):
-    real = " So our copy is measurably worse than the paper reports." if gap.low > 0 else ""
+cell = against_table(ours, select(TABLE_2, method=PAPER).set_index("setting"), "shd", "")
+mean, low, high = cell.value
+if pd.notna(low):
+    worse = " So our copy is measurably worse than the paper reports." * int(low > reported[PAPER])
     say(f"""
-        The PC graph's mean SHD minus the paper's is {gap.mean:+.1f}, with a 95% interval of
-        {gap.low:+.1f} to {gap.high:+.1f}.{real} The verdict allows a gap of up to {SHD_MARGIN},
-        which is about a tenth of a graph's edges.
+        The PC graph's mean SHD is {mean:.1f}, with a 95% interval of {low:.1f} to
+        {high:.1f}.{worse} The verdict allows up to {cell.margin:.1f}, because the paper's own runs
+        vary that much.
     """)
 
 # %%
@@ -112,7 +114,7 @@ page.figure(
 
 # %%
 def lead(name: str) -> str | None:
-    mean, low, high = beside(shared(rerun), name)
+    mean, low, high = -lead_over(shared(rerun), name)
     return None if name == PAPER or pd.isna(low) else f"{mean:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
@@ -162,13 +164,15 @@ else:
 # %% [markdown]
 # ### A fair protocol, and other units
 #
-# Here every method is first tuned on graphs that appear nowhere else. Each then gets the *raw*
-# columns, as they were simulated, and *standardised* ones, rescaled to a standard deviation of 1.
-# We add a baseline that merely sorts the columns by their variance, and regresses each on those
-# before it.
+# Here the paper's five methods are first tuned on graphs that appear nowhere else. So is a baseline
+# that merely sorts the columns by their variance, and regresses each on those before it. Each
+# method then gets the *raw* columns, as they were simulated, and *standardised* ones, rescaled to a
+# standard deviation of 1.
 
 # %% tags=["remove-input"]
 sortable = fair.groupby("part").varsortability.mean()
+if added:
+    say("A method that you added runs with the options that you gave it, and is not tuned here.")
 say(f"""
     The raw columns give the causal order away, since the variance rises along {sortable["raw"]:.0%}
     of the causal paths. Sorting by variance gets {units["raw", "Sort by variance"]:.1f} edges
@@ -178,7 +182,7 @@ say(f"""
 """)
 page.figure(
     figures.wrong_edges(results),
-    "Wrong edges of the tuned methods. Dots are means, and bars span the graphs of a setting.",
+    "Wrong edges under the fair protocol. Dots are means, and bars span the graphs of a setting.",
     answers="Table 2",
 )
 
@@ -188,7 +192,7 @@ HEADLINE = {name: GRAPH_MEASURES[name] for name in ("shd", "f1")} | OURS
 by_units = summary(shared(fair).rename(columns={"part": "units"}), ["units", "method"], HEADLINE)
 page.table(
     by_units.sort_index(level=0, sort_remaining=False),
-    """The tuned methods, as the mean ± standard deviation over the graphs that all of them ran. AID
+    """The fair protocol, as the mean ± standard deviation over the graphs that all methods ran. AID
     is undefined for a graph with a loop.""",
     answers="Table 2",
 )
@@ -273,7 +277,7 @@ by_setting = fair.set_index("setting").loc[fair.setting.unique()].reset_index()
 for scale in SCALES:
     page.table(
         summary(select(by_setting, part=scale), ["setting", "method"], GRAPH_MEASURES | OURS),
-        f"The tuned methods on {scale} columns, as the mean ± standard deviation.",
+        f"The fair protocol on {scale} columns, as the mean ± standard deviation.",
         answers="Table 2",
         columns=EDGES,
         folded=f"The fair protocol, {scale} columns",
@@ -286,7 +290,7 @@ for scale in SCALES:
 used = {name: describe(method.get("options", {})) for name, method in settings["methods"].items()}
 if len(tried := results.select(part="tuning")):
     say("""
-        Each method was tried with these options, on raw columns, and keeps the options of lowest
+        These methods were tried with these options, on raw columns, and keep those of lowest
         mean SHD. The rivals were tried at 10 nodes. The PC graph was tried at 20 too, because its
         number of steps must suit the largest graphs. So compare rows only within a method.
     """)
@@ -297,7 +301,7 @@ if len(tried := results.select(part="tuning")):
 else:
     say("This run repeats no tuning. The book of the `full` run shows it.")
 options = {
-    "tuned": used,
+    "fair protocol": used,
     "our rerun": {n: describe(m["options"]) for n, m in settings["rerun"].items()},
 }
 page.table(
@@ -313,10 +317,9 @@ page.table(
 #   rivals with their default options.
 # - The threshold applies to the absolute weight. If a loop remains, its weakest edge is cut.
 # - Each seed draws a new graph. Spreads of 0.00 in Table 2 suggest that its seeds share one. Its
-#   standard deviations then leave out the largest source of variation, so our intervals understate
+#   standard deviations then leave out the largest source of variation, so our margins understate
 #   how far luck could have moved the paper's means.
-# - Table 2 says ten seeds, but most of its SHD figures fit only five whole numbers. Our intervals
-#   take five.
+# - Table 2 says ten seeds, but most of its SHD figures fit only five whole numbers.
 # - The paper's formula for SHD counts a reversal both once and twice. We count it once.
 # - NOTEARS is given a few rows with the covariance of the 2,000, which is all that its loss reads.
 #   That makes it faster, and a test shows that it finds the same weights.

@@ -76,7 +76,7 @@ if len(tunnel):
     findings.append(f"On the light tunnel we are off by {off}.")
 findings.append(
     "These are not blind tests: our method was changed after first runs on all three, as "
-    "[the details](#what-our-method-saw-while-it-was-developed) say."
+    "[the table of looks](verdicts.md#every-look-at-test-data) says."
 )
 page.answer(" ".join(findings))
 if "DoWhy" not in settings["methods"]:
@@ -181,18 +181,10 @@ page.table(
 # relaxation. DoWhy runs its `gcm` module with automatic mechanisms, and *more models* lets it try
 # its longer list.
 #
-# ### What our method saw while it was developed
+# The default was developed on simulated studies with other seeds, and on outcomes that we simulated
+# for IHDP's covariates, by IHDP's own recipe.
 #
-# The default was developed on simulated studies with other
-# seeds, and on outcomes that we simulated for IHDP's covariates, by IHDP's own recipe. Those led to
-# two of its forms: a mechanism for each arm, and one curve through a weighted sum. The second was
-# added after a first run on these files, so our IHDP figures may be optimistic.
-#
-# The turn to a plain line was added because curves alone had lost to one regression on the light
-# tunnel. Its first version was off by 0.75 there, because one sensor was modelled as a count and
-# grew exponentially, and it was then mended. So that figure is no independent test. A first run
-# on LaLonde's CPS controls showed two faults, which were then mended: years of schooling were
-# taken for codes, and boosting diverged on the rare treatment.
+# ### The data
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('lalonde', 'ihdp', 'light-tunnel'))}.")

@@ -60,7 +60,7 @@ cost = f"""But where the found graph is wrong, it is off by {wrong.mean():.1f}%.
 page.answer(f"""
     **From observations alone, the paper's method finds {found.exact.sum()} of {len(found)} small
     graphs exactly.** That is {found.exact.mean():.0%}, and the paper's table implies
-    {1 - REPORTED_WRONG:.0%}.
+    {1 - REPORTED_WRONG:.0%}. The models are easier than those of our first chapter.
 
     Given the true graph, a counterfactual is off by {true.cf_mse.mean():.1f}% of a standard
     deviation. {cost if wrong.mean() > true.cf_mse.mean() else ""}
@@ -84,8 +84,8 @@ f1 = structure.groupby("setting").f1.mean()
 theirs = TABLE_4.set_index("graph").f1_mean.loc[f1.index]
 behind, ahead = (f1 - theirs).idxmin(), (f1 - theirs).idxmax()
 say(f"""
-    The verdict pools the graphs, and single graphs can differ from the paper's. Ours compares worst
-    on the {behind}, with an F1 of {f1[behind]:.2f} against {theirs[behind]:.2f}. It compares best
+    Our mean over the graphs hides another pattern than the paper's. Ours compares worst on the
+    {behind}, with an F1 of {f1[behind]:.2f} against {theirs[behind]:.2f}. It compares best
     on the {ahead}, with {f1[ahead]:.2f} against {theirs[ahead]:.2f}. Whether a search succeeds
     depends on the true weights. We draw new ones for each seed, while the paper's five runs may
     share one set.
@@ -124,12 +124,12 @@ say(f"""
 """)
 
 # %% [markdown]
-# ### What each unstated choice is worth
+# ### What each choice is worth
 #
-# The search has the open choices of [Discovery](discovery.ipynb). The paper also gives no true
-# weights. Those of our first chapter include 0.05 and 0.25, which a threshold of 0.3 cannot find,
-# and its noise differs in size between variables. So this chapter draws its weights from
-# ±[0.5, 2], with noise of one size.
+# The search has the open choices of [Discovery](discovery.ipynb). The paper runs it on the models
+# of its first experiment, whose weights it does not give. Ours there include 0.05 and 0.25, which a
+# threshold of 0.3 cannot find, and their noise differs in size between variables. So this chapter
+# changes the models: it draws its weights from ±[0.5, 2], with noise of one size.
 
 # %%
 if len(read := results.trials[results.trials.part.isin(MODELS)]):
@@ -205,4 +205,4 @@ page.table(
 #   draws its own.
 # - Each seed draws new weights, and the `full` run has more seeds than the paper's five. The
 #   confounder and the mediator have the same edges, so here they differ only by chance.
-# - Queries take the readings of the [first chapter](queries.ipynb).
+# - Queries have the changes of the [first chapter](queries.ipynb).

@@ -18,11 +18,16 @@ import pandas as pd
 
 from benchmarks.chapters.injection_survival import figures, tables
 from benchmarks.chapters.injection_survival.experiment import INTERVENED, UNCHANGED
-from benchmarks.chapters.injection_survival.tables import COLUMN, FAIRLY, KNOWLEDGE, TRAINING, WHOLE
-from benchmarks.chapters.injection_synthetic.tables import nodes_text
-from benchmarks.chapters.pooling import signed
+from benchmarks.chapters.injection_survival.tables import (
+    ALL_RUNS,
+    COLUMN,
+    FAIRLY,
+    KNOWLEDGE,
+    TRAINING,
+    WHOLE,
+)
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, spread
+from benchmarks.harness.pages.text import say, signed, spread
 from benchmarks.harness.results import Results
 from benchmarks.harness.verdicts import interval
 from benchmarks.harness.workspace import Workspace
@@ -57,23 +62,24 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-recall = {name: found.value for name, found in tables.synthetic_gains(graphs).items()}
+gains = tables.synthetic_gains(graphs)
+recall = {name: found.value for name, found in gains.items()}
 errors = shift.groupby(["setting", "method"], sort=False).mse.mean()
 whole, *_ = shift.method.unique()
 on_adult = ""
 if has_adult:
     adult = tables.adults_gains(table_1)
-    on_adult = (
-        f"**On Adult, injection gains {adult.gain[WHOLE].mean:+.3f} of AUC. Masking one unscaled "
-        f"column, and no other edge, gains {adult.gain[COLUMN].mean:+.3f}.** Under the fair "
-        f"protocol, injection moves it by {adult.gain[FAIRLY].mean:+.3f}."
-    )
+    on_adult = f"""**On Adult's largest N, in our rerun of their protocol, injection gains
+    {adult.gain[ALL_RUNS].mean:+.3f} of AUC. Masking one unscaled column, and no other edge, gains
+    {adult.gain[COLUMN].mean:+.3f}**, in the {adult.runs[COLUMN]} of those {adult.runs[ALL_RUNS]}
+    runs that try it. Under the fair protocol, injection moves the AUC by
+    {adult.gain[FAIRLY].mean:+.3f}."""
 page.answer(f"""
     {on_adult}
 
-    **On synthetic data with few rows, injection gains {recall[WHOLE].mean:+.3f} of recall. Training
-    again with no knowledge gains {recall[TRAINING].mean:+.3f}**, and the known edges add
-    {recall[KNOWLEDGE].mean:+.3f} to that.
+    **On synthetic graphs of {gains[TRAINING].covered} nodes with few rows, training again with no
+    knowledge gains {recall[TRAINING].mean:+.2f} of recall, and the known edges add
+    {recall[KNOWLEDGE].mean:+.2f} to that.** This too is our rerun of their protocol.
 
     **With the whole true graph, a network's MSE goes from {errors[UNCHANGED, whole]:.2f} to
     {errors[INTERVENED, whole]:.2f} when the target's non-parents are intervened on.** Gradient
@@ -96,7 +102,7 @@ if has_adult:
     page.table(
         shown.map(lambda x: f"{x:.3f}" if isinstance(x, float) else x),
         """The mean AUC on Adult at the largest N. All rows but the last are our rerun of their
-        protocol, on the same splits.""",
+        protocol. All but the first and the last are on the same splits.""",
         answers="Table 1",
         columns={"gain": GAIN, "runs": "The number of runs behind each mean."},
     )
@@ -116,24 +122,14 @@ else:
 # node and fewer, so we look there.
 
 # %%
-rows = {
-    name: {"gain": signed(found.value), "nodes": nodes_text(found)}
-    for name, found in tables.synthetic_gains(graphs).items()
-}
+rows = {name: {"gain": signed(own.value, 2), "nodes": own.covered} for name, own in gains.items()}
 page.table(
     pd.DataFrame(rows).T.rename_axis("arm"),
-    """Gains in recall when a fifth of the edges is known. All rows but the last are our rerun of
-    their protocol, whose recall counts the given edges.""",
+    """Gains in recall when a fifth of the edges is known, on the graphs that have the control. All
+    rows but the last are our rerun of their protocol, whose recall counts the given edges.""",
     answers="Fig. 1",
     columns={"gain": "The mean gain, with a 95% interval.", "nodes": "The sizes of the graphs."},
 )
-larger = "second training" if recall[TRAINING].mean > recall[KNOWLEDGE].mean else "knowledge"
-difference = tables.training_less_knowledge(graphs).value
-sure = "leaves that open" if not difference.low * difference.high > 0 else "bears that out"
-say(f"""
-    In these runs the {larger} is the larger part. The training's part less the knowledge's is
-    {signed(difference)}, and that interval {sure}.
-""")
 
 # %% [markdown]
 # ### Every cell of the paper's Table 1
@@ -141,9 +137,8 @@ say(f"""
 # %%
 page.figure(
     figures.both_protocols(table_1),
-    """The error that Injected saves over CASTLE, as a share of the two errors' mean. The error is
-    the MSE, or one minus the AUC. Above 0, injection helps. A bar runs from the worst run to the
-    best.""",
+    """Injected's mean error over CASTLE's. The error is the MSE, or one minus the AUC. Below 1,
+    injection helps. A bar spans the ratios of single runs.""",
     answers="Table 1",
 )
 

@@ -19,10 +19,10 @@ saved = ""
 # %%
 from benchmarks.chapters import FAIR, PUBLISHED
 from benchmarks.chapters.injection_synthetic import figures, tables
-from benchmarks.chapters.injection_synthetic.experiment import BASELINE
-from benchmarks.chapters.injection_synthetic.grid import ARMS, EVERY_SIZE, FEW_ROWS, by_run, over
+from benchmarks.chapters.injection_synthetic.claims import gains_with_few_rows
+from benchmarks.chapters.injection_synthetic.grid import ARMS, FEW_ROWS, by_run, over
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say
+from benchmarks.harness.pages.text import say, signed
 from benchmarks.harness.workspace import Workspace
 
 page = Page("injection_synthetic", Workspace(profile, saved))
@@ -65,21 +65,22 @@ page.figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-few = {
-    (protocol, arm): over(by_run(results, protocol, arm, "recall"), FEW_ROWS)
+plain, injected, fair_plain, fair_injected = (
+    over(by_run(results.select(part=protocol), arm, "recall"), FEW_ROWS)
     for protocol in (PUBLISHED, FAIR)
     for arm in ARMS
-}
-plain, injected, fair_plain, fair_injected = few.values()
+)
+gains = gains_with_few_rows(results.select(part=PUBLISHED))
 page.answer(f"""
-    **With few rows (s ≤ 100), knowing a fifth of the edges moves recall from
-    {plain.value.mean:.2f} to {injected.value.mean:.2f} in our rerun of their protocol. The paper
-    reports 0.24 and 0.36. Under the fair protocol it moves from {fair_plain.value.mean:.2f} to
-    {fair_injected.value.mean:.2f}.**
+    **With few rows (s ≤ 100), recall goes from {plain.value.mean:.2f} to {injected.value.mean:.2f}
+    with injection, in our rerun of their protocol on {plain.covered} nodes. The paper reports 0.24
+    and 0.36.** Under the fair protocol, on {fair_plain.covered} nodes, it goes from
+    {fair_plain.value.mean:.2f} to {fair_injected.value.mean:.2f}.
 
-    Our rerun covers graphs of {tables.nodes_text(plain)} nodes here, and the fair protocol
-    covers those of {tables.nodes_text(fair_plain)}.
-    [What survives](injection_survival.ipynb) shows where the gain comes from.
+    On {gains["training"].covered} nodes we also ran a control, which has Injected's head start and
+    second training but no knowledge. It gains {signed(gains["training"].value, 2)}, and the known
+    edges add {signed(gains["knowledge"].value, 2)} to that.
+    [What survives](injection_survival.ipynb) takes this apart.
 """)
 page.verdicts()
 
@@ -87,19 +88,17 @@ page.verdicts()
 # ## The evidence
 #
 # The paper averages over its three numbers of nodes. Large graphs cost far more, so we ran fewer of
-# them, and gave each number of nodes the same weight. A mean that lacks the graphs of 50 nodes can
-# support a claim for the smaller graphs, and its verdict then says "to 20 nodes". It never refutes
-# one. In the claim about size, those words apply to the trends with nodes and edges. Our rerun
-# compares the two depths of network on 50 nodes too, so that part can refute it.
+# them, and give each cell of its grid the same weight. Every mean here and in the verdicts is made
+# in that one way, and says which graphs it covers. The paper's figures by s do not let us take the
+# graphs of 50 nodes out, so a mean of ours that lacks them neither confirms nor refutes.
 #
 # ### More rows
 
 # %%
 plot = figures.along_samples(results)
-covered = plot.table.groupby(["source", "nodes"], sort=False).s.unique()
+covered = plot.table.groupby("source", sort=False).nodes.first()
 coverage = " ".join(
-    f"At s = {', '.join(map(str, sizes))}, “{source}” covers {nodes} nodes."
-    for (source, nodes), sizes in covered.iloc[1:].items()
+    f"“{name.capitalize()}” covers {nodes} nodes." for name, nodes in covered.items()
 )
 page.figure(
     plot,
@@ -132,13 +131,10 @@ page.table(
 # ### More edges, and more knowledge
 
 # %%
-nodes = tables.nodes_text(over(by_run(results, PUBLISHED, BASELINE, "recall"), EVERY_SIZE))
 page.table(
     tables.by_degree(results),
-    f"""Mean recall over every s, when Injected knows each share of the edges. The re-based line is
-    in brackets, and knowledge pays off more than in proportion where recall is above it. The paper
-    covers 10, 20 and 50 nodes, and our rerun covers those of {nodes} that have two graphs at that
-    e.""",
+    """Mean recall over every s, when Injected knows each share of the edges. The re-based line is
+    in brackets, and knowledge pays off more than in proportion where recall is above it.""",
     answers="Fig. 6",
 )
 
@@ -182,7 +178,7 @@ if settings["repeated"]:
     """)
 
 # %% [markdown]
-# ### What each unstated choice is worth
+# ### From the paper's text to its code
 #
 # The first row follows the paper's text, with a usual start for the weights. Each later row adopts
 # one more choice from the authors' code, and the last is our rerun of their protocol.
@@ -233,25 +229,7 @@ page.table(
 )
 
 # %% [markdown]
-# An interval treats each graph as one observation, and allows for the graphs' degrees. Where a
-# graph was run at only one of s = 300 and s = 500, that run stands for both. The fair τ is the
+# An interval treats each graph as one observation, at however many s it was run. The fair τ is the
 # largest of four that, after ten more epochs, rebuilds the validation rows within a standard error
-# of the best.
-#
-# ### Deviations from the paper
-
-# %% tags=["remove-input"]
-say(f"""
-    - Each fit has at most {settings["recipe"].get("epochs", 999)} epochs, where the authors' code
-      has 999. Each test set has {settings["test_rows"]:,} rows, where theirs has 20,000.
-    - Each of our seeds draws its own graph, as the paper says, and our noise columns are there.
-    - Each seed draws its own first weights too. The authors' CASTLE+ always has those of seed 0.
-    - We reshuffle the rows for each epoch. The authors draw each batch afresh.
-    - Our Adam adds its ε after correcting the second moment, and TensorFlow's does so before. The
-      two agree after the first few thousand steps.
-    - We rewrote six rules after seeing an earlier, smaller run, and tried the code on a few other
-      seeds. The rules were committed before the runs that they judge. Five times, a look at those
-      runs left a claim open, and we added graphs. The intervals do not allow for those looks.
-    - We ran {results.select(nodes=50).seed.nunique()} graphs of 50 nodes, each at one s. The paper
-      has 30, and runs each at every s.
-""")
+# of the best. The numbers of graphs grew after [looks at the
+# results](verdicts.md#every-look-at-test-data), for which the intervals do not allow.

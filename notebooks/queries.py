@@ -100,7 +100,7 @@ page.answer(f"""
     {error["Least squares", "linear"]:.1f}% and {error["Least squares", "non-linear"]:.1f}%, and our
     library's default by {error[DEFAULT, "linear"]:.1f}% and {error[DEFAULT, "non-linear"]:.1f}%.
 
-    These figures need a generous reading of the paper. If we follow its appendix to the letter,
+    These figures need changes to the paper. If we follow its appendix to the letter,
     even a model with the true equations is off by {readings.cf_mse["8 steps", "kept"]:.0f}%.
 """)
 page.verdicts()
@@ -136,12 +136,12 @@ page.figure(
 )
 
 # %% [markdown]
-# ### What each unstated choice is worth
+# ### What our two changes are worth
 #
-# The paper gives two accounts of a query. Section 2.1 relaxes "until convergence", while Appendix C
-# takes 8 steps at the rate 0.003 "during training and testing". Nor does it say whether an
-# exogenous node keeps an error of its own during abduction. If it does, that error pulls the
-# inferred noise halfway back to its mean.
+# The paper gives two accounts of a query. Section 2.1 relaxes "until convergence", while Appendix
+# C, which describes this experiment, takes 8 steps at the rate 0.003 "during training and testing".
+# We relax to the end. The paper also gives every node an error of its own. During abduction, that
+# of an exogenous node pulls the inferred noise halfway back to its mean, so we drop it.
 
 # %%
 table = readings.map("{:.1f}".format).set_axis(["noise", "counterfactual"], axis=1)
@@ -242,8 +242,8 @@ page.table(
     standard deviation over {runs.seed.nunique()} graphs.""",
     answers="Proposition 3.1",
     columns={
-        "calls": "The functions that the query calls, which is what the verdict counts.",
-        "milliseconds": "Processor time, the best of three turns. It enters no verdict.",
+        "calls": "The functions that the query calls.",
+        "milliseconds": "Processor time, the best of three turns.",
     },
 )
 

@@ -164,18 +164,11 @@ if len(wrong_edges):
 #
 # ## Details
 #
-# ### What our method saw before the test
+# ### How blind the test is
 #
-# No rule or setting was changed after the run. Two faults that other tables showed were mended,
-# which moved none of these figures. But the test is not wholly blind:
-#
-# - **Two prototypes were tried on the Tübingen pairs first.** A test of independent residuals
-#   directed a third of them, 62 to 69% rightly. A comparison of regression errors (Blöbaum et al.
-#   2018) was right in 87% of its surest three tenths. That is why the method has that comparison,
-#   and why its threshold directs about that share of simulated pairs. So our figure on these pairs
-#   is optimistic.
-# - An earlier method had been run on all three, and its failures there prompted this one. We also
-#   knew that Sachs's experiments come in batches, and simulated such batches.
+# No rule or setting was changed after the run. But all three sets of data had been
+# [seen before](verdicts.md#every-look-at-test-data), so our figure on the Tübingen pairs is
+# optimistic.
 #
 # ### The rivals
 #

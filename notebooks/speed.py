@@ -63,6 +63,10 @@ if rival != PCX:
 # ## The evidence
 #
 # ### Three classifiers
+#
+# Six clusters are bound by their products. On 2,000 neurons, a third of the time goes to moving the
+# weights, their gradient and Adam's moments through memory, which bfloat16 products do not shorten.
+# On the small network, a third or more goes to Python.
 
 # %%
 page.figure(

@@ -132,6 +132,8 @@ if not settings["reduced"]:
         (f"Ours fall outside the band on {named}. " if named else "All of ours lie in the band. ")
         + "A share of fewer than 200 studies strays further."
     )
+    if outside.setting.eq("steps").any():
+        say("On steps, rows near a learnt threshold most likely fall on its wrong side.")
 
 # %% [markdown]
 # ### Effects for single rows
@@ -192,11 +194,10 @@ page.table(
 # time, ours runs with `mechanism="spline"`, which changes samples and counterfactuals but gives the
 # same effect as the default.
 #
-# ### What our method saw while it was developed
+# ### How blind the test is
 #
-# The estimators were developed on simulations, and then run once on these studies. After that run,
-# only one note's wording changed. One part did see the data first: the rule that recognises numeric
-# codes missed Darfur's villages, and then gained two signs. `kinds={"village": "category"}` does
+# The estimators were developed on simulations, and then run once on these studies. One rule
+# [had seen Darfur](verdicts.md#every-look-at-test-data), and `kinds={"village": "category"}` does
 # not depend on it.
 #
 # ### Time

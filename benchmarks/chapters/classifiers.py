@@ -12,13 +12,15 @@ from ..tasks.images import CHANCE_ERROR, RUN, diverged
 
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
 # What `at_last_epoch` adds to a run.
-ENDING = ["last_error", "last_validation_error", "best_validation_error", "diverged"]
+ENDING = ["last_error", "scored_on", "last_validation_error", "best_validation_error", "diverged"]
+# A query that diverges names one class for every image, which gets more than this share wrong.
+ONE_CLASS_ERROR = 89
 # What Salvatori et al. (2024) say of every classifier.
 FIELDS = {
     "start": Field(
         "start of the free neurons",
-        ("noise", "zeros"),
-        "§2.1 starts them at random, and App. F at zero. The authors' library makes a forward pass",
+        "noise",
+        "§2.1. App. F starts its own at zero, and the authors' library makes a forward pass",
         default="zeros",
         words={"noise": "random", "zeros": "zero", "forward": "a forward pass"},
     ),
@@ -64,11 +66,13 @@ def at_last_epoch(
     options = [parts[t.part]["methods"][t.method]["options"] for t in trials.itertuples()]
     errors = curves.groupby(RUN).validation_error.agg(["last", "min", "size"])
     seen = trials[RUN].join(errors, on=RUN)
-    stopped = diverged(trials) | seen["size"].lt([own["looks"] for own in options])
-    last = seen["last"].mask(stopped, CHANCE_ERROR)
     watches = pd.Series([own.get("best_look", False) for own in options], trials.index, bool)
+    stopped = diverged(trials) | seen["size"].lt([own["looks"] for own in options])
+    stopped |= watches & seen["last"].gt(ONE_CLASS_ERROR)
+    last = seen["last"].mask(stopped, CHANCE_ERROR)
     return trials.assign(
         last_error=trials[error].mask(watches | stopped, last),
+        scored_on=watches.map({True: "validation", False: "test"}),
         last_validation_error=last,
         best_validation_error=seen["min"].fillna(last),
         diverged=stopped,

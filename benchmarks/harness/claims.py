@@ -10,7 +10,7 @@ from types import ModuleType
 import pandas as pd
 
 from .results import Results
-from .sources import CHANGED, Setting
+from .sources import CHANGED, Setting, in_brief
 from .trials import PENDING
 from .verdicts import FAILS, HOLDS, NOT_RUN, OPEN, Claim, Judgement, Part, grade
 
@@ -51,7 +51,7 @@ class Standing:
     @property
     def smaller(self) -> list[str]:
         """How its runs, or those of some part, fall short of the paper's size."""
-        ways = [setting.change for setting in self.recipe if setting.smaller]
+        ways = in_brief(setting for setting in self.recipe if setting.smaller)
         ways += dict.fromkeys(cell.smaller for cell in self.judgement.cells if cell.smaller)
         return ways or (["the profile is reduced"] if self.reduced else [])
 
@@ -66,31 +66,32 @@ class Standing:
         return grade((part.outcome for part in self.parts), bool(self.changes))
 
     @property
-    def suggested(self) -> str:
-        """The verdict if the runs' size did not count."""
-        changed = any(not setting.smaller for setting in self.changes)
-        return grade((part.suggested for part in self.parts), changed)
+    def caveats(self) -> dict[str, str]:
+        """How its runs depart from the paper, under two headings."""
+        lists = {
+            "Changed": in_brief(setting for setting in self.changes if not setting.smaller),
+            "Smaller runs": self.smaller if self.verdict != NOT_RUN else [],
+        }
+        return {heading: "; ".join(texts) for heading, texts in lists.items() if texts}
 
     @property
     def remarks(self) -> dict[str, str]:
-        """What a reader must know beside the verdict, under its headings."""
-        lists = {}
-        if len({(part.outcome, part.suggested) for part in self.parts}) > 1 or self.smaller:
-            lists = {
-                heading: [p.text for p in self.parts if (p.outcome, p.suggested) == outcomes]
-                for heading, outcomes in _HEADINGS.items()
-            }
-        lists["Changed"] = [setting.change for setting in self.changes if not setting.smaller]
-        lists["Smaller runs"] = self.smaller if self.verdict != NOT_RUN else []
-        return {heading: "; ".join(texts) for heading, texts in lists.items() if texts}
+        """Its parts by their outcomes, unless the verdict says it all, and then its caveats."""
+        groups: dict[str, list[str]] = {}
+        for outcomes, heading in _HEADINGS.items():
+            if texts := [p.text for p in self.parts if (p.outcome, p.suggested) == outcomes]:
+                groups[heading] = texts
+        plain = len(groups) == 1 and self.parts[0].outcome == self.parts[0].suggested
+        return {h: "; ".join(texts) for h, texts in groups.items() if not plain} | self.caveats
 
 
+# By a part's outcome, and that which its runs suggest.
 _HEADINGS = {
-    "Holds": (HOLDS, HOLDS),
-    "Fails": (FAILS, FAILS),
-    "Open": (OPEN, OPEN),
-    "Holds in smaller runs": (OPEN, HOLDS),
-    "Fails in smaller runs": (OPEN, FAILS),
+    (HOLDS, HOLDS): "Holds",
+    (FAILS, FAILS): "Fails",
+    (OPEN, OPEN): "Open",
+    (OPEN, HOLDS): "Holds in smaller runs",
+    (OPEN, FAILS): "Fails in smaller runs",
 }
 
 
@@ -105,7 +106,7 @@ def _module(chapter: str) -> ModuleType | None:
 
 def judge(claim: Claim, chapter: str, results: Results) -> Standing:
     """The rule sees the claim's runs as its trials."""
-    fair = claim.fair and judge(claim.fair, chapter, results)
+    fair = judge(claim.fair, chapter, results) if claim.fair else None
     if results.missing or not len(own := results.select(method=claim.method)):
         why = "no data" if results.missing else f"no trial of {claim.method}"
         return Standing(chapter, claim, results, pd.DataFrame(), [], Judgement([], why), fair)
@@ -144,7 +145,7 @@ def claims_table(claims: Iterable[Standing]) -> pd.DataFrame:
                 "fair_verdict": each.fair and each.fair.verdict,
                 "fair_measured": each.fair and each.fair.judgement.measured,
                 "parts": "; ".join(f"{part.text}: {part.outcome}" for part in each.parts),
-                "changes": "; ".join(setting.change for setting in each.changes),
+                "changes": "; ".join(in_brief(each.changes)),
                 "registration": each.claim.registration,
             }
         )

@@ -1,6 +1,5 @@
 """The documents that are written from the record: the results page, and the README's findings."""
 
-import re
 from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,11 +8,12 @@ from textwrap import fill
 
 import pandas as pd
 
+from .claims import Standing, standings
 from .pages import overview
 from .pages.text import FAIR, REPORTED, RERUN, markdown, no_stray_list
 from .results import Results
-from .standings import Standing, by_paper, effort, own_findings, standings, tally, title
-from .workspace import Workspace, read_yaml
+from .standings import AFTER_THE_FACT, by_paper, effort, in_words, own_findings, tally, title
+from .workspace import Workspace
 
 COMMAND = "python -m benchmarks docs"
 START, END = f"<!-- Written by `{COMMAND}`. -->", "<!-- End of what it writes. -->"
@@ -30,14 +30,14 @@ def documents(record: Mapping[str, Results], workspace: Workspace) -> dict[Path,
     if (readme := workspace.root / "README.md").exists():
         before, start, rest = readme.read_text("utf-8").partition(START)
         if start:
-            texts[readme] = f"{before}{START}\n\n{_findings(record, claims)}\n\n{END}"
+            texts[readme] = f"{before}{START}\n\n{_findings(record, claims, workspace)}\n\n{END}"
             texts[readme] += rest.partition(END)[2]
     return texts
 
 
-def _findings(record: Mapping[str, Results], claims: list[Standing]) -> str:
+def _findings(record: Mapping[str, Results], claims: list[Standing], workspace: Workspace) -> str:
     parts = [
-        f"**{tally(claims)}**",
+        *_summary(claims, workspace),
         "![Every claim, with its verdict, the paper's figure and ours](docs/claims.svg)",
         "Our own methods stand beside the papers', and earn them no verdict.",
     ]
@@ -47,42 +47,38 @@ def _findings(record: Mapping[str, Results], claims: list[Standing]) -> str:
     return "\n\n".join(parts)
 
 
+def _summary(claims: list[Standing], workspace: Workspace) -> list[str]:
+    sentences = (f"- **{name}.** {text}" for name, text in in_words(claims, workspace).items())
+    bullets = "\n".join(_wrapped(sentence, "  ") for sentence in sentences)
+    return [_wrapped(f"**{tally(claims)}** {AFTER_THE_FACT}"), bullets]
+
+
 def _results(record: Mapping[str, Results], claims: list[Standing], workspace: Workspace) -> str:
     parts: list[str | pd.DataFrame] = [
         f"""These figures are from the `full` run in `benchmarks/reference/full/`. {effort(record)}
-        `make published` draws its book, which has every rule, cell and spread.
-        `python -m benchmarks repro CHAPTER --profile full --rerun` repeats one chapter. The
-        [last section](#terms) explains the terms.""",
-        "## Verdicts",
-        f"{tally(claims)} [How a claim is judged](../book/verdicts.md) explains the verdicts.",
+        `make published` draws its book, which has each verdict's parts, recipe and runs.
+        `python -m benchmarks repro CHAPTER --profile full --rerun` repeats one chapter. See
+        [how a claim is judged](../book/verdicts.md), and [the terms](../book/glossary.yaml)."""
     ]
     for paper, own in by_paper(claims, workspace).items():
-        parts += [f"### {paper}", pd.DataFrame(map(_row, own))]
+        parts += [f"## {paper}", pd.DataFrame(map(_row, own))]
     for chapter, results in record.items():
         if find_spec(module := f"benchmarks.chapters.{chapter}.summary"):
             parts += [f"## {title(chapter, workspace)} (`{chapter}`)"]
             parts += import_module(module).summary(results)
-    text = "\n\n".join(_wrapped(p) if isinstance(p, str) else markdown(p) for p in parts)
-    terms = read_yaml(workspace.root / "book" / "glossary.yaml")
-    used = [
-        _wrapped(f"- **{term}**: {meaning}", "  ")
-        for term, meaning in terms.items()
-        if re.search(rf"(?<!\w){re.escape(term)}(s|\d+)?(?!\w)", text)
-    ]
-    return "\n\n".join(["# Results", START, text, "## Terms", "\n".join(used)]) + "\n"
+    text = (_wrapped(part) if isinstance(part, str) else markdown(part) for part in parts)
+    return "\n\n".join(["# Results", START, *_summary(claims, workspace), *text]) + "\n"
 
 
 def _row(each: Standing) -> dict[str, str]:
-    def finding(own: Standing) -> str:
-        marks = f" ({'; '.join(own.qualifications)})" if own.qualifications else ""
-        return f"**{own.verdict}**{marks}: {own.judgement.measured}"
-
+    smaller = " (smaller runs)" if each.smaller else ""
     row = {
-        "Claim": f"{each.claim.text} (`{each.claim.id}`)",
+        "Claim": f"`{each.claim.id}`",
+        "Verdict": f"**{each.verdict}**",
         REPORTED.capitalize(): each.claim.published,
-        RERUN.capitalize(): finding(each),
+        RERUN.capitalize(): each.judgement.measured + smaller,
     }
-    return row | ({FAIR.capitalize(): finding(each.fair)} if each.fair else {})
+    return row | ({FAIR.capitalize(): each.fair.verdict} if each.fair else {})
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -18,6 +18,12 @@ from .workspace import Workspace
 
 # What these hold is no part of a rule's arithmetic.
 PLUMBING = (".results", ".experiment", ".images", ".grids", ".text")
+STYLE = """
+body { font-family: sans-serif; margin: 1rem; }
+h2 { font-size: 1rem; overflow-wrap: anywhere; }
+pre { overflow-x: auto; }
+:target { background: #ffec99; scroll-margin: 2rem; }
+"""
 
 
 def runs_file(claim: Claim) -> str:
@@ -62,14 +68,10 @@ def _rules_page(chapter: str, modules: list[ModuleType]) -> str:
         )
         for module in modules
     )
-    style = (
-        "body { font-family: sans-serif; margin: 1rem; } h2 { font-size: 1rem; overflow-wrap: "
-        "anywhere; } pre { overflow-x: auto; } :target { background: #ffec99; scroll-margin: 2rem; }"
-    )
     return (
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>The rules of {chapter}</title>"
-        f"<style>{HtmlFormatter().get_style_defs()}{style}</style>"
+        f"<style>{HtmlFormatter().get_style_defs()}{STYLE}</style>"
         f'<p><a href="../{chapter}.html">Back to the chapter</a></p>{sections}</html>'
     )

@@ -90,7 +90,9 @@ def no_difference(
     If their own difference is more than that, their data count and not their prose.
     """
     half = least_gain / 2
-    basis = f"no {'cost' if cost else 'difference'}: half of the paper's least gain, {least_gain:.2g}"
+    basis = (
+        f"no {'cost' if cost else 'difference'}: half of the paper's least gain, {least_gain:.2g}"
+    )
     if (theirs if cost else abs(theirs)) > half:
         basis += f", beyond its own {theirs:+.2g}. Its data and its prose differ"
     else:

@@ -12,7 +12,8 @@ MANY = 100
 def what_would_settle(each: Standing) -> str:
     if each.smaller:
         at_size = each.claim.hours_at_size
-        cost = f", for {_hours(at_size(each.results))}" if at_size else ""
+        hours = at_size(each.results) if at_size else 0
+        cost = f", for {_hours(hours)} at the least" if hours > 0 else ""
         return f"Runs of the paper's size{cost}."
     trials = each.results.trials
     trials = trials[trials.trial.isin(each.runs.trial)]
@@ -22,7 +23,10 @@ def what_would_settle(each: Standing) -> str:
         return "Its planned runs."
     if waiting.any():
         rest = _hours(hours * waiting.sum() / (~waiting).sum())
-        return f"Its {trials.trial[waiting].nunique()} planned runs that are not made, for {rest}."
+        return (
+            f"Its {trials.trial[waiting].nunique()} planned runs that are not made, for {rest}, "
+            "and then more seeds wherever a cell is still open."
+        )
     if not unsure or any(cell.diverged or not math.isfinite(_growth(cell)) for cell in unsure):
         return f"More runs that end well. The present ones took {_hours(hours)}."
     # One cell that fails settles a claim, where all must hold.
@@ -36,8 +40,8 @@ def what_would_settle(each: Standing) -> str:
         )
     times = max(2, math.ceil(factor))
     return (
-        f"About {times} times the runs, fixed in advance, for {_hours(times * hours)}. If the means "
-        f"stayed where they are, {then}."
+        f"About {times} times the runs, fixed in advance, for {_hours(times * hours)}. If the "
+        f"means stayed where they are, {then}."
     )
 
 

@@ -14,6 +14,7 @@ class Setting:
 
     Attributes:
         smaller: Whether it makes the runs smaller than the paper's.
+        scope: The runs that it applies to, if not to all.
     """
 
     name: str
@@ -22,10 +23,7 @@ class Setting:
     source: str
     note: str
     smaller: bool = False
-
-    @property
-    def change(self) -> str:
-        return f"{self.name}: {self.ours}, not {self.papers}"
+    scope: str = ""
 
 
 @dataclass(frozen=True)
@@ -92,10 +90,9 @@ def merged(recipes: Mapping[str, list[Setting]]) -> list[Setting]:
         for setting in recipe:
             rows.setdefault(setting.name, {}).setdefault(setting, []).append(label)
     found = []
-    for name, versions in rows.items():
-        for setting, labels in versions.items():
-            named = name if len(labels) == len(recipes) else f"{name} ({', '.join(labels)})"
-            found.append(replace(setting, name=named))
+    for setting, labels in chain(*(versions.items() for versions in rows.values())):
+        scopes = ["; ".join(labels) if len(labels) < len(recipes) else "", setting.scope]
+        found.append(replace(setting, scope=", ".join(filter(None, scopes))))
     return found
 
 
@@ -105,6 +102,12 @@ def over_grid(recipes: Iterable[list[Setting]]) -> list[Setting]:
     for setting in chain(*recipes):
         values.setdefault(replace(setting, ours=""), {})[setting.ours] = None
     return [replace(setting, ours=" or ".join(own)) for setting, own in values.items()]
+
+
+def in_brief(changes: Iterable[Setting]) -> list[str]:
+    """Name each changed setting once, with our values and the paper's."""
+    rows = over_grid([[replace(setting, scope="") for setting in changes]])
+    return [f"{row.name}: {row.ours}, not {row.papers}" for row in rows]
 
 
 def _flat(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -53,7 +53,7 @@ def figure_5d(results: Results) -> Judgement:
         cell = margins.figure(data, "error, %", ours, mean, deviation)
         cells += part(f"the error on {DATA_SETS[data]}", spoilt_by(own, cell))
         ended = f"{own.diverged.sum()} of {len(own)} runs diverge"
-        found = ended if own.diverged.any() else f"{ours.mean:.1f}% error"
+        found = ended if own.diverged.any() else f"{ours.mean:.1f}% {own.scored_on.iloc[0]} error"
         words.append(f"{found} on {DATA_SETS[data]}")
     return Judgement(cells, ", ".join(words))
 
@@ -149,7 +149,7 @@ def fine_tune(results: Results) -> Judgement:
     """After the acyclic prior's graph is pruned and trained on, MNIST's test error is under 2%."""
     runs = results.trials
     cell = margins.bound("mnist", "test error, %", ours := interval(runs.fine_tuned_error), 2)
-    return Judgement(part("under 2% error", spoilt_by(runs, cell)), f"{ours.mean:.1f}% error")
+    return Judgement(part("under 2% error", spoilt_by(runs, cell)), f"{ours.mean:.1f}% test error")
 
 
 def _claim(
@@ -221,7 +221,7 @@ CLAIMS = (
         (
             "pc-sparsity-sweep",
             "App. G.2",
-            "As edges are pushed harder, wrong labels give three shapes, and the cycle penalty many",
+            "As edges are pushed harder, wrong labels give three shapes, the cycle penalty many",
             "a complete, two-layer or empty graph; and many",
         ),
         sparsity_sweep,

@@ -1,19 +1,20 @@
 """The chapter's figures."""
 
-import pandas as pd
-
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
-from .claims import longest_sweep
+from ...tasks.images import RUN, TRAINED
+from ..classifiers import DATA_SETS, ONE_CLASS_ERROR
+from .claims import SWEEPS
 from .clusters import adjacency, draw_clusters
-from .experiment import ACYCLIC, NEGATIVES
+from .experiment import ACYCLIC
+from .runs import chosen
 from .shapes import shape, surviving
+from .tables import main_runs, options_of
 
 KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
 COLOURS = draw.palette([*KINDS, "out of the other image"]) | {"out of the other image": (0, 0, 0)}
-CHOSEN = "(chosen)"
 
 
 def set_up() -> Plot:
@@ -29,18 +30,6 @@ def set_up() -> Plot:
     )
 
 
-def _followed(table: pd.DataFrame, data: str) -> pd.DataFrame:
-    """Return the main runs. A prior that has none yet shows the run of its chosen reading."""
-    main, choices = (select(table, part=part, setting=data) for part in ("main", "choices"))
-    chosen = choices[choices.options.str.endswith(CHOSEN)]
-    previews = [
-        chosen[chosen.method.str.startswith(prior)].assign(method=f"{prior} (a trial run)")
-        for prior in (ACYCLIC, NEGATIVES)
-        if not (main.method == prior).any()
-    ]
-    return pd.concat([*previews, main])
-
-
 def _kind(source: str, target: str) -> str:
     source, target = ("hidden" if node[0] == "h" else node for node in (source, target))
     return f"{source} → {target}" if source in ("image", "hidden") else f"out of the {source}"
@@ -48,10 +37,9 @@ def _kind(source: str, target: str) -> str:
 
 def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
     """Draw the first seed's adjacency over time, and its graph early on and at the end."""
-    edges, threshold = _followed(results.tables["edges"], data), results.settings["threshold"]
-    edges = edges.loc[edges.method.str.startswith(methods)].assign(
-        strength=lambda e: e.strength.abs()
-    )
+    edges = select(results.tables["edges"], part="main", setting=data)
+    edges = edges[edges.method.isin(methods)].assign(strength=lambda own: own.strength.abs())
+    threshold = results.settings["threshold"]
     edges = edges[["method", "epoch", "source", "target", "strength"]]
     figure, axes = draw.panels(edges.method.nunique(), 3, 2.9, width_ratios=[3, 2, 2])
     for (line, *pictures), (name, own) in zip(axes, edges.groupby("method"), strict=True):
@@ -69,23 +57,34 @@ def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
 
 
 def energy_and_error(results: Results) -> Plot:
-    curves = select(_followed(results.tables["curves"], "mnist"), stage="trained")
-    curves = curves.assign(share=curves.epoch / curves.groupby("method").epoch.transform("max"))
+    """Draw each run as far as it trained soundly. A cross ends one that then diverged."""
+    runs = main_runs(results).loc[lambda own: own.setting.isin(DATA_SETS)]
+    curves = select(results.tables["curves"], stage=TRAINED).merge(runs[[*RUN, "diverged"]])
+    guesses = curves.diverged & curves.validation_error.gt(ONE_CLASS_ERROR)
+    curves = curves[~guesses.groupby([curves[label] for label in RUN]).cummax()]
+    planned = curves.method.map(lambda method: options_of(results, method)["epochs"])
+    curves = curves.assign(share=curves.epoch / planned)
     titles = {"energy": "energy of a row", "validation_error": "validation error, %"}
-    figure, axes = draw.panels(1, 2, 2.9)
-    tables = {
-        title: draw.ranges(curves, ["method", "share"], name) for name, title in titles.items()
-    }
-    for panel, (title, table) in zip(axes.flat, tables.items(), strict=True):
-        draw.curves(panel, table, "share", draw.palette(curves.method))
-        panel.set(xlabel="share of the training before pruning", title=title, yscale="log")
+    colours = draw.palette(curves.method)
+    figure, axes = draw.panels(curves.setting.nunique(), 2, 2.6, sharex=True)
+    for row, (data, own) in zip(axes, curves.groupby("setting", sort=False), strict=True):
+        for panel, (measure, title) in zip(row, titles.items(), strict=True):
+            for (method, _), run in own.groupby(["method", "seed"], sort=False):
+                panel.plot(run.share, run[measure], color=colours[method], lw=1, label=method)
+                if run.diverged.any():
+                    panel.plot(run.share.iloc[-1:], run[measure].iloc[-1:], "kx")
+            panel.set(title=data, ylabel=title, yscale="log")
+    for panel in axes[-1]:
+        panel.set_xlabel("share of the planned training")
     draw.shared_legend(figure)
-    return Plot(figure, pd.concat(table.assign(measure=title) for title, table in tables.items()))
+    return Plot(
+        figure, curves[["method", "setting", "seed", "epoch", "share", *titles, "diverged"]]
+    )
 
 
 def sweep(results: Results) -> Plot:
-    edges = select(results.tables["edges"], part="sweep")
-    sweeps = results.select(part="sweep", method=ACYCLIC), longest_sweep(results)
+    edges, runs = select(results.tables["edges"], part="sweep"), chosen(results, SWEEPS)
+    sweeps = runs[runs.method.eq(ACYCLIC)], runs[runs.method.ne(ACYCLIC)]
     firsts = [select(own, seed=own.seed.min()).sort_values("l1") for own in sweeps]
     figure, axes = draw.panels(2, max(map(len, firsts)), 2.8)
     for panel in axes.flat:
@@ -96,6 +95,7 @@ def sweep(results: Results) -> Plot:
             if len(last := select(edges, method=trial.method, options=trial.options)):
                 draw_clusters(panel, graph := surviving(adjacency(last), trial.threshold))
                 found = f"{shape(graph)}, {trial.error:.0f}% wrong"
+                found = "diverged" if trial.diverged else found
             panel.set_title(f"{trial.method}\nω = {trial.l1:g}\n{found}", fontsize=9)
     kept = edges[edges.strength.abs() >= results.settings["threshold"]]
     return Plot(figure, kept[["method", "options", "source", "target", "strength"]])

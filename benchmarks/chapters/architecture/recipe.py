@@ -1,7 +1,5 @@
 """What Salvatori et al. (2024) say of each setting of their six clusters."""
 
-from itertools import compress
-
 from ...harness.grids import entries
 from ...harness.sources import Field, Setting, compare, merged, over_grid
 from ...harness.workspace import Settings
@@ -102,7 +100,9 @@ def _paper(method: str, data: str, part: str) -> dict[str, Field]:
         for (key, name), *values in zip(NAMES.items(), *rows, strict=True)
     }
     if part == "sweep":
-        fields["structure.l1"] = Field(NAMES["structure.l1"], note="The paper does not list its own")
+        fields["structure.l1"] = Field(
+            NAMES["structure.l1"], note="The paper does not list its own"
+        )
     clusters = Field("neurons of the hidden clusters", hidden, APP_G, size=True)
     return {"hidden": clusters} | fields | CLUSTERS | FINE_TUNING
 
@@ -120,11 +120,16 @@ def recipe(
     settings: Settings, runs: list[tuple[str, str, str]], fine_tuned: bool = False
 ) -> list[Setting]:
     """Return the one recipe of these runs, each named by its part, method and data set."""
-    groups: dict[tuple[str, ...], list[list[Setting]]] = {}
+    recipes: dict[str, dict[str, list[list[Setting]]]] = {}
     for labels, _, options in entries(settings["parts"]):
-        if (run := (labels["part"], labels["method"], labels["setting"])) in runs:
-            part, method, data = run
+        part, method, data = run = labels["part"], labels["method"], labels["setting"]
+        if run in runs:
             own = compare(_options(options, settings, fine_tuned), _paper(method, data, part))
-            groups.setdefault(run, []).append(own)
-    differs = [len(set(labels)) > 1 for labels in zip(*groups, strict=True)]
-    return merged({" ".join(compress(run, differs)): over_grid(own) for run, own in groups.items()})
+            name = f"{method}, in the sweep" if part == "sweep" else method
+            recipes.setdefault(name, {}).setdefault(data, []).append(own)
+    return merged(
+        {
+            name: merged({data: over_grid(grid) for data, grid in by_data.items()})
+            for name, by_data in recipes.items()
+        }
+    )

@@ -3,158 +3,146 @@
 import pandas as pd
 
 from ...harness.pages.text import REPORTED, spread
-from ...harness.results import Results, select
+from ...harness.results import EXPLORATION, Results, select
 from ...harness.trials import PENDING
-from ...tasks.images import RUN, diverged
+from ...harness.workspace import Settings
+from ...tasks.images import errors as errors_or_chance
 from .. import OURS
-from .claims import (
-    DEGENERATE_ERROR,
-    FIGURE_5D,
-    direct_lead,
-    ended_early,
-    is_stand_in,
-    late_gain,
-    looks_made,
-    options_of,
-    stages,
-)
-from .experiment import ACYCLIC, DIVERGING, L1_ALONE, NEGATIVES
+from .claims import FIGURE_5D
+from .experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
+from .runs import described
 
-BEFORE, AFTER = "before fine-tuning", "after fine-tuning"
+JUDGED = (L1_ALONE, ACYCLIC, NEGATIVES, SMALL_STEPS)
+LAST, BEST, TUNED = "last epoch", "best epoch", "fine-tuned"
 
 
-def _fine_tuned(trials: pd.DataFrame, measure: str) -> pd.Series:
-    """Return the measure of those trials in which fine-tuning changed it."""
-    last = trials[measure].dropna()
-    return last[last != trials[f"{measure}_before_pruning"][last.index]]
+def options_of(results: Results, method: str, part: str = "main") -> Settings:
+    return results.settings["parts"][part]["methods"][method]["options"]
 
 
-def _later(results: Results, trials: pd.DataFrame) -> str:
-    count = (ended_early(results, trials) & ~diverged(trials)).sum()
-    return f"; then {count} diverged" if count else ""
+def main_runs(results: Results) -> pd.DataFrame:
+    """Return the runs that are judged, and those of our own recipe."""
+    trials = results.select(part="main")
+    return described(results, trials[trials.method.isin([*JUDGED, OURS])])
+
+
+def recipes(results: Results) -> pd.DataFrame:
+    """Return the settings in which the judged recipes differ most."""
+    rows = {}
+    for method in JUDGED:
+        own = options_of(results, method)
+        rows[method] = {
+            "learning": "iPC" if own.get("incremental") else "plain PC",
+            "epochs": f"{own['epochs']:g}",
+            "batch": own["batch"],
+            "T": own["steps"],
+            "γ": f"{own['rate']:.2g}",
+            "GELU": "after" if own.get("layers") else "before",
+            "pixels": "standardised" if own["standardise"] else "in [0, 1]",
+            "first adjacency": f"{own['structure']['start']:g}",
+            "products": own["products"],
+        }
+    return pd.DataFrame(rows).T.rename_axis("recipe")
 
 
 def errors(results: Results) -> pd.DataFrame:
-    main, paper = results.select(part="main"), FIGURE_5D.set_index(["dataset", "method"])
+    main, paper = main_runs(results), FIGURE_5D.set_index(["dataset", "method"])
     rows = {}
-    for (data, method), trials in main.groupby(["setting", "method"], sort=False):
-        short = method in (ACYCLIC, NEGATIVES, L1_ALONE) and is_stand_in(results, str(method))
+    for (data, method), runs in main.groupby(["setting", "method"], sort=False):
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
-        rows[data, f"{method}{' (stand-in)' * short}"] = {
+        watched = runs.scored_on.eq("validation").all()
+        last = spread(runs.last_error) + ("\u00a0†" if watched else "")
+        rows[data, method] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
-            BEFORE: spread(trials.error_before_pruning),
-            AFTER: spread(trials.error) if len(_fine_tuned(trials, "error")) else None,
-            "shapes": shapes(trials) + _later(results, trials),
+            LAST: "diverged" if runs.diverged.all() else last,
+            BEST: spread(runs.error) if watched else None,
+            TUNED: spread(runs.error) if runs.error.ne(runs.error_before_pruning).all() else None,
+            "shapes": _counted(runs, "shape"),
         }
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
 
 
-def shapes(trials: pd.DataFrame, measure: str = "shape") -> str:
-    names = trials[measure].mask(diverged(trials), "diverged")
-    counts = names.mask(trials.status.eq(PENDING), "not run yet").value_counts()
+def _counted(runs: pd.DataFrame, measure: str) -> str:
+    names = runs[measure].mask(runs.diverged, "diverged")
+    counts = names.mask(runs.status.eq(PENDING), "not run yet").value_counts()
     return "; ".join(f"{count} × {name}" for name, count in counts.items())
 
 
-def choices(results: Results, method: str) -> pd.DataFrame:
-    """Return each reading's validation error, and the graph that it ends with."""
-    trials = results.select(part="choices")
-    trials = trials[trials.method.str.startswith(method)]
-    tuned = _fine_tuned(trials, "validation_error")
-    table = {
-        "data": trials.setting,
-        "reading": trials.options,
-        "validation error": trials.validation_error_before_pruning.map("{:.1f}".format)
-        .where(trials.status == "ok")
-        .mask(diverged(trials), "diverged"),
-        **({AFTER: tuned.map("{:.1f}".format)} if len(tuned) else {}),
-        "shape": trials["shape"],
-        "cycles": trials.cycles.where(trials.cycles.str.len() > 0),
-    }
-    return pd.DataFrame(table).set_index(["data", "reading"])
-
-
-def divergence(results: Results) -> pd.DataFrame:
-    """Return how long each reading of a run that diverged lasts, and how well it does."""
-    trials = results.select(part="choices", method=DIVERGING)
-    table = {
-        "reading": trials.options,
-        "epochs": looks_made(results, trials).fillna(0).astype(int).astype(str),
-        "diverged": ended_early(results, trials).map({True: "yes", False: "no"}),
-        "validation error": trials.validation_error.map("{:.1f}".format, na_action="ignore"),
-        "shape": trials["shape"],
-    }
-    return pd.DataFrame(table)[trials.status.ne(PENDING)].set_index("reading")
-
-
-def negative_runs(results: Results) -> pd.DataFrame:
-    """Return how each run of negative samples stands at its best epoch, and how it goes on."""
-    trials = results.select(part="main", status="ok")
-    trials = trials[trials.method.str.startswith(NEGATIVES)]
-    looks = results.tables["curves"].round({"epoch": 3})
-    looks = looks.merge(results.tables["routes"], on=[*RUN, "epoch"]).merge(trials[RUN])
-    best = looks.loc[looks.groupby(RUN).validation_error.idxmin()].set_index(RUN)
-    best = trials[RUN].join(best, on=RUN)
-    last = trials[RUN].join(looks.groupby(RUN).validation_error.last(), on=RUN).validation_error
-    then = pd.Series("it trains on", trials.index)
-    then = then.mask(last > DEGENERATE_ERROR, "its query diverges")
-    table = {
-        "data": trials.setting + trials.method.str.removeprefix(NEGATIVES),
-        "seed": trials.seed,
-        "test error": trials.error.map("{:.1f}".format),
-        "best epoch": best.epoch.map("{:.2g}".format),
-        "direct": best.direct.map("{:.2f}".format),
-        "hidden": best.hierarchy.map("{:.2f}".format),
-        "late gain": late_gain(results, trials).map("{:.2f}".format),
-        "then": then.mask(ended_early(results, trials), "its training diverges"),
-    }
-    return pd.DataFrame(table).set_index(["data", "seed"])
-
-
-def two_images(results: Results, part: str) -> pd.DataFrame:
+def two_images(results: Results) -> pd.DataFrame:
     """Return the strengths that Fig. 5b follows, in each run of the paper's method on 2-MNIST."""
-
-    def named(table: pd.DataFrame) -> pd.DataFrame:
-        own = select(table[table.method != OURS], part=part, setting="2-mnist")
-        seeds = own.method + ", seed " + own.seed.astype(str)
-        return own.assign(run=seeds if part == "main" else own.options)
-
-    routes, trials = named(results.tables["routes"]), named(results.select(status="ok"))
-    early, late = stages(routes, "run")
+    runs = select(main_runs(results), setting="2-mnist").loc[lambda own: own.method.ne(OURS)]
     table = {
-        "irrelevant, early": early.from_other,
-        "relevant, early": early.from_image,
-        "direct, at the end": late.direct,
-        "hidden, at the end": late.hierarchy,
+        "irrelevant, early": runs.irrelevant_early.map("{:.0%}".format, na_action="ignore"),
+        "irrelevant, at the end": (runs.from_other / runs.from_image).map(
+            "{:.0%}".format, na_action="ignore"
+        ),
+        "direct leads for": runs.direct_leads_for.map("{:.0%}".format, na_action="ignore"),
+        "direct edge": runs.direct.map("{:.2f}".format, na_action="ignore"),
+        "hidden way": runs.hierarchy.map("{:.2f}".format, na_action="ignore"),
     }
-    words = {
-        "direct leads for": (direct_lead(routes, "run") / late.epoch).map("{:.0%}".format),
-        "validation error": trials.set_index("run").validation_error.map("{:.1f}".format),
-    }
-    return pd.DataFrame(table).map("{:.2f}".format).assign(**words)
+    return pd.DataFrame(table).set_index([runs.method, runs.seed])
 
 
 def sweep(results: Results) -> pd.DataFrame:
+    runs = described(results, results.select(part="sweep"))
     rows = {
         (method, f"{l1:g}"): {
             "test error": spread(own.error, 1),
-            "layouts": shapes(own, "layout") + _later(results, own),
+            "layouts": _counted(own, "layout"),
         }
-        for (method, l1), own in results.select(part="sweep").groupby(["method", "l1"])
+        for (method, l1), own in runs.groupby(["method", "l1"])
     }
     return pd.DataFrame(rows).T.rename_axis(["method", "ω"])
 
 
-def settings(results: Results) -> pd.DataFrame:
-    rows = {}
-    for method in (ACYCLIC, NEGATIVES, L1_ALONE):
-        options = options_of(results, method)
-        structure = options["structure"]
-        rows[method] = {
-            **{name: options[name] for name in ("epochs", "batch", "steps")},
-            "γ": options["rate"],
-            "α": options["learning_rate"],
-            "β": structure["learning_rate"],
-            "ω": structure["l1"],
-            "η": structure.get("acyclicity", 0),
+def readings(results: Results, method: str) -> pd.DataFrame:
+    """Return each reading's validation error, and the graph that it ends with."""
+    runs = described(results, results.select(part="choices", method=method))
+    tuned = runs.validation_error.where(
+        runs.validation_error.ne(runs.validation_error_before_pruning)
+    )
+    # That reading is no copy of the text: it has the short runs' batches, steps and rates too.
+    names = runs.options.str.replace("the text as written", "none of the choices below")
+    table = {
+        "data": runs.setting,
+        "reading": names.str.removesuffix(" (chosen)"),
+        "validation error": runs.validation_error_before_pruning.map(
+            "{:.1f}".format, na_action="ignore"
+        ),
+        TUNED: tuned.map("{:.1f}".format, na_action="ignore"),
+        "shape": runs["shape"].mask(runs.diverged, "diverged"),
+        "cycles": runs.cycles.where(runs.cycles.str.len() > 0),
+    }
+    return pd.DataFrame(table).set_index(["data", "reading"]).dropna(axis=1, how="all")
+
+
+def base_of(results: Results, method: str) -> str:
+    """Describe what the readings of a method share, unless a row says otherwise."""
+    own = options_of(results, method, "choices")
+    return (
+        f"{'iPC' if own.get('incremental') else 'plain PC'}, {own['epochs']:g} epochs, batches of "
+        f"{own['batch']}, T = {own['steps']}, γ = {own['rate']:.2g} and "
+        f"α = {own['learning_rate']:g}. The error is in percent, at the "
+        f"{BEST if own.get('best_look') else LAST}"
+    )
+
+
+def set_aside(results: Results) -> pd.DataFrame:
+    """Return the other runs of the paper's methods that were scored on test images."""
+    planned = results.select(part="main").loc[lambda own: ~own.method.isin(JUDGED)]
+    earlier = select(results.tables.get(EXPLORATION, planned[:0]), part="main")
+    runs = pd.concat([earlier, planned]).loc[lambda own: own.method.ne(OURS)].sort_values("seed")
+    runs = runs.assign(before=errors_or_chance(runs, "error_before_pruning"))
+
+    def listed(values: pd.Series, form: str = ".1f") -> str | None:
+        return ", ".join(f"{x:{form}}" for x in values.dropna()) or None
+
+    rows = {
+        labels: {
+            "seeds": listed(own.seed, "d"),
+            "test errors": listed(own.before),
+            TUNED: listed(own.error[own.error.ne(own.error_before_pruning)]),
         }
-    return pd.DataFrame(rows).T.map("{:g}".format).rename_axis("method")
+        for labels, own in runs.groupby(["method", "setting", "commit"])
+    }
+    return pd.DataFrame(rows).T.rename_axis(["method", "data", "commit"])

@@ -46,7 +46,8 @@ def _lead(runs: pd.DataFrame) -> pd.Series:
 
 
 def _point(data: str, incremental: bool, steps: int, rate: float, learning_rate: float) -> str:
-    return f"{data}, {'iPC' if incremental else 'PC'}, T = {steps}, γ = {rate:g}, α = {learning_rate:g}"
+    learning = "iPC" if incremental else "PC"
+    return f"{data}, {learning}, T = {steps}, γ = {rate:g}, α = {learning_rate:g}"
 
 
 def query_accuracy(results: Results) -> Judgement:
@@ -79,7 +80,9 @@ def full_graph(results: Results) -> Judgement:
         cell = margins.figure(f"{data}, {query}", "error, %", ours, mean, deviation)
         cells += part(f"{QUERIES[query]} on {DATA_SETS[data]}", spoilt_by(own, cell))
     errors = results.trials.last_error
-    return Judgement(cells, f"errors of {errors.min():.0f} to {errors.max():.0f}% at the last epoch")
+    return Judgement(
+        cells, f"errors of {errors.min():.0f} to {errors.max():.0f}% at the last epoch"
+    )
 
 
 def converges(results: Results) -> Judgement:

@@ -7,12 +7,11 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
-from ...tasks.images import RUN
 from .. import PAPER
 from .claims import PUBLISHED, judged
-from .experiment import GRID
 
 QUERIES = ["interventional", "conditional"]
+LAST, BEST = "last epoch", "best epoch"
 
 
 def set_up() -> Plot:
@@ -30,22 +29,24 @@ def set_up() -> Plot:
 
 
 def errors(results: Results) -> pd.DataFrame:
-    methods, rows = results.settings["parts"]["main"]["methods"], {}
-    for (data, method), trials in results.select(part="main").groupby(
-        ["setting", "method"], sort=False
-    ):
+    methods = results.settings["parts"]["main"]["methods"]
+    rows: dict[tuple[object, object], dict[str, str | None]] = {}
+    main, paper = results.select(part="main"), judged(results, "main")
+    for (data, method), trials in main.groupby(["setting", "method"], sort=False):
         epochs = f"{methods[method].get('options', {}).get('epochs', '')}"
         if method != PAPER:
-            rows[data, method] = {"epochs": epochs, "ours": spread(trials.error)}
+            rows[data, method] = {"epochs": epochs, LAST: spread(trials.error)}
             continue
         for query in QUERIES:
+            runs = select(paper, setting=data, training=query)
+            watched = runs.scored_on.eq("validation").all()
             rows[data, f"{PAPER}, {query}"] = {
                 "epochs": epochs,
-                "ours": spread(select(trials, training=query).error),
+                LAST: spread(runs.last_error) + ("\u00a0†" if watched else ""),
+                BEST: spread(runs.error) if watched else None,
                 REPORTED: "{:g} ± {:g}".format(*PUBLISHED.loc[data, query]),
             }
-    table = pd.DataFrame(rows).T.rename_axis(["data", "method"])
-    return table.loc[results.select(part="main").setting.unique()].rename(columns={"ours": "here"})
+    return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
 
 
 def choices(results: Results) -> pd.DataFrame:
@@ -78,35 +79,33 @@ def grid(results: Results) -> Plot:
     names = [f"T = {t.steps}\nγ = {t.rate:g}\nα = {t.learning_rate:g}" for t in trials.itertuples()]
     updates = trials.incremental.map({False: ", PC", True: ", iPC"})
     trials = trials.assign(method=trials.training + updates, point=names)
-    table = draw.ranges(trials, ["setting", "point", "method"], "error")
+    table = draw.ranges(trials, ["setting", "point", "method"], "last_error")
     figure, axes = draw.panels(trials.setting.nunique(), 1, 2.6)
     for panel, (data, own) in zip(axes.flat, trials.groupby("setting", sort=False), strict=True):
         draw.dots(panel, select(table, setting=data), "point", own.point, draw.palette(own.method))
-        panel.set(title=data, ylabel="test error, %")
+        panel.set(title=data, ylabel="error at the last epoch, %")
     draw.shared_legend(figure, columns=4)
     return Plot(figure, table)
 
 
-def scored_grid(results: Results) -> pd.DataFrame:
-    """Return the grid's runs that have a score, with their `best` and `last` validation errors."""
-    errors = _asked_as_trained(results, "grid").groupby(RUN).validation_error
-    return judged(results, "grid").join(errors.agg(best="min", last="last"), on=RUN, how="inner")
-
-
 def best_and_last(results: Results) -> pd.DataFrame:
-    trials = scored_grid(results)
-    names = [f"T = {t.steps}, γ = {t.rate:g}, α = {t.learning_rate:g}" for t in trials.itertuples()]
-    trials = trials.assign(point=names, updates=trials.incremental.map({False: "PC", True: "iPC"}))
-    table = trials.groupby(["setting", "training", "point", "updates"])[["best", "last"]].mean()
+    """Return the mean validation errors at each setting of the grid that has a score."""
+    runs = judged(results, "grid", "again").dropna(subset="last_error")
+    names = [f"T = {t.steps}, γ = {t.rate:g}, α = {t.learning_rate:g}" for t in runs.itertuples()]
+    runs = runs.assign(point=names, updates=runs.incremental.map({False: "PC", True: "iPC"}))
+    runs = runs.rename(columns={f"{name}_validation_error": name for name in ("best", "last")})
+    table = runs.groupby(["setting", "training", "point", "updates"])[["best", "last"]].mean()
     table = table.unstack().swaplevel(axis=1).sort_index(axis=1)
     table.columns = table.columns.map(", ".join)
     table = table.rename_axis(["data", "query", "setting"])
     return table.map("{:.1f}".format, na_action="ignore")
 
 
-def repeated(results: Results) -> pd.DataFrame:
-    """Return each seed's test errors at the sampled setting that was run again."""
-    again, point = judged(results, "again"), ["setting", *GRID[1:]]
-    first = judged(results, "grid").merge(again[point].drop_duplicates())
-    table = pd.concat([first, again]).pivot(index="seed", columns="training", values="error")
-    return table[QUERIES].rename_axis(columns=None).map("{:.2f}".format, na_action="ignore")
+def both_queries(results: Results) -> pd.DataFrame:
+    """Return the last validation errors of each main graph, when it is asked both queries."""
+    curves = select(results.tables["curves"], part="main", method=PAPER)
+    last = curves.groupby(
+        ["setting", "training", "query", "seed"], sort=False
+    ).validation_error.last()
+    table = last.groupby(["setting", "training", "query"], sort=False).agg(spread, 1).unstack()
+    return table[QUERIES].add_suffix(" query").rename_axis(["data", "trained by"])

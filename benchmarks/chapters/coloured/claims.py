@@ -33,7 +33,9 @@ PAINTER = {
         default=3 * 784,
     ),
     "scored": Field("scored digits", "test", "§3.2", default="test"),
-    "sampling": Field("turning", note="The data set's code takes the nearest pixel", code="nearest"),
+    "sampling": Field(
+        "turning", note="The data set's code takes the nearest pixel", code="nearest"
+    ),
     "hidden": Field("size of the hidden node, d_h"),
     "edge.side_by_side": Field(
         "the three codes", default=False, words={True: "side by side", False: "added"}

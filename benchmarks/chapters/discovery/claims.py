@@ -55,7 +55,9 @@ def table_2(results: Results) -> Judgement:
         for measure, text in MEASURES.items()
         for cell in part(text, against_table(runs, REPORTED, measure, "all graphs"))
     ]
-    return Judgement(cells, f"{runs.shd.mean():.1f} wrong edges in a graph; F1 {runs.f1.mean():.2f}")
+    return Judgement(
+        cells, f"{runs.shd.mean():.1f} wrong edges in a graph; F1 {runs.f1.mean():.2f}"
+    )
 
 
 def trainings(results: Results) -> pd.DataFrame:
@@ -95,7 +97,9 @@ def baselines(results: Results) -> Judgement:
     """
     leads = {rival: lead_over(results.trials, rival) for rival in RIVALS}
     cells = [
-        margins.gain("all graphs", f"lead over {rival}, in wrong edges", lead, REPORTED_LEADS[rival])
+        margins.gain(
+            "all graphs", f"lead over {rival}, in wrong edges", lead, REPORTED_LEADS[rival]
+        )
         for rival, lead in leads.items()
     ]
     means = pd.Series({rival: lead.mean for rival, lead in leads.items()})

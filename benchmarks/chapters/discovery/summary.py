@@ -23,8 +23,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         f"""These are mean numbers of wrong edges (SHD) over the paper's {raw.setting.nunique()}
         kinds of random graph. In our rerun the rivals keep their default options, and all methods
         share {rerun.seed.nunique()} graphs of each kind. Under the fair protocol every method is
-        tuned on other graphs, and they share another {raw.seed.nunique()} of each kind.""",
+        tuned on other graphs, and they share another {raw.seed.nunique()} of each kind. The
+        verdict on the PC graph's own accuracy rests on more graphs: {len(ours)} in all.""",
         means.map("{:.1f}".format, na_action="ignore"),
-        f"""The verdict on the PC graph's own accuracy rests on {len(ours)} graphs, where it gets
-        {ours.shd.mean():.1f} edges wrong.""",
     ]

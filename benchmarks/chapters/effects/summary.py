@@ -22,10 +22,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         the light tunnel it is that of six real interventions far outside the data, in standard
         deviations.""",
         table.rename_axis("Method"),
-        f"""One of our forms was developed on outcomes drawn by IHDP's recipe, after a first run on
-        these files, so our IHDP figures may be optimistic. The way that curves go on outside the
-        data was mended after runs on the light tunnel, so that figure is no independent test. Two
-        faults were mended after a first run on the CPS controls. Which kinds of variable compete
-        for a column was adjusted after fits on Darfur and Adult. In simulations, our 95% intervals
-        hold the truth in {" and in ".join(shares)}.""",
+        f"""Our figures are not blind: the method was
+        [changed](../book/verdicts.md#every-look-at-test-data) after runs on all three. In
+        simulations, our 95% intervals hold the truth in
+        {" and in ".join(shares)}.""",
     ]

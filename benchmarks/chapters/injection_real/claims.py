@@ -28,7 +28,7 @@ from .scores import (
     reported_gain,
     reported_gains,
 )
-from .trial import CASTLE, HALF, INJECTED, PARTIAL, QUARTER, REFINED, SHARES, ZERO
+from .trial import CASTLE, HALF, INJECTED, PARTIAL, QUARTER, REFINED, ZERO
 
 # The paper says that Injected is better at every N of these tables, but for this N of California.
 GAINING, EXCEPTION = ("adult", "boston", "california"), 20000
@@ -95,7 +95,9 @@ def partial_knowledge(results: Results) -> Judgement:
     edges, lost = by_run(runs, PARTIAL, "edges"), -gain(runs, PARTIAL)
     theirs = -reported_gain("adult", PARTIAL, runs.rows)
     exact = margins.identity("every run", "distance from 116 edges", (edges - 116).abs())
-    free = margins.no_difference(_where(runs), "AUC lost", lost, LEAST_GAIN["AUC"], theirs, cost=True)
+    free = margins.no_difference(
+        _where(runs), "AUC lost", lost, LEAST_GAIN["AUC"], theirs, cost=True
+    )
     return Judgement(
         part("116 edges are left", exact) + part("they cost no accuracy", free),
         f"{edges.mean():.0f} edges; {in_words('adult', -lost.mean)}",
@@ -111,7 +113,10 @@ def refined(results: Results) -> Judgement:
     where, lead = _where(runs), gain(runs, REFINED)
     return Judgement(
         part("30 edges", margins.figure(where, "edges", edges, theirs.edges))
-        + part("an AUC of 0.86", margins.figure(where, "AUC", auc, theirs["mean"], theirs.sd, score=True))
+        + part(
+            "an AUC of 0.86",
+            margins.figure(where, "AUC", auc, theirs["mean"], theirs.sd, score=True),
+        )
         + part("far better than CASTLE", margins.gain(where, MEASURES["AUC"], lead, ADULT_GAIN))
         + _cause(runs, REFINED),
         f"{edges.mean:.0f} edges, AUC {auc.mean:.2f} against {auc.mean - lead.mean:.2f}",
@@ -126,14 +131,18 @@ def _in_figure_7(name: str, threshold: float, baseline: float | None) -> float:
     return gains_between(name, nearest, own.iloc[0] if baseline is None else masked[baseline])
 
 
+def _threshold_arms(runs: pd.DataFrame) -> tuple[str, str]:
+    """Return the arms of the authors' τ and of a larger one, or those that stand for them."""
+    return (HALF, QUARTER) if runs.part.eq(FAIR).all() else (INJECTED, LARGE)
+
+
 def threshold(results: Results) -> Judgement:
     """At the largest N of Adult, HELOC and Boston, the authors' τ keeps under half of the edges,
     and costs nothing against τ = 0. On California, each τ loses to CASTLE by at least half as much
     as in the paper. The fair protocol's τ is the one that keeps half of the edges of τ = 0.
     """
     runs, cells = results.trials, []
-    fair = runs.part.eq(FAIR).all()
-    arm, california = HALF if fair else INJECTED, select(runs, setting="california")
+    (arm, larger), california = _threshold_arms(runs), select(runs, setting="california")
     for name in ("adult", "heloc", "boston"):
         own, measure = select(runs, setting=name), measure_of(name)
         cost, theirs = -gain(own, arm, ZERO), -_in_figure_7(name, THEIRS[name][0], 0)
@@ -144,7 +153,7 @@ def threshold(results: Results) -> Judgement:
     kept = _kept(runs.drop(california.index), arm)
     cell = margins.bound("those three tables", "share of the edges kept", kept, 0.5)
     cells += part("most edges go", cell)
-    for each, tau in {ZERO: 0, arm: THEIRS["california"][0], QUARTER if fair else LARGE: 0.5}.items():
+    for each, tau in {ZERO: 0, arm: THEIRS["california"][0], larger: 0.5}.items():
         loss, theirs = -gain(california, each), -_in_figure_7("california", tau, None)
         cell = margins.gain(f"{_where(california)}, {each}", COSTS["MSE"], loss, theirs)
         cells += part("injection always hurts on California", cell)
@@ -153,22 +162,34 @@ def threshold(results: Results) -> Judgement:
 
 
 def _threshold_words(*costs: float) -> str:
-    changes = (f"{in_words(n, -cost)} on {TITLES[n]}" for n, cost in zip(TITLES, costs, strict=True))
+    changes = (
+        f"{in_words(n, -cost)} on {TITLES[n]}" for n, cost in zip(TITLES, costs, strict=True)
+    )
     return ", ".join(changes)
+
+
+def _arms(*names: str) -> Callable[[pd.DataFrame], pd.Series]:
+    return lambda trials: trials.method.isin(names)
+
+
+def _thresholded(trials: pd.DataFrame) -> pd.Series:
+    arm, larger = _threshold_arms(trials)
+    on_california = trials.method.eq(larger) & trials.setting.eq("california")
+    return trials.method.isin([CASTLE, ZERO, arm]) | on_california
 
 
 def _claim(
     about: tuple[str, str, str, str],
     rule: Callable[[Results], Judgement],
-    arms: list[str],
+    arms: Callable[[pd.DataFrame], pd.Series],
     tables: tuple[str, ...] = tuple(TITLES),
     largest: bool = False,
 ) -> Claim:
-    """The rule reads the runs of these `arms` on these `tables`, perhaps at the `largest` N alone."""
+    """The rule reads these `arms` on these `tables`, perhaps at the `largest` N alone."""
 
     def runs(results: Results, protocol: str) -> pd.DataFrame:
         trials = results.select(part=protocol)
-        chosen = trials.method.isin(arms) & trials.setting.isin(tables)
+        chosen = arms(trials) & trials.setting.isin(tables)
         trials = trials[chosen & at_largest(trials)] if largest else trials[chosen]
         return with_only(trials, "rows", "auc", "mse", "edges")
 
@@ -189,7 +210,7 @@ CLAIMS = (
             ),
         ),
         real,
-        [CASTLE, INJECTED, NO_MASK],
+        _arms(CASTLE, INJECTED, NO_MASK),
     ),
     _claim(
         (
@@ -199,7 +220,7 @@ CLAIMS = (
             f"116 edges; {in_words('adult', reported_gains('adult', PARTIAL).mean())}",
         ),
         partial_knowledge,
-        [CASTLE, PARTIAL],
+        _arms(CASTLE, PARTIAL),
         ("adult",),
     ),
     _claim(
@@ -210,7 +231,7 @@ CLAIMS = (
             "30 edges, AUC 0.86 against 0.76",
         ),
         refined,
-        [CASTLE, REFINED, NO_MASK],
+        _arms(CASTLE, REFINED, NO_MASK),
         ("adult",),
         largest=True,
     ),
@@ -224,7 +245,7 @@ CLAIMS = (
             ),
         ),
         threshold,
-        [CASTLE, INJECTED, LARGE, *SHARES],
+        _thresholded,
         largest=True,
     ),
 )

@@ -13,7 +13,8 @@ from ...harness.results import Results, select
 from .. import PUBLISHED
 from ..protocols import SHOWN
 from .experiment import LARGE
-from .tables import FIGURE_7, TITLES, largest, measure_of
+from .scores import FIGURE_7, TITLES, measure_of
+from .tables import largest
 from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES
 
 SOURCE_COLOURS = (draw.GREY, draw.BLUE, draw.ORANGE)

@@ -20,7 +20,9 @@ FIELDS = NETWORK | {
     "draw": Field("seed of the first weights", code=0),
     "head start": Field("Injected starts from", code=True, words=HEAD_START),
     "trains once": Field("CASTLE trains once, and the others twice", code=True),
-    "unscaled": Field("columns", True, "App. C", words={True: "as they are", False: "standardised"}),
+    "unscaled": Field(
+        "columns", True, "App. C", words={True: "as they are", False: "standardised"}
+    ),
     "first rows": Field("the N rows", code=True, words={True: "the first", False: "random"}),
     "duplicates": Field("Adult is balanced with replacement", code=True),
     "splits": Field(

@@ -67,4 +67,4 @@ def reported_gain(name: str, arm: str, rows: pd.Series) -> float:
 
 def in_words(name: str, gain: float) -> str:
     """Say what a gain does to the score, in ordinary percentages."""
-    return f"AUC {gain:+.3f}" if measure_of(name) == "AUC" else f"MSE {-gain:+.0%}"
+    return f"AUC {gain:+z.3f}" if measure_of(name) == "AUC" else f"MSE {-gain:+.0%}"

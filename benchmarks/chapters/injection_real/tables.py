@@ -1,24 +1,17 @@
 """The chapter's tables."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from .. import FAIR, PUBLISHED
 from ..protocols import SHOWN
-from .claims import TABLE_1, at_largest
 from .experiment import STATED
 from .folds import FOLDS
+from .scores import PAPERS_ROWS, TABLE_1, TITLES, at_largest, measure_of
 from .trial import CASTLE, INJECTED, PARTIAL, REFINED
 
 ARMS = (CASTLE, INJECTED, PARTIAL, REFINED)
-TITLES = {"adult": "Adult", "heloc": "HELOC", "boston": "Boston", "california": "California"}
-# Fig. 7 up to our largest τ, from the authors' notebook. CASTLE's row has no threshold.
-FIGURE_7 = pd.read_csv(Path(__file__).with_name("published_thresholds.csv"))
-# The paper calls HELOC's largest N 10,000, and its authors ran 8,000.
-PAPERS_ROWS = {8000: 10000}
 # With no more parents than this, Adult's target is predicted worse than under no mask.
 FEW_PARENTS = 2
 
@@ -31,10 +24,6 @@ def scored(trials: pd.DataFrame) -> pd.DataFrame:
 def largest(results: Results, protocol: str) -> pd.DataFrame:
     """Return each table's trials at its largest N, with their `score`."""
     return scored(results.select(part=protocol).loc[at_largest])
-
-
-def measure_of(name: str) -> str:
-    return select(TABLE_1, dataset=name).metric.iloc[0].upper()
 
 
 def title(name: str) -> str:

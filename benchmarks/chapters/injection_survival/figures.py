@@ -7,7 +7,7 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from ..protocols import SHOWN
-from .tables import cell_gains
+from .tables import error_ratios
 
 
 def set_up() -> Plot:
@@ -21,14 +21,14 @@ def set_up() -> Plot:
 
 
 def both_protocols(table_1: Results) -> Plot:
-    table = cell_gains(table_1)
+    table = error_ratios(table_1)
     names = table.setting.unique()
     figure, axes = draw.panels(ceil(len(names) / 2), min(2, len(names)), 2.6)
     for panel, name in zip(axes.flat, names, strict=False):
         own = select(table, setting=name)
         draw.dots(panel, own, "N", own.N, draw.palette(SHOWN.values()), by="source")
-        panel.axhline(0, color=draw.GREY, linewidth=1)
-        panel.set(title=name, xlabel="N", ylabel="share of error saved")
+        panel.axhline(1, color=draw.GREY, linewidth=1)
+        panel.set(title=name, xlabel="N", ylabel="Injected's error / CASTLE's", yscale="log")
     draw.shared_legend(figure)
     return Plot(figure, table)
 

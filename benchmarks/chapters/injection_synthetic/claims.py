@@ -28,12 +28,29 @@ from .grid import (
     relative_gain,
 )
 from .recipe import recipe
-from .reported import (BEYOND, FALL_IN_MSE, FEW, FEW_INJECTED, FEW_REBASED, LEAST_GAIN, MANY, MSE_GAP, NOISE, RISE_IN_RECALL, SMALL, WITH_EDGES, WITH_NODES, WITH_NODES_INJECTED)
+from .reported import (
+    BEYOND,
+    FALL_IN_MSE,
+    FEW,
+    FEW_INJECTED,
+    FEW_REBASED,
+    LEAST_GAIN,
+    MANY,
+    MSE_GAP,
+    NOISE,
+    RISE_IN_RECALL,
+    SMALL,
+    WITH_EDGES,
+    WITH_NODES,
+    WITH_NODES_INJECTED,
+)
 
 BOTH_ARMS = {"recall": "both arms' recall", "mse": "both arms' MSE"}
 
 
-def _cell(policy: Callable[..., Cell], where: str, measure: str, found: Estimate, *rest: Any) -> Cell:
+def _cell(
+    policy: Callable[..., Cell], where: str, measure: str, found: Estimate, *rest: Any
+) -> Cell:
     cell = policy(f"{where}; {found.covered} nodes", measure, found.value, *rest)
     return replace(cell, smaller=found.lacking)
 
@@ -47,6 +64,18 @@ def trained_again(runs: pd.DataFrame, known: float = 0.2) -> pd.Series:
     if runs.part.eq(FAIR).all():
         return by_run(runs, BASELINE, "recall", known=known)
     return by_run(runs, NO_MASK, "recall", known=0)
+
+
+def gains_with_few_rows(runs: pd.DataFrame) -> dict[str, Estimate]:
+    """Return Injected's gain in recall on the graphs that have the control, and its two shares."""
+    control = trained_again(runs)
+    plain, injected = (by_run(runs, arm, "recall").reindex(control.index) for arm in ARMS)
+    steps = {
+        "whole": injected - plain,
+        "training": control - plain,
+        "knowledge": injected - control,
+    }
+    return {name: over(step, FEW_ROWS) for name, step in steps.items()}
 
 
 def adheres(results: Results) -> Judgement:
@@ -77,7 +106,9 @@ def recovery(results: Results) -> Judgement:
     few = over(by_run(results.trials, BASELINE, "recall"), FEW_ROWS)
     name = BOTH_ARMS["recall"]
     level = _cell(partial(margins.figure, score=True), "s ≥ 300", name, many, MANY)
-    flat = _cell(_no_cost, "s = 300 to 500", f"rise in {name}", rise, LEAST_GAIN["recall"], RISE_IN_RECALL)
+    flat = _cell(
+        _no_cost, "s = 300 to 500", f"rise in {name}", rise, LEAST_GAIN["recall"], RISE_IN_RECALL
+    )
     low = _cell(margins.bound, "s ≤ 100", "CASTLE+'s recall", few, 0.4)
     return Judgement(
         part("as many edges with many rows", level)
@@ -114,8 +145,12 @@ def mse(results: Results) -> Judgement:
     runs, least = results.trials, LEAST_GAIN["mse"]
     fall = over(of_both_arms(runs, "mse"), {200: 1, 300: -1, 500: -1})
     gap = over(by_run(runs, INJECTED, "mse") - by_run(runs, BASELINE, "mse"))
-    flat = _cell(_no_cost, "s = 200 to 500", f"fall in {BOTH_ARMS['mse']}", fall, least, FALL_IN_MSE)
-    same = _cell(margins.no_difference, "every s", "Injected's MSE − CASTLE+'s", gap, least, MSE_GAP)
+    flat = _cell(
+        _no_cost, "s = 200 to 500", f"fall in {BOTH_ARMS['mse']}", fall, least, FALL_IN_MSE
+    )
+    same = _cell(
+        margins.no_difference, "every s", "Injected's MSE − CASTLE+'s", gap, least, MSE_GAP
+    )
     return Judgement(
         part("the error levels off", flat) + part("injection does not change it", same),
         f"injection moves the error by {gap.value.mean:+.2f}",
@@ -149,7 +184,11 @@ def size(results: Results) -> Judgement:
     nodes, edges = ({axis[0]: 1, axis[-1]: -1} for axis in (NODES, DEGREES))
     parts = {
         "more nodes are harder": ("fall in CASTLE+'s recall", over(plain, nodes=nodes), WITH_NODES),
-        "more edges are harder": ("fall in CASTLE+'s recall", over(plain, degree=edges), WITH_EDGES),
+        "more edges are harder": (
+            "fall in CASTLE+'s recall",
+            over(plain, degree=edges),
+            WITH_EDGES,
+        ),
         "injection suffers less": (
             "CASTLE+'s fall − Injected's",
             over(plain - injected, nodes=nodes),
@@ -167,13 +206,16 @@ def size(results: Results) -> Judgement:
         ),
     }
     cells = [
-        cell for text, own in parts.items() for cell in part(text, _cell(margins.gain, "every s", *own))
+        cell
+        for text, own in parts.items()
+        for cell in part(text, _cell(margins.gain, "every s", *own))
     ]
     return Judgement(cells, _size_words(*(cells[i].value.mean for i in (0, 1, 4))))
 
 
 def _size_words(nodes: float, edges: float, depth: float) -> str:
-    return f"recall moves by {-nodes:+.2f} with nodes, {-edges:+.2f} with edges, {depth:+.2f} with depth"
+    trends = f"{-nodes:+.2f} with nodes, {-edges:+.2f} with edges"
+    return f"recall moves by {trends}, {depth:+.2f} with depth"
 
 
 def share(results: Results) -> Judgement:
@@ -183,12 +225,15 @@ def share(results: Results) -> Judgement:
     """
     runs = results.trials
     few, many = (
-        by_run(runs, INJECTED, "recall", known=known) - by_run(runs, BASELINE, "rebased", known=known)
+        by_run(runs, INJECTED, "recall", known=known)
+        - by_run(runs, BASELINE, "rebased", known=known)
         for known in BEYOND
     )
     lead, lag = over(few), over(-many)
-    cause = over(paired(by_run(runs, INJECTED, "recall", known=0.1), trained_again(runs, 0.1)), FEW_ROWS)
-    parts = {
+    cause = over(
+        paired(by_run(runs, INJECTED, "recall", known=0.1), trained_again(runs, 0.1)), FEW_ROWS
+    )
+    parts: dict[str, tuple[Any, ...]] = {
         "a tenth pays more": ("10% known", "Injected − re-based", lead, BEYOND[0.1]),
         "half pays less": ("50% known", "re-based − Injected", lag, -BEYOND[0.5]),
         "the knowledge is the cause": ("10% known, s ≤ 100", "Injected − control", cause),
@@ -206,12 +251,18 @@ def _claim(
     rule: Callable[[Results], Judgement],
     measures: list[str],
     *kinds: dict[str, Any],
+    paired_on: str = "",
 ) -> Claim:
-    """The rule reads these `measures`, of the runs that have the labels of one of these `kinds`."""
+    """The rule reads these `measures`, of the runs that have the labels of one of these `kinds`.
+
+    With `paired_on`, a run counts only beside another that differs in that label.
+    """
 
     def runs(results: Results, protocol: str) -> pd.DataFrame:
         trials = results.select(part=protocol)
         trials = pd.concat(select(trials, **kind) for kind in kinds).sort_index()
+        if paired_on:
+            trials = trials[trials.groupby([*CELL, "seed"])[paired_on].transform("nunique") > 1]
         return with_only(trials[~trials.index.duplicated()], *CELL, *FIGURE_1, *measures)
 
     return both_protocols(about, rule, runs, recipe, hours_on_the_largest_graphs)
@@ -297,12 +348,13 @@ CLAIMS = (
         ["recall", "mse"],
         FIGURE_1,
         FIGURE_1 | {"noise": 0.2},
+        paired_on="noise",
     ),
     _claim(
         (
             "inj-size",
             "Figs. 5, 6",
-            "Big or dense graphs are harder, less so with injection, and a deeper network finds more",
+            "Big or dense graphs are harder, less so with injection, and depth finds more edges",
             _size_words(WITH_NODES, WITH_EDGES, -SMALL["recall"]),
         ),
         size,

@@ -60,7 +60,7 @@ class Estimate(NamedTuple):
 def over(
     values: pd.Series, samples: Levels = SAMPLES, nodes: Levels = NODES, degree: Levels = DEGREES
 ) -> Estimate:
-    """Return the mean over these cells of the grid. A number of nodes that lacks a cell is left out.
+    """Return the mean over these cells. A number of nodes that lacks one of them is left out.
 
     A graph may be run at several s, so each graph is one observation.
     """

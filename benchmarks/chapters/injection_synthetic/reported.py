@@ -26,7 +26,9 @@ def reported(by: str, series: str, measure: str = "recall", at: Sequence[int] = 
     return table["mean"][table.value.isin(at or table.value)].mean()
 
 
-def _step(by: str, series: str, start: Sequence[int], end: Sequence[int], measure: str = "recall") -> float:
+def _step(
+    by: str, series: str, start: Sequence[int], end: Sequence[int], measure: str = "recall"
+) -> float:
     return reported(by, series, measure, end) - reported(by, series, measure, start)
 
 

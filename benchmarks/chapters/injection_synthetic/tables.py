@@ -1,125 +1,108 @@
 """Our means over the grid beside the paper's."""
 
-from typing import Any
+from itertools import product
 
 import pandas as pd
 
-from ...harness.pages.text import DASH, REPORTED
-from ...harness.results import Results, select
+from ...harness.pages.text import DASH, REPORTED, signed
+from ...harness.results import Results
 from ...harness.verdicts import interval
 from .. import PUBLISHED
-from ..pooling import signed
 from ..protocols import CHOICES, SHOWN
-from .claims import MEANS, RECALLS
 from .experiment import BASELINE, DEGREES, INJECTED, REPEATED, SAMPLES
-from .grid import (
-    ARMS,
-    EVERY_SIZE,
-    FEW_ROWS,
-    Estimate,
-    by_run,
-    change_with,
-    of_both_arms,
-    over,
-)
+from .grid import ARMS, FEW_ROWS, Levels, by_run, change_with, of_both_arms, over
+from .reported import BY_DEGREE, BY_NODES, BY_SAMPLES, NOISE, SMALL, reported
 
 LINE, MEASURES = "re-based line", {"recall": "recall", "mse": "MSE"}
 KNOWN = (0.1, 0.2, 0.5)
 NETWORKS = {"large": "M=3", "small": "M=1"}
+BANDS = {"every s": SAMPLES, "s ≤ 100": FEW_ROWS}
 
 
-def nodes_text(found: Estimate) -> str:
-    *smaller, largest = map(str, found.nodes or [DASH])
-    return f"{', '.join(smaller)} and {largest}" if smaller else largest
-
-
-def _reported(by: str, value: int, series: str, measure: str) -> float:
-    if measure == "recall":
-        return select(RECALLS, by=by, value=value, series=series).recall.mean()
-    return select(MEANS, by=by, value=value, series=series, measure=measure)["mean"].mean()
+def _protocols(results: Results) -> dict[str, pd.DataFrame]:
+    return {source: results.select(part=protocol) for protocol, source in SHOWN.items()}
 
 
 def by_samples(results: Results) -> pd.DataFrame:
-    """Return Fig. 1's means from each source. Ours cover the `nodes` that were run at that s."""
+    """Return Fig. 1's means from each source. Ours cover the `nodes` that were run at every s."""
     series = [(arm, arm, measure) for arm in ARMS for measure in MEASURES]
     rows = []
-    for samples in SAMPLES:
-        for name, arm, measure in [*series, (LINE, BASELINE, "rebased")]:
-            labels = {"s": samples, "series": name, "measure": MEASURES.get(measure, "recall")}
-            theirs = _reported("samples per node", samples, arm, measure)
-            rows.append(labels | {"source": REPORTED, "nodes": "10, 20 and 50", "mean": theirs})
-            for protocol, source in SHOWN.items():
-                if measure != "rebased" or protocol == PUBLISHED:
-                    found = over(by_run(results, protocol, arm, measure), [[samples]])
-                    own = {"source": source, "nodes": nodes_text(found), "mean": found.value.mean}
-                    rows.append(labels | own)
+    for name, arm, measure in [*series, (LINE, BASELINE, "rebased")]:
+        labels = {"series": name, "measure": MEASURES.get(measure, "recall")}
+        means = {
+            REPORTED: ("10, 20 and 50", [reported(BY_SAMPLES, arm, measure, [s]) for s in SAMPLES])
+        }
+        for source, trials in _protocols(results).items():
+            if measure != "rebased" or source == SHOWN[PUBLISHED]:
+                whole = over(values := by_run(trials, arm, measure))
+                means[source] = (
+                    whole.covered,
+                    [over(values, [s], whole.nodes).value.mean for s in SAMPLES],
+                )
+        for source, (nodes, own) in means.items():
+            points = zip(SAMPLES, own, strict=True)
+            rows += [
+                labels | {"source": source, "nodes": nodes, "s": s, "mean": x} for s, x in points
+            ]
     return pd.DataFrame(rows).dropna(subset="mean")
 
 
-def _mean(values: pd.Series, bands: Any) -> str:
-    mean = over(values, bands).value.mean
+def _mean(values: pd.Series, samples: Levels = SAMPLES, **axes: Levels) -> str:
+    mean = over(values, samples, **axes).value.mean
     return DASH if pd.isna(mean) else f"{mean:.2f}"
 
 
 def by_nodes(results: Results) -> pd.DataFrame:
-    rows = {}
+    rows, columns = {}, {f"{name}, {arm}": (arm, x) for x, name in MEASURES.items() for arm in ARMS}
     for nodes in sorted(results.trials.nodes.unique()):
         rows[nodes, "every s", REPORTED] = {
-            f"{name}, {arm}": f"{_reported('nodes', nodes, f'{arm} M=3', measure):.2f}"
-            for measure, name in MEASURES.items()
-            for arm in ARMS
+            title: f"{reported(BY_NODES, f'{arm} M=3', measure, [nodes]):.2f}"
+            for title, (arm, measure) in columns.items()
         }
-        for where, bands in {"every s": EVERY_SIZE, "s ≤ 100": FEW_ROWS}.items():
-            for protocol, source in SHOWN.items():
-                own = {
-                    f"{name}, {arm}": _mean(by_run(results, protocol, arm, x, nodes=nodes), bands)
-                    for x, name in MEASURES.items()
-                    for arm in ARMS
-                }
-                if set(own.values()) != {DASH}:
-                    rows[nodes, where, source] = own
+        for where, samples in BANDS.items():
+            for source, trials in _protocols(results).items():
+                # A number of nodes that lacks some s has no mean over those.
+                if nodes in over(by_run(trials, BASELINE, "recall"), samples).nodes:
+                    rows[nodes, where, source] = {
+                        title: _mean(by_run(trials, *own), samples, nodes=[nodes])
+                        for title, own in columns.items()
+                    }
     return pd.DataFrame(rows).T.rename_axis(["nodes", "sizes", "source"])
 
 
 def by_degree(results: Results) -> pd.DataFrame:
-    """Return Fig. 6's recalls. Each share's re-based line is in brackets."""
-    rows = {}
-    for degree in DEGREES:
-
-        def theirs(series: str, measure: str = "recall", degree: int = degree) -> str:
-            return f"{_reported('edges per node', degree, series, measure):.2f}"
-
-        def ours(arm: str, measure: str, known: float, degree: int = degree) -> str:
-            values = by_run(results, PUBLISHED, arm, measure, degree=degree, known=known)
-            return _mean(values, EVERY_SIZE)
-
-        rows[degree, REPORTED] = {BASELINE: theirs(BASELINE)} | {
-            f"{x:.0%} known": f"{theirs(f'Injected {x:.0%}')} ({theirs(f'{x:.0%}', 'rebased')})"
-            for x in KNOWN
-        }
-        rows[degree, SHOWN[PUBLISHED]] = {BASELINE: ours(BASELINE, "recall", 0.2)} | {
-            f"{x:.0%} known": f"{ours(INJECTED, 'recall', x)} ({ours(BASELINE, 'rebased', x)})"
-            for x in KNOWN
-        }
-    return pd.DataFrame(rows).T.rename_axis(["e", "source"])
+    """Return Fig. 6's recalls, each share's with its re-based line in brackets."""
+    trials, rows = results.select(part=PUBLISHED), {}
+    for known in KNOWN:
+        injected = by_run(trials, INJECTED, "recall", known=known)
+        line, whole = by_run(trials, BASELINE, "rebased", known=known), over(injected)
+        share = f"{known:.0%}"
+        rows[share, REPORTED] = {"nodes": "10, 20 and 50"}
+        rows[share, SHOWN[PUBLISHED]] = {"nodes": whole.covered}
+        for degree in DEGREES:
+            theirs = (
+                reported(BY_DEGREE, *own, [degree])
+                for own in ((f"Injected {share}", "recall"), (share, "rebased"))
+            )
+            ours = (_mean(own, nodes=whole.nodes, degree=[degree]) for own in (injected, line))
+            rows[share, REPORTED][f"e = {degree}"] = "{:.2f} ({:.2f})".format(*theirs)
+            rows[share, SHOWN[PUBLISHED]][f"e = {degree}"] = "{} ({})".format(*ours)
+    return pd.DataFrame(rows).T.rename_axis(["known", "source"])
 
 
 def changes(results: Results) -> pd.DataFrame:
     """Return what noise columns and the small network change, on the same graphs and rows."""
     rows = {}
-    for name, labels, by, series in (
-        ("noise columns", {"noise": 0.2}, "samples per node", ("{} w/noise", "{}")),
-        ("the small network", {"size": "small"}, "nodes", ("{} M=1", "{} M=3")),
+    for name, labels, theirs in (
+        ("noise columns", {"noise": 0.2}, NOISE),
+        ("the small network", {"size": "small"}, SMALL),
     ):
-        means = {"recall": select(RECALLS, by=by).groupby("series").recall.mean()}
-        means["mse"] = select(MEANS, by=by, measure="mse").groupby("series")["mean"].mean()
         rows[name, REPORTED] = {"nodes": "10, 20 and 50"}
         for measure, title in MEASURES.items():
-            new, old = (means[measure][[x.format(arm) for arm in ARMS]].mean() for x in series)
-            rows[name, REPORTED][title] = f"{new - old:+.2f}"
-            for protocol, source in SHOWN.items():
-                found = change_with(results, protocol, measure, **labels)
-                rows.setdefault((name, source), {"nodes": nodes_text(found)})
+            rows[name, REPORTED][title] = f"{theirs[measure]:+.2f}"
+            for source, trials in _protocols(results).items():
+                found = over(change_with(trials, measure, **labels))
+                rows.setdefault((name, source), {"nodes": found.covered})
                 rows[name, source][title] = signed(found.value, 2)
     return pd.DataFrame(rows).T.rename_axis(["with", "source"])
 
@@ -128,7 +111,7 @@ def on_whose_graphs(results: Results) -> pd.DataFrame:
     """Return each network's recall on random graphs, and where e = 1 and 5 repeat one graph."""
 
     def by_cell(part: str, size: str) -> pd.Series:
-        recall = of_both_arms(results, part, "recall", size=size)
+        recall = of_both_arms(results.select(part=part), "recall", size=size)
         return recall.groupby(["nodes", "degree", "samples"]).mean(skipna=False)
 
     drawn, repeated, rows = {}, {}, {}
@@ -137,8 +120,7 @@ def on_whose_graphs(results: Results) -> pd.DataFrame:
         repeated[size] = pd.concat([own, drawn[size].drop(own.index, errors="ignore")])
     for nodes in sorted(results.select(part=REPEATED).nodes.unique()):
         rows[nodes, REPORTED] = {
-            size: sum(_reported("nodes", nodes, f"{arm} {name}", "recall") for arm in ARMS) / 2
-            for size, name in NETWORKS.items()
+            size: reported(BY_NODES, f"{{}} {name}", at=[nodes]) for size, name in NETWORKS.items()
         }
         for graphs, sources in {
             "repeated for the large, random for the small": (repeated, drawn),
@@ -155,14 +137,16 @@ def on_whose_graphs(results: Results) -> pd.DataFrame:
 
 def precisions(results: Results) -> pd.DataFrame:
     rows = {}
-    for protocol, source in SHOWN.items():
-        for arm in ARMS:
-            rows[source, arm] = {
-                f"{measure}, {where}": _mean(by_run(results, protocol, arm, measure), bands)
-                for where, bands in {"s ≤ 100": FEW_ROWS, "every s": EVERY_SIZE}.items()
-                for measure in ("recall", "precision")
+    for source, trials in _protocols(results).items():
+        for (where, samples), arm in product(BANDS.items(), ARMS):
+            rows[source, where, arm] = {
+                "nodes": over(by_run(trials, arm, "recall"), samples).covered,
+                **{
+                    name: _mean(by_run(trials, arm, name), samples)
+                    for name in ("recall", "precision")
+                },
             }
-    return pd.DataFrame(rows).T.rename_axis(["source", "arm"])
+    return pd.DataFrame(rows).T.rename_axis(["source", "sizes", "arm"])
 
 
 def choices(results: Results) -> pd.DataFrame:

@@ -16,17 +16,11 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         "All": (100 * fits.error).map("{:.1f}".format),
         "Seconds to fit": fits.seconds.map("{:.2g}".format),
     }
-    share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share["kept"]
     return [
         f"""These are the errors of counterfactuals, in percent of a standard deviation, on
         {len(data["graphs"])} graphs with {data["seeds"]} seeds. The first two columns are means of
         the paper's score. The third is the geometric mean, over all those models, of the mean
-        absolute error. The PC graph has the paper's recipe, and answers by relaxation. Our default
-        fits by regression, and never relaxes.""",
+        absolute error. The PC graph has the paper's recipe, with its queries changed. Our default
+        fits by regression. The seconds are from different processors.""",
         pd.DataFrame(table).loc[fits.index].rename_axis("Method"),
-        f"""The seconds were recorded on different processors, so compare only their order of
-        magnitude. The verdicts rest on a generous reading of the paper: relaxation runs to the end,
-        and exogenous nodes have no error of their own. The 8 steps of its Appendix C recover
-        {share[8]:.0%} of the noise, and with its unit variances even endless steps recover only
-        {share.iloc[-1]:.0%}.""",
     ]

@@ -31,9 +31,6 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         ({results.batches[0].origin.hardware}) was shared, and a single round's ratio can be off by
         a third.""",
         table.rename_axis(["Rival", "Network"]),
-        """Six clusters are bound by their products. On 2,000 neurons, a third of the time goes to
-        moving the weights, their gradient and Adam's moments through memory, which bfloat16
-        products do not shorten. On the small network, a third or more goes to Python.""",
         f"""Our CASTLE makes a mean of {fits[OURS]:,.0f} fits a minute, and a plain torch loop makes
         {fits.drop(OURS).max():,.0f}. The next table has the mean seconds of a search for a graph.
         FLOP has 50 restarts on the first paper's graphs, and none on the others.""",

@@ -7,8 +7,6 @@ from .. import OURS
 from .experiment import BY_ROW, STUDIES, TIMING
 from .figures import BAND, coverage_table, studies_table
 
-STEPS = " On steps, the likely cause is that rows near a learnt threshold fall on its wrong side."
-
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     darfur = results.select(part=STUDIES, method=OURS, setting="Darfur: names").robustness.item()
@@ -33,8 +31,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         """The next table is of simulated studies, of designs on which our method was developed with
         other seeds. Widths are compared on the studies that both methods ran, where DoubleML had
         the true linear forms, or trees on the steps."""
-        + (f" **Our intervals hold the truth too seldom on these designs: {low}.**" if low else "")
-        + (STEPS if "steps" in low else ""),
+        + (f" **Our intervals hold the truth too seldom on these designs: {low}.**" if low else ""),
         pd.DataFrame(coverage),
         f"""On steps with {size["rows"]:,} rows and {size["columns"]} covariates, our effects for
         single rows are off by {errors[OURS]:.3f}, as a mean over {by_row.seed.nunique()} studies.

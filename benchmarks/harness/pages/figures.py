@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullLocator
 
 from .audit import NAMES
-from .text import fold, html
+from .text import csv_link, fold, html
 
 sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.15, rc={"grid.color": "0.92"})
 BLUE, ORANGE, GREEN = sns.color_palette()[:3]
@@ -140,7 +140,7 @@ def figure_markup(plot: Plot, caption: str, attributes: str = "") -> str:
     for axes in figure.axes:
         _plain_numbers(axes.xaxis)
         _plain_numbers(axes.yaxis)
-    picture, link = io.BytesIO(), ""
+    picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)
     labels = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
     words = " | ".join(dict.fromkeys(text.get_text() for text in labels))
@@ -148,9 +148,7 @@ def figure_markup(plot: Plot, caption: str, attributes: str = "") -> str:
     smallest = min((float(text.get_fontsize()) for text in labels), default=POINTS_AN_INCH)
     width = LEGIBLE_PIXELS * POINTS_AN_INCH * figure.get_figwidth() / smallest
     plt.close(figure)
-    if data is not None:
-        table = data.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g").encode()
-        link = f' <a href="data:text/csv;base64,{base64.b64encode(table).decode()}">CSV</a>'
+    link = "" if data is None else f" {csv_link(data)}"
     source, plain = base64.b64encode(picture.getvalue()).decode(), re.sub("<.*?>", "", caption)
     return (
         f'<figure class="plot" {attributes} data-words="{escape(words)}"><div class="picture">'

@@ -1,4 +1,4 @@
-"""All the claims at once: as a picture of links, as the same picture in SVG, and as a table."""
+"""All the claims at once: the front page's summary, a picture for the README, and a table."""
 
 from collections.abc import Mapping
 from html import escape
@@ -6,57 +6,60 @@ from textwrap import wrap
 
 import pandas as pd
 
-from ..standings import SIGNS, Standing, tally
-from ..verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, REPRODUCED
-from .text import FAIR, REPORTED
-from .verdicts import badge, captioned, small
+from ..claims import Standing
+from ..standings import SIGNS, counts
+from ..verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, PARTLY, REPRODUCED, WITH_CHANGES
+from .text import FAIR, REPORTED, captioned
+from .verdicts import badge, css_class, links
 
 Papers = Mapping[str, list[Standing]]
 
-# Each verdict's colour and its tint, as in book.css.
+# Each verdict's colour, as in verdicts.css, and its tint.
 COLOURS = {
     REPRODUCED: ("#0b7a55", "#e3f3ec"),
+    WITH_CHANGES: ("#1565a8", "#e3eef8"),
+    PARTLY: ("#a15c00", "#fcf0dc"),
     NOT_REPRODUCED: ("#b42318", "#fbe7e5"),
-    INCONCLUSIVE: ("#936000", "#fcf3dc"),
-    NOT_RUN: ("#667085", "#eef0f3"),
+    INCONCLUSIVE: ("#5b6575", "#eef0f3"),
+    NOT_RUN: ("#6b4fa0", "#f0ecf7"),
 }
 HEADS = "Verdict", "The claim", REPORTED.capitalize(), "Our rerun of their protocol"
 # In the SVG: where each column starts, and how many characters of a wide font fit in it.
-COLUMNS = (10, 18), (146, 50), (484, 30), (690, 46)
+COLUMNS = (10, 16), (130, 48), (456, 33), (686, 46)
 WIDTH, LINE, FONT = 1000, 15, 12
 
 
-def picture(papers: Papers) -> str:
-    """Return a square for each claim, and under those a row for each. All are links."""
-    squares, rows = [], []
-    for paper, claims in papers.items():
-        squares.append(f"<span>{''.join(map(_square, claims))}</span>")
-        heads = "".join(f"<span>{head}</span>" for head in HEADS)
-        rows.append(f'<p class="paper"><b>{escape(paper)}.</b> {tally(claims)}</p>')
-        rows += [f'<div class="heads" aria-hidden="true">{heads}</div>', *map(_row, claims)]
-    return (
-        f'<figure class="overview"><div class="squares">{"".join(squares)}</div>{"".join(rows)}'
-        "<figcaption>Every claim in our recorded full run. Each row links to the claim's rule and "
-        "evidence, which also explain the remarks in brackets.</figcaption></figure>"
+def summary(claims: list[Standing], sentences: Mapping[str, str]) -> str:
+    """Return the count of each verdict, and what they say under each heading."""
+    chips = " ".join(
+        f'<span class="verdict {css_class(verdict)}">{count} {verdict}</span>'
+        for verdict, count in counts(claims).items()
+    )
+    lines = (f"<p><b>{escape(name)}.</b> {escape(text)}</p>" for name, text in sentences.items())
+    count = f'<p class="count"><b>Of {len(claims)} claims:</b> {chips}</p>'
+    return f'<div class="overview">{count}{"".join(lines)}</div>'
+
+
+def listed(papers: Papers) -> str:
+    """Return each paper's claims, a line for each, with its verdict and its evidence."""
+    return "".join(
+        f'<p class="paper"><b>{escape(paper)}</b></p>'
+        + "".join(
+            f'<div class="row-of {css_class(each.verdict)}"><span>{badge(each.verdict)}</span>'
+            f"<span>{_named(each)}{_remarks(each)}</span>{links(each)}</div>"
+            for each in claims
+        )
+        for paper, claims in papers.items()
     )
 
 
-def _square(each: Standing) -> str:
-    name = escape(f"{each.claim.text}: {each.verdict}")
-    return (
-        f'<a class="{each.verdict.replace(" ", "-")}" href="{each.link}" title="{name}" '
-        f'aria-label="{name}">{SIGNS[each.verdict]}</a>'
-    )
+def _named(each: Standing) -> str:
+    return f'<a href="{escape(each.link)}">{escape(each.claim.text)}</a>'
 
 
-def _row(each: Standing) -> str:
-    marks = small(each.marks)
-    return (
-        f'<a class="row-of {each.verdict.replace(" ", "-")}" href="{each.link}">'
-        f"<span>{badge(each.verdict)}</span><span>{escape(each.claim.text)}</span>"
-        f'<span data-head="{HEADS[2]}">{escape(each.claim.published)}</span>'
-        f'<span data-head="Our rerun">{escape(each.judgement.measured)}{marks}</span></a>'
-    )
+def _remarks(each: Standing) -> str:
+    said = (f"<i>{heading}:</i> {escape(text)}." for heading, text in each.remarks.items())
+    return f'<small class="remarks">{" ".join(said)}</small>' if each.remarks else ""
 
 
 def svg(papers: Papers) -> str:
@@ -75,15 +78,16 @@ def svg(papers: Papers) -> str:
             write(x, [head], ' fill="#555"')
         y += LINE + 8
         for each in claims:
-            marks = f" ({'; '.join(each.marks)})" if each.marks else ""
-            texts = each.claim.text, each.claim.published, each.judgement.measured + marks
-            cells = [wrap(text, fit) for text, (_, fit) in zip(texts, COLUMNS[1:], strict=True)]
+            ours = each.judgement.measured + (" (smaller runs)" if each.smaller else "")
+            ours += f"; {FAIR}: {each.fair.verdict}" if each.fair else ""
+            verdict = f"{SIGNS[each.verdict]}\u00a0{each.verdict}"
+            texts = verdict, each.claim.text, each.claim.published, ours
+            cells = [wrap(text, fit) for text, (_, fit) in zip(texts, COLUMNS, strict=True)]
             height, (colour, tint) = LINE * max(map(len, cells)) + 7, COLOURS[each.verdict]
             parts.append(f'<rect y="{y}" width="{WIDTH}" height="{height}" fill="{tint}"/>')
-            parts.append(f'<rect y="{y}" width="136" height="{height}" fill="{colour}"/>')
-            verdict = f"{SIGNS[each.verdict]} {each.verdict}"
-            write(COLUMNS[0][0], [verdict], ' fill="#fff" font-weight="bold"')
-            for (x, _), lines in zip(COLUMNS[1:], cells, strict=True):
+            parts.append(f'<rect y="{y}" width="124" height="{height}" fill="{colour}"/>')
+            write(COLUMNS[0][0], cells[0], ' fill="#fff" font-weight="bold"')
+            for (x, _), lines in zip(COLUMNS[1:], cells[1:], strict=True):
                 write(x, lines)
             y += height + 2
     head = (
@@ -96,19 +100,19 @@ def svg(papers: Papers) -> str:
 def table(claims: list[Standing], caption: str, beside: Mapping[str, str] | None = None) -> str:
     """Return the claims with both protocols. `beside` has this run's words for recorded ones."""
 
-    def finding(each: Standing) -> str:
-        marks = small(each.qualifications)
-        fair = f"<br><i>{FAIR.capitalize()}:</i> {finding(each.fair)}" if each.fair else ""
-        return f"{badge(each.verdict)} {escape(each.judgement.measured)}{marks}{fair}"
+    def finding(each: Standing, remarks: str) -> str:
+        found = f"{badge(each.verdict)} {escape(each.judgement.measured)}.{remarks} {links(each)}"
+        return found + (
+            f"<br><i>{FAIR.capitalize()}:</i> {finding(each.fair, '')}" if each.fair else ""
+        )
 
     rows = [
         {
-            "The claim": f'<a href="{each.link}">{escape(each.claim.text)}</a> '
-            f"<small>({escape(each.claim.where)})</small>",
+            "The claim": f"{_named(each)} <small>({escape(each.claim.where)})</small>",
             REPORTED.capitalize(): escape(each.claim.published),
-            "Our rerun, as recorded" if beside else "Our rerun": finding(each),
+            "Our rerun, as recorded" if beside else "Our rerun": finding(each, _remarks(each)),
         }
         | ({"This small run": escape(beside.get(each.claim.id, "not run"))} if beside else {})
         for each in claims
     ]
-    return f'<div class="claims">{captioned(pd.DataFrame(rows), caption, escaped=False)}</div>'
+    return f'<div class="claims">{captioned(pd.DataFrame(rows), caption, escape=False)}</div>'

@@ -8,11 +8,13 @@ from inspect import cleandoc
 import pandas as pd
 
 from ..running import run
+from ..standings import SMALL
 from ..workspace import Workspace, read_yaml
 from .audit import audit
 from .figures import Plot, figure_markup
+from .notices import notice
 from .text import fold, html, say, table_markup
-from .verdicts import SMALL, notice, show_verdicts
+from .verdicts import show_verdicts
 
 
 class Page:
@@ -42,7 +44,7 @@ class Page:
         notice(self.results, self.workspace)
 
     def verdicts(self) -> None:
-        """Show each claim of the chapter, with its verdict, its rule and its cells."""
+        """Show each claim of the chapter, with its verdict, its parts and its evidence."""
         show_verdicts(self.name, self.results, self.workspace)
 
     def figure(

@@ -1,5 +1,6 @@
 """Prose and tables that are made from a run's numbers."""
 
+import base64
 import re
 from collections.abc import Mapping, Sequence
 from html import escape as escaped
@@ -61,6 +62,17 @@ def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
     if table.shape[1] > WIDE:
         markup = markup.replace("\u00a0±", " ±")
     return f'<div class="results tex2jax_ignore mathjax_ignore">{markup}</div>'
+
+
+def captioned(table: pd.DataFrame, caption: str, *, escape: bool = True) -> str:
+    markup = table_markup(table, escape=escape)
+    return f'<figure class="tabular"><figcaption>{caption}</figcaption>{markup}</figure>'
+
+
+def csv_link(table: pd.DataFrame) -> str:
+    """The link holds the table, and binding makes it a file."""
+    text = table.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g")
+    return f'<a href="data:text/csv;base64,{base64.b64encode(text.encode()).decode()}">CSV</a>'
 
 
 def show_table(table: pd.DataFrame, folded: str = "") -> None:

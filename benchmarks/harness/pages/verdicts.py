@@ -1,137 +1,178 @@
-"""Verdicts, and notices about the run that they come from."""
+"""Each claim's box: its verdict, its parts, and the way to its evidence."""
 
 import math
 from html import escape
 
 import pandas as pd
 
-from ..results import Batch, Results
-from ..rows import LABELS
+from ..claims import Standing, standings
+from ..evidence import rule_link, runs_file
+from ..margins import ANY
+from ..results import Results
 from ..settling import what_would_settle
-from ..standings import SIGNS, Standing, agreements, recorded_standings, standings
-from ..trials import PENDING
-from ..verdicts import HOLDS, INCONCLUSIVE, Cell
+from ..standings import JUDGED, SIGNS, agreements, shown
+from ..verdicts import FAILS, HOLDS, INCONCLUSIVE, OPEN, Cell, Part
 from ..workspace import Workspace
-from .text import FAIR, REPORTED, RERUN, fold, html, say, table_markup
+from .text import DASH, FAIR, REPORTED, RERUN, captioned, html
 
-# The profile that is too small to judge by, and the one whose record is shown in its place.
-SMALL, JUDGED = "quick", "full"
+MARKS = {HOLDS: "✓", FAILS: "✗", OPEN: "?"}
+SOURCES = (
+    "A setting is <dfn>stated</dfn> in the paper, taken from the authors' <dfn>code</dfn>, left "
+    "<dfn>open</dfn>, or <dfn>changed</dfn> against the text."
+)
+
+
+def css_class(verdict: str) -> str:
+    return verdict.replace(" ", "-")
 
 
 def badge(verdict: str) -> str:
-    return f'<span class="verdict {verdict.replace(" ", "-")}">{SIGNS[verdict]} {verdict}</span>'
+    return f'<span class="verdict {css_class(verdict)}">{SIGNS[verdict]} {verdict}</span>'
 
 
-def small(marks: list[str]) -> str:
-    return f" <small>({'; '.join(marks)})</small>" if marks else ""
-
-
-def captioned(table: pd.DataFrame, caption: str, *, escaped: bool = True) -> str:
-    markup = table_markup(table, escape=escaped)
-    return f'<figure class="tabular"><figcaption>{caption}</figcaption>{markup}</figure>'
-
-
-def notice(results: Results, workspace: Workspace) -> None:
-    """Say which run a page shows, and what went wrong in it."""
-    text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
-    if workspace.profile == SMALL:
-        text += ", which is small. <code>make published</code> draws it from our recorded full run"
-    html(f'<p class="notice">{text}.{_recorded(results.batches)}</p>')
-    if results.missing:
-        so = "this run earns no verdict" if len(results.trials) else "nothing was run"
-        say(f"**The data were not there, so {so}.** {results.missing}")
-    total = len(results.trials)
-    if results.pending:
-        say(f"**{results.pending} of {total} trials have not run yet.** The means leave them out.")
-    if len(failed := results.trials[~results.trials.status.isin(["ok", PENDING])]):
-        caption = "Each trial that failed or ran out of time, with the reason."
-        table = captioned(failed[[*LABELS, "status", "message"]], caption)
-        html(fold(f"{len(failed)} of {total} trials did not end well", table))
-
-
-def _recorded(batches: list[Batch]) -> str:
-    if not (origins := [batch.origin for batch in batches if batch.recorded]):
-        return ""
-    dates = " to ".join(sorted({min(o.date for o in origins), max(o.date for o in origins)}))
-    commits = ", ".join(dict.fromkeys(f"<code>{escape(o.commit)}</code>" for o in origins))
-    if fresh := sum(batch.count for batch in batches if not batch.recorded):
-        return (
-            f" {fresh} of its trials ran here. The others were recorded ({dates}, at commit "
-            f"{commits}), so their times may be another machine's."
-        )
-    return f" It was recorded ({dates}, at commit {commits})."
+def links(each: Standing) -> str:
+    """Return the links from a verdict to its recipe, its rule's code and its runs."""
+    targets = {
+        "Recipe": f"{each.link}-recipe" if each.recipe else "",
+        "Rule": rule_link(each),
+        "Runs (CSV)": runs_file(each.claim) if len(each.runs) else "",
+    }
+    anchors = (
+        f'<a href="{escape(target)}">{name}</a>' for name, target in targets.items() if target
+    )
+    return f'<span class="evidence">{" · ".join(anchors)}</span>'
 
 
 def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
     """Show each claim of a chapter. A small run stands under the recorded verdict, if any."""
-    recorded = recorded_standings(chapter, JUDGED, workspace) if workspace.profile == SMALL else {}
-    agreement = agreements(chapter, results, workspace) if recorded else {}
-    minutes = math.ceil(results.trials.seconds.sum() / 60)
-    for this in standings({chapter: results}):
-        claim = this.claim
-        shown, label = recorded.get(claim.id, this), " (recorded)" * (claim.id in recorded)
-        protocols = {RERUN: shown, FAIR: shown.fair} if shown.fair else {"our rerun": shown}
+    claims = shown(chapter, results, workspace)
+    if any(each.results is not results for each in claims):
+        small = {each.claim.id: each.judgement.measured for each in standings({chapter: results})}
+        agreement = agreements(chapter, results, workspace)
+    for each in claims:
+        claim, recorded = each.claim, each.results is not results
+        profile, label = (JUDGED, " (recorded)") if recorded else (workspace.profile, "")
         lines = [
             f"<p><b>{escape(claim.text)}.</b> ({escape(claim.where)})</p>",
             _line(REPORTED, claim.published),
-            *(_finding(name + label, each) for name, each in protocols.items()),
-            _line("choices that the paper leaves open", claim.choices),
-            _line("the rule was rewritten after a first look at results", claim.rewritten),
+            _finding((RERUN if each.fair else "our rerun") + label, each, profile),
         ]
-        if label:
-            lines.append(_line("this small run", f"{this.measured}. It {agreement[claim.id]}"))
-        details = [
-            f"<p>{escape(claim.rule.__doc__ or '')}</p>",
-            *(_cells(name + label, each) for name, each in protocols.items()),
-            f'<p class="notice"><code>python -m benchmarks claim {claim.id} --profile '
-            f"{workspace.profile}</code> reruns its experiment in about {minutes} min of processor "
-            "time.</p>",
-        ]
-        lines.append(fold("The rule, its cells and the command", "".join(details)))
-        kind = shown.verdict.replace(" ", "-")
-        html(f'<div class="claim {kind}" id="{claim.id}">{"".join(lines)}</div>')
+        if fair := each.fair:
+            finding = _finding(FAIR + label, fair, profile, brief=True)
+            lines.append(f'<div id="{escape(fair.claim.id)}">{finding}</div>')
+        if recorded:
+            lines.append(_line("this small run", f"{small[claim.id]}. It {agreement[claim.id]}"))
+        kind = css_class(each.verdict)
+        html(f'<div class="claim {kind}" id="{escape(claim.id)}">{"".join(lines)}</div>')
 
 
 def _line(name: str, text: str) -> str:
     return f"<p><i>{name.capitalize()}:</i> {escape(text.rstrip('.'))}.</p>" if text else ""
 
 
-def _finding(name: str, standing: Standing) -> str:
-    marks = small(standing.qualifications)
-    line = (
-        f"<p><i>{name.capitalize()}:</i> {escape(standing.judgement.measured)}. "
-        f"{badge(standing.verdict)}{marks}</p>"
+def _finding(name: str, each: Standing, profile: str, brief: bool = False) -> str:
+    """With `brief`, all but the verdict is folded."""
+    measured = escape(each.judgement.measured)
+    verdict = f"<p><i>{name.capitalize()}:</i> {measured}. {badge(each.verdict)}</p>"
+    grounds = [f'<ul class="parts">{"".join(map(_part, each.parts))}</ul>']
+    grounds += [_line(heading, text) for heading, text in each.caveats.items()]
+    if each.verdict == INCONCLUSIVE:
+        grounds.append(_line("to settle it", what_would_settle(each)))
+    details = [
+        f"<p>{escape(each.claim.rule.__doc__ or '')}</p>",
+        _cells(each),
+        _recipe(each),
+        f'<p class="notice">{_command(each, profile)}</p>',
+    ]
+    before, inside = ([], grounds + details) if brief else (grounds, details)
+    return (
+        f"{verdict}{''.join(before)}<p>{links(each)}</p><details><summary>Its cells, its recipe, "
+        f"and a command to check it</summary>{''.join(inside)}</details>"
     )
-    if standing.verdict == INCONCLUSIVE:
-        line += _line("to settle it", what_would_settle(standing.judgement, standing.reduced))
-    return line
 
 
-def _cells(name: str, standing: Standing) -> str:
-    if not (cells := standing.judgement.cells):
+def _part(part: Part) -> str:
+    outcome = part.outcome
+    if outcome != part.suggested:
+        outcome += f"; smaller runs suggest that it {part.suggested}"
+    return (
+        f'<li class="{part.outcome}" data-mark="{MARKS[part.outcome]}">{escape(part.text)} '
+        f"<small>({outcome})</small></li>"
+    )
+
+
+def _cells(each: Standing) -> str:
+    if not (cells := each.judgement.cells):
         return ""
     caption = (
-        f"{name.capitalize()}: {standing.judgement.count(HOLDS)} of {len(cells)} cells hold, for "
-        f"the paper's {escape(standing.claim.where)}. A cell holds if its whole interval is at "
-        "most the margin, fails if it is all above it, and is otherwise open."
+        "A cell holds if its whole interval is within what it must be, fails if it is wholly "
+        "outside, and is otherwise open."
     )
+    bases = "".join(
+        f"<li>{escape(measure)}: {escape(basis)}.</li>"
+        for measure, basis in dict.fromkeys((cell.measure, cell.basis) for cell in cells)
+        if basis
+    )
+    if bases:
+        caption += ' The margins follow <a href="verdicts.html#margins">one policy</a>.'
+        caption += f'<ul class="columns">{bases}</ul>'
     return captioned(pd.DataFrame(map(_row, cells)), caption)
 
 
 def _row(cell: Cell) -> dict[str, str]:
     mean, low, high = cell.value
-    if pd.isna(low) or pd.isna(high):
-        within = "unknown"
-    elif math.isinf(low) or math.isinf(high):
-        within = f"above {low:.3g}" if math.isfinite(low) else f"below {high:.3g}"
-        within = within if math.isfinite(low) or math.isfinite(high) else "unknown"
-    else:
-        within = f"{low:.3g} to {high:.3g}"
     return {
-        "setting": cell.setting,
         "measure": cell.measure,
-        "mean": f"{mean:.3g}" if math.isfinite(mean) else "unknown",
-        "95% interval": within,
-        "margin": f"{cell.margin:.3g}",
-        "cell": cell.outcome,
+        "setting": cell.setting,
+        "mean": _number(mean) if math.isfinite(mean) else "unknown",
+        "95% interval": _between(low, high),
+        "must be": "above 0" if cell.floor == ANY else _between(cell.floor, cell.margin),
+        "cell": cell.outcome + (": a run diverged" if cell.diverged else ""),
     }
+
+
+def _number(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+def _between(low: float, high: float) -> str:
+    if math.isfinite(low) and math.isfinite(high):
+        return _number(low) if low == high else f"{_number(low)} to {_number(high)}"
+    if math.isfinite(low):
+        return f"at least {_number(low)}"
+    return f"at most {_number(high)}" if math.isfinite(high) else "unknown"
+
+
+def _recipe(each: Standing) -> str:
+    if not each.recipe:
+        return ""
+    rows = [
+        {
+            "setting": own.name + (f" ({own.scope})" if own.scope else ""),
+            "ours": own.ours,
+            "the paper's": own.papers or DASH,
+            "source": own.source,
+            "where": own.note or DASH,
+        }
+        for own in each.recipe
+    ]
+    table = captioned(pd.DataFrame(rows), f"The recipe. {SOURCES}")
+    return f'<div class="recipe" id="{escape(each.claim.id)}-recipe">{table}</div>'
+
+
+def _command(each: Standing, profile: str) -> str:
+    """Offer the method's recorded run of median length, or else its whole experiment."""
+    results, trials = each.results, each.results.trials
+    own = results.select(method=each.claim.method, status="ok").trial
+    chosen = trials[trials.trial.isin(set(own) & set(each.runs.get("trial", ())))]
+    if len(chosen) and all(batch.recorded for batch in results.batches):
+        lengths = chosen.groupby("trial").seconds.sum().sort_values()
+        key, seconds = list(lengths.items())[(len(lengths) - 1) // 2]
+        command = f"trial {key} --profile {profile}"
+        what = "one of these runs, and compares it with the record,"
+    else:
+        command = f"claim {each.claim.id.removesuffix('-fair')} --profile {profile}"
+        what, seconds = "its experiment", trials.seconds.sum()
+    minutes = f"about {seconds / 60:,.0f} minutes" if seconds >= 90 else "about a minute"
+    command = f"<code>python -m benchmarks {escape(command)}</code>"
+    return f"{command} reruns {what} in {minutes} of processor time."

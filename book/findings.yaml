@@ -1,0 +1,47 @@
+# The front page's sentences, and the README's. Each rests on verdicts, or on parts as
+# "<part>: <outcome>" or "<part>: suggests it <outcome>". It is shown only while all of those stand.
+What held:
+  - text: Zeroing a node's error is a true intervention.
+    rests on: {pc-intervention: [reproduced]}
+  - text: Predictive coding finds random graphs about as well as reported.
+    rests on: {pc-discovery: [reproduced], pc-discovery-weights: [reproduced]}
+  - text: An injected network obeys its graph, and common-sense rules cost it no accuracy.
+    rests on: {inj-adheres: [reproduced], inj-partial: [reproduced]}
+
+What needed changes:
+  - text: What-if answers are accurate, but only once we change how the paper infers the noise.
+    rests on:
+      pc-scm-linear: [reproduced with changes]
+      pc-scm-nonlinear: [reproduced with changes]
+      pc-scm-abduction: [reproduced with changes]
+      pc-scm-robust: [reproduced with changes]
+      pc-scm-convergence: [reproduced with changes]
+
+What failed:
+  - text: The search does not beat NOTEARS.
+    rests on: {pc-discovery-baselines: [not reproduced]}
+  - text: As we read it, the fully connected classifier collapses late in training.
+    rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
+  - text: Injection's graphs keep cycles, and its deeper network finds no more edges.
+    rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}
+  - text: On real tables its gains come back only in part.
+    rests on: {inj-real: [partly], inj-threshold: [partly], inj-refined: [not reproduced]}
+
+What is open:
+  - text: Most claims about images, for which our runs are too short or too few.
+    rests on:
+      pc-query-accuracy: [inconclusive]
+      pc-ipc: [inconclusive]
+      pc-degenerate: [inconclusive]
+      pc-acyclic-prior: [inconclusive]
+      pc-negative-samples: [inconclusive]
+      pc-hierarchy: [inconclusive]
+      pc-sparsity-sweep: [inconclusive]
+      pc-fine-tune: [inconclusive]
+      pc-coloured: [inconclusive]
+      pc-coloured-robust: [inconclusive]
+  - text: >-
+      Also injection's gain on synthetic data: up to 20 nodes, the runs suggest that it comes from
+      training again, and not from the knowledge.
+    rests on:
+      inj-low-data: [inconclusive, "the knowledge is the cause: suggests it fails"]
