@@ -227,7 +227,7 @@ page.table(
     "Every seed of the sweep.",
     answers="Appendix G.2",
     columns={
-        "test error": "In percent. The full runs of negative samples have that of their best epoch.",
+        "test error": "In percent. Full runs of negative samples have that of their best epoch.",
         "layouts": """Each shape, with its number of hidden clusters and whether it keeps the direct
             edge, after the number of seeds that end in it.""",
     },

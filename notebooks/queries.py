@@ -23,7 +23,7 @@ import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.queries import figures
-from benchmarks.chapters.queries.claims import beside_dowhy
+from benchmarks.chapters.queries.claims import beside_dowhy, trainings
 from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import (
     DEFAULT,
@@ -39,7 +39,6 @@ from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
-from benchmarks.metrics.convergence import keeps_falling
 from benchmarks.tasks.queries import NAMES
 
 page = Page("queries", Workspace(profile, saved))
@@ -190,13 +189,8 @@ page.figure(
 # models only, and the verdict covers only those.
 
 # %% tags=["remove-input"]
-left = {
-    link: pd.Series(
-        keeps_falling(results, PAPER, graph, link, "noise_mae").value.mean
-        for graph in data["graphs"]
-    ).mean()
-    for link in LINKS
-}
+fits = trainings(results)
+left = (fits.error_at_end / fits.error_when_flat).groupby(fits.part).mean()
 say(f"""
     We take the noise's MAE when the energy has made 99% of its fall. By the end of training it is
     {left["linear"]:.2f} times that on the linear models, and {left["non-linear"]:.2f} times that on
