@@ -158,7 +158,7 @@ def _stable(
     stable as γ was before they grew.
     """
     assert parameters.log_precision is not None
-    counted = query.padded(torch.ones(()) if query.kept is None else query.kept)
+    counted = query.padded(state.new_ones(()) if query.kept is None else query.kept)
     precisions = (parameters.log_precision * query.gaussian).exp() * counted
     own, largest = precisions[query.free_span] * query.is_free, precisions.max().item()
     if not 1 < largest < math.inf:
