@@ -12,6 +12,7 @@ from ...harness.results import Results, select
 from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Settings, Workspace
+from ...tasks.images import CHOOSING
 from .. import OURS, PAPER
 
 BLIND, BILINEAR = "Blind to colour", "Exact bilinear"
@@ -37,7 +38,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     train, validation = mnist.train.images[:edge], mnist.train.images[edge:]
     for labels, method, options in entries(settings["parts"]):
         adapter = f"benchmarks.methods.{method['adapter']}" if "adapter" in method else None
-        unseen = validation if labels["part"] == "tuning" else mnist.test.images
+        unseen = validation if labels["part"] in CHOOSING else mnist.test.images
         arguments = {"adapter": adapter, "options": options, "seed": labels["seed"]}
         arguments |= {"train": train, "unseen": unseen[:scored], "sampling": labels["setting"]}
         trial = Trial(
