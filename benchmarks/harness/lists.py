@@ -9,7 +9,6 @@ from .files import read_json
 from .standings import title
 from .workspace import Workspace, read_yaml
 
-MOST_LINKS = 3
 ANSWER = re.compile(r'id="(our-(\w+)-(\d+))" data-answers="(.*?)"')
 
 
@@ -40,15 +39,10 @@ def figures(pages: list[Path], workspace: Workspace) -> str:
         lines += [f"## {paper['cited']}\n", f"```{{table}} The figures of *{paper['part']}*."]
         lines += ["| Theirs | It shows | Ours |", "|---|---|---|"]
         for place, shows in paper["figures"].items():
-            ours = "; ".join(f"{name}: {_some(own)}" for name, own in links[place].items())
+            ours = "; ".join(f"{name}: {', '.join(own)}" for name, own in links[place].items())
             lines.append(f"| {place} | {shows} | {ours or 'Not drawn in this run'} |")
         lines.append("```\n")
     return "\n".join(lines)
-
-
-def _some(links: list[str]) -> str:
-    more = f" and {len(links) - MOST_LINKS} more" if len(links) > MOST_LINKS else ""
-    return ", ".join(links[:MOST_LINKS]) + more
 
 
 def _markup(notebook: Path) -> str:
