@@ -6,10 +6,26 @@ execute:
   execute_notebooks: "off"
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
+html:
+  favicon: _static/favicon.svg  # Or a browser asks for one, and logs that it is missing.
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
-  local_extensions: {flags: _ext}
+  local_extensions: {flags: _ext}  # This puts the folder on the path.
   config:
+    # In place of Jupyter Book's list, whose sphinx_thebe throws an error on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments  # Unused, but Jupyter Book configures it.
+      - sphinx_external_toc
+      - sphinx_design
+      - sphinx_book_theme
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - flags
+      - prose_search
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
@@ -34,6 +50,7 @@ sphinx:
     toc_object_entries_show_parents: hide
     numfig: false
     html_copy_source: false
+    html_context: {default_mode: auto}  # Light or dark. Without it the theme logs an error.
     html_theme_options:
       navbar_persistent: []
       use_download_button: false
