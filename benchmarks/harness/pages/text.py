@@ -54,13 +54,16 @@ def markdown(table: pd.DataFrame, digits: int = 2) -> str:
 
 
 def table_markup(table: pd.DataFrame, *, escape: bool = True) -> str:
+    labels = table.index.nlevels  # A phone pins that many columns, or more to tell rows apart.
     table = _flat(table)
     markup = table.rename_axis(columns=None).to_html(
         index=False, border=0, escape=escape, justify="left"
     )
     if table.shape[1] > WIDE:
         markup = markup.replace("\u00a0±", " ±")
-    return f'<div class="results tex2jax_ignore mathjax_ignore">{markup}</div>'
+    return (
+        f'<div class="results tex2jax_ignore mathjax_ignore" data-labels="{labels}">{markup}</div>'
+    )
 
 
 def show_table(table: pd.DataFrame, folded: str = "") -> None:
