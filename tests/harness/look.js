@@ -13,6 +13,34 @@ function cutter(node) {
   }
 }
 
+// Scrolled to its end, a table must still show what tells each row from the others, on a solid
+// ground and in at most half of its width.
+function losesLabels(table) {
+  const box = cutter(table);
+  if (!box) return false;
+  box.scrollLeft = box.scrollWidth;
+  const { left, width } = box.getBoundingClientRect();
+  const labels = all("tbody tr", table).map((row) => {
+    const cell = [...row.cells].find((each) => each.checkVisibility());
+    const place = cell.getBoundingClientRect();
+    const stays = place.left >= left - 1 && place.right <= left + width / 2;
+    const opaque = getComputedStyle(cell).backgroundColor.startsWith("rgb(");
+    return stays && opaque && words(cell) && getComputedStyle(cell, "::before").content + words(cell);
+  });
+  return !labels.every(Boolean) || new Set(labels).size < new Set(all("tbody tr", table).map(words)).size;
+}
+
+async function deadButtons() {
+  const dead = [];
+  for (const button of all(".sidebar-toggle").filter((each) => each.checkVisibility())) {
+    button.click();
+    if (!all("dialog[open] a").some((link) => link.checkVisibility())) dead.push(button.className);
+    document.querySelector("dialog[open]")?.close();
+    await settled();
+  }
+  return dead;
+}
+
 window.onDesktop = async () => {
   const unfolded = all("#details > section").filter((part) => !part.querySelector(":scope > details:not([open])"));
   all("article details:not(.hide)").forEach((fold) => { fold.open = true; });
@@ -46,6 +74,8 @@ window.onPhone = async () => {
     "wide page": document.documentElement.scrollWidth > innerWidth ? [document.title] : [],
     "no sign of scrolling": all("article table, figure.plot img")
       .filter((node) => cutter(node) && !cutter(node).previousElementSibling?.matches(".sign")).map(start),
+    "row labels lost": all("article table").filter(losesLabels).map(start),
+    "dead button": await deadButtons(),
     "small labels": all("figure.plot img").filter((img) => !(img.width >= legible(img) - 1)).map((img) => img.alt),
     "equation cut or tiny": all("article div.math")
       .filter((block) => size(block) < 10 || block.querySelector("mjx-math")?.getBoundingClientRect().width > block.clientWidth + 1)

@@ -41,12 +41,19 @@ def opened(browser, url, size, found=None):
     return page
 
 
+def logged(page):
+    errors = [message.text for message in page.console_messages() if message.type == "error"]
+    thrown = [f"page error: {error}" for error in page.page_errors()]
+    return [f"console error: {text}" for text in errors] + thrown
+
+
 def faults(browser, path):
     page = opened(browser, path.as_uri(), DESKTOP, found := [])
     page.add_script_tag(path=LOOK)
     seen = page.evaluate("onDesktop()")
     page.set_viewport_size(PHONE)
     seen["faults"] |= page.evaluate("onPhone()")
+    found += logged(page)
     page.close()
     for link in {urlparse(link) for link in seen["links"] if link.startswith("file:")}:
         target = ROOT / unquote(link.path)
@@ -74,13 +81,14 @@ def test_each_fault_is_seen(browser, tmp_path):
         <div style="width: 9px; overflow: auto"><table><tr><th>XYZ</th></tr></table></div>
         <figure class="plot"><img src="absent.png" width="5" style="--legible: 600px"></figure>
         <section id="the-set-up"></section> <section id="details"><section>d</section></section>
+        <button class="sidebar-toggle">g</button> <script>console.error("h"); absent()</script>
         <div class="math" style="font-size: 6px">e</div></article></html>"""
     )
     assert {fault.split(":")[0] for fault in faults(browser, tmp_path / "page.html")} == {
         *("outside request", "missing file", "broken link", "raw formula", "empty number", "vague"),
         *("unexplained", "error output", "wide table", "bare figure", "no caption", "open detail"),
         *("no picture", "wide page", "no sign of scrolling", "small labels"),
-        "equation cut or tiny",
+        *("equation cut or tiny", "row labels lost", "dead button", "console error", "page error"),
     }
 
 
@@ -93,6 +101,18 @@ def test_each_of_the_papers_figures_leads_to_one_of_ours(browser):
             target = built("published", name).read_text("utf-8")
             assert theirs in re.search(f'<figure [^>]*id="{anchor}"[^>]*>', target)[0]
     page.close()
+
+
+def test_each_of_our_answers_to_a_figure_has_a_link(browser):
+    page = opened(browser, built("published", "figures").as_uri(), DESKTOP)
+    links = page.locator("article td a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+    page.close()
+    answer = r'<figure (?=[^>]*data-answers="[^"]*(?:Fig|Table))[^>]*\bid="(.*?)"'
+    assert set(links) == {
+        f"{name}.html#{anchor}"
+        for name in PAGES
+        for anchor in re.findall(answer, built("published", name).read_text("utf-8"))
+    }
 
 
 def test_a_link_opens_its_fold_and_a_tap_enlarges_a_figure(browser):
