@@ -30,7 +30,8 @@ page = Page("discovery", Workspace(profile, saved))
 results = page.results
 settings, data = results.settings, results.settings["data"]
 rerun, fair = judged(results), results.trials[results.trials.part.isin(SCALES)]
-ours, added = select(rerun, method=PAPER), page.workspace.added_names("discovery")
+ours = select(rerun, method=PAPER)
+added = set(page.workspace.added_names("discovery")) & set(fair.method)
 
 # %% [markdown]
 # ## The set-up

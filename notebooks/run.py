@@ -75,5 +75,7 @@ page.table(table, "The versions that the trials ran with.")
 
 # %% tags=["remove-input"]
 for name, result in results.items():
-    settings = yaml.safe_dump(result.settings, sort_keys=False, default_flow_style=None)
+    settings = yaml.safe_dump(
+        result.settings, sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
     say(f"````{{dropdown}} {name}\n```yaml\n{settings}```\n````")

@@ -8,6 +8,7 @@ import pytest
 import pc_engine as pce
 from benchmarks.harness.documents import COMMAND, documents
 from benchmarks.harness.running import recorded
+from benchmarks.harness.standings import SIGNS
 from benchmarks.harness.workspace import ROOT, Workspace
 
 
@@ -74,5 +75,5 @@ def test_the_readme_shows_the_claims_and_the_report():
     assert sorted(pictures) == ["docs/claims.svg", "docs/report.png"]
     assert all((ROOT / picture).is_file() for picture in pictures)
     words = [text.text for text in ElementTree.parse(ROOT / "docs" / "claims.svg").iter()]
-    verdicts = [word for word in words if word and word[:2] in ("✓ ", "✗ ", "? ")]
-    assert len(verdicts) == 32
+    verdicts = [word for word in words if word and word[0] in SIGNS.values()]
+    assert len(verdicts) == 35

@@ -1,72 +1,150 @@
+"""How cells, parts and recipes make a verdict, and the record against today's settings."""
+
 import copy
+from dataclasses import replace
+from math import inf, nan
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.harness import recording
-from benchmarks.harness.claims import claims_of, claims_table, judge
-from benchmarks.harness.experiment import experiment_of
+from benchmarks.harness import margins, recording
+from benchmarks.harness.claims import claims_of, claims_table, judge, standings
 from benchmarks.harness.grids import describe, entries
 from benchmarks.harness.record import Record
 from benchmarks.harness.results import Results
-from benchmarks.harness.rows import directions
 from benchmarks.harness.running import recorded
-from benchmarks.harness.verdicts import (
-    Cell,
-    Interval,
-    Judgement,
-    against_published,
-    interval,
-    proportion,
-)
-from benchmarks.harness.workspace import Workspace
+from benchmarks.harness.settling import what_would_settle
+from benchmarks.harness.sources import Field, compare, in_brief, merged, over_grid
+from benchmarks.harness.standings import in_words
+from benchmarks.harness.verdicts import Cell, Claim, Interval, Judgement, interval, proportion
+from benchmarks.harness.workspace import Workspace, read_yaml
 
 FULL = Workspace("full")
 RECORD = recorded("full", FULL)
-BY_ID = {claim.id: (claim, name) for name in FULL.chapters for claim in claims_of(name)}
-UNCHECKED = ["shape", "energy", "edges", "fit_seconds", "noise_mse", "noise_sse"]
+STANDINGS = standings(RECORD)
+# Columns of numbers that a trial has before it runs.
+LABELLING = ["steps", "rate", "learning_rate", "hidden", "l1", "known", "noise", "threshold"]
 SAMPLE = pd.Series([1.0, 4, 2, 6, 3, 3])
+VALUES = {
+    "holds": Interval(0.5, 0, 1),
+    "fails": Interval(1.5, 1.1, 2),
+    "open": Interval(1, 0, 2),
+    "lost": Interval(nan, nan, nan),
+}
+PAPER = {"rate": Field("rate", 0.5), "epochs": Field("epochs", 20, size=True)}
+TRIALS = pd.DataFrame({"method": "m", "status": "ok", "seconds": 1800.0, "trial": ["a", "b"]})
 
 
-def test_intervals_agree_with_scipy():
+def cell(outcome, part="", **options):
+    return Cell(outcome, "error", VALUES[outcome], 1, part=part, **options)
+
+
+def standing(cells, reduced=False, **options):
+    def rule(results):
+        return Judgement(cells, "2")
+
+    claim = Claim("c", "§1", "It works", "1", rule, "m", recipe=lambda _: compare(options, PAPER))
+    return judge(claim, "chapter", Results(TRIALS, {"reduced": reduced}))
+
+
+def test_an_interval_agrees_with_scipy():
     assert interval(SAMPLE)[1:] == pytest.approx(stats.ttest_1samp(SAMPLE, 0).confidence_interval())
-    theirs = pd.Series([0.0, 9, 1, 2, 2])
-    welch = stats.ttest_ind(SAMPLE, theirs, equal_var=False).confidence_interval()
-    assert against_published(SAMPLE, theirs.mean(), theirs.std(), 5)[1:] == pytest.approx(welch)
 
 
 @pytest.mark.parametrize(
-    ("intervals", "at_full_size", "reduced"),
+    ("outcomes", "as_stated", "changed"),
     [
-        ([(-9, 1), (0, 0)], "reproduced", "reproduced"),
-        ([(0, 1), (0, 2)], "inconclusive", "inconclusive"),
-        ([(0, 1), (np.nan, np.nan)], "inconclusive", "inconclusive"),
-        ([(0, 1), (0, 2), (1.1, 2)], "not reproduced", "inconclusive"),
+        (["holds"], "reproduced", "reproduced with changes"),
+        (["holds", "fails"], "partly", "partly"),
+        (["holds", "fails", "open"], "partly", "partly"),
+        (["fails", "open"], "not reproduced", "not reproduced"),
+        (["holds", "open"], "inconclusive", "inconclusive"),
+        (["holds", "lost"], "inconclusive", "inconclusive"),
         ([], "inconclusive", "inconclusive"),
     ],
 )
-def test_cells_combine(intervals, at_full_size, reduced):
-    found = Judgement([Cell("", "", Interval(0, *ends), 1) for ends in intervals], "")
-    assert [found.verdict(False), found.verdict(True)] == [at_full_size, reduced]
+def test_parts_make_a_verdict_unless_the_runs_are_smaller(outcomes, as_stated, changed):
+    cells = [cell(outcome) for outcome in outcomes]
+    assert standing(cells, rate=0.5, epochs=20, unstated=3).verdict == as_stated
+    assert standing(cells, rate=0.4).verdict == standing(cells, epochs=30).verdict == changed
+    assert standing(cells, epochs=19).verdict == standing(cells, True).verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("sample", [[0.0], [0.0, 0.0, np.nan]])
-def test_one_seed_or_a_lost_trial_earns_no_pass(sample):
-    for value in (interval(pd.Series(sample)), against_published(pd.Series(sample), 5, 1, 5)):
-        assert Cell("", "", value, 100).outcome == "open"
+def test_a_part_needs_all_of_its_cells():
+    assert (
+        standing([cell("holds", "all four"), cell("fails", "all four")]).verdict == "not reproduced"
+    )
 
 
-@pytest.mark.parametrize(("score", "outcome"), [(9.4, "open"), (9.6, "fails")])
-def test_one_seed_refutes_from_beyond_four_deviations(score, outcome):
-    assert Cell("", "", against_published(pd.Series([score]), 5, 1, 3), 0.5).outcome == outcome
+def test_a_cell_that_lacks_a_size_neither_confirms_nor_refutes():
+    lacking = {"smaller": "no graphs of 50 nodes"}
+    found = standing([cell("holds", "gain"), cell("fails", "cause", **lacking)])
+    assert found.verdict == "inconclusive"
+    assert found.remarks == {
+        "Holds": "gain",
+        "Fails in smaller runs": "cause",
+        "Smaller runs": "no graphs of 50 nodes",
+    }
+    assert standing([cell("holds", **lacking), cell("fails")]).verdict == "not reproduced"
 
 
-def test_a_claim_may_have_a_size_of_its_own():
-    failing = [Cell("", "", Interval(3, 2, 4), 1)]
-    assert Judgement(failing, "", reduced=False).verdict(True) == "not reproduced"
-    assert Judgement(failing, "", reduced=True).verdict(False) == "inconclusive"
+def test_a_run_that_diverged_can_refute_and_never_supports():
+    assert [cell(x, diverged=True).outcome for x in ("holds", "fails")] == ["open", "fails"]
+
+
+def test_one_counter_example_refutes_an_identity_at_any_size():
+    for departures, verdict in (([0, 1e-9, nan], "not reproduced"), ([0, 0], "inconclusive")):
+        assert standing([margins.identity("", "", pd.Series(departures))], True).verdict == verdict
+    assert margins.identity("", "", pd.Series([0, nan])).outcome == "open"
+
+
+@pytest.mark.parametrize(
+    ("made", "limits"),
+    [
+        (lambda x: margins.figure("", "", x, 14.08, 0.21), (-inf, 15.488)),
+        (lambda x: margins.figure("", "", x, 0.0008, 0.0002), (-inf, 0.0014)),
+        (lambda x: margins.figure("", "", x, 0.8, score=True), (0.78, inf)),
+        (lambda x: margins.bound("", "", x, 2), (-inf, 2)),
+        (lambda x: margins.gain("", "", x, 0.1), (0.05, inf)),
+        (lambda x: margins.no_difference("", "", x, 0.1, 0.04), (-0.05, 0.05)),
+        (lambda x: margins.no_difference("", "", x, 0.1, -0.2), (-0.25, 0.05)),
+        (lambda x: margins.no_difference("", "", x, 0.1, -0.2, cost=True), (-inf, 0.05)),
+        (lambda x: margins.no_difference("", "", x, 0.1, 0.2, cost=True), (-inf, 0.25)),
+    ],
+)
+def test_the_margins_are_the_policys(made, limits):
+    found = made(VALUES["open"])
+    assert (found.floor, found.margin) == pytest.approx(limits)
+
+
+def test_no_gain_at_all_is_no_gain():
+    outcomes = [margins.gain("", "", Interval(x, x, x)).outcome for x in (0, 1e-9)]
+    assert outcomes == ["fails", "holds"]
+
+
+def test_the_deviation_of_a_pooled_mean_is_that_of_simulated_ones():
+    deviations = pd.Series([1.0, 2, 7])
+    means = np.random.default_rng(0).normal(0, deviations, (20_000, 3)).mean(axis=1)
+    assert margins.pooled_deviation(deviations) == pytest.approx(means.std(), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("errors", "outcome"),
+    [
+        ([0], "open"),
+        ([11.9], "open"),
+        ([12.1], "fails"),
+        ([13, 90], "fails"),
+        ([0, 0, nan], "open"),
+    ],
+)
+def test_one_seed_refutes_from_four_deviations_beyond_the_margin_and_never_confirms(
+    errors, outcome
+):
+    ours = margins.errors_of_seeds(pd.Series(errors, dtype=float), 1)
+    assert margins.figure("", "", ours, 5, 1).outcome == outcome
 
 
 def test_a_share_has_wilsons_interval_unless_a_trial_is_lost():
@@ -74,10 +152,61 @@ def test_a_share_has_wilsons_interval_unless_a_trial_is_lost():
     assert np.isnan(proportion(pd.Series([False, np.nan]))).all()
 
 
-def test_no_data_is_not_run():
-    assert (
-        judge(BY_ID["pc-ipc"][0], Results(pd.DataFrame(), missing="Put it there."))[0] == "not run"
-    )
+@pytest.mark.parametrize(
+    ("field", "ours", "source"),
+    [
+        (Field("x", 1), 1, "stated"),
+        (Field("x", (1, 2)), 2, "stated"),
+        (Field("x", 1, or_more=True), 2, "stated"),
+        (Field("x", 1, code=2), 2, "code"),
+        (Field("x", 1, code=2), 3, "changed"),
+        (Field("x", code=2), 3, "open"),
+        (Field("x", 0), 1, "changed"),
+    ],
+)
+def test_a_setting_has_the_source_that_comparing_gives(field, ours, source):
+    assert [own.source for own in compare({"a": {"b": ours}}, {"a.b": field})] == [source]
+
+
+def test_recipes_join_without_losing_a_change():
+    recipes = {
+        name: compare({"rate": x, "epochs": 20}, PAPER) for name, x in [("a", 0.5), ("b", 1)]
+    }
+    rows = [(own.name, own.scope, own.source) for own in merged(recipes)]
+    assert rows == [("rate", "a", "stated"), ("rate", "b", "changed"), ("epochs", "", "stated")]
+    grid = over_grid(compare({"rate": x}, PAPER) for x in (0.5, 1, 2))
+    assert in_brief(own for own in grid if own.source == "changed") == ["rate: 1 or 2, not 0.5"]
+
+
+def test_a_claim_is_not_run_without_its_data_or_its_method():
+    claim = standing([]).claim
+    for results in (Results(TRIALS, missing="Put it there."), Results(TRIALS.assign(method="n"))):
+        assert judge(claim, "", replace(results, settings={"reduced": False})).verdict == "not run"
+
+
+def test_the_cost_of_settling_grows_with_the_square_of_the_width():
+    wide = Cell("", "", Interval(0, -3, 3), 1)
+    assert "About 9 times the runs" in (said := what_would_settle(standing([wide])))
+    assert "about 9 processor-hours" in said and "every part would then hold" in said
+
+
+def test_the_record_has_every_claim_of_both_papers_with_a_recipe_and_a_cost():
+    assert len(STANDINGS) == 35
+    assert {"pc-hierarchy", "pc-full-graph", "pc-converges"} <= {s.claim.id for s in STANDINGS}
+    for each in [*STANDINGS, *(each.fair for each in STANDINGS if each.fair)]:
+        assert each.recipe and all(cell.part and cell.basis for cell in each.judgement.cells)
+        assert each.verdict != "inconclusive" or "processor-" in what_would_settle(each)
+
+
+def test_every_sentence_of_the_front_page_is_true_and_goes_when_it_is_not():
+    written = read_yaml(FULL.root / "book" / "findings.yaml")
+    whole = {heading: " ".join(s["text"] for s in own) for heading, own in written.items()}
+    assert in_words(STANDINGS, FULL) == whole
+    moved = [
+        replace(each, judgement=Judgement([], "")) if each.claim.id == "pc-intervention" else each
+        for each in STANDINGS
+    ]
+    assert "Zeroing" in whole["What held"] and "Zeroing" not in in_words(moved, FULL)["What held"]
 
 
 @pytest.mark.parametrize("profile", ["quick", "full"])
@@ -88,23 +217,23 @@ def test_the_record_is_of_todays_settings(profile):
     assert recording.outdated(workspace) == []
 
 
-@pytest.mark.parametrize("chapter", dict.fromkeys(chapter for _, chapter in BY_ID.values()))
-def test_a_claim_waits_for_the_seeds_that_have_not_run(chapter):
+@pytest.mark.parametrize("chapter", [name for name in FULL.chapters if claims_of(name)])
+def test_no_part_holds_while_one_of_its_seeds_has_not_run(chapter):
     """Otherwise a run that is cut short could choose its verdict."""
     results = copy.deepcopy(RECORD[chapter])
-    trials, row = results.trials, experiment_of(chapter).row
-    seeds = trials.groupby(["part", "method"]).seed
-    second_seeds = seeds.min() + 1
-    # A sample of settings may have one seed. Then one of its settings waits.
-    first_of_one_seed = seeds.transform("nunique").eq(1) & seeds.cumcount().eq(0)
-    waiting = trials.seed.isin(second_seeds) | first_of_one_seed
-    trials.loc[waiting, [*directions(row), *trials.columns.intersection(UNCHECKED)]] = np.nan
-    trials.loc[waiting, "status"] = "pending"
+    trials = results.trials
+    seeds = trials.groupby(["part", "method", "setting"]).seed
+    waiting = trials.seed.eq(seeds.transform("min"))
+    scores = trials.select_dtypes(float).columns.difference(LABELLING)
+    trials.loc[waiting, scores], trials.loc[waiting, "status"] = nan, "pending"
     for name, table in results.tables.items():
-        if "seed" in table and name != "intervention":
-            results.tables[name] = table[~table.seed.isin(second_seeds)]
-    verdicts = claims_table({chapter: results}).set_index("id").verdict
-    assert set(verdicts.drop("pc-intervention", errors="ignore")) == {"inconclusive"}
+        labels = table.columns.intersection(["part", "method", "setting", "seed"]).tolist()
+        labels = labels[:3] if name == "intervention" else labels
+        lost = table[labels].apply(tuple, axis=1).isin(trials[waiting][labels].apply(tuple, axis=1))
+        results.tables[name] = table[~lost]
+    found = standings({chapter: results})
+    assert [part.text for each in found for part in each.parts if part.suggested == "holds"] == []
+    assert not claims_table(found).verdict.str.contains("^reproduced|partly").any()
 
 
 @pytest.mark.parametrize(

@@ -21,18 +21,22 @@ saved = ""
 """
 
 
-def test_only_trials_that_have_not_run_excuse_a_page_that_fails(scratch):
+def test_only_a_run_that_was_cut_short_excuses_a_page_that_fails(scratch):
     (scratch.root / "notebooks").mkdir()
     (scratch.root / "notebooks" / "speed.py").write_text(NOTEBOOK)
     run, shown = Run("speed", scratch), replace(scratch, saved="quick")
     run.first_round()
-    run.save()
+    run.save().save((published := replace(scratch, saved="published")).output / "speed")
     execute_all(["speed"], shown)
     page = shown.page("speed").read_text()
     assert "until more of this chapter's trials" in page and "## A heading that others" in page
+    with pytest.raises(PapermillExecutionError, match="ZeroDivisionError"):
+        execute_all(["speed"], published)
 
-    run.record = Record.load(scratch.reference / "speed")
-    run.save()
+    # One seed is still to run, of a method that has others.
+    results = Record.load(scratch.reference / "speed").results()
+    results.trials.loc[0, "status"] = "pending"
+    results.save(shown.output / "speed")
     with pytest.raises(PapermillExecutionError, match="ZeroDivisionError"):
         execute_all(["speed"], shown)
 

@@ -7,8 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
+from benchmarks.chapters.discovery.claims import contests
+from benchmarks.harness import data
 from benchmarks.harness.files import read_json
 from benchmarks.harness.record import Record
+from benchmarks.harness.running import Run
 from benchmarks.harness.workspace import ROOT, Workspace
 from pc_engine.command.main import main
 
@@ -59,3 +62,15 @@ def test_an_unknown_name_lists_the_known_ones(root):
     done = method(root, "Strong pair", "Other")
     assert done.returncode == 2 and "Traceback" not in done.stderr
     assert "'Strong pair', 'Other'. It has 'Strong pairs', 'Another'" in done.stderr
+
+
+def test_at_full_size_it_meets_the_graphs_behind_the_verdicts(root):
+    workspace = Workspace("full", root=root, only=("Strong pairs",))
+    data.prepare(["discovery"], workspace)
+    rivals = Record.load(workspace.reference / "discovery")
+    planned = Run("discovery", workspace, rivals).first_round().values()
+    labels = pd.DataFrame(job.trial.labels for job in planned)
+    assert set(labels.method) == {"Strong pairs"}
+    judged, graph = contests(rivals.results()), ["setting", "seed"]
+    met = labels[labels.part == "rerun"]
+    assert set(met[graph].itertuples(False)) == set(judged[graph].itertuples(False))

@@ -10,6 +10,7 @@ import pytest
 import seaborn as sns
 from bs4 import BeautifulSoup
 
+from benchmarks.chapters.discovery import claims as discovery
 from benchmarks.chapters.leaderboard.figures import beside_ours
 from benchmarks.harness.finishing import finish
 from benchmarks.harness.pages import figures as draw
@@ -17,11 +18,11 @@ from benchmarks.harness.pages import graphs, text, verdicts
 from benchmarks.harness.pages.audit import audit
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.record import Record
-from benchmarks.harness.standings import Standing, agreements, recorded_standings
-from benchmarks.harness.verdicts import Claim, Judgement
+from benchmarks.harness.standings import agreements, recorded_standings
+from benchmarks.harness.verdicts import Cell, Claim, Judgement, interval
 from benchmarks.harness.workspace import ROOT, Workspace
 
-QUICK = Workspace("quick")
+QUICK, FULL = Workspace("quick"), Workspace("full")
 TRIALS = pd.DataFrame(
     {"method": list("aaaabbbb"), "x": [1, 1, 2, 2] * 2, "y": [1.0, 99, 3, 5, 10, 30, 7, 8]}
 )
@@ -161,15 +162,43 @@ def test_only_the_details_are_folded():
     ]
 
 
-def test_a_verdict_shows_its_own_size_its_choices_and_its_rewriting(shown, monkeypatch):
-    claim = Claim("c", "§1", "It works", "1", len, "m", rewritten="Why so", choices="A slow rate")
-    results = Record.load(QUICK.reference / "expert").results()
-    for reduced in (True, False):
-        this = Standing("expert", claim, "reproduced", Judgement([], "2"), reduced)
-        monkeypatch.setattr(verdicts, "standings", lambda chapters, this=this: [this])
-        verdicts.show_verdicts("expert", results, QUICK)
-        assert ("smaller runs" in shown[-1]) == reduced
-        assert all(words in shown[-1] for words in ("Why so", "A slow rate", "unstated choices"))
+def boxes(shown):
+    return {box["id"]: box for box in (BeautifulSoup(x, "html.parser").div for x in shown)}
+
+
+def test_a_verdict_shows_its_parts_changes_size_and_a_short_check(shown):
+    results = Record.load(FULL.reference / "architecture").results()
+    verdicts.show_verdicts("architecture", results, FULL)
+    box = boxes(shown)["pc-negative-samples"]
+    assert [part.text for part in box.select(".parts li")] == [
+        "the error on digits (open; smaller runs suggest that it holds)",
+        "the error on clothes (open; smaller runs suggest that it fails)",
+    ]
+    for words in ("edges into the image: removed, not kept", "epochs: 6, not 250", "To settle it"):
+        assert words in box.text
+    rows = {row.td.text: row.text.split("\n")[2:5] for row in box.select(".recipe tbody tr")}
+    assert rows["type of the products"] == ["float32", "–", "open"]
+    key, minutes = re.search(
+        r"trial (\w+) --profile full .* about (\d+) minutes", box.text
+    ).groups()
+    (seconds,) = results.select(part="main", method="Negative samples", trial=key).seconds
+    assert int(minutes) == round(seconds / 60)
+
+
+def test_a_claim_about_an_added_method_has_this_runs_verdict(shown, monkeypatch):
+    def rule(results):
+        shd = results.select(method="Mine", part="raw").shd
+        return Judgement([Cell("raw", "SHD", interval(shd), 1000)], f"{len(shd)} graphs")
+
+    results = Record.load(QUICK.reference / "discovery").results()
+    mine = results.select(method="GES").assign(method="Mine")
+    results = replace(results, trials=pd.concat([results.trials, mine], ignore_index=True))
+    claim = Claim("mine", "§1", "It works", "1", rule, "Mine")
+    monkeypatch.setattr(discovery, "CLAIMS", (*discovery.CLAIMS, claim))
+    verdicts.show_verdicts("discovery", results, QUICK)
+    added, theirs = (boxes(shown)[name].text for name in ("mine", "pc-discovery"))
+    assert f"Our rerun: {len(mine) // 2} graphs" in added and "suggest that it holds" in added
+    assert "(recorded)" in theirs and "(recorded)" not in added
 
 
 def test_a_small_run_shows_the_recorded_verdict_and_whether_it_agrees(shown):

@@ -109,7 +109,11 @@ def test_a_run_leaves_the_checkout_clean(root):
 
 
 def test_an_added_chapter_has_its_page_verdict_and_metrics(root):
-    assert "verdict reproduced" in page(root, "confounding") and "My own" in page(root, "index")
+    assert "smaller runs suggest that it holds" in page(root, "confounding")
+    assert "My own" in page(root, "index")
+    served = pd.read_csv(root / "results" / "quick" / "book" / "claims.csv", index_col="id")
+    assert served.verdict["adjustment"] == "inconclusive"  # Its `quick` profile is reduced.
+    assert len(pd.read_csv(root / "results" / "quick" / "book" / "adjustment.csv")) == 12
     assert "confounding/metrics.json" in python(root, "-m", "dvc", "metrics", "show")
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import benchmarks.chapters
 from benchmarks.harness import check, history, recording, rerunning
-from benchmarks.harness.claims import claims_table
+from benchmarks.harness.claims import standings
 from benchmarks.harness.provenance import this_machine
 from benchmarks.harness.record import HEADER, TRIALS, Record
 from benchmarks.harness.results import EXPLORATION, Results
@@ -130,7 +130,7 @@ def test_a_long_trial_does_not_hold_up_the_commit_of_those_before_it(full, monke
 
 def test_another_machine_runs_only_what_the_record_lacks(full, monkeypatch):
     grow_some(full, monkeypatch, 15)
-    assert claims_table({CHAPTER: record(full).results()}).verdict.item() == "inconclusive"
+    assert standings({CHAPTER: record(full).results()})[0].verdict == "inconclusive"
     shutil.rmtree(full.root / "results")
     edit(
         full, "trial.py", "def estimate", "UNUSED = 1\n\n\ndef estimate"
@@ -141,7 +141,7 @@ def test_another_machine_runs_only_what_the_record_lacks(full, monkeypatch):
     assert (len(ran), record(full).pending) == (COUNT - 15, 0)
     results = Results.load(full.output / CHAPTER)
     assert [(batch.count, batch.recorded) for batch in results.batches] == [(15, True), (25, False)]
-    assert claims_table({CHAPTER: results}).verdict.item() == "reproduced"
+    assert standings({CHAPTER: results})[0].verdict == "reproduced"
 
     commits = git(full.root, "rev-list", "--count", "HEAD")
     recording.grow([CHAPTER], full)

@@ -116,7 +116,7 @@ def _cells(each: Standing) -> str:
     if bases:
         caption += ' The margins follow <a href="verdicts.html#margins">one policy</a>.'
         caption += f'<ul class="columns">{bases}</ul>'
-    return captioned(pd.DataFrame(map(_row, cells)), caption)
+    return captioned(pd.DataFrame(map(_row, cells)).set_index(["measure", "setting"]), caption)
 
 
 def _row(cell: Cell) -> dict[str, str]:
