@@ -1,9 +1,9 @@
 # The front page's sentences, and the README's. Each rests on verdicts, or on parts as
 # "<part>: <outcome>" or "<part>: suggests it <outcome>". It is shown only while all of those stand.
 What held:
-  - text: Zeroing a node's error is a true intervention.
+  - text: Predictive coding can intervene without cutting edges.
     rests on: {pc-intervention: [reproduced]}
-  - text: Predictive coding finds random graphs about as well as reported.
+  - text: It finds random graphs about as well as reported.
     rests on: {pc-discovery: [reproduced], pc-discovery-weights: [reproduced]}
   - text: An injected network obeys its graph, and common-sense rules cost it no accuracy.
     rests on: {inj-adheres: [reproduced], inj-partial: [reproduced]}
@@ -18,9 +18,9 @@ What needed changes:
       pc-scm-convergence: [reproduced with changes]
 
 What failed:
-  - text: The search does not beat NOTEARS.
+  - text: The graph search does not beat its best rival.
     rests on: {pc-discovery-baselines: [not reproduced]}
-  - text: As we read it, the fully connected classifier collapses late in training.
+  - text: As we read it, the fully connected classifier collapses as it trains.
     rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
   - text: Injection's graphs keep cycles, and its deeper network finds no more edges.
     rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # What holds
 #
-# Two papers say that neural networks can be causal: one by predictive coding, and one by injecting
-# a graph. We reran both.
+# We reran two papers that make neural networks causal: by predictive coding, and by injecting a
+# graph.
 
 # %% tags=["parameters"]
 profile = "quick"

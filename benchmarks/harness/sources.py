@@ -107,7 +107,7 @@ def over_grid(recipes: Iterable[list[Setting]]) -> list[Setting]:
 def in_brief(changes: Iterable[Setting]) -> list[str]:
     """Name each changed setting once, with our values and the paper's."""
     rows = over_grid([[replace(setting, scope="") for setting in changes]])
-    return [f"{row.name}: {row.ours}, not {row.papers}" for row in rows]
+    return [f"{row.name} ({row.ours}, not {row.papers})" for row in rows]
 
 
 def _flat(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

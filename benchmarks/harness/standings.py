@@ -21,7 +21,7 @@ from .workspace import Settings, Workspace, read_yaml
 
 # The profile that is too small to judge by, and the one whose record is shown in its place.
 SMALL, JUDGED = "quick", "full"
-AFTER_THE_FACT = "We graded them after seeing the results."
+AFTER_THE_FACT = "We graded after seeing the results."
 SIGNS = {
     REPRODUCED: "✓",
     WITH_CHANGES: "≈",

@@ -175,7 +175,7 @@ def test_recipes_join_without_losing_a_change():
     rows = [(own.name, own.scope, own.source) for own in merged(recipes)]
     assert rows == [("rate", "a", "stated"), ("rate", "b", "changed"), ("epochs", "", "stated")]
     grid = over_grid(compare({"rate": x}, PAPER) for x in (0.5, 1, 2))
-    assert in_brief(own for own in grid if own.source == "changed") == ["rate: 1 or 2, not 0.5"]
+    assert in_brief(own for own in grid if own.source == "changed") == ["rate (1 or 2, not 0.5)"]
 
 
 def test_a_claim_is_not_run_without_its_data_or_its_method():
@@ -206,7 +206,9 @@ def test_every_sentence_of_the_front_page_is_true_and_goes_when_it_is_not():
         replace(each, judgement=Judgement([], "")) if each.claim.id == "pc-intervention" else each
         for each in STANDINGS
     ]
-    assert "Zeroing" in whole["What held"] and "Zeroing" not in in_words(moved, FULL)["What held"]
+    assert (
+        "intervene" in whole["What held"] and "intervene" not in in_words(moved, FULL)["What held"]
+    )
 
 
 @pytest.mark.parametrize("profile", ["quick", "full"])

@@ -32,7 +32,7 @@ def test_each_verdict_is_recomputed_from_its_served_files(book):
     for name, row in table.iterrows():
         # The rule gets no settings and no other table, so the file must hold all that it reads.
         found = CLAIMS[name].rule(Results(served(book, name)))
-        shorter = bool(re.search(r"(^|; )(epochs|width): ", row.changes))
+        shorter = bool(re.search(r"(^|; )(epochs|width) \(", row.changes))
         outcomes = [part.outcome for part in found.parts(shorter)]
         assert (grade(outcomes, bool(row.changes)), found.measured) == (row.verdict, row.measured)
         assert re.findall(r": (holds|fails|open)", row.parts) == outcomes

@@ -174,7 +174,11 @@ def test_a_verdict_shows_its_parts_changes_size_and_a_short_check(shown):
         "the error on digits (open; smaller runs suggest that it holds)",
         "the error on clothes (open; smaller runs suggest that it fails)",
     ]
-    for words in ("edges into the image: removed, not kept", "epochs: 6, not 250", "To settle it"):
+    for words in (
+        "edges into the image (removed, not kept)",
+        "epochs (6, not 250)",
+        "To settle it",
+    ):
         assert words in box.text
     rows = {row.td.text: row.text.split("\n")[2:5] for row in box.select(".recipe tbody tr")}
     assert rows["type of the products"] == ["float32", "–", "open"]

@@ -38,7 +38,7 @@ def recipes(results: Results) -> pd.DataFrame:
             "T": own["steps"],
             "γ": f"{own['rate']:.2g}",
             "GELU": "after" if own.get("layers") else "before",
-            "pixels": "standardised" if own["standardise"] else "in [0, 1]",
+            "pixels": "z-scores" if own["standardise"] else "0 to 1",
             "first adjacency": f"{own['structure']['start']:g}",
             "products": own["products"],
         }

@@ -42,13 +42,18 @@ def summary(claims: list[Standing], sentences: Mapping[str, str]) -> str:
 
 def listed(papers: Papers) -> str:
     """Return each paper's claims, a line for each, with its verdict and its evidence."""
-    return "".join(
-        f'<p class="paper"><b>{escape(paper)}</b></p>'
-        + "".join(
+
+    def row(each: Standing) -> str:
+        fair = each.fair and f" <i>{FAIR.capitalize()}:</i> {each.fair.verdict}."
+        found = f"<i>Ours:</i> {escape(each.judgement.measured)}.{fair or ''}"
+        return (
             f'<div class="row-of {css_class(each.verdict)}"><span>{badge(each.verdict)}</span>'
-            f"<span>{_named(each)}{_remarks(each)}</span>{links(each)}</div>"
-            for each in claims
+            f'<span>{_named(each)}<small class="remarks">{found}</small>{_remarks(each)}</span>'
+            f"{links(each)}</div>"
         )
+
+    return "".join(
+        f'<div><p class="paper"><b>{escape(paper)}</b></p>{"".join(map(row, claims))}</div>'
         for paper, claims in papers.items()
     )
 
