@@ -1,20 +1,14 @@
-"""A rule must be able to conclude: these tests give it results whose truth is known."""
+"""The recorded runs have the planned design, so they are the template for simulated ones."""
 
-from collections import Counter
+from functools import cache
 
-import numpy as np
 import pytest
 
-DRAWS, POWER = 30, 0.8
+from benchmarks.harness.record import Record
+from benchmarks.harness.workspace import Workspace
 
 
-@pytest.fixture
-def concludes():
-    """Check that a rule gives `verdict` on at least 80% of the results of `simulate(rng)`."""
-
-    def check(rule, simulate, verdict):
-        rng = np.random.default_rng(0)
-        verdicts = Counter(rule(simulate(rng)).verdict(reduced=False) for _ in range(DRAWS))
-        assert verdicts[verdict] >= POWER * DRAWS, verdicts
-
-    return check
+@pytest.fixture(scope="session")
+def recorded():
+    """Return a chapter's results in the record of `full`. They are shared: change only a copy."""
+    return cache(lambda chapter: Record.load(Workspace("full").reference / chapter).results())
