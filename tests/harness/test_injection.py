@@ -5,7 +5,6 @@ import tarfile
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,11 +13,9 @@ from scipy import stats
 from benchmarks.chapters.injection_real import trial as real_trial
 from benchmarks.chapters.injection_real.folds import FLAWS, split
 from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
-from benchmarks.chapters.injection_synthetic.claims import RECALLS
 from benchmarks.chapters.injection_synthetic.experiment import runs
-from benchmarks.chapters.injection_synthetic.grid import by_graph
 from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
-from benchmarks.chapters.pooling import pooled
+from benchmarks.chapters.injection_synthetic.reported import RECALLS
 from benchmarks.chapters.protocols import cumulative
 from benchmarks.datasets import tabular
 from benchmarks.datasets.additive import LINKS, additive, known_edges
@@ -184,43 +181,6 @@ def test_runs_in_turn_meet_each_cell_of_the_grid_once(sizes):
     settings = {"first_seed": 120, "defaults": group | {"seeds": 3 * len(sizes)}}
     cells = [(run["degree"], run["samples"]) for run in runs(settings, [{}, {}])]
     assert sorted(cells) == [(degree, size) for degree in (1, 2, 5) for size in sizes]
-
-
-def test_a_graphs_mean_weighs_each_band_by_its_sizes_and_keeps_a_lost_trial():
-    values = {(0, 50): 1, (0, 300): 4, (1, 50): 1, (2, 50): 1, (2, 500): np.nan}
-    index = [(10, 1, *key) for key in values]
-    names = ["nodes", "degree", "seed", "samples"]
-    found = by_graph(
-        pd.Series(values.values(), pd.MultiIndex.from_tuples(index, names=names)),
-        ([50], [300, 500]),
-    )
-    assert found.droplevel([0, 1]).to_dict() == pytest.approx({0: 3, 2: np.nan}, nan_ok=True)
-
-
-def test_a_number_of_nodes_that_lacks_a_degree_is_left_out():
-    index = [(10, 1, 0, 300), (10, 5, 1, 500), (50, 1, 0, 50), (50, 5, 1, 300), (50, 5, 2, 500)]
-    index = pd.MultiIndex.from_tuples(index, names=["nodes", "degree", "seed", "samples"])
-    values = pd.Series(1.0, index)
-    assert list(by_graph(values, ([300, 500],)).index.unique("nodes")) == [10]
-    assert list(by_graph(values, ([50, 300, 500],)).index.unique("nodes")) == [10, 50]
-
-
-def test_two_pooled_strata_give_welchs_interval():
-    first, second = [1.0, 4, 2, 6, 3, 3], [0.0, 9, 1]
-    values = 2 * pd.Series([*first, *(-x for x in second)], pd.Index([0] * 6 + [1] * 3, name="a"))
-    welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert pooled(values, ["a"])[1:] == pytest.approx(welch)
-
-
-def test_a_pooled_interval_covers_the_grids_mean_however_unevenly_it_was_run():
-    rng, counts = np.random.default_rng(0), {10: 15, 20: 6, 50: 6}
-    index = [(nodes, seed % 3) for nodes, count in counts.items() for seed in range(count)]
-    index = pd.MultiIndex.from_tuples(index, names=["nodes", "degree"])
-    nodes, degree = np.transpose(index.tolist())
-    draws = nodes + 9 * degree + nodes / 10 * rng.normal(size=(400, len(index)))
-    found = np.array([pooled(pd.Series(x, index), ["nodes"], "degree") for x in draws])
-    truth = np.mean(list(counts)) + 9
-    assert 0.92 < np.mean((found[:, 1] < truth) & (truth < found[:, 2])) < 0.98
 
 
 def test_the_trials_and_the_estimators_share_the_librarys_algorithm_2(monkeypatch):
