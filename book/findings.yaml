@@ -1,12 +1,14 @@
-# The front page's sentences, and the README's. Each rests on verdicts, or on parts as
-# "<part>: <outcome>" or "<part>: suggests it <outcome>". It is shown only while all of those stand.
+# The front page's sentences, and the README's. Each rests on verdicts, on what was measured, or on
+# parts as "<part>: <outcome>" or "<part>: suggests it <outcome>". It is shown while all those stand.
 What held:
   - text: Predictive coding can intervene without cutting edges.
     rests on: {pc-intervention: [reproduced]}
   - text: It finds random graphs about as well as reported.
     rests on: {pc-discovery: [reproduced], pc-discovery-weights: [reproduced]}
-  - text: An injected network obeys its graph, and common-sense rules cost it no accuracy.
-    rests on: {inj-adheres: [reproduced], inj-partial: [reproduced]}
+  - text: An injected network obeys its graph.
+    rests on: {inj-adheres: [reproduced]}
+  - text: On our splits, common-sense rules cost it no accuracy.
+    rests on: {inj-partial: [reproduced with changes]}
 
 What needed changes:
   - text: What-if answers are accurate, but only once we change how the paper infers the noise.
@@ -18,17 +20,20 @@ What needed changes:
       pc-scm-convergence: [reproduced with changes]
 
 What failed:
-  - text: The graph search does not beat its best rival.
-    rests on: {pc-discovery-baselines: [not reproduced]}
-  - text: As we read it, the fully connected classifier collapses as it trains.
+  - text: The graph search only ties with its best rival.
+    rests on:
+      pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 1.0 more wrong edges than NOTEARS"]
+  - text: As we read it, the fully connected classifier mostly collapses.
     rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
-  - text: Injection's graphs keep cycles, and its deeper network finds no more edges.
+  - text: Injection can keep cycles, and depth finds no more edges.
     rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}
-  - text: On real tables its gains come back only in part.
-    rests on: {inj-real: [partly], inj-threshold: [partly], inj-refined: [not reproduced]}
+  - text: Of its gains on three real tables, one clearly comes back, and none in a fair test.
+    rests on:
+      inj-real: ["better on Adult: fails", "better on Boston: holds", "better on California: open"]
+      inj-real-fair: [not reproduced]
 
 What is open:
-  - text: Most claims about images, for which our runs are too short or too few.
+  - text: Most claims about images, where our runs are short, few or diverge.
     rests on:
       pc-query-accuracy: [inconclusive]
       pc-ipc: [inconclusive]
@@ -41,7 +46,7 @@ What is open:
       pc-coloured: [inconclusive]
       pc-coloured-robust: [inconclusive]
   - text: >-
-      Also injection's gain on synthetic data: up to 20 nodes, the runs suggest that it comes from
-      training again, and not from the knowledge.
+      Also injection's gain on synthetic data: up to 20 nodes, the runs suggest that it comes from a
+      head start and training again, not from the knowledge.
     rests on:
       inj-low-data: [inconclusive, "the knowledge is the cause: suggests it fails"]

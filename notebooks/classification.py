@@ -52,7 +52,7 @@ earlier = ""
 if main.scored_on.eq("validation").all():
     earlier = f"""Its error is lowest early in the training. At the epoch that validation images
     choose, it gets {best["interventional"]:.1f}% and {best["conditional"]:.1f}% of the test images
-    wrong, but the paper reports the error of a graph that has converged."""
+    wrong, but the paper reports its "final" error."""
 page.answer(f"""
     **After {methods[PAPER]["options"]["epochs"]:g} epochs on MNIST, the graph gets
     {last["interventional"]:.0f}% of the {main.scored_on.iloc[0]} images wrong if it is trained and
@@ -107,7 +107,8 @@ page.table(
 # The paper starts free neurons at random, and in another experiment at zero. Its authors' library
 # of the time does neither. It sets each group of neurons to its prediction in turn, and clamps the
 # label only afterwards. We call that a *forward start*, and the judged runs have it. No run of the
-# paper's size has a random start, so a reading in which the graph converges may still exist.
+# paper's size has a random start or weight decay, so a reading in which the graph always converges
+# may still exist.
 
 # %%
 if len(choices):
@@ -126,7 +127,7 @@ if len(choices):
 # The paper tries 18 settings of the number of steps T, their size γ, and the learning rate α. We
 # draw some of them at random, and in the profile `full` the two values of γ take turns. Each is
 # planned with both queries, and with both plain PC and *iPC*, which updates the weights at every
-# step of relaxation.
+# step of relaxation. Not every run collapses, so a setting that was not drawn may do better still.
 
 # %%
 if grid.error.notna().any():

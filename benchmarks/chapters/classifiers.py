@@ -36,6 +36,9 @@ FIELDS = {
         default=False,
         words={True: "each edge's own fan-in", False: "the module's default"},
     ),
+    "weight_decay": Field(
+        "Adam's weight decay", note="§3.2 searches for it, and App. E lists no value", default=0
+    ),
     "products": Field("type of the products", default="float32"),
     "train": Field("training images", note="The last 5,000 of the 60,000 validate"),
     "scored": Field(

@@ -95,8 +95,9 @@ def in_words(claims: Iterable[Standing], workspace: Workspace) -> dict[str, str]
     Each names the verdicts and parts that it rests on, and is left out once one of those moves.
     """
     facts = set[tuple[str, ...]]()
-    for each in claims:
-        facts.add((name := each.claim.id, each.verdict))
+    for each in [both for first in claims for both in (first, first.fair) if both]:
+        name = each.claim.id
+        facts |= {(name, each.verdict), (name, each.judgement.measured)}
         facts |= {(name, f"{part.text}: {part.outcome}") for part in each.parts}
         facts |= {(name, f"{p.text}: suggests it {p.suggested}") for p in each.parts}
 

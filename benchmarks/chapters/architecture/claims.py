@@ -59,8 +59,8 @@ def figure_5d(results: Results) -> Judgement:
 
 
 def _flags(runs: pd.DataFrame, true: pd.Series) -> pd.Series:
-    """A run that diverged supports nothing, and one that has not ended may go either way."""
-    return (true & ~runs.diverged).where(runs.status.eq("ok") | runs.diverged)
+    """A run that diverged supports nothing, and one whose end is unknown may go either way."""
+    return (true & ~runs.diverged).where(runs.last_error.notna() | runs.diverged)
 
 
 def hierarchy(results: Results) -> Judgement:
@@ -87,15 +87,16 @@ def hierarchy(results: Results) -> Judgement:
 def sparsity_sweep(results: Results) -> Judgement:
     """Over the values of ω, negative samples give a complete graph, a two-layer one and an empty
     one, each at least once. At most a third of their graphs have another shape and yet classify
-    (Wilson). Where a run was made again for longer, the longer one counts. The acyclic prior gives
-    at least three layouts without a cycle in each sweep.
+    (Wilson). Where a run was made again for longer, the longer one counts. One that was recorded
+    without its curve may have diverged, so it is open. The acyclic prior gives at least three
+    layouts without a cycle in each sweep.
     """
     acyclic = results.select(method=ACYCLIC)
     negatives, named = results.trials.drop(acyclic.index), [COMPLETE, TWO_LAYERS, EMPTY]
     other = _flags(
         negatives, ~negatives["shape"].isin(named) & ~negatives.last_error.gt(DEGENERATE_ERROR)
     )
-    seen = len(set(named) & set(negatives["shape"][~negatives.diverged]))
+    seen = len(set(named) & set(negatives["shape"][other.notna() & ~negatives.diverged]))
     shapes = Interval(seen, seen, seen if other.notna().all() else len(named))
     without_cycle = _flags(acyclic, ~acyclic["shape"].isin([CYCLIC, COMPLETE]))
     layouts = acyclic.layout.where(without_cycle.eq(True)).groupby(acyclic.seed).nunique()
@@ -112,8 +113,8 @@ def sparsity_sweep(results: Results) -> Judgement:
     )
     return Judgement(
         cells,
-        f"wrong labels give {seen} of the 3 shapes, and {negatives.diverged.sum()} of "
-        f"{len(negatives)} runs diverge; the penalty on cycles gives {fewest.mean} layouts",
+        f"with wrong labels, {negatives.diverged.sum()} of {other.count()} runs diverge and the "
+        f"rest give {seen} of the 3 shapes; the penalty on cycles gives {fewest.mean} layouts",
     )
 
 

@@ -38,6 +38,11 @@ CLUSTERS = {
         default=False,
         words={True: "after the weights", False: "before them"},
     ),
+    "pixels activated": Field(
+        "the activation applies to pixels",
+        True,
+        "Eq. 2. Standardised pixels would lose their negative half",
+    ),
     "structure.into_images": Field(
         "edges into the image",
         True,
@@ -63,6 +68,7 @@ CLUSTERS = {
         "Eq. 14. In the authors' library a node's energy is ½‖e‖²",
         words={True: "½‖e‖²", False: "‖e‖²"},
     ),
+    "aim": Field("error that a wrong label aims at, k", 1, "Table 3"),
     "incremental": Field(
         "learning",
         note="Algorithm 1 is plain PC, and Apps. E and F use iPC",
@@ -71,6 +77,7 @@ CLUSTERS = {
     ),
     "structure.start": Field("first adjacency", default=1),
     "structure.memory": Field("Adam's β₂ for the adjacency", default=0.999),
+    "structure.summed_rows": Field("rows whose energy the priors are set against", default=1),
     "threshold": Field("threshold on edges"),
     **FIELDS,
 }
@@ -103,14 +110,18 @@ def _paper(method: str, data: str, part: str) -> dict[str, Field]:
         fields["structure.l1"] = Field(
             NAMES["structure.l1"], note="The paper does not list its own"
         )
-    clusters = Field("neurons of the hidden clusters", hidden, APP_G, size=True)
+    note = f"{APP_G}. §4.1 says that it takes the model of §3, which has 2,000 neurons"
+    clusters = Field("neurons of the hidden clusters", hidden, note, size=True)
     return {"hidden": clusters} | fields | CLUSTERS | FINE_TUNING
 
 
 def _options(options: Settings, settings: Settings, fine_tuned: bool) -> Settings:
     own = recipe_options(options, settings) | {"threshold": settings["threshold"]}
     own["diagonals"] = own.get("diagonals", False) or own.get("layers", False)
-    own["halved"] = own.get("halved", False) if own.get("negatives") else None
+    if own.get("negatives"):
+        own |= {"halved": own.get("halved", False), "aim": 1}
+    if not own.get("layers"):
+        own["pixels activated"] = not own.get("standardise")
     tuning = own.pop("fine_tuning", {})
     kept = {key: value for key, value in tuning.items() if fine_tuned and key != "looks"}
     return own | {"fine_tuning": kept}

@@ -28,7 +28,8 @@ CLASSIFIER = {
         words={True: "iPC", False: "plain PC"},
     ),
     "training": Field("query in training"),
-    "energy": Field("γ descends the energy of", default="each row", code="each row"),
+    "diagonals": Field("a neuron predicts itself", default=False),
+    "descended": Field("γ descends the energy of", default="each row", code="each row"),
     **FIELDS,
 }
 GRAPHS = Field("graphs for the two queries", "one", APP_E, default="one for each")

@@ -33,6 +33,8 @@ PAINTER = {
         default=3 * 784,
     ),
     "scored": Field("scored digits", "test", "§3.2", default="test"),
+    "train": Field("training digits", note="The data set's split", code=42000, default=42000),
+    "count": Field("number of scored digits", note="As in the data set's code", code=1000),
     "sampling": Field(
         "turning", note="The data set's code takes the nearest pixel", code="nearest"
     ),
@@ -54,7 +56,7 @@ def sampling(settings: Settings) -> str:
 
 def _recipe(settings: Settings, *parts: str) -> list[Setting]:
     return over_grid(
-        compare(options | {"sampling": labels["setting"]}, PAINTER)
+        compare(options | {"sampling": labels["setting"], "count": settings["scored"]}, PAINTER)
         for labels, _, options in entries(settings["parts"])
         if labels["part"] in parts
         and (labels["method"], labels["setting"]) == (PAPER, sampling(settings))

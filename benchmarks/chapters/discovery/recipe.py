@@ -19,10 +19,12 @@ SEARCH = {
         default=False,
         words={True: "the signed weight", False: "the absolute weight"},
     ),
+    "cycles": Field("a cycle that passes the threshold", default="loses its weakest edge"),
+    "decay": Field("AdamW's weight decay in the search", default=1e-4),
     "relaxation": Field(
         "steps of relaxation in the search",
         16,
-        f"{APP_G}. Every node is clamped, so they would move nothing, and are skipped",
+        f"{APP_G}. Every node is clamped, so they would move nothing at any γ, and are skipped",
         default=16,
     ),
     "steps": Field("updates of the search", note="Tuned on graphs that enter no verdict"),
@@ -39,6 +41,13 @@ DATA = {
         "graphs", note="Table 2's spreads suggest that its seeds share one", default="one a seed"
     ),
 }
+REVERSAL = Field(
+    "wrong edges in a reversed one", (1, 2), f"The formula of {APP_G} has both", default=1
+)
+SCORING = {
+    "undirected": Field("a rival's undirected edge", default="is right if either direction is"),
+    "rivals' cycles": Field("a rival's cycles", default="stay"),
+}
 
 
 def of_weights(settings: Settings, methods: str = "methods") -> list[Setting]:
@@ -47,14 +56,15 @@ def of_weights(settings: Settings, methods: str = "methods") -> list[Setting]:
 
 
 def of_table_2(settings: Settings) -> list[Setting]:
-    return of_weights(settings, _judged(settings))
+    return of_weights(settings, _judged(settings)) + compare({}, {"reversal": REVERSAL})
 
 
 def of_comparison(settings: Settings) -> list[Setting]:
     methods = settings[_judged(settings)]
     options = {name: describe(methods[name]["options"]) for name in RIVALS if name in methods}
     note = "Its usual default" if settings["rerun"] else "Tuned"
-    return of_table_2(settings) + compare(options, {n: Field(n, note=note) for n in options})
+    fields = {name: Field(name, note=note) for name in options}
+    return of_table_2(settings) + compare(options, fields | SCORING)
 
 
 def _judged(settings: Settings) -> str:

@@ -51,8 +51,9 @@ def _where(runs: pd.DataFrame) -> str:
     return f"{TITLES[runs.setting.iloc[0]]}, N = {sizes}"
 
 
-def _kept(runs: pd.DataFrame, arm: str) -> Interval:
-    return pooled(by_run(runs, arm, "edges") / by_run(runs, CASTLE, "edges"), CELL)
+def _kept(runs: pd.DataFrame, arm: str, of: str) -> Interval:
+    kept, edges = by_run(runs, arm, "edges").align(by_run(runs, of, "edges"), join="inner")
+    return pooled(kept / edges, CELL)
 
 
 def _cause(adult: pd.DataFrame, arm: str) -> list[Cell]:
@@ -65,8 +66,10 @@ def _cause(adult: pd.DataFrame, arm: str) -> list[Cell]:
 
 def real(results: Results) -> Judgement:
     """Averaged over N, Injected gains at least half as much as in the paper on each table where the
-    paper says that it is better. On HELOC it loses at most 0.01 of AUC. At the largest N it keeps
-    as few edges as the paper's does, and on Adult it gains as much on a control with no mask.
+    paper says that it is better. On HELOC it loses at most 0.01 of AUC, which is the paper's "at
+    most 1%" and fits its table; a sentence before has 0.1. At the largest N it keeps as few edges
+    as the paper's does. On Adult, the one table with a control that has no mask, it gains as much
+    on that.
     """
     runs, cells, gains = results.trials, [], {}
     claimed = runs[runs.setting.ne("california") | runs.rows.ne(EXCEPTION)]
@@ -77,7 +80,7 @@ def real(results: Results) -> Judgement:
         cells += part(f"better on {TITLES[name]}", cell)
     gains["heloc"] = gain(heloc := select(runs, setting="heloc"), INJECTED)
     lost = margins.bound(_where(heloc), "AUC lost", -gains["heloc"], HELOC_LOSS)
-    kept = _kept(largest := runs.loc[at_largest], INJECTED)
+    kept = _kept(largest := runs.loc[at_largest], INJECTED, CASTLE)
     fewer = margins.figure("the largest N", "share of the edges kept", kept, REPORTED_KEPT)
     cells += part("at most 0.01 worse on HELOC", lost) + part("three quarters fewer edges", fewer)
     cells += _cause(select(largest, setting="adult"), INJECTED)
@@ -137,9 +140,9 @@ def _threshold_arms(runs: pd.DataFrame) -> tuple[str, str]:
 
 
 def threshold(results: Results) -> Judgement:
-    """At the largest N of Adult, HELOC and Boston, the authors' τ keeps under half of the edges,
-    and costs nothing against τ = 0. On California, each τ loses to CASTLE by at least half as much
-    as in the paper. The fair protocol's τ is the one that keeps half of the edges of τ = 0.
+    """At the largest N of Adult, HELOC and Boston, the authors' τ keeps under half of the edges of
+    τ = 0, and costs nothing against it. On California, each τ loses to CASTLE by at least half as
+    much as in the paper. The fair protocol picks the τ that keeps half, so it lacks that part.
     """
     runs, cells = results.trials, []
     (arm, larger), california = _threshold_arms(runs), select(runs, setting="california")
@@ -150,9 +153,10 @@ def threshold(results: Results) -> Judgement:
             _where(own), COSTS[measure], cost, LEAST_GAIN[measure], theirs, cost=True
         )
         cells += part(f"the score holds on {TITLES[name]}", cell)
-    kept = _kept(runs.drop(california.index), arm)
-    cell = margins.bound("those three tables", "share of the edges kept", kept, 0.5)
-    cells += part("most edges go", cell)
+    if arm == INJECTED:
+        kept = _kept(runs.drop(california.index), arm, ZERO)
+        cell = margins.bound("those three tables", "share of the edges kept", kept, 0.5)
+        cells += part("most edges go", cell)
     for each, tau in {ZERO: 0, arm: THEIRS["california"][0], larger: 0.5}.items():
         loss, theirs = -gain(california, each), -_in_figure_7("california", tau, None)
         cell = margins.gain(f"{_where(california)}, {each}", COSTS["MSE"], loss, theirs)
@@ -227,7 +231,7 @@ CLAIMS = (
         (
             "inj-refined",
             "Table 1",
-            "On census data, a network predicts far better with a graph pruned by common sense",
+            "On census data, common sense prunes the graph to 30 edges, which predict far better",
             "30 edges, AUC 0.86 against 0.76",
         ),
         refined,

@@ -10,11 +10,13 @@ from ..protocols import HEAD_START, NETWORK, SECTION
 # For each table: τ (App. C.1), the script's rates for N ≤ 200, ≤ 500 and more, and the largest N.
 THEIRS = {
     "adult": (0.08, [1e-3, 5e-4, 1e-4], 20000),
-    "heloc": (0.004, [0.075, 0.005, 0.001], 8000),
+    "heloc": (0.004, [0.075, 0.005, 0.001], 10000),
     "boston": (0.13, [0.001, 0.001, 0.001], 500),
     "california": (0.05, [0.0012, 0.0012, 0.001], 20000),
 }
 STATED_RATES = [0.001] * 3
+# The script runs this N in place of the largest.
+RUN = {"heloc": 8000}
 FIELDS = NETWORK | {
     "size": replace(NETWORK["size"], code="small"),
     "draw": Field("seed of the first weights", code=0),
@@ -27,8 +29,10 @@ FIELDS = NETWORK | {
     "duplicates": Field("Adult is balanced with replacement", code=True),
     "splits": Field(
         "splits",
-        note="Their 25 runs come from five splits, which share five head starts",
-        default="each run has its own, and its own head start",
+        "nested 5-fold",
+        f"{SECTION}. Theirs have five inner folds in each fold, which share one head start. "
+        "Ours train on as many rows, and every five runs have a new partition",
+        default="repeated 5-fold",
     ),
 }
 
@@ -41,7 +45,7 @@ def recipe(settings: Settings, protocol: str, tables: tuple[str, ...]) -> list[S
         paper = FIELDS | {
             "rates": Field("learning rates, by N", STATED_RATES, SECTION, code=rates),
             "threshold": Field("threshold τ", threshold, "App. C.1. It was chosen on test scores"),
-            "largest": Field("largest N", largest, "Table 1, and the script", size=True),
+            "largest": Field("largest N", largest, "Table 1", code=RUN.get(name), size=True),
         }
         options = settings["recipe"] | flaws | {"largest": max(own["rows"])}
         options["rates"] = own["rates"] if theirs else STATED_RATES

@@ -36,6 +36,7 @@ from .reported import (
     FEW_REBASED,
     LEAST_GAIN,
     MANY,
+    MANY_ERROR,
     MSE_GAP,
     NOISE,
     RISE_IN_RECALL,
@@ -105,7 +106,7 @@ def recovery(results: Results) -> Judgement:
     many, rise = over(recall, MANY_ROWS), over(recall, {300: -1, 500: 1})
     few = over(by_run(results.trials, BASELINE, "recall"), FEW_ROWS)
     name = BOTH_ARMS["recall"]
-    level = _cell(partial(margins.figure, score=True), "s ≥ 300", name, many, MANY)
+    level = _cell(partial(margins.figure, score=True), "s ≥ 300", name, many, MANY, MANY_ERROR)
     flat = _cell(
         _no_cost, "s = 300 to 500", f"rise in {name}", rise, LEAST_GAIN["recall"], RISE_IN_RECALL
     )
@@ -121,7 +122,8 @@ def recovery(results: Results) -> Judgement:
 def low_data(results: Results) -> Judgement:
     """At s ≤ 100, Injected gains on CASTLE+, and on the re-based line, at least half as much as in
     the paper. If the knowledge is the cause, it gains as much on a control that also trains again,
-    but with no mask. The fair protocol does not count the known edges, so its line is CASTLE+.
+    but with no mask. The paper's gain grows with the nodes, so that margin is strict for small
+    graphs. The fair protocol does not count the known edges, so its line is CASTLE+.
     """
     runs, where = results.trials, "s ≤ 100"
     plain, injected = (by_run(runs, arm, "recall") for arm in ARMS)
@@ -221,7 +223,8 @@ def _size_words(nodes: float, edges: float, depth: float) -> str:
 def share(results: Results) -> Judgement:
     """Over all s, Injected's recall is above the re-based line with 10% of the edges known, and
     below it with 50%, each by at least half as much as in the paper. If the knowledge is the cause,
-    10% also beats a control that trains again with no mask, at s ≤ 100.
+    10% also beats a control that trains again with no mask. That ran at s ≤ 100, where the paper
+    gives no number for 10%.
     """
     runs = results.trials
     few, many = (
@@ -354,7 +357,8 @@ CLAIMS = (
         (
             "inj-size",
             "Figs. 5, 6",
-            "Big or dense graphs are harder, less so with injection, and depth finds more edges",
+            "Big or dense graphs are harder, and injection helps on big ones. A small network "
+            "predicts better, and a deep one finds more edges",
             _size_words(WITH_NODES, WITH_EDGES, -SMALL["recall"]),
         ),
         size,

@@ -12,8 +12,10 @@ FIELDS = NETWORK | {
     "learning_rate": Field("learning rate", 1e-3, SECTION, default=1e-3),
     "draw": Field(
         "seed of the first weights",
-        note=f'{SECTION} seeds all networks "identically", and their code always takes seed 0',
-        default="each graph's own, for both arms",
+        ("one for all graphs", "one for each graph"),
+        f'{SECTION} seeds all networks "identically", which may mean the arms of one graph, as '
+        "here. Their code always takes seed 0",
+        default="one for each graph",
     ),
     "link": Field(
         "link of the simulated data",

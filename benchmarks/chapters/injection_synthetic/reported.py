@@ -34,6 +34,10 @@ def _step(
 
 FEW, FEW_INJECTED = (reported(BY_SAMPLES, arm, at=FEW_ROWS) for arm in ARMS)
 MANY = reported(BY_SAMPLES, "{}", at=MANY_ROWS)
+# The runs do not say which size of graph they had, so this is the only deviation of that mean.
+MANY_ERROR = (
+    select(RECALLS, by=BY_SAMPLES, series=BASELINE).query("value in @MANY_ROWS").recall.sem()
+)
 # Injected's recall less the re-based line, by the share of the edges that it knows.
 BEYOND = {
     known: reported(BY_DEGREE, f"Injected {known:.0%}")

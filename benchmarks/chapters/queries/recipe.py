@@ -16,7 +16,15 @@ FITTING = {
     "rate": Field("size of a step in training, γ", 3e-3, APP_C, default=3e-3),
     "learning_rate": Field("learning rate of AdamW, α", 8e-3, APP_C, default=8e-3),
     "weight_decay": Field("weight decay", 1e-4, APP_C, default=1e-4),
-    "hidden": Field("hidden layers of a non-linear equation", [16, 16], APP_C, default=[16, 16]),
+    "hidden": Field(
+        "hidden layers of ELUs in a non-linear equation", [16, 16], APP_C, default=[16, 16]
+    ),
+    "values": Field(
+        "values of the variables while the weights learn",
+        "inferred",
+        f"{APP_C} replaces the data by what the equations give, once the noise is inferred",
+        default="the data",
+    ),
     "start": Field(
         "start of the noise nodes",
         "random",

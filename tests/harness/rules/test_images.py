@@ -49,7 +49,6 @@ def test_a_run_is_scored_at_its_end_where_a_diverged_one_guesses_and_a_lost_one_
     assert run.last_error == pytest.approx(error, nan_ok=True) and run.diverged == diverged
 
 
-@pytest.mark.xfail(strict=True, reason="Without its curve, a run counts as one that ended well.")
 def test_a_shape_is_not_seen_in_a_run_that_may_have_diverged(recorded):
     """A run that watches for its best look is `ok` even if it diverged. Only its curve tells."""
     results = recorded("architecture")

@@ -253,7 +253,8 @@ def parts(name, runs):
 
 def spoilers(name):
     for text, ways in SPOILERS[name.removesuffix("-fair")].items():
-        yield from ((text, *way) for way in ways)
+        if (name, text) != ("inj-threshold-fair", "most edges go"):  # Its τ is chosen to do that.
+            yield from ((text, *way) for way in ways)
 
 
 def chosen(runs, where):
@@ -332,9 +333,6 @@ def test_a_run_that_diverged_supports_no_part_however_good_its_scores(perfect, n
         assert parts(name, runs.assign(diverged=diverged))[text].outcome != HOLDS, text
 
 
-@pytest.mark.xfail(
-    strict=True, reason="It counts against CASTLE's edges, of which Eq. 3 never keeps over half."
-)
 def test_a_threshold_that_cuts_one_edge_does_not_cut_most(perfect):
     runs = perfect("inj-threshold")
     at_zero = runs[runs.method == "τ = 0"].groupby("setting").edges.first()

@@ -17,7 +17,7 @@ from benchmarks.harness.claims import claims_of
 from benchmarks.harness.workspace import Workspace
 from benchmarks.methods import castle_recipe, painters, pc_classifier, pc_graph, pc_painter
 from benchmarks.methods.image_graph import Dynamics, Structure
-from pc_engine.discovery.gradient import GradientSearch
+from pc_engine.discovery.gradient import WEIGHT_DECAY, GradientSearch
 from pc_engine.scm.solvers.predictive_coding.recipes import Training
 
 CLAIMS = {
@@ -44,13 +44,13 @@ PAINTING = defaults(pc_painter.fit) | defaults(painters.EncoderDecoder, prefix="
 FITTING_CASTLE = defaults(castle_recipe.Recipe) | {"batch": castle_recipe.BATCH}
 # A paper's fields, the code's defaults, and the fields that tell in words what the code does.
 DEFAULTS = {
-    "queries": (FITTING, TRAINING | {"hidden": list(TRAINING["hidden"])}, {"start"}),
+    "queries": (FITTING, TRAINING | {"hidden": list(TRAINING["hidden"])}, {"start", "values"}),
     "discovery": (
         SEARCH,
-        defaults(GradientSearch, pc_graph.discover),
-        {"relaxation", "energy", "centred"},
+        defaults(GradientSearch, pc_graph.discover) | {"decay": WEIGHT_DECAY},
+        {"relaxation", "energy", "centred", "cycles"},
     ),
-    "classification": (CLASSIFIER, CLASSIFYING, {"energy"}),
+    "classification": (CLASSIFIER, CLASSIFYING, {"descended"}),
     "architecture": (
         architecture._paper("Acyclic prior", "mnist", "main"),
         # The code has no default for the first four, so the recipe's is never shown.
@@ -61,7 +61,7 @@ DEFAULTS = {
         PAINTER,
         PAINTING
         | {"weight_decay": pc_painter.WEIGHT_DECAY, "outcome": painters.CHANNELS * painters.PIXELS},
-        {"start", "scored"},
+        {"start", "scored", "train"},
     ),
     "injection": (
         NETWORK,
@@ -102,7 +102,6 @@ def test_no_recipe_of_the_profile_paper_is_smaller_than_the_papers():
     assert not any(Workspace("paper").settings(own)["reduced"] for own, _ in CLAIMS.values())
 
 
-@pytest.mark.xfail(strict=True, reason="The recipe misses or misquotes what the paper states.")
 @pytest.mark.parametrize(
     ("name", "setting", "sources"),
     [
