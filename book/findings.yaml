@@ -25,7 +25,7 @@ What failed:
       pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 1.0 more wrong edges than NOTEARS"]
   - text: As we read it, the fully connected classifier mostly collapses.
     rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
-  - text: Injection can keep cycles, and depth finds no more edges.
+  - text: Injection's graphs can keep cycles, and its deeper network finds no more edges.
     rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}
   - text: Of its gains on three real tables, one clearly comes back, and none in a fair test.
     rests on:
