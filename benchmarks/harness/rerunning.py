@@ -33,7 +33,7 @@ def rerun_one(key: str, workspace: Workspace) -> bool:
     run = Run(record.chapter, workspace, record, wanted=lambda planned, _: planned == key)
     if run.record.missing:
         raise ValueError(f"{record.chapter} cannot run. {run.record.missing}")
-    print(f"{record.chapter}: {_name(old)}. It took {(old.seconds or 0) / 60:.1f} minutes.")
+    print(f"{record.chapter}: {_name(old)}. It took {old.seconds or 0:,.0f} s.")
     with tempfile.TemporaryDirectory() as scratch:
         run.start(queue := queue_for(workspace, Path(scratch)))
         queue.run()
