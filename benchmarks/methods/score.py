@@ -12,15 +12,26 @@ RIDGE = 1e-3
 
 
 def discover(
-    table: pd.DataFrame, seed: int, knots: int = 5, alpha: float = 1e-3, rows: int = 1000
+    table: pd.DataFrame,
+    seed: int,
+    normalize_var: bool = False,
+    alpha: float = 1e-3,
+    knots: int = 5,
+    rows: int = 1000,
 ) -> dict[str, np.ndarray]:
-    """The order takes time as rows³, so it reads `rows` of them, as many as the paper has."""
+    """`normalize_var` and `alpha` (their `cutoff`) have the defaults of the authors' `SCORE`.
+
+    They prune with penalised splines of 10 basis functions. Ours have `knots` + 2, and no penalty.
+    The order takes time as rows³, so it reads `rows` of them, as many as the paper has.
+    """
     sample = table.sample(min(rows, len(table)), random_state=seed).to_numpy(float)
     left, rank = list(range(table.shape[1])), np.zeros(table.shape[1], dtype=int)
     while len(left) > 1:
         # A leaf's second derivative of the log density is the same in every row.
         curvature = hessian_diagonal(sample[:, left])
-        leaf = left.pop((curvature / curvature.mean(axis=0)).var(axis=0).argmin())
+        if normalize_var:
+            curvature /= curvature.mean(axis=0)
+        leaf = left.pop(curvature.var(axis=0).argmin())
         rank[leaf] = len(left)
     return {"graph": Splines(table, knots).pruned(rank[:, None] < rank, alpha)}
 

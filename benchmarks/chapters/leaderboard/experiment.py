@@ -69,17 +69,24 @@ def _job(
     return Job(trial, partial(score, truth=case.truth), size(trial))
 
 
+def tuning_seeds(settings: Settings, method: str) -> list[int]:
+    return settings["methods"][method].get("tuning_seeds", settings["tuning_seeds"])
+
+
 def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    """Each point of each rival's grid, on graphs that are never reported."""
-    if min(settings["tuning_seeds"], default=inf) < settings["seeds"]:
-        raise ValueError("The tuning seeds must not be among those that are reported.")
+    """Each point of each rival's grid, on tables that are never reported."""
+    seeds = sorted({seed for name in settings["methods"] for seed in tuning_seeds(settings, name)})
     for name, regime in _regimes(settings, workspace).items():
         if _tuned_on(settings, name) != name:
             continue
+        if min(seeds, default=inf) < regime.get("seeds", settings["seeds"]):
+            raise ValueError("The tuning seeds must not be among those that are reported.")
         regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
-        for graph, seed, case in regimes.cases(regime, settings["tuning_seeds"], workspace.data):
+        for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
             for method, entry in _methods(settings, name).items():
-                for point in points(entry["grid"]) if entry.get("grid") else ():
+                if not entry.get("grid") or seed not in tuning_seeds(settings, method):
+                    continue
+                for point in points(entry["grid"]):
                     labels = {"part": "tuning", "method": method, "setting": name, "seed": seed}
                     labels |= {"graph": graph, "options": describe(point)}
                     options = entry.get("options", {}) | point

@@ -35,7 +35,8 @@ paper: &paper
     floors: {<<: *one_fault, faults: [floors]}
     rounding: {<<: *one_fault, faults: [rounding]}
     outliers: {<<: *one_fault, faults: [outliers]}
-  # A method may have fewer `seeds`, and run `only` in some regimes.
+  # A method may have fewer `seeds`, its own `tuning_seeds`, and run `only` in some regimes. It is
+  # tuned over its `grid`, where the first point wins a tie.
   methods: &rivals
     pc-engine: {adapter: order_search, interventions: true}
     No assumptions:
@@ -43,14 +44,20 @@ paper: &paper
        only: [messy, "messy, 400 rows", "messy, 5,000 rows"]}
     FLOP: {adapter: flop, options: {restarts: 50}, grid: {penalty: [1, 1.5, 2, 3, 5, 8]}}
     BOSS: &boss {adapter: boss, grid: {penalty: [1, 2, 4]}}
-    DAGMA: &dagma {adapter: dagma_linear, grid: {threshold: [0.1, 0.3]}}
+    # The grids of DAGMA and SCORE start with their authors' defaults. They are large, so one tuning
+    # seed would choose by luck. 8 knots give as many basis functions as SCORE's authors have.
+    DAGMA: &dagma
+      {adapter: dagma_linear, tuning_seeds: [100, 101, 102],
+       grid: {l1: [0.03, 0.003, 0.01, 0.1], threshold: [0.3, 0.05, 0.1, 0.2, 0.5]}}
     DirectLiNGAM: &direct {adapter: direct_lingam, grid: {threshold: [0, 0.1]}}
     CAM: &cam {adapter: cam, grid: {knots: [2, 5], alpha: [1.0e-3, 1.0e-6]}}
-    SCORE: &score {adapter: score, options: {columns: standardised}, grid: {alpha: [1.0e-3, 1.0e-6]}}
+    SCORE: &score
+      {adapter: score, options: {columns: standardised}, tuning_seeds: [100, 101, 102],
+       grid: {normalize_var: [false, true], alpha: [1.0e-3, 1.0e-6, 1.0e-12], knots: [8, 2, 5]}}
     Peter-Clark: &board_peter_clark {adapter: peter_clark, grid: {alpha: [0.01, 0.2]}}
     PC graph: &board_pc_graph {adapter: pc_graph, options: {steps: 12000, batch_size: 32}}
     Sort by R²: &r_squared {adapter: sort_by_r_squared, grid: {threshold: [0, 0.1]}}
-    Empty graph: {adapter: empty}
+    Empty graph: &empty {adapter: empty, nothing_to_tune: true}
 
 full:
   <<: *paper
@@ -66,7 +73,7 @@ full:
                             light tunnel, messy, "messy, 400 rows", "messy, 5,000 rows", skew,
                             changing spread, floors, rounding, outliers]}
     DAGMA:
-      {<<: *dagma, seeds: 1, grid: {},
+      {<<: *dagma, seeds: 1,
        only: [raw, unequal variances, non-Gaussian, non-linear, "Sachs, pooled", light tunnel,
               "messy, 400 rows"]}
     DirectLiNGAM:
@@ -106,4 +113,4 @@ quick:
     CAM: {adapter: cam, only: [messy]}
     SCORE: {adapter: score, options: {columns: standardised, rows: 300}, only: [messy]}
     Sort by R²: {adapter: sort_by_r_squared, seeds: 1}
-    Empty graph: {adapter: empty}
+    Empty graph: *empty
