@@ -14,7 +14,7 @@ saved = ""
 
 # %%
 from benchmarks.chapters import OURS
-from benchmarks.chapters.leaderboard import figures
+from benchmarks.chapters.leaderboard import figures, protocol
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -41,18 +41,38 @@ page.figure(
 )
 
 # %% [markdown]
-# A *regime* is one kind of table. Our default is the same call in all of them, while each rival
-# gets the options that did best on other graphs of that regime.
+# ### The regimes
 #
-# - **Raw** and **standardised** are the first paper's linear models, in their own units and with
-#   every column scaled to variance 1.
-# - **Unequal variances**, **non-Gaussian**, **non-linear**, **few rows** and **hidden confounders**
-#   each change one thing about such models.
-# - **Messy** tables break the assumptions as real ones do, with curved effects, skew, changing
-#   spread, floors, rounding and outliers. The regime named after one of these faults has it alone.
-# - *ECOLI70* and *MAGIC-NIAB* are published networks of genes and of wheat, from which we sample.
-# - **Sachs** has real measurements of proteins, and the **light tunnel** of lights and sensors.
+# A *regime* is one kind of table. Most are simulated from random ER or SF graphs:
 #
+# - In a **linear** table, a variable is a weighted sum of its causes, plus noise. *Raw* is the
+#   first paper's model. To *standardise* is to scale every column to variance 1, which hides what
+#   the units say about the causal order.
+# - A **messy** table breaks the assumptions as real ones do. Its effects are straight, saturating,
+#   convex or U-shaped, and its noise is often not Gaussian. At random, a column also has *faults*:
+#   skew, noise whose spread changes with its causes, a floor, rounding (sometimes to 0 and 1) or a
+#   few outliers.
+#
+# The Sachs regimes are real: the logarithms of protein levels in single cells, scored against the
+# biologists' graph. So is the light tunnel.
+
+# %%
+page.table(
+    protocol.regime_table(results.settings),
+    "What each regime is.",
+    columns={"tables": "How many our search ran on. A slow rival ran on fewer, or on none."},
+)
+
+# %% [markdown]
+# ### The tuning
+#
+# Our search is the same call in every regime. A *tuned* rival tries a grid of options on other
+# simulated tables, and takes the best for each regime. Any other keeps fixed options.
+
+# %% tags=["remove-input"]
+say(protocol.who_is_tuned(results.settings))
+
+# %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
@@ -124,18 +144,32 @@ if not every_fault.all():
 # instead. It then keeps only edges that matter on held-out rows, and only arrows that would cost
 # something to turn round. An edge that nothing directs is left undirected.
 #
-# ### The rivals and the data
+# ### The rivals and their options
 #
-# On real data a rival keeps the options of a synthetic regime. Columns are standardised except in
-# the regimes *raw* and *unequal variances*, and in the messy ones. Only ours is told of Sachs's
-# interventions. CAM and SCORE are the non-linear rivals. We wrote both from their papers, with
-# regression splines in place of R's smoother, and SCORE finds its order from 1,000 of the rows.
+# CAM and SCORE are the non-linear rivals. We wrote both from their papers, with regression splines
+# in place of R's smoother. SCORE keeps its authors' ridge, and finds its order from a sample of the
+# rows if there are many. DAGMA is its authors' linear model in every regime: we did not run their
+# neural one. *No assumptions* is our own search with `assumptions=[]`, which is linear-Gaussian on
+# the table as it is. Where the PC graph runs, it keeps the options that won in
+# [Discovery](discovery.ipynb), on linear tables in their own units.
 #
-# In a messy table the effects are straight, saturating, convex or U-shaped. At random, a column has
-# skew, noise whose spread changes with its causes, a floor, rounding (sometimes to 0 and 1) or a
-# few outliers. Ours gets those tables as they are. Each rival gets them standardised or as the
-# normal scores of their ranks, whichever did better in its tuning. *No assumptions* is our own
-# search with `assumptions=[]`, which is linear-Gaussian on the table as it is.
+# Tuning takes the options with the lowest sum of SHD and class SHD, on seeds that are not reported.
+# Those give new graphs, except in *ECOLI70* and *MAGIC-NIAB*. There they give new samples of the
+# one network, which favours a tuned rival. Real data have no table to spare, so a rival borrows the
+# options of a simulated regime.
+
+# %% tags=["remove-input"]
+say(protocol.who_borrows(results.settings))
+page.table(
+    protocol.tuning_table(results.settings),
+    "Which rivals are tuned, and over what.",
+    columns={
+        "over": "Every combination is tried. The option “columns” is for the messy tables, which a "
+        "tuned rival reads standardised or as the normal scores of their ranks. Ours gets them as "
+        "they are.",
+        "seeds": "How many tables of each kind of tuning graph it is tuned on.",
+    },
+)
 
 # %%
 options = main.dropna(subset="options").groupby(["method", "setting"], sort=False).options.first()

@@ -1,6 +1,7 @@
 """Every adapter returns row → column, on data that its method can orient."""
 
 from importlib import import_module
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from benchmarks.datasets.random_graphs import as_table, linear_gaussian
 from benchmarks.datasets.scms import SCM, draw
+from benchmarks.harness.grids import points
 from benchmarks.harness.workspace import Workspace
 from benchmarks.methods import cam, dagma_linear, least_squares, notears, score, sort_by_r_squared
 
@@ -105,3 +107,41 @@ def test_the_non_linear_rivals_find_a_curved_chain(method):
 def test_steins_estimate_gives_a_gaussians_curvature():
     x = np.random.default_rng(0).normal(size=(800, 2)) * [1, 2]
     np.testing.assert_allclose(np.median(score.hessian_diagonal(x), axis=0), [-1, -0.25], rtol=0.25)
+
+
+def defaults(function):
+    return {name: each.default for name, each in signature(function).parameters.items()}
+
+
+def test_dagma_has_its_authors_defaults():
+    ours, theirs = defaults(dagma_linear.discover), defaults(dagma_linear.DagmaLinear.fit)
+    assert (ours["l1"], ours["threshold"]) == (theirs["lambda1"], theirs["w_threshold"])
+    assert list(dagma_linear.DEFAULT_S) == theirs["s"]
+
+
+def test_score_has_its_authors_defaults():
+    """Those of `SCORE` in stein.py of github.com/paulrolland1307/SCORE, which their demo calls."""
+    ours = defaults(score.discover)
+    assert (ours["normalize_var"], ours["alpha"], score.RIDGE) == (False, 1e-3, 1e-3)
+
+
+@pytest.mark.parametrize(("options", "leaf"), [({}, 0), ({"normalize_var": True}, 1)])
+def test_score_divides_a_curvature_by_its_mean_only_if_asked(monkeypatch, options, leaf):
+    # The first column varies less, but more for its size.
+    curvature = -np.array([[1.0, 100], [2, 110]])
+    monkeypatch.setattr(score, "hessian_diagonal", lambda x: curvature)
+    table = simulate(np.array([[0, 1.0], [0, 0]]), np.random.default_rng(0).normal(size=(200, 2)))
+    assert np.argwhere(score.discover(table, 0, **options)["graph"]).tolist() == [[1 - leaf, leaf]]
+
+
+@pytest.mark.parametrize("profile", ["full", "paper"])
+@pytest.mark.parametrize(
+    ("name", "authors"),
+    [
+        ("DAGMA", {"l1": 0.03, "threshold": 0.3}),
+        ("SCORE", {"normalize_var": False, "alpha": 1e-3, "knots": 8}),  # 10 basis functions.
+    ],
+)
+def test_a_grid_starts_with_the_authors_default_which_so_wins_a_tie(profile, name, authors):
+    grid = Workspace(profile).settings("leaderboard")["methods"][name]["grid"]
+    assert points(grid)[0] == authors and all(len(values) > 1 for values in grid.values())

@@ -1,15 +1,33 @@
 """The leaderboard's data, its scores, and what may choose a rival's options."""
 
 import json
+import os
+from importlib import import_module
+from inspect import signature
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.datasets import networks, sachs
+from benchmarks.chapters.leaderboard import experiment, protocol
+from benchmarks.datasets import networks, regimes, sachs
 from benchmarks.datasets.random_graphs import linear
 from benchmarks.harness import running
+from benchmarks.harness.grids import describe, points
+from benchmarks.harness.record import Record
+from benchmarks.harness.workspace import Workspace
 from benchmarks.metrics.graphs import direction_scores
+
+FULL = Workspace("full")
+SETTINGS = FULL.settings("leaderboard")
+TUNED = [name for name in SETTINGS["methods"] if protocol.status(SETTINGS, name) == protocol.TUNED]
+DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    return Record.load(FULL.reference / "leaderboard").results()
 
 
 def test_a_bnlearn_model_is_sampled_with_its_variances(tmp_path):
@@ -66,3 +84,87 @@ def test_a_rival_gets_the_options_that_won_on_other_seeds(scratch, in_this_proce
     assert set(results.select(part="tuning").seed) == {7}
     with pytest.raises(ValueError, match="tuning seeds"):
         run([1])
+
+
+def test_a_methods_own_tuning_seeds_are_not_reported_in_any_regime(scratch):
+    flop = {"adapter": "flop", "grid": {"penalty": [1, 2]}}
+    settings = {"limit": 60, "seeds": 2, "tuning_seeds": [7]}
+    settings["methods"] = {"one": flop, "two": flop | {"tuning_seeds": [5, 6]}}
+    settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
+    labels = [job.trial.labels for job in experiment.tuning(settings, scratch)]
+    assert {(each["method"], each["seed"]) for each in labels} == {
+        ("one", 7),
+        ("two", 5),
+        ("two", 6),
+    }
+    settings["regimes"]["small"]["seeds"] = 6
+    with pytest.raises(ValueError, match="tuning seeds"):
+        list(experiment.tuning(settings, scratch))
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_a_rival_that_is_called_tuned_ran_its_grid_and_used_the_winner(recorded, method):
+    main = recorded.select(part="main", method=method)
+    assert len(main)
+    for regime, reported in main.groupby("setting"):
+        source = experiment.tuned_on(SETTINGS, regime)
+        tried = recorded.select(part="tuning", method=method, setting=source)
+        grid = {describe(p): p for p in points(protocol.grid_in(SETTINGS, method, regime))}
+        assert len(grid) > 1 and set(tried.options) == set(grid), regime
+        assert "pending" not in set(tried.status)
+        assert set(tried.seed).isdisjoint(recorded.select(part="main").seed)
+        wrong = (tried.shd + tried.class_shd).fillna(np.inf).groupby(tried.options).mean()
+        winner = grid[wrong[list(grid)].idxmin()]
+        fixed = SETTINGS["methods"][method].get("options", {})
+        assert set(reported.options) == {describe(fixed | winner)}, regime
+
+
+def test_every_published_rival_but_the_papers_own_is_tuned():
+    assert set(SETTINGS["methods"]) - set(TUNED) == {
+        "pc-engine",
+        "No assumptions",
+        "PC graph",
+        "Empty graph",
+    }
+
+
+@pytest.mark.parametrize(
+    ("entry", "status"),
+    [
+        ({}, protocol.UNTUNED),
+        ({"options": {"k": 1}}, protocol.UNTUNED),
+        ({"grid": {"k": [1]}, "only": ["raw"]}, protocol.UNTUNED),
+        ({"grid": {"k": [1, 2]}, "tuning_seeds": []}, protocol.UNTUNED),
+        ({"grid": {"k": [1, 2]}, "only": ["light tunnel"]}, protocol.UNTUNED),  # Not its lender.
+        ({"grid": {}}, protocol.PARTLY),  # Over the messy tables' columns alone.
+        ({"grid": {"k": [1, 2]}}, protocol.TUNED),
+        ({"nothing_to_tune": True}, protocol.NOTHING),
+    ],
+)
+def test_an_added_method_is_called_tuned_only_if_it_is(entry, status):
+    settings = SETTINGS | {"methods": {"Added": {"adapter": "added"} | entry}}
+    assert protocol.who_is_tuned(settings) == f"- **{status}:** Added."
+    assert protocol.tuning_table(settings).tuning.tolist() == [status]
+
+
+def test_a_method_with_nothing_to_tune_takes_no_option():
+    for entry in SETTINGS["methods"].values():
+        if entry.get("nothing_to_tune"):
+            discover = import_module(f"benchmarks.methods.{entry['adapter']}").discover
+            assert list(signature(discover).parameters) == ["table", "seed"]
+
+
+@pytest.mark.parametrize("name", SETTINGS["regimes"])
+def test_a_regime_has_the_sizes_that_the_page_gives(recorded, name):
+    regime = SETTINGS["regimes"][name]
+    ours = recorded.select(part="main", method="pc-engine", setting=name)
+    assert protocol.regime_table(SETTINGS).tables[name] == len(ours)
+    if regime["source"] in regimes.REAL and not (DATA / regime["source"]).exists():
+        pytest.skip("It needs PC_ENGINE_DATA.")
+    assert regimes.shapes(regime) == [
+        case.table.shape for *_, case in regimes.cases(regime, [0], DATA)
+    ]
+
+
+def test_no_two_regimes_read_alike():
+    assert not protocol.regime_table(SETTINGS).duplicated().any()

@@ -1,4 +1,4 @@
-"""Every discovery method in every regime, each with the options that suit that regime best."""
+"""Discovery methods in many regimes. One with a grid gets the options that suit each best."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,9 +45,9 @@ def _regimes(settings: Settings, workspace: Workspace) -> Settings:
     return {name: own for name, own in every if not missing(workspace.data / own["source"])}
 
 
-def _methods(settings: Settings, regime: str) -> Settings:
+def methods_in(settings: Settings, regime: str) -> Settings:
     """A regime's ways to prepare its `columns` join the grid of each rival that has one."""
-    columns = settings["regimes"].get(_tuned_on(settings, regime), {}).get("columns")
+    columns = settings["regimes"].get(tuned_on(settings, regime), {}).get("columns")
     return {
         name: entry
         | ({"grid": entry["grid"] | {"columns": columns}} if columns and "grid" in entry else {})
@@ -56,7 +56,7 @@ def _methods(settings: Settings, regime: str) -> Settings:
     }
 
 
-def _tuned_on(settings: Settings, name: str) -> str:
+def tuned_on(settings: Settings, name: str) -> str:
     """A regime that lists no graphs has none to spare for tuning, and borrows its options."""
     regime = settings["regimes"][name]
     return regime.get("tuned_on", name if "graphs" in regime else "standardised")
@@ -69,6 +69,11 @@ def _job(
     return Job(trial, partial(score, truth=case.truth), size(trial))
 
 
+def seeds_of(settings: Settings, regime: str) -> list[int]:
+    """Return those that are reported."""
+    return list(range(settings["regimes"][regime].get("seeds", settings["seeds"])))
+
+
 def tuning_seeds(settings: Settings, method: str) -> list[int]:
     return settings["methods"][method].get("tuning_seeds", settings["tuning_seeds"])
 
@@ -77,13 +82,13 @@ def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     """Each point of each rival's grid, on tables that are never reported."""
     seeds = sorted({seed for name in settings["methods"] for seed in tuning_seeds(settings, name)})
     for name, regime in _regimes(settings, workspace).items():
-        if _tuned_on(settings, name) != name:
+        if tuned_on(settings, name) != name:
             continue
-        if min(seeds, default=inf) < regime.get("seeds", settings["seeds"]):
+        if set(seeds) & set(seeds_of(settings, name)):
             raise ValueError("The tuning seeds must not be among those that are reported.")
         regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
-            for method, entry in _methods(settings, name).items():
+            for method, entry in methods_in(settings, name).items():
                 if not entry.get("grid") or seed not in tuning_seeds(settings, method):
                     continue
                 for point in points(entry["grid"]):
@@ -95,9 +100,9 @@ def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
 
 def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[Job]:
     for name, regime in _regimes(settings, workspace).items():
-        methods, source = _methods(settings, name), _tuned_on(settings, name)
+        methods, source = methods_in(settings, name), tuned_on(settings, name)
         best = {n: _winner(tuned, n, entry, source) for n, entry in methods.items()}
-        seeds = list(range(regime.get("seeds", settings["seeds"])))
+        seeds = seeds_of(settings, name)
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
             for method, entry in methods.items():
                 if regime.get("every_seed") or seed < entry.get("seeds", len(seeds)):

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...harness.results import Results
 from .. import OURS
+from .protocol import tuning_table
 
 SHOWN = [OURS, "FLOP", "CAM", "SCORE", "Empty graph"]
 
@@ -17,16 +18,13 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     complete = counts == counts.groupby("setting").transform("max")
     table = cells.where(complete).unstack(sort=False).reindex(columns=SHOWN)
     table.insert(0, "Graphs", counts.groupby("setting").max())
-    messy = results.select(part="main", setting="messy").groupby("method").directed_f1.mean()
+    tuning = tuning_table(results.settings).drop(columns="seeds")
     return [
-        """Ours is `pce.discover(table)`. Each rival is tuned in each regime, on other graphs, and
-        each row compares methods on the same graphs. A cell has two measures of wrong edges: the
-        mean SHD, in which an undirected edge is right either way, and then the mean class SHD. The
-        book has more rivals. FLOP takes no seed, so its means move by up to two edges between
-        runs.""",
+        """Ours is `pce.discover(table)`, which was developed on the generator of the *messy*
+        tables. A cell has the mean SHD, in which an undirected edge is right either way, and then
+        the mean class SHD, on the same graphs along a row. FLOP takes no seed, so its means move by
+        up to two edges between runs. The second table says which of the book's rivals are tuned,
+        for each regime and on simulated tables that are not reported.""",
         table.rename_axis("Data"),
-        f"""The *messy* tables are simulated with skew, changing spread, floors, rounding and
-        outliers, and our method was developed on their generator. Rivals may read their ranks. Ours
-        leaves more edges undirected than FLOP. If such an edge counts as wrong, our F1 on the messy
-        tables of 1,000 rows is {messy[OURS]:.2f}, and FLOP's is {messy["FLOP"]:.2f}.""",
+        tuning.rename(columns=str.capitalize).rename_axis("Method"),
     ]

@@ -1,0 +1,89 @@
+"""What each regime is and how each rival is tuned, in words that follow from the settings."""
+
+import pandas as pd
+
+from ...datasets import regimes
+from ...harness.grids import points
+from ...harness.workspace import Settings
+from .. import OURS
+from .experiment import methods_in, seeds_of, tuned_on, tuning_seeds
+
+TUNED, PARTLY, UNTUNED, NOTHING = "Tuned", "Tuned in some regimes", "Not tuned", "Nothing to tune"
+
+
+def regime_table(settings: Settings) -> pd.DataFrame:
+    rows = {}
+    for name, regime in settings["regimes"].items():
+        shapes = regimes.shapes(regime)
+        rows[name] = {
+            "data": regimes.description(regime),
+            "variables": _span([shape.variables for shape in shapes]),
+            "rows": _span([shape.rows for shape in shapes]),
+            "tables": len(regime.get("graphs", [""])) * len(seeds_of(settings, name)),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("regime")
+
+
+def _span(sizes: list[int]) -> str | None:
+    return "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)})) if sizes else None
+
+
+def grid_in(settings: Settings, method: str, regime: str) -> Settings:
+    """Return the grid that chose a method's options in a regime. It is empty if none did."""
+    grid = methods_in(settings, tuned_on(settings, regime)).get(method, {}).get("grid", {})
+    return grid if len(points(grid)) > 1 and tuning_seeds(settings, method) else {}
+
+
+def _grids(settings: Settings, method: str) -> list[Settings]:
+    """Return one for each regime that the method runs in."""
+    names = (name for name in settings["regimes"] if method in methods_in(settings, name))
+    return [grid_in(settings, method, name) for name in names]
+
+
+def status(settings: Settings, method: str) -> str:
+    """No grid does not mean no options, so a method with none must say so itself."""
+    if any(grids := _grids(settings, method)):
+        return TUNED if all(grids) else PARTLY
+    return NOTHING if settings["methods"][method].get("nothing_to_tune") else UNTUNED
+
+
+def _rivals(settings: Settings) -> list[str]:
+    return [name for name in settings["methods"] if name != OURS and _grids(settings, name)]
+
+
+def who_is_tuned(settings: Settings) -> str:
+    """Return Markdown that names each rival under its status."""
+    statuses = {name: status(settings, name) for name in _rivals(settings)}
+    return "\n".join(
+        f"- **{heading}:** {', '.join(names)}."
+        for heading in (TUNED, PARTLY, UNTUNED, NOTHING)
+        if (names := [name for name in statuses if statuses[name] == heading])
+    )
+
+
+def who_borrows(settings: Settings) -> str:
+    """Return Markdown that names each regime whose options are tuned in another."""
+    lenders = {name: tuned_on(settings, name) for name in settings["regimes"]}
+    return "\n".join(
+        f"- *{name}* borrows from *{lender}*."
+        for name, lender in lenders.items()
+        if lender != name and any(grid_in(settings, m, name) for m in methods_in(settings, name))
+    )
+
+
+def tuning_table(settings: Settings) -> pd.DataFrame:
+    rows = {}
+    for name in _rivals(settings):
+        grids = [grid for grid in _grids(settings, name) if grid]
+        options = {option: values for grid in grids for option, values in grid.items()}
+        words = [
+            f"{option}: {', '.join(map(str, values))}"
+            + ("" if all(option in grid for grid in grids) else " (in some regimes)")
+            for option, values in options.items()
+        ]
+        rows[name] = {
+            "tuning": status(settings, name),
+            "over": "; ".join(words) or pd.NA,
+            "seeds": str(len(tuning_seeds(settings, name))) if grids else pd.NA,
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
