@@ -149,9 +149,10 @@ if not every_fault.all():
 # CAM and SCORE are the non-linear rivals. We wrote both from their papers, with regression splines
 # in place of R's smoother. SCORE keeps its authors' ridge, and finds its order from a sample of the
 # rows if there are many. DAGMA is its authors' linear model in every regime: we did not run their
-# neural one. *No assumptions* is our own search with `assumptions=[]`, which is linear-Gaussian on
-# the table as it is. Where the PC graph runs, it keeps the options that won in
-# [Discovery](discovery.ipynb), on linear tables in their own units.
+# neural one. A low threshold can leave a cycle in its graph, which is then scored as it is.
+# *No assumptions* is our own search with `assumptions=[]`, which is linear-Gaussian on the table as
+# it is. Where the PC graph runs, it keeps the options that won in [Discovery](discovery.ipynb), on
+# linear tables in their own units.
 #
 # Tuning takes the options with the lowest sum of SHD and class SHD, on seeds that are not reported.
 # Those give new graphs, except in *ECOLI70* and *MAGIC-NIAB*. There they give new samples of the

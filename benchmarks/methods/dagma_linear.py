@@ -8,6 +8,8 @@ import pandas as pd
 from dagma.linear import DagmaLinear
 
 DEFAULT_S = (1.0, 0.9, 0.8, 0.7, 0.6)
+# A low threshold can leave a cycle. Its graph is scored as it is, as that of NOTEARS is.
+MAY_CYCLE = True
 
 
 def discover(

@@ -102,6 +102,13 @@ def test_a_methods_own_tuning_seeds_are_not_reported_in_any_regime(scratch):
         list(experiment.tuning(settings, scratch))
 
 
+def test_a_table_with_a_constant_column_tunes_nothing(scratch):
+    settings = {"limit": 60, "seeds": 2, "tuning_seeds": [101, 102]}
+    settings["methods"] = {"CAM": {"adapter": "cam", "grid": {"knots": [2, 5]}}}
+    settings["regimes"] = {"small": {"source": "messy", "rows": 400, "graphs": ["ER2-10"]}}
+    assert {job.trial.labels["seed"] for job in experiment.tuning(settings, scratch)} == {101}
+
+
 @pytest.mark.parametrize("method", TUNED)
 def test_a_rival_that_is_called_tuned_ran_its_grid_and_used_the_winner(recorded, method):
     main = recorded.select(part="main", method=method)
@@ -111,9 +118,9 @@ def test_a_rival_that_is_called_tuned_ran_its_grid_and_used_the_winner(recorded,
         tried = recorded.select(part="tuning", method=method, setting=source)
         grid = {describe(p): p for p in points(protocol.grid_in(SETTINGS, method, regime))}
         assert len(grid) > 1 and set(tried.options) == set(grid), regime
-        assert "pending" not in set(tried.status)
+        assert set(tried.status) == {"ok"}, regime  # Or failures would choose the winner.
         assert set(tried.seed).isdisjoint(recorded.select(part="main").seed)
-        wrong = (tried.shd + tried.class_shd).fillna(np.inf).groupby(tried.options).mean()
+        wrong = (tried.shd + tried.class_shd).groupby(tried.options).mean()
         winner = grid[wrong[list(grid)].idxmin()]
         fixed = SETTINGS["methods"][method].get("options", {})
         assert set(reported.options) == {describe(fixed | winner)}, regime

@@ -88,6 +88,9 @@ def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             raise ValueError("The tuning seeds must not be among those that are reported.")
         regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
         for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
+            # A constant column cannot be scaled. Every point would fail, and the first would win.
+            if case.table.nunique().min() < 2:
+                continue
             for method, entry in methods_in(settings, name).items():
                 if not entry.get("grid") or seed not in tuning_seeds(settings, method):
                     continue
