@@ -53,23 +53,26 @@ page.figure(
 #   skew, noise whose spread changes with its causes, a floor, rounding (sometimes to 0 and 1) or a
 #   few outliers.
 #
-# The Sachs regimes are real: the logarithms of protein levels in single cells, scored against the
-# biologists' graph. So is the light tunnel.
+# The light tunnel and the Sachs regimes are real. Sachs has the logarithms of protein levels in
+# single cells, and is scored against the biologists' graph.
 
 # %%
 page.table(
     protocol.regime_table(results.settings),
-    "What each regime is.",
-    columns={"tables": "How many our search ran on. A slow rival ran on fewer, or on none."},
+    """Each regime, with its kinds of random graph in brackets. Our search ran on all its tables,
+    and some rivals on fewer, or on none.""",
 )
 
 # %% [markdown]
 # ### The tuning
 #
 # Our search is the same call in every regime. A *tuned* rival tries a grid of options on other
-# simulated tables, and takes the best for each regime. Any other keeps fixed options.
+# simulated tables, and takes the best for each regime. Any other keeps fixed options. Among
+# the rivals, *No assumptions* is our own search, held to linear-Gaussian models.
 
 # %% tags=["remove-input"]
+if results.select(part="tuning").empty:
+    say("This run tunes no rival. The `full` run does.")
 say(protocol.who_is_tuned(results.settings))
 
 # %% [markdown]
@@ -150,17 +153,20 @@ if not every_fault.all():
 # in place of R's smoother. SCORE keeps its authors' ridge, and finds its order from a sample of the
 # rows if there are many. DAGMA is its authors' linear model in every regime: we did not run their
 # neural one. A low threshold can leave a cycle in its graph, which is then scored as it is.
-# *No assumptions* is our own search with `assumptions=[]`, which is linear-Gaussian on the table as
-# it is. Where the PC graph runs, it keeps the options that won in [Discovery](discovery.ipynb), on
-# linear tables in their own units.
+# *No assumptions* is our search with `assumptions=[]`, on the table as it is. Where the PC graph
+# runs, it keeps the options that won in [Discovery](discovery.ipynb), on raw linear tables.
+#
+# The grids of DAGMA and SCORE hold their authors' defaults. We had seen both methods' reported
+# scores before we fixed those grids, and before we let DAGMA leave a cycle.
 #
 # Tuning takes the options with the lowest sum of SHD and class SHD, on seeds that are not reported.
 # Those give new graphs, except in *ECOLI70* and *MAGIC-NIAB*. There they give new samples of the
 # one network, which favours a tuned rival. Real data have no table to spare, so a rival borrows the
-# options of a simulated regime.
+# options of a simulated regime. Those can do worse there than its defaults, as DAGMA's do on Sachs.
 
 # %% tags=["remove-input"]
-say(protocol.who_borrows(results.settings))
+if borrowers := protocol.who_borrows(results.settings):
+    say(borrowers)
 page.table(
     protocol.tuning_table(results.settings),
     "Which rivals are tuned, and over what.",
@@ -168,7 +174,7 @@ page.table(
         "over": "Every combination is tried. The option “columns” is for the messy tables, which a "
         "tuned rival reads standardised or as the normal scores of their ranks. Ours gets them as "
         "they are.",
-        "seeds": "How many tables of each kind of tuning graph it is tuned on.",
+        "seeds": "Each gives one table for each kind of graph that a regime is tuned on.",
     },
 )
 

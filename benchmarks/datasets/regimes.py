@@ -53,11 +53,11 @@ def shapes(regime: dict[str, Any]) -> list[Shape]:
 
 def description(regime: dict[str, Any]) -> str:
     """Say where a regime's tables come from, for a reader of the book."""
-    units = "Own units" if regime.get("raw") else "Standardised"
+    units = "Raw units" if regime.get("raw") else "Standardised"
     if regime["source"] not in ("additive", "linear", "messy"):
         return f"{_origin(regime)}. {units}."
     kinds = dict.fromkeys(graph.split("-")[0] for graph in regime["graphs"])
-    return f"{_origin(regime)}. {units}. Graphs: {', '.join(kinds)}."
+    return f"{_origin(regime)} ({', '.join(kinds)}). {units}."
 
 
 def _origin(regime: dict[str, Any]) -> str:
@@ -72,7 +72,7 @@ def _origin(regime: dict[str, Any]) -> str:
             curve = "a sigmoid" if link == "sigmoid" else "an exponential"
             return f"Each cause adds {curve} of its value, with {NOISES['equal']}"
         case {"source": "messy", "faults": faults}:
-            return f"Messy, with no fault{' but ' if faults else ''}{', '.join(faults)}"
+            return f"Messy, with {' and '.join(faults)} alone" if faults else "Messy, with no fault"
         case {"source": "messy"}:
             return "Messy, with every fault"
         case {"source": "bnlearn", "graphs": graphs}:
@@ -84,7 +84,9 @@ def _origin(regime: dict[str, Any]) -> str:
             return "Real protein levels, with the protein that was set in each row"
         case {"source": "sachs", "sample": sample}:
             pooled = f"from {len(sachs.CONDITIONS)} experiments"
-            return f"Real protein levels, {pooled if sample == 'pooled' else 'with none set'}"
+            return (
+                f"Real protein levels, {pooled if sample == 'pooled' else 'with no intervention'}"
+            )
     return "An added data set"
 
 

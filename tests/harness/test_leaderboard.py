@@ -165,7 +165,7 @@ def test_a_method_with_nothing_to_tune_takes_no_option():
 def test_a_regime_has_the_sizes_that_the_page_gives(recorded, name):
     regime = SETTINGS["regimes"][name]
     ours = recorded.select(part="main", method="pc-engine", setting=name)
-    assert protocol.regime_table(SETTINGS).tables[name] == len(ours)
+    assert protocol.size(SETTINGS, name).startswith(f"{len(ours)} table")
     if regime["source"] in regimes.REAL and not (DATA / regime["source"]).exists():
         pytest.skip("It needs PC_ENGINE_DATA.")
     assert regimes.shapes(regime) == [

@@ -12,20 +12,26 @@ TUNED, PARTLY, UNTUNED, NOTHING = "Tuned", "Tuned in some regimes", "Not tuned",
 
 
 def regime_table(settings: Settings) -> pd.DataFrame:
-    rows = {}
-    for name, regime in settings["regimes"].items():
-        shapes = regimes.shapes(regime)
-        rows[name] = {
-            "data": regimes.description(regime),
-            "variables": _span([shape.variables for shape in shapes]),
-            "rows": _span([shape.rows for shape in shapes]),
-            "tables": len(regime.get("graphs", [""])) * len(seeds_of(settings, name)),
-        }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("regime")
+    """It has one column, so that it fits a phone."""
+    rows = {
+        name: f"{regimes.description(regime)} {size(settings, name)}."
+        for name, regime in settings["regimes"].items()
+    }
+    return pd.Series(rows).rename_axis("regime").to_frame("what it is")
 
 
-def _span(sizes: list[int]) -> str | None:
-    return "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)})) if sizes else None
+def size(settings: Settings, name: str) -> str:
+    regime = settings["regimes"][name]
+    count = len(regime.get("graphs", [""])) * len(seeds_of(settings, name))
+    tables = "1 table" if count == 1 else f"{count} tables"
+    if not (shapes := regimes.shapes(regime)):
+        return tables
+    rows, variables = map(_span, zip(*shapes, strict=True))
+    return f"{tables} of {rows} rows and {variables} variables"
+
+
+def _span(sizes: tuple[int, ...]) -> str:
+    return "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)}))
 
 
 def grid_in(settings: Settings, method: str, regime: str) -> Settings:
