@@ -175,3 +175,9 @@ def test_a_regime_has_the_sizes_that_the_page_gives(recorded, name):
 
 def test_no_two_regimes_read_alike():
     assert not protocol.regime_table(SETTINGS).duplicated().any()
+
+
+def test_a_regime_whose_lender_is_absent_tunes_nothing():
+    settings = SETTINGS | {"regimes": {"Added": {"source": "added"}}}
+    assert "Tuned" not in protocol.who_is_tuned(settings) and not protocol.who_borrows(settings)
+    assert protocol.regime_table(settings).size == 1

@@ -36,7 +36,9 @@ def _span(sizes: tuple[int, ...]) -> str:
 
 def grid_in(settings: Settings, method: str, regime: str) -> Settings:
     """Return the grid that chose a method's options in a regime. It is empty if none did."""
-    grid = methods_in(settings, tuned_on(settings, regime)).get(method, {}).get("grid", {})
+    if (source := tuned_on(settings, regime)) not in settings["regimes"]:
+        return {}
+    grid = methods_in(settings, source).get(method, {}).get("grid", {})
     return grid if len(points(grid)) > 1 and tuning_seeds(settings, method) else {}
 
 
