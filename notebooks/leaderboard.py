@@ -156,8 +156,7 @@ if not every_fault.all():
 # *No assumptions* is our search with `assumptions=[]`, on the table as it is. Where the PC graph
 # runs, it keeps the options that won in [Discovery](discovery.ipynb), on raw linear tables.
 #
-# The grids of DAGMA and SCORE hold their authors' defaults. We had seen both methods' reported
-# scores before we fixed those grids, and before we let DAGMA leave a cycle.
+# The grids of DAGMA and SCORE hold their authors' defaults.
 #
 # Tuning takes the options with the lowest sum of SHD and class SHD, on seeds that are not reported.
 # Those give new graphs, except in *ECOLI70* and *MAGIC-NIAB*. There they give new samples of the
@@ -232,11 +231,11 @@ for name, trials in regimes.items():
 # ### What our method saw while it was developed
 #
 # The default was developed on synthetic graphs with seeds from 100, and on samples of *ECOLI70* and
-# *MAGIC-NIAB* with those seeds. One look at two reported seeds led to a change of an edge's penalty
-# and of the test for equal noise, which was then worked out on those other seeds. We wrote the
-# messy tables' generator ourselves, and developed the search on ranks on it, so those regimes
-# favour ours. [Real tables](real_tables.ipynb) is the harder test, and says what we knew of Sachs.
-# Nothing was changed for the light tunnel.
+# *MAGIC-NIAB* with those seeds. We wrote the messy tables' generator ourselves, and developed the
+# search on ranks on it, so those regimes favour ours. [Real tables](real_tables.ipynb) is the harder
+# test. Nothing was changed for the light tunnel. Reported scores were
+# [seen before](verdicts.md#every-look-at-test-data) one change to our search, and before DAGMA and
+# SCORE got their grids.
 
 # %% tags=["remove-input"]
 say(f"Data: {'; '.join(SOURCES[name].credit for name in ('bnlearn', 'sachs', 'light-tunnel'))}.")

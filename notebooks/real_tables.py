@@ -173,8 +173,8 @@ if len(wrong_edges):
 # ### The rivals
 #
 # No method is given the tiers or the true graph. Each rival has the options that won on the
-# leaderboard's messy tables, which for most means that it reads ranks. *No assumptions* is our
-# search with `assumptions=[]`: the linear-Gaussian equivalence class, on the table's own scale.
+# leaderboard's messy tables, which for FLOP and CAM means that they read ranks. *No assumptions* is
+# our search with `assumptions=[]`: the linear-Gaussian equivalence class, on the table's own scale.
 #
 # ### The data
 

@@ -142,7 +142,7 @@ def write(record: Record, workspace: Workspace) -> None:
     write_lines(path, new, after=path.read_bytes() if path.exists() else b"")
     if replanned or not record.pending:
         record.save_plan(folder)
-    kept = [entry for entry in ended if (entry.key, entry.training) in held]
+    kept = [e for e in ended if (e.key, e.training) in held and e.key in record.reused]
     _write_witness(record.chapter, workspace, kept)
 
 

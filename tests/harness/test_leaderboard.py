@@ -181,3 +181,12 @@ def test_a_regime_whose_lender_is_absent_tunes_nothing():
     settings = SETTINGS | {"regimes": {"Added": {"source": "added"}}}
     assert "Tuned" not in protocol.who_is_tuned(settings) and not protocol.who_borrows(settings)
     assert protocol.regime_table(settings).size == 1
+
+
+@pytest.mark.parametrize("method", ["FLOP", "DirectLiNGAM", "CAM", "SCORE"])
+def test_a_rival_on_real_tables_has_the_options_that_won_on_messy_ones(recorded, method):
+    entry = FULL.settings("real_tables")["methods"][method]
+    parameters = signature(import_module(f"benchmarks.methods.{entry['adapter']}").discover)
+    options = {name: own.default for name, own in parameters.parameters.items()} | entry["options"]
+    won = recorded.select(part="main", setting="messy", method=method).options.iloc[0].split(", ")
+    assert set(won) <= {describe({name: value}) for name, value in options.items()}

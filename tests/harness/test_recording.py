@@ -330,3 +330,19 @@ def test_a_results_folder_of_format_1_opens_whole(tmp_path):
         assert results.metrics == json.loads((folder / "metrics.json").read_text())
         assert vars(results.batches[0].origin.hardware) == run["hardware"]
         assert results.batches[0].origin.commit == run["commit"]
+
+
+def test_a_method_keeps_its_quick_figures_only_while_it_has_an_older_trial(full, monkeypatch):
+    name, witness = "main / Adjusted / error", full.reference / CHAPTER / recording.WITNESS
+    monkeypatch.setattr(check, "recorded", lambda *_: {name: 1})
+    recording.grow([CHAPTER], full)
+    monkeypatch.setattr(check, "recorded", lambda *_: {name: 2})
+    record = Record.load(full.reference / CHAPTER)
+    record.entries.popitem()
+    recording.write(record, full)
+    assert json.loads(witness.read_text()) == {name: 1}
+    # A run's own trials are not older, even once it has written them.
+    record.entries.popitem()
+    record.reused.clear()
+    recording.write(record, full)
+    assert json.loads(witness.read_text()) == {name: 2}

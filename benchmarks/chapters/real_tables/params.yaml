@@ -17,7 +17,9 @@ paper: &paper
        only: &real [tiers, pairs, Sachs]}
     CAM: &cam {adapter: cam, options: {columns: ranks}, only: *real}
     "CAM, no ranks": {adapter: cam, options: {columns: standardised}, only: *real}
-    SCORE: {adapter: score, options: {alpha: 1.0e-6, columns: ranks}, only: [tiers, Sachs]}
+    SCORE:
+      {adapter: score, only: [tiers, Sachs],
+       options: {normalize_var: false, alpha: 1.0e-12, knots: 5, columns: standardised}}
     Empty graph: &empty {adapter: empty, only: [Sachs]}
 
 full: *paper
