@@ -232,8 +232,8 @@ for name, trials in regimes.items():
 #
 # The default was developed on synthetic graphs with seeds from 100, and on samples of *ECOLI70* and
 # *MAGIC-NIAB* with those seeds. We wrote the messy tables' generator ourselves, and developed the
-# search on ranks on it, so those regimes favour ours. [Real tables](real_tables.ipynb) is the harder
-# test. Nothing was changed for the light tunnel. Reported scores were
+# search on ranks on it, so those regimes favour ours. [Real tables](real_tables.ipynb) is the
+# harder test. Nothing was changed for the light tunnel. Reported scores were
 # [seen before](verdicts.md#every-look-at-test-data) one change to our search, and before DAGMA and
 # SCORE got their grids.
 
