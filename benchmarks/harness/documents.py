@@ -76,7 +76,7 @@ def _row(each: Standing) -> dict[str, str]:
         "Claim": f"`{each.claim.id}`",
         "Verdict": f"**{each.verdict}**",
         REPORTED.capitalize(): each.claim.published,
-        RERUN.capitalize(): each.judgement.measured + smaller,
+        RERUN.capitalize() if each.fair else "Our rerun": each.judgement.measured + smaller,
     }
     return row | ({FAIR.capitalize(): each.fair.verdict} if each.fair else {})
 

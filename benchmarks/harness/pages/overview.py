@@ -23,9 +23,9 @@ COLOURS = {
     INCONCLUSIVE: ("#5b6575", "#eef0f3"),
     NOT_RUN: ("#6b4fa0", "#f0ecf7"),
 }
-HEADS = "Verdict", "The claim", REPORTED.capitalize(), "Our rerun of their protocol"
+HEADS = "Verdict", "The claim", REPORTED.capitalize(), "Our rerun"
 # In the SVG: where each column starts, and how many characters of a wide font fit in it.
-COLUMNS = (10, 16), (130, 48), (456, 33), (686, 46)
+COLUMNS = (10, 16), (142, 46), (462, 31), (696, 44)
 WIDTH, LINE, FONT = 1000, 15, 12
 
 
@@ -90,7 +90,7 @@ def svg(papers: Papers) -> str:
             cells = [wrap(text, fit) for text, (_, fit) in zip(texts, COLUMNS, strict=True)]
             height, (colour, tint) = LINE * max(map(len, cells)) + 7, COLOURS[each.verdict]
             parts.append(f'<rect y="{y}" width="{WIDTH}" height="{height}" fill="{tint}"/>')
-            parts.append(f'<rect y="{y}" width="124" height="{height}" fill="{colour}"/>')
+            parts.append(f'<rect y="{y}" width="134" height="{height}" fill="{colour}"/>')
             write(COLUMNS[0][0], cells[0], ' fill="#fff" font-weight="bold"')
             for (x, _), lines in zip(COLUMNS[1:], cells[1:], strict=True):
                 write(x, lines)
