@@ -72,7 +72,7 @@ else:
 # %% tags=["remove-input"]
 reported = TABLE_2[TABLE_2.setting.isin(ours.setting)].groupby("method").shd_mean.mean()
 alike = shared(rerun).groupby("method", sort=False).shd.mean()
-rival = alike[alike.index.isin(RIVALS)].idxmin()
+rival = alike[[name for name in RIVALS if name in alike] or alike.index.drop(PAPER)].idxmin()
 units = shared(fair).groupby(["part", "method"], sort=False).shd.mean()
 tuned = units["raw"].drop([PAPER, *added]).idxmin()
 page.answer(f"""

@@ -43,9 +43,8 @@ def rerun(chapter, workspace, monkeypatch, **labels):
     monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
     data.prepare([chapter], workspace)
     record = Record.load(workspace.reference / chapter)
-    again = [key for key, entry in record.entries.items() if labels.items() <= entry.labels.items()]
-    record.entries = {key: entry for key, entry in record.entries.items() if key not in again}
-    run = Run(chapter, workspace, record, lambda job: labels.items() <= job.trial.labels.items())
+    record.ended = [entry for entry in record.ended if not labels.items() <= entry.labels.items()]
+    run = Run(chapter, workspace, record, lambda _, job: labels.items() <= job.trial.labels.items())
     complete([run], Queue(workspace.trials))
     return run
 
