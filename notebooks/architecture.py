@@ -17,6 +17,7 @@ from benchmarks.chapters import OURS
 from benchmarks.chapters.architecture import figures, tables
 from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
 from benchmarks.chapters.architecture.recipe import EPOCHS
+from benchmarks.chapters.classifiers import BEST, LAST
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
 from benchmarks.harness.results import select
@@ -112,9 +113,9 @@ page.table(
     paper also has settings for negative samples on 2-MNIST, which we have not run.""",
     answers="Fig. 5d",
     columns={
-        tables.LAST: """What the verdicts judge. † marks an error on validation images, which are
+        LAST: """What the verdicts judge. † marks an error on validation images, which are
             easier than the test images: those runs kept test errors of their best epoch alone.""",
-        tables.BEST: "At the epoch that validation images choose. It enters no verdict.",
+        BEST: "At the epoch that validation images choose. It enters no verdict.",
         tables.TUNED: "After the weak edges are dropped, and the rest is trained on.",
         "shapes": "The last shape, with the number of seeds that end in it.",
     },

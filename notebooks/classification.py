@@ -16,6 +16,7 @@ saved = ""
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.classification import figures
 from benchmarks.chapters.classification.claims import judged
+from benchmarks.chapters.classifiers import BEST, LAST
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
 from benchmarks.harness.pages.text import say, summary
@@ -75,9 +76,9 @@ page.table(
     that was trained with it. The row {OURS} is the same graph with our own start.""",
     answers="Fig. 5d",
     columns={
-        figures.LAST: """What the verdicts judge. † marks an error on validation images: those runs
+        LAST: """What the verdicts judge. † marks an error on validation images: those runs
             kept test errors of their best epoch alone.""",
-        figures.BEST: "At the epoch that validation images choose. It enters no verdict.",
+        BEST: "At the epoch that validation images choose. It enters no verdict.",
     },
 )
 if main.error.notna().any():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..harness.pages.text import spread
 from ..harness.results import Results
 from ..harness.sources import Field
 from ..harness.verdicts import Cell
@@ -11,6 +12,7 @@ from ..harness.workspace import Settings
 from ..tasks.images import CHANCE_ERROR, RUN, diverged
 
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
+LAST, BEST = "last epoch", "best epoch"
 # What `at_last_epoch` adds to a run.
 ENDING = ["last_error", "scored_on", "last_validation_error", "best_validation_error", "diverged"]
 # A query that diverges names one class for every image, which gets more than this share wrong.
@@ -80,6 +82,15 @@ def at_last_epoch(
         best_validation_error=seen["min"].fillna(last),
         diverged=stopped,
     )
+
+
+def last_and_best(runs: pd.DataFrame) -> dict[str, str | None]:
+    """Return a table's cells for these runs. † marks an error on validation images."""
+    watched = runs.scored_on.eq("validation").all()
+    return {
+        LAST: spread(runs.last_error) + ("\u00a0†" if watched else ""),
+        BEST: spread(runs.error) if watched else None,
+    }
 
 
 def spoilt_by(runs: pd.DataFrame, cell: Cell) -> Cell:

@@ -18,8 +18,7 @@ from .. import OURS
 from .shapes import cycles, layout, routes, shape, surviving
 
 ACYCLIC, NEGATIVES, L1_ALONE = "Acyclic prior", "Negative samples", "L1 alone"
-SMALL_STEPS, DIVERGING = "Acyclic prior, small steps", "Diverging negative samples"
-AS_LAYERS, LONGER = "Wrong labels, GELU after the weights", "Negative samples, for longer"
+SMALL_STEPS, LONGER = "Acyclic prior, small steps", "Negative samples, for longer"
 
 
 @dataclass(kw_only=True)

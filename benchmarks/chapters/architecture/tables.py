@@ -8,12 +8,13 @@ from ...harness.trials import PENDING
 from ...harness.workspace import Settings
 from ...tasks.images import errors as errors_or_chance
 from .. import OURS
+from ..classifiers import BEST, LAST, last_and_best
 from .claims import FIGURE_5D
 from .experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
 from .runs import described
 
 JUDGED = (L1_ALONE, ACYCLIC, NEGATIVES, SMALL_STEPS)
-LAST, BEST, TUNED = "last epoch", "best epoch", "fine-tuned"
+TUNED = "fine-tuned"
 
 
 def options_of(results: Results, method: str, part: str = "main") -> Settings:
@@ -50,15 +51,14 @@ def errors(results: Results) -> pd.DataFrame:
     rows = {}
     for (data, method), runs in main.groupby(["setting", "method"], sort=False):
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
-        watched = runs.scored_on.eq("validation").all()
-        last = spread(runs.last_error) + ("\u00a0†" if watched else "")
         rows[data, method] = {
             REPORTED: "{:g} ± {:g}".format(*theirs) if theirs.notna().all() else None,
-            LAST: "diverged" if runs.diverged.all() else last,
-            BEST: spread(runs.error) if watched else None,
+            **last_and_best(runs),
             TUNED: spread(runs.error) if runs.error.ne(runs.error_before_pruning).all() else None,
             "shapes": _counted(runs, "shape"),
         }
+        if runs.diverged.all():
+            rows[data, method][LAST] = "diverged"
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]
 
 

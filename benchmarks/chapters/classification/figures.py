@@ -8,10 +8,10 @@ from ...harness.pages.graphs import diagrams
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import Results, select
 from .. import PAPER
+from ..classifiers import LAST, last_and_best
 from .claims import PUBLISHED, judged
 
 QUERIES = ["interventional", "conditional"]
-LAST, BEST = "last epoch", "best epoch"
 
 
 def set_up() -> Plot:
@@ -38,12 +38,9 @@ def errors(results: Results) -> pd.DataFrame:
             rows[data, method] = {"epochs": epochs, LAST: spread(trials.error)}
             continue
         for query in QUERIES:
-            runs = select(paper, setting=data, training=query)
-            watched = runs.scored_on.eq("validation").all()
             rows[data, f"{PAPER}, {query}"] = {
                 "epochs": epochs,
-                LAST: spread(runs.last_error) + ("\u00a0†" if watched else ""),
-                BEST: spread(runs.error) if watched else None,
+                **last_and_best(select(paper, setting=data, training=query)),
                 REPORTED: "{:g} ± {:g}".format(*PUBLISHED.loc[data, query]),
             }
     return pd.DataFrame(rows).T.rename_axis(["data", "method"]).loc[main.setting.unique()]

@@ -14,6 +14,7 @@ from .grid import ARMS, FEW_ROWS, Levels, by_run, change_with, of_both_arms, ove
 from .reported import BY_DEGREE, BY_NODES, BY_SAMPLES, NOISE, SMALL, reported
 
 LINE, MEASURES = "re-based line", {"recall": "recall", "mse": "MSE"}
+THEIR_NODES = "10, 20 and 50"
 KNOWN = (0.1, 0.2, 0.5)
 NETWORKS = {"large": "M=3", "small": "M=1"}
 BANDS = {"every s": SAMPLES, "s ≤ 100": FEW_ROWS}
@@ -30,7 +31,7 @@ def by_samples(results: Results) -> pd.DataFrame:
     for name, arm, measure in [*series, (LINE, BASELINE, "rebased")]:
         labels = {"series": name, "measure": MEASURES.get(measure, "recall")}
         means = {
-            REPORTED: ("10, 20 and 50", [reported(BY_SAMPLES, arm, measure, [s]) for s in SAMPLES])
+            REPORTED: (THEIR_NODES, [reported(BY_SAMPLES, arm, measure, [s]) for s in SAMPLES])
         }
         for source, trials in _protocols(results).items():
             if measure != "rebased" or source == SHOWN[PUBLISHED]:
@@ -77,7 +78,7 @@ def by_degree(results: Results) -> pd.DataFrame:
         injected = by_run(trials, INJECTED, "recall", known=known)
         line, whole = by_run(trials, BASELINE, "rebased", known=known), over(injected)
         share = f"{known:.0%}"
-        rows[share, REPORTED] = {"nodes": "10, 20 and 50"}
+        rows[share, REPORTED] = {"nodes": THEIR_NODES}
         rows[share, SHOWN[PUBLISHED]] = {"nodes": whole.covered}
         for degree in DEGREES:
             theirs = (
@@ -97,7 +98,7 @@ def changes(results: Results) -> pd.DataFrame:
         ("noise columns", {"noise": 0.2}, NOISE),
         ("the small network", {"size": "small"}, SMALL),
     ):
-        rows[name, REPORTED] = {"nodes": "10, 20 and 50"}
+        rows[name, REPORTED] = {"nodes": THEIR_NODES}
         for measure, title in MEASURES.items():
             rows[name, REPORTED][title] = f"{theirs[measure]:+.2f}"
             for source, trials in _protocols(results).items():
