@@ -211,10 +211,11 @@ if len(choices):
 # %% tags=["remove-input"]
 if len(choices):
     say("""
-        Negative samples give the paper's three shapes, though the names flatter them. The complete
-        graphs do not classify, or diverge when they run for longer. The empty ones do classify,
-        through an edge under our threshold. The acyclic prior gives three layouts, of which one is
-        empty, and its lowest error belongs to a deeper graph.
+        Negative samples end in the paper's three shapes, though the names flatter them. The
+        complete graphs do not classify, and most diverge. The empty ones do classify, through an
+        edge under our threshold. The two-layer ones were recorded without their curves, so we
+        cannot rule out that they diverged, and the verdict does not count them. The acyclic prior
+        gives three layouts, of which one is empty, and its lowest error belongs to a deeper graph.
     """)
 
 # %%

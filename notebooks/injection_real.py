@@ -282,7 +282,8 @@ page.table(
 # ### Our copy
 #
 # - The paper has 25 runs in each cell, from five splits that share five head starts. Each of our
-#   runs has its own split and head start. Their rows overlap, so our intervals are somewhat narrow.
+#   runs has its own fold and head start, and every five have a new partition. Their rows overlap,
+#   so our intervals are somewhat narrow.
 #   Two cells have far more runs, which were added after [looks at the
 #   results](verdicts.md#every-look-at-test-data).
 # - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have

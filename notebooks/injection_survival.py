@@ -77,8 +77,8 @@ if has_adult:
 page.answer(f"""
     {on_adult}
 
-    **On synthetic graphs of {gains[TRAINING].covered} nodes with few rows, training again with no
-    knowledge gains {recall[TRAINING].mean:+.2f} of recall, and the known edges add
+    **On synthetic graphs of {gains[TRAINING].covered} nodes with few rows, the head start and
+    second training gain {recall[TRAINING].mean:+.2f} of recall with no knowledge. Known edges add
     {recall[KNOWLEDGE].mean:+.2f} to that.** This too is our rerun of their protocol.
 
     **With the whole true graph, a network's MSE goes from {errors[UNCHANGED, whole]:.2f} to
