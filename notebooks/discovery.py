@@ -8,29 +8,48 @@
 # it makes fewer than four standard methods do.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+graphs = None  # Kinds of random graph, such as ["ER1", "SF4"].
+nodes = None  # Their sizes, such as [10, 30].
+rows = None  # The rows of each table.
+seeds = None  # The graphs of each kind and size.
+steps = None  # The PC graph's updates.
+methods = None  # Such as ["PC graph", "GES"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.discovery import figures
-from benchmarks.chapters.discovery.claims import TABLE_2, against_table, lead_over
+from benchmarks.chapters.discovery.claims import against_table, lead_over, reported
 from benchmarks.chapters.discovery.experiment import judged, nodes_of, shared
-from benchmarks.chapters.discovery.recipe import RIVALS
+from benchmarks.chapters.discovery.recipes import Settings
+from benchmarks.chapters.discovery.stated import RIVALS
 from benchmarks.harness.grids import describe
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import REPORTED, beside_published, say, summary
+from benchmarks.harness.pages.text import REPORTED, beside_published, listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.discovery import GRAPH_MEASURES, SCALES
 
-page = Page("discovery", Workspace(profile, saved))
+page = Page(
+    "discovery",
+    Workspace(profile, saved, folder),
+    graphs=graphs,
+    nodes=nodes,
+    rows=rows,
+    seeds=seeds,
+    steps=steps,
+    methods=methods,
+)
 results = page.results
-settings, data = results.settings, results.settings["data"]
+settings, table_2 = Settings.of(results), reported(results)
 rerun, fair = judged(results), results.trials[results.trials.part.isin(SCALES)]
-ours = select(rerun, method=PAPER)
+ours = select(rerun, method=PAPER, status="ok")
 added = set(page.workspace.added_names("discovery")) & set(fair.method)
 
 # %% [markdown]
@@ -49,43 +68,71 @@ page.figure(
     answers="Section 4.1",
 )
 
+# %% [markdown]
+# Here is the method on one small table, with the library alone. The experiment makes the same call.
+
+# %% tags=["show-input"]
+import numpy as np
+
+import pc_engine as pce
+
+a, b, c = np.random.default_rng(0).normal(size=(3, 2000))
+b = 1.5 * a + b
+c = -0.8 * b + c
+table = pd.DataFrame({"A": a, "B": b, "C": c})
+found = pce.discover(table, method="gradient", steps=2000, l1=5e-6, acyclicity=200, threshold=0.3)
+found.weights.round(2)  # From each row to each column.
+
 # %% tags=["remove-input"]
 say(f"""
-    The graphs are of two families. An Erdős–Rényi graph, or *ER*, has its edges at random. In a
-    scale-free graph, or *SF*, a few nodes have most of them. A *setting* such as ER2-10 has 10
-    nodes, and 2 edges for each node. Every effect is a straight line, all the noise has one size,
-    and each table has {data["rows"]:,} rows. The rivals are NOTEARS, GES, Peter-Clark and
-    ICA-LiNGAM.
+    An Erdős–Rényi graph, or *ER*, has its edges at random. In a scale-free graph, or *SF*, a few
+    nodes have most of them. A *setting* such as ER2-10 has 10 nodes, and 2 edges for each node.
+    Every effect is a straight line, and all the noise has one size. This run has
+    {listing(settings.graphs)} graphs of {listing(settings.nodes)} nodes, and each table has
+    {settings.rows:,} rows. It runs {listing(fair.method.unique())}.
 """)
-if settings["rerun"]:
+if rerun.part.eq("rerun").any():
     say(f"""
-        In our rerun of the paper's protocol the rivals keep their default options. The PC graph
-        runs on {len(ours)} graphs. The rivals are slower, and run on
-        {len(select(shared(rerun), method=PAPER))} of them.
+        In our rerun of the paper's protocol the rivals keep their default options. They are slow,
+        so all methods share only {shared(rerun).groupby(["setting", "seed"]).ngroups} of its
+        {rerun.groupby(["setting", "seed"]).ngroups} graphs.
     """)
 else:
-    say("This small run has one set of graphs, on which the rivals have their tuned options.")
+    say("It has one set of graphs, on which the methods have their tuned options.")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-reported = TABLE_2[TABLE_2.setting.isin(ours.setting)].groupby("method").shd_mean.mean()
-alike = shared(rerun).groupby("method", sort=False).shd.mean()
-rival = alike[[name for name in RIVALS if name in alike] or alike.index.drop(PAPER)].idxmin()
-units = shared(fair).groupby(["part", "method"], sort=False).shd.mean()
-tuned = units["raw"].drop([PAPER, *added]).idxmin()
-page.answer(f"""
-    **The PC graph gets {ours.shd.mean():.1f} edges wrong in an average graph, where the paper
-    reports {reported[PAPER]:.1f}. Its best rival is {rival}. On the
-    {len(select(shared(rerun), method=PAPER))} graphs that every method ran, that rival gets
-    {alike[rival]:.1f} edges wrong, and the PC graph gets {alike[PAPER]:.1f}.**
+theirs = table_2.groupby("method").shd_mean.mean()
+comparable = set(table_2.setting) >= set(rerun.setting)  # The paper has every setting that ran.
+alike = shared(rerun).groupby("method", sort=False).shd.mean().dropna()
+units = (
+    shared(fair)
+    .pivot_table("shd", "method", "part", sort=False)
+    .reindex(columns=[*SCALES])
+    .dropna()
+)
+rivals = alike[[name for name in RIVALS if name in alike]]
 
-    Such results depend on the columns' units. In a second comparison, on other graphs, we rescale
-    every column to the same spread. The PC graph then goes from {units["raw", PAPER]:.1f} wrong
-    edges to {units["standardised", PAPER]:.1f}, and a tuned {tuned} goes from
-    {units["raw", tuned]:.1f} to {units["standardised", tuned]:.1f}.
-""")
+first = [f"{name} gets {shd:.1f} edges wrong in an average graph." for name, shd in alike.items()]
+if len(ours):
+    paper = f", where the paper reports {theirs[PAPER]:.1f}" if comparable else ""
+    first = [f"The PC graph gets {ours.shd.mean():.1f} edges wrong in an average graph{paper}."]
+if PAPER in alike and len(rivals):
+    first.append(
+        f"Its best rival here is {rivals.idxmin()}. On the "
+        f"{len(select(shared(rerun), method=PAPER))} graphs that every method ran, that rival gets "
+        f"{rivals.min():.1f} edges wrong, and the PC graph gets {alike[PAPER]:.1f}."
+    )
+others = units.drop([PAPER, *added], errors="ignore").sort_values("raw", kind="stable")
+moves = [
+    f"{'the PC graph' if name == PAPER else name} goes from {own.raw:.1f} wrong edges to "
+    f"{own.standardised:.1f}"
+    for name, own in pd.concat([units[units.index == PAPER], others[:1]]).iterrows()
+]
+second = f"If we rescale every column to the same spread, with tuned options, {listing(moves)}."
+page.answer(f"**{' '.join(first) or 'No trial ended well.'}**\n\n{second if moves else ''}")
 page.verdicts()
 
 # %% [markdown]
@@ -94,10 +141,17 @@ page.verdicts()
 # ### Beside the paper's table
 
 # %% tags=["remove-input"]
-cell = against_table(ours, select(TABLE_2, method=PAPER).set_index("setting"), "shd", "")
-mean, low, high = cell.value
-if pd.notna(low):
-    worse = " So our copy is measurably worse than the paper reports." * int(low > reported[PAPER])
+if not comparable:
+    say(f"""
+        The paper has numbers only for 2,000 rows, and for ER1, ER2, SF2 and SF4 graphs of 10, 15 and
+        20 nodes. That covers {listing(table_2.setting.unique()) or "none"} of this run's settings.
+    """)
+elif len(ours) and not results.changed:
+    cell = against_table(ours, select(table_2, method=PAPER).set_index("setting"), "shd", "")
+    mean, low, high = cell.value
+    worse = (
+        " So our copy is measurably worse than the paper reports." if low > theirs[PAPER] else ""
+    )
     say(f"""
         The PC graph's mean SHD is {mean:.1f}, with a 95% interval of {low:.1f} to
         {high:.1f}.{worse} The verdict allows up to {cell.margin:.1f}, because the paper's own runs
@@ -105,37 +159,38 @@ if pd.notna(low):
     """)
 
 # %%
-page.figure(
-    figures.against_reported(results),
-    """Each dot is one method's mean in one setting. Under the line, the method does better in our
-    rerun than the paper reports.""",
-    answers="Table 2",
-)
+if len(select(rerun, status="ok").merge(table_2, on=["setting", "method"])):
+    page.figure(
+        figures.against_reported(results),
+        """Each dot is one method's mean in one setting. Under the line, the method does better in
+        our rerun than the paper reports.""",
+        answers="Table 2",
+    )
 
 
 # %%
 def lead(name: str) -> str | None:
+    if name == PAPER or PAPER not in alike:
+        return None
     mean, low, high = -lead_over(shared(rerun), name)
-    return None if name == PAPER or pd.isna(low) else f"{mean:+.1f} ({low:+.1f} to {high:+.1f})"
+    return None if pd.isna(low) else f"{mean:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
-theirs = TABLE_2[TABLE_2.setting.isin(shared(rerun).setting)].groupby("method").shd_mean.mean()
-means = pd.DataFrame({REPORTED: theirs, "our rerun": alike}).loc[alike.index]
-means = means.map("{:.1f}".format, na_action="ignore").rename_axis("method")
+means = pd.DataFrame({REPORTED: theirs if comparable else None, "our rerun": alike})
+means = means.loc[alike.index].map("{:.1f}".format, na_action="ignore").rename_axis("method")
 page.table(
-    means.assign(difference=means.index.map(lead)),
+    means.assign(difference=means.index.map(lead)).dropna(axis=1, how="all"),
     "Mean SHD. Our rerun is on the graphs that every method ran.",
     answers="Table 2",
     columns={"difference": "The PC graph's SHD minus this method's, with its 95% interval."},
 )
-if "NOTEARS" in alike and alike["NOTEARS"] < theirs["NOTEARS"]:
+if comparable and {PAPER, "NOTEARS"} <= set(alike.index) and alike["NOTEARS"] < theirs["NOTEARS"]:
     say(f"""
-        A difference whose interval holds zero is consistent with a tie, while the paper reports a
-        lead of {theirs["NOTEARS"] - theirs[PAPER]:.1f} edges over NOTEARS. Our NOTEARS gets
-        {alike["NOTEARS"]:.1f} edges wrong, where the paper reports
-        {theirs["NOTEARS"]:.1f} for it. The paper's seeds seem to share one graph in each setting,
-        and a method's luck varies widely from graph to graph. So a likely cause of the gap is the
-        paper's particular graphs, which we do not have.
+        A difference whose interval holds zero is consistent with a tie. The paper reports
+        {theirs[PAPER]:.1f} wrong edges for the PC graph and {theirs["NOTEARS"]:.1f} for NOTEARS,
+        where our NOTEARS gets {alike["NOTEARS"]:.1f}. The paper's seeds seem to share one graph in
+        each setting, and a method's luck varies widely from graph to graph. So a likely cause of
+        the gap is the paper's particular graphs, which we do not have.
     """)
 
 # %% [markdown]
@@ -174,10 +229,15 @@ else:
 sortable = fair.groupby("part").varsortability.mean()
 if added:
     say("A method that you added runs with the options that you gave it, and is not tuned here.")
+sorting = ""
+if {PAPER, "Sort by variance"} <= set(units.index):
+    sorting = (
+        f"Sorting by variance gets {units.raw['Sort by variance']:.1f} edges wrong, beside the PC "
+        f"graph's {units.raw[PAPER]:.1f}."
+    )
 say(f"""
-    The raw columns give the causal order away, since the variance rises along {sortable["raw"]:.0%}
-    of the causal paths. Sorting by variance gets {units["raw", "Sort by variance"]:.1f} edges
-    wrong, beside the PC graph's {units["raw", PAPER]:.1f}. The PC graph and NOTEARS both weigh
+    The raw columns hint at the causal order, since the variance rises along {sortable["raw"]:.0%}
+    of the causal paths. {sorting} The PC graph and NOTEARS both weigh
     every column's error alike, so they assume noise of one size. Standardising breaks that
     assumption. GES and Peter-Clark do not make it, and units do not affect them.
 """)
@@ -209,11 +269,13 @@ if "matrices" in results.tables:
         The last panel is what it finds from standardised columns.""",
         answers=["Fig. 5a", "Fig. 22", "Fig. 23"],
     )
-page.figure(
-    figures.training(results),
-    "The PC graph in training. Lines are medians over the graphs, and bands hold the middle half.",
-    answers=["Fig. 22", "Fig. 23"],
-)
+    page.figure(
+        figures.training(results),
+        "The PC graph in training. Lines are medians over the graphs; bands hold the middle half.",
+        answers=["Fig. 22", "Fig. 23"],
+    )
+else:
+    say("This run has no weights of the PC graph.")
 
 # %% [markdown]
 # ## Details
@@ -239,36 +301,41 @@ page.figure(
 # ### Why it gets edges wrong
 
 # %% tags=["remove-input"]
-mistaken = ours[ours.shd > 0]
-say(f"""
-    The PC graph makes a mistake on {len(mistaken)} of {len(ours)} graphs. On
-    {(mistaken.objective_gap > 0).sum()} of those the true weights have a lower objective than the
-    found ones, so the search stopped short. On the others the objective itself prefers the wrong
-    weights. The likely cause of both is the fixed penalty. It is strong from the first step, so
-    each pair of nodes settles its direction early. It also stays finite, so weak loops can pay for
-    themselves. NOTEARS starts with a weak penalty, and raises it until no loop is left.
-""")
+if len(mistaken := ours[ours.shd > 0]):
+    say(f"""
+        The PC graph makes a mistake on {len(mistaken)} of {len(ours)} graphs. On
+        {(mistaken.objective_gap > 0).sum()} of those the true weights have a lower objective than
+        the found ones, so the search stopped short. On the others the objective itself prefers the
+        wrong weights. The likely cause of both is the fixed penalty. It is strong from the first
+        step, so each pair of nodes settles its direction early. It also stays finite, so weak loops
+        can pay for themselves. NOTEARS starts with a weak penalty, and raises it until no loop is
+        left.
+    """)
+else:
+    say("This run has no mistake of the PC graph to explain.")
 pair = shared(rerun).loc[lambda own: own.method.isin([PAPER, "NOTEARS"])]
-page.table(
-    summary(pair.assign(nodes=pair.setting.map(nodes_of)), ["method", "nodes"], HEADLINE),
-    "Means ± standard deviations by the graph's size, on the graphs that every method ran.",
-    answers="Table 2",
-)
+if len(pair):
+    page.table(
+        summary(pair.assign(nodes=pair.setting.map(nodes_of)), ["method", "nodes"], HEADLINE),
+        "Means ± standard deviations by the graph's size, on the graphs that every method ran.",
+        answers="Table 2",
+    )
 
 # %% [markdown]
 # ### Each setting
 
 # %%
 EDGES = {"edges": "The number of edges that were found."}
-page.table(
-    beside_published(ours, select(TABLE_2, method=PAPER), "setting", GRAPH_MEASURES),
-    "The PC graph in each setting, as the mean ± standard deviation. The verdict pools these.",
-    answers="Table 2",
-    columns=EDGES,
-)
+if len(own := select(rerun, method=PAPER)):
+    page.table(
+        beside_published(own, select(table_2, method=PAPER), "setting", GRAPH_MEASURES),
+        "The PC graph in each setting, as the mean ± standard deviation.",
+        answers="Table 2",
+        columns=EDGES,
+    )
 for name, own in rerun.groupby("setting", sort=False):
     page.table(
-        beside_published(shared(own), select(TABLE_2, setting=name), "method", GRAPH_MEASURES),
+        beside_published(shared(own), select(table_2, setting=name), "method", GRAPH_MEASURES),
         f"The methods on the graphs of {name} that all of them ran.",
         answers="Table 2",
         columns=EDGES,
@@ -288,7 +355,14 @@ for scale in SCALES:
 # ### How the methods were tuned
 
 # %% tags=["remove-input"]
-used = {name: describe(method.get("options", {})) for name, method in settings["methods"].items()}
+
+
+def options_of(recipes: dict) -> dict[str, str]:
+    ran = {name: own for name, own in recipes.items() if name in set(fair.method)}
+    return {name: describe(settings.stepped(name, own).options) for name, own in ran.items()}
+
+
+used = options_of(settings.recipes)
 if len(tried := results.select(part="tuning")):
     say("""
         These methods were tried with these options, on raw columns, and keep those of lowest
@@ -301,10 +375,7 @@ if len(tried := results.select(part="tuning")):
     page.table(table, "The tuning, as the mean ± standard deviation over its graphs.")
 else:
     say("This run repeats no tuning. The book of the `full` run shows it.")
-options = {
-    "fair protocol": used,
-    "our rerun": {n: describe(m["options"]) for n, m in settings["rerun"].items()},
-}
+options = {"fair protocol": used, "our rerun": options_of(settings.rerun)}
 page.table(
     pd.DataFrame(options).dropna(axis=1, how="all").rename_axis("method"), "Each method's options."
 )
@@ -322,6 +393,6 @@ page.table(
 #   how far luck could have moved the paper's means.
 # - Table 2 says ten seeds, but most of its SHD figures fit only five whole numbers.
 # - The paper's formula for SHD counts a reversal both once and twice. We count it once.
-# - NOTEARS is given a few rows with the covariance of the 2,000, which is all that its loss reads.
+# - NOTEARS is given a few rows with the covariance of the table, which is all that its loss reads.
 #   That makes it faster, and a test shows that it finds the same weights.
 # - Tuned rivals, standardised columns, the sorting baseline, class SHD and AID are our additions.

@@ -8,7 +8,7 @@ from ..harness.pages.text import spread
 from ..harness.results import Results
 from ..harness.sources import Field
 from ..harness.verdicts import Cell
-from ..harness.workspace import Settings
+from ..harness.workspace import Options
 from ..tasks.images import CHANCE_ERROR, RUN, diverged
 
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
@@ -53,7 +53,7 @@ FIELDS = {
 RECORDING = ("looks", "best_look", "queries")
 
 
-def recipe_options(options: Settings, settings: Settings) -> Settings:
+def recipe_options(options: Options, settings: Options) -> Options:
     scored = "validation" if options.get("best_look") else "test"
     own = {name: value for name, value in options.items() if name not in RECORDING}
     return own | {"train": settings["rows"]["train"], "scored": scored}

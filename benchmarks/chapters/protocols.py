@@ -9,7 +9,7 @@ from ..harness.pages import text as names
 from ..harness.results import Results
 from ..harness.sources import Field, Setting
 from ..harness.verdicts import Claim, Judgement
-from ..harness.workspace import Settings
+from ..harness.workspace import Options
 from . import FAIR, PUBLISHED
 
 # The part of a chapter that goes from the paper's text to the authors' code, a choice at a time.
@@ -54,7 +54,7 @@ def both_protocols(
     about: tuple[str, str, str, str],
     rule: Callable[[Results], Judgement],
     runs: Callable[[Results, str], pd.DataFrame],
-    recipe: Callable[[Settings, str], list[Setting]],
+    recipe: Callable[[Options, str], list[Setting]],
     hours_at_size: Callable[[Results, str], float] | None = None,
 ) -> Claim:
     """`about` is the claim's id, place, text and published result. The functions get a protocol."""
@@ -72,7 +72,7 @@ def both_protocols(
     return replace(under(PUBLISHED), fair=replace(under(FAIR), id=f"{about[0]}-fair"))
 
 
-def cumulative(steps: Settings) -> Iterator[tuple[str, Settings]]:
+def cumulative(steps: Options) -> Iterator[tuple[str, Options]]:
     """Yield each step's name with what still differs from the authors' code.
 
     Each step lists what the paper's text has in its place. The first has no list, and so all.

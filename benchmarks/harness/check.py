@@ -21,12 +21,18 @@ DIGITS = 6
 FAILING = ("worse", "missing")
 
 
+def means(trials: pd.DataFrame, row: type[Row]) -> pd.DataFrame:
+    """Return the mean of each `Loss` and `Gain`, for each `part / method`."""
+    return trials.groupby(trials.part + " / " + trials.method, sort=False)[
+        [*directions(row)]
+    ].mean()
+
+
 def method_means(trials: pd.DataFrame, row: type[Row]) -> dict[str, float]:
-    """Return the mean of each `Loss` and `Gain`, named `part / method / measure`."""
-    means = trials.groupby(["part", "method"], sort=False)[list(directions(row))].mean()
+    """Return those means, named `part / method / measure`."""
     return {
-        f"{part} / {method} / {measure}": round(float(value), DIGITS)
-        for (part, method), own in means.iterrows()
+        f"{method} / {measure}": round(float(value), DIGITS)
+        for method, own in means(trials, row).iterrows()
         for measure, value in own.dropna().items()
     }
 

@@ -107,8 +107,9 @@ def _module(chapter: str) -> ModuleType | None:
 def judge(claim: Claim, chapter: str, results: Results) -> Standing:
     """The rule sees the claim's runs as its trials."""
     fair = judge(claim.fair, chapter, results) if claim.fair else None
-    if results.missing or not len(own := results.select(method=claim.method)):
+    if results.missing or results.changed or not len(own := results.select(method=claim.method)):
         why = "no data" if results.missing else f"no trial of {claim.method}"
+        why = "not judged, since it has sizes of its own" if results.changed else why
         return Standing(chapter, claim, results, pd.DataFrame(), [], Judgement([], why), fair)
     runs, judgement = own, Judgement([], f"no trial of {claim.method} has ended well")
     if own.status.eq("ok").any():
@@ -116,7 +117,7 @@ def judge(claim: Claim, chapter: str, results: Results) -> Standing:
         judgement = claim.rule(replace(results, trials=runs))
     if re.search(r"\bnan\b", judgement.measured):
         judgement = replace(judgement, measured="not all the runs that it needs are there")
-    return Standing(chapter, claim, results, runs, claim.recipe(results.settings), judgement, fair)
+    return Standing(chapter, claim, results, runs, claim.recipe(results), judgement, fair)
 
 
 def standings(chapters: Mapping[str, Results]) -> list[Standing]:

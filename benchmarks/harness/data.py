@@ -1,36 +1,39 @@
 """Make and fetch chapters' data."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 from . import fetching, synthetic
 from .experiment import experiment_of
-from .workspace import Workspace
+from .settings import ChapterSettings
+from .workspace import PROFILES, Workspace
 
 
-def sources(chapters: Iterable[str], workspace: Workspace) -> dict[str, fetching.Source]:
-    return {
-        name: source
-        for chapter in chapters
-        for name, source in experiment_of(chapter).reads(workspace.settings(chapter)).items()
-    }
-
-
-def generate(chapter: str, workspace: Workspace) -> None:
+def generate(chapter: str, settings: ChapterSettings, workspace: Workspace) -> None:
     if make := experiment_of(chapter).generate:
-        synthetic.save(workspace.data / f"{chapter}.npz", make(workspace.settings(chapter)["data"]))
+        synthetic.save(workspace.synthetic(chapter), make(settings))
 
 
-def prepare(chapters: list[str], workspace: Workspace) -> None:
-    for chapter in chapters:
-        generate(chapter, workspace)
-    for name, source in sources(chapters, workspace).items():
+def fetch_all(workspace: Workspace) -> str:
+    """Fetch the real data of every chapter and profile, so that no size changes them."""
+    sources: dict[str, fetching.Source] = {}
+    for chapter in workspace.chapters:
+        for profile in PROFILES:
+            settings = replace(workspace, profile=profile).standard(chapter)
+            sources |= experiment_of(chapter).reads(settings)
+    advice = (fetching.fetch(source, workspace.data / name) for name, source in sources.items())
+    return "\n".join(filter(None, advice))
+
+
+def prepare(chapter: str, settings: ChapterSettings, workspace: Workspace) -> None:
+    generate(chapter, settings, workspace)
+    for name, source in experiment_of(chapter).reads(settings).items():
         fetching.fetch(source, workspace.data / name)
 
 
-def missing(chapter: str, workspace: Workspace) -> str:
+def missing(chapter: str, settings: ChapterSettings, workspace: Workspace) -> str:
     """Return advice on the chapter's real data that could not be had."""
     advice = []
-    for name, source in sources([chapter], workspace).items():
+    for name, source in experiment_of(chapter).reads(settings).items():
         if absent := fetching.missing(workspace.data / name):
             advice += [source.stand_in, absent]
     return "\n".join(filter(None, advice))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from .fetching import Source
 from .rows import Row
 from .synthetic import Datasets
 from .trials import Outcome, Trial
-from .workspace import Settings, Workspace
+from .workspace import Workspace
 
 if TYPE_CHECKING:
     from .results import Results
@@ -49,23 +49,24 @@ class Job:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """A chapter's trials.
+    """A chapter's trials. Its functions get a profile's `Settings`, from its `recipes.py`.
 
     Attributes:
         row: The fields of its `trials.csv`.
         plan: Yields its jobs.
         follow_up: Yields more jobs, from the results of the first.
-        headline: Returns the few figures of `metrics.json`.
-        generate: Makes its synthetic data from the settings' `data`.
+        headline: Returns the few figures of `metrics.json`. Each name holds that of a `Loss` or a
+            `Gain`, which tells the metric check its better side.
+        generate: Makes its synthetic data, which `plan` loads from `workspace.synthetic`.
         reads: Returns the real data that it needs, by name.
     """
 
     row: type[Row]
-    plan: Callable[[Settings, Workspace], Iterable[Job]]
-    follow_up: "Callable[[Settings, Workspace, Results], Iterable[Job]] | None" = None
+    plan: Callable[[Any, Workspace], Iterable[Job]]
+    follow_up: "Callable[[Any, Workspace, Results], Iterable[Job]] | None" = None
     headline: "Callable[[Results], Mapping[str, float]]" = lambda results: {}
-    generate: Callable[[Settings], Datasets] | None = None
-    reads: Callable[[Settings], Mapping[str, Source]] = lambda settings: {}
+    generate: Callable[[Any], Datasets] | None = None
+    reads: Callable[[Any], Mapping[str, Source]] = lambda settings: {}
 
 
 def experiment_of(chapter: str) -> Experiment:

@@ -6,19 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
-from .workspace import Settings
+from .workspace import Options
 
 
-def describe(options: Settings) -> str:
+def describe(options: Options) -> str:
     return ", ".join(f"{name} = {value}" for name, value in options.items())
 
 
-def points(grid: Settings) -> list[Settings]:
+def points(grid: Options) -> list[Options]:
     """Return every combination of the grid's values. An empty grid has one, which is empty."""
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
-def changed(options: Settings, changes: Settings) -> Settings:
+def changed(options: Options, changes: Options) -> Options:
     """Return a copy with `changes`, whose key `a.b` is option `b` inside option `a`."""
     options = copy.deepcopy(options)
     for key, value in changes.items():
@@ -27,7 +27,7 @@ def changed(options: Settings, changes: Settings) -> Settings:
     return options
 
 
-def entries(parts: Settings) -> Iterator[tuple[Settings, Settings, Settings]]:
+def entries(parts: Options) -> Iterator[tuple[Options, Options, Options]]:
     """Yield (labels, method, options) for each part, method, setting, set of changes and seed.
 
     A part has `seeds`, `settings` and `methods`. A method has its `options`, and may have `seeds`
@@ -48,13 +48,13 @@ def entries(parts: Settings) -> Iterator[tuple[Settings, Settings, Settings]]:
                     yield labels | {"options": words or "as listed"}, method, options
 
 
-def seeds_of(part: Settings, method: str, setting: str) -> list[int]:
+def seeds_of(part: Options, method: str, setting: str) -> list[int]:
     """A method's own `seeds` are a list, or a list for each setting that has its own."""
     own = part["methods"][method].get("seeds", {})
     return own if isinstance(own, list) else own.get(setting, part["seeds"])
 
 
-def _sampled(sample: Settings | None, setting: str) -> list[Settings]:
+def _sampled(sample: Options | None, setting: str) -> list[Options]:
     """Return `size` random points of the grid `of`. A larger sample begins with the same ones.
 
     The values of the option named by `strata` take turns.
@@ -63,7 +63,7 @@ def _sampled(sample: Settings | None, setting: str) -> list[Settings]:
         return [{}]
     # Of all draws, Python keeps only `random()` the same in every version.
     draw = random.Random(setting).random
-    strata = defaultdict[object, list[Settings]](list)
+    strata = defaultdict[object, list[Options]](list)
     for point in sorted(points(sample["of"]), key=lambda _: draw()):
         strata[point[sample["strata"]] if "strata" in sample else None].append(point)
     in_turn = [point for turn in zip(*strata.values(), strict=True) for point in turn]

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 
-from . import data
 from .record import Record
 from .running import Run, complete, queue_for
 from .workspace import Workspace
@@ -32,9 +31,8 @@ def run(workspace: Workspace) -> list[str]:
 
     chapters = [name for name in workspace.chapters if workspace.added_names(name)]
     shutil.rmtree(workspace.output, ignore_errors=True)
-    data.prepare(needed := workspace.chosen(chapters), workspace)
     runs, comparable = [], set[str]()
-    for name in needed:
+    for name in workspace.chosen(chapters):
         rivals = Record.load(workspace.reference / name)
         rivals.ended = [entry for entry in rivals.ended if not is_added(entry.labels)]
         runs.append(Run(name, workspace, rivals, lambda _, job: is_added(job.trial.labels)))

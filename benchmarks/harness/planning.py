@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import data
 from .experiment import Job
 from .record import Record
 from .running import Run
@@ -28,7 +27,6 @@ def _method(job: Job) -> str:
 
 def estimate(chapters: list[str], workspace: Workspace) -> pd.DataFrame:
     """Return each chapter's trials, and the count and hours of those that the record lacks."""
-    data.prepare(chapters, workspace)
     rows = {}
     for name in chapters:
         jobs = _planned(run := Run(name, workspace, Record.load(workspace.reference / name)))
@@ -45,7 +43,6 @@ def estimate(chapters: list[str], workspace: Workspace) -> pd.DataFrame:
 
 def start(chapters: list[str], workspace: Workspace) -> pd.DataFrame:
     """Run each method's largest trial for a short time. One that is still running has started."""
-    data.prepare(chapters, workspace)
     rows = []
     for name in chapters:
         jobs = sorted(_planned(Run(name, workspace)).values(), key=lambda job: job.size)

@@ -1,16 +1,22 @@
 """What a trial was made with."""
 
 import platform
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib import metadata
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import psutil
 from cpuinfo import get_cpu_info
 from joblib import cpu_count
 
-LIBRARIES = ("pc-engine", "torch", "numpy", "scipy", "pandas", "causal-learn", "gcastle", "gadjid")
+if TYPE_CHECKING:
+    from .trials import Outcome
+
+LIBRARIES = (
+    *("pc-engine", "torch", "numba", "numpy", "scipy", "pandas", "scikit-learn"),
+    *("causal-learn", "gcastle", "dagma", "flopsearch", "gadjid"),
+)
 
 
 @dataclass(frozen=True)
@@ -37,23 +43,21 @@ class Origin:
         return cls(stored["date"], stored["commit"], stored["versions"], hardware)
 
     @classmethod
-    def here(cls, date: str, commit: str, elsewhere: dict[str, Any] | None = None) -> Self:
-        """`elsewhere` is the hardware of another machine, whose versions must be ours."""
-        hardware = Hardware(**elsewhere) if elsewhere else this_machine()
-        return cls(date, commit, _versions(), hardware)
+    def here(cls, outcome: "Outcome") -> Self:
+        """A cluster's worker has hardware of its own, but its versions must be ours."""
+        hardware = Hardware(**outcome.hardware) if outcome.hardware else this_machine()
+        if outcome.gpu:
+            hardware = replace(hardware, processor=f"{hardware.processor} with {outcome.gpu}")
+        return cls(outcome.date, outcome.commit, versions(), hardware)
 
 
 @cache
 def this_machine() -> Hardware:
-    import torch  # It is slow to load, and a reader of results does not need it.
-
     processor = get_cpu_info().get("brand_raw", platform.machine())
-    if torch.cuda.is_available():
-        processor += f" with {torch.cuda.get_device_name()}"
     memory = round(psutil.virtual_memory().total / 2**30)
     return Hardware(processor, cpu_count(), memory, platform.system())
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES}

@@ -23,7 +23,7 @@ from .provenance import Origin
 from .results import EXPLORATION, SOURCE, Batch, Results
 from .rows import Row, field_types
 from .trials import PENDING, Outcome
-from .workspace import Settings
+from .workspace import Options
 
 FORMAT = 2
 TRIALS, HEADER = "trials.jsonl", "record.json"
@@ -119,7 +119,7 @@ class Record:
     """
 
     chapter: str
-    settings: Settings = field(default_factory=dict)
+    settings: Options = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
     ended: list[Entry] = field(default_factory=list)
     missing: str = ""

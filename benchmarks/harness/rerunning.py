@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import data
 from .experiment import experiment_of
 from .record import Entry, Record, latest
 from .rows import directions
@@ -28,7 +27,6 @@ def rerun(chapters: list[str], workspace: Workspace, minutes: float = math.inf) 
 def rerun_one(key: str, workspace: Workspace) -> bool:
     """Train one recorded trial afresh, and print both scores. Return whether it ended alike."""
     record, old = _find(key, workspace)
-    data.prepare(workspace.chosen([record.chapter]), workspace)
     record.ended = [entry for entry in record.ended if entry.key != key]
     run = Run(record.chapter, workspace, record, wanted=lambda planned, _: planned == key)
     if run.record.missing:

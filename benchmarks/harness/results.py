@@ -11,7 +11,7 @@ from PIL import Image
 from .files import read_json, replacing, write_json, write_table
 from .provenance import Origin
 from .trials import PENDING
-from .workspace import Settings
+from .workspace import Options
 
 FORMAT = 2
 # The table of the recorded trials that the plan does not hold.
@@ -36,7 +36,7 @@ class Results:
     Attributes:
         trials: One row for each part, method, setting and seed, with the fields of its `Row`,
             and the key and commit of its `trial`.
-        settings: What it was run with.
+        settings: What it was run with, as plain values. `Settings.of(results)` gives them types.
         metrics: The few headline figures that `dvc metrics show` prints.
         tables: The other tables behind the chapter's figures.
         pictures: Images that a model made, as bytes, (height, width, 3).
@@ -46,7 +46,7 @@ class Results:
     """
 
     trials: pd.DataFrame
-    settings: Settings = field(default_factory=dict)
+    settings: Options = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     pictures: dict[str, np.ndarray] = field(default_factory=dict)
@@ -57,6 +57,11 @@ class Results:
     def pending(self) -> int:
         """The number of rows whose trials have not run yet."""
         return int(self.trials.status.eq(PENDING).sum())
+
+    @property
+    def changed(self) -> Options:
+        """The sizes that are not its profile's own."""
+        return self.settings.get("changed", {})
 
     def select(self, **labels: object) -> pd.DataFrame:
         """Return the trials with these labels."""
@@ -69,8 +74,7 @@ class Results:
             with replacing(folder / "figures" / f"{name}.png") as scratch:
                 Image.fromarray(picture).save(scratch)
         write_table(folder / "trials.csv", self.trials)
-        metrics = {name: round(float(x), 6) for name, x in self.metrics.items() if np.isfinite(x)}
-        write_json(folder / "metrics.json", metrics)
+        self.save_metrics(folder / "metrics.json")
         run = {
             "format": FORMAT,
             "figures": list(self.tables),
@@ -80,6 +84,9 @@ class Results:
             "settings": self.settings,
         }
         write_json(folder / "run.json", run)
+
+    def save_metrics(self, path: Path) -> None:
+        write_json(path, {n: round(float(x), 6) for n, x in self.metrics.items() if np.isfinite(x)})
 
     @classmethod
     def load(cls, folder: Path) -> Self:

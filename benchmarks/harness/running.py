@@ -1,20 +1,23 @@
 """Run chapters' trials side by side, and keep their results."""
 
 import math
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import data, stamps
-from .check import method_means
+from . import data
+from .check import means, method_means
 from .costs import Costs
 from .experiment import Job, experiment_of
+from .files import write_table
 from .git import Code
 from .provenance import Origin
 from .record import Entry, Record, latest
 from .results import Results
+from .settings import ChapterSettings
 from .trials import NOT_RUN, PENDING, Outcome, Queue, identities
 from .workspace import Workspace
 
@@ -27,6 +30,8 @@ class Run:
         wanted: Chooses the jobs that may run, given each with its key. The others come from
             `known`, or stay pending.
         on_change: Called with this run after each new entry, and after each round is planned.
+        settings: Those of the workspace, unless others are given.
+        prepared: Whether its data are in place. If not, it makes and fetches them.
         record: Every trial that is planned so far.
     """
 
@@ -37,19 +42,24 @@ class Run:
         known: Record | None = None,
         wanted: Callable[[str, Job], bool] = lambda key, job: True,
         on_change: "Callable[[Run, Entry | None], None]" = lambda run, entry: None,
+        *,
+        settings: ChapterSettings | None = None,
+        prepared: bool = False,
     ) -> None:
         self.workspace, self.known = workspace, known or Record(chapter)
         self.wanted, self.on_change = wanted, on_change
         self.experiment, self.costs = experiment_of(chapter), Costs(chapter, workspace)
-        missing = data.missing(chapter, workspace)
-        settings = workspace.settings(chapter)
-        self.record = Record(chapter, settings, ended=self.known.ended, missing=missing)
+        self.settings = settings = settings or workspace.settings(chapter)
+        if not prepared:
+            data.prepare(chapter, settings, workspace)
+        missing = data.missing(chapter, settings, workspace)
+        self.record = Record(chapter, settings.stored(), ended=self.known.ended, missing=missing)
         self.waiting = set[str]()
         self._followed_up = self.experiment.follow_up is None
 
     def first_round(self) -> dict[str, Job]:
         """Plan the first round. Return the jobs that must run."""
-        jobs = self._plan(self.experiment.plan(self.record.settings, self.workspace), follows=False)
+        jobs = self._plan(self.experiment.plan(self.settings, self.workspace), follows=False)
         if not self._followed_up:  # Until it is planned again, the second round stays as it was.
             later = {key: entry for key, entry in self.known.entries.items() if entry.follows}
             self.record.entries |= later
@@ -62,19 +72,24 @@ class Run:
         if not (follow_up := self.experiment.follow_up):
             return {}
         record.entries = {key: entry for key, entry in record.entries.items() if not entry.follows}
-        return self._plan(follow_up(record.settings, self.workspace, record.results()), True)
+        return self._plan(follow_up(self.settings, self.workspace, record.results()), True)
 
     def start(self, queue: Queue) -> None:
         self._submit(self.first_round(), queue)
 
     def save(self) -> Results:
-        """Write the results folder. Its metrics include the methods that the user added."""
-        chapter, results = self.record.chapter, self.record.results()
+        """Write the results folder, and beside it the metrics and the plot that git keeps for DVC.
+
+        The metrics include the methods that the user added.
+        """
+        chapter, results, output = self.record.chapter, self.record.results(), self.workspace.output
         own = results.trials[results.trials.method.isin(self.workspace.added_names(chapter))]
         results.metrics |= method_means(own, self.experiment.row)
-        stamps.mark_stale(chapter, self.workspace)
-        self.record.save(self.workspace.output / chapter)
-        results.save(self.workspace.output / chapter)
+        self.record.save(output / chapter)
+        results.save(output / chapter)
+        results.save_metrics(output / "metrics" / f"{chapter}.json")
+        plotted = means(results.trials, self.experiment.row).rename_axis("method").reset_index()
+        write_table(output / "plots" / f"{chapter}.csv", plotted)
         return results
 
     def _plan(self, planned: Iterable[Job], follows: bool) -> dict[str, Job]:
@@ -97,7 +112,7 @@ class Run:
         self._advance(queue, None)
 
     def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
-        origin = Origin.here(outcome.date, outcome.commit, outcome.hardware)
+        origin = Origin.here(outcome)
         follows = self.record.entries[key].follows
         self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
         self.record.reused.discard(key)
@@ -132,13 +147,28 @@ def complete(runs: list[Run], queue: Queue, minutes: float = math.inf) -> dict[s
     return {each.record.chapter: each.save() for each in runs}
 
 
-def run(chapter: str, workspace: Workspace) -> Results:
-    """A notebook's call: run the chapter's experiment, unless the workspace shows saved results."""
-    if not workspace.saved:
-        chapters = workspace.chosen([chapter])
-        data.prepare(chapters, workspace)
-        complete([Run(name, workspace) for name in chapters], queue_for(workspace))
-    return Results.load(workspace.output / chapter)
+def run(chapter: str, workspace: Workspace, **sizes: object) -> dict[str, Results]:
+    """A notebook's call: return the results of a chapter, and of those that it needs.
+
+    It runs the experiment afresh, unless the workspace shows saved results. No record is touched.
+    """
+    chapters, piped = workspace.chosen([chapter]), replace(workspace, saved="", folder="").output
+    in_pipeline = bool(workspace.folder) and workspace.output.resolve() == piped.resolve()
+    given = [name for name, size in sizes.items() if size is not None]
+    if given and (workspace.saved or in_pipeline):
+        other = "saved" if workspace.saved else "folder"
+        raise ValueError(f"`{given[0]}` cannot be given with this `{other}`, which has its sizes.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if not workspace.saved:
+            workspace = replace(workspace, folder=workspace.folder or scratch)
+            settings = workspace.settings(chapter, **sizes)
+            runs = [Run(chapter, workspace, settings=settings, prepared=in_pipeline)]
+            runs += [
+                Run(name, workspace) for name in chapters if name != chapter and not in_pipeline
+            ]
+            complete(runs, queue := queue_for(workspace, workspace.trials / "unfinished"))
+            queue.forget()  # They were kept in case of a kill. The next run computes again.
+        return {name: Results.load(workspace.output / name) for name in chapters}
 
 
 def saved_results(workspace: Workspace) -> dict[str, Results]:

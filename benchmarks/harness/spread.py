@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from . import check, data
+from . import check
 from .files import write_json
 from .running import Run, complete
 from .trials import Queue
@@ -46,7 +46,6 @@ KERNELS: dict[str, dict[str, str]] = {
 
 def measure(chapters: list[str], workspace: Workspace) -> None:
     """Write each figure's deviation over the kernels and the record. It resumes if killed."""
-    data.prepare(chapters, workspace)
     scratch, runs = replace(workspace, saved="spread"), []
     for kernels, variables in KERNELS.items():
         queue = Queue(workspace.trials.with_name(f"trials-{kernels}"))

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from . import check
 from .claims import BETTER, WORSE, Standing, claims_of, findings, judge, standings
+from .files import read_json
 from .record import Record
 from .results import EXPLORATION, SOURCE, Results
 from .verdicts import (
@@ -17,7 +18,7 @@ from .verdicts import (
     REPRODUCED,
     WITH_CHANGES,
 )
-from .workspace import Settings, Workspace, read_yaml
+from .workspace import Options, Workspace, read_yaml
 
 # The profile that is too small to judge by, and the one whose record is shown in its place.
 SMALL, JUDGED = "quick", "full"
@@ -49,7 +50,7 @@ def recorded_standings(chapter: str, profile: str, workspace: Workspace) -> dict
 def shown(chapter: str, results: Results | None, workspace: Workspace) -> list[Standing]:
     """Return a chapter's claims as its book shows them. A small run gives way to the record."""
     found = {} if results is None else {s.claim.id: s for s in standings({chapter: results})}
-    if workspace.profile == SMALL or results is None:
+    if workspace.profile == SMALL or results is None or results.changed:
         found |= recorded_standings(chapter, JUDGED, workspace)
     return list(found.values())
 
@@ -101,7 +102,7 @@ def in_words(claims: Iterable[Standing], workspace: Workspace) -> dict[str, str]
         facts |= {(name, f"{part.text}: {part.outcome}") for part in each.parts}
         facts |= {(name, f"{p.text}: suggests it {p.suggested}") for p in each.parts}
 
-    def is_true(sentence: Settings) -> bool:
+    def is_true(sentence: Options) -> bool:
         bases = sentence["rests on"].items()
         return all((name, fact) in facts for name, own in bases for fact in own)
 
@@ -121,8 +122,8 @@ def by_paper(claims: Iterable[Standing], workspace: Workspace) -> dict[str, list
 
 
 def title(page: str, workspace: Workspace) -> str:
-    text = (workspace.root / "notebooks" / f"{page}.py").read_text("utf-8")
-    heading = re.search(r"^# # (.+)", text, re.MULTILINE)
+    first = read_json(workspace.notebook(page))["cells"][0]
+    heading = re.match(r"# (.+)", "".join(first["source"]))
     return heading[1] if heading else page
 
 

@@ -11,7 +11,6 @@ from scipy import stats
 from .results import SOURCE, Results
 from .rows import LABELS
 from .sources import Setting
-from .workspace import Settings
 
 REPRODUCED, WITH_CHANGES, PARTLY = "reproduced", "reproduced with changes", "partly"
 NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = "not reproduced", "inconclusive", "not run"
@@ -159,7 +158,7 @@ class Claim:
     rule: Callable[[Results], Judgement]
     method: str
     runs: Callable[[Results], pd.DataFrame] = lambda results: results.trials
-    recipe: Callable[[Settings], list[Setting]] = lambda settings: []
+    recipe: Callable[[Results], list[Setting]] = lambda results: []
     hours_at_size: Callable[[Results], float] | None = None
     fair: "Claim | None" = None
     registration: str = ""

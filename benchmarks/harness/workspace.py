@@ -2,7 +2,8 @@
 
 import copy
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROFILES = ("quick", "full", "paper")
 PUBLISHED = "published"
 
-Settings = dict[str, Any]
+Options = dict[str, Any]
 
 
 _parsed = cache(yaml.safe_load)
@@ -25,10 +26,6 @@ def read_yaml(path: Path) -> Any:
         raise ValueError(f"{path} is not valid YAML: {error}") from None
 
 
-def _is_entry(entry: object) -> bool:
-    return isinstance(entry, dict) and bool(entry.keys() & {"adapter", "source"})
-
-
 @dataclass(frozen=True)
 class Workspace:
     """One profile in one checkout.
@@ -36,21 +33,23 @@ class Workspace:
     Attributes:
         saved: A folder in `results/` whose results are shown as they are. Without one, a page
             runs its experiment.
+        folder: Where a page keeps the results of its run. In `results/<profile>`, which is the
+            pipeline's, it also finds its data. Without one, it keeps nothing.
         only: If given, the added entries of other names are left out.
     """
 
     profile: str
     saved: str = ""
+    folder: str = ""
     root: Path = ROOT
     only: tuple[str, ...] = ()
 
-    @property
-    def default_profile(self) -> str:
-        """The one that `dvc repro` runs."""
-        return read_yaml(self.root / "params.yaml")["profile"]
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise ValueError(f"`profile` is one of {', '.join(PROFILES)}, not {self.profile!r}.")
 
     @property
-    def contents(self) -> Settings:
+    def contents(self) -> Options:
         return read_yaml(self.root / "book" / "contents.yaml")
 
     @property
@@ -62,51 +61,69 @@ class Workspace:
         chapters = self.chapters
         if unknown := [name for name in names if name not in chapters]:
             raise ValueError(f"No chapter {', '.join(unknown)}. Choose from {', '.join(chapters)}.")
-        wanted = {*names, *(other for name in names for other in self.needs(name))}
+        wanted = {*names, *(other for name in names for other in self.standard(name).NEEDS)}
         return [name for name in chapters if name in wanted or not names]
 
-    def needs(self, chapter: str) -> list[str]:
-        """Return the chapters whose settings or results this one reads."""
-        return self._parameters(chapter).get("needs", [])
+    def standard(self, chapter: str) -> Any:
+        """Return the profile's settings as the chapter's `recipes.py` has them."""
+        recipes = import_module(f"benchmarks.chapters.{chapter}.recipes")
+        if (settings := getattr(recipes, self.profile.upper(), None)) is None:
+            raise ValueError(f"The recipes.py of {chapter} has no {self.profile.upper()}.")
+        return settings
 
-    def added(self, chapter: str) -> dict[str, Settings]:
+    def settings(self, chapter: str, **sizes: object) -> Any:
+        """Return the standard settings with what the user added, and with these `sizes`.
+
+        For a size that is None, `quick` takes that of `params.yaml`.
+        """
+        listed = (self._parameters().get(chapter) or {}) if self.profile == "quick" else {}
+        given = {name: size for name, size in sizes.items() if size is not None}
+        standard, added = self.standard(chapter), self.added(chapter)
+        try:
+            return standard.with_changes(listed | given, added)
+        except ValueError as error:
+            raise ValueError(f"In the settings of {chapter}: {error}") from None
+
+    def added(self, chapter: str) -> dict[str, Options]:
         """Return the user's entries of each kind that the chapter takes."""
-        added = read_yaml(self.root / "params.yaml").get("added") or {}
-        found = {}
-        for kind in self._parameters(chapter).get("takes", {}):
-            entries = added.get(kind) or {}
-            if not isinstance(entries, dict) or not all(map(_is_entry, entries.values())):
-                raise ValueError(
-                    f"Under `added: {kind}` in params.yaml, write each entry as "
-                    "`Name: {adapter: file}`, or as `Name: {source: file}` for a data set."
-                )
-            found[kind] = {
-                str(n): e for n, e in entries.items() if str(n) in (self.only or [str(n)])
+        added = self._parameters().get("added") or {}
+        return {
+            kind: {
+                str(name): entry
+                for name, entry in (added.get(kind) or {}).items()
+                if not self.only or str(name) in self.only
             }
-        return found
+            for kind in self.standard(chapter).TAKES
+        }
 
     def added_names(self, chapter: str) -> list[str]:
         return [name for entries in self.added(chapter).values() for name in entries]
 
-    def settings(self, chapter: str) -> Settings:
-        """Return the chapter's settings, or the user's in their place, with what the user added."""
-        own, users = self._parameters(chapter), read_yaml(self.root / "params.yaml")
-        if not (settings := (users.get(self.profile) or {}).get(chapter) or own.get(self.profile)):
-            raise ValueError(f"The params.yaml of {chapter} has no profile {self.profile}.")
-        for kind, added in self.added(chapter).items():
-            *outer, last = own["takes"][kind].split(".")
-            holder = reduce(dict.__getitem__, outer, settings)
-            if taken := added.keys() & holder[last].keys():
-                raise ValueError(f"{chapter} already has {', '.join(taken)}. Choose a new name.")
-            holder[last] = holder[last] | added
-        return settings
-
-    def _parameters(self, chapter: str) -> Settings:
-        return read_yaml(self.root / "benchmarks" / "chapters" / chapter / "params.yaml")
+    def _parameters(self) -> Options:
+        parameters, chapters = read_yaml(self.root / "params.yaml") or {}, self.chapters
+        for key, block in parameters.items():
+            if key not in [*chapters, "added"] or not isinstance(block or {}, dict):
+                raise ValueError(
+                    f"`{key}` in params.yaml is neither a chapter's block of sizes nor `added`. "
+                    f"The chapters are {', '.join(chapters)}."
+                )
+        for kind, entries in (parameters.get("added") or {}).items():
+            if entries and not any(kind in self.standard(name).TAKES for name in chapters):
+                raise ValueError(f"No chapter takes the `{kind}` under `added` in params.yaml.")
+            if entries and not (
+                isinstance(entries, dict) and all(map(_is_entry, entries.values()))
+            ):
+                raise ValueError(
+                    f"Under `added: {kind}` in params.yaml, write each entry as "
+                    "`Name: {adapter: file}`, or as `Name: {source: file}` for a data set."
+                )
+        return parameters
 
     @property
     def output(self) -> Path:
-        """The folder of this run's results, pages and book."""
+        """The folder of this run's data, results, pages and book."""
+        if self.folder and not self.saved:
+            return self.root / self.folder
         return self.root / "results" / (self.saved or self.profile)
 
     @property
@@ -116,12 +133,24 @@ class Workspace:
 
     @property
     def data(self) -> Path:
-        return self.root / "results" / self.profile / "data"
+        """The folder of the real data."""
+        return self.output / "data"
+
+    def synthetic(self, chapter: str) -> Path:
+        return self.output / "synthetic" / f"{chapter}.npz"
 
     @property
     def trials(self) -> Path:
-        """Finished trials. Their names are hashes, so all profiles share them."""
+        """Finished trials, so that a run resumes. Their names are hashes."""
         return self.root / "results" / "trials"
 
+    def notebook(self, name: str) -> Path:
+        return self.root / "notebooks" / f"{name}.ipynb"
+
     def page(self, name: str) -> Path:
-        return self.output / "pages" / f"{name}.ipynb"
+        """The executed notebook."""
+        return self.output / ("pages" if name in self.chapters else "guides") / f"{name}.ipynb"
+
+
+def _is_entry(entry: object) -> bool:
+    return isinstance(entry, dict) and bool(entry.keys() & {"adapter", "source"})

@@ -26,7 +26,7 @@ def graph(values: Values, trial: Trial) -> None:
     if (found := values["graph"]).dtype != bool:
         raise ValueError(f"graph must be Boolean, not {found.dtype}")
     acyclic = nx.is_directed_acyclic_graph(nx.DiGraph(found & ~found.T))
-    allowed = getattr(sys.modules[trial.modules[0]], "MAY_CYCLE", False)
+    allowed = getattr(sys.modules[trial.function.partition(":")[0]], "MAY_CYCLE", False)
     if found.diagonal().any() or not (acyclic or allowed):
         raise ValueError("graph has a cycle")
 

@@ -9,8 +9,9 @@ import pandas as pd
 
 from ..datasets.random_graphs import normal_scores, standardised
 from ..harness.rows import Gain, Loss, Row
+from ..harness.settings import Method
 from ..harness.trials import Outcome, Trial
-from ..harness.workspace import Settings
+from ..harness.workspace import Options
 from ..metrics.graphs import graph_scores
 
 SCALES = {"raw": lambda table: table, "standardised": standardised}
@@ -41,11 +42,11 @@ class GraphRow(Row):
     aid: Loss = nan
 
 
-def discovery_trial(method: Settings, table: pd.DataFrame, labels: Settings, limit: float) -> Trial:
-    options = dict(method.get("options", {}))
+def discovery_trial(method: Method, table: pd.DataFrame, labels: Options, limit: float) -> Trial:
+    options = dict(method.options)
     table = COLUMNS[options.pop("columns", "raw")](table)
     arguments = {"table": table, "seed": labels["seed"], **options}
-    function = f"benchmarks.methods.{method['adapter']}:discover"
+    function = f"{method.module}:discover"
     return Trial(function, arguments, labels, limit, check=f"{__package__}.contracts:graph")
 
 
@@ -54,7 +55,7 @@ def size(trial: Trial) -> float:
     return trial.arguments.get("steps") or trial.arguments["table"].shape[1] ** 2
 
 
-def measured(outcome: Outcome, truth: np.ndarray) -> Settings:
+def measured(outcome: Outcome, truth: np.ndarray) -> Options:
     """Return the measures of `GraphRow`, or none if the trial did not end well."""
     return graph_scores(truth, outcome.values["graph"]) if outcome.status == "ok" else {}
 

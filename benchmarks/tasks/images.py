@@ -17,7 +17,7 @@ from ..harness.fetching import Source
 from ..harness.grids import entries
 from ..harness.rows import Loss, Row
 from ..harness.trials import Outcome, Trial
-from ..harness.workspace import Settings, Workspace
+from ..harness.workspace import Options, Workspace
 
 TRAINED, CHANCE_ERROR = "trained", 90.0
 # These parts choose options, so they are shown no test image.
@@ -59,12 +59,12 @@ class Fit(NamedTuple):
     curves: pd.DataFrame
 
 
-def reads(settings: Settings) -> dict[str, Source]:
+def reads(settings: Options) -> dict[str, Source]:
     names = (labels["setting"].removeprefix("2-") for labels, _, _ in entries(settings["parts"]))
     return {name: SOURCES[name] for name in names}
 
 
-def split(data: images.Images, rows: Settings) -> Split:
+def split(data: images.Images, rows: Options) -> Split:
     """The last twelfth of the training images is never trained on."""
     edge = len(data.train.labels) * 11 // 12
     return Split(
@@ -75,7 +75,7 @@ def split(data: images.Images, rows: Settings) -> Split:
 
 
 def jobs(
-    settings: Settings, workspace: Workspace, score: Callable[[Trial, Outcome, Fit], Scores]
+    settings: Options, workspace: Workspace, score: Callable[[Trial, Outcome, Fit], Scores]
 ) -> Iterator[Job]:
     """Yield a job for each entry of the settings' `parts` that has data."""
     planned = list(entries(settings["parts"]))
@@ -119,7 +119,7 @@ def percent_wrong(found: np.ndarray, truth: np.ndarray) -> Any:
     return 100 * (found != truth).mean(axis=-1)
 
 
-def _size(given: Settings) -> float:
+def _size(given: Options) -> float:
     """Each step is a product over all pairs of neurons, and so are the start and the update.
 
     iPC updates at every step, which about doubles that.

@@ -8,7 +8,7 @@ from typing import Any
 from ..harness.rows import Loss, Row
 from ..harness.synthetic import Arrays
 from ..harness.trials import Outcome, Trial
-from ..harness.workspace import Settings
+from ..harness.workspace import Options
 
 NAMES = {
     "obs_mmd": "observational MMD",
@@ -48,9 +48,9 @@ class QueryRow(Row):
 
 
 def query_trial(
-    method: Settings | None,
+    method: Options | None,
     datasets: Mapping[int, Arrays],
-    labels: Settings,
+    labels: Options,
     limit: float,
     **problem: Any,
 ) -> Trial:
@@ -74,7 +74,7 @@ def size(trial: Trial) -> float:
     return len(trial.arguments["seeds"]) * trial.arguments["options"].get("epochs", PAPER_EPOCHS)
 
 
-def by_seed(trial: Trial, outcome: Outcome) -> list[Settings]:
+def by_seed(trial: Trial, outcome: Outcome) -> list[Options]:
     """Return the fields of a `QueryRow` for each seed."""
     unmeasured = [{"seed": seed} for seed in trial.arguments["seeds"]]
     return [trial.labels | row for row in outcome.table("scores").to_dict("records") or unmeasured]

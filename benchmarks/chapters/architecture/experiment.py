@@ -12,7 +12,7 @@ from ...harness.grids import seeds_of
 from ...harness.results import Results, select
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks import images
 from .. import OURS
 from .shapes import cycles, layout, routes, shape, surviving
@@ -45,14 +45,14 @@ class ArchitectureRow(images.ImageRow):
     from_other: float = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     for job in images.jobs(settings, workspace, partial(score, parts=settings["parts"])):
         # As a label, a new threshold makes the recorded trials be scored again.
         labels = job.trial.labels | {"threshold": settings["threshold"]}
         yield replace(job, trial=replace(job.trial, labels=labels))
 
 
-def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Settings) -> Scores:
+def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Options) -> Scores:
     row = ArchitectureRow(**trial.labels, **fit.last)
     row.error_before_pruning = fit.trained.get(fit.query, nan)
     row.validation_error_before_pruning = fit.validated.get(fit.query, nan)

@@ -2,7 +2,7 @@
 
 from ...harness.grids import entries
 from ...harness.sources import Field, Setting, compare, merged, over_grid
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from ..classifiers import FIELDS, recipe_options
 from .experiment import L1_ALONE, NEGATIVES
 
@@ -115,7 +115,7 @@ def _paper(method: str, data: str, part: str) -> dict[str, Field]:
     return {"hidden": clusters} | fields | CLUSTERS | FINE_TUNING
 
 
-def _options(options: Settings, settings: Settings, fine_tuned: bool) -> Settings:
+def _options(options: Options, settings: Options, fine_tuned: bool) -> Options:
     own = recipe_options(options, settings) | {"threshold": settings["threshold"]}
     own["diagonals"] = own.get("diagonals", False) or own.get("layers", False)
     if own.get("negatives"):
@@ -128,7 +128,7 @@ def _options(options: Settings, settings: Settings, fine_tuned: bool) -> Setting
 
 
 def recipe(
-    settings: Settings, runs: list[tuple[str, str, str]], fine_tuned: bool = False
+    settings: Options, runs: list[tuple[str, str, str]], fine_tuned: bool = False
 ) -> list[Setting]:
     """Return the one recipe of these runs, each named by its part, method and data set."""
     recipes: dict[str, dict[str, list[list[Setting]]]] = {}

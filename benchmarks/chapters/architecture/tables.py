@@ -5,7 +5,7 @@ import pandas as pd
 from ...harness.pages.text import REPORTED, spread
 from ...harness.results import EXPLORATION, Results, select
 from ...harness.trials import PENDING
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from ...tasks.images import errors as errors_or_chance
 from .. import OURS
 from ..classifiers import BEST, LAST, last_and_best
@@ -17,7 +17,7 @@ JUDGED = (L1_ALONE, ACYCLIC, NEGATIVES, SMALL_STEPS)
 TUNED = "fine-tuned"
 
 
-def options_of(results: Results, method: str, part: str = "main") -> Settings:
+def options_of(results: Results, method: str, part: str = "main") -> Options:
     return results.settings["parts"][part]["methods"][method]["options"]
 
 

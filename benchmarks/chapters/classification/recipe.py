@@ -2,7 +2,7 @@
 
 from ...harness.grids import entries
 from ...harness.sources import Field, Setting, compare, over_grid
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import PAPER
 from ..classifiers import FIELDS, recipe_options
 
@@ -35,7 +35,7 @@ CLASSIFIER = {
 GRAPHS = Field("graphs for the two queries", "one", APP_E, default="one for each")
 
 
-def _of(settings: Settings, parts: tuple[str, ...], training: str = "") -> list[Setting]:
+def _of(settings: Options, parts: tuple[str, ...], training: str = "") -> list[Setting]:
     return over_grid(
         compare(recipe_options(options, settings), CLASSIFIER)
         for labels, _, options in entries(settings["parts"])
@@ -45,17 +45,17 @@ def _of(settings: Settings, parts: tuple[str, ...], training: str = "") -> list[
     )
 
 
-def of_every_run(settings: Settings) -> list[Setting]:
+def of_every_run(settings: Options) -> list[Setting]:
     return _of(settings, EVERY_RUN)
 
 
-def of_both_queries(settings: Settings) -> list[Setting]:
+def of_both_queries(settings: Options) -> list[Setting]:
     return of_every_run(settings) + compare({}, {"graphs": GRAPHS})
 
 
-def of_best_setting(settings: Settings) -> list[Setting]:
+def of_best_setting(settings: Options) -> list[Setting]:
     return _of(settings, ("main",)) + compare({}, {"graphs": GRAPHS})
 
 
-def of_updates(settings: Settings) -> list[Setting]:
+def of_updates(settings: Options) -> list[Setting]:
     return _of(settings, ("grid",), "interventional")

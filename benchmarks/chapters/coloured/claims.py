@@ -7,7 +7,7 @@ from ...harness.grids import entries
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, over_grid
 from ...harness.verdicts import Claim, Judgement, interval, part, with_only
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import PAPER
 from .experiment import BLIND
 
@@ -49,12 +49,12 @@ PAINTER = {
 }
 
 
-def sampling(settings: Settings) -> str:
+def sampling(settings: Options) -> str:
     """The paper names none. Both claims take that of the sweep, which the plan fixes."""
     return settings["parts"]["sweep"]["settings"][0]
 
 
-def _recipe(settings: Settings, *parts: str) -> list[Setting]:
+def _recipe(settings: Options, *parts: str) -> list[Setting]:
     return over_grid(
         compare(options | {"sampling": labels["setting"], "count": settings["scored"]}, PAINTER)
         for labels, _, options in entries(settings["parts"])

@@ -11,7 +11,7 @@ from ...harness.grids import entries
 from ...harness.results import Results, select
 from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks.images import CHOOSING
 from .. import OURS, PAPER
 
@@ -31,7 +31,7 @@ class ColouredRow(Row):
     mse_both: Loss = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     mnist, scored = images.load(["mnist"], workspace.data)["mnist"], settings["scored"]
     # De Brouwer's split: 42,000 of the 60,000 to train on, and the next to validate.
     edge = len(mnist.train.images) * 7 // 10
@@ -53,14 +53,14 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         yield Job(trial, score, _size(options))
 
 
-def _size(options: Settings) -> float:
+def _size(options: Options) -> float:
     """The layers that touch pixels are about a thousand wide."""
     width = options.get("edge", {}).get("width", 1)
     return options.get("epochs", 1) * options.get("steps", 1) * width * (1000 + width)
 
 
 def score(trial: Trial, outcome: Outcome) -> Scores:
-    errors: Settings = {n: x for n, x in outcome.values.items() if n.startswith("mse")}
+    errors: Options = {n: x for n, x in outcome.values.items() if n.startswith("mse")}
     row = ColouredRow(
         **trial.labels, **errors, hidden=trial.arguments["options"].get("hidden", nan)
     )

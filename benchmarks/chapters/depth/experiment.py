@@ -7,7 +7,7 @@ from math import nan
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks import images
 from .. import OURS
 
@@ -21,7 +21,7 @@ class DepthRow(images.ImageRow):
     momentum: float = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     settling = dict(settings["settling"])
     for seed in range(settling.pop("seeds")):
         labels = {"part": "settling", "method": OURS, "setting": "", "seed": seed}

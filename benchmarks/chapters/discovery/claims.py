@@ -10,9 +10,10 @@ from ...harness.verdicts import Cell, Claim, Interval, Judgement, part, with_onl
 from ...metrics.convergence import ERRORS, keeps_falling, with_late_errors
 from ...metrics.pooling import pooled
 from .. import PAPER
-from . import recipe
+from . import stated
 from .experiment import judged
-from .recipe import RIVALS
+from .recipes import Settings
+from .stated import RIVALS
 
 # Salvatori et al. (2024), Table 2. Each `_mean` has its `_sd`.
 TABLE_2 = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -27,6 +28,12 @@ MEASURES = {
     "tpr": "as many of the true edges are found",
     "fpr": "as few of the absent edges are drawn",
 }
+
+
+def reported(results: Results) -> pd.DataFrame:
+    """Return the rows of Table 2 for the settings that ran. They hold only for its 2,000 rows."""
+    alike = Settings.of(results).rows == stated.DATA["rows"].text
+    return TABLE_2[TABLE_2.setting.isin(results.trials.setting) & alike]
 
 
 def against_table(runs: pd.DataFrame, table: pd.DataFrame, measure: str, where: str) -> Cell:
@@ -123,7 +130,7 @@ CLAIMS = (
         table_2,
         PAPER,
         searches,
-        recipe.of_table_2,
+        stated.of_table_2,
     ),
     Claim(
         "pc-discovery-weights",
@@ -133,7 +140,7 @@ CLAIMS = (
         weights,
         PAPER,
         trainings,
-        recipe.of_weights,
+        stated.of_weights,
     ),
     Claim(
         "pc-discovery-baselines",
@@ -143,6 +150,6 @@ CLAIMS = (
         baselines,
         PAPER,
         contests,
-        recipe.of_comparison,
+        stated.of_comparison,
     ),
 )

@@ -1,7 +1,7 @@
 """The paper's protocol, tuned methods in two units, their tuning, and readings of the paper."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from math import inf, nan
@@ -15,11 +15,13 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.grids import describe, points
 from ...harness.results import Results
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...metrics.graphs import varsortability
 from ...metrics.objective import energy, objective_gap
+from ...recipes.discovery import DiscoveryMethod
 from ...tasks.discovery import SCALES, GraphRow, discovery_trial, measured, size, weight_error
 from .. import PAPER
+from .recipes import Settings
 
 
 @dataclass(kw_only=True)
@@ -32,64 +34,60 @@ class DiscoveryRow(GraphRow):
     options: str = ""
 
 
-def generate(data: Settings) -> synthetic.Datasets:
-    tuning = data["tuning"]
-    used = data["seeds"] + data["fresh_seeds"]
-    if min(tuning["seeds"], default=used) < used:
-        raise ValueError("The tuning seeds must not be among those that are reported.")
+def generate(settings: Settings) -> synthetic.Datasets:
+    tuned_on = sorted({nodes for own in settings.tuning_nodes.values() for nodes in own})
     parts = {
-        "test": (data["nodes"], range(data["seeds"])),
-        "rerun": (data["nodes"], range(data["seeds"], used)),
-        "tuning": (tuning["nodes"], tuning["seeds"]),
+        "test": (settings.nodes, range(settings.seeds)),
+        "rerun": (settings.nodes, range(settings.seeds, settings.seeds + settings.fresh_seeds)),
+        "tuning": (tuned_on, settings.tuning_seeds),
     }
     return {
-        (part, f"{graph}-{nodes}", seed): linear_gaussian(graph, nodes, data["rows"], seed)
+        (part, f"{graph}-{nodes}", seed): linear_gaussian(graph, nodes, settings.rows, seed)
         for part, (sizes, seeds) in parts.items()
-        for graph, nodes, seed in product(data["graphs"], sizes, seeds)
+        for graph, nodes, seed in product(settings.graphs, sizes, seeds)
     }
 
 
 def pictured(settings: Settings) -> list[str]:
-    """Return the settings whose weights the paper draws."""
-    return [f"{graph}-{max(settings['data']['nodes'])}" for graph in ("ER2", "SF4")]
+    """Return the kinds of graph that the paper draws, or else the first that runs."""
+    return [graph for graph in ("ER2", "SF4") if graph in settings.graphs] or settings.graphs[:1]
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
-    datasets = synthetic.load(workspace.data / "discovery.npz")
+    datasets = synthetic.load(workspace.synthetic("discovery"))
     tables = {key: as_table(arrays["data"]) for key, arrays in datasets.items()}
+    drawn = [f"{graph}-{max(settings.nodes)}" for graph in pictured(settings)]
     # An added method meets the graphs behind the verdicts, as many as the rivals do.
-    shared_seeds = min((own.get("seeds", inf) for own in settings["rerun"].values()), default=0)
-    added = {
-        name: settings["methods"][name] | {"seeds": shared_seeds}
-        for name in workspace.added_names("discovery")
-    }
-    settings = settings | {"rerun": settings["rerun"] | added}
-    for name in settings["methods"]:
+    fewest = min((own.seeds for own in settings.rerun.values() if own.seeds), default=None)
+    added = workspace.added_names("discovery")
+    rerun = settings.rerun | {name: replace(settings.recipes[name], seeds=fewest) for name in added}
+    settings = replace(settings, rerun=rerun)
+    for name in settings.chosen(settings.recipes):
         for (part, setting, seed), table in tables.items():
-            weights, drawn = datasets[part, setting, seed]["weights"], setting in pictured(settings)
+            weights = datasets[part, setting, seed]["weights"]
             for labels, method in _variants(settings, name, part, setting, seed):
                 labels |= {"method": name, "setting": setting, "seed": seed}
                 rescale = SCALES.get(labels["part"], SCALES["raw"])
-                trial = discovery_trial(method, rescale(table), labels, settings["limit"])
-                yield Job(trial, partial(score, weights=weights, drawn=drawn), size(trial))
+                trial = discovery_trial(method, rescale(table), labels, settings.limit)
+                yield Job(
+                    trial, partial(score, weights=weights, drawn=setting in drawn), size(trial)
+                )
 
 
 def _variants(
     settings: Settings, name: str, part: str, setting: str, seed: int
-) -> Iterator[tuple[Settings, Settings]]:
-    """Yield the labels and the entry of each way in which a method runs on one graph."""
-    method = settings["methods"][name]
-    if part == "test" and setting in method.get("only", [setting]):
-        yield from (({"part": scale}, method) for scale in SCALES)
-    own = settings["rerun"].get(name)
-    if part == "rerun" and own and seed - settings["data"]["seeds"] < own.get("seeds", inf):
-        yield {"part": part}, own
-    if part == "tuning":
-        tuning = settings["tuning"].get(name, {"nodes": []})
-        for point in points(tuning["grid"]) if nodes_of(setting) in tuning["nodes"] else ():
-            options = method["options"] | point
-            yield {"part": part, "options": describe(options)}, method | {"options": options}
-        for reading, read in readings(method, settings["readings"] if name == PAPER else {}):
+) -> Iterator[tuple[Options, DiscoveryMethod]]:
+    """Yield the labels and the options of each way in which a method runs on one graph."""
+    method, usual = settings.recipes[name], settings.rerun.get(name)
+    if part == "test" and method.runs_on(setting):
+        yield from (({"part": scale}, settings.stepped(name, method)) for scale in SCALES)
+    if part == "rerun" and usual and seed - settings.seeds < (usual.seeds or inf):
+        yield {"part": part}, settings.stepped(name, usual)
+    if part == "tuning" and nodes_of(setting) in settings.tuning_nodes.get(name, ()):
+        for tried in (method.with_options(**point) for point in points(method.grid)):
+            yield {"part": part, "options": describe(tried.options)}, tried
+    if part == "tuning" and name == PAPER:
+        for reading, read in settings.readings.items():
             yield {"part": "readings", "options": reading}, read
 
 
@@ -97,16 +95,9 @@ def nodes_of(setting: str) -> int:
     return int(setting.rpartition("-")[2])
 
 
-def readings(method: Settings, changes: Settings) -> Iterator[tuple[str, Settings]]:
-    """Yield each reading's name, and the method with its changes and all the earlier ones."""
-    for name, options in changes.items():
-        method = method | {"options": method["options"] | options}
-        yield name, method
-
-
 def judged(results: Results) -> pd.DataFrame:
-    """Return the trials of the paper's protocol. Without fresh seeds, the raw columns stand in."""
-    return results.select(part="rerun" if results.settings["rerun"] else "raw")
+    """Return the trials of the paper's protocol. Without any, the raw columns stand in."""
+    return rerun if len(rerun := results.select(part="rerun")) else results.select(part="raw")
 
 
 def shared(trials: pd.DataFrame) -> pd.DataFrame:

@@ -12,10 +12,11 @@ from ...harness.pages.text import REPORTED
 from ...harness.results import Results, select
 from ...tasks.discovery import SCALES
 from .. import PAPER
-from .claims import TABLE_2
-from .experiment import judged
+from .claims import reported
+from .experiment import judged, pictured
+from .recipes import Settings
 
-TICKS = [0, 1, 2, 5, 10, 20, 50, 100]
+TICKS = [0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 
 def set_up() -> Plot:
@@ -43,7 +44,7 @@ def wrong_edges(results: Results) -> Plot:
         panel.set(xlabel="graph and nodes", ylabel="SHD", title=f"{scale} columns")
     panel.set_yscale("symlog", linthresh=2)
     panel.set_yticks(TICKS, TICKS)
-    panel.set_ylim(-0.2, 1.2 * table.highest.max())
+    panel.set_ylim(-0.2, 1.2 * max(1, table.highest.max()))
     draw.shared_legend(figure)
     return Plot(figure, table)
 
@@ -52,7 +53,7 @@ def against_reported(results: Results) -> Plot:
     trials = judged(results)
     means = {
         "ours": trials.groupby(["setting", "method"]).shd.mean(),
-        "reported": TABLE_2.set_index(["setting", "method"]).shd_mean,
+        "reported": reported(results).set_index(["setting", "method"]).shd_mean,
     }
     table, colours = pd.DataFrame(means).dropna().reset_index(), draw.palette(trials.method)
     figure, ((panel,),) = draw.panels(1, 1, 3.6)
@@ -61,9 +62,9 @@ def against_reported(results: Results) -> Plot:
     panel.set_yscale("symlog", linthresh=2)
     panel.axline((0, 0), (100, 100), color=draw.GREY, linewidth=0.8)
     panel.set(xlabel=f"mean SHD that {REPORTED}", ylabel="our mean SHD")
-    panel.set(xlim=(-0.2, 120), ylim=(-0.2, 120))
     panel.set_xticks(TICKS, TICKS)
     panel.set_yticks(TICKS, TICKS)
+    panel.set(xlim=(-0.2, 120), ylim=(-0.2, 120))
     draw.shared_legend(figure)
     return Plot(figure, table)
 
@@ -93,7 +94,9 @@ def weights(results: Results) -> Plot:
 
 def training(results: Results) -> Plot:
     curves = results.tables["curves"]
-    curves = curves[curves.setting.str.startswith(("ER2", "SF4"))]
+    curves = curves[
+        curves.setting.str.startswith(tuple(f"{g}-" for g in pictured(Settings.of(results))))
+    ]
     labels = {"energy": "energy", "weight_mae": "MAE of the weights"}
     table = pd.concat(
         draw.quartiles(curves, ["setting", "step"], name).assign(measure=name) for name in labels

@@ -20,7 +20,7 @@ from ...harness.fetching import missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from .. import OURS
 
 LALONDE, IHDP, TUNNEL, COVERAGE = "LaLonde", "IHDP", "light tunnel", "coverage"
@@ -48,7 +48,7 @@ class EffectRow(Row):
     pehe: Loss = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     limit = settings["limit"]
     for labels, study in _studies(settings, workspace.data):
         shared = {"table": study.table, "on_treated": study.on_treated}
@@ -65,19 +65,19 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         yield from _tunnel(settings, folder)
 
 
-def _trial(function: str, method: Settings, labels: Settings, limit: float, **more: Any) -> Trial:
+def _trial(function: str, method: Options, labels: Options, limit: float, **more: Any) -> Trial:
     adapter = f"benchmarks.methods.{method['adapter']}"
     arguments = {"adapter": adapter, "options": method.get("options", {}), **more}
     return Trial(f"{WORKER}:{function}", arguments, labels, limit, (adapter,), check=FINITE)
 
 
-def _methods(settings: Settings, part: str) -> Settings:
+def _methods(settings: Options, part: str) -> Options:
     """Only ours gives intervals, so the others have no coverage to measure."""
     methods = {OURS: settings["methods"][OURS]} if part == COVERAGE else settings["methods"]
     return {name: method for name, method in methods.items() if part in method.get("only", [part])}
 
 
-def _studies(settings: Settings, data: Path) -> Iterator[tuple[Settings, Study]]:
+def _studies(settings: Options, data: Path) -> Iterator[tuple[Options, Study]]:
     for name, study in studies.lalonde(data / "lalonde", settings["controls"]).items():
         yield {"part": LALONDE, "setting": name, "seed": 0}, study
     for seed in range(0 if missing(data / "ihdp") else settings["ihdp"]):
@@ -90,7 +90,7 @@ def _studies(settings: Settings, data: Path) -> Iterator[tuple[Settings, Study]]
 
 def score(trial: Trial, outcome: Outcome, study: Study) -> Scores:
     names = "estimate", "low", "high", "poor_overlap"
-    found: Settings = {name: float(outcome.values.get(name, "nan")) for name in names}
+    found: Options = {name: float(outcome.values.get(name, "nan")) for name in names}
     row = EffectRow(**trial.labels, **found, truth=study.effect)
     unit = 1000 if row.part == LALONDE else 1
     row.effect_error, row.width = abs(row.estimate - row.truth) / unit, (row.high - row.low) / unit
@@ -101,7 +101,7 @@ def score(trial: Trial, outcome: Outcome, study: Study) -> Scores:
     return Scores([row])
 
 
-def _tunnel(settings: Settings, folder: Path) -> Iterator[Job]:
+def _tunnel(settings: Options, folder: Path) -> Iterator[Job]:
     reference, graph = networks.tunnel_run(folder, "reference"), networks.tunnel_graph()
     measured, shifts, limit = {}, {}, settings["limit"]
     for colour, (size, (low, high)) in product(networks.COLOURS, networks.SHIFTS.items()):

@@ -8,7 +8,7 @@ from ...harness import margins
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
 from ...harness.verdicts import Claim, Judgement, part, with_only
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS
 from .. import PAPER
@@ -36,7 +36,7 @@ MODELS = Field(
 )
 
 
-def recipe(settings: Settings) -> list[Setting]:
+def recipe(settings: Options) -> list[Setting]:
     queries = fitting_options(settings, settings["queries"])
     fitting = {key: own for key, own in FITTING.items() if key != "hidden"}
     search = compare(settings["discovery"]["options"], {"models": MODELS} | SEARCH)

@@ -15,7 +15,7 @@ from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results, select
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...metrics.objective import objective_gap
 from ...tasks import discovery, queries
 from .. import PAPER
@@ -23,7 +23,7 @@ from ..discovery.experiment import readings
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
 # The threshold of 0.3 could never find the weights 0.05 and 0.25 of the chapter `queries`.
-DRAWN: Settings = {"mean": (0, 0), "sd": (1, 1), "new_weights": True}
+DRAWN: Options = {"mean": (0, 0), "sd": (1, 1), "new_weights": True}
 MODELS = {"drawn weights": DRAWN, "small weights": {}}
 
 
@@ -36,7 +36,7 @@ class EndToEndRow(queries.QueryRow, discovery.GraphRow):
     reading: str = ""
 
 
-def generate(data: Settings) -> synthetic.Datasets:
+def generate(data: Options) -> synthetic.Datasets:
     parts = {"test": (DRAWN, range(data["first_seed"], data["first_seed"] + data["seeds"]))}
     parts |= {name: (model, data["reading_seeds"]) for name, model in MODELS.items()}
     return {
@@ -47,7 +47,7 @@ def generate(data: Settings) -> synthetic.Datasets:
     }
 
 
-def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def searches(settings: Options, workspace: Workspace) -> Iterator[Job]:
     for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
         table, method = as_table(arrays["train"]), settings["discovery"]
         variants = [({"part": "structure"}, method)]
@@ -74,7 +74,7 @@ def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
     return Scores([row], {"edges": discovery.edge_table(outcome.values["graph"], list(table))})
 
 
-def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
+def fits(settings: Options, workspace: Workspace, found: Results) -> Iterator[Job]:
     """The seeds that share a graph are fitted as one stack."""
     stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
     for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():

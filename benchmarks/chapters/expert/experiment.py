@@ -14,7 +14,7 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from .trial import ASKED, METHODS, UNASKED
 
 CAUSE, NO_CAUSE = "A cause", "No cause"
@@ -48,7 +48,7 @@ def pairs(dag: nx.DiGraph, part: str) -> list[tuple[str, str]]:
     ]
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     tables = [(graph, seed) for graph, count in settings["tables"].items() for seed in range(count)]
     for graph, seed in tables:
         model = MessyModel(seed, graph)
@@ -58,7 +58,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             treatment, outcome = options[seeded(graph, seed, part).integers(len(options))]
             low, high = table[treatment].quantile([0.25, 0.75], interpolation="nearest")
             values = (low, high) if low < high else (table[treatment].min(), table[treatment].max())
-            question: Settings = {"treatment": treatment, "outcome": outcome}
+            question: Options = {"treatment": treatment, "outcome": outcome}
             question |= {"control": float(values[0]), "treated": float(values[1])}
             edges = [list(edge) for edge in model.dag.edges]
             arguments = {"table": table, "question": question, "edges": edges}

@@ -15,7 +15,7 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks.discovery import edge_table
 from .. import FAIR, PUBLISHED
 from ..protocols import CHOICES, cumulative
@@ -57,10 +57,10 @@ class Table:
     name: str
     values: np.ndarray
     columns: list[str]
-    settings: Settings
+    settings: Options
 
     @property
-    def own(self) -> Settings:
+    def own(self) -> Options:
         return self.settings["tables"][self.name]
 
     def seeds(self, count: int) -> range:
@@ -91,7 +91,7 @@ class Table:
                 labels = {"part": part, "rows": rows, "seed": seed, "variant": variant}
                 yield self.rerun(labels, changes, closely=False)
 
-    def rerun(self, labels: Settings, changes: Settings, closely: bool) -> Job:
+    def rerun(self, labels: Options, changes: Options, closely: bool) -> Job:
         """The authors' protocol with `changes`. To look `closely` adds the arms that explain it."""
         rate = self.own["rates"][(labels["rows"] > 200) + (labels["rows"] > 500)]
         recipe = {"learning_rate": rate} | {k: v for k, v in changes.items() if k not in FLAWS}
@@ -108,11 +108,11 @@ class Table:
 
     def castle(
         self,
-        labels: Settings,
+        labels: Options,
         flaws: Collection[str],
-        recipe: Settings,
-        thresholds: Settings,
-        masks: Settings,
+        recipe: Options,
+        thresholds: Options,
+        masks: Options,
     ) -> Job:
         arguments = {"folds": self.folds(labels, flaws), "thresholds": thresholds, "masks": masks}
         arguments["recipe"] = self.settings["recipe"] | recipe
@@ -125,7 +125,7 @@ class Table:
         size = (len(arms) + 1) * labels["rows"] * len(self.columns) ** 2
         return Job(trial, partial(score, arms=arms, columns=drawn), size)
 
-    def predictor(self, labels: Settings, entry: Settings) -> Job:
+    def predictor(self, labels: Options, entry: Options) -> Job:
         adapter = f"benchmarks.methods.{entry['adapter']}"
         arguments = {"folds": self.folds(labels, ()), "adapter": adapter}
         arguments["options"] = entry.get("options", {})
@@ -139,12 +139,12 @@ class Table:
         )
         return Job(trial, partial(score, arms=["predictor"], columns=[]), labels["rows"])
 
-    def rules(self) -> Settings:
+    def rules(self) -> Options:
         if self.name != "adult":
             return {}
         return {PARTIAL: tabular.adult_rules(self.columns).constraints(self.columns).allowed}
 
-    def folds(self, labels: Settings, flaws: Collection[str]) -> Settings:
+    def folds(self, labels: Options, flaws: Collection[str]) -> Options:
         return {
             "table": self.values,
             "rows": labels["rows"],
@@ -155,15 +155,15 @@ class Table:
         }
 
 
-def _variants(settings: Settings) -> dict[str, list[tuple[str, Settings]]]:
+def _variants(settings: Options) -> dict[str, list[tuple[str, Options]]]:
     """Return the named changes to the authors' protocol, in the two parts that make any."""
     seeds = range(settings[DRAWS]["count"])
-    draws: list[tuple[str, Settings]] = [(f"seed {draw}", {"draw": draw}) for draw in seeds]
+    draws: list[tuple[str, Options]] = [(f"seed {draw}", {"draw": draw}) for draw in seeds]
     draws.append(("seed 0, released script", {"start": "released"}))
     return {CHOICES: list(cumulative(settings[CHOICES]["steps"])), DRAWS: draws}
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     for name, table in tabular.load(list(settings["tables"]), workspace.data).items():
         yield from Table(name, table.to_numpy(), list(table), settings).jobs()
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...harness.sources import Field, Setting, compare, merged
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import PUBLISHED
 from ..protocols import HEAD_START, NETWORK, SECTION
 
@@ -37,7 +37,7 @@ FIELDS = NETWORK | {
 }
 
 
-def recipe(settings: Settings, protocol: str, tables: tuple[str, ...]) -> list[Setting]:
+def recipe(settings: Options, protocol: str, tables: tuple[str, ...]) -> list[Setting]:
     theirs, recipes = protocol == PUBLISHED, {}
     flaws = dict.fromkeys(["head start", "trains once", "unscaled", "first rows"], theirs)
     for name in (name for name in tables if name in settings["tables"]):

@@ -13,7 +13,7 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
 from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 
 UNCHANGED, INTERVENED = "unchanged", "intervened"
 
@@ -25,7 +25,7 @@ class ShiftRow(Row):
     mse: Loss = nan
 
 
-def _with_children(shift: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
+def _with_children(shift: Options) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
     """Yield the data sets whose target has a child: without one, little could go wrong."""
     rows = shift["rows"] + shift["test_rows"]
     for seed in range(100 * shift["seeds"]):
@@ -33,7 +33,7 @@ def _with_children(shift: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]
             yield seed, drawn
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     shift, limit = settings["shift"], settings["limit"]
     for seed, drawn in islice(_with_children(shift), shift["seeds"]):
         graph, (train, test) = drawn["graph"], np.split(drawn["data"], [shift["rows"]])

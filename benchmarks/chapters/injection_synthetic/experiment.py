@@ -12,7 +12,7 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...methods.castle_recipe import edges_on_cycles
 from .. import FAIR, PUBLISHED
 from ..protocols import CHOICES, cumulative
@@ -55,7 +55,7 @@ class SyntheticRow(Row):
     on_cycles_eq_2: float = nan
 
 
-def runs(settings: Settings, groups: list[Settings]) -> Iterator[Settings]:
+def runs(settings: Options, groups: list[Options]) -> Iterator[Options]:
     """Yield each run once, as the first group that has it describes it."""
     seen, first = set(), settings["first_seed"]
     for group in groups:
@@ -71,7 +71,7 @@ def runs(settings: Settings, groups: list[Settings]) -> Iterator[Settings]:
                     yield run
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     yield from (_job(settings, run) for run in runs(settings, settings["groups"]))
     for run in runs(settings, settings["repeated"]):
         yield _job(settings, run | {"repeated": True}, variant=REPEATED)
@@ -80,7 +80,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         yield _job(settings, run | changes, variant=variant)
 
 
-def _job(settings: Settings, run: Settings, **labels: str) -> Job:
+def _job(settings: Options, run: Options, **labels: str) -> Job:
     own = {name: run[name] for name in ("size", "start", "moments", "epochs") if name in run}
     rows, fair = run["samples"] * run["nodes"], run["fair_known"]
     source = "nodes", "degree", "seed", "link", "noise", "repeated"
@@ -125,7 +125,7 @@ def score(trial: Trial, outcome: Outcome) -> Scores:
     return Scores(rows)
 
 
-def _measured(found: Settings, source: Settings, share: float, protocol: str) -> Settings:
+def _measured(found: Options, source: Options, share: float, protocol: str) -> Options:
     weights, truth = found.pop("weights"), additive(rows=2, **source)["graph"]
     tau = best_threshold(weights, truth) if protocol == PUBLISHED else found["threshold"]
     graph, known = CastleNetwork.edges(weights, tau), known_edges(truth, share, source["seed"])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...harness.sources import Field, Setting, compare
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import PUBLISHED
 from ..protocols import HEAD_START, NETWORK, SECTION
 
@@ -44,7 +44,7 @@ FIELDS = NETWORK | {
 }
 
 
-def recipe(settings: Settings, protocol: str) -> list[Setting]:
+def recipe(settings: Options, protocol: str) -> list[Setting]:
     theirs, defaults = protocol == PUBLISHED, settings["defaults"]
     options = settings["recipe"] | {name: defaults[name] for name in ("size", "link")}
     options |= {"test_rows": settings["test_rows"], "oracle": theirs, "credit_known": theirs}

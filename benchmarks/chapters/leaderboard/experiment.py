@@ -15,7 +15,7 @@ from ...harness.grids import describe, points
 from ...harness.results import Results
 from ...harness.rows import Gain
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...metrics.graphs import direction_scores
 from ...tasks.discovery import GraphRow, discovery_trial, measured, size
 from .. import OURS
@@ -34,18 +34,18 @@ class LeaderboardRow(GraphRow):
     backwards: float = nan
 
 
-def reads(settings: Settings) -> dict[str, Source]:
+def reads(settings: Options) -> dict[str, Source]:
     sources = (regime["source"] for regime in settings["regimes"].values())
     return {name: SOURCES[name] for name in sources if name in regimes.REAL}
 
 
-def _regimes(settings: Settings, workspace: Workspace) -> Settings:
+def _regimes(settings: Options, workspace: Workspace) -> Options:
     """Return those whose data are there."""
     every = settings["regimes"].items()
     return {name: own for name, own in every if not missing(workspace.data / own["source"])}
 
 
-def methods_in(settings: Settings, regime: str) -> Settings:
+def methods_in(settings: Options, regime: str) -> Options:
     """A regime's ways to prepare its `columns` join the grid of each rival that has one."""
     columns = settings["regimes"].get(tuned_on(settings, regime), {}).get("columns")
     return {
@@ -56,29 +56,29 @@ def methods_in(settings: Settings, regime: str) -> Settings:
     }
 
 
-def tuned_on(settings: Settings, name: str) -> str:
+def tuned_on(settings: Options, name: str) -> str:
     """A regime that lists no graphs has none to spare for tuning, and borrows its options."""
     regime = settings["regimes"][name]
     return regime.get("tuned_on", name if "graphs" in regime else "standardised")
 
 
 def _job(
-    method: Settings, options: Settings, case: regimes.Case, labels: Settings, limit: float
+    method: Options, options: Options, case: regimes.Case, labels: Options, limit: float
 ) -> Job:
     trial = discovery_trial(method | {"options": options}, case.table, labels, limit)
     return Job(trial, partial(score, truth=case.truth), size(trial))
 
 
-def seeds_of(settings: Settings, regime: str) -> list[int]:
+def seeds_of(settings: Options, regime: str) -> list[int]:
     """Return those that are reported."""
     return list(range(settings["regimes"][regime].get("seeds", settings["seeds"])))
 
 
-def tuning_seeds(settings: Settings, method: str) -> list[int]:
+def tuning_seeds(settings: Options, method: str) -> list[int]:
     return settings["methods"][method].get("tuning_seeds", settings["tuning_seeds"])
 
 
-def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def tuning(settings: Options, workspace: Workspace) -> Iterator[Job]:
     """Each point of each rival's grid, on tables that are never reported."""
     seeds = sorted({seed for name in settings["methods"] for seed in tuning_seeds(settings, name)})
     for name, regime in _regimes(settings, workspace).items():
@@ -101,7 +101,7 @@ def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
                     yield _job(entry, options, case, labels, settings["limit"])
 
 
-def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[Job]:
+def main(settings: Options, workspace: Workspace, tuned: Results) -> Iterator[Job]:
     for name, regime in _regimes(settings, workspace).items():
         methods, source = methods_in(settings, name), tuned_on(settings, name)
         best = {n: _winner(tuned, n, entry, source) for n, entry in methods.items()}
@@ -117,7 +117,7 @@ def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[J
                     yield _job(entry, options, case, labels, settings["limit"])
 
 
-def _winner(tuned: Results, method: str, entry: Settings, regime: str) -> Settings:
+def _winner(tuned: Results, method: str, entry: Options, regime: str) -> Options:
     """Return the point of the grid with the lowest class SHD plus SHD; the first, if they tie."""
     tried = tuned.select(method=method, setting=regime)
     wrong = (tried.shd + tried.class_shd).fillna(inf).groupby(tried.options).mean()

@@ -4,14 +4,14 @@ import pandas as pd
 
 from ...datasets import regimes
 from ...harness.grids import points
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import OURS
 from .experiment import methods_in, seeds_of, tuned_on, tuning_seeds
 
 TUNED, PARTLY, UNTUNED, NOTHING = "Tuned", "Tuned in some regimes", "Not tuned", "Nothing to tune"
 
 
-def regime_table(settings: Settings) -> pd.DataFrame:
+def regime_table(settings: Options) -> pd.DataFrame:
     """It has one column, so that it fits a phone."""
     rows = {
         name: f"{regimes.description(regime)} {size(settings, name)}."
@@ -20,7 +20,7 @@ def regime_table(settings: Settings) -> pd.DataFrame:
     return pd.Series(rows).rename_axis("regime").to_frame("what it is")
 
 
-def size(settings: Settings, name: str) -> str:
+def size(settings: Options, name: str) -> str:
     regime = settings["regimes"][name]
     count = len(regime.get("graphs", [""])) * len(seeds_of(settings, name))
     tables = "1 table" if count == 1 else f"{count} tables"
@@ -34,7 +34,7 @@ def _span(sizes: tuple[int, ...]) -> str:
     return "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)}))
 
 
-def grid_in(settings: Settings, method: str, regime: str) -> Settings:
+def grid_in(settings: Options, method: str, regime: str) -> Options:
     """Return the grid that chose a method's options in a regime. It is empty if none did."""
     if (source := tuned_on(settings, regime)) not in settings["regimes"]:
         return {}
@@ -42,24 +42,24 @@ def grid_in(settings: Settings, method: str, regime: str) -> Settings:
     return grid if len(points(grid)) > 1 and tuning_seeds(settings, method) else {}
 
 
-def _grids(settings: Settings, method: str) -> list[Settings]:
+def _grids(settings: Options, method: str) -> list[Options]:
     """Return one for each regime that the method runs in."""
     names = (name for name in settings["regimes"] if method in methods_in(settings, name))
     return [grid_in(settings, method, name) for name in names]
 
 
-def status(settings: Settings, method: str) -> str:
+def status(settings: Options, method: str) -> str:
     """No grid does not mean no options, so a method with none must say so itself."""
     if any(grids := _grids(settings, method)):
         return TUNED if all(grids) else PARTLY
     return NOTHING if settings["methods"][method].get("nothing_to_tune") else UNTUNED
 
 
-def _rivals(settings: Settings) -> list[str]:
+def _rivals(settings: Options) -> list[str]:
     return [name for name in settings["methods"] if name != OURS and _grids(settings, name)]
 
 
-def who_is_tuned(settings: Settings) -> str:
+def who_is_tuned(settings: Options) -> str:
     """Return Markdown that names each rival under its status."""
     statuses = {name: status(settings, name) for name in _rivals(settings)}
     return "\n".join(
@@ -69,7 +69,7 @@ def who_is_tuned(settings: Settings) -> str:
     )
 
 
-def who_borrows(settings: Settings) -> str:
+def who_borrows(settings: Options) -> str:
     """Return Markdown that names each regime whose options are tuned in another."""
     lenders = {name: tuned_on(settings, name) for name in settings["regimes"]}
     return "\n".join(
@@ -79,7 +79,7 @@ def who_borrows(settings: Settings) -> str:
     )
 
 
-def tuning_table(settings: Settings) -> pd.DataFrame:
+def tuning_table(settings: Options) -> pd.DataFrame:
     rows = {}
     for name in _rivals(settings):
         grids = [grid for grid in _grids(settings, name) if grid]

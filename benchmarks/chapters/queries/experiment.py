@@ -12,7 +12,7 @@ from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results, select
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks.queries import PAPER_EPOCHS, QueryRow, by_seed, query_trial, size
 from .. import PAPER
 
@@ -21,15 +21,15 @@ FRESH = {f"fresh {link}": link for link in LINKS}
 TRUTH, DEFAULT, RELAXATION = "True SCM", "pc-engine default", "PCGraph.relax"
 
 
-def variants(data: Settings) -> dict[str, Settings]:
+def variants(data: Options) -> dict[str, Options]:
     return {graph: {"graph": graph} for graph in data["graphs"]} | data["robustness"]
 
 
-def paper_epochs(settings: Settings) -> int:
+def paper_epochs(settings: Options) -> int:
     return settings["methods"][PAPER]["options"].get("epochs", PAPER_EPOCHS)
 
 
-def generate(data: Settings) -> synthetic.Datasets:
+def generate(data: Options) -> synthetic.Datasets:
     first = {
         (link, setting, seed): scms.draw(linear=linear, seed=seed, sizes=data, **variant)
         for link, linear in LINKS.items()
@@ -44,7 +44,7 @@ def generate(data: Settings) -> synthetic.Datasets:
     }
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     problems: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
     for (part, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
         problems[part, setting][seed] = arrays

@@ -1,7 +1,7 @@
 """What Salvatori et al. (2024) say of each setting of their causal models."""
 
 from ...harness.sources import Field, Setting, compare
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from .. import PAPER
 
 APP_C = "App. C"
@@ -63,19 +63,19 @@ PROPOSITION = {
 }
 
 
-def fitting_options(settings: Settings, method: Settings) -> Settings:
+def fitting_options(settings: Options, method: Options) -> Options:
     sizes = {name: settings["data"][name] for name in ("rows", "test_rows")}
     return method["options"] | sizes | {"shifts": settings["shifts"]}
 
 
-def of_queries(settings: Settings) -> list[Setting]:
+def of_queries(settings: Options) -> list[Setting]:
     options = fitting_options(settings, settings["methods"][PAPER])
     return compare(options, FITTING | QUERYING | MODELS)
 
 
-def of_abduction(settings: Settings) -> list[Setting]:
+def of_abduction(settings: Options) -> list[Setting]:
     return [each for each in of_queries(settings) if each.name != QUERYING["shifts"].name]
 
 
-def of_proposition(settings: Settings) -> list[Setting]:
+def of_proposition(settings: Options) -> list[Setting]:
     return compare({name: settings["intervention"][name] for name in PROPOSITION}, PROPOSITION)

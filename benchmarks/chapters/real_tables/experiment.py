@@ -18,7 +18,7 @@ from ...harness.fetching import missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...metrics.graphs import edge_scores
 from ...tasks.discovery import discovery_trial, edge_table, size
 from .. import OURS
@@ -60,7 +60,7 @@ class Case(NamedTuple):
     interventions: list[str | None] | None = None
 
 
-def cases(settings: Settings, workspace: Workspace) -> Iterator[Case]:
+def cases(settings: Options, workspace: Workspace) -> Iterator[Case]:
     folders = {part: workspace.data / name for part, name in SOURCES.items()}
     if not missing(folders[TIERS]):
         for name in tiered.TABLES:
@@ -80,7 +80,7 @@ def cases(settings: Settings, workspace: Workspace) -> Iterator[Case]:
         yield Case(SACHS, "with interventions", table, truth, interventions=sachs.targets())
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     for case in cases(settings, workspace):
         for name, method in settings["methods"].items():
             if case.part not in method.get("only", [case.part]):

@@ -13,12 +13,12 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.fetching import missing
 from ...harness.results import Results
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from ...tasks.discovery import SCALES, GraphRow, discovery_trial, edge_table, measured, size
 from .. import PAPER
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     if missing(folder := workspace.data / "sachs"):
         return
     tables = {sample: sachs.proteins(folder, sample) for sample in settings["samples"]}

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from ...datasets.additive import additive
 from ...harness.trials import packed
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from ...methods.castle_recipe import LOSS, Recipe
 from .. import OURS
 from .plain_castle import PlainCastle
@@ -16,7 +16,7 @@ from .plain_castle import PlainCastle
 PLAIN = "plain loop"
 
 
-def contest(plan: Settings) -> dict[str, np.ndarray]:
+def contest(plan: Options) -> dict[str, np.ndarray]:
     """Both train the same networks for the same epochs, in turns, on one thread."""
     seeds, rows = range(plan["fits"]), plan["rows"]
     data = np.stack([additive(plan["nodes"], 2, rows * 5 // 4, seed)["data"] for seed in seeds])

@@ -9,7 +9,7 @@ import pandas as pd
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.rows import Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from .. import OURS
 from . import BFLOAT16
 
@@ -42,7 +42,7 @@ class SpeedRow(Row):
     class_errors: float = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     def job(module: str, part: str, setting: str = "", run: int = 1, **arguments: object) -> Job:
         labels = {"part": part, "method": OURS, "setting": setting, "run": run}
         function = f"{__package__}.{module}:contest"

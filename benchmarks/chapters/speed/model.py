@@ -18,12 +18,12 @@ from ...datasets import scms
 from ...datasets.additive import additive
 from ...datasets.random_graphs import as_table
 from ...harness.trials import packed
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 
 COLUMNS = 20
 
 
-def contest(plan: Settings) -> dict[str, np.ndarray]:
+def contest(plan: Options) -> dict[str, np.ndarray]:
     timed = {
         "counterfactuals on the butterfly": map(_counterfactuals, plan["counterfactual_rows"]),
         f"report on {COLUMNS} columns": map(_report, plan["report_rows"]),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...harness.trials import packed
-from ...harness.workspace import ROOT, Settings
+from ...harness.workspace import ROOT, Options
 from .. import OURS
 from . import AUTOGRAD, BFLOAT16, PCX, SAME_IN_BFLOAT16, SAME_UPDATE
 from .engines.contestant import Contestant, EngineError, product_rate, update_difference
@@ -21,11 +21,11 @@ PCX_PYTHON = ROOT / ".venv-pcx" / "bin" / "python"
 
 
 def contest(
-    options: Settings, pcx_ways: list[str], rounds: int, turn: float, seed: int
+    options: Options, pcx_ways: list[str], rounds: int, turn: float, seed: int
 ) -> dict[str, np.ndarray]:
     """Return a row for each engine and round (as `seed`), or one on why it was not timed."""
     network, python = Network(**options, seed=seed), Path(sys.executable)
-    entries: dict[str, tuple[Path, str, Settings]] = {
+    entries: dict[str, tuple[Path, str, Options]] = {
         OURS: (python, "with_engine", {}),
         BFLOAT16: (python, "with_engine", {"products": "bfloat16"}),
         AUTOGRAD: (python, "with_autograd", {}),
@@ -63,9 +63,9 @@ def contest(
     return packed(rows=pd.DataFrame(rows))
 
 
-def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Settings, dict[str, str]]:
+def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Options, dict[str, str]]:
     """Return facts on each engine that learns what ours does, and the fault of each other one."""
-    facts: Settings = {}
+    facts: Options = {}
     faults = {}
     for engine in engines.values():  # They load side by side, and none is timed meanwhile.
         engine.wait_until_loaded()

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ...datasets.random_graphs import as_table, linear, standardised
 from ...harness.trials import packed
-from ...harness.workspace import Settings
+from ...harness.workspace import Options
 from ...methods import flop, order_search
 from ...metrics.graphs import equivalence_class, shd
 from .. import OURS
@@ -20,7 +20,7 @@ from .. import OURS
 LINEAR = f"{OURS}, linear-Gaussian"
 
 
-def contest(plans: list[Settings]) -> dict[str, np.ndarray]:
+def contest(plans: list[Options]) -> dict[str, np.ndarray]:
     """Each plan names an `axis`, `graphs`, `rows`, `seeds`, and FLOP's `restarts`. One thread."""
     found = []
     for plan in plans:

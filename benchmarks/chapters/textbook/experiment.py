@@ -16,7 +16,7 @@ from ...harness.fetching import missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Settings, Workspace
+from ...harness.workspace import Options, Workspace
 from .. import OURS
 
 STUDIES, COVERAGE, BY_ROW, TIMING = "studies", "coverage", "by row", "timing"
@@ -48,7 +48,7 @@ class StudyRow(Row):
     gigabytes: float = nan
 
 
-def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
     trials, darfur = partial(_trials, settings), workspace.data / "darfur"
     for name, reported in settings["studies"].items():
         if not (name.startswith("Darfur") and missing(darfur)):
@@ -74,7 +74,7 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
 
 
 def _trials(
-    settings: Settings, part: str, function: str, setting: str, seed: int, problem: Settings
+    settings: Options, part: str, function: str, setting: str, seed: int, problem: Options
 ) -> Iterator[Trial]:
     for name, method in settings["methods"][part].items():
         if setting in method.get("only", [setting]) and setting not in method.get("not", ()):

@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullLocator
 
 from .audit import NAMES
-from .text import csv_link, fold, html
+from .text import csv_link
 
 sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.15, rc={"grid.color": "0.92"})
 BLUE, ORANGE, GREEN = sns.color_palette()[:3]
@@ -155,8 +155,3 @@ def figure_markup(plot: Plot, caption: str, attributes: str = "") -> str:
         f'<img src="data:image/png;base64,{source}" alt="{plain}" style="--legible: {width:.0f}px">'
         f"</div><figcaption>{caption}{link}</figcaption></figure>"
     )
-
-
-def show_figure(plot: Plot, caption: str, folded: str = "") -> None:
-    """Show a figure unchecked and unnumbered. The book's own pages use `Page.figure`."""
-    html(fold(folded, figure_markup(plot, escape(caption))))

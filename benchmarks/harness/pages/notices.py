@@ -13,7 +13,10 @@ from .text import captioned, csv_link, fold, html, say
 def notice(results: Results, workspace: Workspace) -> None:
     """Say which run a page shows, what went wrong in it, and what it leaves out."""
     text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
-    if workspace.profile == SMALL:
+    if results.changed:
+        sizes = (f"<code>{escape(f'{n}: {size}')}</code>" for n, size in results.changed.items())
+        text += f", with {', '.join(sizes)}. Such a run earns no verdict"
+    elif workspace.profile == SMALL:
         text += ", which is small. <code>make published</code> draws it from our recorded full run"
     html(f'<p class="notice">{text}.{_recorded(results.batches)}{_explored(results)}</p>')
     if results.missing:

@@ -1,11 +1,13 @@
 """A chapter's page: its numbered figures and tables, its answer and its verdicts."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 from inspect import cleandoc
 
 import pandas as pd
+from IPython import get_ipython
 
 from ..running import run
 from ..standings import SMALL
@@ -25,21 +27,26 @@ class Page:
     such as "Section 4". With `folded`, it is behind that title.
 
     Attributes:
-        results: Those of the chapter's experiment. A page that is no chapter has none.
+        results: Those of the chapter's experiment, which runs with the notebook's `sizes`. A page
+            that is no chapter has none.
+        needed: The results of the chapters in its settings' `NEEDS`.
     """
 
-    def __init__(self, name: str, workspace: Workspace) -> None:
+    def __init__(self, name: str, workspace: Workspace, **sizes: object) -> None:
         self.name, self.workspace, self._counts = name, workspace, Counter[str]()
         contents = workspace.contents
         papers = read_yaml(workspace.root / "book" / "figures.yaml")
         self._paper = next((p for p in papers if p["part"] == contents["chapters"].get(name)), None)
         self._paper = self._paper or next((p for p in papers if name in p.get("pages", ())), None)
         if name in contents["chapters"]:
-            self.results = run(name, workspace)
+            _refuse_unknown_parameters(["profile", "saved", "folder", *sizes])
+            self.needed = run(name, workspace, **sizes)
+            self.results = self.needed.pop(name)
 
     def answer(self, text: str) -> None:
         """Show the chapter's answer, in Markdown, and say which run it comes from."""
         small = "In this small run:\n\n" if self.workspace.profile == SMALL else ""
+        small = "In this run:\n\n" if self.results.changed else small
         say(f":::{{div}} answer\n{small}{cleandoc(text)}\n:::")
         notice(self.results, self.workspace)
 
@@ -96,3 +103,12 @@ class Page:
             f'id="our-{kind.lower()}-{number}" data-answers="{escape("|".join(places))}"',
             f"<b>Our {kind.lower()} {number}.</b> {escape(caption)} <i>{escape(source)}</i>",
         )
+
+
+def _refuse_unknown_parameters(known: list[str]) -> None:
+    """papermill only warns of a misspelt one, and the default experiment would run in its place."""
+    cells = shell.user_ns["In"] if (shell := get_ipython()) else []
+    injected = "".join(cell for cell in cells if cell.startswith("# Parameters\n"))
+    for name in re.findall(r"^(\S+) = ", injected, re.MULTILINE):
+        if name not in known:
+            raise ValueError(f"`{name}` is an unknown parameter. Choose from {', '.join(known)}.")

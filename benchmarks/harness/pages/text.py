@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape as escaped
 from inspect import cleandoc
 
@@ -19,6 +19,12 @@ REPORTED, RERUN, FAIR = "the paper reports", "our rerun of their protocol", "fai
 def no_stray_list(text: str) -> str:
     """A sentence that ends in "1." at the start of a line would begin a list in Markdown."""
     return re.sub(r"(?<=[^\n:])\n *(?=1\.\s)", " ", text)
+
+
+def listing(items: Iterable[object]) -> str:
+    """Return "a, b and c"."""
+    *others, last = [*map(str, items)] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def say(text: str) -> None:
@@ -76,11 +82,6 @@ def csv_link(table: pd.DataFrame) -> str:
     """The link holds the table, and binding makes it a file."""
     text = table.dropna(axis=1, how="all").to_csv(index=False, float_format="%.6g")
     return f'<a href="data:text/csv;base64,{base64.b64encode(text.encode()).decode()}">CSV</a>'
-
-
-def show_table(table: pd.DataFrame, folded: str = "") -> None:
-    """Show a table with no caption. The book's own pages use `Page.table`."""
-    html(fold(folded, table_markup(table)))
 
 
 def signed(value: tuple[float, float, float], digits: int = 3) -> str:

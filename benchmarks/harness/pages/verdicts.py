@@ -10,7 +10,7 @@ from ..evidence import rule_link, runs_file
 from ..margins import ANY
 from ..results import Results
 from ..settling import what_would_settle
-from ..standings import JUDGED, SIGNS, agreements, shown
+from ..standings import JUDGED, SIGNS, shown
 from ..verdicts import FAILS, HOLDS, INCONCLUSIVE, OPEN, Cell, Part
 from ..workspace import Workspace
 from .text import DASH, FAIR, REPORTED, RERUN, captioned, html
@@ -46,9 +46,7 @@ def links(each: Standing) -> str:
 def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
     """Show each claim of a chapter. A small run stands under the recorded verdict, if any."""
     claims = shown(chapter, results, workspace)
-    if any(each.results is not results for each in claims):
-        small = {each.claim.id: each.judgement.measured for each in standings({chapter: results})}
-        agreement = agreements(chapter, results, workspace)
+    own = {each.claim.id: each.judgement.measured for each in standings({chapter: results})}
     for each in claims:
         claim, recorded = each.claim, each.results is not results
         profile, label = (JUDGED, " (recorded)") if recorded else (workspace.profile, "")
@@ -61,7 +59,7 @@ def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
             finding = _finding(FAIR + label, fair, profile, brief=True)
             lines.append(f'<div id="{escape(fair.claim.id)}">{finding}</div>')
         if recorded:
-            lines.append(_line("this small run", f"{small[claim.id]}. It {agreement[claim.id]}"))
+            lines.append(_line("this run" if results.changed else "this small run", own[claim.id]))
         kind = css_class(each.verdict)
         html(f'<div class="claim {kind}" id="{escape(claim.id)}">{"".join(lines)}</div>')
 

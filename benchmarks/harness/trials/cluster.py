@@ -6,13 +6,11 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Generator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future, get_worker, wait
 
-from .remote import signature
 from .trial import Outcome, Trial
 from .waiting import Waiting
 
@@ -38,16 +36,16 @@ def _task() -> Callable[..., dict[str, Any] | str]:
 
 
 def outcomes(
-    waiting: Waiting, address: str, deadline: float
+    waiting: Waiting, address: str, source: str, deadline: float
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each key and outcome as it ends. If a worker dies, Dask gives its trials to another."""
-    running, task, signed = dict[Future, tuple[str, Trial]](), _task(), cache(signature)
+    running, task = dict[Future, tuple[str, Trial]](), _task()
     with _connected(address) as client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         holders = _holders(client)
 
         def submit(key: str, trial: Trial) -> Future:
-            arguments = key, signed(trial.modules), trial.modules, pickle.dumps(trial)
+            arguments = key, source, pickle.dumps(trial)
             where = {"workers": holders[key], "allow_other_workers": True} if key in holders else {}
             # By this name, a driver that starts again finds the trials that are still running.
             name = f"trial-{key}-{trial.limit:g}-{attempt}"

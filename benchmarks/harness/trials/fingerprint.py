@@ -1,34 +1,22 @@
 """The hashes that a trial is stored and recorded under."""
 
-import ast
 import hashlib
 import json
-import platform
-import sys
 from collections.abc import Callable
-from functools import cache
-from importlib import metadata
-from importlib.util import resolve_name
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..provenance import versions
 from .trial import Trial
 
-# Rivals compute with these, though their adapters do not import them.
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "sklearn")
-DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
-# (module, name) for `from module import name`, and (module, None) for `import module`.
-Import = tuple[str, str | None]
-
-
-def fingerprints(trials: list[Trial]) -> list[str]:
+def fingerprints(trials: list[Trial], code: str) -> list[str]:
     """Hash all that decides each trial's outcome on this machine."""
-    codes = {modules: code(modules) for modules in {trial.modules for trial in trials}}
-    return _digests([[t.function, t.arguments, codes[t.modules]] for t in trials], _exactly)
+    return _digests([[t.function, t.arguments, code] for t in trials], _exactly)
 
 
 def identities(trials: list[Trial]) -> list[str]:
@@ -73,75 +61,15 @@ def _roughly(array: np.ndarray) -> str:
     return f"{sizes @ (np.arange(len(sizes)) * np.pi % 1 + 1):.4e}"
 
 
-def code(modules: tuple[str, ...]) -> str:
-    """Hash every source module that `modules` reach, and the versions of what those import."""
-    sources: dict[str, str] = {}
-    libraries = set(NUMERICAL_LIBRARIES)
-    waiting = list(modules)
-    while waiting:
-        module = waiting.pop()
-        if (path := _source_file(module)) is None:
-            libraries.add(module.partition(".")[0])
-        elif module not in sources:
-            sources[module], imports = _read(module, path)
-            waiting += [_defining_module(*found) for found in imports]
-    versions = {name: _version(name) for top in libraries for name in _distributions().get(top, [])}
-    return _digests([[sources, versions, platform.python_version()]], _exactly)[0]
+def code() -> str:
+    """Hash the library, the harness and the main versions, so that no edit meets an old outcome.
 
-
-_version = cache(metadata.version)
-
-
-@cache
-def _distributions() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())
-
-
-def _source_file(module: str) -> Path | None:
-    """Find a module of the project or of the user, without importing it."""
-    top = module.partition(".")[0]
-    if top in sys.stdlib_module_names or (top in _distributions() and top != "pc_engine"):
-        return None
-    for folder in sys.path:
-        stem = Path(folder, *module.split("."))
-        for path in (stem / "__init__.py", stem.with_suffix(".py")):
-            if path.is_file():
-                return path
-    return None
-
-
-def _read(module: str, path: Path) -> tuple[str, list[Import]]:
-    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    return _parse(path.read_bytes(), package)
-
-
-@cache
-def _parse(source: bytes, package: str) -> tuple[str, list[Import]]:
-    """Return the syntax tree, without comments and docstrings, and what it imports."""
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:  # Its own trials will fail, and say why.
-        return "", []
-    imports: list[Import] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imports += [(alias.name, None) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), package)
-            imports += [(origin, alias.name) for alias in node.names]
-        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
-            del node.body[0]
-    return ast.dump(tree), imports
-
-
-def _defining_module(module: str, name: str | None) -> str:
-    """Follow a name through a package's re-exports, so that its siblings stay out of the hash."""
-    path = _source_file(module)
-    if name is None or path is None or path.name != "__init__.py":
-        return module
-    if _source_file(f"{module}.{name}"):
-        return f"{module}.{name}"
-    for origin, exported in _read(module, path)[1]:
-        if exported == name:
-            return _defining_module(origin, name)
-    return module
+    A `recipes.py` reaches a trial only through its arguments.
+    """
+    digest = hashlib.sha256(json.dumps(versions()).encode())
+    for package in ("pc_engine", "benchmarks"):
+        folder = Path(str(resources.files(package)))
+        for path in sorted(folder.rglob("*.py")):
+            if path.name != "recipes.py" and "_workspace" not in path.relative_to(folder).parts:
+                digest.update(path.read_bytes())
+    return digest.hexdigest()

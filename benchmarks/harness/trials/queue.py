@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable
@@ -15,7 +16,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..git import Code, is_commit
+from ..provenance import this_machine
 from . import pool
+from .fingerprint import code as source
 from .fingerprint import fingerprints
 from .store import Store
 from .trial import Outcome, Trial
@@ -43,6 +46,7 @@ class Queue:
         self._store, self._sign = Store(folder), 1 if cheapest_first else -1
         self._shared, self._alone = Waiting(), Waiting()
         self._listeners = defaultdict[str, list[Done]](list)
+        self._source, self._keys = source(), set[str]()
         self._stored = deque[Callable[[], None]]()
 
     def add(self, entries: Iterable[tuple[Trial, float, Done]]) -> None:
@@ -51,7 +55,8 @@ class Queue:
         Such a call may add more. A trial that is added twice runs once.
         """
         entries = list(entries)
-        keys = fingerprints([trial for trial, _, _ in entries])
+        keys = fingerprints([trial for trial, _, _ in entries], self._source)
+        self._keys.update(keys)
         for key, (trial, seconds, done) in zip(keys, entries, strict=True):
             outcome = self._store.load(key, trial.limit)
             if outcome and (is_commit(outcome.commit) or not self._committed):
@@ -65,6 +70,7 @@ class Queue:
     def run(self, seconds: float = math.inf) -> None:
         """After `seconds`, running trials are stopped. A resumable one keeps its checkpoints."""
         deadline = time.monotonic() + seconds
+        threading.Thread(target=this_machine).start()  # It takes a second, mostly of waiting.
         self._hand_out_stored()
         with tqdm(desc="trials", total=len(self._listeners), mininterval=2, file=sys.stdout) as bar:
             while (self._shared or self._alone) and time.monotonic() < deadline:
@@ -81,6 +87,11 @@ class Queue:
                         bar.total = bar.n + 1 + len(self._listeners)
                         bar.update()
 
+    def forget(self) -> None:
+        """Remove this queue's trials from the store."""
+        for key in self._keys:
+            self._store.remove(key)
+
     def _hand_out_stored(self) -> None:
         while self._stored:
             self._stored.popleft()()
@@ -94,7 +105,7 @@ class Queue:
             raise ValueError("PC_ENGINE_SCHEDULER is empty. Give it an address, or unset it.")
         from . import cluster
 
-        return cluster.outcomes(self._shared, address, deadline)
+        return cluster.outcomes(self._shared, address, self._source, deadline)
 
 
 def run_trials(trials: list[Trial], folder: Path) -> list[Outcome]:

@@ -17,20 +17,13 @@ _thread = threading.local()
 # Checkpoints, and the trials that end while their driver is down, stay on the worker's own disk.
 STORE = Store(Path("results", "trials").resolve())
 
-
-def signature(modules: tuple[str, ...]) -> str:
-    return code((*modules, __name__))
-
-
 # Remembered, because this worker's children keep the code that they loaded first.
-_own_signature = cache(signature)
+_own_source = cache(code)
 
 
-def serve(
-    key: str, expected: str, modules: tuple[str, ...], pickled: bytes
-) -> dict[str, Any] | None:
+def serve(key: str, source: str, pickled: bytes) -> dict[str, Any] | None:
     """Return the outcome's fields, or nothing if this worker's code is not the driver's."""
-    if _own_signature(modules) != expected:
+    if _own_source() != source:
         return None
     trial = pickle.loads(pickled)
     if (outcome := STORE.load(key, trial.limit)) is None:

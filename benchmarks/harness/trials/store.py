@@ -33,3 +33,7 @@ class Store:
             write_arrays(self.folder / f"{key}.npz", {**outcome.values, ENDING: ending})
             if outcome.status != "timeout":
                 shutil.rmtree(self.checkpoints(key), ignore_errors=True)
+
+    def remove(self, key: str) -> None:
+        (self.folder / f"{key}.npz").unlink(missing_ok=True)
+        shutil.rmtree(self.checkpoints(key), ignore_errors=True)

@@ -29,7 +29,7 @@ class Trial:
         arguments: Its keyword arguments: plain values, arrays and tables.
         labels: The trial's columns in `trials.csv`: method, setting, seed.
         limit: The seconds after which it is killed.
-        imports: Modules that the function loads by name, which its source does not show.
+        imports: Modules that the function loads by name. Loading them is no part of its time.
         resumable: Whether it takes `checkpoints`: a folder that it finds as it left it, if killed.
         check: `"module:name"` of a function that raises if what was returned is nonsense.
         alone: Whether it measures wall time. It then gets the whole machine, and is not stored.
@@ -44,10 +44,6 @@ class Trial:
     check: str = ""
     alone: bool = False
 
-    @property
-    def modules(self) -> tuple[str, ...]:
-        return (self.function.partition(":")[0], *self.imports)
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -56,6 +52,7 @@ class Outcome:
     Attributes:
         status: `ok`, `failed`, `timeout`, or `pending` if it has not run.
         hardware: That of the cluster's worker that ran it, if one did.
+        gpu: The name of the card that it used, if any.
         commit, date: Those of its training. They are stored with it, so no later run changes them.
     """
 
@@ -64,6 +61,7 @@ class Outcome:
     values: Mapping[str, np.ndarray] = field(default_factory=dict)
     message: str = ""
     hardware: dict[str, Any] | None = None
+    gpu: str = ""
     commit: str = UNKNOWN
     date: str = ""
 
@@ -123,6 +121,7 @@ def execute(trial: Trial, checkpoints: Path | None = None) -> Outcome:
         # Importing gCastle makes it float64, which would reach this worker's later trials.
         torch.set_default_dtype(torch.float32)
         torch.set_flush_denormal(True)  # Dying edges reach such numbers, which are slow.
+    allocations = _gpu_allocations()
     extra = {"checkpoints": checkpoints} if trial.resumable else {}
     with threadpool_limits(None if trial.alone else 1):
         start = time.process_time()
@@ -135,4 +134,10 @@ def execute(trial: Trial, checkpoints: Path | None = None) -> Outcome:
         raise TypeError(f"{', '.join(unstorable)} must be a number or an array of numbers")
     if trial.check:
         resolve_name(trial.check)(values, trial)
-    return Outcome("ok", seconds, values)
+    gpu = sys.modules["torch"].cuda.get_device_name() if _gpu_allocations() > allocations else ""
+    return Outcome("ok", seconds, values, gpu=gpu)
+
+
+def _gpu_allocations() -> int:
+    torch = sys.modules.get("torch")
+    return torch.cuda.memory_stats().get("allocation.all.allocated", 0) if torch else 0

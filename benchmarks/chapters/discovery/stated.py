@@ -1,9 +1,11 @@
 """What Salvatori et al. (2024) say of each setting of their search for graphs."""
 
 from ...harness.grids import describe
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
-from ...harness.workspace import Settings
+from ...recipes.discovery import DiscoveryMethod
 from .. import PAPER
+from .recipes import Settings
 
 APP_G = "App. G.1"
 RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
@@ -50,22 +52,23 @@ SCORING = {
 }
 
 
-def of_weights(settings: Settings, methods: str = "methods") -> list[Setting]:
-    data = {name: settings["data"][name] for name in ("rows", "nodes", "graphs")}
-    return compare(settings[methods][PAPER]["options"] | data, SEARCH | DATA)
+def _of_search(settings: Settings, methods: dict[str, DiscoveryMethod]) -> list[Setting]:
+    data = {"rows": settings.rows, "nodes": settings.nodes, "graphs": settings.graphs}
+    return compare(settings.stepped(PAPER, methods[PAPER]).options | data, SEARCH | DATA)
 
 
-def of_table_2(settings: Settings) -> list[Setting]:
-    return of_weights(settings, _judged(settings)) + compare({}, {"reversal": REVERSAL})
+def of_weights(results: Results) -> list[Setting]:
+    return _of_search(settings := Settings.of(results), settings.recipes)
 
 
-def of_comparison(settings: Settings) -> list[Setting]:
-    methods = settings[_judged(settings)]
-    options = {name: describe(methods[name]["options"]) for name in RIVALS if name in methods}
-    note = "Its usual default" if settings["rerun"] else "Tuned"
+def of_table_2(results: Results) -> list[Setting]:
+    search = _of_search(settings := Settings.of(results), settings.rerun or settings.recipes)
+    return search + compare({}, {"reversal": REVERSAL})
+
+
+def of_comparison(results: Results) -> list[Setting]:
+    methods = (settings := Settings.of(results)).rerun or settings.recipes
+    options = {name: describe(methods[name].options) for name in RIVALS}
+    note = "Its usual default" if settings.rerun else "Tuned"
     fields = {name: Field(name, note=note) for name in options}
-    return of_table_2(settings) + compare(options, fields | SCORING)
-
-
-def _judged(settings: Settings) -> str:
-    return "rerun" if settings["rerun"] else "methods"
+    return of_table_2(results) + compare(options, fields | SCORING)

@@ -1,0 +1,1 @@
+"""The typed options of each adapter in `benchmarks/methods/`. Loading them loads no method."""
