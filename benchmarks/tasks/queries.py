@@ -6,9 +6,11 @@ from math import nan
 from typing import Any
 
 from ..harness.rows import Loss, Row
+from ..harness.settings import Method
 from ..harness.synthetic import Arrays
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Options
+from ..recipes.queries import PAPER_EPOCHS
 
 NAMES = {
     "obs_mmd": "observational MMD",
@@ -26,7 +28,6 @@ NAMES = {
 # The first paper publishes no numbers for queries. The margin is an error of a tenth of a column's
 # deviation: 10 for a distance and 1 for a squared distance, since scores are multiplied by 100.
 MARGINS = {"obs_mmd": 1.0, "do_mmd": 1.0, "do_meane": 1.0, "do_stde": 1.0, "cf_mse": 10.0}
-PAPER_EPOCHS = 1000
 
 
 @dataclass(kw_only=True)
@@ -48,7 +49,7 @@ class QueryRow(Row):
 
 
 def query_trial(
-    method: Options | None,
+    method: Method | None,
     datasets: Mapping[int, Arrays],
     labels: Options,
     limit: float,
@@ -58,10 +59,10 @@ def query_trial(
 
     With no `method`, the true model answers. `problem` goes to `query_trial.answer`.
     """
-    adapter = f"benchmarks.methods.{method['adapter']}" if method else None
+    adapter = method.module if method else None
     arguments = {
         "adapter": adapter,
-        "options": (method or {}).get("options", {}),
+        "options": method.options if method else {},
         "seeds": list(datasets),
         "datasets": list(datasets.values()),
         **problem,
