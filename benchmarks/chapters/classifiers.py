@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from ..harness.pages.text import spread
-from ..harness.results import Results
 from ..harness.sources import Field
 from ..harness.verdicts import Cell
 from ..harness.workspace import Options
+from ..recipes.arms import ClassifierSettings
 from ..tasks.images import CHANCE_ERROR, RUN, diverged
 
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
@@ -53,26 +53,29 @@ FIELDS = {
 RECORDING = ("looks", "best_look", "queries")
 
 
-def recipe_options(options: Options, settings: Options) -> Options:
+def recipe_options(options: Options, settings: ClassifierSettings) -> Options:
     scored = "validation" if options.get("best_look") else "test"
     own = {name: value for name, value in options.items() if name not in RECORDING}
-    return own | {"train": settings["rows"]["train"], "scored": scored}
+    return own | {"train": settings.rows, "scored": scored}
 
 
 def at_last_epoch(
-    results: Results, trials: pd.DataFrame, curves: pd.DataFrame, error: str
+    settings: ClassifierSettings, trials: pd.DataFrame, curves: pd.DataFrame, error: str
 ) -> pd.DataFrame:
     """Add each run's `ENDING`. The column `error` has the test errors that were recorded.
 
     A run that diverged can only guess. One that watches for its best epoch records test errors of
     that epoch alone, so validation images, which chose nothing about its last, score that one.
     """
-    parts = results.settings["parts"]
-    options = [parts[t.part]["methods"][t.method]["options"] for t in trials.itertuples()]
+    planned = {(t.part, t.method, t.setting, t.label): t.options for t in settings.planned()}
+    options = [planned[t.part, t.method, t.setting, t.options] for t in trials.itertuples()]
     errors = curves.groupby(RUN).validation_error.agg(["last", "min", "size"])
+    errors["epoch"] = curves.groupby(RUN).epoch.max()
     seen = trials[RUN].join(errors, on=RUN)
     watches = pd.Series([own.get("best_look", False) for own in options], trials.index, bool)
-    stopped = diverged(trials) | seen["size"].lt([own["looks"] for own in options])
+    # Rounding to whole updates moves the end by at most half the time between two looks.
+    reach = seen.epoch + 0.75 * seen.epoch / seen["size"]
+    stopped = diverged(trials) | reach.lt([own["epochs"] for own in options])
     stopped |= watches & seen["last"].gt(ONE_CLASS_ERROR)
     last = seen["last"].mask(stopped, CHANCE_ERROR)
     return trials.assign(

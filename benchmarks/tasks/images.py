@@ -14,14 +14,12 @@ from ..datasets.images import Labelled
 from ..datasets.registry import SOURCES
 from ..harness.experiment import Job, Scores
 from ..harness.fetching import Source
-from ..harness.grids import entries
 from ..harness.rows import Loss, Row
 from ..harness.trials import Outcome, Trial
 from ..harness.workspace import Options, Workspace
+from ..recipes.arms import CHOOSING, ClassifierSettings
 
 TRAINED, CHANCE_ERROR = "trained", 90.0
-# These parts choose options, so they are shown no test image.
-CHOOSING = ("tuning", "choices")
 # The labels that tell one run from another.
 RUN = ["part", "method", "setting", "seed", "options"]
 
@@ -59,49 +57,51 @@ class Fit(NamedTuple):
     curves: pd.DataFrame
 
 
-def reads(settings: Options) -> dict[str, Source]:
-    names = (labels["setting"].removeprefix("2-") for labels, _, _ in entries(settings["parts"]))
+def reads(settings: ClassifierSettings) -> dict[str, Source]:
+    names = (trial.setting.removeprefix("2-") for trial in settings.planned())
     return {name: SOURCES[name] for name in names}
 
 
-def split(data: images.Images, rows: Options) -> Split:
+def split(data: images.Images, settings: ClassifierSettings) -> Split:
     """The last twelfth of the training images is never trained on."""
     edge = len(data.train.labels) * 11 // 12
     return Split(
-        data.train.rows(slice(min(edge, rows["train"]))),
-        data.train.rows(slice(edge, edge + rows["validation"])),
-        data.test.rows(slice(rows["test"])),
+        data.train.rows(slice(min(edge, settings.rows))),
+        data.train.rows(slice(edge, edge + settings.validation_rows)),
+        data.test.rows(slice(settings.test_rows)),
     )
 
 
 def jobs(
-    settings: Options, workspace: Workspace, score: Callable[[Trial, Outcome, Fit], Scores]
+    settings: ClassifierSettings,
+    workspace: Workspace,
+    score: Callable[[Trial, Outcome, Fit], Scores],
 ) -> Iterator[Job]:
-    """Yield a job for each entry of the settings' `parts` that has data."""
-    planned = list(entries(settings["parts"]))
+    """Yield a job for each planned trial that has data."""
+    planned = settings.planned()
     sets = images.load(list(reads(settings)), workspace.data)
-    if any(labels["setting"] == "2-mnist" for labels, _, _ in planned):
+    if any(each.setting == "2-mnist" for each in planned):
         sets["2-mnist"] = sets["mnist"].paired()
-    splits = {name: split(data, settings["rows"]) for name, data in sets.items()}
+    splits = {name: split(data, settings) for name, data in sets.items()}
     unlabelled = {n: np.vstack([s.validation.images, s.test.images]) for n, s in splits.items()}
 
     def scored(trial: Trial, outcome: Outcome, data: Split) -> Scores:
         return score(trial, outcome, _fit(trial, outcome, data))
 
-    for labels, method, options in planned:
-        if data := splits.get(name := labels["setting"]):
+    for each in planned:
+        if data := splits.get(each.setting):
             arguments = {
                 **data.train._asdict(),
                 "unlabelled": data.validation.images
-                if labels["part"] in CHOOSING
-                else unlabelled[name],
-                "watched": min(settings["rows"]["watched"], len(data.validation.labels)),
-                "seed": labels["seed"],
-                **options,
+                if each.part in CHOOSING
+                else unlabelled[each.setting],
+                "watched": min(settings.watched_rows, len(data.validation.labels)),
+                "seed": each.seed,
+                **each.options,
             }
-            function = f"benchmarks.methods.{method['adapter']}:classify"
-            limit, check = settings["limit"], f"{__package__}.contracts:labels"
-            trial = Trial(function, arguments, labels, limit, resumable=True, check=check)
+            function = f"benchmarks.methods.{each.adapter}:classify"
+            limit, check = settings.limit, f"{__package__}.contracts:labels"
+            trial = Trial(function, arguments, each.labels, limit, resumable=True, check=check)
             yield Job(trial, partial(scored, data=data), _size(arguments))
 
 
