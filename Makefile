@@ -1,4 +1,6 @@
 PROFILE ?= quick
+# The chapters that `book`, `check`, `accept` and `spread` take, if not all.
+CHAPTERS ?=
 PYTHON ?= python3
 VENV ?= .venv
 
@@ -12,8 +14,8 @@ NEEDS := $(VENV)/$(if $(filter quick,$(PROFILE)),.installed,.dowhy)
 
 ## Run a profile's experiments, and print the path of its book. Of `full` and `paper`, only what
 ## the record lacks runs: for at most MINUTES, if given. With RERUN=1 recorded trials run again.
-book: $(NEEDS)
-	python -m benchmarks repro --profile $(PROFILE) \
+book: $(NEEDS) | .git
+	python -m benchmarks repro $(CHAPTERS) --profile $(PROFILE) \
 	  $(if $(MINUTES),--minutes $(MINUTES)) $(if $(filter-out 0,$(RERUN)),--rerun)
 
 ## Run only what params.yaml lists under `added`, and show it beside the recorded rivals.
@@ -38,15 +40,15 @@ check accept: RERUN = $(if $(filter quick,$(PROFILE)),,1)
 
 ## Compare a fresh run with its record.
 check: book
-	python -m benchmarks check --profile $(PROFILE)
+	python -m benchmarks check $(CHAPTERS) --profile $(PROFILE)
 
 ## Make a fresh run the record.
 accept: book
-	python -m benchmarks accept --profile $(PROFILE)
+	python -m benchmarks accept $(CHAPTERS) --profile $(PROFILE)
 
 ## Measure how far the figures of `quick` move on other processors. That sets `check`'s tolerances.
 spread: $(VENV)/.installed
-	python -m benchmarks spread
+	python -m benchmarks spread $(CHAPTERS)
 
 ## Draw the book of the recorded `full` run, with no training.
 published: $(VENV)/.installed
@@ -55,6 +57,10 @@ published: $(VENV)/.installed
 ## Time the engine beside pcx and autograd. Run nothing else meanwhile.
 speed: $(VENV)/.installed .venv-pcx/.installed
 	python -m benchmarks page speed --profile full
+
+# DVC needs a repository, which a downloaded archive is not.
+.git:
+	git init --quiet
 
 $(VENV)/.dowhy: $(VENV)/.installed
 	python -m pip install --quiet --editable ".[dowhy,doubleml]"

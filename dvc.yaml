@@ -1,49 +1,187 @@
-# `profile` comes from params.yaml, and `chapters` from the book's contents.
-vars:
-  - book/contents.yaml
-
+# The `quick` profile, at the sizes in params.yaml. The larger ones are in profiles/dvc.yaml.
 stages:
-  # It always runs: the real data may have arrived, and the library may be installed from anywhere.
-  # `inputs` gets a hash of each chapter's code, settings and data, for the other stages to watch.
-  data:
-    cmd: python -m benchmarks data --profile ${profile}
-    always_changed: true
-    outs:
-      - results/${profile}/data: {cache: false, persist: true}
-      - results/${profile}/inputs: {cache: false, persist: true}
-      - results/${profile}/library.json: {cache: false}
+  synthetic:
+    foreach: [queries, discovery, end_to_end]
+    do:
+      cmd: python -m benchmarks synthetic ${item}
+      params:
+        - ${item}
+      deps:
+        - benchmarks/chapters/${item}/experiment.py
+        - benchmarks/chapters/${item}/recipes.py
+        - benchmarks/datasets
+        - benchmarks/harness
+        - constraints.txt
+      outs:
+        - results/quick/synthetic/${item}.npz
 
-  # DVC runs one stage at a time, which would leave cores idle. So this stage does the work of all
-  # the chapters side by side, and each stage below runs its own only if it is named alone.
-  experiments:
-    cmd: python -m benchmarks update --profile ${profile}
+  real:
+    cmd: python -m benchmarks real
     deps:
-      - results/${profile}/inputs
-    always_changed: true
+      - benchmarks/chapters
+      - benchmarks/datasets
+      - benchmarks/harness
+      - book/contents.yaml
+    outs:
+      # Out of the cache, so never pushed: some of these data may not be passed on.
+      - results/quick/data: {cache: false}
 
   experiment:
-    foreach: ${chapters}
+    # Each chapter names the score that `dvc plots` draws, and what it depends on besides the usual.
+    # DVC cannot splice a list into `deps`, so `library` has 2 to 4 entries and the others 1 or 2,
+    # which are counted from both ends. A test holds them against the chapter's imports.
+    foreach:
+      queries:
+        plot: cf_mse
+        library: [scm, effects, pcgraph]
+        chapters: [queries]
+        reads: [results/quick/synthetic/queries.npz]
+      discovery:
+        plot: shd
+        library: [discovery, pcgraph]
+        chapters: [discovery]
+        reads: [results/quick/synthetic/discovery.npz]
+      end_to_end:
+        plot: cf_mse
+        library: [discovery, scm, effects, pcgraph]
+        chapters: [discovery, queries]
+        reads: [results/quick/synthetic/end_to_end.npz]
+      sachs:
+        plot: shd
+        library: [discovery, pcgraph]
+        chapters: [discovery]
+        reads: [results/quick/data]
+      classification:
+        plot: error
+        library: [pcgraph, pcgraph]
+        chapters: [classification]
+        reads: [results/quick/data]
+      architecture:
+        plot: error
+        library: [pcgraph, pcgraph]
+        chapters: [architecture]
+        reads: [results/quick/data]
+      coloured:
+        plot: mse_unseen
+        library: [pcgraph, pcgraph]
+        chapters: [coloured]
+        reads: [results/quick/data]
+      injection_synthetic:
+        plot: mse
+        library: [castle, castle]
+        chapters: [injection_synthetic]
+        reads: [notebooks/injection_synthetic.ipynb]
+      injection_real:
+        plot: auc
+        library: [castle, castle]
+        chapters: [injection_real]
+        reads: [results/quick/data]
+      injection_survival:
+        plot: mse
+        library: [castle, castle]
+        chapters: [injection_synthetic, injection_real]
+        reads: [results/quick/injection_synthetic, results/quick/injection_real]
+      leaderboard:
+        plot: shd
+        library: [discovery, pcgraph]
+        chapters: [leaderboard]
+        reads: [results/quick/data]
+      real_tables:
+        plot: backwards
+        library: [discovery, pcgraph]
+        chapters: [real_tables]
+        reads: [results/quick/data]
+      expert:
+        plot: x
+        library: [discovery, scm, effects, pcgraph]
+        chapters: [expert]
+        reads: [notebooks/expert.ipynb]
+      effects:
+        plot: x
+        library: [scm, effects, pcgraph]
+        chapters: [effects]
+        reads: [results/quick/data]
+      textbook:
+        plot: x
+        library: [scm, effects, pcgraph]
+        chapters: [textbook]
+        reads: [results/quick/data]
+      depth:
+        plot: error
+        library: [pcgraph, pcgraph]
+        chapters: [depth]
+        reads: [results/quick/data]
+      speed:
+        plot: x
+        library: [., .]
+        chapters: [speed]
+        reads: [notebooks/speed.ipynb]
     do:
-      cmd: python -m benchmarks update ${key} --profile ${profile}
+      cmd:
+        - mkdir -p results/quick/pages
+        - >-
+          papermill notebooks/${key}.ipynb results/quick/pages/${key}.ipynb
+          -p folder results/quick --no-progress-bar --stdout-file -
+      params:
+        - ${key}
+        - added
       deps:
-        - results/${profile}/inputs/${key}.json
+        - notebooks/${key}.ipynb
+        - ${item.reads[0]}
+        - ${item.reads[-1]}
+        - benchmarks/chapters/${key}
+        - benchmarks/chapters/${item.chapters[0]}
+        - benchmarks/chapters/${item.chapters[-1]}
+        - benchmarks/chapters/__init__.py
+        - benchmarks/chapters/classifiers.py
+        - benchmarks/chapters/protocols.py
+        - benchmarks/datasets
+        - benchmarks/harness
+        - benchmarks/methods
+        - benchmarks/metrics
+        - benchmarks/recipes
+        - benchmarks/tasks
+        - pc_engine/${item.library[0]}
+        - pc_engine/${item.library[1]}
+        - pc_engine/${item.library[-2]}
+        - pc_engine/${item.library[-1]}
+        - pc_engine/data
+        - pc_engine/graphs
+        - pc_engine/__init__.py
+        - pc_engine/adamw.py
+        - pc_engine/archives.py
+        - pc_engine/compiling.py
+        - pc_engine/devices.py
+        - pc_engine/errors.py
+        - pc_engine/files.py
+        - pc_engine/model.py
+        - constraints.txt
+        # Its page shows the recorded verdicts, and names the papers' figures.
+        - benchmarks/reference/full
+        - book/figures.yaml
       outs:
-        - results/${profile}/${key}/trials.csv: {cache: false, persist: true}
-        - results/${profile}/pages/${key}.ipynb: {cache: false, persist: true}
+        - results/quick/${key}
+        - results/quick/pages/${key}.ipynb
       metrics:
-        - results/${profile}/${key}/metrics.json: {cache: false, persist: true}
+        - results/quick/metrics/${key}.json: {cache: false}
+      plots:
+        - results/quick/plots/${key}.csv:
+            cache: false
+            template: bar_horizontal
+            title: ${key}
+            x: ${item.plot}
+            y: method
 
   book:
-    cmd:
-      - python -m benchmarks front --profile ${profile}
-      - python -m benchmarks book --profile ${profile}
+    cmd: python -m benchmarks book
     deps:
-      - results/${profile}/inputs
-      - results/${profile}/pages
-      - benchmarks/reference
+      - results/quick/pages
+      - benchmarks
       - book
       - examples
       - notebooks
+      - pc_engine
+      - constraints.txt
     outs:
-      - results/${profile}/claims.csv: {cache: false}
-      - results/${profile}/book: {cache: false, persist: true}
+      - results/quick/claims.csv
+      - results/quick/book

@@ -49,9 +49,7 @@ sphinx:
     copybutton_prompt_is_regexp: true
     toc_object_entries_show_parents: hide
     numfig: false
-    html_copy_source: false
     html_context: {default_mode: auto}  # Light or dark. Without it the theme logs an error.
     html_theme_options:
       navbar_persistent: []
-      use_download_button: false
       home_page_in_toc: true

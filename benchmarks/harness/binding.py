@@ -12,13 +12,16 @@ from pathlib import Path
 import yaml
 
 from . import evidence, lists
+from .files import read_json, write_json
 from .finishing import finish
-from .workspace import Workspace, read_yaml
+from .workspace import Options, Workspace, read_yaml
 
 
 def bind(workspace: Workspace) -> Path:
     """Build the book from the pages that there are, with warnings as errors. Return its first."""
-    pages = list((workspace.output / "pages").glob("[!.]*.ipynb"))
+    contents = workspace.contents
+    names = ["index", *contents["front"], *contents["chapters"], *contents["back"]]
+    pages = [page for page in map(workspace.page, names) if page.exists()]
     if not pages:
         raise ValueError(f"{workspace.output} has no pages. Run: python -m benchmarks repro")
     book = workspace.output / "book"
@@ -27,7 +30,7 @@ def bind(workspace: Workspace) -> Path:
     with tempfile.TemporaryDirectory(prefix="binding-", dir=workspace.output) as scratch:
         source = Path(shutil.copytree(workspace.root / "book", Path(scratch, "source")))
         for page in pages:
-            shutil.copy(page, source)
+            write_json(source / page.name, _tagged(read_json(page)))
         (source / "glossary.md").write_text(lists.glossary(workspace), "utf-8")
         (source / "figures.md").write_text(lists.figures(pages, workspace), "utf-8")
         first = _write_contents(source, workspace)
@@ -40,6 +43,21 @@ def bind(workspace: Workspace) -> Path:
         shutil.rmtree(book, ignore_errors=True)
         (source / "_build" / "html").replace(book)
     return book / f"{first}.html"
+
+
+def _tagged(notebook: Options) -> Options:
+    """Fold the code away, unless a cell says otherwise, and drop parameters and progress bars."""
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            tags = set(cell["metadata"].get("tags", ()))
+            if tags & {"parameters", "injected-parameters"}:
+                tags.add("remove-cell")
+            elif not tags & {"remove-input", "show-input"}:
+                tags.add("hide-input")
+            if "Page(" in "".join(cell["source"]):  # What the trials' processes printed.
+                tags.add("remove-stderr")
+            cell["metadata"]["tags"] = sorted(tags | {"remove-stdout"})
+    return notebook
 
 
 def _write_contents(source: Path, workspace: Workspace) -> str:
@@ -66,6 +84,8 @@ def _write_contents(source: Path, workspace: Workspace) -> str:
 
 def _finish(book: Path, workspace: Workspace) -> None:
     (book / "data").mkdir()
+    for offered in book.glob("_sources/*.ipynb"):  # As written: small, and with no run's folder.
+        shutil.copyfile(workspace.notebook(offered.stem), offered)
     terms, reference = lists.terms(workspace), workspace.contents["back"]
     for page in book.glob("*.html"):
         text = _unpacked(page)

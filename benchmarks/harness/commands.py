@@ -9,7 +9,7 @@ from .workspace import PUBLISHED, Workspace
 __all__ = [
     *("repro", "method", "claim", "trial", "published", "plan", "start", "check", "accept"),
     *("spread", "restore"),
-    *("data", "library", "generate", "fetch", "update", "front", "page", "book", "docs"),
+    *("synthetic", "real", "record", "page", "book", "docs"),
 ]
 
 
@@ -36,37 +36,22 @@ def repro(request: Request) -> int:
     """Run a profile, or its named chapters, and print the path of the book."""
     from . import pipeline
 
-    workspace = request.workspace
-    if request == Request([], replace(workspace, profile=workspace.default_profile)):
-        if not (status := pipeline.repro(workspace)):
-            print(workspace.output / "book" / "index.html")
-        return status
-    from .binding import bind
-    from .data import prepare
-    from .notebooks import execute_all, other_pages
-
-    prepare(request.chapters, workspace)
-    _run(request.chapters, request)
-    front = [] if request.names else other_pages(workspace)
-    execute_all([*request.chapters, *front], request.shown)
-    first = bind(workspace)
-    print(*[first.with_stem(name) for name in request.names] or [first], sep="\n")
-    return 0
-
-
-def _run(chapters: list[str], request: Request) -> None:
-    """`quick` runs afresh, to be checked against its record. The larger profiles add to theirs."""
-    from . import recording, rerunning
-    from .running import Run, complete, queue_for
-
-    workspace = request.workspace
-    if request.rerun:
-        rerunning.rerun(chapters, workspace, request.minutes)
-    elif workspace.profile != "quick":
-        recording.grow(chapters, workspace, request.minutes)
+    workspace, timed = request.workspace, request.minutes < math.inf
+    if workspace.profile == "quick":
+        if timed:
+            raise ValueError("Only the larger profiles take --minutes. Name another --profile.")
+        stages = pipeline.experiments(request.chapters) if request.names else []
+        status = pipeline.repro(workspace, *stages, *(["--force"] if request.rerun else []))
+    elif request.names or request.rerun or timed:  # A part of the work, which no stage stands for.
+        record(request)
+        return book(request)
     else:
-        queue = queue_for(workspace, cheapest_first=request.minutes < math.inf)
-        complete([Run(name, workspace) for name in chapters], queue, request.minutes)
+        status = pipeline.repro(workspace, f"book@{workspace.profile}")
+    if request.names and not status:
+        return book(request)
+    if not status:
+        print(workspace.output / "book" / "index.html")
+    return status
 
 
 def method(request: Request) -> None:
@@ -93,7 +78,7 @@ def claim(request: Request) -> None:
     if not names or not homes.keys() >= set(names):
         raise ValueError(f"Name one or more of these claims: {', '.join(homes)}.")
     chapters = dict.fromkeys(homes[name] for name in names)
-    for each in standings({chapter: run(chapter, workspace) for chapter in chapters}):
+    for each in standings({chapter: run(chapter, workspace)[chapter] for chapter in chapters}):
         if each.claim.id in names:
             print(f"{each.claim.id}: {each.verdict}. {each.judgement.measured}.")
             for heading, text in each.remarks.items():
@@ -161,16 +146,20 @@ def start(request: Request) -> bool:
 
 
 def check(request: Request) -> bool:
-    """Compare the profile's results with its record; exit 1 on a worse or missing figure."""
-    from .check import check
+    """Compare the named chapters' results, or all, with the record; exit 1 if one is worse."""
+    from .check import check, refuse_stale
 
+    refuse_stale(request.chapters, request.workspace)
     return not check(request.chapters, request.workspace)
 
 
 def accept(request: Request) -> None:
     """Make the results the record, for the named chapters or for all."""
     from . import recording
+    from .check import refuse_stale
 
+    if request.workspace.profile == "quick":  # The larger records name each trial's commit.
+        refuse_stale(request.chapters, request.workspace)
     recording.accept(request.chapters, request.workspace)
 
 
@@ -190,80 +179,50 @@ def restore(request: Request) -> None:
     history.restore(request.chapters, request.workspace)
 
 
-def data(request: Request) -> None:
-    """Make and fetch every chapter's data, and note what each chapter now depends on."""
-    from . import stamps
-    from .data import missing, prepare
-
-    workspace = request.workspace
-    prepare(workspace.chapters, workspace)
-    advice = (line for name in workspace.chapters for line in missing(name, workspace).splitlines())
-    print("\n".join(dict.fromkeys(advice)) or "The real data are here, and checked.")
-    stamps.write_library(workspace)
-    stamps.write_inputs(workspace)
-
-
-def library(request: Request) -> None:
-    """Note the installed code and versions."""
-    from . import stamps
-
-    stamps.write_library(request.workspace)
-
-
-def generate(request: Request) -> None:
+def synthetic(request: Request) -> None:
     """Make the synthetic data of the named chapters."""
     from .data import generate
 
     for name in request.chapters:
-        generate(name, request.workspace)
+        generate(name, request.workspace.settings(name), request.workspace)
 
 
-def fetch(request: Request) -> None:
-    """Copy or download the named real data sets, or those of the named chapters, and check them."""
-    from . import fetching
-    from .data import sources
+def real(request: Request) -> None:
+    """Copy or download every real data set, and check it."""
+    from .data import fetch_all
 
-    workspace = request.workspace
-    chosen = every = sources(workspace.chapters, workspace)
-    if request.names:
-        chapters = [name for name in request.names if name not in every]
-        chosen = {name: every[name] for name in request.names if name in every}
-        chosen |= sources(workspace.chosen(chapters) if chapters else [], workspace)
-    for name, source in chosen.items():
-        print(fetching.fetch(source, workspace.data / name) or f"{name}: checked")
+    print(fetch_all(request.workspace) or "The real data are here, and checked.")
 
 
-def update(request: Request) -> None:
-    """After `data`, run and draw those of the named chapters, or of all, whose inputs changed."""
-    from . import stamps
+def record(request: Request) -> None:
+    """Run what a larger profile's record lacks, with all the chapters' trials in one queue."""
+    from . import recording, rerunning
 
-    if stale := [
-        name for name in request.chapters if not stamps.is_current(name, request.workspace)
-    ]:
-        from .notebooks import execute_all
-
-        _run(stale, request)
-        execute_all(stale, request.shown)
-        for name in stale:
-            stamps.mark_current(name, request.workspace)
-
-
-def front(request: Request) -> None:
-    """Draw the pages that are no chapters: the front page, the claims and the guides."""
-    from .notebooks import execute_all, other_pages
-
-    execute_all(other_pages(request.workspace), request.shown)
+    if request.workspace.profile == "quick":
+        raise ValueError("The record of quick is made by `accept`. Name another --profile.")
+    work = rerunning.rerun if request.rerun else recording.grow
+    work(request.chapters, request.workspace, request.minutes)
 
 
 def page(request: Request) -> None:
-    """Execute the named notebooks. A chapter's runs its experiment afresh."""
+    """Execute the named chapters' notebooks at the profile's sizes, outside DVC."""
+    from .data import prepare
     from .notebooks import execute_all
 
-    execute_all(request.names, request.workspace)
+    workspace = replace(request.workspace, folder=f"results/{request.workspace.profile}")
+    for name in request.chapters:
+        prepare(name, workspace.settings(name), workspace)
+    execute_all(request.chapters, workspace)
 
 
-def book(request: Request) -> None:
-    """Bind the executed notebooks into the book."""
+def book(request: Request) -> int:
+    """Draw the pages that no stage has drawn, or only the named chapters', and bind the book."""
     from .binding import bind
+    from .notebooks import execute_all, other_pages
 
-    print(bind(request.workspace))
+    workspace = request.workspace
+    chapters = [] if workspace.profile == "quick" else request.chapters
+    execute_all([*chapters, *([] if request.names else other_pages(workspace))], request.shown)
+    first = bind(workspace)
+    print(*[first.with_stem(name) for name in request.names] or [first], sep="\n")
+    return 0

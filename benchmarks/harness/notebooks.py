@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-import jupytext
 import nbformat
 import papermill
 import zmq
@@ -23,7 +22,7 @@ from .workspace import PUBLISHED, Workspace
 def other_pages(workspace: Workspace) -> list[str]:
     """Return the notebooks in the contents that are no chapters."""
     names = ["index", *workspace.contents["front"], *workspace.contents["back"]]
-    return [name for name in names if (workspace.root / "notebooks" / f"{name}.py").exists()]
+    return [name for name in names if workspace.notebook(name).exists()]
 
 
 def execute_all(pages: list[str], workspace: Workspace) -> None:
@@ -32,7 +31,7 @@ def execute_all(pages: list[str], workspace: Workspace) -> None:
     They share kernels, since most of a short page's time is its imports. A guide, which takes no
     results, gets a kernel to itself, as a reader's copy would.
     """
-    notebooks = {name: jupytext.read(workspace.root / "notebooks" / f"{name}.py") for name in pages}
+    notebooks = {name: nbformat.read(workspace.notebook(name), 4) for name in pages}
     guides = [name for name in pages if not _declares(notebooks[name], "saved")]
     others = deque(name for name in pages if name not in guides)
 
@@ -93,20 +92,12 @@ def _execute(
         notebook = nbformat.v4.new_notebook(
             cells=[title, nbformat.v4.new_markdown_cell(note), *text]
         )
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            tags = set(cell.metadata.tags)
-            if tags & {"parameters", "injected-parameters"}:
-                tags.add("remove-cell")
-            elif not tags & {"remove-input", "show-input"}:
-                tags.add("hide-input")
-            cell.metadata.tags = sorted(tags | {"remove-stdout"})  # Progress bars.
     with replacing(workspace.page(page)) as scratch:
         nbformat.write(notebook, scratch)
 
 
 def _executed(notebook: NotebookNode, workspace: Workspace, kernel: KernelManager) -> NotebookNode:
-    parameters = {"profile": workspace.profile, "saved": workspace.saved}
+    parameters = {"profile": workspace.profile, "saved": workspace.saved, "folder": workspace.folder}
     # The reset also removes `__spec__`, without which a page could start no workers.
     cells = [nbformat.v4.new_code_cell("%reset -f\n__spec__ = None"), *notebook.cells]
     done = papermill.execute_notebook(

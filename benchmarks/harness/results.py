@@ -43,6 +43,7 @@ class Results:
         missing: If the experiment's data were not there, what to do about it. Any trials are
             then of other data or of a stand-in, and earn no verdict.
         batches: Where its trials come from.
+        code: A hash of the code that made the run.
     """
 
     trials: pd.DataFrame
@@ -52,6 +53,7 @@ class Results:
     pictures: dict[str, np.ndarray] = field(default_factory=dict)
     missing: str = ""
     batches: list[Batch] = field(default_factory=list)
+    code: str = ""
 
     @property
     def pending(self) -> int:
@@ -81,6 +83,7 @@ class Results:
             "pictures": list(self.pictures),
             "missing": self.missing,
             "batches": [asdict(batch) for batch in self.batches],
+            "code": self.code,
             "settings": self.settings,
         }
         write_json(folder / "run.json", run)
@@ -104,6 +107,7 @@ class Results:
             {n: np.asarray(Image.open(figures / f"{n}.png")) for n in run.get("pictures", [])},
             run["missing"],
             [Batch(**batch | {"origin": Origin.of(batch["origin"])}) for batch in run["batches"]],
+            run.get("code", ""),
         )
 
 

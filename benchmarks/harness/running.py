@@ -19,6 +19,7 @@ from .record import Entry, Record, latest
 from .results import Results
 from .settings import ChapterSettings
 from .trials import NOT_RUN, PENDING, Outcome, Queue, identities
+from .trials.fingerprint import code
 from .workspace import Workspace
 
 
@@ -54,7 +55,7 @@ class Run:
             data.prepare(chapter, settings, workspace)
         missing = data.missing(chapter, settings, workspace)
         self.record = Record(chapter, settings.stored(), ended=self.known.ended, missing=missing)
-        self.waiting = set[str]()
+        self.waiting, self._code = set[str](), code()
         self._followed_up = self.experiment.follow_up is None
 
     def first_round(self) -> dict[str, Job]:
@@ -85,6 +86,7 @@ class Run:
         chapter, results, output = self.record.chapter, self.record.results(), self.workspace.output
         own = results.trials[results.trials.method.isin(self.workspace.added_names(chapter))]
         results.metrics |= method_means(own, self.experiment.row)
+        results.code = self._code
         self.record.save(output / chapter)
         results.save(output / chapter)
         results.save_metrics(output / "metrics" / f"{chapter}.json")

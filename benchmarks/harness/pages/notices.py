@@ -9,6 +9,8 @@ from ..trials import PENDING
 from ..workspace import Workspace
 from .text import captioned, csv_link, fold, html, say
 
+AGAIN = "Then run `make book`, which looks for them again."
+
 
 def notice(results: Results, workspace: Workspace) -> None:
     """Say which run a page shows, what went wrong in it, and what it leaves out."""
@@ -21,7 +23,7 @@ def notice(results: Results, workspace: Workspace) -> None:
     html(f'<p class="notice">{text}.{_recorded(results.batches)}{_explored(results)}</p>')
     if results.missing:
         so = "this run earns no verdict" if len(results.trials) else "nothing was run"
-        say(f"**The data were not there, so {so}.** {results.missing}")
+        say(f"**The data were not there, so {so}.** {results.missing} {AGAIN}")
     total = len(results.trials)
     if results.pending:
         say(f"**{results.pending} of {total} trials have not run yet.** The means leave them out.")

@@ -1,5 +1,6 @@
 """A chapter's page: its numbered figures and tables, its answer and its verdicts."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -39,7 +40,10 @@ class Page:
         self._paper = next((p for p in papers if p["part"] == contents["chapters"].get(name)), None)
         self._paper = self._paper or next((p for p in papers if name in p.get("pages", ())), None)
         if name in contents["chapters"]:
-            _refuse_unknown_parameters(["profile", "saved", "folder", *sizes])
+            if shell := get_ipython():
+                _refuse_unknown(shell.user_ns["In"], ["profile", "saved", "folder", *sizes])
+                # Or the kernel reports its own shutdown, by papermill, as an error.
+                logging.getLogger("IPKernelApp").setLevel(logging.CRITICAL)
             self.needed = run(name, workspace, **sizes)
             self.results = self.needed.pop(name)
 
@@ -105,9 +109,8 @@ class Page:
         )
 
 
-def _refuse_unknown_parameters(known: list[str]) -> None:
-    """papermill only warns of a misspelt one, and the default experiment would run in its place."""
-    cells = shell.user_ns["In"] if (shell := get_ipython()) else []
+def _refuse_unknown(cells: list[str], known: list[str]) -> None:
+    """papermill only warns of a misspelt parameter, and the default experiment would run."""
     injected = "".join(cell for cell in cells if cell.startswith("# Parameters\n"))
     for name in re.findall(r"^(\S+) = ", injected, re.MULTILINE):
         if name not in known:
