@@ -9,23 +9,33 @@
 # one effect. That paper has no such experiment, so this chapter gives no verdict.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+graphs = None  # Kinds of random graph, such as ["ER1", "SF2"].
+nodes = None  # Their sizes, such as [6, 10].
+rows = None  # The rows of each table.
+seeds = None  # The tables of each kind and size.
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
 
 from benchmarks.chapters.expert import figures
 from benchmarks.chapters.expert.experiment import CAUSE
+from benchmarks.chapters.expert.recipes import Settings
 from benchmarks.chapters.expert.trial import ASKED, TRUE, TRUSTED, UNASKED
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say
+from benchmarks.harness.pages.text import listing, say
 from benchmarks.harness.verdicts import proportion
 from benchmarks.harness.workspace import Workspace
 
-page = Page("expert", Workspace(profile, saved))
+page = Page(
+    "expert", Workspace(profile, saved, folder), graphs=graphs, nodes=nodes, rows=rows, seeds=seeds
+)
 results = page.results
-trials, settings = results.trials.dropna(subset="covered"), results.settings
+trials, settings = results.trials.dropna(subset="covered"), Settings.of(results)
 
 # %% [markdown]
 # ## The set-up
@@ -56,16 +66,23 @@ page.figure(
 # %% tags=["remove-input"]
 covered, asked = trials.groupby("method").covered.mean(), trials[trials.method == ASKED]
 causes = trials[trials.part == CAUSE].groupby("method").covered.mean()
-page.answer(f"""
-    **With no knowledge, our interval or range holds the true effect in {covered[UNASKED]:.0%} of
-    {len(asked)} simulated cases. If the found arrows are trusted, it does so in
-    {covered[TRUSTED]:.0%}.** The median number of questions that settles an effect is
-    {asked.questions.median():g}, and the most is {asked.questions.max():g}.
+of_causes = "."
+if len(causes):
+    of_causes = (
+        f", and in {causes[ASKED]:.0%} of those where the treatment is a cause. In those cases the "
+        f"same estimator, given the true graph, holds it in {causes[TRUE]:.0%}."
+    )
+if len(trials):
+    page.answer(f"""
+        **With no knowledge, our interval or range holds the true effect in {covered[UNASKED]:.0%}
+        of {len(asked)} simulated cases. If the found arrows are trusted, it does so in
+        {covered[TRUSTED]:.0%}.** The median number of questions that settles an effect is
+        {asked.questions.median():g}, and the most is {asked.questions.max():g}.
 
-    The settled 95% interval holds the truth in {covered[ASKED]:.0%} of all cases, and in
-    {causes[ASKED]:.0%} of those where the treatment is a cause. In those cases the same estimator,
-    given the true graph, holds it in {causes[TRUE]:.0%}.
-""")
+        The settled 95% interval holds the truth in {covered[ASKED]:.0%} of all cases{of_causes}
+    """)
+else:
+    page.answer("**No trial ended well.**")
 
 # %% [markdown]
 # ## The evidence
@@ -73,11 +90,13 @@ page.answer(f"""
 # A wide range holds the truth easily, so read how often it does beside how wide it is.
 
 # %%
-page.figure(
-    figures.answers(results),
-    """Each line is one effect's interval or range, less the true effect, and its dot is the best
-    guess. A line that crosses zero holds the truth. The axis cuts off the widest lines.""",
-)
+if len(trials):
+    page.figure(
+        figures.answers(results),
+        """Each line is one effect's interval or range, less the true effect, and its dot is the
+        best guess. A line that crosses zero holds the truth. The axis cuts off the widest
+        lines.""",
+    )
 
 
 # %%
@@ -103,11 +122,12 @@ COLUMNS = {
     "questions": "The median number that the expert answered, and the most.",
 }
 named = trials.rename(columns={"part": "treatment", "setting": "graph", "method": "analysis"})
-page.table(
-    named.groupby(["treatment", "analysis"], sort=False).apply(scores),
-    "How often each analysis holds the true effect, and at what width.",
-    columns=COLUMNS,
-)
+if len(trials):
+    page.table(
+        named.groupby(["treatment", "analysis"], sort=False).apply(scores),
+        "How often each analysis holds the true effect, and at what width.",
+        columns=COLUMNS,
+    )
 
 # %% [markdown]
 # ### What this does not show
@@ -129,20 +149,22 @@ page.table(
 # answer to that change.
 
 # %% tags=["remove-input"]
-counts = " and ".join(f"{count} on {graph} graphs" for graph, count in settings["tables"].items())
+counts = listing(f"{count} on {graph} graphs" for graph, count in settings.tables().items())
+developed = "other seeds" if settings.seeds <= 100 else "seeds from 100, which this run reaches,"
 say(f"""
-    The tables have {settings["rows"]:,} rows, and there are {counts}. The method was developed on
-    other seeds of the same simulator.
+    The tables have {settings.rows:,} rows, and there are {counts}. The method was developed on
+    {developed} of the same simulator.
 """)
 
 # %% [markdown]
 # ### Each kind of graph
 
 # %%
-groups = named.groupby(["graph", "treatment", "analysis"], sort=False)
-by_graph = groups.apply(scores)[["holds the truth", "width", "questions"]]
-page.table(
-    by_graph.sort_index(level=[0, 1], sort_remaining=False),
-    "The same scores for each kind of graph.",
-    columns=COLUMNS,
-)
+if len(trials):
+    groups = named.groupby(["graph", "treatment", "analysis"], sort=False)
+    by_graph = groups.apply(scores)[["holds the truth", "width", "questions"]]
+    page.table(
+        by_graph.sort_index(level=[0, 1], sort_remaining=False),
+        "The same scores for each kind of graph.",
+        columns=COLUMNS,
+    )

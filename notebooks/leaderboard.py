@@ -9,23 +9,39 @@
 # experiment, so the chapter gives no verdict.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+regimes = None  # Kinds of table, such as ["standardised", "messy"].
+rows = None  # The rows of a simulated table, unless its regime has its own.
+seeds = None  # The tables of each graph, likewise.
+methods = None  # Such as ["pc-engine", "FLOP"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 from benchmarks.chapters import OURS
 from benchmarks.chapters.leaderboard import figures, protocol
-from benchmarks.datasets.registry import SOURCES
+from benchmarks.chapters.leaderboard.experiment import reads
+from benchmarks.chapters.leaderboard.recipes import Settings
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 
-page = Page("leaderboard", Workspace(profile, saved))
+page = Page(
+    "leaderboard",
+    Workspace(profile, saved, folder),
+    regimes=regimes,
+    rows=rows,
+    seeds=seeds,
+    methods=methods,
+)
 results = page.results
-main = results.select(part="main")
-regimes = dict(list(main.groupby("setting", sort=False)))
+settings, main = Settings.of(results), results.select(part="main")
+finished, with_ours = select(main, status="ok"), figures.with_ours(results)
 standings = {measure: figures.standings(results, measure) for measure in ("shd", "class_shd")}
+compared = standings["class_shd"].index  # The regimes in which ours met a rival.
 
 # %% [markdown]
 # ## The set-up
@@ -57,10 +73,14 @@ page.figure(
 # single cells, and is scored against the biologists' graph.
 
 # %%
+who = "Our search ran on all its tables, and some rivals on fewer, or on none."
+if settings.methods:
+    who = f"This run has {listing(settings.methods)}. A rival may run on fewer tables, or on none."
+if results.missing:
+    who += " A regime whose data were not there did not run."
 page.table(
-    protocol.regime_table(results.settings),
-    """Each regime, with its kinds of random graph in brackets. Our search ran on all its tables,
-    and some rivals on fewer, or on none.""",
+    protocol.regime_table(settings),
+    f"Each regime, with its kinds of random graph in brackets. {who}",
 )
 
 # %% [markdown]
@@ -72,24 +92,36 @@ page.table(
 
 # %% tags=["remove-input"]
 if results.select(part="tuning").empty:
-    say("This run tunes no rival. The `full` run does.")
-say(protocol.who_is_tuned(results.settings))
+    say("This run tunes no rival. The standard `full` run does.")
+say(protocol.who_is_tuned(settings))
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-behind = standings["class_shd"].query("gap > 0.5").index
-where = f"It is further behind on these: {'; '.join(behind)}." if len(behind) else ""
-clear = standings["class_shd"].query("clear == True").gap
-page.answer(f"""
-    **Our search is ahead of the best rival, or within half an edge of it, in
-    {len(regimes) - len(behind)} of {len(regimes)} regimes**, by the class SHD. {where}
+if len(compared):
+    behind = standings["class_shd"].query("gap > 0.5").index
+    where = f"It is further behind on these: {'; '.join(behind)}." if len(behind) else ""
+    clear = standings["class_shd"].query("clear == True").gap
+    few, told = "", ""
+    if not results.changed:
+        few = "Most regimes have few graphs, so few differences are clear of chance. "
+    if "Sachs, with interventions" in compared:
+        told = "On Sachs with interventions, only ours is told of them."
+    page.answer(f"""
+        **Our search is ahead of the best rival, or within half an edge of it, in
+        {len(compared) - len(behind)} of {len(compared)} regimes**, by the class SHD. {where}
 
-    Most regimes have few graphs, so few differences are clear of chance. Judged by their 95%
-    intervals, ours is clearly ahead in {(clear < 0).sum()} and clearly behind in
-    {(clear > 0).sum()}. On Sachs with interventions, only ours is told of them.
-""")
+        {few}Judged by their 95% intervals, ours is clearly ahead in {(clear < 0).sum()} and
+        clearly behind in {(clear > 0).sum()}. {told}
+    """)
+elif len(finished):
+    page.answer(f"""
+        **This run has no graph on which to compare our search with a rival.** The scores of
+        {listing(finished.method.unique())} are below.
+    """)
+else:
+    page.answer("**No trial ended well.**")
 
 # %% [markdown]
 # ## The evidence
@@ -102,17 +134,23 @@ STANDINGS = {
     "graphs": "The graphs that both methods ran. Both means are over just those.",
     "ours less theirs": "The mean difference, with its 95% interval. Below 0, ours is better.",
 }
-for measure, title in {"class_shd": "class SHD", "shd": "SHD"}.items():
-    page.table(
-        standings[measure].drop(columns=["gap", "clear"]).rename_axis("regime"),
-        f"The mean {title} of our search and of the best rival, in each regime.",
-        columns=STANDINGS,
-        folded="The same by the plain SHD" if measure == "shd" else "",
+if len(compared):
+    for measure, title in {"class_shd": "class SHD", "shd": "SHD"}.items():
+        page.table(
+            standings[measure].drop(columns=["gap", "clear"]).rename_axis("regime"),
+            f"The mean {title} of our search and of the best rival, in each regime.",
+            columns=STANDINGS,
+            folded="The same by the plain SHD" if measure == "shd" else "",
+        )
+elif len(finished):
+    page.figure(
+        figures.wrong_edges(results),
+        "Each method's wrong edges. Dots are means, and bars span the graphs of a regime.",
     )
+if "hidden confounders" in compared:
+    say("With hidden confounders every method draws edges that are not there, and none can say so.")
 
 # %% [markdown]
-# With hidden confounders every method draws edges that are not there, and none can say so.
-#
 # ### Arrows that point backwards
 #
 # A wrong arrow misleads, whereas an undirected edge only asks a question. The SHD forgives the
@@ -123,12 +161,16 @@ arrows = figures.backwards(results)
 arrows["cell"] = [f"{row.share:.0%} of {row.directed:.0f}" for row in arrows.itertuples()]
 table = arrows.pivot(index="method", columns="setting", values="cell")
 table = table.loc[arrows.method.unique(), arrows.setting.unique()]
-every_fault = table.columns.str.startswith("messy")
+every_fault = arrows.setting.str.startswith("messy")
 caption = "Of the true edges that a method directs, the share that it gets backwards"
-page.table(table.loc[:, every_fault], f"{caption}, on the messy tables.")
+if every_fault.any():
+    messy = table[arrows.setting[every_fault].unique()]
+    page.table(messy, f"{caption}, on the messy tables.")
 if not every_fault.all():
-    alone = table.loc[:, ~every_fault].dropna(how="all")
+    alone = table[arrows.setting[~every_fault].unique()].dropna(how="all")
     page.table(alone, f"{caption}, on tables with one fault.", folded="One fault at a time")
+if arrows.empty:
+    say("In this run no method directs a true edge of a messy table, so there is no such table.")
 
 # %% [markdown]
 # ## Details
@@ -164,44 +206,50 @@ if not every_fault.all():
 # options of a simulated regime. Those can do worse there than its defaults, as DAGMA's do on Sachs.
 
 # %% tags=["remove-input"]
-if borrowers := protocol.who_borrows(results.settings):
+if borrowers := protocol.who_borrows(settings):
     say(borrowers)
-page.table(
-    protocol.tuning_table(results.settings),
-    "Which rivals are tuned, and over what.",
-    columns={
-        "over": "Every combination is tried. The option “columns” is for the messy tables, which a "
-        "tuned rival reads standardised or as the normal scores of their ranks. Ours gets them as "
-        "they are.",
-        "seeds": "Each gives one table for each kind of graph that a regime is tuned on.",
-    },
-)
+if len(tuning := protocol.tuning_table(settings)):
+    page.table(
+        tuning,
+        "Which rivals are tuned, and over what.",
+        columns={
+            "over": "Every combination is tried. The option “columns” is for the messy tables, "
+            "which a tuned rival reads standardised or as the normal scores of their ranks. Ours "
+            "gets them as they are.",
+            "seeds": "Each gives one table for each kind of graph that a regime is tuned on.",
+        },
+    )
 
 # %%
 options = main.dropna(subset="options").groupby(["method", "setting"], sort=False).options.first()
-page.table(
-    options.sort_index(level=0, sort_remaining=False).rename_axis(["method", "regime"]).to_frame(),
-    "The options that each rival ran with, in each regime.",
-    folded="The rivals' options",
-)
+if len(options):
+    options = options.sort_index(level=0, sort_remaining=False).rename_axis(["method", "regime"])
+    page.table(
+        options.to_frame(),
+        "The options that each rival ran with, in each regime.",
+        folded="The rivals' options",
+    )
 
 # %% [markdown]
 # ### Accuracy against time
 
 # %%
-page.figure(
-    figures.accuracy_against_time(results),
-    """Each method's SHD less ours on the same graphs, with its 95% interval, against its mean
-    processor time. Above 0, ours is better. Times under a millisecond are shown as one.""",
-)
+if len(compared):
+    page.figure(
+        figures.accuracy_against_time(results),
+        """Each method's SHD less ours on the same graphs, with its 95% interval, against its mean
+        processor time. Above 0, ours is better. Times under a millisecond are shown as one.""",
+    )
+else:
+    say("That figure needs our search and a rival. The tables below have the times.")
 
 # %% [markdown]
 # The chapter on [speed](speed.ipynb) plots time against nodes and rows.
 #
 # ### Every score
 #
-# A slow method ran on fewer graphs than ours. So compare its SHD with the next column, which is
-# ours on just those graphs, and not with our own row.
+# A slow method may run on fewer graphs than ours. So where ours ran, compare its SHD with the next
+# column, which is ours on just those graphs, and not with our own row.
 
 # %%
 MEASURES = {
@@ -217,14 +265,17 @@ COLUMNS = {
     "open": "The share of its arrows that the true equivalence class leaves open. They are a fault "
     "on linear-Gaussian data, and the aim elsewhere.",
 }
-for name, trials in regimes.items():
-    table, pairs = summary(trials, ["method"], MEASURES), figures.beside_ours(trials)
-    table.insert(0, "graphs", pairs.graphs.astype("Int64"))
-    table.insert(1, "SHD", pairs.shd.round(1))
-    table.insert(2, "ours there", pairs.our_shd.round(1))
-    chosen = select(trials, method=OURS).chosen_f1.mean()
-    caption = f"""Means, and ± their standard deviations, in the regime "{name}". If ours must pick
-        one DAG, its directed F1 is {chosen:.2f}."""
+for name, trials in main.groupby("setting", sort=False):
+    caption = f'Means, and ± their standard deviations, in the regime "{name}".'
+    if name in with_ours:
+        table, pairs = summary(trials, ["method"], MEASURES), figures.beside_ours(trials)
+        table.insert(0, "graphs", pairs.graphs.astype("Int64"))
+        table.insert(1, "SHD", pairs.shd.round(1))
+        table.insert(2, "ours there", pairs.our_shd.round(1))
+        chosen = select(trials, method=OURS).chosen_f1.mean()
+        caption += f" If ours must pick one DAG, its directed F1 is {chosen:.2f}."
+    else:
+        table = summary(trials, ["method"], {"shd": ("SHD", 1)} | MEASURES)
     page.table(table, caption, columns=COLUMNS, folded=name)
 
 # %% [markdown]
@@ -238,4 +289,5 @@ for name, trials in regimes.items():
 # SCORE got their grids.
 
 # %% tags=["remove-input"]
-say(f"Data: {'; '.join(SOURCES[name].credit for name in ('bnlearn', 'sachs', 'light-tunnel'))}.")
+if sources := reads(settings):
+    say(f"Data: {'; '.join(source.credit for source in sources.values())}.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
@@ -10,19 +11,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks import datasets
 from benchmarks.chapters.leaderboard import experiment, protocol
+from benchmarks.chapters.leaderboard.recipes import Settings
 from benchmarks.datasets import networks, regimes, sachs
 from benchmarks.datasets.random_graphs import linear
+from benchmarks.datasets.regimes import Regime
 from benchmarks.harness import running
 from benchmarks.harness.grids import describe, points
 from benchmarks.harness.record import Record
-from benchmarks.harness.workspace import Workspace
+from benchmarks.harness.workspace import ROOT, Workspace
 from benchmarks.metrics.graphs import direction_scores
+from benchmarks.recipes.discovery import Cam, DiscoveryMethod, Flop
 
 FULL = Workspace("full")
 SETTINGS = FULL.settings("leaderboard")
-TUNED = [name for name in SETTINGS["methods"] if protocol.status(SETTINGS, name) == protocol.TUNED]
+TUNED = [name for name in SETTINGS.recipes if protocol.status(SETTINGS, name) == protocol.TUNED]
 DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
+SMALL = Regime(source="linear", graphs=["ER1-6"])
 
 
 @pytest.fixture(scope="module")
@@ -65,47 +71,37 @@ def test_an_undirected_edge_earns_no_direction():
     assert direction_scores(truth, {"graph": truth.T})["backwards"] == 2
 
 
-def test_a_rival_gets_the_options_that_won_on_other_seeds(scratch, in_this_process):
-    def run(tuning_seeds):
-        flop = {"adapter": "flop", "options": {"restarts": 0}, "grid": {"penalty": [1e4, 2, 1e-3]}}
-        settings = {
-            "limit": 60,
-            "seeds": 2,
-            "tuning_seeds": tuning_seeds,
-            "methods": {"FLOP": flop},
-        }
-        settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
-        (scratch.root / "params.yaml").unlink()
-        (scratch.root / "params.yaml").write_text(json.dumps({"quick": {"leaderboard": settings}}))
-        return running.run("leaderboard", scratch)
+def small(recipes, tuning_seeds, regime=SMALL):
+    sizes = {"limit": 60, "seeds": 2, "tuning_seeds": tuning_seeds}
+    return Settings(**sizes, datasets={"small": regime}, recipes=recipes).with_changes({}, {})
 
-    results = run([7])
+
+def test_a_rival_gets_the_options_that_won_on_other_seeds(scratch, in_this_process):
+    flop = {"FLOP": DiscoveryMethod.of(Flop(restarts=0), grid={"penalty": [1e4, 2, 1e-3]})}
+    run = running.Run("leaderboard", scratch, settings=small(flop, [7]))
+    results = running.complete([run], running.queue_for(scratch))["leaderboard"]
     assert set(results.select(part="main").options) == {"restarts = 0, penalty = 2"}
     assert set(results.select(part="tuning").seed) == {7}
     with pytest.raises(ValueError, match="tuning seeds"):
-        run([1])
+        small(flop, [1])
 
 
 def test_a_methods_own_tuning_seeds_are_not_reported_in_any_regime(scratch):
-    flop = {"adapter": "flop", "grid": {"penalty": [1, 2]}}
-    settings = {"limit": 60, "seeds": 2, "tuning_seeds": [7]}
-    settings["methods"] = {"one": flop, "two": flop | {"tuning_seeds": [5, 6]}}
-    settings["regimes"] = {"small": {"source": "linear", "graphs": ["ER1-6"]}}
+    flop = DiscoveryMethod.of(Flop(restarts=0), grid={"penalty": [1, 2]})
+    settings = small({"one": flop, "two": replace(flop, tuning_seeds=[5, 6])}, [7])
     labels = [job.trial.labels for job in experiment.tuning(settings, scratch)]
     assert {(each["method"], each["seed"]) for each in labels} == {
         ("one", 7),
         ("two", 5),
         ("two", 6),
     }
-    settings["regimes"]["small"]["seeds"] = 6
     with pytest.raises(ValueError, match="tuning seeds"):
-        list(experiment.tuning(settings, scratch))
+        small(settings.recipes, [7], replace(SMALL, seeds=6))
 
 
 def test_a_table_with_a_constant_column_tunes_nothing(scratch):
-    settings = {"limit": 60, "seeds": 2, "tuning_seeds": [101, 102]}
-    settings["methods"] = {"CAM": {"adapter": "cam", "grid": {"knots": [2, 5]}}}
-    settings["regimes"] = {"small": {"source": "messy", "rows": 400, "graphs": ["ER2-10"]}}
+    cam = {"CAM": DiscoveryMethod.of(Cam(), grid={"knots": [2, 5]})}
+    settings = small(cam, [101, 102], Regime(source="messy", rows=400, graphs=["ER2-10"]))
     assert {job.trial.labels["seed"] for job in experiment.tuning(settings, scratch)} == {101}
 
 
@@ -114,7 +110,7 @@ def test_a_rival_that_is_called_tuned_ran_its_grid_and_used_the_winner(recorded,
     main = recorded.select(part="main", method=method)
     assert len(main)
     for regime, reported in main.groupby("setting"):
-        source = experiment.tuned_on(SETTINGS, regime)
+        source = SETTINGS.tuned_on(regime)
         tried = recorded.select(part="tuning", method=method, setting=source)
         grid = {describe(p): p for p in points(protocol.grid_in(SETTINGS, method, regime))}
         assert len(grid) > 1 and set(tried.options) == set(grid), regime
@@ -122,12 +118,12 @@ def test_a_rival_that_is_called_tuned_ran_its_grid_and_used_the_winner(recorded,
         assert set(tried.seed).isdisjoint(recorded.select(part="main").seed)
         wrong = (tried.shd + tried.class_shd).groupby(tried.options).mean()
         winner = grid[wrong[list(grid)].idxmin()]
-        fixed = SETTINGS["methods"][method].get("options", {})
+        fixed = SETTINGS.recipes[method].options
         assert set(reported.options) == {describe(fixed | winner)}, regime
 
 
 def test_every_published_rival_but_the_papers_own_is_tuned():
-    assert set(SETTINGS["methods"]) - set(TUNED) == {
+    assert set(SETTINGS.recipes) - set(TUNED) == {
         "pc-engine",
         "No assumptions",
         "PC graph",
@@ -143,34 +139,83 @@ def test_every_published_rival_but_the_papers_own_is_tuned():
         ({"grid": {"k": [1]}, "only": ["raw"]}, protocol.UNTUNED),
         ({"grid": {"k": [1, 2]}, "tuning_seeds": []}, protocol.UNTUNED),
         ({"grid": {"k": [1, 2]}, "only": ["light tunnel"]}, protocol.UNTUNED),  # Not its lender.
-        ({"grid": {}}, protocol.PARTLY),  # Over the messy tables' columns alone.
+        ({"grid": {"k": [1]}}, protocol.PARTLY),  # Over the messy tables' columns alone.
         ({"grid": {"k": [1, 2]}}, protocol.TUNED),
         ({"nothing_to_tune": True}, protocol.NOTHING),
     ],
 )
 def test_an_added_method_is_called_tuned_only_if_it_is(entry, status):
-    settings = SETTINGS | {"methods": {"Added": {"adapter": "added"} | entry}}
+    settings = replace(SETTINGS, recipes={"Added": DiscoveryMethod(adapter="added", **entry)})
     assert protocol.who_is_tuned(settings) == f"- **{status}:** Added."
     assert protocol.tuning_table(settings).tuning.tolist() == [status]
 
 
 def test_a_method_with_nothing_to_tune_takes_no_option():
-    for entry in SETTINGS["methods"].values():
-        if entry.get("nothing_to_tune"):
-            discover = import_module(f"benchmarks.methods.{entry['adapter']}").discover
+    for entry in SETTINGS.recipes.values():
+        if entry.nothing_to_tune:
+            discover = import_module(f"benchmarks.methods.{entry.adapter}").discover
             assert list(signature(discover).parameters) == ["table", "seed"]
 
 
-@pytest.mark.parametrize("name", SETTINGS["regimes"])
+@pytest.mark.parametrize("name", SETTINGS.datasets)
 def test_a_regime_has_the_sizes_that_the_page_gives(recorded, name):
-    regime = SETTINGS["regimes"][name]
+    regime = SETTINGS.datasets[name]
     ours = recorded.select(part="main", method="pc-engine", setting=name)
     assert protocol.size(SETTINGS, name).startswith(f"{len(ours)} table")
-    if regime["source"] in regimes.REAL and not (DATA / regime["source"]).exists():
+    if regime.source in regimes.REAL and not (DATA / regime.source).exists():
         pytest.skip("It needs PC_ENGINE_DATA.")
-    assert regimes.shapes(regime) == [
-        case.table.shape for *_, case in regimes.cases(regime, [0], DATA)
+    assert regimes.shapes(regime, SETTINGS.rows) == [
+        case.table.shape for *_, case in regimes.cases(regime, SETTINGS.rows, [0], DATA)
     ]
+
+
+def test_a_regime_alone_is_still_tuned_on_its_lender(scratch):
+    settings = FULL.settings("leaderboard", regimes="Sachs, pooled", methods="FLOP")
+    labels = [job.trial.labels for job in experiment.tuning(settings, scratch)]
+    assert {(each["method"], each["setting"]) for each in labels} == {("FLOP", "non-linear")}
+
+
+def test_a_slow_rival_runs_on_all_the_seeds_that_are_asked_for():
+    assert SETTINGS.seeds_in("raw", "DAGMA") == range(1)
+    assert FULL.settings("leaderboard", seeds=3).seeds_in("raw", "DAGMA") == range(3)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "added", "message"),
+    [
+        ({"regimes": "mesy"}, {}, "`regimes` has no 'mesy'"),
+        ({"methods": "flop"}, {}, "`methods` has no 'flop'"),
+        ({"regimes": "raw", "methods": "CAM"}, {}, "runs in the regime 'raw'"),
+        ({"regimes": "raw", "methods": ["FLOP", "CAM"]}, {}, "CAM of `methods` runs in none"),
+        ({"regimes": "messy", "rows": 300}, {}, "`rows` sets nothing"),
+        ({"regimes": "light tunnel", "seeds": 3}, {}, "`seeds` sets nothing"),
+        ({"seeds": 101}, {}, "tuning seeds"),
+        ({}, {"discovery": {"adapter": "empty", "only": ["mesy"]}}, "`only` of Mine has no"),
+        ({}, {"datasets": {"source": "sprinkle"}}, "no data set benchmarks/datasets/sprinkle.py"),
+        ({}, {"datasets": {"source": "sachs", "sedes": 1}}, "sedes` is an unknown key"),
+        ({}, {"datasets": {"source": "sachs", "rows": 100}}, "`rows` is an unknown key"),
+        ({}, {"datasets": {"source": "sachs", "tuned_on": "mesy"}}, "`tuned_on` of Mine has no"),
+        ({}, {"datasets": {"source": "linear"}}, "needs `graphs`"),
+        ({}, {"datasets": {"source": "linear", "graphs": ["ER2"]}}, "no graph 'ER2'"),
+    ],
+)
+def test_a_setting_that_would_run_something_else_is_refused(sizes, added, message):
+    with pytest.raises(ValueError, match=message):
+        SETTINGS.with_changes(sizes, {kind: {"Mine": entry} for kind, entry in added.items()})
+
+
+def test_an_added_data_set_gets_its_options_and_no_others(monkeypatch):
+    monkeypatch.setattr(datasets, "__path__", [*datasets.__path__, str(ROOT / "examples/added")])
+
+    def added(**options):
+        entry = {"source": "sprinkler", "options": options, "raw": True, "seeds": 1}
+        return SETTINGS.with_changes({}, {"datasets": {"Mine": entry}})
+
+    settings = added(rows=500)
+    [(*_, case)] = regimes.cases(settings.datasets["Mine"], 2000, settings.seeds_in("Mine"), DATA)
+    assert case.table.shape == (500, 3) and case.table.wet.std() > 1.5
+    with pytest.raises(ValueError, match="`row` is an unknown key"):
+        added(row=500)
 
 
 def test_no_two_regimes_read_alike():
@@ -178,15 +223,15 @@ def test_no_two_regimes_read_alike():
 
 
 def test_a_regime_whose_lender_is_absent_tunes_nothing():
-    settings = SETTINGS | {"regimes": {"Added": {"source": "added"}}}
+    settings = replace(SETTINGS, datasets={"Added": Regime(source="added")})
     assert "Tuned" not in protocol.who_is_tuned(settings) and not protocol.who_borrows(settings)
     assert protocol.regime_table(settings).size == 1
 
 
 @pytest.mark.parametrize("method", ["FLOP", "DirectLiNGAM", "CAM", "SCORE"])
 def test_a_rival_on_real_tables_has_the_options_that_won_on_messy_ones(recorded, method):
-    entry = FULL.settings("real_tables")["methods"][method]
-    parameters = signature(import_module(f"benchmarks.methods.{entry['adapter']}").discover)
-    options = {name: own.default for name, own in parameters.parameters.items()} | entry["options"]
+    entry = FULL.settings("real_tables").recipes[method]
+    parameters = signature(import_module(f"benchmarks.methods.{entry.adapter}").discover)
+    options = {name: own.default for name, own in parameters.parameters.items()} | entry.options
     won = recorded.select(part="main", setting="messy", method=method).options.iloc[0].split(", ")
     assert set(won) <= {describe({name: value}) for name, value in options.items()}

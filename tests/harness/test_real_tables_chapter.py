@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.chapters import OURS
 from benchmarks.chapters.leaderboard.figures import paired
-from benchmarks.chapters.real_tables.experiment import PAIRS, Case, score, totals
+from benchmarks.chapters.real_tables.experiment import Case, score, totals
+from benchmarks.chapters.real_tables.recipes import PAIRS, QUICK
 from benchmarks.datasets import tiered, tuebingen
 from benchmarks.datasets.messy import MessyModel
 from benchmarks.harness.results import Results
@@ -58,6 +59,22 @@ def test_arrows_are_counted_by_weight_and_an_undirected_edge_is_none():
         rows += score(trial, Outcome("ok", seconds=0, values={"graph": graph}), case).rows
     sums = totals(Results(pd.DataFrame(rows).assign(status="ok")), PAIRS).loc["m"]
     assert (sums.tables, sums.directed, sums.share) == (2, 1, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"),
+    [
+        ({"datasets": "sachs"}, "`datasets`"),
+        ({"methods": "cam"}, "`methods` has no 'cam'"),
+        ({"datasets": "tiers", "methods": "Empty graph"}, "Empty graph of `methods` runs on none"),
+        ({"datasets": ["tiers", "Sachs"], "methods": "Empty graph"}, "runs on 'tiers'"),
+        ({"methods": "CAM", "seeds": 3}, "`seeds` is for the simulated pairs"),
+        ({"rows": [100, 200], "seeds": 1}, "`rows` has more sizes"),
+    ],
+)
+def test_a_size_that_would_run_nothing_is_refused(sizes, message):
+    with pytest.raises(ValueError, match=message):
+        QUICK.with_changes(sizes, {})
 
 
 def test_a_rival_is_compared_on_the_graphs_that_it_ran():

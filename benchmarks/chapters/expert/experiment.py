@@ -15,6 +15,7 @@ from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
+from .recipes import Settings
 from .trial import ASKED, METHODS, UNASKED
 
 CAUSE, NO_CAUSE = "A cause", "No cause"
@@ -48,22 +49,24 @@ def pairs(dag: nx.DiGraph, part: str) -> list[tuple[str, str]]:
     ]
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    tables = [(graph, seed) for graph, count in settings["tables"].items() for seed in range(count)]
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    tables = [(graph, seed) for graph, count in settings.tables().items() for seed in range(count)]
     for graph, seed in tables:
         model = MessyModel(seed, graph)
-        table = model.table(settings["rows"])
+        table = model.table(settings.rows)
         for part in CAUSE, NO_CAUSE:
             options = pairs(model.dag, part)
             treatment, outcome = options[seeded(graph, seed, part).integers(len(options))]
             low, high = table[treatment].quantile([0.25, 0.75], interpolation="nearest")
             values = (low, high) if low < high else (table[treatment].min(), table[treatment].max())
             question: Options = {"treatment": treatment, "outcome": outcome}
+            # A key hashes these two exactly, and AVX-512 moves their last bits in some tables. The
+            # record of `full` has such trials under both keys.
             question |= {"control": float(values[0]), "treated": float(values[1])}
             edges = [list(edge) for edge in model.dag.edges]
             arguments = {"table": table, "question": question, "edges": edges}
             labels = {"part": part, "method": ASKED, "setting": graph, "seed": seed}
-            trial = Trial(f"{__package__}.trial:interview", arguments, labels, settings["limit"])
+            trial = Trial(f"{__package__}.trial:interview", arguments, labels, settings.limit)
             yield Job(trial, partial(score, model), size=len(edges))
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...harness.results import Results, select
 from .experiment import CAUSE
+from .recipes import Settings
 from .trial import ASKED, TRUE
 
 # The share of 95% intervals below which we call them too narrow.
@@ -19,10 +20,10 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         "Of those with an effect": real.covered.mean().map("{:.0%}".format),
         "Median width there": real.width.median(),
     }
-    narrow = real.covered.mean()[TRUE] < TOO_FEW
+    narrow, rows = real.covered.mean()[TRUE] < TOO_FEW, Settings.of(results).rows
     return [
         f"""These are [effects on found graphs](questions.md), in simulated tables of
-        {results.settings["rows"]:,} rows with skew, changing spread, floors, rounding and outliers.
+        {rows:,} rows with skew, changing spread, floors, rounding and outliers.
         Each table gives one pair in which the treatment is a cause, and one in which it is only
         associated with the outcome. The expert answers from the true graph. Widths are in standard
         deviations of the outcome.""",

@@ -1,7 +1,7 @@
 """Discovery methods in many regimes. One with a grid gets the options that suit each best."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, nan
 
@@ -17,8 +17,10 @@ from ...harness.rows import Gain
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
 from ...metrics.graphs import direction_scores
+from ...recipes.discovery import DiscoveryMethod
 from ...tasks.discovery import GraphRow, discovery_trial, measured, size
 from .. import OURS
+from .recipes import Settings
 
 
 @dataclass(kw_only=True)
@@ -34,94 +36,69 @@ class LeaderboardRow(GraphRow):
     backwards: float = nan
 
 
-def reads(settings: Options) -> dict[str, Source]:
-    sources = (regime["source"] for regime in settings["regimes"].values())
+def reads(settings: Settings) -> dict[str, Source]:
+    sources = (regime.source for regime in settings.running().values())
     return {name: SOURCES[name] for name in sources if name in regimes.REAL}
 
 
-def _regimes(settings: Options, workspace: Workspace) -> Options:
+def _regimes(settings: Settings, workspace: Workspace) -> dict[str, regimes.Regime]:
     """Return those whose data are there."""
-    every = settings["regimes"].items()
-    return {name: own for name, own in every if not missing(workspace.data / own["source"])}
+    running = settings.running().items()
+    return {name: own for name, own in running if not missing(workspace.data / own.source)}
 
 
-def methods_in(settings: Options, regime: str) -> Options:
-    """A regime's ways to prepare its `columns` join the grid of each rival that has one."""
-    columns = settings["regimes"].get(tuned_on(settings, regime), {}).get("columns")
-    return {
-        name: entry
-        | ({"grid": entry["grid"] | {"columns": columns}} if columns and "grid" in entry else {})
-        for name, entry in settings["methods"].items()
-        if regime in entry.get("only", [regime])
-    }
-
-
-def tuned_on(settings: Options, name: str) -> str:
-    """A regime that lists no graphs has none to spare for tuning, and borrows its options."""
-    regime = settings["regimes"][name]
-    return regime.get("tuned_on", name if "graphs" in regime else "standardised")
-
-
-def _job(
-    method: Options, options: Options, case: regimes.Case, labels: Options, limit: float
-) -> Job:
-    trial = discovery_trial(method | {"options": options}, case.table, labels, limit)
+def _job(method: DiscoveryMethod, case: regimes.Case, labels: Options, limit: float) -> Job:
+    trial = discovery_trial(method, case.table, labels, limit)
     return Job(trial, partial(score, truth=case.truth), size(trial))
 
 
-def seeds_of(settings: Options, regime: str) -> list[int]:
-    """Return those that are reported."""
-    return list(range(settings["regimes"][regime].get("seeds", settings["seeds"])))
-
-
-def tuning_seeds(settings: Options, method: str) -> list[int]:
-    return settings["methods"][method].get("tuning_seeds", settings["tuning_seeds"])
-
-
-def tuning(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def tuning(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     """Each point of each rival's grid, on tables that are never reported."""
-    seeds = sorted({seed for name in settings["methods"] for seed in tuning_seeds(settings, name)})
-    for name, regime in _regimes(settings, workspace).items():
-        if tuned_on(settings, name) != name:
-            continue
-        if set(seeds) & set(seeds_of(settings, name)):
-            raise ValueError("The tuning seeds must not be among those that are reported.")
-        regime = regime | {"graphs": regime.get("tuning_graphs", regime["graphs"])}
-        for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
+    wanted = {
+        (settings.tuned_on(name), method)
+        for name in _regimes(settings, workspace)
+        for method, entry in settings.methods_in(name).items()
+        if entry.grid
+    }
+    for name, regime in settings.datasets.items():
+        methods = {n: own for n, own in settings.methods_in(name).items() if (name, n) in wanted}
+        seeds = sorted({seed for method in methods for seed in settings.tuning_seeds_of(method)})
+        regime = replace(regime, graphs=regime.tuning_graphs or regime.graphs)
+        for graph, seed, case in regimes.cases(regime, settings.rows, seeds, workspace.data):
             # A constant column cannot be scaled. Every point would fail, and the first would win.
             if case.table.nunique().min() < 2:
                 continue
-            for method, entry in methods_in(settings, name).items():
-                if not entry.get("grid") or seed not in tuning_seeds(settings, method):
+            for method, entry in methods.items():
+                if seed not in settings.tuning_seeds_of(method):
                     continue
-                for point in points(entry["grid"]):
+                for point in points(entry.grid):
                     labels = {"part": "tuning", "method": method, "setting": name, "seed": seed}
                     labels |= {"graph": graph, "options": describe(point)}
-                    options = entry.get("options", {}) | point
-                    yield _job(entry, options, case, labels, settings["limit"])
+                    yield _job(entry.with_options(**point), case, labels, settings.limit)
 
 
-def main(settings: Options, workspace: Workspace, tuned: Results) -> Iterator[Job]:
+def main(settings: Settings, workspace: Workspace, tuned: Results) -> Iterator[Job]:
     for name, regime in _regimes(settings, workspace).items():
-        methods, source = methods_in(settings, name), tuned_on(settings, name)
-        best = {n: _winner(tuned, n, entry, source) for n, entry in methods.items()}
-        seeds = seeds_of(settings, name)
-        for graph, seed, case in regimes.cases(regime, seeds, workspace.data):
+        methods = {
+            method: entry.with_options(**_winner(tuned, method, entry, settings.tuned_on(name)))
+            for method, entry in settings.methods_in(name).items()
+        }
+        seeds = settings.seeds_in(name)
+        for graph, seed, case in regimes.cases(regime, settings.rows, seeds, workspace.data):
             for method, entry in methods.items():
-                if regime.get("every_seed") or seed < entry.get("seeds", len(seeds)):
-                    options = entry.get("options", {}) | best[method]
+                if seed in settings.seeds_in(name, method):
                     labels = {"part": "main", "method": method, "setting": name, "seed": seed}
-                    labels |= {"graph": graph, "options": describe(options)}
-                    if case.interventions and entry.get("interventions"):
-                        options["interventions"] = case.interventions
-                    yield _job(entry, options, case, labels, settings["limit"])
+                    labels |= {"graph": graph, "options": describe(entry.options)}
+                    if case.interventions and entry.interventions:
+                        entry = entry.with_options(interventions=case.interventions)
+                    yield _job(entry, case, labels, settings.limit)
 
 
-def _winner(tuned: Results, method: str, entry: Options, regime: str) -> Options:
+def _winner(tuned: Results, method: str, entry: DiscoveryMethod, regime: str) -> Options:
     """Return the point of the grid with the lowest class SHD plus SHD; the first, if they tie."""
     tried = tuned.select(method=method, setting=regime)
     wrong = (tried.shd + tried.class_shd).fillna(inf).groupby(tried.options).mean()
-    return min(points(entry["grid"]), key=lambda p: wrong[describe(p)]) if len(tried) else {}
+    return min(points(entry.grid), key=lambda p: wrong[describe(p)]) if len(tried) else {}
 
 
 def score(trial: Trial, outcome: Outcome, truth: np.ndarray) -> Scores:

@@ -8,9 +8,10 @@ import pandas as pd
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams, edge_legend
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.verdicts import interval
 from .. import OURS
+from .recipes import Settings
 
 # A shorter time is shown as this many seconds, since the axis is logarithmic.
 SHORTEST = 1e-3
@@ -35,9 +36,16 @@ def set_up() -> Plot:
     return plot
 
 
-def standings(results: Results, measure: str) -> pd.DataFrame:
+def with_ours(results: Results) -> dict[str, pd.DataFrame]:
+    """Return the trials of each regime in which ours has a score to compare with."""
     regimes = results.select(part="main").groupby("setting", sort=False)
-    return pd.DataFrame({name: _against_best(own, measure) for name, own in regimes}).T
+    return {name: own for name, own in regimes if len(select(own, method=OURS, status="ok"))}
+
+
+def standings(results: Results, measure: str) -> pd.DataFrame:
+    """Return a row for each regime in which ours and a rival finished the same graph."""
+    rivals = {name: paired(own, measure).drop(OURS) for name, own in with_ours(results).items()}
+    return pd.DataFrame({name: _against_best(own) for name, own in rivals.items() if len(own)}).T
 
 
 def paired(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -54,9 +62,8 @@ def paired(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
+def _against_best(rivals: pd.DataFrame) -> dict[str, object]:
     """Keep the rival that ours leads least."""
-    rivals = paired(trials, measure).drop(OURS)
     best = rivals.loc[rivals["mean"].idxmax()]
     within = "" if pd.isna(best.low) else f" ({best.low:+.1f} to {best.high:+.1f})"
     return {
@@ -72,7 +79,7 @@ def _against_best(trials: pd.DataFrame, measure: str) -> dict[str, object]:
 
 def backwards(results: Results) -> pd.DataFrame:
     """Of the true edges that each method directs in the messy regimes, those that are backwards."""
-    regimes = [n for n, own in results.settings["regimes"].items() if own["source"] == "messy"]
+    regimes = [n for n, own in Settings.of(results).datasets.items() if own.source == "messy"]
     trials = results.select(part="main")
     trials = trials[trials.setting.isin(regimes)]
     counts = trials.groupby(["setting", "method"], sort=False)[["backwards", "forwards"]].sum()
@@ -97,9 +104,22 @@ def beside_ours(trials: pd.DataFrame) -> pd.DataFrame:
     ).rename_axis("method")
 
 
+def wrong_edges(results: Results) -> Plot:
+    """The plain SHD, for a run with no comparison of ours and a rival."""
+    main = results.select(part="main", status="ok")
+    table = draw.ranges(main, ["setting", "method"], "shd")
+    figure, ((panel,),) = draw.panels(1, 1, 3.6)
+    draw.dots(panel, table, "setting", main.setting, draw.palette(main.method))
+    panel.set(xlabel="regime", ylabel="SHD")
+    for label in panel.get_xticklabels():
+        label.set(rotation=30, horizontalalignment="right")
+    draw.shared_legend(figure)
+    return Plot(figure, table)
+
+
 def accuracy_against_time(results: Results) -> Plot:
     main = results.select(part="main")
-    regimes = {name: beside_ours(own) for name, own in main.groupby("setting", sort=False)}
+    regimes = {name: beside_ours(own) for name, own in with_ours(results).items()}
     table = pd.concat(regimes, names=["regime"]).reset_index()
     table["seconds"] = table.seconds.clip(lower=SHORTEST)
     colours = draw.palette(main.method) | {"Empty graph": draw.GREY}

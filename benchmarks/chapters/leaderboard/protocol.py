@@ -6,25 +6,25 @@ from ...datasets import regimes
 from ...harness.grids import points
 from ...harness.workspace import Options
 from .. import OURS
-from .experiment import methods_in, seeds_of, tuned_on, tuning_seeds
+from .recipes import Settings
 
 TUNED, PARTLY, UNTUNED, NOTHING = "Tuned", "Tuned in some regimes", "Not tuned", "Nothing to tune"
 
 
-def regime_table(settings: Options) -> pd.DataFrame:
+def regime_table(settings: Settings) -> pd.DataFrame:
     """It has one column, so that it fits a phone."""
     rows = {
         name: f"{regimes.description(regime)} {size(settings, name)}."
-        for name, regime in settings["regimes"].items()
+        for name, regime in settings.running().items()
     }
     return pd.Series(rows).rename_axis("regime").to_frame("what it is")
 
 
-def size(settings: Options, name: str) -> str:
-    regime = settings["regimes"][name]
-    count = len(regime.get("graphs", [""])) * len(seeds_of(settings, name))
+def size(settings: Settings, name: str) -> str:
+    regime = settings.datasets[name]
+    count = (len(regime.graphs) or 1) * len(settings.seeds_in(name))
     tables = "1 table" if count == 1 else f"{count} tables"
-    if not (shapes := regimes.shapes(regime)):
+    if not (shapes := regimes.shapes(regime, settings.rows)):
         return tables
     rows, variables = map(_span, zip(*shapes, strict=True))
     return f"{tables} of {rows} rows and {variables} variables"
@@ -34,32 +34,33 @@ def _span(sizes: tuple[int, ...]) -> str:
     return "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)}))
 
 
-def grid_in(settings: Options, method: str, regime: str) -> Options:
+def grid_in(settings: Settings, method: str, regime: str) -> Options:
     """Return the grid that chose a method's options in a regime. It is empty if none did."""
-    if (source := tuned_on(settings, regime)) not in settings["regimes"]:
+    if (source := settings.tuned_on(regime)) not in settings.datasets:
         return {}
-    grid = methods_in(settings, source).get(method, {}).get("grid", {})
-    return grid if len(points(grid)) > 1 and tuning_seeds(settings, method) else {}
+    entry = settings.methods_in(source).get(method)
+    grid = entry.grid if entry else {}
+    return grid if len(points(grid)) > 1 and settings.tuning_seeds_of(method) else {}
 
 
-def _grids(settings: Options, method: str) -> list[Options]:
+def _grids(settings: Settings, method: str) -> list[Options]:
     """Return one for each regime that the method runs in."""
-    names = (name for name in settings["regimes"] if method in methods_in(settings, name))
+    names = (name for name in settings.running() if method in settings.methods_in(name))
     return [grid_in(settings, method, name) for name in names]
 
 
-def status(settings: Options, method: str) -> str:
+def status(settings: Settings, method: str) -> str:
     """No grid does not mean no options, so a method with none must say so itself."""
     if any(grids := _grids(settings, method)):
         return TUNED if all(grids) else PARTLY
-    return NOTHING if settings["methods"][method].get("nothing_to_tune") else UNTUNED
+    return NOTHING if settings.recipes[method].nothing_to_tune else UNTUNED
 
 
-def _rivals(settings: Options) -> list[str]:
-    return [name for name in settings["methods"] if name != OURS and _grids(settings, name)]
+def _rivals(settings: Settings) -> list[str]:
+    return [name for name in settings.recipes if name != OURS and _grids(settings, name)]
 
 
-def who_is_tuned(settings: Options) -> str:
+def who_is_tuned(settings: Settings) -> str:
     """Return Markdown that names each rival under its status."""
     statuses = {name: status(settings, name) for name in _rivals(settings)}
     return "\n".join(
@@ -69,17 +70,17 @@ def who_is_tuned(settings: Options) -> str:
     )
 
 
-def who_borrows(settings: Options) -> str:
+def who_borrows(settings: Settings) -> str:
     """Return Markdown that names each regime whose options are tuned in another."""
-    lenders = {name: tuned_on(settings, name) for name in settings["regimes"]}
+    lenders = {name: settings.tuned_on(name) for name in settings.running()}
     return "\n".join(
         f"- *{name}* borrows from *{lender}*."
         for name, lender in lenders.items()
-        if lender != name and any(grid_in(settings, m, name) for m in methods_in(settings, name))
+        if lender != name and any(grid_in(settings, m, name) for m in settings.methods_in(name))
     )
 
 
-def tuning_table(settings: Options) -> pd.DataFrame:
+def tuning_table(settings: Settings) -> pd.DataFrame:
     rows = {}
     for name in _rivals(settings):
         grids = [grid for grid in _grids(settings, name) if grid]
@@ -92,6 +93,6 @@ def tuning_table(settings: Options) -> pd.DataFrame:
         rows[name] = {
             "tuning": status(settings, name),
             "over": "; ".join(words) or pd.NA,
-            "seeds": str(len(tuning_seeds(settings, name))) if grids else pd.NA,
+            "seeds": str(len(settings.tuning_seeds_of(name))) if grids else pd.NA,
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")

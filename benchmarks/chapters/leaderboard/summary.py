@@ -5,6 +5,7 @@ import pandas as pd
 from ...harness.results import Results
 from .. import OURS
 from .protocol import tuning_table
+from .recipes import Settings
 
 SHOWN = [OURS, "FLOP", "CAM", "SCORE", "Empty graph"]
 
@@ -18,7 +19,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     complete = counts == counts.groupby("setting").transform("max")
     table = cells.where(complete).unstack(sort=False).reindex(columns=SHOWN)
     table.insert(0, "Graphs", counts.groupby("setting").max())
-    tuning = tuning_table(results.settings).drop(columns="seeds")
+    tuning = tuning_table(Settings.of(results)).drop(columns="seeds")
     return [
         """Ours is `pce.discover(table)`, which was developed on the generator of the *messy*
         tables. A cell has the mean SHD, in which an undirected edge is right either way, and then

@@ -3,7 +3,8 @@
 from ...harness.claims import BETTER, WORSE
 from ...harness.results import Results
 from .. import OURS
-from .experiment import PAIRS, TIERS, totals
+from .experiment import totals
+from .recipes import PAIRS, TIERS
 
 
 def findings(results: Results) -> dict[str, str]:

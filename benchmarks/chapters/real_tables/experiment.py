@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from math import nan
 from typing import NamedTuple
 
@@ -14,19 +14,17 @@ import pandas as pd
 from ...datasets import messy, sachs, tiered, tuebingen
 from ...datasets.registry import named
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.fetching import missing
+from ...harness.fetching import Source, missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
 from ...metrics.graphs import edge_scores
 from ...tasks.discovery import discovery_trial, edge_table, size
 from .. import OURS
+from .recipes import PAIRS, SACHS, SIMULATED, TIERS, Settings
 
-TIERS, PAIRS, SIMULATED, SACHS = "tiers", "pairs", "simulated pairs", "Sachs"
 SOURCES = {TIERS: "tiered", PAIRS: "tuebingen", SACHS: "sachs"}
-# The rows of the simulated pairs, in turn.
-ROWS = 150, 400, 1000, 4000
 
 
 @dataclass(kw_only=True)
@@ -60,37 +58,42 @@ class Case(NamedTuple):
     interventions: list[str | None] | None = None
 
 
-def cases(settings: Options, workspace: Workspace) -> Iterator[Case]:
+def reads(settings: Settings) -> dict[str, Source]:
+    return named(*(name for part, name in SOURCES.items() if part in settings.running()))
+
+
+def cases(settings: Settings, workspace: Workspace) -> Iterator[Case]:
     folders = {part: workspace.data / name for part, name in SOURCES.items()}
-    if not missing(folders[TIERS]):
+    parts = {*settings.running()} - {part for part in folders if missing(folders[part])}
+    if TIERS in parts:
         for name in tiered.TABLES:
             yield Case(TIERS, name, *tiered.tiered_table(folders[TIERS], name))
-    if not missing(folders[PAIRS]):
-        chosen = islice(tuebingen.pairs(folders[PAIRS]), 0, None, settings["every"])
+    if PAIRS in parts:
+        chosen = islice(tuebingen.pairs(folders[PAIRS]), 0, None, settings.every)
         for number, table, first_causes, weight in chosen:
             before = np.eye(2, k=1 if first_causes else -1, dtype=bool)
             yield Case(PAIRS, f"pair {number}", table, before, weight)
-    for seed in range(settings["simulated"]):
-        # The method was developed on seeds from 100 to 499.
-        table, dag = messy.load(1000 + seed, "ER1-2", ROWS[seed % len(ROWS)])
-        yield Case(SIMULATED, f"pair {seed}", table, _matrix(dag, table))
-    if not missing(folders[SACHS]):
+    if SIMULATED in parts:
+        for seed, rows in zip(range(settings.seeds), cycle(settings.rows)):
+            # The method was developed on seeds from 100 to 499.
+            table, dag = messy.load(1000 + seed, "ER1-2", rows)
+            yield Case(SIMULATED, f"pair {seed}", table, _matrix(dag, table))
+    if SACHS in parts:
         table = sachs.proteins(folders[SACHS], "pooled")
         truth = _matrix(sachs.consensus(folders[SACHS]), table)
         yield Case(SACHS, "with interventions", table, truth, interventions=sachs.targets())
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     for case in cases(settings, workspace):
-        for name, method in settings["methods"].items():
-            if case.part not in method.get("only", [case.part]):
+        for name, method in settings.chosen(settings.recipes).items():
+            if not method.runs_on(case.part):
                 continue
-            options = dict(method.get("options", {}))
-            if case.interventions and method.get("interventions"):
-                options["interventions"] = case.interventions
-            table = case.table if method.get("as_read") else _coded(case.table)
+            if case.interventions and method.interventions:
+                method = method.with_options(interventions=case.interventions)
+            table = case.table if method.as_read else _coded(case.table)
             labels = {"part": case.part, "method": name, "setting": case.name, "seed": 0}
-            trial = discovery_trial(method | {"options": options}, table, labels, settings["limit"])
+            trial = discovery_trial(method, table, labels, settings.limit)
             yield Job(trial, partial(score, case=case), size(trial))
 
 
@@ -135,6 +138,4 @@ def _coded(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: labels[name].factorize()[0] for name in labels}).astype(float)
 
 
-EXPERIMENT = Experiment(
-    row=ArrowRow, plan=plan, headline=headline, reads=lambda _: named(*SOURCES.values())
-)
+EXPERIMENT = Experiment(row=ArrowRow, plan=plan, headline=headline, reads=reads)

@@ -7,7 +7,7 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import as_graph, circle, compared, draw_edges, edge_legend
 from ...harness.results import Results, select
-from .experiment import SACHS, TIERS
+from .recipes import SACHS, TIERS
 
 ARROW = ["setting", "source", "target"]
 

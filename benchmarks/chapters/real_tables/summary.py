@@ -4,7 +4,8 @@ import pandas as pd
 
 from ...harness.results import Results
 from .. import OURS
-from .experiment import PAIRS, SACHS, SIMULATED, TIERS, totals
+from .experiment import totals
+from .recipes import PAIRS, SACHS, SIMULATED, TIERS
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:

@@ -1,0 +1,3 @@
+tiny: {graphs: [SF1], nodes: [4], rows: 200, seeds: 1}
+recorded:
+  - {seeds: 1}
