@@ -1,4 +1,7 @@
-"""One class for each kind of variable. To add a kind, write its file and list it here."""
+"""One class for each kind of variable. To add a kind, write its file and list it here.
+
+Give it a case in `tests/library/test_kinds.py` too, which puts every kind through the same laws.
+"""
 
 from .base import Kind
 from .binary import Binary
