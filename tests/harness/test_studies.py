@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -7,7 +8,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 from benchmarks.chapters.effects import trial as effect_trial
-from benchmarks.datasets import studies
+from benchmarks.chapters.textbook import recipes as textbook
+from benchmarks.datasets import designs, studies
+from benchmarks.harness.workspace import Workspace
 
 DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
 LEAST_SQUARES = "benchmarks.methods.least_squares"
@@ -38,3 +41,35 @@ def test_the_real_studies_have_their_published_figures():
     assert found["CPS"].effect == pytest.approx(1794.34, abs=0.01)
     study = studies.ihdp(DATA / "ihdp", 9)
     assert (study.table.treat.sum(), round(study.effect, 3)) == (139, 10.466)
+
+
+def test_the_textbook_chapter_has_every_design():
+    assert [*designs.DESIGNS] == textbook.EVERY_DESIGN
+
+
+@pytest.mark.parametrize(
+    ("chapter", "sizes", "named"),
+    [
+        ("textbook", {"studies": ["NHEFS: man"]}, "`studies`"),
+        ("textbook", {"designs": ["front_door"]}, "`designs`"),
+        ("textbook", {"seeds": 1001}, "development seeds"),
+        ("textbook", {"methods": ["Dowhy"]}, "`methods` has no 'Dowhy'"),
+        ("textbook", {"methods": ["DoWhy"], "studies": ["NHEFS: death"]}, "runs on none"),
+        ("effects", {"controls": ["cps"]}, "`controls`"),
+        ("effects", {"replications": 11}, "`replications`"),
+        ("effects", {"tunnel_rows": 10_001}, "`tunnel_rows`"),
+        ("effects", {"methods": ["One regression"], "studies": ["coverage"]}, "runs on none"),
+    ],
+)
+def test_a_wrong_size_is_refused_by_name(chapter, sizes, named):
+    with pytest.raises(ValueError, match=named):
+        Workspace("full").settings(chapter, **sizes)
+
+
+def test_an_only_that_names_no_study_is_refused():
+    entry = {"adapter": "least_squares", "only": ["ihdp"]}
+    with pytest.raises(ValueError, match="`only` of Mine has 'ihdp'"):
+        Workspace("quick").standard("effects").with_changes({}, {"queries": {"Mine": entry}})
+    recipes = {textbook.STUDIES: {"Mine": replace(textbook.DEFAULT, only=["card"])}}
+    with pytest.raises(ValueError, match="`only` has no 'card'"):
+        replace(textbook.PAPER, recipes=recipes).check()

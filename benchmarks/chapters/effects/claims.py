@@ -3,7 +3,7 @@
 from ...harness.claims import BETTER, WORSE
 from ...harness.results import Results
 from .. import OURS
-from .experiment import IHDP, TUNNEL
+from .recipes import IHDP, TUNNEL
 
 DATA = {
     IHDP: "On IHDP our average effect is off by {ours:.2f}",

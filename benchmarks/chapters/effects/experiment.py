@@ -16,15 +16,16 @@ from ...datasets import networks, studies
 from ...datasets.registry import named
 from ...datasets.studies import Study
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.fetching import missing
+from ...harness.fetching import Source, missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
+from ...recipes.queries import QueryMethod
 from .. import OURS
+from .recipes import COVERAGE, IHDP, LALONDE, NO_CHANGE, TUNNEL, Settings
 
-LALONDE, IHDP, TUNNEL, COVERAGE = "LaLonde", "IHDP", "light tunnel", "coverage"
-NO_CHANGE = "No change"
+FOLDERS = {LALONDE: "lalonde", IHDP: "ihdp", TUNNEL: "light-tunnel"}
 WORKER, FINITE = f"{__package__}.trial", "benchmarks.tasks.contracts:finite"
 # The range of a shifted colour is stood for by the middles of this many equal parts.
 LEVELS = 5
@@ -48,44 +49,39 @@ class EffectRow(Row):
     pehe: Loss = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    limit = settings["limit"]
-    for labels, study in _studies(settings, workspace.data):
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    folders, limit = {part: workspace.data / name for part, name in FOLDERS.items()}, settings.limit
+    for where, study in _studies(settings, folders):
         shared = {"table": study.table, "on_treated": study.on_treated}
-        problem = shared | {"edges": study.edges, "seed": labels["seed"]}
-        trials = [
-            _trial("estimate", method, labels | {"method": name}, limit, **problem)
-            for name, method in _methods(settings, labels["part"]).items()
-        ]
-        for name, kind in settings["baselines"].items() if labels["part"] != COVERAGE else ():
-            arguments = {"kind": kind, **shared}
-            trials.append(Trial(f"{WORKER}:baseline", arguments, labels | {"method": name}, limit))
-        yield from (Job(trial, partial(score, study=study), study.table.size) for trial in trials)
-    if not missing(folder := workspace.data / "light-tunnel"):
-        yield from _tunnel(settings, folder)
+        problem = shared | {"edges": study.edges, "seed": where["seed"]}
+        for name in settings.methods_on(where["part"]):
+            labels = where | {"method": name}
+            if kind := settings.baselines.get(name):
+                trial = Trial(f"{WORKER}:baseline", {"kind": kind, **shared}, labels, limit)
+            else:
+                trial = _trial("estimate", settings.recipes[name], labels, limit, **problem)
+            yield Job(trial, partial(score, study=study), study.table.size)
+    if settings.methods_on(TUNNEL) and not missing(folders[TUNNEL]):
+        yield from _tunnel(settings, folders[TUNNEL])
 
 
-def _trial(function: str, method: Options, labels: Options, limit: float, **more: Any) -> Trial:
-    adapter = f"benchmarks.methods.{method['adapter']}"
-    arguments = {"adapter": adapter, "options": method.get("options", {}), **more}
-    return Trial(f"{WORKER}:{function}", arguments, labels, limit, (adapter,), check=FINITE)
+def _trial(function: str, method: QueryMethod, labels: Options, limit: float, **more: Any) -> Trial:
+    arguments = {"adapter": method.module, "options": method.options, **more}
+    return Trial(f"{WORKER}:{function}", arguments, labels, limit, (method.module,), check=FINITE)
 
 
-def _methods(settings: Options, part: str) -> Options:
-    """Only ours gives intervals, so the others have no coverage to measure."""
-    methods = {OURS: settings["methods"][OURS]} if part == COVERAGE else settings["methods"]
-    return {name: method for name, method in methods.items() if part in method.get("only", [part])}
-
-
-def _studies(settings: Options, data: Path) -> Iterator[tuple[Options, Study]]:
-    for name, study in studies.lalonde(data / "lalonde", settings["controls"]).items():
-        yield {"part": LALONDE, "setting": name, "seed": 0}, study
-    for seed in range(0 if missing(data / "ihdp") else settings["ihdp"]):
-        yield {"part": IHDP, "setting": IHDP, "seed": seed}, studies.ihdp(data / "ihdp", seed + 1)
-    coverage = settings["coverage"]
-    for link, seed in product(coverage["links"], range(coverage["sets"])):
-        study = studies.simulated(link, coverage["rows"], seed)
-        yield {"part": COVERAGE, "setting": link, "seed": seed}, study
+def _studies(settings: Settings, folders: dict[str, Path]) -> Iterator[tuple[Options, Study]]:
+    if settings.methods_on(LALONDE):
+        for name, study in studies.lalonde(folders[LALONDE], [*settings.controls]).items():
+            yield {"part": LALONDE, "setting": name, "seed": 0}, study
+    if settings.methods_on(IHDP) and not missing(folders[IHDP]):
+        for seed in range(settings.replications):
+            study = studies.ihdp(folders[IHDP], seed + 1)
+            yield {"part": IHDP, "setting": IHDP, "seed": seed}, study
+    if settings.methods_on(COVERAGE):
+        for link, seed in product(settings.links, range(settings.seeds)):
+            study = studies.simulated(link, settings.rows, seed)
+            yield {"part": COVERAGE, "setting": link, "seed": seed}, study
 
 
 def score(trial: Trial, outcome: Outcome, study: Study) -> Scores:
@@ -101,27 +97,25 @@ def score(trial: Trial, outcome: Outcome, study: Study) -> Scores:
     return Scores([row])
 
 
-def _tunnel(settings: Options, folder: Path) -> Iterator[Job]:
+def _tunnel(settings: Settings, folder: Path) -> Iterator[Job]:
     reference, graph = networks.tunnel_run(folder, "reference"), networks.tunnel_graph()
-    measured, shifts, limit = {}, {}, settings["limit"]
+    measured, shifts, limit = {}, {}, settings.limit
     for colour, (size, (low, high)) in product(networks.COLOURS, networks.SHIFTS.items()):
         sensors = sorted(nx.descendants(graph, colour))
         run = networks.tunnel_run(folder, f"{colour}_{size}")
         measured[name := f"{colour}, {size}"] = run[sensors].mean()
         shifts[name] = colour, np.linspace(low, high, 2 * LEVELS + 1)[1::2].tolist()
-    table = reference.head(settings["tunnel_rows"])
+    table = reference.head(settings.tunnel_rows)
     problem = {"table": table, "edges": list(graph.edges), "shifts": shifts}
-    trials = [
-        _trial("shifted_means", method, {"part": TUNNEL, "method": name}, limit, **problem)
-        for name, method in _methods(settings, TUNNEL).items()
-    ]
-    arguments, labels = (
-        {"table": reference, "shifts": shifts},
-        {"part": TUNNEL, "method": NO_CHANGE},
-    )
-    trials.append(Trial(f"{WORKER}:unchanged_means", arguments, labels, limit))
     scorer = partial(score_tunnel, reference=reference, measured=measured)
-    yield from (Job(trial, scorer, table.size) for trial in trials)
+    for name in settings.methods_on(TUNNEL):
+        labels = {"part": TUNNEL, "method": name}
+        if name == NO_CHANGE:
+            arguments = {"table": reference, "shifts": shifts}
+            trial = Trial(f"{WORKER}:unchanged_means", arguments, labels, limit)
+        else:
+            trial = _trial("shifted_means", settings.recipes[name], labels, limit, **problem)
+        yield Job(trial, scorer, table.size)
 
 
 def score_tunnel(
@@ -144,9 +138,8 @@ def headline(results: Results) -> dict[str, float]:
     return errors.mean(skipna=False).add_suffix(" / effect_error").to_dict()
 
 
-EXPERIMENT = Experiment(
-    row=EffectRow,
-    plan=plan,
-    headline=headline,
-    reads=lambda _: named("lalonde", "ihdp", "light-tunnel"),
-)
+def reads(settings: Settings) -> dict[str, Source]:
+    return named(*(name for part, name in FOLDERS.items() if settings.methods_on(part)))
+
+
+EXPERIMENT = Experiment(row=EffectRow, plan=plan, headline=headline, reads=reads)

@@ -6,7 +6,7 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results
-from .experiment import IHDP, LALONDE, NO_CHANGE
+from .recipes import IHDP, LALONDE, NO_CHANGE
 
 
 def set_up() -> Plot:
@@ -55,7 +55,9 @@ def ihdp(results: Results) -> Plot:
 
 
 def tunnel(results: Results) -> Plot:
-    changes = results.tables["tunnel"].loc[lambda table: table.method != NO_CHANGE]
+    changes = results.tables["tunnel"]
+    models = changes[changes.method != NO_CHANGE]
+    changes = models if models.predicted.notna().any() else changes
     colours = draw.palette(results.trials.method)
     figure, ((panel,),) = draw.panels(1, 1, 3.6)
     panel.axline((0, 0), slope=1, color=draw.GREY, linewidth=0.8)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ...harness.results import Results
-from .experiment import COVERAGE, IHDP, LALONDE, TUNNEL
+from .recipes import COVERAGE, IHDP, LALONDE, TUNNEL
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:

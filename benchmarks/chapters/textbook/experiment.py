@@ -1,7 +1,7 @@
 """Four real studies; the coverage of intervals; effects for single rows; and the time taken."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 from math import nan
 from typing import Any
@@ -12,14 +12,15 @@ import pandas as pd
 from ...datasets import designs, textbook
 from ...datasets.registry import named
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.fetching import missing
+from ...harness.fetching import Source, missing
 from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
 from .. import OURS
+from .recipes import BY_ROW, COVERAGE, STUDIES, TIMING, Settings
+from .stated import ESTIMATES
 
-STUDIES, COVERAGE, BY_ROW, TIMING = "studies", "coverage", "by row", "timing"
 ENDS = "estimate", "low", "high"
 truth = cache(designs.truth)
 
@@ -48,41 +49,39 @@ class StudyRow(Row):
     gigabytes: float = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     trials, darfur = partial(_trials, settings), workspace.data / "darfur"
-    for name, reported in settings["studies"].items():
+    for name in settings.studies:
         if not (name.startswith("Darfur") and missing(darfur)):
             question = vars(textbook.question(name, darfur))
-            scorer = partial(score_study, reported=nan if reported is None else reported)
+            scorer = partial(score_study, reported=ESTIMATES.get(name, nan))
             yield from (Job(trial, scorer) for trial in trials(STUDIES, "study", name, 0, question))
-    coverage = settings["coverage"]
-    for design, size in settings["designs"].items():
-        count, batch = coverage["fewer"].get(design, coverage["studies"]), coverage["batch"]
-        for first in range(0, count, batch):
-            problem = {"design": design, "size": size, "seeds": [*range(count)[first:][:batch]]}
+    for design in settings.designs:
+        shape, seeds = settings.resized(settings.shapes[design]), settings.seeds_of(design)
+        for first in seeds[:: settings.batch]:
+            batch = [*seeds[first : first + settings.batch]]
+            size = [shape.rows, shape.columns]
+            problem: Options = {"design": design, "size": size, "seeds": batch}
             for trial in trials(COVERAGE, "intervals", design, first, problem):
-                if first < coverage["fewer"].get(trial.labels["method"], count):
-                    yield Job(trial, score_intervals, size[0] * size[1])
-    size = {name: settings["by_row"][name] for name in ("rows", "columns")}
-    for seed in range(settings["by_row"]["seeds"]):
-        for trial in trials(BY_ROW, "by_row", "steps", seed, size | {"seed": seed}):
+                if first in settings.seeds_of(trial.labels["method"]):
+                    yield Job(trial, score_intervals, shape.rows * shape.columns)
+    for seed in range(settings.by_row_seeds):
+        problem = asdict(settings.resized(settings.by_row)) | {"seed": seed}
+        for trial in trials(BY_ROW, "by_row", "steps", seed, problem):
             yield Job(trial, score_rows)
-    for rows, columns in settings["timing"]:
-        size = {"rows": rows, "columns": columns}
-        for trial in trials(TIMING, "timed", f"{rows:,} × {columns}", 0, size):
-            yield Job(trial, score_time, rows * columns)
+    for shape in settings.timing:
+        for trial in trials(TIMING, "timed", str(shape), 0, asdict(shape)):
+            yield Job(trial, score_time, shape.rows * shape.columns)
 
 
 def _trials(
-    settings: Options, part: str, function: str, setting: str, seed: int, problem: Options
+    settings: Settings, part: str, function: str, setting: str, seed: int, problem: Options
 ) -> Iterator[Trial]:
-    for name, method in settings["methods"][part].items():
-        if setting in method.get("only", [setting]) and setting not in method.get("not", ()):
-            adapter = f"benchmarks.methods.{method['adapter']}"
-            arguments = {"adapter": adapter, "options": method.get("options", {}), **problem}
-            labels = {"part": part, "method": name, "setting": setting, "seed": seed}
-            worker = f"{__package__}.trial:{function}"
-            yield Trial(worker, arguments, labels, settings["limit"], (adapter,))
+    for name, method in settings.methods_on(part, setting).items():
+        arguments = {"adapter": method.module, "options": method.options, **problem}
+        labels = {"part": part, "method": name, "setting": setting, "seed": seed}
+        worker = f"{__package__}.trial:{function}"
+        yield Trial(worker, arguments, labels, settings.limit, (method.module,))
 
 
 def _numbers(outcome: Outcome, *names: str) -> dict[str, Any]:
@@ -133,4 +132,8 @@ def headline(results: Results) -> dict[str, float]:
     }
 
 
-EXPERIMENT = Experiment(row=StudyRow, plan=plan, headline=headline, reads=lambda _: named("darfur"))
+def reads(settings: Settings) -> dict[str, Source]:
+    return named("darfur") if any(name.startswith("Darfur") for name in settings.studies) else {}
+
+
+EXPERIMENT = Experiment(row=StudyRow, plan=plan, headline=headline, reads=reads)

@@ -8,12 +8,13 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results
 from .. import OURS
-from .experiment import BY_ROW, COVERAGE, STUDIES
+from .recipes import BY_ROW, COVERAGE, STUDIES
 
 UNITS = {
     "NHEFS": "kg gained",
+    "NHEFS: death": "risk ratio of death",
     "Card": "log wage for a year",
-    "Darfur: names": "index of peace",
+    "Darfur": "index of peace",
     "Thornton": "chance of collecting",
 }
 # Of 200 intervals that cover with a chance of 95%, this many do, 19 times in 20.
@@ -41,9 +42,15 @@ def set_up() -> Plot:
     return diagrams(graphs, 2, 1.4, places | {"near a college": (0, 1)})
 
 
+def study_of(setting: str) -> str:
+    return setting.partition(":")[0]
+
+
 def studies(results: Results) -> Plot:
-    table = results.select(part=STUDIES).loc[lambda trials: trials.setting.isin(UNITS)]
-    table = table[["setting", "method", "estimate", "low", "high", "truth"]]
+    """Of each study, draw the first variant that has an estimate."""
+    table = results.select(part=STUDIES).dropna(subset="estimate")
+    first = table.setting.groupby(table.setting.map(study_of)).transform("first")
+    table = table[table.setting == first][["setting", "method", "estimate", "low", "high", "truth"]]
     colours, groups = draw.palette(results.trials.method), table.groupby("setting", sort=False)
     figure, axes = draw.panels(1, len(groups), 2.2, sharey=True)
     for panel, (name, own) in zip(axes.flat, groups, strict=True):
@@ -51,7 +58,7 @@ def studies(results: Results) -> Plot:
             panel.plot([row.low, row.high], [row.method] * 2, color=colours[row.method])
             panel.plot(row.estimate, row.method, "o", color=colours[row.method])
         panel.axvline(own.truth.mean(), color=draw.GREY, linestyle="dashed")
-        panel.set(title=name.partition(":")[0], xlabel=UNITS[name])
+        panel.set(title=name.removesuffix(": names"), xlabel=UNITS.get(name, UNITS[study_of(name)]))
     axes[0, 0].set(ylabel="method")
     axes[0, 0].margins(y=0.15)
     axes[0, 0].invert_yaxis()
@@ -100,14 +107,16 @@ def coverage_table(results: Results) -> pd.DataFrame:
 def coverage(results: Results) -> Plot:
     table = coverage_table(results)[["setting", "method", "covered", "ratio"]]
     colours = draw.palette(results.trials.method)
-    figure, ((left, right),) = draw.panels(1, 2, 3.6, sharey=True)
+    figure, axes = draw.panels(1, 2 if table.ratio.any() else 1, 3.6, sharey=True)
+    left, right = axes[0, 0], axes[0, -1]
     left.axvspan(*BAND, color="0.9")
-    right.axvline(1, color=draw.GREY, linewidth=0.8)
     options = {"y": "setting", "hue": "method", "style": "method", "palette": colours, "s": 45}
     sns.scatterplot(table, x="covered", **options, ax=left)
-    sns.scatterplot(table, x="ratio", **options, ax=right)
     left.set(xlabel="share of intervals that hold the truth", ylabel="design")
-    right.set(xlabel="our mean width over DoubleML's")
+    if right is not left:
+        right.axvline(1, color=draw.GREY, linewidth=0.8)
+        sns.scatterplot(table, x="ratio", **options, ax=right)
+        right.set(xlabel="our mean width over DoubleML's")
     draw.shared_legend(figure)
     return Plot(figure, table)
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from ...harness.results import Results, select
 from .. import OURS
-from .experiment import BY_ROW, STUDIES, TIMING
 from .figures import BAND, coverage_table, studies_table
+from .recipes import BY_ROW, STUDIES, TIMING, Settings
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
@@ -17,7 +17,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         "Width over DoubleML's": ours.ratio,
     }
     low = ", ".join(ours.index[ours.covered < BAND[0]])
-    size, by_row = results.settings["by_row"], results.select(part=BY_ROW)
+    shape, by_row = Settings.of(results).by_row, results.select(part=BY_ROW)
     errors = by_row.groupby("method", sort=False).row_error.mean()
     rivals = ", ".join(f"the {name} by {x:.3f}" for name, x in errors.drop(OURS).items())
     timing = results.select(part=TIMING).set_index(["setting", "method"])
@@ -33,7 +33,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         the true linear forms, or trees on the steps."""
         + (f" **Our intervals hold the truth too seldom on these designs: {low}.**" if low else ""),
         pd.DataFrame(coverage),
-        f"""On steps with {size["rows"]:,} rows and {size["columns"]} covariates, our effects for
+        f"""On steps with {shape.rows:,} rows and {shape.columns} covariates, our effects for
         single rows are off by {errors[OURS]:.3f}, as a mean over {by_row.seed.nunique()} studies.
         With tuned LightGBM, the rivals are off as follows: {rivals}. The last table times a fit and
         an estimate on that design. Its memory is the worker's peak so far, and so an upper bound.
