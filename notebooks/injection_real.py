@@ -8,8 +8,16 @@
 # census data. They also say that rules of common sense can be imposed on it at no cost.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+datasets = None  # Some of ["adult", "heloc", "boston", "california"].
+rows = None  # The paper's N, such as [100, 500].
+seeds = None  # The runs at each N.
+epochs = None  # The most epochs of each training of the paper's network.
+methods = None  # Such as ["CASTLE", "Boosting"]. CASTLE stands for all the paper's arms.
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
@@ -17,19 +25,29 @@ import pandas as pd
 from benchmarks.chapters import FAIR, PUBLISHED
 from benchmarks.chapters.injection_real import figures, tables
 from benchmarks.chapters.injection_real.experiment import DRAWS
+from benchmarks.chapters.injection_real.recipes import CASTLE, Settings
 from benchmarks.chapters.injection_real.scores import TITLES, gain, measure_of
-from benchmarks.chapters.injection_real.trial import CASTLE, INJECTED, REFINED
+from benchmarks.chapters.injection_real.trial import INJECTED, REFINED
 from benchmarks.chapters.protocols import CHOICES
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say
+from benchmarks.harness.pages.text import listing, say
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 
-page = Page("injection_real", Workspace(profile, saved))
+page = Page(
+    "injection_real",
+    Workspace(profile, saved, folder),
+    datasets=datasets,
+    rows=rows,
+    seeds=seeds,
+    epochs=epochs,
+    methods=methods,
+)
 results = page.results
-settings, trials = results.settings, results.trials
-names = [name for name in settings["tables"] if name in set(trials.setting)]
+settings, trials = Settings.of(results), results.trials
+names = [*trials.setting.unique()]
+trained = len(results.select(method=CASTLE, status="ok")) > 0
 
 # %% [markdown]
 # ## The set-up
@@ -42,6 +60,26 @@ names = [name for name in settings["tables"] if name in set(trials.setting)]
 
 # %%
 page.figure(figures.set_up(), "Each shaded box is a trained network whose predictions are scored.")
+
+# %% [markdown]
+# Here are CASTLE and Injected with the library alone, on simulated rows. The target is the last
+# column. It is the sum of the first two and of noise, so the best possible MSE is about 0.25.
+
+# %% tags=["show-input"]
+import numpy as np
+
+import pc_engine as pce
+
+table = np.random.default_rng(0).normal(size=(1000, 6))
+table[:, -1] = table[:, 0] + table[:, 1] + 0.5 * table[:, -1]
+train, validation, test = np.split(table, [600, 750])
+castle = pce.CastleNetwork([1] * 6, seeds=[0], hidden=[16, 16])
+castle.fit(train, validation, supervision=10)
+graph = castle.edges(castle.adjacency()[0], threshold=0.3)
+injected = castle.inject(graph).fit(train, validation, supervision=10)
+
+scores = [(n.allowed.sum(), n.errors(test, target_only=True).mean()) for n in (castle, injected)]
+pd.DataFrame(scores, ["CASTLE", "Injected"], ["edges", "MSE"]).round(2)
 
 # %%
 DATA = {
@@ -72,27 +110,46 @@ page.table(
 # - **The *fair protocol*** starts all arms from one network, and trains each of them again.
 #   Validation rows choose τ. The columns are standardised, the N rows are drawn at random, and no
 #   row is drawn twice.
-#
+
+# %% tags=["remove-input"]
+sizes = (
+    f"{TITLES[name]} at N = {listing(f'{n:,}' for n in sorted(own.rows.unique()))}"
+    for name, own in trials[trials.part.isin([PUBLISHED, FAIR])].groupby("setting", sort=False)
+)
+if names:
+    say(f"This run has {'; '.join(sizes)}. It compares {listing(tables.compared(results))}.")
+
+# %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-rerun, fair = (
-    select(tables.largest(results, protocol), setting=names[0]) for protocol in (PUBLISHED, FAIR)
-)
-size, cells = rerun.rows.max(), tables.agreement(results)
-rerun, fair = (own.groupby("method").score.mean() for own in (rerun, fair))
-theirs = tables.reported(names[0], size)["mean"]
-page.answer(f"""
-    **On {TITLES[names[0]]} at N = {size:,}, injection moves the {measure_of(names[0])} from
-    {rerun[CASTLE]:.3f} to {rerun[INJECTED]:.3f} in our rerun of their protocol, a change of
-    {rerun[INJECTED] - rerun[CASTLE]:+.3f}. The paper reports {theirs[CASTLE]:.2f} and
-    {theirs[INJECTED]:.2f}. Under the fair protocol it moves from
-    {fair[CASTLE]:.3f} to {fair[INJECTED]:.3f}**, and gradient boosting scores
-    {fair["Boosting"]:.3f}.
-
-    In our rerun, {cells.close.sum()} of {len(cells)} means lie within the paper's own standard
-    deviation of its Table 1. [What survives](injection_survival.ipynb) takes the gain apart.
-""")
+cells, answer = tables.agreement(results), "**This run has no score.**"
+for name in results.select(status="ok").setting.unique()[:1]:
+    size = results.select(setting=name, part=FAIR).rows.max()
+    rerun, fair = (tables.mean_scores(results, protocol, name) for protocol in (PUBLISHED, FAIR))
+    where, theirs = f"On {TITLES[name]} at N = {size:,}", tables.reported(name, size)["mean"]
+    if CASTLE in rerun and CASTLE in fair:
+        paper = boosting = ""
+        if len(theirs):
+            paper = f" The paper reports {theirs[CASTLE]:.2f} and {theirs[INJECTED]:.2f}."
+        if "Boosting" in fair:
+            boosting = f", and gradient boosting scores {fair['Boosting']:.3f}"
+        answer = (
+            f"**{where}, injection moves the {measure_of(name)} from {rerun[CASTLE]:.3f} to "
+            f"{rerun[INJECTED]:.3f} in our rerun of their protocol, a change of "
+            f"{rerun[INJECTED] - rerun[CASTLE]:+.3f}.{paper} Under the fair protocol it moves from "
+            f"{fair[CASTLE]:.3f} to {fair[INJECTED]:.3f}**{boosting}."
+        )
+    else:
+        each = listing(f"{fair[m]:.3f} for {m}" for m in tables.compared(results) if m in fair)
+        answer = f"**{where}, the fair protocol's {measure_of(name)} is {each or 'not known'}.**"
+if len(cells):
+    answer += (
+        f"\n\nIn our rerun, {cells.close.sum()} of {len(cells)} means lie within the paper's own "
+        "standard deviation of its Table 1. [What survives](injection_survival.ipynb) takes the "
+        "gain apart."
+    )
+page.answer(answer)
 page.verdicts()
 
 # %% [markdown]
@@ -101,7 +158,7 @@ page.verdicts()
 # Where a verdict gives a percentage, it is the change in the mean MSE as a share of the other
 # arm's, averaged over N.
 #
-# ### The four tables
+# ### Each table
 
 # %%
 COLUMNS = {
@@ -110,7 +167,9 @@ COLUMNS = {
     "so that it predicts one number for every row.",
     "runs": "The number of runs behind each mean.",
 }
-for name in names:
+if not trained:
+    say("This run has no score of the paper's network, only those under *Other predictors*.")
+for name in names if trained else []:
     page.table(
         tables.table_1(results, name),
         f"""{TITLES[name]}: the mean {measure_of(name)} on the test rows, ± its standard deviation.
@@ -122,7 +181,8 @@ for name in names:
 
 # %% tags=["remove-input"]
 adult = select(cells, setting="adult", rows=20000).set_index("method")
-if len(adult):
+explained = len(adult) > 0 and not results.changed  # What follows is said of the standard runs.
+if explained:
     gaps = (adult.ours - adult.theirs)[[CASTLE, INJECTED, REFINED]]
     say(f"""
         On Adult at N = 20,000, our mean AUC less the paper's is {gaps[CASTLE]:+.3f} for CASTLE,
@@ -135,7 +195,7 @@ if len(adult):
         The authors' τ was chosen for their own splits and first weights, and on ours it can cut
         the target off from most of its parents, or from all.
     """)
-if len(adult) and {"heloc", "boston"} <= set(names):
+if explained and {"heloc", "boston"} <= set(names):
     rerun = results.select(part=PUBLISHED)
     lost = [-gain(own, INJECTED).mean for _, own in select(rerun, setting="heloc").groupby("rows")]
     boston = select(rerun, setting="boston", rows=100, method=INJECTED)
@@ -148,7 +208,7 @@ if len(adult) and {"heloc", "boston"} <= set(names):
     """)
 
 # %% tags=["remove-input"]
-if len(adult):
+if explained:
     runs = results.select(part=PUBLISHED, setting="adult", rows=20000, method=REFINED)
     cut_off, by_fives = runs.parents <= tables.FEW_PARENTS, tables.by_partition(runs)
     say(f"""
@@ -182,12 +242,14 @@ if len(adult):
 # ### The threshold
 
 # %%
-page.figure(
-    figures.threshold(results),
-    """The mean score at each table's largest N, as τ removes edges. The rightmost point is CASTLE,
-    and the next is τ = 0, which keeps one edge of each pair.""",
-    answers="Fig. 7",
-)
+if trained:
+    page.figure(
+        figures.threshold(results),
+        """The mean score at each table's largest N, as τ removes edges. The rightmost point is
+        CASTLE, and the next is τ = 0, which keeps one edge of each pair. The paper's curve is drawn
+        where that N is its own.""",
+        answers="Fig. 7",
+    )
 
 # %% [markdown]
 # ### Adult's graph
@@ -213,7 +275,7 @@ if "adult" in results.tables:
         folded="The same under the fair protocol",
     )
 else:
-    say("There is no graph without the data.")
+    say("This run has no graph of Adult.")
 
 # %% [markdown]
 # ### From the paper's text to its code
@@ -222,12 +284,16 @@ else:
 # one more choice from the authors' code, until we reach our rerun of their protocol.
 
 # %%
-page.table(
-    tables.variants(results, CHOICES).rename_axis("step"),
-    f"""CASTLE's score → Injected's, as means of {settings[CHOICES]["seeds"]} runs on the same test
-    rows. What a step is worth depends on the steps before it, and the means are rough.""",
-    answers="Table 1",
-)
+if len(steps := tables.variants(results, CHOICES)):
+    page.table(
+        steps.rename_axis("step"),
+        f"""CASTLE's score → Injected's, as means of {settings.count(settings.choices.seeds)} runs
+        on the same test rows. What a step is worth depends on the steps before it, and the means
+        are rough.""",
+        answers="Table 1",
+    )
+else:
+    say("This run does not take those steps.")
 
 # %%
 if len(rates := tables.rates(results)):
@@ -245,11 +311,15 @@ if len(rates := tables.rates(results)):
 # the code that made the paper's figures.
 
 # %%
-page.table(
-    tables.variants(results, DRAWS).rename_axis("first weights"),
-    f"CASTLE's score → Injected's, as means of {settings[DRAWS]['seeds']} runs from each draw.",
-    answers="Table 1",
-)
+if len(draws := tables.variants(results, DRAWS)):
+    page.table(
+        draws.rename_axis("first weights"),
+        f"""CASTLE's score → Injected's, as means of {settings.count(settings.draws.seeds)} runs
+        from each draw.""",
+        answers="Table 1",
+    )
+else:
+    say("This run does not compare the draws.")
 
 # %% [markdown]
 # ### Other predictors
@@ -259,10 +329,13 @@ page.table(
 # edges into the target.
 
 # %%
-page.table(
-    tables.beside_predictors(results),
-    "Scores under the fair protocol at each table's largest N, as means ± standard deviations.",
-)
+if len(results.select(part=FAIR, status="ok")):
+    page.table(
+        tables.beside_predictors(results),
+        "Scores under the fair protocol at each table's largest N, as means ± standard deviations.",
+    )
+    if not trained:
+        page.figure(figures.predictors(results), "Dots are means, and bars span the runs.")
 
 # %% [markdown]
 # ### Where the paper's figures contradict its sentences
@@ -284,13 +357,13 @@ page.table(
 # - The paper has 25 runs in each cell, from five splits that share five head starts. Each of our
 #   runs has its own fold and head start, and every five have a new partition. Their rows overlap,
 #   so our intervals are somewhat narrow.
-#   Two cells have far more runs, which were added after [looks at the
+#   Two cells of the recorded run have far more runs, which were added after [looks at the
 #   results](verdicts.md#every-look-at-test-data).
 # - HELOC's largest N is 8,000, which the paper calls 10,000. Balanced Adult and California have
 #   fewer than 20,000 training rows, and that N takes them all.
-# - The fair protocol has few runs, and lacks some N. Its verdicts are on the N that it has, against
-#   the paper's figures for those. It uses the learning rate that the paper states, 0.001, and keeps
-#   any cycles that the threshold leaves.
+# - In the record, the fair protocol has few runs, and lacks some N. Its verdicts are on the N that
+#   it has, against the paper's figures for those. It uses the learning rate that the paper states,
+#   0.001, and keeps any cycles that the threshold leaves.
 #
 # ### The data
 #
@@ -300,5 +373,5 @@ page.table(
 # uses it: an edge out of `B` is no finding about race, and no model of these data should be used.
 
 # %% tags=["remove-input"]
-credits = "; ".join(SOURCES[name].credit for name in names)
+credits = "; ".join(SOURCES[name].credit for name in names or settings.datasets)
 say(f"The data are from {credits}. These are HELOC's terms: {SOURCES['heloc'].terms}")

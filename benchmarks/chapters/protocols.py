@@ -1,6 +1,6 @@
 """The second paper's claims are judged twice by one rule: under its protocol, and a fair one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -9,7 +9,6 @@ from ..harness.pages import text as names
 from ..harness.results import Results
 from ..harness.sources import Field, Setting
 from ..harness.verdicts import Claim, Judgement
-from ..harness.workspace import Options
 from . import FAIR, PUBLISHED
 
 # The part of a chapter that goes from the paper's text to the authors' code, a choice at a time.
@@ -54,7 +53,7 @@ def both_protocols(
     about: tuple[str, str, str, str],
     rule: Callable[[Results], Judgement],
     runs: Callable[[Results, str], pd.DataFrame],
-    recipe: Callable[[Options, str], list[Setting]],
+    recipe: Callable[[Results, str], list[Setting]],
     hours_at_size: Callable[[Results, str], float] | None = None,
 ) -> Claim:
     """`about` is the claim's id, place, text and published result. The functions get a protocol."""
@@ -65,18 +64,8 @@ def both_protocols(
             rule,
             "Injected",
             lambda results: runs(results, protocol),
-            lambda settings: recipe(settings, protocol),
+            lambda results: recipe(results, protocol),
             hours_at_size and (lambda results: hours_at_size(results, protocol)),
         )
 
     return replace(under(PUBLISHED), fair=replace(under(FAIR), id=f"{about[0]}-fair"))
-
-
-def cumulative(steps: Options) -> Iterator[tuple[str, Options]]:
-    """Yield each step's name with what still differs from the authors' code.
-
-    Each step lists what the paper's text has in its place. The first has no list, and so all.
-    """
-    for index, name in enumerate(steps):
-        later = list(steps.values())[index + 1 :]
-        yield name, {key: value for step in later for key, value in step.items()}

@@ -2,6 +2,9 @@
 
 import io
 import tarfile
+from dataclasses import fields, replace
+from inspect import signature
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -11,17 +14,20 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.chapters.injection_real import trial as real_trial
-from benchmarks.chapters.injection_real.folds import FLAWS, split
+from benchmarks.chapters.injection_real.folds import split
+from benchmarks.chapters.injection_real.recipes import FLAWS
 from benchmarks.chapters.injection_synthetic import trial as synthetic_trial
 from benchmarks.chapters.injection_synthetic.experiment import runs
+from benchmarks.chapters.injection_synthetic.recipes import PAPER, Group
 from benchmarks.chapters.injection_synthetic.recovery import best_threshold, recovery
 from benchmarks.chapters.injection_synthetic.reported import RECALLS
-from benchmarks.chapters.protocols import cumulative
 from benchmarks.datasets import tabular
 from benchmarks.datasets.additive import LINKS, additive, known_edges
+from benchmarks.harness.workspace import Workspace
 from benchmarks.methods.castle_recipe import Recipe, edges_on_cycles, leak
 from benchmarks.methods.castle_start import tensorflow_normal
-from pc_engine import CastleNetwork, CastleRegressor
+from benchmarks.recipes import predictors
+from pc_engine import CastleNetwork, CastleRegressor, Knowledge
 
 ADULT = (
     "age workclass fnlwgt education education-num marital-status occupation relationship race sex "
@@ -166,20 +172,69 @@ def test_the_authors_sub_networks_start_alike_with_the_target_first():
     assert np.allclose(released[:, 0], stream[0]) and not np.allclose(shared[:, 0], stream[0])
 
 
-def test_each_step_keeps_what_the_later_ones_change():
-    steps = {"text": None, "a": {"size": "text"}, "b": {"moments": False}}
-    assert dict(cumulative(steps)) == {
-        "text": {"size": "text", "moments": False},
-        "a": {"moments": False},
-        "b": {},
-    }
+def differences(first, second):
+    """Return the fields in which two steps, or their networks, differ."""
+    first, second = (vars(step) | vars(step.network) | {"network": 0} for step in (first, second))
+    return [name for name in first if first[name] != second[name]]
+
+
+@pytest.mark.parametrize("profile", ["quick", "full", "paper"])
+def test_each_step_changes_one_more_choice_and_the_last_is_the_authors_code(profile):
+    synthetic, real = (Workspace(profile).standard(f"injection_{n}") for n in ("synthetic", "real"))
+    for steps in ([*synthetic.choices.values()], [*real.choices.variants.values()]):
+        assert all(len(differences(*pair)) == 1 for pair in pairwise(steps))
+        assert len(set(steps)) == len(steps)
+    *_, last = synthetic.choices.values()
+    assert (last.network, last.link, last.head_start) == (
+        synthetic.groups[0].network,
+        "released",
+        True,
+    )
+    *_, last = real.choices.variants.values()
+    assert (last.network, last.flaws) == (real.network, FLAWS)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "taker"),
+    [
+        (predictors.SeededNetwork, Recipe),
+        (predictors.Castle, CastleRegressor),
+        (predictors.Knowledge, Knowledge),
+    ],
+)
+def test_a_recipe_lists_every_option(recipe, taker):
+    taken = signature(taker).parameters.keys() - {"random_state"}
+    assert {field.name for field in fields(recipe)} == taken
+
+
+@pytest.mark.parametrize(
+    ("chapter", "sizes", "entry", "named"),
+    [
+        ("synthetic", {"degrees": [3]}, {}, "`degrees`"),
+        ("synthetic", {"rows_per_node": [0]}, {}, "`rows_per_node`"),
+        ("real", {"datasets": ["Adult"]}, {}, "`datasets`"),
+        ("real", {"rows": [1000]}, {}, "at most 500 on boston"),
+        ("real", {"methods": ["Injected"]}, {}, "`methods` has no 'Injected'"),
+        ("real", {}, {"only": ["census"]}, "`only`"),
+        ("real", {}, {"only": []}, "`only`"),
+        ("real", {}, {"grid": {"epochs": [1, 2]}}, "`grid`"),
+        ("real", {}, {"options": {"epoch": 1}}, "`epoch` is an unknown key"),
+        ("real", {"methods": ["Mine"], "datasets": ["adult"]}, {"only": ["boston"]}, "`only`"),
+        ("survival", {"methods": ["Mine"]}, {"only": ["boston"]}, "`methods` has no 'Mine'"),
+        ("survival", {}, {"known": 2}, "known"),
+        ("survival", {"nodes": 30, "rows": 30}, {}, "`rows`"),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_name(chapter, sizes, entry, named):
+    added = {"predictors": {"Mine": {"adapter": "castle"} | entry}} if entry else {}
+    with pytest.raises(ValueError, match=named):
+        Workspace("quick").standard(f"injection_{chapter}").with_changes(sizes, added)
 
 
 @pytest.mark.parametrize("sizes", [[1, 2], [1, 2, 3], [1, 2, 3, 4, 5]])
 def test_runs_in_turn_meet_each_cell_of_the_grid_once(sizes):
-    group = {"nodes": 10, "noise": 0, "size": "large", "samples": sizes, "in_turn": True}
-    settings = {"first_seed": 120, "defaults": group | {"seeds": 3 * len(sizes)}}
-    cells = [(run["degree"], run["samples"]) for run in runs(settings, [{}, {}])]
+    group = Group(rows_per_node=sizes, at="in turn", seeds=len(sizes))
+    cells = [(run.degree, run.samples) for run in runs(PAPER, [group, replace(group, known=())])]
     assert sorted(cells) == [(degree, size) for degree in (1, 2, 5) for size in sizes]
 
 

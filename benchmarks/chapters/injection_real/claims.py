@@ -13,7 +13,7 @@ from ...metrics.pooling import pooled
 from .. import FAIR, OURS
 from ..protocols import both_protocols
 from .experiment import LARGE, NO_MASK
-from .recipe import THEIRS, recipe
+from .recipes import CASTLE
 from .scores import (
     CELL,
     FIGURE_7,
@@ -28,7 +28,8 @@ from .scores import (
     reported_gain,
     reported_gains,
 )
-from .trial import CASTLE, HALF, INJECTED, PARTIAL, QUARTER, REFINED, ZERO
+from .stated import THEIRS, recipe
+from .trial import HALF, INJECTED, PARTIAL, QUARTER, REFINED, ZERO
 
 # The paper says that Injected is better at every N of these tables, but for this N of California.
 GAINING, EXCEPTION = ("adult", "boston", "california"), 20000

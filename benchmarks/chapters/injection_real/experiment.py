@@ -1,7 +1,7 @@
 """Table 1 under the authors' protocol and a fair one, and what each unstated choice is worth."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from math import nan
@@ -16,11 +16,12 @@ from ...harness.results import Results
 from ...harness.rows import Gain, Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
+from ...recipes.predictors import Dataset, Predictor
 from ...tasks.discovery import edge_table
 from .. import FAIR, PUBLISHED
-from ..protocols import CHOICES, cumulative
-from .folds import FLAWS
-from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES, ZERO
+from ..protocols import CHOICES
+from .recipes import CASTLE, FLAWS, Protocol, Settings, Table
+from .trial import INJECTED, PARTIAL, REFINED, SHARES, ZERO
 
 DRAWS, STATED, LARGE = "draws", "stated rate", "a large τ"
 STATED_RATE = 0.001
@@ -43,7 +44,7 @@ class FoldRow(Row):
     auc: Gain = nan
     auc_unseen: float = nan
     mse: Loss = nan
-    edges: float = nan
+    edges: Loss = nan
     parents: float = nan
     epochs: float = nan
     leak: Loss = nan
@@ -51,90 +52,86 @@ class FoldRow(Row):
 
 
 @dataclass(frozen=True)
-class Table:
+class Planner:
     """Makes the jobs of one real table."""
 
-    name: str
+    name: Dataset
     values: np.ndarray
     columns: list[str]
-    settings: Options
+    settings: Settings
 
     @property
-    def own(self) -> Options:
-        return self.settings["tables"][self.name]
+    def table(self) -> Table:
+        return self.settings.table(self.name)
 
     def seeds(self, count: int) -> range:
-        return range(self.settings["first_seed"], self.settings["first_seed"] + count)
+        first = self.settings.first_seed
+        return range(first, first + self.settings.count(count))
 
     def jobs(self) -> Iterator[Job]:
-        largest = max(self.own["rows"])
-        counts = zip(self.own["rows"], self.own["seeds"], self.own["fair_seeds"], strict=True)
-        for rows, seeds, fair_seeds in counts:
-            for seed in self.seeds(seeds):
-                closely = rows == largest and seed in self.seeds(self.own["close_seeds"])
-                yield self.rerun({"part": PUBLISHED, "rows": rows, "seed": seed}, {}, closely)
-            for seed in self.seeds(fair_seeds):
+        settings, table = self.settings, self.table
+        theirs, fair = (Protocol(network=settings.network, flaws=own) for own in (FLAWS, ()))
+        for cell in table.cells:
+            rows, largest = cell.rows, cell.rows == table.largest
+            for index, seed in enumerate(self.seeds(cell.seeds)):
+                closely = largest and index < table.close_seeds
+                yield self.rerun({"part": PUBLISHED, "rows": rows, "seed": seed}, theirs, closely)
+            for seed in self.seeds(cell.fair_seeds):
                 labels = {"part": FAIR, "rows": rows, "seed": seed}
-                yield self.castle(labels, (), {}, {}, self.rules())
-                for method, entry in self.settings["predictors"].items():
-                    if rows in entry.get("rows", [rows]) or rows == largest:
-                        yield self.predictor(labels | {"method": method}, entry)
-        for rows, seeds in zip(
-            self.own["rows"], self.own.get("stated_rate_seeds", []), strict=False
-        ):
-            for seed in self.seeds(seeds):
-                labels = {"part": STATED, "rows": rows, "seed": seed}
-                yield self.rerun(labels, {"learning_rate": STATED_RATE}, closely=False)
-        for part, variants in _variants(self.settings).items():
-            rows, seeds = self.settings[part]["rows"].get(self.name), self.settings[part]["seeds"]
-            for (variant, changes), seed in product(variants, self.seeds(seeds if rows else 0)):
-                labels = {"part": part, "rows": rows, "seed": seed, "variant": variant}
-                yield self.rerun(labels, changes, closely=False)
+                yield self.castle(labels, fair, {}, self.rules())
+                for method, own in settings.predictors.items():
+                    if own.runs_on(self.name) and (largest or own.rows is None or rows in own.rows):
+                        yield self.predictor(labels | {"method": method}, own)
+        stated = Protocol(network=replace(settings.network, learning_rate=STATED_RATE))
+        for cell in table.cells:
+            for seed in self.seeds(cell.stated_rate_seeds):
+                yield self.rerun({"part": STATED, "rows": cell.rows, "seed": seed}, stated)
+        for part, compared in {CHOICES: settings.choices, DRAWS: settings.draws}.items():
+            seeds = self.seeds(compared.seeds) if self.name in compared.rows else ()
+            for (variant, protocol), seed in product(compared.variants.items(), seeds):
+                labels = {"part": part, "rows": compared.rows[self.name], "seed": seed}
+                yield self.rerun(labels | {"variant": variant}, protocol)
 
-    def rerun(self, labels: Options, changes: Options, closely: bool) -> Job:
-        """The authors' protocol with `changes`. To look `closely` adds the arms that explain it."""
-        rate = self.own["rates"][(labels["rows"] > 200) + (labels["rows"] > 500)]
-        recipe = {"learning_rate": rate} | {k: v for k, v in changes.items() if k not in FLAWS}
-        thresholds = {INJECTED: self.own["threshold"]}
+    def rerun(self, labels: Options, protocol: Protocol, closely: bool = False) -> Job:
+        """The authors' protocol, or a variant. To look `closely` adds the arms that explain it."""
+        rate = self.table.rates[(labels["rows"] > 200) + (labels["rows"] > 500)]
+        network = replace(protocol.network, learning_rate=protocol.network.learning_rate or rate)
+        thresholds = {INJECTED: self.table.threshold}
         masks = self.rules() if labels["part"] in (PUBLISHED, STATED) else {}
         if closely:
-            thresholds |= {ZERO: 0.0, LARGE: self.own["large_threshold"]}
+            thresholds |= {ZERO: 0.0, LARGE: self.table.large_threshold}
         if closely and self.name == "adult":
             every = np.ones_like(masks[PARTIAL])
             masks |= {NO_MASK: every, ONE_EDGE: every.copy()}
             masks[ONE_EDGE][self.columns.index("fnlwgt"), -1] = False
-        flaws = [flaw for flaw in FLAWS if changes.get(flaw, True)]
-        return self.castle(labels, flaws, recipe, thresholds, masks)
+        return self.castle(labels, replace(protocol, network=network), thresholds, masks)
 
     def castle(
-        self,
-        labels: Options,
-        flaws: Collection[str],
-        recipe: Options,
-        thresholds: Options,
-        masks: Options,
+        self, labels: Options, protocol: Protocol, thresholds: Options, masks: Options
     ) -> Job:
-        arguments = {"folds": self.folds(labels, flaws), "thresholds": thresholds, "masks": masks}
-        arguments["recipe"] = self.settings["recipe"] | recipe
+        arguments = {
+            "folds": self.folds(labels, protocol.flaws),
+            "recipe": self.settings.trained(protocol.network).options(),
+            "thresholds": thresholds,
+            "masks": masks,
+        }
         labels = labels | {"setting": self.name}
-        trial = Trial(f"{__package__}.trial:castle", arguments, labels, self.settings["limit"])
+        trial = Trial(f"{__package__}.trial:castle", arguments, labels, self.settings.limit)
         arms = [CASTLE, *(thresholds or [INJECTED, *SHARES]), *masks]
         arms += [REFINED] * (PARTIAL in masks)
-        first = (labels["rows"], labels["seed"]) == (max(self.own["rows"]), self.seeds(1)[0])
+        first = (labels["rows"], labels["seed"]) == (self.table.largest, self.settings.first_seed)
         drawn = self.columns if first and REFINED in arms else []
         size = (len(arms) + 1) * labels["rows"] * len(self.columns) ** 2
         return Job(trial, partial(score, arms=arms, columns=drawn), size)
 
-    def predictor(self, labels: Options, entry: Options) -> Job:
-        adapter = f"benchmarks.methods.{entry['adapter']}"
-        arguments = {"folds": self.folds(labels, ()), "adapter": adapter}
-        arguments["options"] = entry.get("options", {})
+    def predictor(self, labels: Options, method: Predictor) -> Job:
+        folds = self.folds(labels, ())
         trial = Trial(
             f"{__package__}.trial:predictor",
-            arguments,
+            {"folds": folds, "adapter": method.module, "options": method.options},
             labels | {"setting": self.name},
-            self.settings["limit"],
-            (adapter,),
+            self.settings.limit,
+            (method.module,),
             check="benchmarks.tasks.contracts:finite",
         )
         return Job(trial, partial(score, arms=["predictor"], columns=[]), labels["rows"])
@@ -155,17 +152,12 @@ class Table:
         }
 
 
-def _variants(settings: Options) -> dict[str, list[tuple[str, Options]]]:
-    """Return the named changes to the authors' protocol, in the two parts that make any."""
-    seeds = range(settings[DRAWS]["count"])
-    draws: list[tuple[str, Options]] = [(f"seed {draw}", {"draw": draw}) for draw in seeds]
-    draws.append(("seed 0, released script", {"start": "released"}))
-    return {CHOICES: list(cumulative(settings[CHOICES]["steps"])), DRAWS: draws}
-
-
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    for name, table in tabular.load(list(settings["tables"]), workspace.data).items():
-        yield from Table(name, table.to_numpy(), list(table), settings).jobs()
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    tables = tabular.load([*settings.datasets], workspace.data)
+    for name in (name for name in settings.datasets if name in tables):
+        for job in Planner(name, tables[name].to_numpy(), list(tables[name]), settings).jobs():
+            if settings.runs(job.trial.labels.get("method", CASTLE)):
+                yield job
 
 
 def score(trial: Trial, outcome: Outcome, arms: list[str], columns: list[str]) -> Scores:
@@ -193,5 +185,5 @@ def headline(results: Results) -> dict[str, float]:
 
 
 EXPERIMENT = Experiment(
-    row=FoldRow, plan=plan, headline=headline, reads=lambda settings: named(*settings["tables"])
+    row=FoldRow, plan=plan, headline=headline, reads=lambda settings: named(*settings.datasets)
 )

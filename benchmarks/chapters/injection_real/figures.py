@@ -1,21 +1,26 @@
 """The chapter's figures."""
 
+from collections.abc import Sequence
 from math import ceil
 
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import circle, diagrams, draw_edges
 from ...harness.pages.text import REPORTED
 from ...harness.results import Results, select
-from .. import PUBLISHED
+from .. import FAIR, PUBLISHED
 from ..protocols import SHOWN
 from .experiment import LARGE
-from .scores import FIGURE_7, TITLES, measure_of
-from .tables import largest
-from .trial import CASTLE, INJECTED, PARTIAL, REFINED, SHARES
+from .recipes import CASTLE
+from .scores import FIGURE_7, PAPERS_ROWS, TITLES, measure_of
+from .stated import THEIRS
+from .tables import compared, largest
+from .trial import INJECTED, PARTIAL, REFINED, SHARES
 
 SOURCE_COLOURS = (draw.GREY, draw.BLUE, draw.ORANGE)
 
@@ -35,28 +40,50 @@ def set_up() -> Plot:
     return diagrams({"The four arms": [*edges, (graph, REFINED), *ruled]}, 1, 2.6, places, arms)
 
 
+def table_panels(names: Sequence[str]) -> tuple[Figure, dict[str, Axes]]:
+    """Return a figure with a panel for each table, two to a row."""
+    figure, axes = draw.panels(ceil(len(names) / 2), min(2, len(names)), 2.6)
+    for spare in axes.flat[len(names) :]:
+        spare.remove()
+    return figure, dict(zip(names, axes.flat, strict=False))
+
+
 def threshold(results: Results) -> Plot:
-    parts = [FIGURE_7.rename(columns={"dataset": "setting"}).assign(source=REPORTED)]
+    """The paper's curves are at its largest N, so a table that stops short of that has none."""
+    sizes = largest(results, PUBLISHED).groupby("setting").rows.max().replace(PAPERS_ROWS)
+    theirs = FIGURE_7[
+        FIGURE_7.dataset.isin([n for n, rows in sizes.items() if rows == THEIRS[n][2]])
+    ]
+    parts = [theirs.rename(columns={"dataset": "setting"}).assign(source=REPORTED)]
     for protocol, source in SHOWN.items():
         arms = [CASTLE, *SHARES, *([INJECTED, LARGE] if protocol == PUBLISHED else [])]
         trials = largest(results, protocol).loc[lambda own, arms=arms: own.method.isin(arms)]
         means = trials.groupby(["setting", "method"])[["threshold", "edges", "score"]].mean()
         parts.append(means.reset_index().rename(columns={"score": "mean"}).assign(source=source))
     names = list(results.trials.setting.unique())
-    table = pd.concat(parts).loc[lambda own: own.setting.isin(names)].dropna(subset="mean")
-    figure, axes = draw.panels(ceil(len(names) / 2), min(2, len(names)), 2.6)
-    for panel, name in zip(axes.flat, names, strict=False):
+    table = pd.concat(parts).dropna(subset="mean")
+    figure, panels = table_panels(names)
+    for name, panel in panels.items():
         for source, colour in zip([REPORTED, *SHOWN.values()], SOURCE_COLOURS, strict=True):
-            own = select(table, setting=name, source=source).sort_values("edges")
-            panel.plot(own.edges, own["mean"], "o-", color=colour, markersize=4, label=source)
+            if len(own := select(table, setting=name, source=source).sort_values("edges")):
+                panel.plot(own.edges, own["mean"], "o-", color=colour, markersize=4, label=source)
         panel.set(title=TITLES[name], xlabel="edges kept", ylabel=measure_of(name))
     draw.shared_legend(figure)
     return Plot(figure, table[["setting", "source", "threshold", "edges", "mean"]])
 
 
+def predictors(results: Results) -> Plot:
+    table = draw.ranges(largest(results, FAIR), ["setting", "method"], "score")
+    methods, (figure, panels) = compared(results), table_panels([*table.setting.unique()])
+    for name, panel in panels.items():
+        draw.dots(panel, select(table, setting=name), "method", methods, draw.palette(methods))
+        panel.set(title=TITLES[name], ylabel=measure_of(name))
+    return Plot(figure, table)
+
+
 def _allowed(results: Results) -> pd.DataFrame:
-    edges = select(results.tables["adult"], part=PUBLISHED, method=PARTIAL)
-    return edges[["source", "target"]].assign(allowed=1)
+    edges = select(results.tables["adult"], method=PARTIAL)
+    return edges[["source", "target"]].drop_duplicates().assign(allowed=1)
 
 
 def rules(results: Results) -> Plot:

@@ -9,7 +9,6 @@ from sklearn.metrics import mean_squared_error, roc_auc_score
 from ...datasets.random_graphs import seeded
 
 FOLDS = 5
-FLAWS = ("trains once", "head start", "test threshold", "duplicates", "first rows", "unscaled")
 
 
 class Split(NamedTuple):

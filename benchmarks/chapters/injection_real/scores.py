@@ -7,7 +7,7 @@ import pandas as pd
 from ...harness.results import select
 from ...harness.verdicts import Interval
 from ...metrics.pooling import paired, pooled
-from .trial import CASTLE
+from .recipes import CASTLE
 
 # Russo and Toni (2022), Table 1.
 TABLE_1 = pd.read_csv(Path(__file__).with_name("published.csv"))

@@ -2,14 +2,15 @@
 
 import pandas as pd
 
-from ...harness.pages.text import REPORTED, spread
+from ...harness.pages.text import DASH, REPORTED, spread
 from ...harness.results import Results, select
 from .. import FAIR, PUBLISHED
 from ..protocols import SHOWN
 from .experiment import STATED
 from .folds import FOLDS
+from .recipes import CASTLE, Settings
 from .scores import PAPERS_ROWS, TABLE_1, TITLES, at_largest, measure_of
-from .trial import CASTLE, INJECTED, PARTIAL, REFINED
+from .trial import INJECTED, PARTIAL, REFINED
 
 ARMS = (CASTLE, INJECTED, PARTIAL, REFINED)
 # With no more parents than this, Adult's target is predicted worse than under no mask.
@@ -24,6 +25,11 @@ def scored(trials: pd.DataFrame) -> pd.DataFrame:
 def largest(results: Results, protocol: str) -> pd.DataFrame:
     """Return each table's trials at its largest N, with their `score`."""
     return scored(results.select(part=protocol).loc[at_largest])
+
+
+def mean_scores(results: Results, protocol: str, name: str) -> pd.Series:
+    """Return the mean score of each method that has one, at a table's largest N."""
+    return select(largest(results, protocol), setting=name).groupby("method").score.mean().dropna()
 
 
 def title(name: str) -> str:
@@ -54,11 +60,12 @@ def table_1(results: Results, name: str) -> pd.DataFrame:
                 arms = {arm: select(cell, part=protocol, method=arm) for arm in ARMS}
                 found[f"{rows:,}", shown] = {
                     a: score_text(x) for a, x in arms.items() if len(x)
-                } | {
-                    "edges": f"{injected.edges.mean():.0f}",
-                    "no parent": f"{injected.parents.eq(0).mean():.0%}",
-                    "runs": str(len(injected)),
-                }
+                } | {"runs": str(len(injected))}
+                if len(ended := select(injected, status="ok")):
+                    found[f"{rows:,}", shown] |= {
+                        "edges": f"{ended.edges.mean():.0f}",
+                        "no parent": f"{ended.parents.eq(0).mean():.0%}",
+                    }
     table = pd.DataFrame(found).T.rename_axis(["N", "source"])
     return table[[column for column in (*ARMS, "edges", "no parent", "runs") if column in table]]
 
@@ -95,10 +102,13 @@ def variants(results: Results, part: str) -> pd.DataFrame:
     for (name, rows), own in trials.groupby(["setting", "rows"], sort=False):
         means = own.groupby(["variant", "method"], sort=False).score.mean().unstack(sort=False)
         means.loc[REPORTED.capitalize()] = reported(name, rows)["mean"]
-        columns[f"{title(name)}, N = {rows:,}"] = [
-            f"{before:.2f} → {after:.2f}" for before, after in means[[CASTLE, INJECTED]].to_numpy()
-        ]
-    return pd.DataFrame(columns, means.index if columns else None)
+        columns[f"{title(name)}, N = {rows:,}"] = means.apply(_arrow, axis=1)
+    return pd.DataFrame(columns)
+
+
+def _arrow(means: pd.Series) -> str:
+    pair = means.reindex([CASTLE, INJECTED])
+    return DASH if pair.isna().any() else "{:.2f} → {:.2f}".format(*pair)
 
 
 def rates(results: Results) -> pd.DataFrame:
@@ -110,15 +120,22 @@ def rates(results: Results) -> pd.DataFrame:
             for name, part in {"the stated rate": STATED, "the script's rate": PUBLISHED}.items()
         }
         found[f"{rows:,}"] = {
-            name: f"{own[CASTLE]:.2f} → {own[INJECTED]:.2f}"
+            name: _arrow(own)
             for name, own in (means | {REPORTED: reported("adult", rows)["mean"]}).items()
         }
     return pd.DataFrame(found).T.rename_axis("N")
 
 
+def compared(results: Results) -> list[str]:
+    """Return those of the fair arms and the other predictors that ran."""
+    methods = [CASTLE, INJECTED, *Settings.of(results).predictors]
+    return [method for method in methods if method in set(results.trials.method)]
+
+
 def beside_predictors(results: Results) -> pd.DataFrame:
     """Return the fair arms and the other predictors, at each table's largest N."""
-    trials, methods = largest(results, FAIR), [CASTLE, INJECTED, *results.settings["predictors"]]
+    trials = largest(results, FAIR)
+    methods = compared(results)
     columns = {
         title(name): {method: score_text(select(own, method=method)) for method in methods}
         for name, own in trials.groupby("setting", sort=False)

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...methods.castle_recipe import Recipe, edges_on_cycles, leak
 from .folds import split
+from .recipes import CASTLE
 
-CASTLE, INJECTED, PARTIAL, REFINED = "CASTLE", "Injected", "Partial", "Refined"
+INJECTED, PARTIAL, REFINED = "Injected", "Partial", "Refined"
 ZERO, HALF, QUARTER = "τ = 0", "half of the edges of τ = 0", "a quarter of the edges of τ = 0"
 # Validation rows choose among the τ that keep these shares of Eq. 2's edges. Each is an arm too.
 SHARES = {QUARTER: 0.25, HALF: 0.5, ZERO: 1.0}

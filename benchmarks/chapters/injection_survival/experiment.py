@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from math import nan
 
 import numpy as np
@@ -13,7 +13,8 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results
 from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
+from .recipes import Settings
 
 UNCHANGED, INTERVENED = "unchanged", "intervened"
 
@@ -25,34 +26,32 @@ class ShiftRow(Row):
     mse: Loss = nan
 
 
-def _with_children(shift: Options) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
+def _with_children(settings: Settings) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
     """Yield the data sets whose target has a child: without one, little could go wrong."""
-    rows = shift["rows"] + shift["test_rows"]
-    for seed in range(100 * shift["seeds"]):
-        if (drawn := additive(shift["nodes"], shift["degree"], rows, seed))["graph"][-1].any():
+    rows = settings.rows + settings.test_rows
+    for seed in count():
+        if (drawn := additive(settings.nodes, settings.degree, rows, seed))["graph"][-1].any():
             yield seed, drawn
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    shift, limit = settings["shift"], settings["limit"]
-    for seed, drawn in islice(_with_children(shift), shift["seeds"]):
-        graph, (train, test) = drawn["graph"], np.split(drawn["data"], [shift["rows"]])
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for seed, drawn in islice(_with_children(settings), settings.seeds):
+        graph, (train, test) = drawn["graph"], np.split(drawn["data"], [settings.rows])
         others = np.append(~graph[:-1, -1], False)
-        tests = {UNCHANGED: test} | {
-            f"shifted by {x:g}": test + x * others for x in shift["shifts"]
-        }
+        tests = {UNCHANGED: test}
+        tests |= {f"shifted by {x:g}": test + x * others for x in settings.shifts}
         tests[INTERVENED] = np.where(others, seeded("do", seed).normal(size=test.shape), test)
-        for name, method in shift["methods"].items():
-            adapter = f"benchmarks.methods.{method['adapter']}"
-            options = dict(method.get("options", {}))
-            if share := method.get("known"):
+        for name, method in settings.running().items():
+            options, adapter = dict(method.options), method.module
+            if share := method.known:
                 edges = np.argwhere(known_edges(graph, share, seed)).tolist()
                 options["knowledge"] = {"require": edges, "complete": share == 1}
             arguments = {"adapter": adapter, "options": options, "seed": seed}
             arguments |= {"train": train, "tests": tests}
             labels = {"part": "shift", "method": name, "seed": seed}
-            trial = Trial(f"{__package__}.trial:errors", arguments, labels, limit, (adapter,))
-            yield Job(trial, score_shift, shift["rows"])
+            function = f"{__package__}.trial:errors"
+            trial = Trial(function, arguments, labels, settings.limit, (adapter,))
+            yield Job(trial, score_shift, settings.rows)
 
 
 def score_shift(trial: Trial, outcome: Outcome) -> Scores:

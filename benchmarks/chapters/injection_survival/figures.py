@@ -1,13 +1,13 @@
 """The chapter's figures."""
 
-from math import ceil
+import pandas as pd
 
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
+from ..injection_real.figures import table_panels
 from ..protocols import SHOWN
-from .tables import error_ratios
 
 
 def set_up() -> Plot:
@@ -20,11 +20,10 @@ def set_up() -> Plot:
     return diagrams(graphs, 2, 1.8, places, ["target"])
 
 
-def both_protocols(table_1: Results) -> Plot:
-    table = error_ratios(table_1)
-    names = table.setting.unique()
-    figure, axes = draw.panels(ceil(len(names) / 2), min(2, len(names)), 2.6)
-    for panel, name in zip(axes.flat, names, strict=False):
+def both_protocols(table: pd.DataFrame) -> Plot:
+    """`table` has the `error_ratios`."""
+    figure, panels = table_panels([*table.setting.unique()])
+    for name, panel in panels.items():
         own = select(table, setting=name)
         draw.dots(panel, own, "N", own.N, draw.palette(SHOWN.values()), by="source")
         panel.axhline(1, color=draw.GREY, linewidth=1)

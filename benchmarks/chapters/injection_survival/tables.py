@@ -8,7 +8,8 @@ from ...metrics.pooling import paired
 from .. import FAIR, PUBLISHED
 from ..injection_real import scores as real
 from ..injection_real.experiment import NO_MASK, ONE_EDGE
-from ..injection_real.trial import CASTLE, INJECTED, ZERO
+from ..injection_real.recipes import CASTLE
+from ..injection_real.trial import INJECTED, ZERO
 from ..injection_synthetic.claims import gains_with_few_rows
 from ..injection_synthetic.grid import Estimate
 from ..protocols import SHOWN
@@ -20,7 +21,10 @@ FAIRLY = "Injected, under the fair protocol"
 
 
 def adults_gains(table_1: Results) -> pd.DataFrame:
-    """Return each arm's AUC and its gain over CASTLE. Only some runs have every arm."""
+    """Return each arm's AUC and its gain over CASTLE. Only some runs have every arm.
+
+    An arm with no score is left out.
+    """
     every, fair = (
         table_1.select(part=protocol, setting="adult").loc[real.at_largest]
         for protocol in (PUBLISHED, FAIR)
@@ -38,13 +42,14 @@ def adults_gains(table_1: Results) -> pd.DataFrame:
     rows = {}
     for name, (trials, arm, measure) in arms.items():
         ours, theirs = (real.by_run(trials, x, measure) for x in (arm, CASTLE))
-        rows[name] = {CASTLE: theirs.mean(), "this arm": ours.mean(), "runs": len(ours)}
-        rows[name]["gain"] = interval(paired(ours, theirs))
+        if pd.notna((gain := interval(paired(ours, theirs))).mean):
+            rows[name] = {CASTLE: theirs.mean(), "this arm": ours.mean(), "runs": len(ours)}
+            rows[name]["gain"] = gain
     return pd.DataFrame(rows).T.rename_axis("arm")
 
 
 def synthetic_gains(graphs: Results) -> dict[str, Estimate]:
-    """Return the gains in recall at s ≤ 100, on the graphs that have the control."""
+    """Return the gains in recall with few rows, on the graphs that have the control."""
     rerun, fair = (gains_with_few_rows(graphs.select(part=own)) for own in (PUBLISHED, FAIR))
     return {
         WHOLE: rerun["whole"],

@@ -13,21 +13,21 @@ from ...harness.verdicts import Cell, Claim, Judgement, part, with_only
 from ...metrics.pooling import paired
 from .. import FAIR
 from ..protocols import both_protocols
-from .experiment import BASELINE, DEGREES, INJECTED, NO_MASK, NODES, SAMPLES
+from .experiment import BASELINE, INJECTED, NO_MASK
 from .grid import (
     ARMS,
     CELL,
-    FEW_ROWS,
     FIGURE_1,
-    MANY_ROWS,
     Estimate,
+    as_run,
     by_run,
     change_with,
+    few_rows,
     of_both_arms,
     over,
     relative_gain,
 )
-from .recipe import recipe
+from .recipes import DEGREES, FEW_ROWS, MANY_ROWS, NODES, SAMPLES
 from .reported import (
     BEYOND,
     FALL_IN_MSE,
@@ -45,6 +45,7 @@ from .reported import (
     WITH_NODES,
     WITH_NODES_INJECTED,
 )
+from .stated import recipe
 
 BOTH_ARMS = {"recall": "both arms' recall", "mse": "both arms' MSE"}
 
@@ -76,7 +77,7 @@ def gains_with_few_rows(runs: pd.DataFrame) -> dict[str, Estimate]:
         "training": control - plain,
         "knowledge": injected - control,
     }
-    return {name: over(step, FEW_ROWS) for name, step in steps.items()}
+    return {name: as_run(step, samples=few_rows(runs)) for name, step in steps.items()}
 
 
 def adheres(results: Results) -> Judgement:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 from math import nan
+from typing import NamedTuple
 
 from pc_engine import CastleNetwork
 
@@ -15,16 +15,15 @@ from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
 from ...methods.castle_recipe import edges_on_cycles
 from .. import FAIR, PUBLISHED
-from ..protocols import CHOICES, cumulative
+from ..protocols import CHOICES
+from .recipes import DEGREES, Group, Settings
 from .recovery import best_threshold, recovery
 from .trial import PLAIN
 
 BASELINE, INJECTED, NO_MASK = "CASTLE+", "Injected", "No mask"
-# The paper's grid. A graph's seed gives its degree, so any three in a row cover them all.
-NODES, DEGREES, SAMPLES = (10, 20, 50), (1, 2, 5), (50, 100, 200, 300, 500)
-# The part whose runs share one graph for each number of nodes and degree.
-REPEATED = "repeated graph"
-LABELS = ["nodes", "degree", "samples", "noise", "size", "seed"]
+# The part whose runs share one graph for each number of nodes and degree. At e = 2 the released
+# script's runs have ten graphs.
+REPEATED, REPEATED_DEGREES = "repeated graph", (1, 5)
 
 
 @dataclass(kw_only=True)
@@ -45,59 +44,69 @@ class SyntheticRow(Row):
     variant: str = ""
     recall: Gain = nan
     precision: Gain = nan
-    rebased: float = nan
+    rebased: Gain = nan
     nnz: float = nan
     mse: Loss = nan
     leak: Loss = nan
     threshold: float = nan
     epochs: float = nan
-    on_cycles: float = nan
-    on_cycles_eq_2: float = nan
+    on_cycles: Loss = nan
+    on_cycles_eq_2: Loss = nan
 
 
-def runs(settings: Options, groups: list[Options]) -> Iterator[Options]:
-    """Yield each run once, as the first group that has it describes it."""
-    seen, first = set(), settings["first_seed"]
-    for group in groups:
-        group = settings["defaults"] | group
-        for seed in range(first, first + group["seeds"]):
-            (lap, place), sizes = divmod(seed, len(DEGREES)), group["samples"]
+class Run(NamedTuple):
+    """The labels that tell one run from another."""
+
+    nodes: int
+    degree: int
+    samples: int
+    noise: float
+    size: str
+    seed: int
+
+
+def runs(settings: Settings, groups: list[Group]) -> dict[Run, Group]:
+    """Return each run with the first group that has it. A graph's seed gives its degree."""
+    found, first = dict[Run, Group](), settings.first_seed
+    for group in (sized for own in groups for sized in settings.sized(own)):
+        for seed in range(first, first + len(DEGREES) * group.seeds):
+            (lap, place), sizes = divmod(seed, len(DEGREES)), group.rows_per_node
             # A Latin square, so that in time each degree meets each size.
-            for samples in [sizes[(lap + place) % len(sizes)]] if group["in_turn"] else sizes:
-                run = group | {"seed": seed, "degree": DEGREES[place], "samples": samples}
-                key = tuple(run[name] for name in LABELS)
-                if key not in seen and run["degree"] in group.get("degrees", DEGREES):
-                    seen.add(key)
-                    yield run
+            in_turn = sizes[(lap + place) % len(sizes)]
+            for s in {"each": sizes, "in turn": (in_turn,), "least": (min(sizes),)}[group.at]:
+                run = Run(group.nodes, DEGREES[place], s, group.noise, group.network.size, seed)
+                found.setdefault(run, group)
+    return {run: group for run, group in found.items() if run.degree in settings.degrees}
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    yield from (_job(settings, run) for run in runs(settings, settings["groups"]))
-    for run in runs(settings, settings["repeated"]):
-        yield _job(settings, run | {"repeated": True}, variant=REPEATED)
-    steps, group = cumulative(settings[CHOICES]["steps"]), settings[CHOICES]["group"]
-    for (variant, changes), run in product(steps, runs(settings, [group])):
-        yield _job(settings, run | changes, variant=variant)
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for run, group in runs(settings, settings.groups).items():
+        yield _job(settings, run, group)
+    for run, group in runs(settings, settings.repeated).items():
+        if run.degree in REPEATED_DEGREES:
+            yield _job(settings, run, group, variant=REPEATED)
+    for variant, step in settings.choices.items():
+        for run, group in runs(settings, [step]).items():
+            yield _job(settings, run, group, variant=variant)
 
 
-def _job(settings: Options, run: Options, **labels: str) -> Job:
-    own = {name: run[name] for name in ("size", "start", "moments", "epochs") if name in run}
-    rows, fair = run["samples"] * run["nodes"], run["fair_known"]
-    source = "nodes", "degree", "seed", "link", "noise", "repeated"
+def _job(settings: Settings, run: Run, group: Group, **labels: str) -> Job:
+    source = {"nodes": run.nodes, "degree": run.degree, "seed": run.seed}
+    repeated = {"repeated": True} if labels.get("variant") == REPEATED else {}
+    rows, fair = run.samples * run.nodes, [0, *group.fair_known] if group.fair_known else []
     arguments = {
-        "source": {name: run[name] for name in source if name in run},
+        "source": source | {"link": group.link, "noise": run.noise} | repeated,
         "rows": rows,
-        "test_rows": settings["test_rows"],
-        "recipe": settings["recipe"] | own,
-        "known": run["known"],
-        "fair_known": [0, *fair] if fair else [],
-        "head_start": run["head_start"],
+        "test_rows": settings.test_rows,
+        "recipe": group.network.options(),
+        "known": [*group.known],
+        "fair_known": fair,
+        "head_start": group.head_start,
     }
-    setting = "{nodes} nodes, e = {degree}, s = {samples}".format(**run)
-    labels |= {"setting": setting, **{name: run[name] for name in LABELS}}
-    trial = Trial(f"{__package__}.trial:arms", arguments, labels, settings["limit"])
-    fits = 2 + len(run["known"]) + len(arguments["fair_known"])
-    return Job(trial, score, fits * rows * run["nodes"] ** 2.3)  # The power fits measured times.
+    labels |= {"setting": f"{run.nodes} nodes, e = {run.degree}, s = {run.samples}"}
+    trial = Trial(f"{__package__}.trial:arms", arguments, labels | run._asdict(), settings.limit)
+    fits = 2 + len(group.known) + len(fair)
+    return Job(trial, score, fits * rows * run.nodes**2.3)  # The power fits measured times.
 
 
 def _arms(trial: Trial) -> Iterator[tuple[str, str, float, str]]:
@@ -139,8 +148,14 @@ def _measured(found: Options, source: Options, share: float, protocol: str) -> O
 
 
 def headline(results: Results) -> dict[str, float]:
-    recalls = results.select(part=PUBLISHED, known=0.2).groupby("method").recall.mean()
-    return recalls.add_suffix(" / recall").to_dict()
+    trials = results.select(part=PUBLISHED, known=0.2)
+    recalls = trials.groupby("method").recall.mean().add_suffix(" / recall").to_dict()
+    kinds = {"noise columns": trials.noise > 0, "small network": trials["size"] == "small"}
+    return recalls | {
+        f"{kind} / {measure}": trials[measure][chosen].mean()
+        for kind, chosen in kinds.items()
+        for measure in ("recall", "mse")
+    }
 
 
 EXPERIMENT = Experiment(row=SyntheticRow, plan=plan, headline=headline)

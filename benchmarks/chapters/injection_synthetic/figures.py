@@ -1,11 +1,13 @@
 """The chapter's figures."""
 
+import pandas as pd
+
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
-from ...harness.results import Results, select
+from ...harness.results import select
 from .experiment import BASELINE, INJECTED
-from .tables import LINE, MEASURES, by_samples
+from .tables import LINE, MEASURES
 
 STYLES = {
     BASELINE: {"color": draw.ORANGE, "marker": "o"},
@@ -29,8 +31,8 @@ def set_up() -> Plot:
     return diagrams({"The joint network": edges}, 1, 2.8, places | {shared: (2, 0)}, "ABY")
 
 
-def along_samples(results: Results) -> Plot:
-    table = by_samples(results)
+def along_samples(table: pd.DataFrame) -> Plot:
+    """`table` has the means `by_samples`."""
     sources = table.source.unique()
     figure, axes = draw.panels(2, len(sources), 2.4, sharex=True, sharey="row")
     for row, measure in zip(axes, MEASURES.values(), strict=True):

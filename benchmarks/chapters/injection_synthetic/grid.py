@@ -13,12 +13,12 @@ import pandas as pd
 from ...harness.results import select
 from ...harness.verdicts import UNKNOWN, Interval
 from ...metrics.pooling import paired, satterthwaite
-from .experiment import BASELINE, DEGREES, INJECTED, NODES, SAMPLES
+from .experiment import BASELINE, INJECTED
+from .recipes import DEGREES, FEW_ROWS, NODES, SAMPLES
 
 ARMS = (BASELINE, INJECTED)
 FIGURE_1 = {"noise": 0, "size": "large", "known": 0.2}
 CELL, GRAPH = ["nodes", "degree", "samples"], ["nodes", "seed"]
-FEW_ROWS, MANY_ROWS = (50, 100), (300, 500)
 # The values of an axis to average over. With signs, the mean of the −1s is taken from the others'.
 Levels = Sequence[int] | Mapping[int, int]
 
@@ -79,6 +79,18 @@ def over(
     return Estimate(found, tuple(whole), ", and ".join(lacks))
 
 
+def as_run(values: pd.Series, **levels: Levels) -> Estimate:
+    """Return `over` the grid that was run, which need not be the paper's, but for these levels."""
+    ran: dict[str, Levels] = {axis: [*values.index.unique(axis)] for axis in CELL}
+    return over(values, **ran | levels)
+
+
+def few_rows(trials: pd.DataFrame) -> list[int]:
+    """Return the s that were run and that the paper calls few, or else the least."""
+    sizes = sorted(trials.samples.unique().tolist())
+    return [s for s in sizes if s <= max(FEW_ROWS)] or sizes[:1]
+
+
 def relative_gain(new: pd.Series, old: pd.Series, samples: Levels) -> Estimate:
     """Return the ratio of two means less 1, on the runs that both have (the delta method)."""
     new, old = new.align(old, join="inner")
@@ -109,4 +121,5 @@ def _interval(runs: pd.DataFrame) -> Interval:
     by_graph = errors.groupby([runs[label] for label in GRAPH]).sum(skipna=False)
     freedoms = strata.seed.nunique() * (1 - (1 / peers).groupby(runs.nodes).mean())
     mean = (runs.weight / counts * runs.value).sum()
-    return satterthwaite(mean, (by_graph**2).groupby("nodes").sum(skipna=False), freedoms)
+    variances = (by_graph**2).groupby("nodes").sum(skipna=False)
+    return satterthwaite(mean, variances.where(strata.seed.nunique() > 1), freedoms)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ...harness.results import select
 from .experiment import BASELINE, INJECTED
-from .grid import ARMS, FEW_ROWS, MANY_ROWS
+from .grid import ARMS
+from .recipes import DEGREES, FEW_ROWS, MANY_ROWS, NODES, SAMPLES
 
 # The recall of each of the authors' runs, and the means of their bars and re-based lines.
 RECALLS = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -24,6 +25,12 @@ def reported(by: str, series: str, measure: str = "recall", at: Sequence[int] = 
     table = select(table if measure == "recall" else MEANS, by=by, measure=measure)
     table = table[table.series.isin([series.format(arm) for arm in ARMS])]
     return table["mean"][table.value.isin(at or table.value)].mean()
+
+
+def comparable(trials: pd.DataFrame) -> bool:
+    """Whether the runs are a sample of the grid that the paper averages over."""
+    within = trials.nodes.isin(NODES).all() and trials.samples.isin(SAMPLES).all()
+    return bool(within) and {*trials.degree} == {*DEGREES}
 
 
 def _step(

@@ -9,14 +9,8 @@ from scipy import stats
 
 from benchmarks.chapters import PUBLISHED
 from benchmarks.chapters.injection_synthetic import claims
-from benchmarks.chapters.injection_synthetic.experiment import DEGREES, NODES, SAMPLES
-from benchmarks.chapters.injection_synthetic.grid import (
-    CELL,
-    FEW_ROWS,
-    by_run,
-    over,
-    relative_gain,
-)
+from benchmarks.chapters.injection_synthetic.grid import CELL, as_run, by_run, over, relative_gain
+from benchmarks.chapters.injection_synthetic.recipes import DEGREES, FEW_ROWS, NODES, SAMPLES
 from benchmarks.harness.results import Results
 
 DRAWS = 200
@@ -106,6 +100,17 @@ def test_a_relative_gain_is_a_ratio_of_means_with_the_delta_methods_interval():
 )
 def test_a_number_of_nodes_that_lacks_a_cell_is_left_out_and_named(values, nodes, lacking):
     assert over(values)[1:] == (nodes, lacking)
+
+
+def test_a_page_averages_over_a_grid_that_is_not_the_papers_and_a_rule_does_not():
+    values = grid(nodes=[6], degrees=[2], samples=[30, 70])
+    assert as_run(values).value.mean == 50 and as_run(values, samples=[30]).value.mean == 30
+    assert np.isnan(over(values).value).all()
+
+
+def test_one_graph_at_two_sizes_has_a_mean_and_no_interval():
+    mean, *ends = as_run(series({(10, 1, 50, 0): 1, (10, 1, 100, 0): 3})).value
+    assert mean == 2 and np.isnan(ends).all()
 
 
 def test_a_difference_that_lacks_one_side_is_unknown():

@@ -1,6 +1,7 @@
 """Every part of every claim, on perfect copies of the papers and on spoilt ones."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -227,8 +228,7 @@ PLAN |= {"steps", "rate", "learning_rate"}
 def whole_grid():
     """Return the second paper's synthetic runs with every size, which `full` lacks."""
     settings = Workspace("paper").settings("injection_synthetic")
-    groups = [group | {"seeds": 6} for group in settings["groups"]]
-    jobs = EXPERIMENT.plan(settings | {"groups": groups, "repeated": []}, None)
+    jobs = EXPERIMENT.plan(replace(settings, seeds=2, repeated=[]), None)
     rows = pd.DataFrame(vars(row) for job in jobs for row in job.score(job.trial, NOT_RUN).rows)
     return Results(rows.assign(trial="", commit=""))
 

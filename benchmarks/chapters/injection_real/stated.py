@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, merged
-from ...harness.workspace import Options
 from .. import PUBLISHED
 from ..protocols import HEAD_START, NETWORK, SECTION
+from .recipes import Settings
 
 # For each table: τ (App. C.1), the script's rates for N ≤ 200, ≤ 500 and more, and the largest N.
 THEIRS = {
@@ -37,19 +38,23 @@ FIELDS = NETWORK | {
 }
 
 
-def recipe(settings: Options, protocol: str, tables: tuple[str, ...]) -> list[Setting]:
-    theirs, recipes = protocol == PUBLISHED, {}
+def recipe(results: Results, protocol: str, tables: tuple[str, ...]) -> list[Setting]:
+    settings, theirs, recipes = (
+        Settings.of(results),
+        protocol == PUBLISHED,
+        dict[str, list[Setting]](),
+    )
     flaws = dict.fromkeys(["head start", "trains once", "unscaled", "first rows"], theirs)
-    for name in (name for name in tables if name in settings["tables"]):
-        own, (threshold, rates, largest) = settings["tables"][name], THEIRS[name]
+    for name in (name for name in settings.datasets if name in tables):
+        own, (threshold, rates, largest) = settings.table(name), THEIRS[name]
         paper = FIELDS | {
             "rates": Field("learning rates, by N", STATED_RATES, SECTION, code=rates),
             "threshold": Field("threshold τ", threshold, "App. C.1. It was chosen on test scores"),
             "largest": Field("largest N", largest, "Table 1", code=RUN.get(name), size=True),
         }
-        options = settings["recipe"] | flaws | {"largest": max(own["rows"])}
-        options["rates"] = own["rates"] if theirs else STATED_RATES
-        options["threshold"] = own["threshold"] if theirs else "chosen on validation rows"
+        options = settings.trained(settings.network).options() | flaws | {"largest": own.largest}
+        options["rates"] = [*own.rates] if theirs else STATED_RATES
+        options["threshold"] = own.threshold if theirs else "chosen on validation rows"
         options["duplicates"] = theirs if name == "adult" else None
         recipes[name] = compare(options, paper)
     return merged(recipes)

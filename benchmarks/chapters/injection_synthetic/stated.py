@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
-from ...harness.workspace import Options
 from .. import PUBLISHED
 from ..protocols import HEAD_START, NETWORK, SECTION
+from .recipes import Settings
 
 FIELDS = NETWORK | {
     "size": replace(NETWORK["size"], code="large"),
@@ -44,8 +45,9 @@ FIELDS = NETWORK | {
 }
 
 
-def recipe(settings: Options, protocol: str) -> list[Setting]:
-    theirs, defaults = protocol == PUBLISHED, settings["defaults"]
-    options = settings["recipe"] | {name: defaults[name] for name in ("size", "link")}
-    options |= {"test_rows": settings["test_rows"], "oracle": theirs, "credit_known": theirs}
-    return compare(options | {"head_start": theirs and defaults["head_start"]}, FIELDS)
+def recipe(results: Results, protocol: str) -> list[Setting]:
+    settings, theirs = Settings.of(results), protocol == PUBLISHED
+    group = settings.sized(settings.groups[0])[0]
+    options = group.network.options() | {"link": group.link, "test_rows": settings.test_rows}
+    options |= {"oracle": theirs, "credit_known": theirs}
+    return compare(options | {"head_start": theirs and group.head_start}, FIELDS)
