@@ -9,23 +9,38 @@
 # copes with an unseen angle and with another colour.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+samplings = None  # How digits are turned: "nearest", "bilinear" or both.
+rows = None  # The training digits, up to 42,000.
+seeds = None  # The runs of each model.
+epochs = None  # Their length. A fraction stops within an epoch.
+methods = None  # Such as ["PC graph", "Blind to colour"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 from benchmarks.chapters import OURS, PAPER
 from benchmarks.chapters.coloured import figures
-from benchmarks.chapters.coloured.claims import paintings
-from benchmarks.chapters.coloured.experiment import BILINEAR, BLIND
+from benchmarks.chapters.coloured.recipes import BILINEAR, BLIND, Settings
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 
-page = Page("coloured", Workspace(profile, saved))
+page = Page(
+    "coloured",
+    Workspace(profile, saved, folder),
+    samplings=samplings,
+    rows=rows,
+    seeds=seeds,
+    epochs=epochs,
+    methods=methods,
+)
 results = page.results
-settings, main = results.settings, results.select(part="main")
-listed = settings["parts"]["main"]["methods"][PAPER]["options"]
+settings, main = Settings.of(results), results.select(part="main")
+sampling = settings.judged_sampling
 
 # %% [markdown]
 # ## The set-up
@@ -45,26 +60,66 @@ page.figure(
 # The graph never sees a colour or a counterfactual. To answer, it clamps the facts and relaxes its
 # hidden node from zero, which is the *abduction*. It then sets the angle, and predicts the outcome.
 #
-# Beside it stand our own recipe and two references. *Blind to colour* turns the digit exactly, and
-# paints it in the mean colour. *Exact bilinear* has the right colour, and turns it bilinearly.
-#
+# Here are those steps with the library alone, on a toy with a linear edge: an outcome of three
+# channels is a hidden colour plus twice an angle. The graph learns from angles and outcomes, and
+# redraws a case at an angle that is larger by 1. Each channel should rise by 2 and keep its colour.
+
+# %% tags=["show-input"]
+import torch
+
+import pc_engine as pce
+
+torch.manual_seed(0)
+angle, colour = torch.randn(500, 1), 3 * torch.randn(500, 1) * torch.tensor([1.0, 0.0, -1.0])
+outcome = colour + 2 * angle
+nodes = {"angle": 1, "hidden": 1, "outcome": 3}
+graph = pce.PCGraph(nodes, [("angle", "outcome"), ("hidden", "outcome")], bias=False)
+optimizer = torch.optim.Adam(graph.parameters(), 0.05)
+query = {"start": "zeros", "steps": 10, "rate": 0.03}
+for _ in range(100):
+    graph.learn(optimizer, given={"outcome": outcome}, do={"angle": angle}, **query)
+hidden = graph.relax(given={"outcome": outcome[:1]}, do={"angle": angle[:1]}, **query)["hidden"]
+redrawn = graph.relax(
+    do={"angle": angle[:1] + 1, "hidden": hidden}, **query | {"start": "prediction"}
+)
+cases = {"seen": outcome[:1], "redrawn": redrawn["outcome"], "true": outcome[:1] + 2}
+{name: [round(channel, 1) for channel in case[0].tolist()] for name, case in cases.items()}
+
+# %% [markdown]
+# Beside the paper's graph stand our own recipe and two references. *Blind to colour* turns the
+# digit exactly, and paints it in the mean colour. *Exact bilinear* has the right colour, and turns
+# it bilinearly.
+
+# %% tags=["remove-input"]
+say(f"This run has {listing(main.method.unique())}, with {listing(settings.samplings)} turning.")
+
+# %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-judged = paintings(results)
-sampling = judged.setting.iloc[0]
-errors = select(main, setting=sampling).groupby("method").mse_unseen.mean()
-blurred = select(main, setting="nearest", method=BILINEAR).mse_unseen.mean()
-narrow = f""" It is {listed["edge"]["width"]} units wide here, where the paper's has 1,024, so this
-    cannot refute the paper."""
-page.answer(f"""
-    **On unseen digits, with {sampling} turning, the paper's network has a mean squared error of
-    {judged.mse_unseen.mean():.4f}. The paper reports 0.0008.**{narrow * settings["reduced"]}
-
-    Our own recipe has {errors[OURS]:.5f}, because it assumes more. A model that is blind to colour
-    has {errors[BLIND]:.4f}. Against nearest pixels, an exact but bilinear turn has {blurred:.5f},
-    which suggests that the paper's targets were bilinear too.
-""")
+errors = select(main, setting=sampling).groupby("method", sort=False).mse_unseen.mean().dropna()
+blurred = select(main, setting="nearest", method=BILINEAR).mse_unseen.dropna()
+scores = listing(f"{error:.5f} for {name}" for name, error in errors.items())
+first = f"**On unseen digits, with {sampling} turning, the mean squared error is {scores}.**"
+others = []
+if PAPER in errors:
+    first = f"""**On unseen digits, with {sampling} turning, the paper's network has a mean squared
+    error of {errors[PAPER]:.4f}. The paper reports 0.0008.**"""
+    if (width := settings.planned(part="main", method=PAPER)[0].options["edge"]["width"]) < 1024:
+        first += f""" It is {width} units wide here, where the paper's has 1,024, so this cannot
+        refute the paper."""
+    if OURS in errors:
+        why = ", because it assumes more" if errors[OURS] < errors[PAPER] else ""
+        others.append(f"Our own recipe has {errors[OURS]:.5f}{why}.")
+    if BLIND in errors:
+        others.append(f"A model that is blind to colour has {errors[BLIND]:.4f}.")
+if len(blurred):
+    others.append(
+        f"Against nearest pixels, an exact but bilinear turn has {blurred.mean():.5f}, which "
+        "suggests that the paper's targets were bilinear too."
+    )
+first = " ".join(first.split()) if len(errors) else "**This run has no scores to compare.**"
+page.answer(f"{first}\n\n{' '.join(others)}")
 page.verdicts()
 
 # %% [markdown]
@@ -100,9 +155,12 @@ QUERIES = {
     "colour": ("The hidden node h is set to the value that another row gave it.", "Fig. 4c"),
     "both": ("The angle and the hidden node h are set together.", "Fig. 21"),
 }
-for name, (query, theirs) in QUERIES.items():
-    caption = f"{query} The first column is what was seen. These are from the first seed."
-    page.figure(figures.counterfactuals(results, name), caption, answers=theirs)
+if results.pictures:
+    for name, (query, theirs) in QUERIES.items():
+        caption = f"{query} The first column is what was seen. These are from the first seed."
+        page.figure(figures.counterfactuals(results, name), caption, answers=theirs)
+else:
+    say("This run has no trained model whose pictures we could show.")
 
 # %% [markdown]
 # ### The size of the hidden node
@@ -110,11 +168,15 @@ for name, (query, theirs) in QUERIES.items():
 # The six colours lie in a plane, so our linear map needs a hidden node of at least two units.
 
 # %%
-page.figure(
-    figures.hidden_size(results),
-    "The error against the hidden node's size. A band runs from the best seed to the worst.",
-    answers="Fig. 4c",
-)
+if len(results.select(part="sweep", status="ok")):
+    page.figure(
+        figures.hidden_size(results, sampling),
+        f"""The error against the hidden node's size, with {sampling} turning. A band runs from the
+        best seed to the worst.""",
+        answers="Fig. 4c",
+    )
+else:
+    say("This run does not vary the hidden node's size.")
 
 # %% [markdown]
 # ## Details
@@ -135,7 +197,7 @@ page.figure(
 # %%
 if len(tuning := results.select(part="tuning")):
     table = summary(tuning, ["method", "options"], {"mse_unseen": ("validation MSE", 5)})
-    page.table(table, "The learning rates were chosen on validation digits, with one seed.")
+    page.table(table, "The options were chosen on validation digits, with one seed.")
 
 # %% [markdown]
 # ### The runs
@@ -143,6 +205,6 @@ if len(tuning := results.select(part="tuning")):
 # %% tags=["remove-input"]
 say(f"""
     The last layer of a narrow network cannot span the images, however long it trains. Each protocol
-    scores {settings["scored"]:,} digits. We did not run CFQP, whose error of 0.001 is quoted from
-    the paper.
+    scores {settings.scored:,} digits. We did not run CFQP, whose error of 0.001 is quoted from the
+    paper.
 """)

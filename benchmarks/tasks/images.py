@@ -30,7 +30,7 @@ class ImageRow(Row):
 
     options: str = ""
     error: Loss = nan
-    validation_error: float = nan
+    validation_error: Loss = nan
 
 
 class Split(NamedTuple):

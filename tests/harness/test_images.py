@@ -4,6 +4,7 @@ import gzip
 import struct
 from copy import copy
 from dataclasses import replace
+from inspect import signature
 
 import networkx as nx
 import numpy as np
@@ -15,13 +16,16 @@ from torchvision.transforms import InterpolationMode
 from torchvision.transforms.functional import rotate, to_tensor
 
 from benchmarks.chapters.architecture.shapes import cycles, layout, routes, shape, surviving
+from benchmarks.chapters.classification.recipes import COMPLETE
 from benchmarks.chapters.coloured import trial as coloured_trial
 from benchmarks.datasets import coloured, images
 from benchmarks.harness.fetching import MISSING
-from benchmarks.harness.grids import entries
+from benchmarks.harness.grids import sample
 from benchmarks.harness.trials import Outcome, Trial
-from benchmarks.methods import backpropagation, pc_classifier, training
+from benchmarks.methods import backpropagation, layers, pc_classifier, pc_painter, training
 from benchmarks.methods.image_graph import Dynamics, ImageGraph, Structure
+from benchmarks.recipes import images as recipes
+from benchmarks.recipes.arms import ClassifierSettings, arm
 from benchmarks.tasks.images import Split, _fit
 from pc_engine import InputError
 
@@ -353,40 +357,84 @@ def test_a_way_is_as_strong_as_its_weaker_edge():
     }
 
 
-def test_an_entry_stands_for_its_settings_and_grid():
-    method = {"options": {"a": 1, "b": {"c": 2}}, "for": {"y": {"a": 5}}, "grid": {"b.c": [3, 4]}}
-    parts = {"main": {"seeds": [0], "settings": ["x", "y"], "methods": {"M": method}}}
-    found = [(labels["setting"], o["a"], o["b"]["c"]) for labels, _, o in entries(parts)]
-    assert found == [("x", 1, 3), ("x", 1, 4), ("y", 5, 3), ("y", 5, 4)]
-    assert method["options"] == {"a": 1, "b": {"c": 2}}
+def planned(*arms, **sizes):
+    settings = ClassifierSettings(limit=1, data_sets=["mnist", "2-mnist"], arms=list(arms))
+    return settings.with_changes(sizes, {}).planned()
 
 
-def test_a_method_may_have_its_own_seeds_in_one_setting():
-    parts = {"main": {"seeds": [0], "settings": "xy", "methods": {"M": {"seeds": {"y": [7, 8]}}}}}
-    found = [(labels["setting"], labels["seed"]) for labels, _, _ in entries(parts)]
-    assert found == [("x", 0), ("y", 7), ("y", 8)]
+def test_an_arm_stands_for_its_data_sets_grid_and_seeds():
+    one = arm("main", "M", COMPLETE, [0], grid={"steps": [3, 4]})
+    other = arm("main", "M", replace(COMPLETE, rate=1), [7, 8], only=["mnist"], label="bold")
+    found = [(*t[2:5], t.options["steps"], t.options["rate"]) for t in planned(one, other)]
+    assert found == [
+        ("mnist", 0, "steps = 3", 3, 0.5),
+        ("mnist", 0, "steps = 4", 4, 0.5),
+        ("mnist", 7, "bold", 3, 1),
+        ("mnist", 8, "bold", 3, 1),
+        ("2-mnist", 0, "steps = 3", 3, 0.5),
+        ("2-mnist", 0, "steps = 4", 4, 0.5),
+    ]
+    assert one.options == COMPLETE.options()
+
+
+def test_a_label_comes_before_the_grids_point():
+    trials = planned(arm("main", "M", COMPLETE, [0], label="bold", grid={"steps": [3]}))
+    assert trials[0].labels["options"] == "bold, steps = 3"
+
+
+def test_seeds_and_epochs_change_the_reported_runs_alone():
+    arms = arm("main", "M", COMPLETE, [7]), arm("tuning", "M", COMPLETE, [100])
+    trials = planned(*arms, data_sets="mnist", seeds=2, epochs=1)
+    assert [(t.seed, t.options["epochs"]) for t in trials] == [(7, 1), (8, 1), (100, 20)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "sizes", "reason"),
+    [
+        ({}, {"data_sets": ["fashion_mnist"]}, "data_sets"),
+        ({}, {"seeds": 101}, "tuning seeds"),
+        ({}, {"rows": 60000}, "rows"),
+        ({}, {"methods": ["N"]}, "no 'N'"),
+        ({"only": ["mnist"]}, {"data_sets": "2-mnist"}, "a run to report"),
+        ({"only": ["digits"]}, {}, "only"),
+        ({"part": "tuning", "seeds": [100]}, {}, "label"),
+        ({"grid": {"step": [1]}}, {}, "`step` is an unknown key"),
+        ({"grid": {"structure": [{"learning_rate": 1, "l1": -1}]}}, {}, "structure.l1"),
+    ],
+)
+def test_a_wrong_plan_is_refused_by_name(changes, sizes, reason):
+    main = replace(arm("main", "M", COMPLETE, [0]), **changes)
+    with pytest.raises(ValueError, match=reason):
+        planned(main, arm("tuning", "M", COMPLETE, [100]), **sizes)
+
+
+def names(*sources):
+    parameters = (p for source in sources for p in signature(source).parameters.values())
+    return {p.name for p in parameters if p.kind == p.KEYWORD_ONLY}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "takers"),
+    [
+        (recipes.PCClassifier, [pc_classifier.classify, Dynamics, training.Schedule]),
+        (recipes.Stage, [Dynamics, training.Schedule]),
+        (recipes.Structure, [Structure]),
+        (recipes.Backpropagation, [backpropagation.classify, training.Schedule]),
+        (recipes.Layers, [layers.classify, training.Schedule]),
+        (recipes.PCPainter, [pc_painter.fit, training.Schedule]),
+    ],
+)
+def test_a_recipe_has_every_option_of_its_adapter(recipe, takers):
+    assert names(recipe) == names(*takers)
 
 
 def test_a_larger_sample_of_a_grid_begins_with_the_smaller_one():
-    def sampled(size, setting="x"):
-        method = {"sample": {"size": size, "of": {"a": range(9), "b": range(9)}}}
-        parts = {"main": {"seeds": [0], "settings": [setting], "methods": {"M": method}}}
-        return [(options["a"], options["b"]) for _, _, options in entries(parts)]
-
-    assert sampled(20)[:3] == sampled(3) != sampled(3, "y")
-    assert len(set(sampled(100))) == 81
+    grid = {"a": range(9), "b": range(9)}
+    assert sample(grid, 20, "x")[:3] == sample(grid, 3, "x") != sample(grid, 3, "y")
+    assert len({tuple(point.values()) for point in sample(grid, 100, "x")}) == 81
 
 
-@pytest.mark.parametrize("setting", "uvwxyz")
-def test_a_stratified_sample_has_each_value_equally_often(setting):
-    method = {"sample": {"size": 6, "of": {"a": range(3), "b": range(9)}, "strata": "a"}}
-    parts = {"main": {"seeds": [0], "settings": [setting], "methods": {"M": method}}}
-    drawn = {(options["a"], options["b"]) for _, _, options in entries(parts)}
-    assert sorted(a for a, _ in drawn) == [0, 0, 1, 1, 2, 2]
-
-
-def test_a_variant_names_its_trials_and_a_method_may_have_its_own_seeds():
-    method = {"seeds": [7], "variants": {"plain": {}, "bold": {"a": 2}}, "grid": {"b": [3]}}
-    parts = {"main": {"seeds": [0], "settings": ["x"], "methods": {"M": method}}}
-    found = [(labels["options"], labels["seed"], options) for labels, _, options in entries(parts)]
-    assert found == [("plain, b = 3", 7, {"b": 3}), ("bold, b = 3", 7, {"a": 2, "b": 3})]
+@pytest.mark.parametrize("seed", "uvwxyz")
+def test_a_stratified_sample_has_each_value_equally_often(seed):
+    points = sample({"a": range(3), "b": range(9)}, 6, seed, strata="a")
+    assert sorted(a for a, _ in {tuple(point.values()) for point in points}) == [0, 0, 1, 1, 2, 2]

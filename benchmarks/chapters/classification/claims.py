@@ -10,8 +10,9 @@ from ...harness.results import Results, select
 from ...harness.verdicts import Cell, Claim, Judgement, interval, part, with_only
 from .. import PAPER
 from ..classifiers import DATA_SETS, ENDING, at_last_epoch, spoilt_by
-from . import recipe
-from .experiment import GRID
+from . import stated
+from .experiment import GRID, asked_as_trained
+from .recipes import Settings
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -27,8 +28,7 @@ def judged(results: Results, *parts: str) -> pd.DataFrame:
     """Return the paper's method in these parts, each graph asked as it was trained."""
     trials = results.select(method=PAPER).loc[lambda own: own.part.isin(parts)]
     trials = trials.astype({"incremental": bool, "steps": int})
-    curves = results.tables["curves"].loc[lambda own: own.training == own["query"]]
-    return at_last_epoch(results, trials, curves, "error")
+    return at_last_epoch(Settings.of(results), trials, asked_as_trained(results), "error")
 
 
 def runs_of(results: Results, parts: tuple[str, ...], **labels: str) -> pd.DataFrame:
@@ -123,8 +123,8 @@ CLAIMS = (
         f"it does at every setting, and at the best by {REPORTED_LEAD:.1f} points",
         query_accuracy,
         PAPER,
-        partial(runs_of, parts=recipe.EVERY_RUN),
-        recipe.of_both_queries,
+        partial(runs_of, parts=stated.EVERY_RUN),
+        stated.of_both_queries,
     ),
     Claim(
         "pc-full-graph",
@@ -134,7 +134,7 @@ CLAIMS = (
         full_graph,
         PAPER,
         partial(runs_of, parts=("main",)),
-        recipe.of_best_setting,
+        stated.of_best_setting,
     ),
     Claim(
         "pc-converges",
@@ -143,8 +143,8 @@ CLAIMS = (
         "a statement, with no numbers",
         converges,
         PAPER,
-        partial(runs_of, parts=recipe.EVERY_RUN),
-        recipe.of_every_run,
+        partial(runs_of, parts=stated.EVERY_RUN),
+        stated.of_every_run,
     ),
     Claim(
         "pc-ipc",
@@ -154,6 +154,6 @@ CLAIMS = (
         incremental,
         PAPER,
         partial(runs_of, parts=("grid",), training="interventional"),
-        recipe.of_updates,
+        stated.of_updates,
     ),
 )

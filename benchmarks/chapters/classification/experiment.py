@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 from math import nan
 
+import pandas as pd
+
 from ...harness.experiment import Experiment, Scores
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
 from ...tasks import images
@@ -48,12 +50,25 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
     return Scores([row], {"curves": curves})
 
 
+def asked_as_trained(results: Results) -> pd.DataFrame:
+    """Return the curves of the paper's method, each by the query that trained its graph."""
+    empty = results.trials[[*images.RUN, "training", "validation_error"]][:0]
+    curves = results.tables.get("curves", empty.assign(epoch=nan, query=""))
+    return select(curves[curves.training == curves["query"]], method=PAPER)
+
+
 def headline(results: Results) -> dict[str, float]:
-    main = results.select(part="main", method=PAPER, setting="mnist")
-    return {
-        f"error_{training}": trials.groupby("options").error.mean().min()
-        for training, trials in main.groupby("training")
-    }
+    """A run that watches for its best epoch has that one's errors. The verdicts read its last."""
+    last = asked_as_trained(results).groupby(images.RUN).validation_error.last()
+    trials = results.select(method=PAPER, setting="mnist").join(last.rename("last"), on=images.RUN)
+    figures = {}
+    for training, own in select(trials, part="main").groupby("training"):
+        figures[f"error_{training}"] = own.groupby("options").error.mean().min()
+        figures[f"last_validation_error_{training}"] = own["last"].mean()
+    grid = select(trials, part="grid", training="interventional")
+    for incremental, own in grid.groupby("incremental"):
+        figures[f"last_validation_error_{'ipc' if incremental else 'pc'}"] = own["last"].mean()
+    return figures
 
 
 EXPERIMENT = Experiment(

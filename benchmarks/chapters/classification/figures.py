@@ -10,6 +10,8 @@ from ...harness.results import Results, select
 from .. import PAPER
 from ..classifiers import LAST, last_and_best
 from .claims import PUBLISHED, judged
+from .experiment import asked_as_trained
+from .recipes import Settings
 
 QUERIES = ["interventional", "conditional"]
 
@@ -29,11 +31,11 @@ def set_up() -> Plot:
 
 
 def errors(results: Results) -> pd.DataFrame:
-    methods = results.settings["parts"]["main"]["methods"]
+    options = {t.method: t.options for t in Settings.of(results).planned(part="main")}
     rows: dict[tuple[object, object], dict[str, str | None]] = {}
     main, paper = results.select(part="main"), judged(results, "main")
     for (data, method), trials in main.groupby(["setting", "method"], sort=False):
-        epochs = f"{methods[method].get('options', {}).get('epochs', '')}"
+        epochs = f"{options[method].get('epochs', '')}"
         if method != PAPER:
             rows[data, method] = {"epochs": epochs, LAST: spread(trials.error)}
             continue
@@ -55,13 +57,8 @@ def choices(results: Results) -> pd.DataFrame:
     return table[list(asked)].rename(columns=asked).map("{:.1f}".format, na_action="ignore")
 
 
-def _asked_as_trained(results: Results, part: str) -> pd.DataFrame:
-    curves = select(results.tables["curves"], part=part, method=PAPER)
-    return curves[curves.training == curves["query"]]
-
-
 def training(results: Results) -> Plot:
-    curves = _asked_as_trained(results, "main")
+    curves = select(asked_as_trained(results), part="main")
     table = draw.ranges(curves, ["setting", "training", "epoch"], "validation_error")
     figure, axes = draw.panels(1, table.setting.nunique(), 2.8)
     for panel, (data, own) in zip(axes.flat, table.groupby("setting", sort=False), strict=True):
@@ -105,4 +102,4 @@ def both_queries(results: Results) -> pd.DataFrame:
         ["setting", "training", "query", "seed"], sort=False
     ).validation_error.last()
     table = last.groupby(["setting", "training", "query"], sort=False).agg(spread, 1).unstack()
-    return table[QUERIES].add_suffix(" query").rename_axis(["data", "trained by"])
+    return table.reindex(columns=QUERIES).add_suffix(" query").rename_axis(["data", "trained by"])

@@ -3,13 +3,11 @@
 import pandas as pd
 
 from ...harness import margins
-from ...harness.grids import entries
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, over_grid
 from ...harness.verdicts import Claim, Judgement, interval, part, with_only
-from ...harness.workspace import Options
 from .. import PAPER
-from .experiment import BLIND
+from .recipes import BLIND, Settings
 
 # Salvatori et al. (2024), Figure 4c and §3.2.
 REPORTED, DEVIATION, CFQP = 0.0008, 0.0002, 0.001
@@ -49,22 +47,18 @@ PAINTER = {
 }
 
 
-def sampling(settings: Options) -> str:
-    """The paper names none. Both claims take that of the sweep, which the plan fixes."""
-    return settings["parts"]["sweep"]["settings"][0]
-
-
-def _recipe(settings: Options, *parts: str) -> list[Setting]:
+def _recipe(results: Results, *parts: str) -> list[Setting]:
+    settings = Settings.of(results)
+    data = {"sampling": settings.judged_sampling, "count": settings.scored, "train": settings.rows}
     return over_grid(
-        compare(options | {"sampling": labels["setting"], "count": settings["scored"]}, PAINTER)
-        for labels, _, options in entries(settings["parts"])
-        if labels["part"] in parts
-        and (labels["method"], labels["setting"]) == (PAPER, sampling(settings))
+        compare(trial.options | data, PAINTER)
+        for trial in settings.planned(method=PAPER, setting=settings.judged_sampling)
+        if trial.part in parts
     )
 
 
 def paintings(results: Results) -> pd.DataFrame:
-    trials = results.select(part="main", method=PAPER, setting=sampling(results.settings))
+    trials = results.select(part="main", method=PAPER, setting=Settings.of(results).judged_sampling)
     return with_only(trials, "mse_unseen")
 
 
@@ -81,7 +75,7 @@ def mse(results: Results) -> Judgement:
 
 
 def variations(results: Results) -> pd.DataFrame:
-    trials = results.select(setting=sampling(results.settings))
+    trials = results.select(setting=Settings.of(results).judged_sampling)
     main = trials[trials.part.eq("main") & trials.method.isin([PAPER, BLIND])]
     others = trials[trials.part.eq("sweep") & trials.method.eq(PAPER)]
     trials = pd.concat([main, others[~others.hidden.isin(main.hidden)]])
@@ -119,7 +113,7 @@ CLAIMS = (
         mse,
         PAPER,
         paintings,
-        lambda settings: _recipe(settings, "main"),
+        lambda results: _recipe(results, "main"),
         lambda results: HOURS_A_RUN * len(paintings(results)),
     ),
     Claim(
@@ -130,7 +124,7 @@ CLAIMS = (
         robust,
         PAPER,
         variations,
-        lambda settings: _recipe(settings, "main", "sweep"),
+        lambda results: _recipe(results, "main", "sweep"),
         lambda results: HOURS_A_RUN * variations(results).method.eq(PAPER).sum(),
     ),
 )

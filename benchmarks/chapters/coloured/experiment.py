@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import nan
 
 from ...datasets import images
 from ...datasets.registry import named
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.grids import entries
 from ...harness.results import Results, select
 from ...harness.rows import Loss, Row
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
-from ...tasks.images import CHOOSING
+from ...recipes.arms import CHOOSING
 from .. import OURS, PAPER
-
-BLIND, BILINEAR = "Blind to colour", "Exact bilinear"
+from .recipes import Settings
 
 
 @dataclass(kw_only=True)
@@ -26,31 +25,32 @@ class ColouredRow(Row):
     hidden: float = nan
     mse_original: Loss = nan
     mse_unseen: Loss = nan
-    mse_40: float = nan
+    mse_40: Loss = nan
     mse_colour: float = nan
     mse_both: Loss = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    mnist, scored = images.load(["mnist"], workspace.data)["mnist"], settings["scored"]
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    mnist = images.load(["mnist"], workspace.data)["mnist"]
     # De Brouwer's split: 42,000 of the 60,000 to train on, and the next to validate.
     edge = len(mnist.train.images) * 7 // 10
-    train, validation = mnist.train.images[:edge], mnist.train.images[edge:]
-    for labels, method, options in entries(settings["parts"]):
-        adapter = f"benchmarks.methods.{method['adapter']}" if "adapter" in method else None
-        unseen = validation if labels["part"] in CHOOSING else mnist.test.images
-        arguments = {"adapter": adapter, "options": options, "seed": labels["seed"]}
-        arguments |= {"train": train, "unseen": unseen[:scored], "sampling": labels["setting"]}
+    train, validation = mnist.train.images[:edge][: settings.rows], mnist.train.images[edge:]
+    for each in settings.planned():
+        adapter = f"benchmarks.methods.{each.adapter}" if each.adapter else None
+        unseen = (validation if each.part in CHOOSING else mnist.test.images)[: settings.scored]
+        arguments: Options = {"adapter": adapter, "options": each.options, "seed": each.seed}
+        arguments |= {"train": train, "unseen": unseen, "sampling": each.setting}
         trial = Trial(
             f"{__package__}.trial:answer",
             arguments,
-            labels,
-            settings["limit"],
+            each.labels,
+            settings.limit,
             imports=(adapter,) if adapter else (),
             resumable=True,
             check="benchmarks.tasks.contracts:finite",
         )
-        yield Job(trial, score, _size(options))
+        drawn = bool(adapter) and each in settings.planned(part="main", method=each.method)[:1]
+        yield Job(trial, partial(score, drawn=drawn), _size(each.options))
 
 
 def _size(options: Options) -> float:
@@ -59,12 +59,11 @@ def _size(options: Options) -> float:
     return options.get("epochs", 1) * options.get("steps", 1) * width * (1000 + width)
 
 
-def score(trial: Trial, outcome: Outcome) -> Scores:
+def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
     errors: Options = {n: x for n, x in outcome.values.items() if n.startswith("mse")}
     row = ColouredRow(
         **trial.labels, **errors, hidden=trial.arguments["options"].get("hidden", nan)
     )
-    drawn = trial.imports and (row.part, row.setting, row.seed) == ("main", "nearest", 0)
     grids = {n: grid for n, grid in outcome.values.items() if drawn and n.startswith("grid/")}
     return Scores(
         [row], pictures={n.replace("grid/", f"{row.method}, "): x for n, x in grids.items()}

@@ -5,7 +5,7 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from . import GRID_ANGLES
-from .experiment import BILINEAR, BLIND
+from .recipes import BILINEAR, BLIND
 
 ANGLES = [f"{angle:g}°" for angle in GRID_ANGLES]
 DONORS = [f"h of {row}" for row, _ in enumerate(ANGLES, 1)]
@@ -23,27 +23,26 @@ def set_up() -> Plot:
 
 
 def counterfactuals(results: Results, query: str) -> Plot:
-    methods = results.settings["parts"]["main"]["methods"]
-    painters = [name for name, method in methods.items() if "adapter" in method]
-    figure, axes = draw.panels(1, len(painters), 8.4 / len(painters))
+    painters = [m for m in results.trials.method.unique() if f"{m}, {query}" in results.pictures]
+    figure, axes = draw.panels(1, len(painters), 8.4 / max(2, len(painters)))
     for panel, method in zip(axes.flat, painters, strict=True):
-        if (picture := results.pictures.get(f"{method}, {query}")) is not None:
-            panel.imshow(picture, extent=(0.5, 6.5, 6.5, 0.5), interpolation="nearest")
+        picture = results.pictures[f"{method}, {query}"]
+        panel.imshow(picture, extent=(0.5, 6.5, 6.5, 0.5), interpolation="nearest")
         panel.set_xticks(range(1, 7), ["seen", *COLUMNS[query]])
         panel.set(title=method, xlabel="question", ylabel="unseen digit")
         panel.grid(False)
     return Plot(figure)
 
 
-def hidden_size(results: Results) -> Plot:
-    sweep = results.select(part="sweep")
+def hidden_size(results: Results, sampling: str) -> Plot:
+    sweep = results.select(part="sweep", setting=sampling)
     table = draw.ranges(sweep, ["method", "hidden"], "mse_unseen")
-    main = results.select(part="main", setting=sweep.setting.iloc[0])
+    main = results.select(part="main", setting=sampling)
     figure, ((panel,),) = draw.panels(1, 1, 3)
     draw.curves(panel, table, "hidden", draw.palette(table.method), marker="o")
     for name, style in {BLIND: "dashed", BILINEAR: "dotted"}.items():
         # On bilinear targets the exact turn has no error, which a log scale cannot show.
-        if level := select(main, method=name).mse_unseen.mean():
+        if (level := select(main, method=name).mse_unseen.mean()) > 0:
             panel.axhline(level, color=draw.GREY, linestyle=style, label=name)
     panel.set(
         xscale="log",

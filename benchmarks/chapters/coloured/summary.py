@@ -4,11 +4,12 @@ import pandas as pd
 
 from ...harness.results import Results
 from .. import PAPER
+from .recipes import Settings
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     main = results.select(part="main").rename(columns={"method": "Model"})
-    options = results.settings["parts"]["main"]["methods"][PAPER]["options"]
+    options = Settings.of(results).planned(part="main", method=PAPER)[0].options
     table = main.groupby(["Model", "setting"], sort=False).mse_unseen.mean().unstack(sort=False)
     return [
         f"""The mean squared error of counterfactual images of unseen digits, for two ways to turn

@@ -1,15 +1,16 @@
 """One trial of settling for each seed, and short trainings on MNIST."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import nan
 
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
 from ...tasks import images
 from .. import OURS
+from .recipes import Settings
 
 
 @dataclass(kw_only=True)
@@ -21,12 +22,13 @@ class DepthRow(images.ImageRow):
     momentum: float = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    settling = dict(settings["settling"])
-    for seed in range(settling.pop("seeds")):
-        labels = {"part": "settling", "method": OURS, "setting": "", "seed": seed}
-        function, arguments = f"{__package__}.settling:steps", settling | {"seed": seed}
-        yield Job(Trial(function, arguments, labels, settings["limit"]), score_settling)
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    if ways := {name: asdict(way) for name, way in settings.chosen_ways().items()}:
+        chain = {"layers": settings.layers, "width": settings.width, "rows": settings.settling_rows}
+        for seed in range(settings.seeds or settings.settling_seeds):
+            labels = {"part": "settling", "method": OURS, "setting": "", "seed": seed}
+            function, arguments = f"{__package__}.settling:steps", {"seed": seed, "ways": ways}
+            yield Job(Trial(function, chain | arguments, labels, settings.limit), score_settling)
     yield from images.jobs(settings, workspace, score_training)
 
 

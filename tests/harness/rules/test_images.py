@@ -8,21 +8,27 @@ import pytest
 
 from benchmarks.chapters.architecture import claims as architecture
 from benchmarks.chapters.architecture.runs import described
+from benchmarks.chapters.classification.recipes import COMPLETE
 from benchmarks.chapters.classifiers import at_last_epoch
 from benchmarks.harness.claims import findings, judge
 from benchmarks.harness.results import Results, select
+from benchmarks.recipes.arms import ClassifierSettings, arm
 
 CLAIMS = {claim.id: claim for claim in architecture.CLAIMS}
 LABELS = {"part": "main", "method": "M", "setting": "mnist", "seed": 0, "options": "as listed"}
 
 
-def one_run(looks, watches=False, **ending):
+def one_run(looks, watches=False, apart=1, **ending):
     """Return a run that was to be looked at 3 times, with these validation errors."""
-    options = {"looks": 3, "best_look": watches}
-    settings = {"parts": {"main": {"methods": {"M": {"options": options}}}}}
+    settings = ClassifierSettings(
+        limit=1,
+        data_sets=["mnist"],
+        arms=[arm("main", "M", replace(COMPLETE, epochs=3, looks=3, best_look=watches), [0])],
+    )
     trials = pd.DataFrame([LABELS | {"error": 4.0, "status": "ok", "message": ""} | ending])
     curves = pd.DataFrame(LABELS | {"validation_error": np.array(looks, float)})
-    return at_last_epoch(Results(trials, settings), trials, curves, "error").iloc[0]
+    curves["epoch"] = apart * (curves.index + 1)
+    return at_last_epoch(settings, trials, curves, "error").iloc[0]
 
 
 def unended(status, message=""):
@@ -47,6 +53,11 @@ def test_a_run_is_scored_at_its_end_where_a_diverged_one_guesses_and_a_lost_one_
 ):
     run = one_run(looks, watches, **ending)
     assert run.last_error == pytest.approx(error, nan_ok=True) and run.diverged == diverged
+
+
+@pytest.mark.parametrize("apart", [1.25, 1.5, 1.75])
+def test_a_run_with_fewer_updates_than_looks_has_not_diverged(apart):
+    assert not one_run([9, 3], watches=True, apart=apart).diverged
 
 
 def test_a_shape_is_not_seen_in_a_run_that_may_have_diverged(recorded):

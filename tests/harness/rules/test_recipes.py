@@ -4,16 +4,18 @@ import inspect
 import sys
 from dataclasses import asdict
 
+import pandas as pd
 import pytest
 
 from benchmarks.chapters.architecture import recipe as architecture
-from benchmarks.chapters.classification.recipe import CLASSIFIER
+from benchmarks.chapters.classification.stated import CLASSIFIER
 from benchmarks.chapters.coloured.claims import PAINTER
-from benchmarks.chapters.discovery.recipe import SEARCH
-from benchmarks.chapters.injection_synthetic.recipe import FIELDS as NETWORK
-from benchmarks.chapters.queries.recipe import FITTING
+from benchmarks.chapters.discovery.stated import SEARCH
+from benchmarks.chapters.injection_synthetic.stated import FIELDS as NETWORK
+from benchmarks.chapters.queries.stated import FITTING
 from benchmarks.harness import sources
 from benchmarks.harness.claims import claims_of
+from benchmarks.harness.results import Results
 from benchmarks.harness.workspace import Workspace
 from benchmarks.methods import castle_recipe, painters, pc_classifier, pc_graph, pc_painter
 from benchmarks.methods.image_graph import Dynamics, Structure
@@ -35,7 +37,7 @@ def defaults(*functions, prefix=""):
 
 def recipe(name, profile="full"):
     chapter, claim = CLAIMS[name]
-    return claim.recipe(Workspace(profile).settings(chapter))
+    return claim.recipe(Results(pd.DataFrame(), Workspace(profile).settings(chapter).stored()))
 
 
 TRAINING = asdict(Training.of("paper", "mlp", None, "cpu"))
@@ -92,8 +94,9 @@ def test_every_option_of_a_judged_recipe_has_a_named_field(monkeypatch, profile)
         if name.startswith("benchmarks.chapters") and vars(module).get("compare") is compare:
             monkeypatch.setattr(module, "compare", watched)
     assert all(recipe(name, profile) for name in CLAIMS) and not unnamed
-    settings = Workspace(profile).settings("queries")
-    CLAIMS["pc-scm-linear"][1].recipe(settings | {"methods": {"PC graph": {"options": {"new": 1}}}})
+    settings = Workspace(profile).settings("discovery").stored()
+    settings["rerun"]["PC graph"]["options"]["new"] = 1
+    CLAIMS["pc-discovery"][1].recipe(Results(pd.DataFrame(), settings))
     assert unnamed == {"new"}
 
 

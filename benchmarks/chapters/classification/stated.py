@@ -1,10 +1,10 @@
 """What Salvatori et al. (2024) say of each setting of their fully connected classifier."""
 
-from ...harness.grids import entries
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, over_grid
-from ...harness.workspace import Options
 from .. import PAPER
 from ..classifiers import FIELDS, recipe_options
+from .recipes import Settings
 
 APP_E = "App. E"
 EVERY_RUN = "main", "grid", "again"
@@ -35,27 +35,26 @@ CLASSIFIER = {
 GRAPHS = Field("graphs for the two queries", "one", APP_E, default="one for each")
 
 
-def _of(settings: Options, parts: tuple[str, ...], training: str = "") -> list[Setting]:
+def _of(results: Results, parts: tuple[str, ...], training: str = "") -> list[Setting]:
+    settings = Settings.of(results)
     return over_grid(
-        compare(recipe_options(options, settings), CLASSIFIER)
-        for labels, _, options in entries(settings["parts"])
-        if labels["part"] in parts
-        and labels["method"] == PAPER
-        and training in ("", options["training"])
+        compare(recipe_options(trial.options, settings), CLASSIFIER)
+        for trial in settings.planned(method=PAPER)
+        if trial.part in parts and training in ("", trial.options["training"])
     )
 
 
-def of_every_run(settings: Options) -> list[Setting]:
-    return _of(settings, EVERY_RUN)
+def of_every_run(results: Results) -> list[Setting]:
+    return _of(results, EVERY_RUN)
 
 
-def of_both_queries(settings: Options) -> list[Setting]:
-    return of_every_run(settings) + compare({}, {"graphs": GRAPHS})
+def of_both_queries(results: Results) -> list[Setting]:
+    return of_every_run(results) + compare({}, {"graphs": GRAPHS})
 
 
-def of_best_setting(settings: Options) -> list[Setting]:
-    return _of(settings, ("main",)) + compare({}, {"graphs": GRAPHS})
+def of_best_setting(results: Results) -> list[Setting]:
+    return _of(results, ("main",)) + compare({}, {"graphs": GRAPHS})
 
 
-def of_updates(settings: Options) -> list[Setting]:
-    return _of(settings, ("grid",), "interventional")
+def of_updates(results: Results) -> list[Setting]:
+    return _of(results, ("grid",), "interventional")

@@ -1,0 +1,162 @@
+"""The chapter's settings in each profile."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from ...harness.settings import Count, Recipe, Several, parse
+from ...harness.workspace import Options
+from ...recipes.arms import Arm, ArmSettings
+from ...recipes.images import EncoderDecoder, PCPainter, Warp
+from .. import OURS
+from .. import PAPER as PC_GRAPH
+
+BLIND, BILINEAR = "Blind to colour", "Exact bilinear"
+Sampling = Literal["nearest", "bilinear"]
+TRAINING_ROWS = 42000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference(Recipe):
+    """The options of `trial.Reference`, which learns nothing and has no adapter."""
+
+    blind: bool | None = None
+    sampling: Sampling | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Painter(Arm):
+    FUNCTION = "fit"
+
+    def check(self) -> None:
+        if self.adapter:
+            super().check()
+        else:
+            parse(Reference, self.options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ArmSettings):
+    """The digits, and the models that redraw them.
+
+    Attributes:
+        samplings: The ways to turn a digit.
+        rows: The training digits.
+        scored: The digits that each protocol scores.
+    """
+
+    SETTINGS = get_args(Sampling)
+    SIZES = "samplings", "rows", "seeds", "epochs", "methods"
+
+    arms: list[Painter]  # type: ignore[assignment]
+    samplings: Several[Sampling]
+    rows: Annotated[Count, Field(le=TRAINING_ROWS)] = TRAINING_ROWS
+    scored: Count = 1000
+
+    def trial_settings(self) -> list[str]:
+        return list(self.samplings)
+
+    @property
+    def judged_sampling(self) -> str:
+        """The paper names none. Both claims take that of the sweep, which the plan fixes."""
+        return next((trial.setting for trial in self.planned(part="sweep")), self.samplings[0])
+
+
+def main(paper: PCPainter, ours: PCPainter, seeds: list[int]) -> list[Painter]:
+    references = {BLIND: Reference(blind=True), BILINEAR: Reference(sampling="bilinear")}
+    recipes: dict[str, Recipe] = {PC_GRAPH: paper, OURS: ours, **references}
+    return [Painter.of(own, part="main", method=name, seeds=seeds) for name, own in recipes.items()]
+
+
+def sweep(
+    method: str, recipe: PCPainter, hidden: list[int], seeds: list[int], only: list[str] | None
+) -> Painter:
+    grid = {"hidden": hidden}
+    return Painter.of(recipe, part="sweep", method=method, seeds=seeds, only=only, grid=grid)
+
+
+def tuning(
+    method: str, recipe: PCPainter, sampling: Sampling, label: str = "", grid: Options | None = None
+) -> Painter:
+    place = {"part": "tuning", "method": method, "seeds": [100], "only": [sampling]}
+    return Painter.of(recipe, **place, label=label, grid=grid or {})
+
+
+APP_F = PCPainter(
+    hidden=8,
+    edge=EncoderDecoder(width=1024),
+    incremental=True,
+    steps=16,
+    rate=0.005,
+    learning_rate=5e-5,
+    batch=256,
+    epochs=128,
+)
+AT_SIZE = replace(APP_F, products="bfloat16", prefer_gpu=True)
+NARROW = replace(APP_F, edge=EncoderDecoder(width=128), learning_rate=5e-4, batch=128, epochs=1)
+WARP = PCPainter(
+    hidden=8,
+    edge=Warp(degree=3),
+    steps=8,
+    rate=0.006,
+    learning_rate=0.03,
+    anneal=True,
+    batch=32,
+    epochs=0.25,
+    abduction_steps=40,
+)
+HIDDEN = [1, 2, 4, 8, 16, 64]
+WARP_TUNING = tuning(OURS, WARP, "nearest", grid={"learning_rate": [0.003, 0.01, 0.03]})
+
+SHORTER = replace(AT_SIZE, epochs=16)
+# What the paper leaves open, one choice at a time.
+READINGS = {
+    "d_h = 8, added codes, the angle over 35": SHORTER,
+    "d_h = 2": replace(SHORTER, hidden=2),
+    "the codes side by side": replace(SHORTER, edge=EncoderDecoder(width=1024, side_by_side=True)),
+    "the angle over 10": replace(SHORTER, degrees=10),
+    "the angle in degrees": replace(SHORTER, degrees=1),
+    "γ on a batch's mean energy": replace(SHORTER, rate=1.953125e-5),
+}
+
+FRESH = [10, 11, 12, 13]
+PAPER = Settings(
+    limit=86400,
+    samplings=["nearest", "bilinear"],
+    arms=[
+        *main(AT_SIZE, WARP, FRESH),
+        sweep(PC_GRAPH, AT_SIZE, HIDDEN, FRESH, only=["bilinear"]),
+        sweep(OURS, WARP, HIDDEN, FRESH, only=["bilinear"]),
+        *[tuning(PC_GRAPH, reading, "bilinear", label) for label, reading in READINGS.items()],
+        WARP_TUNING,
+    ],
+)
+
+FULL = Settings(
+    reduced=True,
+    limit=3600,
+    samplings=["nearest", "bilinear"],
+    arms=[
+        *main(NARROW, WARP, [0, 1, 2]),
+        sweep(PC_GRAPH, NARROW, [2, 8, 64], [0, 1, 2], only=["nearest"]),
+        sweep(OURS, WARP, HIDDEN, [0, 1, 2], only=["nearest"]),
+        tuning(PC_GRAPH, NARROW, "nearest", grid={"learning_rate": [5e-5, 2e-4, 5e-4, 2e-3]}),
+        WARP_TUNING,
+    ],
+)
+
+TINY = replace(NARROW, steps=4, batch=64, rate=0.02, learning_rate=1e-3)
+QUICK = Settings(
+    reduced=True,
+    limit=300,
+    samplings=["nearest"],
+    seeds=2,
+    epochs=0.06,
+    scored=200,
+    arms=[
+        *main(TINY, WARP, [0]),
+        sweep(PC_GRAPH, TINY, [2, 8], [0], only=None),
+        sweep(OURS, WARP, [2, 8], [0], only=None),
+    ],
+)

@@ -1,0 +1,5 @@
+tiny: {samplings: [bilinear], rows: 300, seeds: 1, epochs: 0.5, methods: [PC graph, Exact bilinear]}
+recorded:
+  - {methods: [Blind to colour]}
+  - {methods: [PC graph], seeds: 1}
+  - {methods: [pc-engine]}
