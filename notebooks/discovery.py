@@ -69,7 +69,8 @@ page.figure(
 )
 
 # %% [markdown]
-# Here is the method on one small table, with the library alone. The experiment makes the same call.
+# Here is the method on one small table, with the library alone. It finds this chain, but not every
+# one: with the weights 1.5 and −0.8 it reverses an edge and adds another.
 
 # %% tags=["show-input"]
 import numpy as np
@@ -77,10 +78,11 @@ import numpy as np
 import pc_engine as pce
 
 a, b, c = np.random.default_rng(0).normal(size=(3, 2000))
-b = 1.5 * a + b
-c = -0.8 * b + c
+b = 0.8 * a + b
+c = -1.5 * b + c
 table = pd.DataFrame({"A": a, "B": b, "C": c})
-found = pce.discover(table, method="gradient", steps=2000, l1=5e-6, acyclicity=200, threshold=0.3)
+recipe = {"steps": 2000, "batch_size": 32, "l1": 5e-6, "acyclicity": 200, "threshold": 0.3}
+found = pce.discover(table, method="gradient", **recipe)
 found.weights.round(2)  # From each row to each column.
 
 # %% tags=["remove-input"]
@@ -99,6 +101,9 @@ if rerun.part.eq("rerun").any():
     """)
 else:
     say("It has one set of graphs, on which the methods have their tuned options.")
+if settings.steps and PAPER in set(fair.method):
+    tuned = settings.recipes[PAPER].options["steps"]
+    say(f"The PC graph makes {settings.steps:,} updates here. Its tuning chose {tuned:,}.")
 
 # %% [markdown]
 # ## The answer
@@ -143,10 +148,11 @@ page.verdicts()
 # %% tags=["remove-input"]
 if not comparable:
     say(f"""
-        The paper has numbers only for 2,000 rows, and for ER1, ER2, SF2 and SF4 graphs of 10, 15 and
-        20 nodes. That covers {listing(table_2.setting.unique()) or "none"} of this run's settings.
+        The paper has numbers only for 2,000 rows, and for ER1, ER2, SF2 and SF4 graphs of 10, 15
+        and 20 nodes. That covers {listing(table_2.setting.unique()) or "none"} of this run's
+        settings.
     """)
-elif len(ours) and not results.changed:
+elif ours.groupby("setting").size().min() > 1 and not results.changed:
     cell = against_table(ours, select(table_2, method=PAPER).set_index("setting"), "shd", "")
     mean, low, high = cell.value
     worse = (
@@ -184,7 +190,8 @@ page.table(
     answers="Table 2",
     columns={"difference": "The PC graph's SHD minus this method's, with its 95% interval."},
 )
-if comparable and {PAPER, "NOTEARS"} <= set(alike.index) and alike["NOTEARS"] < theirs["NOTEARS"]:
+contested = comparable and {PAPER, "NOTEARS"} <= set(alike.index) and not results.changed
+if contested and alike["NOTEARS"] < theirs["NOTEARS"]:
     say(f"""
         A difference whose interval holds zero is consistent with a tie. The paper reports
         {theirs[PAPER]:.1f} wrong edges for the PC graph and {theirs["NOTEARS"]:.1f} for NOTEARS,
@@ -220,10 +227,10 @@ else:
 # %% [markdown]
 # ### A fair protocol, and other units
 #
-# Here the paper's five methods are first tuned on graphs that appear nowhere else. So is a baseline
-# that merely sorts the columns by their variance, and regresses each on those before it. Each
-# method then gets the *raw* columns, as they were simulated, and *standardised* ones, rescaled to a
-# standard deviation of 1.
+# Under the fair protocol, the paper's five methods have options that were tuned on graphs that
+# appear nowhere else. So has a baseline that merely sorts the columns by their variance, and
+# regresses each on those before it. Each method gets the *raw* columns, as they were simulated, and
+# *standardised* ones, rescaled to a standard deviation of 1.
 
 # %% tags=["remove-input"]
 sortable = fair.groupby("part").varsortability.mean()
@@ -235,8 +242,9 @@ if {PAPER, "Sort by variance"} <= set(units.index):
         f"Sorting by variance gets {units.raw['Sort by variance']:.1f} edges wrong, beside the PC "
         f"graph's {units.raw[PAPER]:.1f}."
     )
+hint = "hint at the causal order, since" if sortable["raw"] > 0.5 else "hide the causal order, as"
 say(f"""
-    The raw columns hint at the causal order, since the variance rises along {sortable["raw"]:.0%}
+    The raw columns {hint} the variance rises along {sortable["raw"]:.0%}
     of the causal paths. {sorting} The PC graph and NOTEARS both weigh
     every column's error alike, so they assume noise of one size. Standardising breaks that
     assumption. GES and Peter-Clark do not make it, and units do not affect them.
@@ -262,7 +270,7 @@ page.table(
 # ### The weights
 
 # %%
-if "matrices" in results.tables:
+if len(figures.with_weights(results)):
     page.figure(
         figures.weights(results),
         """The true weights, and the PC graph's before the threshold, for the graph of median SHD.
@@ -302,14 +310,17 @@ else:
 
 # %% tags=["remove-input"]
 if len(mistaken := ours[ours.shd > 0]):
+    cause = """The likely cause of both is the fixed penalty. It is strong from the first
+        step, so each pair of nodes settles its direction early. It also stays finite, so weak loops
+        can pay for themselves. NOTEARS starts with a weak penalty, and raises it until no loop is
+        left."""
+    if settings.steps and settings.steps < settings.recipes[PAPER].options["steps"]:
+        cause += " In this run the search also had fewer updates than its tuning chose."
     say(f"""
         The PC graph makes a mistake on {len(mistaken)} of {len(ours)} graphs. On
         {(mistaken.objective_gap > 0).sum()} of those the true weights have a lower objective than
         the found ones, so the search stopped short. On the others the objective itself prefers the
-        wrong weights. The likely cause of both is the fixed penalty. It is strong from the first
-        step, so each pair of nodes settles its direction early. It also stays finite, so weak loops
-        can pay for themselves. NOTEARS starts with a weak penalty, and raises it until no loop is
-        left.
+        wrong weights. {cause}
     """)
 else:
     say("This run has no mistake of the PC graph to explain.")
@@ -369,6 +380,8 @@ if len(tried := results.select(part="tuning")):
         mean SHD. The rivals were tried at 10 nodes. The PC graph was tried at 20 too, because its
         number of steps must suit the largest graphs. So compare rows only within a method.
     """)
+    if results.changed:
+        say("The options were chosen at the profile's own sizes, so here others may score better.")
     table = summary(tried, ["method", "options"], {"shd": ("SHD", 2)})
     table["graphs"] = tried.groupby(["method", "options"]).size()
     table["chosen"] = ["✓" * (used[name] == options) for name, options in table.index]

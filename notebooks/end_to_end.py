@@ -9,25 +9,44 @@
 # the true graph.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+graphs = None  # Some of the paper's seven, such as ["fork", "butterfly"].
+rows = None  # The rows that the search and the fit learn from.
+seeds = None  # The models that are drawn for each graph.
+steps = None  # The search's updates.
+epochs = None  # The fit's passes over the rows.
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
 
 from benchmarks.chapters.end_to_end import figures
-from benchmarks.chapters.end_to_end.claims import REPORTED_WRONG, TABLE_4, spoilt
+from benchmarks.chapters.end_to_end.claims import reported, spoilt
 from benchmarks.chapters.end_to_end.experiment import MODELS, ON_FOUND, ON_TRUE, answers
+from benchmarks.chapters.end_to_end.recipes import FULL, Settings
+from benchmarks.chapters.queries.recipes import SEVEN
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import beside_published, say, summary
+from benchmarks.harness.pages.text import beside_published, listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.discovery import GRAPH_MEASURES
 
-page = Page("end_to_end", Workspace(profile, saved))
+page = Page(
+    "end_to_end",
+    Workspace(profile, saved, folder),
+    graphs=graphs,
+    rows=rows,
+    seeds=seeds,
+    steps=steps,
+    epochs=epochs,
+)
 results = page.results
+settings, table_4 = Settings.of(results), reported(results)
 structure, queries = results.select(part="structure"), answers(results)
-data = results.settings["data"]
+searched = select(structure, status="ok")
 
 # %% [markdown]
 # ## The set-up
@@ -40,31 +59,53 @@ page.figure(
     answers="Appendix H",
 )
 
+# %% [markdown]
+# Here are both halves on one small table, with the library alone. A unit of A adds 0.8 × −1.5 to C,
+# so raising a row's A by 1 should lower its C by 1.2.
+
+# %% tags=["show-input"]
+import numpy as np
+
+import pc_engine as pce
+
+a, b, c = np.random.default_rng(0).normal(size=(3, 3000))
+b = 0.8 * a + b
+c = -1.5 * b + c
+table = pd.DataFrame({"A": a, "B": b, "C": c})
+graph = pce.discover(table, method="gradient", steps=2000, batch_size=32)
+model = pce.CausalModel(graph, recipe="paper", mechanism="linear", epochs=40).fit(table)
+row = table.head(1)
+(model.counterfactual(row, do={"A": a[0] + 1}) - row).round(1)
+
 # %% tags=["remove-input"]
+some = "" if len(settings.graphs) == len(SEVEN) else f" This run has {listing(settings.graphs)}."
 say(f"""
-    We use the [seven small graphs](queries.ipynb) of the first chapter, with straight-line effects.
-    For each graph, each of {data["seeds"]} seeds draws new weights and {data["rows"]:,} rows. The
-    search is that of [Discovery](discovery.ipynb). The questions are *interventions*, which ask
-    what would happen if we set a variable, and *counterfactuals*, which ask that of one observed
-    row.
+    We use the [seven small graphs](queries.ipynb) of the first chapter, with straight-line
+    effects.{some} Each graph has {settings.seeds} seed{"s" if settings.seeds > 1 else ""}, and a
+    seed draws new weights and {settings.rows:,} rows. The search is that of
+    [Discovery](discovery.ipynb). The questions are *interventions*, which ask what would happen if
+    we set a variable, and *counterfactuals*, which ask that of one observed row.
 """)
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-found, true = select(queries, method=ON_FOUND), select(queries, method=ON_TRUE)
-wrong = found[~found.exact].cf_mse
-cost = f"""But where the found graph is wrong, it is off by {wrong.mean():.1f}%. So the answers
-    remain the same only if the search succeeds."""
-page.answer(f"""
-    **From observations alone, the paper's method finds {found.exact.sum()} of {len(found)} small
-    graphs exactly.** That is {found.exact.mean():.0%}, and the paper's table implies
-    {1 - REPORTED_WRONG:.0%}. The models are easier than those of our first chapter.
-
-    Given the true graph, a counterfactual is off by {true.cf_mse.mean():.1f}% of a standard
-    deviation. {cost if wrong.mean() > true.cf_mse.mean() else ""}
-""")
+found, true = (select(queries, method=name, status="ok") for name in (ON_FOUND, ON_TRUE))
+exact, wrong = searched.shd.eq(0), found[~found.exact].cf_mse
+first, second = "**No search ended well.**", ""
+if len(searched):
+    implied = f", and the paper's table implies {1 - table_4.shd_mean.mean():.0%}"
+    first = f"""**From observations alone, the paper's method finds {exact.sum()} of {len(exact)}
+        small graphs exactly.** That is {exact.mean():.0%}{implied if len(table_4) else ""}. The
+        models are easier than those of our first chapter."""
+if len(true):
+    second = f"""Given the true graph, a counterfactual is off by {true.cf_mse.mean():.1f}% of a
+        standard deviation."""
+if wrong.mean() > true.cf_mse.mean():
+    second += f""" But where the found graph is wrong, it is off by {wrong.mean():.1f}%. So the
+        answers remain the same only if the search succeeds."""
+page.answer(f"{first}\n\n{second}")
 page.verdicts()
 
 # %% [markdown]
@@ -73,26 +114,29 @@ page.verdicts()
 # ### The graphs that it finds
 
 # %%
-page.figure(
-    figures.worst_graphs(results),
-    "For each graph, the worst seed's result against the truth.",
-    answers="Table 4",
-)
+if len(searched):
+    page.figure(
+        figures.worst_graphs(results),
+        "For each graph, the worst seed's result against the truth.",
+        answers="Table 4",
+    )
 
 # %% tags=["remove-input"]
-f1 = structure.groupby("setting").f1.mean()
-theirs = TABLE_4.set_index("graph").f1_mean.loc[f1.index]
-behind, ahead = (f1 - theirs).idxmin(), (f1 - theirs).idxmax()
-say(f"""
-    Our mean over the graphs hides another pattern than the paper's. Ours compares worst on the
-    {behind}, with an F1 of {f1[behind]:.2f} against {theirs[behind]:.2f}. It compares best
-    on the {ahead}, with {f1[ahead]:.2f} against {theirs[ahead]:.2f}. Whether a search succeeds
-    depends on the true weights. We draw new ones for each seed, while the paper's five runs may
-    share one set.
-""")
+f1, theirs = searched.groupby("setting").f1.mean(), table_4.set_index("graph").f1_mean
+if (gaps := (f1 - theirs).dropna()).nunique() > 1:
+    behind, ahead = gaps.idxmin(), gaps.idxmax()
+    say(f"""
+        Our mean over the graphs hides another pattern than the paper's. Ours compares worst on the
+        {behind}, with an F1 of {f1[behind]:.2f} against {theirs[behind]:.2f}. It compares best
+        on the {ahead}, with {f1[ahead]:.2f} against {theirs[ahead]:.2f}. Whether a search succeeds
+        depends on the true weights. We draw new ones for each seed, while the paper's five runs may
+        share one set.
+    """)
+if table_4.empty:
+    say(f"The paper has no numbers for {settings.rows:,} rows.")
 ours = structure.assign(graph=structure.setting, mae=structure.weight_mae)
 page.table(
-    beside_published(ours, TABLE_4, "graph", {"mae": ("MAE", 2)} | GRAPH_MEASURES),
+    beside_published(ours, table_4, "graph", {"mae": ("MAE", 2)} | GRAPH_MEASURES),
     "The search on each graph, as the mean ± standard deviation over the seeds.",
     answers="Table 4",
     columns={
@@ -110,18 +154,22 @@ page.table(
 # standard deviations.
 
 # %%
-page.figure(
-    figures.queries(results),
-    """Each dot is one seed's error on the graph that was found. Its colour says whether that was
-    the true graph, which gives the control's answers.""",
-    answers="Appendix H",
-)
+if len(found):
+    page.figure(
+        figures.queries(results),
+        """Each dot is one seed's error on the graph that was found. Its colour says whether that
+        was the true graph, which gives the control's answers.""",
+        answers="Appendix H",
+    )
 
 # %% tags=["remove-input"]
-say(f"""
-    In {spoilt(results).sum():.0f} of the {len(found)} runs, the answers are worse than the
-    control's by more than a tenth of a standard deviation.
-""")
+if len(worse := spoilt(results).dropna()):
+    say(f"""
+        In {worse.sum():.0f} of the {len(worse)} runs, the answers are worse than the control's by
+        more than a tenth of a standard deviation.
+    """)
+else:
+    say("This run has no answers to compare with the control's.")
 
 # %% [markdown]
 # ### What each choice is worth
@@ -170,10 +218,11 @@ else:
 
 # %% tags=["remove-input"]
 if len(mistaken := structure[structure.shd > 0]):
+    stopped = "stopped short" if settings.steps < FULL.steps else "stopped at a local minimum"
     say(f"""
         Of the {len(mistaken)} wrong graphs there are {(mistaken.objective_gap > 0).sum()} where the
-        true weights have a lower objective than the found ones. There the search stopped at a local
-        minimum, as in [Discovery](discovery.ipynb), whose tuned batch size it uses.
+        true weights have a lower objective than the found ones. There the search {stopped}, as in
+        [Discovery](discovery.ipynb), whose tuned batch size it uses.
     """)
 
 # %% [markdown]
@@ -186,7 +235,7 @@ SCORES = {
     "do_meane": ("MeanE", "The squared error of the descendants' means, under an intervention."),
     "cf_mse": ("MSE", "The paper's score for a counterfactual."),
 }
-ordered = queries.sort_values("method", kind="stable").set_index("setting").loc[data["graphs"]]
+ordered = queries.sort_values("method", kind="stable").set_index("setting").loc[settings.graphs]
 ordered = ordered.rename_axis("graph").reset_index().rename(columns={"method": "fitted on"})
 page.table(
     summary(ordered, ["graph", "fitted on"], {name: (own[0], 2) for name, own in SCORES.items()}),

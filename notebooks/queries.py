@@ -15,43 +15,61 @@
 # It also says that the network can intervene without being rewired, which saves work.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+graphs = None  # Some of the paper's seven, such as ["fork", "butterfly"].
+variants = None  # Longer paths and other noise, such as ["chain of 10", "narrow noise"].
+rows = None  # The rows that each model learns from.
+seeds = None  # The data sets of each model.
+epochs = None  # The PC graph's passes over the rows.
+methods = None  # Such as ["PC graph", "Least squares"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
 
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.queries import figures
-from benchmarks.chapters.queries.claims import beside_dowhy, trainings
+from benchmarks.chapters.queries.claims import beside_dowhy
 from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import (
-    DEFAULT,
     LINKS,
     TRUTH,
     abduced,
+    error_left,
     on_papers_graphs,
     on_scms,
-    paper_epochs,
 )
+from benchmarks.chapters.queries.recipes import DEFAULT, LEAST_SQUARES, SEVEN, Settings
 from benchmarks.datasets.scms import featured
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
+from benchmarks.recipes.queries import PAPER_EPOCHS
 from benchmarks.tasks.queries import NAMES
 
-page = Page("queries", Workspace(profile, saved))
+page = Page(
+    "queries",
+    Workspace(profile, saved, folder),
+    graphs=graphs,
+    variants=variants,
+    rows=rows,
+    seeds=seeds,
+    epochs=epochs,
+    methods=methods,
+)
 results = page.results
-trials, main, settings = on_scms(results), on_papers_graphs(results), results.settings
-data, epochs = settings["data"], paper_epochs(settings)
+trials, main, settings = on_scms(results), on_papers_graphs(results), Settings.of(results)
 
 # %% [markdown]
 # ## The set-up
 #
-# We simulate data from the paper's seven small graphs. In each, a variable is a function of its
-# parents plus a random *noise* of its own. A graph with such equations is a structural causal
-# model, or *SCM*. Each graph comes with straight-line equations and with curved ones, and since we
+# The paper has seven small graphs. In each, a variable is a function of its parents plus a random
+# *noise* of its own. A graph with such equations is a structural causal model, or *SCM*. Each graph
+# comes with straight-line equations and with curved ones. We simulate data from them, and since we
 # know the true SCM, we know the right answer to every question.
 
 # %%
@@ -75,33 +93,67 @@ page.table(
 # it fixes some values and *relaxes* the rest, which means that it moves them in small steps to
 # shrink the errors. Each variable also gets an *exogenous* node, which holds its noise. A
 # counterfactual starts with *abduction*, which works out a row's noise from its observed values.
+#
+# Here are the three questions on the graph $y = 2x + u$, with the library alone. Seeing $y$ moves
+# its cause, and setting it does not. The experiment calls `pce.CausalModel` with `recipe="paper"`,
+# which first learns the equations.
+
+# %% tags=["show-input"]
+import pc_engine as pce
+
+graph = pce.PCGraph(["x", "u", "y"], [("x", "y", 2.0), ("u", "y", 1.0)])
+descent = {"start": "zeros", "steps": 200, "rate": 0.1}
+row = graph.relax(given={"x": 1, "y": 2.5}, flat=["u"], **descent)  # Abduction.
+states = {
+    "we see y = 6": graph.relax(given={"y": 6}, **descent),
+    "we set y = 6": graph.relax(do={"y": 6}, **descent),
+    "a row has x = 1 and y = 2.5": row,
+    "had its x been 2": graph.relax(given={"u": row["u"]}, do={"x": 2}, **descent),
+}
+pd.DataFrame(states).T.map(float).round(2)
 
 # %% tags=["remove-input"]
-rivals = " *DoWhy* is a widely used library that chooses its own equations too."
+ROLES = {
+    PAPER: "the PC graph",
+    LEAST_SQUARES: "*least squares*, which fits straight lines",
+    DEFAULT: f"the *{DEFAULT}*, our library's own recipe, which chooses its equations and earns "
+    "the paper no verdict",
+    "DoWhy": "*DoWhy*, a widely used library that chooses its own equations",
+}
+drawn = "all seven graphs" if len(settings.graphs) == len(SEVEN) else listing(settings.graphs)
 say(f"""
-    Each model learns from {data["rows"]:,} rows, and is scored on {data["test_rows"]:,} new ones.
-    We repeat that with {data["seeds"]} seeds. Beside the PC graph stand *least squares*, which fits
-    straight lines, and the *{DEFAULT}*, our library's own recipe, which chooses its equations and
-    earns the paper no verdict.{rivals * ("DoWhy" in settings["methods"])}
+    This run has {drawn}. Each model learns from {settings.rows:,} rows, and is scored on
+    {settings.test_rows:,} new ones, with {settings.seeds} seed{"s" if settings.seeds > 1 else ""}.
+    It runs {"; ".join(ROLES.get(name, f"*{name}*") for name in settings.recipes)}.
 """)
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False)
-readings = results.tables["readings"].groupby(["relaxes", "exogenous_error"], sort=False)
-readings = readings[["noise_mae", "cf_mse"]].mean()
-page.answer(f"""
-    **After {epochs:,} passes over the data, the PC graph's counterfactuals are off by
-    {error[PAPER, "linear"]:.1f}% of a standard deviation on the linear models, and by
-    {error[PAPER, "non-linear"]:.1f}% on the non-linear ones.** Least squares is off by
-    {error["Least squares", "linear"]:.1f}% and {error["Least squares", "non-linear"]:.1f}%, and our
-    library's default by {error[DEFAULT, "linear"]:.1f}% and {error[DEFAULT, "non-linear"]:.1f}%.
+error = main.groupby(["method", "part"]).cf_mse.mean(skipna=False).unstack()
+error = error.reindex(list(settings.recipes)).dropna().map("{:.1f}%".format)
+text = "**No method ended well on every model.**"
+if len(error):
+    first, (linear, curved) = error.index[0], error.iloc[0]
+    whose = f"The counterfactuals of {first}"
+    if first == PAPER:
+        passes = settings.epochs or PAPER_EPOCHS
+        whose = f"After {passes:,} pass{'es' if passes > 1 else ''} over the data, the PC graph's"
+        whose += " counterfactuals"
+    text = f"""**{whose} are off by {linear} of a standard deviation on the linear models, and by
+        {curved} on the non-linear ones.**"""
+for name, title in {LEAST_SQUARES: "Least squares", DEFAULT: "Our library's default"}.items():
+    if name in error.index[1:]:
+        text += f" {title} is off by {listing(error.loc[name])}."
+if (readings := results.tables.get("readings")) is not None:
+    readings = readings.groupby(["relaxes", "exogenous_error"], sort=False)
+    readings = readings[["noise_mae", "cf_mse"]].mean()
+    text += f"""
 
-    These figures need changes to the paper. If we follow its appendix to the letter,
-    even a model with the true equations is off by {readings.cf_mse["8 steps", "kept"]:.0f}%.
-""")
+        The PC graph's figures need changes to the paper. If we follow its appendix to the letter,
+        even a model with the true equations is off by {readings.cf_mse["8 steps", "kept"]:.0f}%."""
+page.answer(text)
 page.verdicts()
 
 # %% [markdown]
@@ -125,14 +177,15 @@ page.figure(
 )
 
 # %%
-last = data["graphs"][-1]
-page.figure(
-    figures.ladder(results, last, "non-linear"),
-    f"""The distribution of each variable in the non-linear {last}, for the first seed. The top row
-    is the inferred noise. In the last two rows {featured(last)} is set one standard deviation above
-    its mean. Both models sample from the same random numbers.""",
-    answers="Figs. 7–13",
-)
+ladders = figures.ladders(results)
+for name, link in ladders[-1:]:
+    page.figure(
+        figures.ladder(results, name, link),
+        f"""The distribution of each variable in the {link} {name}, for the first seed. The top row
+        is the inferred noise. In the last two rows {featured(name)} is set one standard deviation
+        above its mean. Both models sample from the same random numbers.""",
+        answers="Figs. 7–13",
+    )
 
 # %% [markdown]
 # ### What our two changes are worth
@@ -143,41 +196,51 @@ page.figure(
 # of an exogenous node pulls the inferred noise halfway back to its mean, so we drop it.
 
 # %%
-table = readings.map("{:.1f}".format).set_axis(["noise", "counterfactual"], axis=1)
-page.table(
-    table.rename_axis(["abduction relaxes", "exogenous error"]),
-    """Errors under each reading, in percent of a standard deviation. The first row is the text as
-    written, and the verdicts rest on the last. These are means over the seven linear models, given
-    their true equations, so all of the error is the reading's. Each noise starts at its mean.""",
-    answers="Appendix C",
-    columns={
-        "noise": "The mean absolute error of the inferred noise.",
-        "counterfactual": "The paper's score, when the shaded variable is set.",
-    },
-)
+if readings is not None:
+    table = readings.map("{:.1f}".format).set_axis(["noise", "counterfactual"], axis=1)
+    page.table(
+        table.rename_axis(["abduction relaxes", "exogenous error"]),
+        """Errors under each reading, in percent of a standard deviation. The first row is the text
+        as written, and the verdicts rest on the last. These are means over the seven linear models,
+        given their true equations, so all of the error is the reading's. Each noise starts at its
+        mean.""",
+        answers="Appendix C",
+        columns={
+            "noise": "The mean absolute error of the inferred noise.",
+            "counterfactual": "The paper's score, when the shaded variable is set.",
+        },
+    )
 
 # %% tags=["remove-input"]
-share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share
-noise = {link: own.noise_mae.mean() for link, own in abduced(results).items()}
-say(f"""
-    Eight steps recover {share["kept", 8]:.1%} of the noise. Relaxing to the end recovers
-    {share["kept"].iloc[-1]:.0%} if the exogenous error is kept, and
-    {share["dropped"].iloc[-1]:.0%} if it is dropped. Only that is the exact abduction which Section
-    3.1 defines. With it, and with learned equations, the inferred noise is off by
-    {noise["linear"]:.1f}% of a standard deviation on the linear models and by
-    {noise["non-linear"]:.1f}% on the non-linear ones.
-""")
+noise = pd.Series({link: runs.noise_mae.mean() for link, runs in abduced(results).items()})
+if "abduction" in results.tables:
+    share = results.tables["abduction"].set_index(["exogenous_error", "steps"]).share
+    learned = f"""With it, and with learned equations, the inferred noise is off by
+        {noise["linear"]:.1f}% of a standard deviation on the linear models and by
+        {noise["non-linear"]:.1f}% on the non-linear ones."""
+    say(f"""
+        Eight steps recover {share["kept", 8]:.1%} of the noise. Relaxing to the end recovers
+        {share["kept"].iloc[-1]:.0%} if the exogenous error is kept, and
+        {share["dropped"].iloc[-1]:.0%} if it is dropped. Only that is the exact abduction which
+        Section 3.1 defines. {learned if noise.notna().all() else ""}
+    """)
+else:
+    say("This run does not measure those changes.")
 
 # %% [markdown]
 # ### Longer paths and other noise
 
 # %%
-page.figure(
-    figures.robustness(results),
-    """Counterfactuals on long chains, and on the confounder graph under other noise. Dots are means
-    over the seeds, and bars run from the best to the worst.""",
-    answers="Section 3.2",
-)
+if len(select(figures.on_variants(results), status="ok")):
+    page.figure(
+        figures.robustness(results),
+        """Counterfactuals beyond the paper's graphs. Other noise is tried on the confounder graph,
+        and a long chain has as many variables as its name says. Dots are means over the seeds, and
+        bars run from the best to the worst.""",
+        answers="Section 3.2",
+    )
+else:
+    say("No method was scored on such models in this run.")
 
 # %% [markdown]
 # ### The error falls after the energy has flattened
@@ -189,20 +252,19 @@ page.figure(
 # models only, and the verdict covers only those.
 
 # %% tags=["remove-input"]
-fits = trainings(results)
-left = (fits.error_at_end / fits.error_when_flat).groupby(fits.part).mean()
-say(f"""
-    We take the noise's MAE when the energy has made 99% of its fall. By the end of training it is
-    {left["linear"]:.2f} times that on the linear models, and {left["non-linear"]:.2f} times that on
-    the non-linear ones.
-""")
-
-# %%
-page.figure(
-    figures.convergence(results),
-    "The PC graph in training. Lines are means over the seeds, and bands span them.",
-    answers=["Fig. 4b", "Figs. 14–19"],
-)
+if len(left := error_left(results)):
+    shares = (f"{ratio:.2f} times that on the {link} models" for link, ratio in left.items())
+    say(f"""
+        We take the noise's MAE when the energy has made 99% of its fall. By the end of training it
+        is {", and ".join(shares)}.
+    """)
+    page.figure(
+        figures.convergence(results),
+        "The PC graph in training. Lines are means over the seeds, and bands span them.",
+        answers=["Fig. 4b", "Figs. 14–19"],
+    )
+else:
+    say("This run has no training of the PC graph.")
 
 # %% [markdown]
 # ### Intervening without cutting the graph
@@ -212,34 +274,37 @@ page.figure(
 # the two on random graphs, at the node with the most parents.
 
 # %% tags=["remove-input"]
-runs, plan = results.tables["intervention"], settings["intervention"]
 WAYS = {
     "intervene": "zero the error",
     "cut_and_condition": "cut the graph, and condition",
     "condition": "condition on a graph cut before",
 }
-say(f"""
-    The largest difference between their answers is {runs.difference.max():.1g}. If we only fix the
-    value, and neither cut nor zero anything, the answers differ by up to
-    {runs.uncut_difference.max():.1f}. Zeroing the error takes
-    {(runs.intervene_calls / runs.condition_calls).mean():.2f} times the work of the same query on a
-    graph that is already cut. So all that it saves is building that graph, and the size of the
-    saving belongs to our implementation.
-""")
-costs = pd.concat(
-    runs.assign(way=title, calls=runs[f"{way}_calls"], ms=1000 * runs[f"{way}_seconds"])
-    for way, title in WAYS.items()
-).sort_values("nodes", kind="stable")
-page.table(
-    summary(costs, ["nodes", "way"], {"calls": ("calls", 0), "ms": ("milliseconds", 1)}),
-    f"""The cost of one query of {plan["rows"]} rows and {plan["steps"]} steps, as the mean ±
-    standard deviation over {runs.seed.nunique()} graphs.""",
-    answers="Proposition 3.1",
-    columns={
-        "calls": "The functions that the query calls.",
-        "milliseconds": "Processor time, the best of three turns.",
-    },
-)
+if (runs := results.tables.get("intervention")) is not None:
+    say(f"""
+        The largest difference between their answers is {runs.difference.max():.1g}. If we only fix
+        the value, and neither cut nor zero anything, the answers differ by up to
+        {runs.uncut_difference.max():.1f}. Zeroing the error takes
+        {(runs.intervene_calls / runs.condition_calls).mean():.2f} times the work of the same query
+        on a graph that is already cut. So all that it saves is building that graph, and the size of
+        the saving belongs to our implementation.
+    """)
+    costs = pd.concat(
+        runs.assign(way=title, calls=runs[f"{way}_calls"], ms=1000 * runs[f"{way}_seconds"])
+        for way, title in WAYS.items()
+    ).sort_values("nodes", kind="stable")
+    page.table(
+        summary(costs, ["nodes", "way"], {"calls": ("calls", 0), "ms": ("milliseconds", 1)}),
+        f"""The cost of one query of {settings.proposition.rows} rows and
+        {settings.proposition.steps} steps, as the mean ± standard deviation over
+        {runs.seed.nunique()} graphs.""",
+        answers="Proposition 3.1",
+        columns={
+            "calls": "The functions that the query calls.",
+            "milliseconds": "Processor time, the best of three turns.",
+        },
+    )
+else:
+    say("This run does not make that comparison.")
 
 # %% [markdown]
 # ## Details
@@ -278,11 +343,14 @@ page.table(
 # model. So one small graph gives the whole curve.
 
 # %%
-page.figure(
-    figures.abduction(results),
-    "Abduction under each reading. The dotted line marks the 8 steps of the paper's appendix.",
-    answers="Appendix C",
-)
+if "abduction" in results.tables:
+    page.figure(
+        figures.abduction(results),
+        "Abduction under each reading. The dotted line marks the 8 steps of the paper's appendix.",
+        answers="Appendix C",
+    )
+else:
+    say("This run does not measure that curve.")
 
 # %% [markdown]
 # ### Every score
@@ -290,7 +358,7 @@ page.figure(
 # %% tags=["remove-input"]
 say(f"""
     Every variable with descendants is set to its mean plus
-    {", ".join(map(str, settings["shifts"]))} times its standard deviation, and its descendants are
+    {", ".join(map(str, settings.shifts))} times its standard deviation, and its descendants are
     scored. The PC graph and least squares sample from the floor's own random numbers. The other
     methods draw their own, so chance alone can put their MMD a little above or below the floor.
 """)
@@ -319,21 +387,22 @@ for link in LINKS:
         )
 
 # %% tags=["remove-input"]
-first = select(main, part="linear").groupby("method").noise_mae.mean()
-centred = """ DoWhy keeps the intercept in the equation and not in the noise, so its large figures
+linear = select(main, part="linear").groupby("method").noise_mae.mean(skipna=False).dropna()
+text = """On the linear models the inferred noise includes its mean, which is an intercept far from
+    the data. So its error varies widely between seeds, and is largest where the noise is narrow."""
+if {PAPER, LEAST_SQUARES} <= set(linear.index):
+    text += f""" On the paper's graphs even least squares has a noise MAE of
+    {linear[LEAST_SQUARES]:.1f}, beside the PC graph's {linear[PAPER]:.1f}."""
+if "DoWhy" in linear:
+    text += """ DoWhy keeps the intercept in the equation and not in the noise, so its large figures
     here are a convention and no fault."""
-say(f"""
-    On the linear models the inferred noise includes its mean, which is an intercept far from the
-    data. So its error varies widely between seeds, and is largest where the noise is narrow. On the
-    paper's graphs even least squares has a noise MAE of {first["Least squares"]:.1f}, beside the PC
-    graph's {first[PAPER]:.1f}.{centred * ("DoWhy" in first)}
-""")
-if data["fresh_seeds"]:
+say(text)
+if settings.fresh_seeds and PAPER in settings.recipes:
     fresh = pd.concat(abduced(results), names=["equations", None]).reset_index("equations")
     measures = {name: (NAMES[name], 2) for name in list(NAMES)[-3:]}
     page.table(
         summary(fresh.rename(columns={"setting": "SCM"}), ["equations", "SCM"], measures),
-        f"""The PC graph's inferred noise on the {data["fresh_seeds"]} fresh seeds, which the
+        f"""The PC graph's inferred noise on the {settings.fresh_seeds} fresh seeds, which the
         verdict on abduction pools. These are means ± standard deviations.""",
         answers="Appendix C",
         folded="Noise on the fresh seeds",
@@ -343,12 +412,15 @@ if data["fresh_seeds"]:
 # ### Beside other methods
 
 # %%
-table = beside_dowhy(results).drop(TRUTH)
-table = {"error": table.error.map("{:.1%}".format), "seconds": table.seconds.map("{:.2g}".format)}
+fits = beside_dowhy(results).drop(TRUTH)
+table = {
+    "error": fits.error.map("{:.1%}".format, na_action="ignore"),
+    "seconds": fits.seconds.map("{:.2g}".format, na_action="ignore"),
+}
 page.table(
     pd.DataFrame(table),
-    f"""Accuracy and time on the paper's {2 * len(data["graphs"])} models, without the long chains
-    and the other noise. The PC graph is told whether a model is linear, and the others are
+    f"""Accuracy and time on {2 * len(settings.graphs)} of the paper's models, without the long
+    chains and the other noise. The PC graph is told whether a model is linear, and the others are
     not. DoWhy is an optional extra, and runs in the full profile only.""",
     columns={
         "error": "The geometric mean of a counterfactual's MAE, in standard deviations.",
@@ -361,16 +433,16 @@ page.table(
 # ### The other distributions
 
 # %%
-for graph in data["graphs"]:
-    for link in LINKS:
-        if (graph, link) != (last, "non-linear"):
-            page.figure(
-                figures.ladder(results, graph, link),
-                f"""The distributions of the {link} {graph}, for the first seed. In the last two
-                rows {featured(graph)} is set one standard deviation above its mean.""",
-                answers="Figs. 7–13",
-                folded=f"The {link} {graph}",
-            )
+for name, link in ladders[:-1]:
+    page.figure(
+        figures.ladder(results, name, link),
+        f"""The distributions of the {link} {name}, for the first seed. In the last two rows
+        {featured(name)} is set one standard deviation above its mean.""",
+        answers="Figs. 7–13",
+        folded=f"The {link} {name}",
+    )
+if not ladders[:-1]:
+    say("This run has no others.")
 
 # %% [markdown]
 # ### Deviations from the paper
@@ -384,7 +456,7 @@ for graph in data["graphs"]:
 #   deviation in $[0.5, 1.5]$. Each seed also draws new data.
 # - Our copy of Table 1 has lost its minus signs. Those of the collider, confounder and M-bias come
 #   from VACA's code, and the others are inferred from them. The mediator's $X_2$ is a guess.
-# - The 3,000 rows make 24 batches of 125, not 23 of 128 and a remainder.
+# - The paper's 3,000 rows make 24 batches of 125, not 23 of 128 and a remainder.
 # - A neural network can hold any part of the noise's mean, so on the non-linear models the inferred
 #   noise is compared after removing that constant.
 # - The training curves show the energy of the training rows before they relax. The paper does not

@@ -8,21 +8,36 @@
 # no verdict.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+samples = None  # The cells: "observational", "pooled", or both.
+seeds = None  # The runs of each method.
+steps = None  # The PC graph's updates.
+methods = None  # Such as ["PC graph", "GES"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 from benchmarks.chapters import PAPER
 from benchmarks.chapters.sachs import figures
+from benchmarks.chapters.sachs.recipes import Settings
 from benchmarks.datasets.registry import SOURCES
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
 from benchmarks.harness.workspace import Workspace
 from benchmarks.tasks.discovery import GRAPH_MEASURES, SCALES
 
-page = Page("sachs", Workspace(profile, saved))
+page = Page(
+    "sachs",
+    Workspace(profile, saved, folder),
+    samples=samples,
+    seeds=seeds,
+    steps=steps,
+    methods=methods,
+)
 results = page.results
-trials, has_data = results.trials, not results.missing
+settings, trials, has_data = Settings.of(results), results.trials, not results.missing
 
 # %% [markdown]
 # ## The set-up
@@ -47,6 +62,32 @@ if has_data:
 # methods and their tuned options are those of [Discovery](discovery.ipynb), where the *PC graph* is
 # the paper's method. Nothing was tuned on these data.
 #
+# Here is that preparation with the library alone, on three made-up proteins in which A drives B and
+# B drives C. The search assumes noise of one size, which standardising breaks.
+
+# %% tags=["show-input"]
+import numpy as np
+import pandas as pd
+
+import pc_engine as pce
+
+a, b, c = np.random.default_rng(0).lognormal(size=(3, 853))
+b = a**0.8 * b
+c = b**-1.5 * c
+logs = np.log(pd.DataFrame({"A": a, "B": b, "C": c}))
+tables = {"raw": logs, "standardised": (logs - logs.mean()) / logs.std()}
+recipe = {"method": "gradient", "steps": 2000, "batch_size": 32}
+{name: list(pce.discover(table, **recipe).dag.edges) for name, table in tables.items()}
+
+# %% tags=["remove-input"]
+if has_data:
+    cells = listing(trials.setting.unique())
+    say(f"This run has {listing(trials.method.unique())}, on the {cells} cells.")
+if settings.steps and PAPER in set(trials.method):
+    tuned = settings.recipes[PAPER].options["steps"]
+    say(f"The PC graph makes {settings.steps:,} updates here. Its tuning chose {tuned:,}.")
+
+# %% [markdown]
 # ## The answer
 
 
@@ -55,18 +96,19 @@ def span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-if has_data:
-    scores = trials.groupby(["setting", "part", "method"]).shd.mean()
+scores = trials.groupby(["setting", "part", "method"]).shd.mean().dropna()
+if len(scores):
     sample, _, best = scores.idxmin()
-    ours = scores.xs(PAPER, level="method").agg(["min", "max"]).map("{:.0f}".format)
+    shown = PAPER if PAPER in scores.index.unique("method") else best
+    extremes = scores.xs(shown, level="method").agg(["min", "max"]).map("{:.0f}".format)
     page.answer(f"""
-        **On these proteins the PC graph gets {span(*ours)} edges wrong, over the tables that we
-        tried. A graph with no edges at all gets {len(figures.consensus_of(results).edges)} wrong.**
-        The best result of the methods here is {scores.min():.0f} wrong edges, by {best} on the
-        {sample} cells.
+        **On these proteins {"the PC graph" if shown == PAPER else shown} gets {span(*extremes)}
+        edges wrong, over the tables that we tried. A graph with no edges at all gets
+        {len(figures.consensus_of(results).edges)} wrong.** The best result of the methods here is
+        {scores.min():.0f} wrong edges, by {best} on the {sample} cells.
     """)
 else:
-    page.answer("There is none without the data.")
+    page.answer("No trial ended well." if has_data else "There is none without the data.")
 
 # %% [markdown]
 # ## The evidence

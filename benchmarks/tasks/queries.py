@@ -43,8 +43,8 @@ class QueryRow(Row):
     cf_mse: Loss = nan
     cf_sse: float = nan
     noise_mae: Loss = nan
-    noise_mse: float = nan
-    noise_sse: float = nan
+    noise_mse: Loss = nan
+    noise_sse: Loss = nan
     fit_seconds: float = nan
 
 
@@ -72,7 +72,8 @@ def query_trial(
 
 
 def size(trial: Trial) -> float:
-    return len(trial.arguments["seeds"]) * trial.arguments["options"].get("epochs", PAPER_EPOCHS)
+    epochs = trial.arguments["options"].get("epochs") or PAPER_EPOCHS
+    return len(trial.arguments["seeds"]) * epochs
 
 
 def by_seed(trial: Trial, outcome: Outcome) -> list[Options]:

@@ -7,11 +7,11 @@ import pandas as pd
 from ...harness import margins
 from ...harness.results import Results, select
 from ...harness.verdicts import Cell, Claim, Interval, Judgement, part, with_only
-from ...metrics.convergence import ERRORS, keeps_falling, with_late_errors
+from ...metrics.convergence import ERRORS, keeps_falling
 from ...metrics.pooling import pooled
 from .. import PAPER
 from . import stated
-from .experiment import judged
+from .experiment import judged, late_errors
 from .recipes import Settings
 from .stated import RIVALS
 
@@ -68,9 +68,8 @@ def table_2(results: Results) -> Judgement:
 
 
 def trainings(results: Results) -> pd.DataFrame:
-    trials = results.select(method=PAPER, part="raw")
-    trials = trials[trials.setting.str.startswith(("ER2", "SF4"))]
-    return with_only(with_late_errors(trials, results.tables["curves"], "weight_mae"), *ERRORS)
+    trials = late_errors(results)
+    return with_only(trials[trials.setting.str.startswith(("ER2", "SF4"))], *ERRORS)
 
 
 def weights(results: Results) -> Judgement:

@@ -14,8 +14,10 @@ from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.grids import describe, points
 from ...harness.results import Results
+from ...harness.rows import Gain, Loss
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
+from ...metrics.convergence import ERRORS, with_late_errors
 from ...metrics.graphs import varsortability
 from ...metrics.objective import energy, objective_gap
 from ...recipes.discovery import DiscoveryMethod
@@ -28,18 +30,20 @@ from .recipes import Settings
 class DiscoveryRow(GraphRow):
     """`part` is `rerun`, `raw`, `standardised`, `tuning` or `readings`."""
 
-    weight_mae: float = nan
+    fdr: Loss = nan
+    tpr: Gain = nan
+    fpr: Loss = nan
+    weight_mae: Loss = nan
     varsortability: float = nan
     objective_gap: float = nan
     options: str = ""
 
 
 def generate(settings: Settings) -> synthetic.Datasets:
-    tuned_on = sorted({nodes for own in settings.tuning_nodes.values() for nodes in own})
     parts = {
         "test": (settings.nodes, range(settings.seeds)),
         "rerun": (settings.nodes, range(settings.seeds, settings.seeds + settings.fresh_seeds)),
-        "tuning": (tuned_on, settings.tuning_seeds),
+        "tuning": (settings.tuned_on, settings.tuning_seeds),
     }
     return {
         (part, f"{graph}-{nodes}", seed): linear_gaussian(graph, nodes, settings.rows, seed)
@@ -79,7 +83,9 @@ def _variants(
 ) -> Iterator[tuple[Options, DiscoveryMethod]]:
     """Yield the labels and the options of each way in which a method runs on one graph."""
     method, usual = settings.recipes[name], settings.rerun.get(name)
-    if part == "test" and method.runs_on(setting):
+    if not method.runs_on(setting):
+        return
+    if part == "test":
         yield from (({"part": scale}, settings.stepped(name, method)) for scale in SCALES)
     if part == "rerun" and usual and seed - settings.seeds < (usual.seeds or inf):
         yield {"part": part}, settings.stepped(name, usual)
@@ -88,7 +94,7 @@ def _variants(
             yield {"part": part, "options": describe(tried.options)}, tried
     if part == "tuning" and name == PAPER:
         for reading, read in settings.readings.items():
-            yield {"part": "readings", "options": reading}, read
+            yield {"part": "readings", "options": reading}, settings.stepped(name, read)
 
 
 def nodes_of(setting: str) -> int:
@@ -135,12 +141,21 @@ def _matrix(found: np.ndarray, true: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(cells).round(3)
 
 
+def late_errors(results: Results) -> pd.DataFrame:
+    """Return the PC graph's trials, with the weights' error when the energy is flat and at last."""
+    trials = results.select(method=PAPER, part="raw")
+    if "curves" not in results.tables:
+        return trials.assign(**dict.fromkeys(ERRORS, nan))
+    return with_late_errors(trials, results.tables["curves"], "weight_mae")
+
+
 def headline(results: Results) -> dict[str, float]:
-    raw, scaled = (results.select(method=PAPER, part=scale) for scale in SCALES)
+    raw, scaled = late_errors(results), results.select(method=PAPER, part="standardised")
     return {
         "shd": raw.shd.mean(skipna=False),
         "f1": raw.f1.mean(skipna=False),
         "standardised_shd": scaled.shd.mean(skipna=False),
+        "weight_mae_left": (raw.error_at_end / raw.error_when_flat).mean(skipna=False),
     }
 
 

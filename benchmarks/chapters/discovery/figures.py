@@ -69,12 +69,17 @@ def against_reported(results: Results) -> Plot:
     return Plot(figure, table)
 
 
+def with_weights(results: Results) -> pd.DataFrame:
+    """Return each setting and seed whose weights were kept in both units."""
+    kept = results.tables.get("matrices", pd.DataFrame(columns=["setting", "seed", "part"]))
+    units = kept.groupby(["setting", "seed"]).part.nunique()
+    return units[units == len(SCALES)].index.to_frame(index=False)
+
+
 def weights(results: Results) -> Plot:
     """The heat maps show each setting's median seed, as the paper's do."""
     matrices = results.tables["matrices"]
-    seeds = results.select(method=PAPER, part="raw").merge(
-        matrices[["setting", "seed"]].drop_duplicates()
-    )
+    seeds = results.select(method=PAPER, part="raw").merge(with_weights(results))
     ranked = seeds.sort_values(["shd", "seed"]).groupby("setting").seed
     table = matrices.merge(ranked.agg(lambda own: own.iloc[len(own) // 2]).reset_index())
     views = {"true": ("raw", "true"), "found": ("raw", "found")}

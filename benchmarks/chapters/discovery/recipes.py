@@ -1,6 +1,8 @@
 """The chapter's settings in each profile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Annotated
 
 from pydantic import Field
@@ -21,14 +23,35 @@ method = DiscoveryMethod.of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(ChapterSettings):
-    """The graphs, and the methods of the two protocols.
+class Searches(ChapterSettings):
+    """The methods that find graphs.
+
+    Attributes:
+        recipes: The methods, with the options that won their `grid`.
+        steps: The PC graph's updates, in place of its recipe's.
+    """
+
+    TAKES = {"discovery": "recipes"}
+
+    recipes: dict[str, DiscoveryMethod]
+    steps: Count | None = None
+
+    def stepped(self, name: str, method: DiscoveryMethod) -> DiscoveryMethod:
+        return method.with_options(steps=self.steps) if name == PC_GRAPH and self.steps else method
+
+    def check_methods(self, settings: Sequence[str]) -> None:
+        for name, recipe in self.chosen(self.recipes).items():
+            if not any(map(recipe.runs_on, settings)):
+                raise ValueError(f"The `only` of {name} names none of {', '.join(settings)}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Searches):
+    """The graphs, and the methods of the two protocols. Those of the fair one are the `recipes`.
 
     Attributes:
         graphs: Kinds of random graph: ER or SF, and the edges for each node.
         seeds: The graphs of each kind and size, under the fair protocol.
-        steps: The PC graph's updates, in place of its recipe's.
-        recipes: The methods of the fair protocol, with the options that won their `grid`.
         tuning_seeds: Those of the graphs that choose options, and are never reported.
         tuning_nodes: For each method, the sizes of those graphs.
         readings: Versions of the PC graph, which run on those graphs too.
@@ -36,29 +59,33 @@ class Settings(ChapterSettings):
     """
 
     SIZES = "graphs", "nodes", "rows", "seeds", "steps", "methods"
-    TAKES = {"discovery": "recipes"}
 
     graphs: Several[Annotated[str, Field(pattern=r"^(ER|SF)[1-9]\d*$")]]
     nodes: Several[Annotated[Count, Field(ge=3, le=200)]]
     rows: Count
     seeds: Count
-    steps: Count | None = None
-    recipes: dict[str, DiscoveryMethod]
     tuning_seeds: list[Whole] = field(default_factory=list)
     tuning_nodes: dict[str, list[Count]] = field(default_factory=dict)
     readings: dict[str, DiscoveryMethod] = field(default_factory=dict)
     rerun: dict[str, DiscoveryMethod] = field(default_factory=dict)
     fresh_seeds: Whole = 0
 
+    @property
+    def tuned_on(self) -> list[int]:
+        return sorted({nodes for sizes in self.tuning_nodes.values() for nodes in sizes})
+
     def check(self) -> None:
-        self.chosen(self.recipes)
-        if self.rows <= max(self.nodes):
-            raise ValueError(f"`rows` must be more than the {max(self.nodes)} `nodes`.")
+        self.check_methods([f"{kind}-{nodes}" for kind, nodes in product(self.graphs, self.nodes)])
+        sizes = self.nodes + self.tuned_on
+        if self.rows <= max(sizes):
+            raise ValueError(f"`rows` must be more than the {max(sizes)} `nodes`.")
+        for kind in self.graphs:
+            # With fewer nodes, the graph would silently lack some of the edges in its name.
+            fewest = int(kind[2:]) * (2 if kind.startswith("ER") else 1) + 1
+            if min(sizes) < fewest:
+                raise ValueError(f"{kind} in `graphs` needs {fewest} `nodes`, not {min(sizes)}.")
         if any(seed < self.seeds + self.fresh_seeds for seed in self.tuning_seeds):
             raise ValueError("`seeds` reaches the tuning seeds, which must not be reported.")
-
-    def stepped(self, name: str, method: DiscoveryMethod) -> DiscoveryMethod:
-        return method.with_options(steps=self.steps) if name == PC_GRAPH and self.steps else method
 
 
 def readings(ours: GradientSearch) -> dict[str, DiscoveryMethod]:

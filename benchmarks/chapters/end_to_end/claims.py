@@ -8,14 +8,14 @@ from ...harness import margins
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
 from ...harness.verdicts import Claim, Judgement, part, with_only
-from ...harness.workspace import Options
 from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS
 from .. import PAPER
 from ..discovery.claims import against_table
-from ..discovery.recipe import SEARCH
-from ..queries.recipe import FITTING, QUERYING, fitting_options
+from ..discovery.stated import SEARCH
+from ..queries.stated import FITTING, QUERYING, fitting_options
 from .experiment import ON_FOUND, ON_TRUE
+from .recipes import Settings
 
 # Salvatori et al. (2024), Table 4. Each `_mean` has its `_sd`.
 TABLE_4 = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -36,10 +36,16 @@ MODELS = Field(
 )
 
 
-def recipe(settings: Options) -> list[Setting]:
-    queries = fitting_options(settings, settings["queries"])
+def reported(results: Results) -> pd.DataFrame:
+    """Return the rows of Table 4 for the graphs that ran. They hold only for the paper's rows."""
+    settings = Settings.of(results)
+    return TABLE_4[TABLE_4.graph.isin(settings.graphs) & (settings.rows == FITTING["rows"].text)]
+
+
+def recipe(results: Results) -> list[Setting]:
+    queries = fitting_options(settings := Settings.of(results))
     fitting = {key: own for key, own in FITTING.items() if key != "hidden"}
-    search = compare(settings["discovery"]["options"], {"models": MODELS} | SEARCH)
+    search = compare(settings.search.options(), {"models": MODELS} | SEARCH)
     return search + compare(queries, fitting | QUERYING)
 
 

@@ -17,9 +17,11 @@ from ...harness.results import Results, select
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
 from ...metrics.objective import objective_gap
+from ...recipes.discovery import DiscoveryMethod
 from ...tasks import discovery, queries
 from .. import PAPER
-from ..discovery.experiment import readings
+from ..discovery.recipes import readings
+from .recipes import Settings
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
 # The threshold of 0.3 could never find the weights 0.05 and 0.25 of the chapter `queries`.
@@ -36,27 +38,27 @@ class EndToEndRow(queries.QueryRow, discovery.GraphRow):
     reading: str = ""
 
 
-def generate(data: Options) -> synthetic.Datasets:
-    parts = {"test": (DRAWN, range(data["first_seed"], data["first_seed"] + data["seeds"]))}
-    parts |= {name: (model, data["reading_seeds"]) for name, model in MODELS.items()}
+def generate(settings: Settings) -> synthetic.Datasets:
+    parts = {"test": (DRAWN, list(settings.reported_seeds))}
+    parts |= {name: (model, settings.reading_seeds) for name, model in MODELS.items()}
     return {
-        (part, graph, seed): scms.draw(graph, True, seed, data, **model)
+        (part, graph, seed): scms.draw(graph, True, seed, settings.row_counts, **model)
         for part, (model, seeds) in parts.items()
-        for graph in data["graphs"]
+        for graph in settings.graphs
         for seed in seeds
     }
 
 
-def searches(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
-        table, method = as_table(arrays["train"]), settings["discovery"]
+def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for (part, graph, seed), arrays in synthetic.load(workspace.synthetic("end_to_end")).items():
+        table, method = as_table(arrays["train"]), DiscoveryMethod.of(settings.search)
         variants = [({"part": "structure"}, method)]
         if part in MODELS:
-            tried = readings(method, settings["readings"])
+            tried = readings(settings.search).items()
             variants = [({"part": part, "reading": name}, read) for name, read in tried]
         for own, method in variants:
             labels = own | {"method": PAPER, "setting": graph, "seed": seed}
-            trial = discovery.discovery_trial(method, table, labels, settings["limit"])
+            trial = discovery.discovery_trial(method, table, labels, settings.limit)
             scorer = partial(score_search, weights=arrays["weights"])
             yield Job(trial, scorer, discovery.size(trial))
 
@@ -74,10 +76,10 @@ def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
     return Scores([row], {"edges": discovery.edge_table(outcome.values["graph"], list(table))})
 
 
-def fits(settings: Options, workspace: Workspace, found: Results) -> Iterator[Job]:
+def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
     """The seeds that share a graph are fitted as one stack."""
     stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for (part, graph, seed), arrays in synthetic.load(workspace.data / "end_to_end.npz").items():
+    for (part, graph, seed), arrays in synthetic.load(workspace.synthetic("end_to_end")).items():
         if part in MODELS:
             continue
         truth = arrays["weights"] != 0
@@ -87,13 +89,13 @@ def fits(settings: Options, workspace: Workspace, found: Results) -> Iterator[Jo
             stacks[ON_FOUND, graph, edges.tobytes()][seed] = arrays
     for (method, graph, matrix), stack in stacks.items():
         trial = queries.query_trial(
-            settings["queries"],
+            settings.pc_graph,
             stack,
             {"part": "queries", "method": method, "setting": graph},
-            settings["limit"],
+            settings.limit,
             graph=graph,
             linear=True,
-            shifts=settings["shifts"],
+            shifts=settings.shifts,
             edges=np.frombuffer(matrix, dtype=bool).reshape(isqrt(len(matrix)), -1),
         )
         yield Job(trial, score_fit, queries.size(trial))

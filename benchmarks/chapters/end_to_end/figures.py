@@ -1,5 +1,7 @@
 """The chapter's figures."""
 
+from math import ceil
+
 import networkx as nx
 import pandas as pd
 import seaborn as sns
@@ -24,13 +26,16 @@ def set_up() -> Plot:
 
 
 def worst_graphs(results: Results) -> Plot:
-    graphs, drawn = results.select(part="structure").groupby("setting", sort=False), []
-    figure, axes = draw.panels(2, 4, 2)
+    graphs, drawn = results.select(part="structure", status="ok").groupby("setting", sort=False), []
+    # A run whose searches found no edge at all has no such table.
+    none = pd.DataFrame(columns=["setting", "seed", "source", "target"])
+    edges = results.tables.get("edges", none)
+    figure, axes = draw.panels(ceil(graphs.ngroups / 4), 4, 2)
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, (graph, runs) in zip(axes.flat, graphs, strict=False):
         seed = runs.seed[runs.shd.idxmax()]
-        found = as_graph(select(results.tables["edges"], setting=graph, seed=seed))
+        found = as_graph(select(edges, setting=graph, seed=seed))
         drawn.append(compared(nx.DiGraph(arrows(graph)), found).assign(graph=graph, seed=seed))
         draw_edges(panel, drawn[-1], places(graph))
         panel.set_title(f"{graph}: {runs.shd.eq(0).sum()} of {len(runs)} exact")
@@ -39,7 +44,7 @@ def worst_graphs(results: Results) -> Plot:
 
 
 def queries(results: Results) -> Plot:
-    trials = select(answers(results), method=ON_FOUND)
+    trials = select(answers(results), method=ON_FOUND, status="ok")
     table = trials[["setting", "seed", *MEASURES]].assign(
         found=trials.exact.map({True: "the true graph", False: "a wrong graph"})
     )
@@ -48,7 +53,7 @@ def queries(results: Results) -> Plot:
     for panel, measure in zip(axes[0], MEASURES, strict=True):
         sns.stripplot(
             table, x="setting", y=measure, hue="found", hue_order=list(colours), palette=colours,
-            order=results.settings["data"]["graphs"], dodge=True, jitter=False, size=4, alpha=0.6,
+            order=results.trials.setting.unique(), dodge=True, jitter=False, size=4, alpha=0.6,
             ax=panel,
         )  # fmt: skip
         panel.set(yscale="log", xlabel="graph", ylabel=f"{NAMES[measure]} × 100")

@@ -9,12 +9,13 @@ from ...harness import margins
 from ...harness.claims import BETTER, WORSE
 from ...harness.results import SOURCE, Results, select
 from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, with_only
-from ...metrics.convergence import ERRORS, keeps_falling, with_late_errors
+from ...metrics.convergence import ERRORS, keeps_falling
 from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS, NAMES
 from .. import PAPER
-from . import recipe
-from .experiment import DEFAULT, RELAXATION, TRUTH, abduced, on_papers_graphs, on_scms
+from . import stated
+from .experiment import RELAXATION, TRUTH, abduced, late_errors, on_papers_graphs, on_scms
+from .recipes import DEFAULT, VARIANTS
 
 # A tenth of a deviation, as for counterfactuals.
 NOISE_MARGIN = MARGINS["cf_mse"]
@@ -50,7 +51,7 @@ def seven_models(results: Results, link: str) -> pd.DataFrame:
 
 def other_models(results: Results) -> pd.DataFrame:
     trials = on_scms(results)
-    return _beside_the_truth(trials[trials.setting.isin(results.settings["data"]["robustness"])])
+    return _beside_the_truth(trials[trials.setting.isin(VARIANTS)])
 
 
 def _above_the_truth(runs: pd.DataFrame, measures: list[str]) -> list[Cell]:
@@ -111,9 +112,7 @@ def abduction(results: Results) -> Judgement:
 
 
 def trainings(results: Results) -> pd.DataFrame:
-    trials = select(on_papers_graphs(results), method=PAPER)
-    trials = with_late_errors(trials, results.tables["curves"], "noise_mae")
-    return with_only(trials, *ERRORS, "fit_seconds")
+    return with_only(late_errors(results), *ERRORS, "fit_seconds")
 
 
 def convergence(results: Results) -> Judgement:
@@ -171,7 +170,7 @@ CLAIMS = (
         intervention,
         RELAXATION,
         comparisons,
-        recipe.of_proposition,
+        stated.of_proposition,
     ),
     Claim(
         "pc-scm-linear",
@@ -181,7 +180,7 @@ CLAIMS = (
         accurate,
         PAPER,
         partial(seven_models, link="linear"),
-        recipe.of_queries,
+        stated.of_queries,
     ),
     Claim(
         "pc-scm-nonlinear",
@@ -191,7 +190,7 @@ CLAIMS = (
         accurate,
         PAPER,
         partial(seven_models, link="non-linear"),
-        recipe.of_queries,
+        stated.of_queries,
     ),
     Claim(
         "pc-scm-abduction",
@@ -201,7 +200,7 @@ CLAIMS = (
         abduction,
         PAPER,
         abductions,
-        recipe.of_abduction,
+        stated.of_abduction,
     ),
     Claim(
         "pc-scm-robust",
@@ -211,7 +210,7 @@ CLAIMS = (
         robust,
         PAPER,
         other_models,
-        recipe.of_queries,
+        stated.of_queries,
     ),
     Claim(
         "pc-scm-convergence",
@@ -221,13 +220,13 @@ CLAIMS = (
         convergence,
         PAPER,
         trainings,
-        recipe.of_abduction,
+        stated.of_abduction,
     ),
 )
 
 
 def beside_dowhy(results: Results) -> pd.DataFrame:
-    """Return each method's counterfactual MAE (geometric mean) and fit time over the 14 SCMs."""
+    """Return each method's counterfactual MAE (geometric mean) and fit time on the paper's SCMs."""
     scms = on_papers_graphs(results).groupby(["method", "part", "setting"], sort=False)
     errors = scms.cf_mae.mean(skipna=False).clip(lower=1e-12) / 100
     seconds = scms.fit_seconds.mean() / scms.size()  # A trial's time is that of all its seeds.
@@ -241,7 +240,7 @@ def beside_dowhy(results: Results) -> pd.DataFrame:
 
 def findings(results: Results) -> dict[str, str]:
     errors = beside_dowhy(results).error
-    if "DoWhy" not in errors:
+    if results.changed or "DoWhy" not in errors:
         return {}
     return {
         BETTER if errors[DEFAULT] < errors["DoWhy"] else WORSE: "On the first paper's 14 small "

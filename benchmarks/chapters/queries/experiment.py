@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from functools import partial
+from math import nan
 
 import numpy as np
 import pandas as pd
@@ -11,77 +13,91 @@ from ...datasets import scms
 from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results, select
+from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
-from ...tasks.queries import PAPER_EPOCHS, QueryRow, by_seed, query_trial, size
+from ...harness.workspace import Workspace
+from ...metrics.convergence import ERRORS, with_late_errors
+from ...recipes.queries import PAPER_EPOCHS
+from ...tasks.queries import QueryRow, by_seed, query_trial, size
 from .. import PAPER
+from .recipes import SEVEN, Settings
 
 LINKS = {"linear": True, "non-linear": False}
 FRESH = {f"fresh {link}": link for link in LINKS}
-TRUTH, DEFAULT, RELAXATION = "True SCM", "pc-engine default", "PCGraph.relax"
+TRUTH, RELAXATION = "True SCM", "PCGraph.relax"
 
 
-def variants(data: Options) -> dict[str, Options]:
-    return {graph: {"graph": graph} for graph in data["graphs"]} | data["robustness"]
+@dataclass(kw_only=True)
+class ScmRow(QueryRow):
+    """The row of Prop. 3.1 has the largest `difference`, and the mean `share_of_calls`."""
+
+    difference: Loss = nan
+    share_of_calls: Loss = nan
 
 
-def paper_epochs(settings: Options) -> int:
-    return settings["methods"][PAPER]["options"].get("epochs", PAPER_EPOCHS)
-
-
-def generate(data: Options) -> synthetic.Datasets:
+def generate(settings: Settings) -> synthetic.Datasets:
+    seeds, sizes = settings.seeds, settings.row_counts
     first = {
-        (link, setting, seed): scms.draw(linear=linear, seed=seed, sizes=data, **variant)
+        (link, setting, seed): scms.draw(linear=linear, seed=seed, sizes=sizes, **asdict(model))
         for link, linear in LINKS.items()
-        for setting, variant in variants(data).items()
-        for seed in range(data["seeds"])
+        for setting, model in settings.models.items()
+        for seed in range(seeds)
     }
     return first | {
-        (part, graph, seed): scms.draw(graph, LINKS[link], seed, data)
+        (part, graph, seed): scms.draw(graph, LINKS[link], seed, sizes)
         for part, link in FRESH.items()
-        for graph in data["graphs"]
-        for seed in range(data["seeds"], data["seeds"] + data["fresh_seeds"])
+        for graph in settings.graphs
+        for seed in range(seeds, seeds + settings.fresh_seeds)
     }
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     problems: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for (part, setting, seed), arrays in synthetic.load(workspace.data / "queries.npz").items():
+    for (part, setting, seed), arrays in synthetic.load(workspace.synthetic("queries")).items():
         problems[part, setting][seed] = arrays
-    epochs = np.geomspace(1, paper_epochs(settings), settings["checkpoints"])
-    watched, graphs = np.unique(epochs.round().astype(int)).tolist(), settings["data"]["graphs"]
-    for name, method in (settings["methods"] | {TRUTH: None}).items():
+    epochs = np.geomspace(1, settings.epochs or PAPER_EPOCHS, settings.checkpoints)
+    watched = np.unique(epochs.round().astype(int)).tolist()
+    for name, method in [*settings.recipes.items(), (TRUTH, None)]:
         for (part, setting), datasets in problems.items():
             fresh = part in FRESH
-            if setting not in (method or {}).get("only", [setting]) or (fresh and name != PAPER):
+            if (method and not method.runs_on(setting)) or (fresh and name != PAPER):
                 continue
-            drawn = name in (PAPER, TRUTH) and setting in graphs and not fresh
+            drawn = name in (PAPER, TRUTH) and setting in SEVEN and not fresh
             trial = query_trial(
                 method,
                 datasets,
                 {"part": part, "method": name, "setting": setting},
-                settings["limit"],
-                graph=variants(settings["data"])[setting]["graph"],
+                settings.limit,
+                graph=settings.models[setting].graph,
                 linear=LINKS[FRESH.get(part, part)],
-                shifts=[1] if fresh else settings["shifts"],  # Abduction needs no do().
+                shifts=[1] if fresh else settings.shifts,  # Abduction needs no do().
                 edges=next(iter(datasets.values()))["weights"] != 0,
                 watched=watched if drawn and name == PAPER else [],
             )
             yield Job(trial, partial(score, drawn=drawn), size(trial))
-    for name, arguments in {"intervention": settings["intervention"], "abduction": {}}.items():
-        function, limit = f"{__package__}.relaxation:{name}", settings["limit"]
+    if PAPER in settings.recipes:
+        yield from _relaxations(settings)
+
+
+def _relaxations(settings: Settings) -> Iterator[Job]:
+    for name, arguments in {"intervention": asdict(settings.proposition), "abduction": {}}.items():
         labels = {"part": "relaxation", "method": RELAXATION, "setting": name}
-        yield Job(Trial(function, arguments, labels, limit), score_relaxation)
+        trial = Trial(f"{__package__}.relaxation:{name}", arguments, labels, settings.limit)
+        yield Job(trial, score_relaxation)
 
 
 def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
     tables = {name: outcome.table(name) for name in ("curves", "histograms") if drawn}
-    return Scores([QueryRow(**fields) for fields in by_seed(trial, outcome)], tables)
+    return Scores([ScmRow(**fields) for fields in by_seed(trial, outcome)], tables)
 
 
 def score_relaxation(trial: Trial, outcome: Outcome) -> Scores:
     tables = {name: outcome.table(name) for name in (trial.labels["setting"], "readings")}
-    return Scores([QueryRow(**trial.labels)], tables)
+    row = ScmRow(**trial.labels)
+    if len(graphs := outcome.table("intervention")):
+        row.difference = graphs.difference.max()
+        row.share_of_calls = (graphs.intervene_calls / graphs.cut_and_condition_calls).mean()
+    return Scores([row], tables)
 
 
 def on_scms(results: Results) -> pd.DataFrame:
@@ -90,19 +106,34 @@ def on_scms(results: Results) -> pd.DataFrame:
 
 def on_papers_graphs(results: Results) -> pd.DataFrame:
     trials = on_scms(results)
-    return trials[trials.setting.isin(results.settings["data"]["graphs"])]
+    return trials[trials.setting.isin(SEVEN)]
 
 
 def abduced(results: Results) -> dict[str, pd.DataFrame]:
     """Return the PC graph's trials on the fresh seeds, by link. Without any, the first stand in."""
-    if results.settings["data"]["fresh_seeds"]:
+    if results.trials.part.isin(FRESH).any():
         return {link: results.select(part=part) for part, link in FRESH.items()}
     return {link: select(on_papers_graphs(results), method=PAPER, part=link) for link in LINKS}
 
 
+def late_errors(results: Results) -> pd.DataFrame:
+    """Return the PC graph's trials, with the noise's error when the energy is flat and at last."""
+    trials = select(on_papers_graphs(results), method=PAPER)
+    if "curves" not in results.tables:
+        return trials.assign(**dict.fromkeys(ERRORS, nan))
+    return with_late_errors(trials, results.tables["curves"], "noise_mae")
+
+
+def error_left(results: Results) -> pd.Series:
+    """Return the share of the noise's error that is left at last, for each link that has one."""
+    runs = late_errors(results)
+    return (runs.error_at_end / runs.error_when_flat).groupby(runs.part).mean().dropna()
+
+
 def headline(results: Results) -> dict[str, float]:
     ours = select(on_papers_graphs(results), method=PAPER)
-    return ours[["do_mmd", "cf_mse"]].mean(skipna=False).to_dict()
+    errors = ours[["do_mmd", "cf_mse"]].mean(skipna=False).to_dict()
+    return errors | {"noise_mae_left": error_left(results).get("linear", nan)}
 
 
-EXPERIMENT = Experiment(row=QueryRow, plan=plan, headline=headline, generate=generate)
+EXPERIMENT = Experiment(row=ScmRow, plan=plan, headline=headline, generate=generate)

@@ -1,5 +1,7 @@
 """The chapter's figures."""
 
+from itertools import product
+
 import pandas as pd
 
 from ...datasets.scms import EDGES, featured
@@ -10,6 +12,7 @@ from ...harness.results import Results, select
 from ...tasks.queries import NAMES
 from .. import PAPER
 from .experiment import LINKS, TRUTH, on_papers_graphs, on_scms
+from .recipes import VARIANTS
 
 # A score below this is exact, and has no place on a logarithmic axis.
 EXACT = 1e-6
@@ -59,9 +62,13 @@ def accuracy(results: Results) -> Plot:
     return Plot(figure, table)
 
 
-def robustness(results: Results) -> Plot:
+def on_variants(results: Results) -> pd.DataFrame:
     trials = on_scms(results)
-    varied = trials.drop(on_papers_graphs(results).index).loc[lambda own: own.method != TRUTH]
+    return trials[trials.setting.isin(VARIANTS) & (trials.method != TRUTH)]
+
+
+def robustness(results: Results) -> Plot:
+    trials, varied = on_scms(results), on_variants(results)
     table = draw.ranges(varied, ["part", "setting", "method"], "cf_mse")
     colours = {n: c for n, c in draw.palette(trials.method).items() if n in set(varied.method)}
     figure, axes = draw.panels(1, 2, 3, sharey=True)
@@ -71,6 +78,14 @@ def robustness(results: Results) -> Plot:
         panel.tick_params("x", rotation=30)
     draw.shared_legend(figure)
     return Plot(figure, table)
+
+
+def ladders(results: Results) -> list[tuple[str, str]]:
+    """Return each graph and link that has the distributions of both the PC graph and the truth."""
+    ended = select(on_papers_graphs(results), status="ok")
+    methods = ended.groupby(["setting", "part"], sort=False).method.agg(set)
+    pairs = product(ended.setting.unique(), LINKS)
+    return [pair for pair in pairs if {PAPER, TRUTH} <= methods.get(pair, set())]
 
 
 def ladder(results: Results, graph: str, link: str) -> Plot:

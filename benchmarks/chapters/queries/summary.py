@@ -5,11 +5,12 @@ import pandas as pd
 from ...harness.results import Results
 from .claims import beside_dowhy
 from .experiment import TRUTH, on_papers_graphs
+from .recipes import Settings
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     errors = on_papers_graphs(results).groupby(["method", "part"], sort=False).cf_mse.mean()
-    fits, data = beside_dowhy(results).drop(TRUTH), results.settings["data"]
+    fits, settings = beside_dowhy(results).drop(TRUTH), Settings.of(results)
     table = {
         "Linear": errors.xs("linear", level="part").map("{:.1f}".format),
         "Non-linear": errors.xs("non-linear", level="part").map("{:.1f}".format),
@@ -18,8 +19,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     }
     return [
         f"""These are the errors of counterfactuals, in percent of a standard deviation, on
-        {len(data["graphs"])} graphs with {data["seeds"]} seeds. The first two columns are means of
-        the paper's score. The third is the geometric mean, over all those models, of the mean
+        {len(settings.graphs)} graphs with {settings.seeds} seeds. The first two columns are means
+        of the paper's score. The third is the geometric mean, over all those models, of the mean
         absolute error. The PC graph has the paper's recipe, with its queries changed. Our default
         fits by regression. The seconds are from different processors.""",
         pd.DataFrame(table).loc[fits.index].rename_axis("Method"),

@@ -13,21 +13,25 @@ from ...harness.experiment import Experiment, Job, Scores
 from ...harness.fetching import missing
 from ...harness.results import Results
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
 from ...tasks.discovery import SCALES, GraphRow, discovery_trial, edge_table, measured, size
 from .. import PAPER
+from .recipes import Settings
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     if missing(folder := workspace.data / "sachs"):
         return
-    tables = {sample: sachs.proteins(folder, sample) for sample in settings["samples"]}
+    tables = {sample: sachs.proteins(folder, sample) for sample in settings.samples}
     consensus = sachs.consensus(folder)
     for (name, method), scale, sample, seed in product(
-        settings["methods"].items(), SCALES, tables, range(settings["seeds"])
+        settings.chosen(settings.recipes).items(), SCALES, tables, range(settings.seeds)
     ):
+        if not method.runs_on(sample):
+            continue
         labels = {"part": scale, "method": name, "setting": sample, "seed": seed}
-        trial = discovery_trial(method, SCALES[scale](tables[sample]), labels, settings["limit"])
+        table = SCALES[scale](tables[sample])
+        trial = discovery_trial(settings.stepped(name, method), table, labels, settings.limit)
         truth = nx.to_numpy_array(consensus, list(tables[sample])).astype(bool)
         yield Job(trial, partial(score, truth=truth), size(trial))
 

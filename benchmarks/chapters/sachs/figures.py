@@ -22,7 +22,9 @@ def consensus(results: Results) -> Plot:
 
 def graphs(results: Results, sample: str, scale: str) -> Plot:
     trials = results.select(setting=sample, part=scale, seed=0)
-    edges = select(results.tables["edges"], setting=sample, part=scale)
+    # A run whose methods found no edge at all has no such table.
+    none = pd.DataFrame(columns=["part", "method", "setting", "source", "target"])
+    edges = select(results.tables.get("edges", none), setting=sample, part=scale)
     truth, drawn = consensus_of(results), []
     figure, axes = draw.panels(ceil(len(trials) / 3), 3, 3)
     for panel in axes.flat:

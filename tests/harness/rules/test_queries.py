@@ -10,6 +10,7 @@ import pytest
 from benchmarks.chapters.queries import claims, relaxation
 from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import LINKS
+from benchmarks.chapters.queries.recipes import QUICK, SEVEN
 from benchmarks.datasets import scms
 from benchmarks.datasets.random_graphs import as_table
 from benchmarks.harness.claims import judge
@@ -64,3 +65,33 @@ def test_the_printed_equations_are_the_simulators(link):
         table = as_table(data["train"])
         formula = re.sub(r"(\d) X", r"\1 * X", text).replace("−", "-").replace("²", "**2")
         np.testing.assert_allclose(table.eval(formula), (table - truth.abduce(table))[child])
+
+
+def test_the_settings_name_the_simulators_graphs():
+    assert list(scms.EDGES) == SEVEN
+
+
+@pytest.mark.parametrize(
+    ("sizes", "added", "message"),
+    [
+        ({"graphs": "m_bias"}, {}, "`graphs`.*m_bias"),
+        ({"variants": "chain of 7"}, {}, "`variants` has no 'chain of 7'"),
+        ({"methods": "least squares"}, {}, "`methods` has no 'least squares'"),
+        ({}, {"PC graph": {"adapter": "least_squares"}}, "already has PC graph"),
+        ({}, {"Mine": {"adapter": "least_squares", "only": ["chian"]}}, "The `only` of Mine"),
+        ({}, {"Mine": {"adapter": "causal_model", "options": {"epoch": 3}}}, "`epoch` is an"),
+        (
+            {},
+            {
+                "Mine": {
+                    "adapter": "causal_model",
+                    "options": {"recipe": "paper", "mechanism": "mlp"},
+                }
+            },
+            "takes its `mechanism` from",
+        ),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_name(sizes, added, message):
+    with pytest.raises(ValueError, match=message):
+        QUICK.with_changes(sizes, {"queries": added})

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 
-from benchmarks.chapters.architecture import recipe as architecture
+from benchmarks.chapters.architecture import stated as architecture
 from benchmarks.chapters.classification.stated import CLASSIFIER
 from benchmarks.chapters.coloured.claims import PAINTER
 from benchmarks.chapters.discovery.stated import SEARCH

@@ -1,8 +1,9 @@
 """What Salvatori et al. (2024) say of each setting of their causal models."""
 
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
 from ...harness.workspace import Options
-from .. import PAPER
+from .recipes import Settings, SmallModels
 
 APP_C = "App. C"
 FITTING = {
@@ -63,19 +64,18 @@ PROPOSITION = {
 }
 
 
-def fitting_options(settings: Options, method: Options) -> Options:
-    sizes = {name: settings["data"][name] for name in ("rows", "test_rows")}
-    return method["options"] | sizes | {"shifts": settings["shifts"]}
+def fitting_options(settings: SmallModels) -> Options:
+    return settings.pc_graph.options | settings.row_counts | {"shifts": settings.shifts}
 
 
-def of_queries(settings: Options) -> list[Setting]:
-    options = fitting_options(settings, settings["methods"][PAPER])
-    return compare(options, FITTING | QUERYING | MODELS)
+def of_queries(results: Results) -> list[Setting]:
+    return compare(fitting_options(Settings.of(results)), FITTING | QUERYING | MODELS)
 
 
-def of_abduction(settings: Options) -> list[Setting]:
-    return [each for each in of_queries(settings) if each.name != QUERYING["shifts"].name]
+def of_abduction(results: Results) -> list[Setting]:
+    return [each for each in of_queries(results) if each.name != QUERYING["shifts"].name]
 
 
-def of_proposition(settings: Options) -> list[Setting]:
-    return compare({name: settings["intervention"][name] for name in PROPOSITION}, PROPOSITION)
+def of_proposition(results: Results) -> list[Setting]:
+    proposition = Settings.of(results).proposition
+    return compare({name: getattr(proposition, name) for name in PROPOSITION}, PROPOSITION)
