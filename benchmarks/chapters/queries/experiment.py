@@ -133,7 +133,10 @@ def error_left(results: Results) -> pd.Series:
 def headline(results: Results) -> dict[str, float]:
     ours = select(on_papers_graphs(results), method=PAPER)
     errors = ours[["do_mmd", "cf_mse"]].mean(skipna=False).to_dict()
-    return errors | {"noise_mae_left": error_left(results).get("linear", nan)}
+    # A short training is flat only at its end, so the share of the error that is left is always 1.
+    if "curves" in results.tables:
+        errors["noise_mae_in_training"] = results.tables["curves"].noise_mae.mean()
+    return errors
 
 
 EXPERIMENT = Experiment(row=ScmRow, plan=plan, headline=headline, generate=generate)
