@@ -9,23 +9,53 @@
 # penalty on cycles, and training on some wrong answers.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+data_sets = None  # Any of "mnist", "fashion-mnist" and "2-mnist".
+rows = None  # The training images, up to 55,000.
+seeds = None  # The runs of each recipe.
+epochs = None  # Passes over the images, before any fine-tuning.
+methods = None  # Such as ["Acyclic prior", "Negative samples", "L1 alone", "pc-engine"].
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 from benchmarks.chapters import OURS
-from benchmarks.chapters.architecture import figures, tables
-from benchmarks.chapters.architecture.experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
-from benchmarks.chapters.architecture.recipe import EPOCHS
-from benchmarks.chapters.classifiers import BEST, LAST
+from benchmarks.chapters.architecture import (
+    ACYCLIC,
+    L1_ALONE,
+    LONGER,
+    MNIST,
+    NEGATIVES,
+    SMALL_STEPS,
+    TWO_IMAGES,
+    answer,
+    figures,
+    tables,
+)
+from benchmarks.chapters.architecture.recipes import Settings
+from benchmarks.chapters.architecture.stated import EPOCHS
+from benchmarks.chapters.classifiers import BEST, DATA_SETS, LAST
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
 from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 
-page = Page("architecture", Workspace(profile, saved))
+page = Page(
+    "architecture",
+    Workspace(profile, saved, folder),
+    data_sets=data_sets,
+    rows=rows,
+    seeds=seeds,
+    epochs=epochs,
+    methods=methods,
+)
 results = page.results
-runs, choices = tables.main_runs(results), results.select(part="choices")
+settings, runs = Settings.of(results), tables.main_runs(results)
+good, choices = select(runs, status="ok"), results.select(part="choices")
+# Some passages tell what the whole `full` run found, and would not be true of another.
+whole = len(choices) and not (results.changed or results.missing)
 
 # %% [markdown]
 # ## The set-up
@@ -51,10 +81,36 @@ page.figure(
     answers="Fig. 5c",
 )
 
+# %% [markdown]
+# Here is the acyclic prior with the library alone, on two hidden clusters and scikit-learn's small
+# digits. Every edge starts at 0.3. In the learned adjacency, those that close a cycle have faded.
+
+# %% tags=["show-input"]
+import pandas as pd
+import torch
+from sklearn.datasets import load_digits
+
+import pc_engine as pce
+
+torch.manual_seed(0)
+pixels, digits = load_digits(return_X_y=True)
+images, labels = torch.tensor(pixels / 16).float(), torch.eye(10)[digits]
+
+nodes = {"image": 64, "h1": 32, "h2": 32, "label": 10}
+edges = [(source, target) for source in nodes for target in nodes if target != "image"]
+graph = pce.PCGraph(nodes, edges, activation="gelu", prior=pce.Prior(l1=8e-4, acyclicity=40))
+graph.adjacency.detach().mul_(0.3)
+optimizer = torch.optim.Adam(graph.parameters(), 0.02)
+for batch in torch.randint(len(images), (150, 64)):
+    given, do = {"label": labels[batch]}, {"image": images[batch]}
+    graph.learn(optimizer, given, do, start="forward", steps=4, rate=0.5)
+# The strength of the edge from each row to each column.
+pd.DataFrame(graph.adjacency.detach().abs(), nodes, nodes).round(2)
+
 # %% tags=["remove-input"]
 say(f"""
     A graph's *shape* is that of its edges with a strength of at least
-    {results.settings["threshold"]:g}:
+    {settings.threshold:g}:
 
     - *empty*: they give no way from the image to the label. Weaker edges may still classify.
     - *linear*: the only way is the *direct edge*, from the image to the label.
@@ -67,65 +123,62 @@ say(f"""
     claims are judged under four, each of which contradicts the paper somewhere. Every verdict links
     to its whole recipe.
 """)
-page.table(
-    tables.recipes(results),
-    f"""How the four recipes differ, on digits. The paper states batches of 512, T = 32 and a γ of
-    0.5 or 0.8, and its Fig. 5b runs for {EPOCHS} epochs. It leaves the rest open.""",
-    answers="Table 3",
-    columns={
-        "learning": "Plain PC moves the weights once a batch, and iPC at every step of relaxation.",
-        "T": "The number of steps in which the hidden neurons relax.",
-        "γ": "The size of such a step.",
-        "GELU": "Whether it comes before an edge's weights (Eq. 2) or after them (App. G.2).",
-        "first adjacency": "The strength at which every edge starts.",
-        "products": "The number format of the matrix products, if the processor has it.",
-    },
-)
+if len(results.trials):
+    say(f"""
+        This run has {listing(results.trials.setting.unique())}, and trains on
+        {"at most " if results.missing else ""}{settings.rows:,} images.
+    """)
+if len(recipes := tables.recipes(results)):
+    which = "the four recipes" if len(recipes) == len(tables.JUDGED) else "this run's recipes"
+    where = ", on digits" if MNIST in settings.data_sets else ""
+    page.table(
+        recipes,
+        f"""How {which} differ{where}. The paper states batches of 512, T = 32 and a γ of 0.5 or
+        0.8, and its Fig. 5b runs for {EPOCHS} epochs. It leaves the rest open.""",
+        answers="Table 3",
+        columns={
+            "learning": """Plain PC moves the weights once a batch, and iPC at every step of
+                relaxation.""",
+            "T": "The number of steps in which the hidden neurons relax.",
+            "γ": "The size of such a step.",
+            "GELU": "Whether it comes before an edge's weights (Eq. 2) or after them (App. G.2).",
+            "first adjacency": "The strength at which every edge starts.",
+            "products": "The number format of the matrix products, if the processor has it.",
+        },
+    )
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-digits, acyclic = select(runs, setting="mnist"), select(runs, setting="mnist", method=ACYCLIC)
-negatives, ours = select(runs, method=NEGATIVES), select(digits, method=OURS)
-page.answer(f"""
-    **Our runs of the two priors last {acyclic.epochs.max():.3g} and {negatives.epochs.max():.3g}
-    epochs, where the paper's figure has {EPOCHS}, so they settle none of its errors.** On digits
-    the acyclic prior ends with {acyclic.last_error.mean():.1f}% of the test images wrong, where the
-    paper reports 3.2%. It keeps {acyclic.edges.mean():.0f} edges, where a graph with no cycle can
-    have 15 and the paper's best has 2. Negative samples end with
-    {select(negatives, setting="mnist").last_error.mean():.1f}% of the
-    {negatives.scored_on.iloc[0]} digits wrong, and {negatives.diverged.sum()} of their
-    {len(negatives)} runs diverge.
-
-    Our own recipe gets {ours.last_error.mean():.1f}% of the test digits wrong before fine-tuning,
-    and {ours.error.mean():.1f}% after.
-""")
+page.answer(answer.in_words(runs))
 page.verdicts()
 
 # %% [markdown]
 # ## The evidence
 
 # %%
-page.table(
-    tables.errors(results),
-    f"""Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe. The
-    paper also has settings for negative samples on 2-MNIST, which we have not run.""",
-    answers="Fig. 5d",
-    columns={
-        LAST: """What the verdicts judge. † marks an error on validation images, which are
-            easier than the test images: those runs kept test errors of their best epoch alone.""",
-        BEST: "At the epoch that validation images choose. It enters no verdict.",
-        tables.TUNED: "After the weak edges are dropped, and the rest is trained on.",
-        "shapes": "The last shape, with the number of seeds that end in it.",
-    },
-)
+if len(runs):
+    page.table(
+        tables.errors(runs),
+        f"""Test error in percent, as the mean and deviation over seeds. {OURS} is our own recipe.
+        The paper also has settings for negative samples on 2-MNIST, which we have not run.""",
+        answers="Fig. 5d",
+        columns={
+            LAST: """What the verdicts judge. † marks an error on validation images, which are
+                easier than the test images: those runs kept test errors of their best epoch
+                alone.""",
+            BEST: "At the epoch that validation images choose. It enters no verdict.",
+            tables.TUNED: "After the weak edges are dropped, and the rest is trained on.",
+            "shapes": "The last shape, with the number of seeds that end in it.",
+        },
+    )
 
 # %% [markdown]
 # ### The adjacency over time
 
 # %% tags=["remove-input"]
-if len(choices):
+if whole:
     say("""
         The acyclic prior removes the cycles and nothing else: every forward edge stays, and the
         direct edge ends about where it began. Negative samples leave the paper's two layers on
@@ -136,11 +189,17 @@ if len(choices):
 HISTORY = """Each line is the strength of one edge in the first seed, and the dotted line is the
     threshold. The graphs show the edges above it, wider if stronger and orange if backwards. A ring
     is an edge from a cluster to itself."""
-page.figure(
-    figures.history(results, "mnist", (L1_ALONE, ACYCLIC, NEGATIVES, OURS)),
-    f"The graph that each recipe learns on MNIST. {HISTORY}",
-    answers=["Fig. 5b", "Fig. 24"],
-)
+on_one_image = good[good.setting.isin(DATA_SETS)]
+if len(on_one_image):
+    data = MNIST if MNIST in set(on_one_image.setting) else on_one_image.setting.iloc[0]
+    if len(first := figures.first_edges(results, data, (L1_ALONE, ACYCLIC, NEGATIVES, OURS))):
+        page.figure(
+            figures.history(first, settings.threshold),
+            f"The graph that each recipe learns on {'MNIST' if data == MNIST else data}. {HISTORY}",
+            answers=["Fig. 5b", "Fig. 24"],
+        )
+else:
+    say("This run has no graph that learned from one image.")
 
 # %% [markdown]
 # ### A low energy is not accuracy
@@ -150,13 +209,15 @@ page.figure(
 # cost. Once the energy is near zero, the image's edges have no error left to learn from.
 
 # %%
-page.figure(
-    figures.energy_and_error(results),
-    "Energy and error before any fine-tuning. A line is a run, and a cross ends one that diverges.",
-)
+if len(on_one_image):
+    page.figure(
+        figures.energy_and_error(results, on_one_image),
+        """Energy and error before any fine-tuning. A line is a run, and a cross ends one that
+        diverges.""",
+    )
 
 # %% tags=["remove-input"]
-if len(choices):
+if whole:
     alone = select(runs, method=L1_ALONE).best_validation_error
     say(f"""
         L1 alone classifies before it collapses: at its best epoch it gets {alone.min():.0f} to
@@ -175,28 +236,32 @@ if len(choices):
 # The adjacency starts low, so an edge must earn its strength.
 
 # %%
-page.figure(
-    figures.history(results, "2-mnist", (ACYCLIC, SMALL_STEPS, OURS)),
-    f"The graph that is learned beside an irrelevant image. {HISTORY}",
-    answers="Fig. 5b",
-)
-page.table(
-    tables.two_images(results),
-    "The edges out of the two images, in each run.",
-    answers="Fig. 5b",
-    columns={
-        "irrelevant, early": """The irrelevant image's strongest edge, as a share of the other
-            image's, after a tenth of the training.""",
-        "irrelevant, at the end": "The same share at the last epoch.",
-        "direct leads for": """The share of the training before another edge out of the image beats
-            the direct one. In the paper it is 40%.""",
-        "direct edge": "Its last strength.",
-        "hidden way": "That of the weaker edge on the best way through one hidden cluster.",
-    },
-)
+if len(first := figures.first_edges(results, TWO_IMAGES, (ACYCLIC, SMALL_STEPS, OURS))):
+    page.figure(
+        figures.history(first, settings.threshold),
+        f"The graph that is learned beside an irrelevant image. {HISTORY}",
+        answers="Fig. 5b",
+    )
+else:
+    say("This run has no graph that learned beside an irrelevant image.")
+if len(paired := runs[runs.setting.eq(TWO_IMAGES) & runs.method.ne(OURS)]):
+    page.table(
+        tables.two_images(paired),
+        "The edges out of the two images, in each run.",
+        answers="Fig. 5b",
+        columns={
+            "irrelevant, early": """The irrelevant image's strongest edge, as a share of the other
+                image's, after a tenth of the training.""",
+            "irrelevant, at the end": "The same share at the last epoch.",
+            "direct leads for": """The share of the training before another edge out of the image
+                beats the direct one. In the paper it is 40%.""",
+            "direct edge": "Its last strength.",
+            "hidden way": "That of the weaker edge on the best way through one hidden cluster.",
+        },
+    )
 
 # %% tags=["remove-input"]
-if len(choices):
+if whole:
     say("""
         **Under small steps the order of events is the paper's, and the timing is not.** The
         irrelevant image's edges first grow with the others, and then fade. The direct edge leads
@@ -209,7 +274,7 @@ if len(choices):
 # ### The sweep of ω
 
 # %% tags=["remove-input"]
-if len(choices):
+if whole:
     say("""
         Negative samples end in the paper's three shapes, though the names flatter them. The
         complete graphs do not classify, and most diverge. The empty ones do classify, through an
@@ -219,22 +284,29 @@ if len(choices):
     """)
 
 # %%
-page.figure(
-    figures.sweep(results),
-    "The strong edges at the end of a short run on MNIST, for the first seed, with its test error.",
-    answers="Appendix G.2",
-)
-page.table(
-    tables.sweep(results),
-    "Every seed of the sweep.",
-    answers="Appendix G.2",
-    columns={
-        "test error": "In percent. Full runs of negative samples have that of their best epoch.",
-        "layouts": """Each shape, with its number of hidden clusters and whether it keeps the direct
-            edge, after the number of seeds that end in it.""",
-    },
-    folded="All seeds",
-)
+if len(swept := select(results.trials, part="sweep", status="ok")):
+    if "edges" in results.tables and swept.method.isin([ACYCLIC, NEGATIVES, LONGER]).any():
+        length = tables.options_of(results, swept.method.iloc[0], "sweep")["epochs"]
+        short = "short " if length < EPOCHS else ""
+        page.figure(
+            figures.sweep(results),
+            f"""The strong edges at the end of a {short}run on MNIST, for the first seed, with its
+            test error.""",
+            answers="Appendix G.2",
+        )
+    page.table(
+        tables.sweep(results),
+        "Every seed of the sweep.",
+        answers="Appendix G.2",
+        columns={
+            "test error": "In percent. Runs of negative samples have that of their best epoch.",
+            "layouts": """Each shape, with its number of hidden clusters and whether it keeps the
+                direct edge, after the number of seeds that end in it.""",
+        },
+        folded="All seeds",
+    )
+else:
+    say("This run has no sweep, which takes one of the two priors on MNIST.")
 
 # %% [markdown]
 # ## Details
@@ -260,7 +332,7 @@ page.table(
 # - **Eq. 14 is halved.** As printed, it asks that the label's $\lVert e \rVert^2$ be 1 on a row
 #   with a wrong label. A right prediction makes that 2, so the equation works against right
 #   predictions. The authors' library has $\frac12 \lVert e \rVert^2$ as a node's energy, which a
-#   right prediction makes exactly 1. The brief runs of `quick` take it as printed.
+#   right prediction makes exactly 1.
 # - **Under the acyclic prior with iPC, no neuron predicts itself,** which halves the cost.
 #
 # The first adjacency is open. Adam moves a strength by about its learning rate in an update, so
@@ -269,7 +341,7 @@ page.table(
 # ### What each choice is worth
 
 # %%
-if len(choices):
+if choices.status.eq("ok").any():
     say("""
         These are exploration: one short run each, scored on validation images. A row with a plus
         adds its choice to the last such row. Under plain PC, 32 steps do worse than 8, most likely
@@ -294,7 +366,7 @@ else:
 # ### Other runs that saw test images
 
 # %%
-if len(choices):
+if whole:
     say("""
         These runs of the paper's methods were scored on test images under other recipes, and enter
         no verdict. [The table of looks](verdicts.md#every-look-at-test-data) says what changed

@@ -8,24 +8,36 @@
 # Neither paper reports times for these networks, so the chapter gives no verdict.
 
 # %% tags=["parameters"]
-profile = "quick"
-saved = ""
+# A size that is None is that of params.yaml, or of a larger profile.
+# The contests are "2,000 neurons", "six clusters", "784-128-128-10", "coloured MNIST", "CASTLE",
+# "search" and "model".
+contests = None
+runs = None  # How often the engines start afresh on each network.
+rounds = None  # The turns of each engine in a run.
+
+profile = "quick"  # Whose recipes to run: quick, full or paper.
+folder = ""  # Where to keep the results.
+saved = ""  # A folder in results/ to draw from, in place of a run.
 
 # %%
 import pandas as pd
 
 from benchmarks.chapters.speed import AUTOGRAD, PCX, SAME_IN_BFLOAT16, SAME_UPDATE, figures
 from benchmarks.chapters.speed.experiment import ratios
+from benchmarks.chapters.speed.recipes import PAINTING, Settings
 from benchmarks.harness.pages.page import Page
-from benchmarks.harness.pages.text import say, summary
+from benchmarks.harness.pages.text import listing, say, summary
+from benchmarks.harness.results import select
 from benchmarks.harness.workspace import Workspace
 
-page = Page("speed", Workspace(profile, saved))
-results, settings = page.results, page.results.settings
-timed = results.select(part="speed", status="ok")
+page = Page("speed", Workspace(profile, saved, folder), contests=contests, runs=runs, rounds=rounds)
+results = page.results
+settings, timed = Settings.of(results), results.select(part="speed", status="ok")
 against = {rival: ratios(results.trials, rival) for rival in (PCX, AUTOGRAD)}
 rival = PCX if len(against[PCX]) else AUTOGRAD
-print(figures.by_run(against[rival]).to_string())  # For `make speed`.
+if len(against[rival]):
+    print(figures.by_run(against[rival]).to_string())  # For `make speed`.
+UNTIMED = "This run has no such times."
 
 # %% [markdown]
 # ## The set-up
@@ -36,48 +48,62 @@ print(figures.by_run(against[rival]).to_string())  # For `make speed`.
 # several rounds, and starts all the engines afresh.
 
 # %%
-page.figure(
-    figures.set_up(results),
-    """The timed networks, with the number of units in each node. Grey arrows join every node to
-    every other.""",
-)
+if networks := settings.timed_networks:
+    page.figure(
+        figures.set_up(networks),
+        """The timed networks, with the number of units in each node. Grey arrows join every node to
+        every other.""",
+    )
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
 medians = against[rival].groupby(["products", "setting"], sort=False).ratio.median()
-spans = {name: f"{own.min():.2f} to {own.max():.2f}" for name, own in medians.groupby("products")}
-title = "The fastest way to write each network in pcx" if rival == PCX else "Plain autograd"
-rounded = "This processor has no bfloat16 products."
-if "bfloat16" in spans:
-    rounded = f"With our products in bfloat16, it takes {spans['bfloat16']} times as long."
-page.answer(f"""
-    **{title} takes {spans["float32"]} times as long as our engine**, depending on the network.
-    {rounded} Each figure is the median over all rounds.
-""")
+spans = {
+    name: " to ".join(dict.fromkeys(f"{end:.2f}" for end in (own.min(), own.max())))
+    for name, own in medians.groupby("products")
+}
+if spans:
+    title = "The fastest way to write each network in pcx" if rival == PCX else "Plain autograd"
+    first, *others = against[rival].setting.unique()
+    where = "depending on the network" if others else f"on {first}"
+    rounded = "This run has no times with bfloat16 products, which only some processors have."
+    if "bfloat16" in spans:
+        rounded = f"With our products in bfloat16, it takes {spans['bfloat16']} times as long."
+    page.answer(f"""
+        **{title} takes {spans["float32"]} times as long as our engine**, {where}.
+        {rounded} Each figure is the median over all rounds.
+    """)
+else:
+    page.answer(
+        f"**No network was timed beside a rival.** The contests: {listing(settings.contests)}."
+    )
 if rival != PCX:
     say("pcx needs an environment of its own, and is not in this run. `make speed` times it.")
 
 # %% [markdown]
 # ## The evidence
 #
-# ### Three classifiers
+# ### Classifiers
 #
-# Six clusters are bound by their products. On 2,000 neurons, a third of the time goes to moving the
-# weights, their gradient and Adam's moments through memory, which bfloat16 products do not shorten.
-# On the small network, a third or more goes to Python.
+# We have three. Six clusters are bound by their products. On 2,000 neurons, a third of the time
+# goes to moving the weights, their gradient and Adam's moments through memory, which bfloat16
+# products do not shorten. On the small network, a third or more goes to Python.
 
 # %%
-page.figure(
-    figures.against(results, rival),
-    "Each dot is one round. To the right of the dashed line, ours is faster.",
-)
 RUNS = {
     "all rounds": "The median over the rounds of all runs.",
     "run 1": "The median of one run, with its lowest and highest round.",
 }
-page.table(figures.by_run(against[rival]), f"The time of {rival} over ours.", columns=RUNS)
+if len(networks) < len(settings.networks):
+    say(f"This run times {listing(networks) or 'none of them'}.")
+if len(timed) and len(against[rival]):
+    page.figure(
+        figures.against(against[rival], rival),
+        "Each dot is one round. To the right of the dashed line, ours is faster.",
+    )
+    page.table(figures.by_run(against[rival]), f"The time of {rival} over ours.", columns=RUNS)
 
 # %% [markdown]
 # ### An edge that is a large module
@@ -88,11 +114,14 @@ page.table(figures.by_run(against[rival]), f"The time of {rival} over ours.", co
 # to oneDNN, which is faster there than torch's default.
 
 # %%
-page.table(
-    figures.by_run(against[AUTOGRAD].query("setting == 'coloured MNIST'")),
-    f"Plain autograd's time over ours, with layers {settings['painting']['width']:,} wide.",
-    columns=RUNS,
-)
+if len(painting := select(against[AUTOGRAD], setting=PAINTING)):
+    page.table(
+        figures.by_run(painting),
+        f"Plain autograd's time over ours, with layers {settings.painting.width:,} wide.",
+        columns=RUNS,
+    )
+else:
+    say(UNTIMED)
 
 # %% [markdown]
 # ### CASTLE
@@ -103,18 +132,18 @@ page.table(
 # thread.
 
 # %%
-castle, plan = (
-    results.select(part="castle").rename(columns={"method": "engine"}),
-    settings["castle"],
-)
-measures = {"fits_a_minute": ("fits a minute", 0), "times_ours": ("time over ours", 1)}
-page.table(
-    summary(castle, ["engine"], measures),
-    f"""Means over rounds, ± their standard deviations. A round is {plan["fits"]} fits of the large
-    network on {plan["nodes"]} variables and {plan["rows"]:,} rows, each for {plan["epochs"]}
-    {"epoch" if plan["epochs"] == 1 else "epochs"}. In the median fit, the two engines' updates
-    differ by {castle.weight_difference.max():.1g} of their size.""",
-)
+if len(castle := results.select(part="castle", status="ok")):
+    plan = settings.castle
+    measures = {"fits_a_minute": ("fits a minute", 0), "times_ours": ("time over ours", 1)}
+    page.table(
+        summary(castle.rename(columns={"method": "engine"}), ["engine"], measures),
+        f"""Means over rounds, ± their standard deviations. A round is {plan.fits} fits of the large
+        network on {plan.nodes} variables and {plan.rows:,} rows, each for {plan.epochs}
+        {"epoch" if plan.epochs == 1 else "epochs"}. In the median fit, the two engines' updates
+        differ by {castle.weight_difference.max():.1g} of their size.""",
+    )
+else:
+    say(UNTIMED)
 
 # %% [markdown]
 # ### Finding a graph
@@ -125,37 +154,47 @@ page.table(
 # its default, which is fewer as the nodes grow and none at 200.
 
 # %%
-search = results.select(part="search")
-page.figure(
-    figures.search(results),
-    "Mean times on ER2 graphs. A band runs from the fastest seed to the slowest.",
-)
-size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
-named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
-measures = {
-    "seconds": ("seconds", 2),
-    "class_errors": ("class SHD", 1),
-    "peak_gb": ("gigabytes", 2),
-}
-page.table(
-    summary(named, ["data", "method"], measures),
-    "Means over seeds, ± their standard deviations.",
-    columns={"gigabytes": "The memory that the search adds at its peak."},
-    folded="The times, errors and memory of each search",
-)
+if len(search := results.select(part="search", status="ok")):
+    page.figure(
+        figures.search(search),
+        "Mean times on ER2 graphs. A band runs from the fastest seed to the slowest.",
+    )
+    size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
+    named = search.assign(data=size.mask(search.setting == "paper", "the paper's graphs"))
+    measures = {
+        "seconds": ("seconds", 2),
+        "class_errors": ("class SHD", 1),
+        "peak_gb": ("gigabytes", 2),
+    }
+    page.table(
+        summary(named, ["data", "method"], measures),
+        "Means over seeds, ± their standard deviations.",
+        columns={"gigabytes": "The memory that the search adds at its peak."},
+        folded="The times, errors and memory of each search",
+    )
+else:
+    say(UNTIMED)
 
 # %% [markdown]
 # ### Your own table
 #
 # The *butterfly* is a graph of five variables from [the chapter on queries](queries.ipynb).
-# The report is timed as the whole command, from start-up to the finished page, with 20 resamples of
-# the search. Its table has curves, two labelled columns and some empty cells.
 
 # %%
-model = results.select(part="model").rename(columns={"setting": "what"})
-model = model.assign(rows=model.rows.map("{:,.0f}".format))
-measures = {"seconds": ("seconds", 2), "peak_gb": ("peak gigabytes", 2)}
-page.table(summary(model, ["what", "rows"], measures), "Wall time on all cores, of one call each.")
+if len(model := results.select(part="model", status="ok")):
+    if settings.model.report_rows:
+        say("""
+            The report is timed as the whole command, from start-up to the finished page, with 20
+            resamples of the search. Its table has curves, two labelled columns and some empty
+            cells.
+        """)
+    model = model.assign(what=model.setting, rows=model.rows.map("{:,.0f}".format))
+    measures = {"seconds": ("seconds", 2), "peak_gb": ("peak gigabytes", 2)}
+    page.table(
+        summary(model, ["what", "rows"], measures), "Wall time on all cores, of one call each."
+    )
+else:
+    say(UNTIMED)
 
 # %% [markdown]
 # ## Details
@@ -180,42 +219,47 @@ page.table(summary(model, ["what", "rows"], measures), "Wall time on all cores, 
 #
 # ### How they are timed
 #
-# The first two networks have the sizes of the first paper's Appendices E and G.2. The third is a
-# small chain, on which overhead matters most. The images are random numbers, since a dense product
-# takes as long on those. Compiling is not in the times. pcx compiles each network in each process.
-# We compile once for all networks, and keep the result.
+# The 2,000 neurons and the six clusters have the sizes of the first paper's Appendices E and G.2.
+# 784-128-128-10 is a small chain, on which overhead matters most. The images are random numbers,
+# since a dense product takes as long on those. Compiling is not in the times. pcx compiles each
+# network in each process. We compile once for all networks, and keep the result.
 
 # %% tags=["remove-input"]
-versions = ", ".join(timed.versions.dropna().str.split(", ").explode().unique())
-say(f"""
-    No engine is timed until its first updates agree with ours on every edge, to {SAME_UPDATE:.0%}
-    or in bfloat16 to {SAME_IN_BFLOAT16:.0%}. The engines then take turns of {settings["turn"]:g} s,
-    for {settings["rounds"]} rounds, and a ratio compares two turns of one round. Each *run* starts
-    all engines afresh, with other weights and pixels.
-    The machine: {results.batches[0].origin.hardware}, at
-    {timed.product_gflops.median():.0f} GFLOP/s in torch's fastest large product. The libraries:
-    {versions}.
-""")
-networks = pd.DataFrame(settings["networks"]).T.rename_axis("network")
-page.table(
-    networks[["topology", "activation", "start", "batch", "steps"]],
-    "The settings of each network.",
-    columns={
-        "start": "Where the free nodes start in each batch.",
-        "steps": "The steps of relaxation before each update.",
-    },
-)
+if len(timed):
+    versions = ", ".join(timed.versions.dropna().str.split(", ").explode().unique())
+    say(f"""
+        No engine is timed until its first updates agree with ours on every edge, to
+        {SAME_UPDATE:.0%} or in bfloat16 to {SAME_IN_BFLOAT16:.0%}. The engines then take turns of
+        {settings.turn:g} s, for {settings.rounds} {"round" if settings.rounds == 1 else "rounds"},
+        and a ratio compares two turns of one round. Each *run* starts all engines afresh, with
+        other weights and pixels.
+        The machine: {results.batches[0].origin.hardware}, at
+        {timed.product_gflops.median():.0f} GFLOP/s in torch's fastest large product. The libraries:
+        {versions}.
+    """)
+    table = pd.DataFrame(networks.values(), pd.Index(networks, name="network"))
+    page.table(
+        table[["topology", "activation", "start", "batch", "steps"]],
+        "The settings of each network.",
+        columns={
+            "start": "Where the free nodes start in each batch.",
+            "steps": "The steps of relaxation before each update.",
+        },
+    )
 
 # %% [markdown]
 # ### Each engine's times
 
 # %%
-named = timed.rename(columns={"setting": "network", "method": "engine"})
-measures = {
-    "epoch_seconds": "seconds for 60,000 rows",
-    "compile_seconds": "seconds to load or compile",
-    "update_difference": "difference from our update",
-}
-table = named.groupby(["network", "engine"], sort=False)[list(measures)].median()
-table = table.map(lambda x: f"{x:,.0f}" if x >= 10 else f"{x:.2g}", na_action="ignore")
-page.table(table.rename(columns=measures), "Medians over all rounds.")
+if len(timed):
+    named = timed.rename(columns={"setting": "network", "method": "engine"})
+    measures = {
+        "epoch_seconds": "seconds for 60,000 rows",
+        "compile_seconds": "seconds to load or compile",
+        "update_difference": "difference from our update",
+    }
+    table = named.groupby(["network", "engine"], sort=False)[list(measures)].median()
+    table = table.map(lambda x: f"{x:,.0f}" if x >= 10 else f"{x:.2g}", na_action="ignore")
+    page.table(table.rename(columns=measures), "Medians over all rounds.")
+else:
+    say(UNTIMED)

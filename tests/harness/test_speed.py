@@ -4,23 +4,19 @@ from dataclasses import replace
 
 import pytest
 import torch
-import yaml
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.chapters.speed import SAME_UPDATE, networks
 from benchmarks.chapters.speed.engines.contestant import update_difference
-from benchmarks.chapters.speed.engines.protocol import Network
 from benchmarks.chapters.speed.engines.with_autograd import Autograd
 from benchmarks.chapters.speed.engines.with_engine import Ours
+from benchmarks.chapters.speed.recipes import CASTLE, NETWORKS, QUICK
 from benchmarks.harness import running
-from benchmarks.harness.workspace import Workspace
-
-NETWORKS = Workspace("quick").settings("speed")["networks"]
 
 
 def small(name):
-    sizes = {node: min(size, 100) for node, size in NETWORKS[name]["nodes"].items()}
-    return Network(**NETWORKS[name] | {"nodes": sizes, "batch": 16})
+    sizes = {node: min(size, 100) for node, size in NETWORKS[name].nodes.items()}
+    return replace(NETWORKS[name], nodes=sizes, batch=16)
 
 
 def trained(kind, network):
@@ -41,7 +37,7 @@ def test_the_check_passes_the_same_updates_and_no_others(name):
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_the_share_counts_no_more_products_than_the_engine_runs(name):
-    network = Network(**NETWORKS[name] | {"batch": 2, "prior": None})
+    network = replace(NETWORKS[name], batch=2, prior=None)
     engine = Ours(network)
     in_place = {torch.ops.aten.addmm_: lambda _, a, b, **kw: 2 * a[0] * a[1] * b[1]}
     with FlopCounterMode(display=False, custom_mapping=in_place) as counter:
@@ -49,15 +45,25 @@ def test_the_share_counts_no_more_products_than_the_engine_runs(name):
     assert network.flops() <= counter.get_total_flops() < 1.1 * network.flops()
 
 
-def test_an_absent_pcx_costs_only_its_own_rows(
-    scratch, tiny_parameters, in_this_process, monkeypatch
-):
-    parameters = yaml.safe_load(tiny_parameters)
-    parameters["quick"]["speed"]["pcx"] = {"small": ["scan"]}
-    (scratch.root / "params.yaml").unlink()
-    (scratch.root / "params.yaml").write_text(yaml.safe_dump(parameters, sort_keys=False))
+@pytest.mark.parametrize(
+    ("sizes", "named"),
+    [({"contests": "six_clusters"}, "six_clusters"), ({"contests": CASTLE, "runs": 2}, "`runs`")],
+)
+def test_a_size_that_would_time_nothing_is_refused(scratch, sizes, named):
+    with pytest.raises(ValueError, match=named):
+        scratch.settings("speed", **sizes)
+
+
+def test_an_absent_pcx_costs_only_its_own_rows(scratch, in_this_process, monkeypatch):
+    settings = replace(
+        QUICK,
+        contests=["small", CASTLE],
+        networks={"small": replace(small("six clusters"), steps=3)},
+        pcx={"small": ["scan"]},
+    )
     monkeypatch.setattr(networks, "PCX_PYTHON", scratch.root / "absent")
-    results = running.run("speed", scratch)
+    run = running.Run("speed", scratch, settings=settings)
+    results = running.complete([run], running.queue_for(scratch))["speed"]
     trials = results.select(part="speed").set_index("method")
     assert "make speed" in trials.message["pcx, scan"]
     assert trials.drop("pcx, scan").status.tolist() == ["ok"] * 6

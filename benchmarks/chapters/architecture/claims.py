@@ -12,10 +12,10 @@ from ...harness.results import Results, select
 from ...harness.verdicts import Claim, Interval, Judgement, interval, part, proportion
 from .. import OURS
 from ..classifiers import DATA_SETS, spoilt_by
+from . import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
 from . import runs as chosen
-from .experiment import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
-from .recipe import recipe
 from .shapes import COMPLETE, CYCLIC, DEEP, EMPTY, TWO_LAYERS
+from .stated import recipe
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))

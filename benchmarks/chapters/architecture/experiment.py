@@ -8,17 +8,16 @@ from math import nan
 import pandas as pd
 
 from ...harness.experiment import Experiment, Job, Scores
-from ...harness.grids import seeds_of
 from ...harness.results import Results, select
-from ...harness.rows import Loss
+from ...harness.rows import Gain, Loss
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
 from ...tasks import images
 from .. import OURS
+from . import ACYCLIC, MNIST, NEGATIVES, SMALL_STEPS
+from .recipes import Settings
+from .runs import courses
 from .shapes import cycles, layout, routes, shape, surviving
-
-ACYCLIC, NEGATIVES, L1_ALONE = "Acyclic prior", "Negative samples", "L1 alone"
-SMALL_STEPS, LONGER = "Acyclic prior, small steps", "Negative samples, for longer"
 
 
 @dataclass(kw_only=True)
@@ -31,7 +30,7 @@ class ArchitectureRow(images.ImageRow):
 
     error_before_pruning: Loss = nan
     validation_error_before_pruning: float = nan
-    energy: float = nan
+    energy: Loss = nan
     energy_without_loops: float = nan
     l1: float = nan
     threshold: float = nan
@@ -39,20 +38,20 @@ class ArchitectureRow(images.ImageRow):
     layout: str = ""
     cycles: str = ""
     edges: float = nan
-    direct: float = nan
-    hierarchy: float = nan
+    direct: Loss = nan
+    hierarchy: Gain = nan
     from_image: float = nan
-    from_other: float = nan
+    from_other: Loss = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
-    for job in images.jobs(settings, workspace, partial(score, parts=settings["parts"])):
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    for job in images.jobs(settings, workspace, partial(score, settings=settings)):
         # As a label, a new threshold makes the recorded trials be scored again.
-        labels = job.trial.labels | {"threshold": settings["threshold"]}
+        labels = job.trial.labels | {"threshold": settings.threshold}
         yield replace(job, trial=replace(job.trial, labels=labels))
 
 
-def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Options) -> Scores:
+def score(trial: Trial, outcome: Outcome, fit: images.Fit, settings: Settings) -> Scores:
     row = ArchitectureRow(**trial.labels, **fit.last)
     row.error_before_pruning = fit.trained.get(fit.query, nan)
     row.validation_error_before_pruning = fit.validated.get(fit.query, nan)
@@ -68,7 +67,8 @@ def score(trial: Trial, outcome: Outcome, fit: images.Fit, parts: Options) -> Sc
         tables["curves"] = fit.curves.drop(columns="query")
     if followed := row.part in ("main", "choices"):
         tables["routes"] = pd.DataFrame({"epoch": t, **routes(a)} for t, a in history.items())
-    if row.part != "tuning" and row.seed == seeds_of(parts[row.part], row.method, row.setting)[0]:
+    first = settings.planned(part=row.part, method=row.method, setting=row.setting)[0]
+    if row.part != "tuning" and row.seed == first.seed:
         shown = history if followed else [end]
         tables["edges"] = pd.concat(_edges(history[t]).assign(epoch=t) for t in shown)
     return Scores([replace(row, **routes(history[end]))], tables)  # type: ignore[arg-type]
@@ -89,11 +89,18 @@ def _edges(adjacency: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline(results: Results) -> dict[str, float]:
-    mnist = results.select(part="main", setting="mnist")
-    return {
+    """The last two are what rules read from the tables."""
+    mnist = results.select(part="main", setting=MNIST)
+    found = {
         "error_before_pruning": select(mnist, method=ACYCLIC).error_before_pruning.mean(),
         "error": select(mnist, method=OURS).error.mean(skipna=False),
     }
+    if "curves" in results.tables:
+        curves = select(results.tables["curves"], part="main", method=NEGATIVES)
+        early = select(courses(results).reset_index(), part="main", method=SMALL_STEPS)
+        found["negatives_last_error"] = curves.groupby(images.RUN).validation_error.last().mean()
+        found["from_other_early"] = early.irrelevant_early.mean()
+    return found
 
 
 EXPERIMENT = Experiment(row=ArchitectureRow, plan=plan, headline=headline, reads=images.reads)

@@ -1,17 +1,20 @@
 """The chapter's figures."""
 
+import pandas as pd
+
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from ...tasks.images import RUN, TRAINED
-from ..classifiers import DATA_SETS, ONE_CLASS_ERROR
+from ..classifiers import ONE_CLASS_ERROR
+from . import ACYCLIC
 from .claims import SWEEPS
 from .clusters import adjacency, draw_clusters
-from .experiment import ACYCLIC
+from .recipes import Settings
 from .runs import chosen
 from .shapes import shape, surviving
-from .tables import main_runs, options_of
+from .tables import options_of
 
 KINDS = ["image → hidden", "image → label", "hidden → hidden", "hidden → label", "out of the label"]
 COLOURS = draw.palette([*KINDS, "out of the other image"]) | {"out of the other image": (0, 0, 0)}
@@ -35,11 +38,15 @@ def _kind(source: str, target: str) -> str:
     return f"{source} → {target}" if source in ("image", "hidden") else f"out of the {source}"
 
 
-def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
+def first_edges(results: Results, data: str, methods: tuple[str, ...]) -> pd.DataFrame:
+    """Return the adjacency over time in each method's first seed, where that ended well."""
+    edges = results.tables.get("edges", results.trials[:0])
+    return select(edges[edges.method.isin(methods)], part="main", setting=data)
+
+
+def history(edges: pd.DataFrame, threshold: float) -> Plot:
     """Draw the first seed's adjacency over time, and its graph early on and at the end."""
-    edges = select(results.tables["edges"], part="main", setting=data)
-    edges = edges[edges.method.isin(methods)].assign(strength=lambda own: own.strength.abs())
-    threshold = results.settings["threshold"]
+    edges = edges.assign(strength=edges.strength.abs())
     edges = edges[["method", "epoch", "source", "target", "strength"]]
     figure, axes = draw.panels(edges.method.nunique(), 3, 2.9, width_ratios=[3, 2, 2])
     for (line, *pictures), (name, own) in zip(axes, edges.groupby("method"), strict=True):
@@ -56,14 +63,13 @@ def history(results: Results, data: str, methods: tuple[str, ...]) -> Plot:
     return Plot(figure, edges)
 
 
-def energy_and_error(results: Results) -> Plot:
+def energy_and_error(results: Results, runs: pd.DataFrame) -> Plot:
     """Draw each run as far as it trained soundly. A cross ends one that then diverged."""
-    runs = main_runs(results).loc[lambda own: own.setting.isin(DATA_SETS)]
     curves = select(results.tables["curves"], stage=TRAINED).merge(runs[[*RUN, "diverged"]])
     guesses = curves.diverged & curves.validation_error.gt(ONE_CLASS_ERROR)
     curves = curves[~guesses.groupby([curves[label] for label in RUN]).cummax()]
-    planned = curves.method.map(lambda method: options_of(results, method)["epochs"])
-    curves = curves.assign(share=curves.epoch / planned)
+    planned = {method: options_of(results, method)["epochs"] for method in runs.method.unique()}
+    curves = curves.assign(share=curves.epoch / curves.method.map(planned))
     titles = {"energy": "energy of a row", "validation_error": "validation error, %"}
     colours = draw.palette(curves.method)
     figure, axes = draw.panels(curves.setting.nunique(), 2, 2.6, sharex=True)
@@ -85,17 +91,17 @@ def energy_and_error(results: Results) -> Plot:
 def sweep(results: Results) -> Plot:
     edges, runs = select(results.tables["edges"], part="sweep"), chosen(results, SWEEPS)
     sweeps = runs[runs.method.eq(ACYCLIC)], runs[runs.method.ne(ACYCLIC)]
-    firsts = [select(own, seed=own.seed.min()).sort_values("l1") for own in sweeps]
-    figure, axes = draw.panels(2, max(map(len, firsts)), 2.8)
+    firsts = [select(own, seed=own.seed.min()).sort_values("l1") for own in sweeps if len(own)]
+    figure, axes = draw.panels(len(firsts), max(map(len, firsts)), 2.8)
     for panel in axes.flat:
         panel.set_axis_off()
     for row, own in zip(axes, firsts, strict=True):
         for panel, trial in zip(row, own.itertuples(), strict=False):
-            found = "diverged" if trial.status == "failed" else trial.status
+            found = "diverged" if trial.diverged else trial.status
             if len(last := select(edges, method=trial.method, options=trial.options)):
                 draw_clusters(panel, graph := surviving(adjacency(last), trial.threshold))
                 found = f"{shape(graph)}, {trial.error:.0f}% wrong"
                 found = "diverged" if trial.diverged else found
             panel.set_title(f"{trial.method}\nω = {trial.l1:g}\n{found}", fontsize=9)
-    kept = edges[edges.strength.abs() >= results.settings["threshold"]]
+    kept = edges[edges.strength.abs() >= Settings.of(results).threshold]
     return Plot(figure, kept[["method", "options", "source", "target", "strength"]])

@@ -6,32 +6,36 @@ from ...harness.results import Results, select
 from ...harness.verdicts import with_only
 from ...tasks.images import RUN, TRAINED, errors
 from ..classifiers import ENDING, at_last_epoch
-from .experiment import LONGER, NEGATIVES
-from .recipe import EPOCHS
+from . import LONGER, NEGATIVES
+from .recipes import Settings
+from .stated import EPOCHS
 
 # "At once" is within this share of the training.
 EARLY = 0.1
 
 
-def described(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
-    """Add how each run ends, how many `epochs` it lasts, and the course of the images' edges.
+def courses(results: Results) -> pd.DataFrame:
+    """Return the course of the images' edges in each run.
 
     `irrelevant_early` is the other image's strongest edge as a share of the image's, early on.
     `direct_leads_for` is the share of the training before another edge out of the image beats the
     direct one.
     """
-    curves, routes = select(results.tables["curves"], stage=TRAINED), results.tables["routes"]
+    routes = results.tables.get("routes", results.trials[:0].assign(epoch=0.0))
     run = [routes[label] for label in RUN]
     elapsed = routes.epoch / routes.epoch.groupby(run).transform("max")
     leads = routes.direct.ge(routes.from_image).groupby(run).cummin()
     irrelevant = (routes.from_other / routes.from_image).where(elapsed >= 0.99 * EARLY)
-    courses = {
-        "epochs": curves.groupby(RUN).epoch.max(),
-        "irrelevant_early": irrelevant.groupby(run).first(),
-        "direct_leads_for": elapsed.where(leads, 0).groupby(run).max(),
-    }
-    trials = at_last_epoch(results, trials, curves, "error_before_pruning")
-    return trials.assign(fine_tuned_error=errors(trials)).join(pd.DataFrame(courses), on=RUN)
+    early, led = irrelevant.groupby(run).first(), elapsed.where(leads, 0).groupby(run).max()
+    return pd.DataFrame({"irrelevant_early": early, "direct_leads_for": led})
+
+
+def described(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
+    """Add how each run ends, how many `epochs` it lasts, and its `courses`."""
+    curves = select(results.tables["curves"], stage=TRAINED)
+    trials = at_last_epoch(Settings.of(results), trials, curves, "error_before_pruning")
+    trials = trials.join(curves.groupby(RUN).epoch.max().rename("epochs"), on=RUN)
+    return trials.assign(fine_tuned_error=errors(trials)).join(courses(results), on=RUN)
 
 
 def chosen(results: Results, groups: list[tuple[str, str, str]]) -> pd.DataFrame:

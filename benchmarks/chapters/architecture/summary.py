@@ -11,6 +11,6 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         """Test error in percent, from a fully connected start. † marks an error on validation
         images, which are easier; those also choose the best epoch. The paper's one model is run
         under the four recipes of the second table. pc-engine is our own recipe.""",
-        tables.errors(results).drop(columns="shapes"),
+        tables.errors(tables.main_runs(results)).drop(columns="shapes"),
         tables.recipes(results),
     ]

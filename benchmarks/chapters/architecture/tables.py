@@ -9,8 +9,9 @@ from ...harness.workspace import Options
 from ...tasks.images import errors as errors_or_chance
 from .. import OURS
 from ..classifiers import BEST, LAST, last_and_best
+from . import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
 from .claims import FIGURE_5D
-from .experiment import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
+from .recipes import Settings
 from .runs import described
 
 JUDGED = (L1_ALONE, ACYCLIC, NEGATIVES, SMALL_STEPS)
@@ -18,19 +19,21 @@ TUNED = "fine-tuned"
 
 
 def options_of(results: Results, method: str, part: str = "main") -> Options:
-    return results.settings["parts"][part]["methods"][method]["options"]
+    """Return those of the method's first trial."""
+    return Settings.of(results).planned(part=part, method=method)[0].options
 
 
 def main_runs(results: Results) -> pd.DataFrame:
-    """Return the runs that are judged, and those of our own recipe."""
-    trials = results.select(part="main")
-    return described(results, trials[trials.method.isin([*JUDGED, OURS])])
+    """Return the runs that are judged, and those of our own recipe. None, if none ended well."""
+    trials = results.select(part="main").loc[lambda own: own.method.isin([*JUDGED, OURS])]
+    return described(results, trials) if trials.status.eq("ok").any() else trials[:0]
 
 
 def recipes(results: Results) -> pd.DataFrame:
     """Return the settings in which the judged recipes differ most."""
     rows = {}
-    for method in JUDGED:
+    ran = set(results.select(part="main").method)
+    for method in (method for method in JUDGED if method in ran):
         own = options_of(results, method)
         rows[method] = {
             "learning": "iPC" if own.get("incremental") else "plain PC",
@@ -46,8 +49,8 @@ def recipes(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis("recipe")
 
 
-def errors(results: Results) -> pd.DataFrame:
-    main, paper = main_runs(results), FIGURE_5D.set_index(["dataset", "method"])
+def errors(main: pd.DataFrame) -> pd.DataFrame:
+    paper = FIGURE_5D.set_index(["dataset", "method"])
     rows = {}
     for (data, method), runs in main.groupby(["setting", "method"], sort=False):
         theirs = paper.reindex([(data, str(method).lower())]).iloc[0]
@@ -68,9 +71,8 @@ def _counted(runs: pd.DataFrame, measure: str) -> str:
     return "; ".join(f"{count} × {name}" for name, count in counts.items())
 
 
-def two_images(results: Results) -> pd.DataFrame:
-    """Return the strengths that Fig. 5b follows, in each run of the paper's method on 2-MNIST."""
-    runs = select(main_runs(results), setting="2-mnist").loc[lambda own: own.method.ne(OURS)]
+def two_images(runs: pd.DataFrame) -> pd.DataFrame:
+    """Return the strengths that Fig. 5b follows, in each of these runs on 2-MNIST."""
     table = {
         "irrelevant, early": runs.irrelevant_early.map("{:.0%}".format, na_action="ignore"),
         "irrelevant, at the end": (runs.from_other / runs.from_image).map(

@@ -1,7 +1,7 @@
 """Five contests. Each is a trial that has the machine to itself, and returns its own rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import nan
 
 import pandas as pd
@@ -9,11 +9,11 @@ import pandas as pd
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.rows import Row
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.workspace import Workspace
 from .. import OURS
 from . import BFLOAT16
+from .recipes import CASTLE, MODEL, PAINTING, SEARCH, Settings
 
-LIMIT = 3600
 PRODUCTS = {OURS: "float32", BFLOAT16: "bfloat16"}
 
 
@@ -42,33 +42,30 @@ class SpeedRow(Row):
     class_errors: float = nan
 
 
-def plan(settings: Options, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     def job(module: str, part: str, setting: str = "", run: int = 1, **arguments: object) -> Job:
         labels = {"part": part, "method": OURS, "setting": setting, "run": run}
         function = f"{__package__}.{module}:contest"
-        return Job(Trial(function, arguments, labels, LIMIT, alone=True), score)
+        return Job(Trial(function, arguments, labels, settings.limit, alone=True), score)
 
-    rounds = settings["rounds"]
-    for run in range(1, settings["runs"] + 1):
-        for name, network in settings["networks"].items():
-            turns = {
-                "pcx_ways": settings["pcx"].get(name, []),
-                "turn": settings["turn"],
-                "seed": run,
-            }
-            yield job("networks", "speed", name, run, options=network, rounds=rounds, **turns)
+    for run in range(1, settings.runs + 1):
+        rounds = {"rounds": settings.rounds, "seed": run}
+        for name, network in settings.timed_networks.items():
+            options = {k: v for k, v in asdict(network).items() if k != "seed" and v is not None}
+            turns = {"pcx_ways": settings.pcx.get(name, []), "turn": settings.turn}
+            yield job("networks", "speed", name, run, options=options, **turns, **rounds)
+        if PAINTING in settings.contests:
+            yield job(
+                "painting", "painting", PAINTING, run, **settings.painting.options(), **rounds
+            )
+    if CASTLE in settings.contests:
         yield job(
-            "painting",
-            "painting",
-            "coloured MNIST",
-            run,
-            rounds=rounds,
-            seed=run,
-            **settings["painting"],
+            "castle", "castle", f"{settings.castle.fits} fits", plan=settings.castle.options()
         )
-    yield job("castle", "castle", f"{settings['castle']['fits']} fits", plan=settings["castle"])
-    yield job("search", "search", plans=settings["search"])
-    yield job("model", "model", plan=settings["model"])
+    if SEARCH in settings.contests:
+        yield job("search", "search", plans=[search.options() for search in settings.search])
+    if MODEL in settings.contests:
+        yield job("model", "model", plan=settings.model.options())
 
 
 def score(trial: Trial, outcome: Outcome) -> Scores:

@@ -8,16 +8,16 @@ import seaborn as sns
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
-from ...harness.results import Results, select
-from .experiment import ratios
+from ...harness.results import select
+from .engines.protocol import Network
 
 
-def set_up(results: Results) -> Plot:
+def set_up(networks: dict[str, Network]) -> Plot:
     """The timed networks. In a complete one every node predicts every other."""
     graphs = {}
-    for name, network in results.settings["networks"].items():
-        nodes = [f"{node}\n{units:,}" for node, units in network["nodes"].items()]
-        if network["topology"] == "chain":
+    for name, network in networks.items():
+        nodes = [f"{node}\n{units:,}" for node, units in network.nodes.items()]
+        if network.topology == "chain":
             graphs[name] = [(*pair, "arrow") for pair in pairwise(nodes)]
         else:
             graphs[name] = [(*pair, "faint") for pair in permutations(nodes, 2)]
@@ -35,8 +35,7 @@ def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis(["network", "our products"])
 
 
-def against(results: Results, rival: str) -> Plot:
-    table = ratios(results.trials, rival)
+def against(table: pd.DataFrame, rival: str) -> Plot:
     figure, axes = draw.panels(1, 1, 3)
     panel = axes[0, 0]
     sns.stripplot(table, x="ratio", y="setting", hue="products", dodge=True, jitter=False, ax=panel)
@@ -46,8 +45,7 @@ def against(results: Results, rival: str) -> Plot:
     return Plot(figure, table)
 
 
-def search(results: Results) -> Plot:
-    trials = results.select(part="search")
+def search(trials: pd.DataFrame) -> Plot:
     table = pd.concat(
         draw.ranges(select(trials, setting=axis), ["setting", "method", axis], "seconds")
         for axis in ("nodes", "rows")

@@ -6,10 +6,11 @@ from ...harness.results import Results
 from .. import OURS
 from . import AUTOGRAD, PCX
 from .experiment import ratios
+from .recipes import Settings
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
-    settings, painting = results.settings, results.select(part="painting")
+    settings, painting = Settings.of(results), results.select(part="painting")
     rounds = {PCX: ratios(results.trials, PCX), "plain autograd": ratios(painting, AUTOGRAD)}
     medians = pd.concat(rounds, names=["Rival"]).groupby(
         ["Rival", "setting", "products"], sort=False
@@ -26,7 +27,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     whole = whole[["seconds", "peak_gb"]].mean().set_axis(["Seconds", "Peak GB"], axis=1)
     return [
         f"""`make speed` measures these. Each ratio is a rival's time over ours, as the median over
-        {settings["runs"]} runs of {settings["rounds"]} rounds each. Each network is written for pcx
+        {settings.runs} runs of {settings.rounds} rounds each. Each network is written for pcx
         in two or three ways, and the fastest counts. The rivals run in float32. The machine
         ({results.batches[0].origin.hardware}) was shared, and a single round's ratio can be off by
         a third.""",

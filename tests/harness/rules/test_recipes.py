@@ -102,7 +102,7 @@ def test_every_option_of_a_judged_recipe_has_a_named_field(monkeypatch, profile)
 
 def test_no_recipe_of_the_profile_paper_is_smaller_than_the_papers():
     assert not [(name, own) for name in CLAIMS for own in recipe(name, "paper") if own.smaller]
-    assert not any(Workspace("paper").settings(own)["reduced"] for own, _ in CLAIMS.values())
+    assert not any(Workspace("paper").settings(own).reduced for own, _ in CLAIMS.values())
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -26,14 +26,14 @@ class Network:
     """
 
     nodes: dict[str, int]
-    topology: str
-    activation: str
-    start: str
+    topology: Literal["complete", "chain"]
+    activation: Literal["relu", "gelu"]
+    start: Literal["zeros", "prediction"]
     batch: int
     steps: int
     rate: float
     learning_rate: float
-    prior: dict[str, float] | None = None
+    prior: dict[Literal["l1", "acyclicity"], float] | None = None
     seed: int = 0
 
     @property

@@ -1,10 +1,11 @@
 """What Salvatori et al. (2024) say of each setting of their six clusters."""
 
-from ...harness.grids import entries
+from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, merged, over_grid
 from ...harness.workspace import Options
 from ..classifiers import FIELDS, recipe_options
-from .experiment import L1_ALONE, NEGATIVES
+from . import L1_ALONE, NEGATIVES
+from .recipes import Settings
 
 APP_G = "App. G.2"
 EPOCHS = 250
@@ -115,8 +116,9 @@ def _paper(method: str, data: str, part: str) -> dict[str, Field]:
     return {"hidden": clusters} | fields | CLUSTERS | FINE_TUNING
 
 
-def _options(options: Options, settings: Options, fine_tuned: bool) -> Options:
-    own = recipe_options(options, settings) | {"threshold": settings["threshold"]}
+def _options(options: Options, settings: Settings, fine_tuned: bool) -> Options:
+    own = recipe_options(options, settings)
+    own["threshold"] = settings.threshold
     own["diagonals"] = own.get("diagonals", False) or own.get("layers", False)
     if own.get("negatives"):
         own |= {"halved": own.get("halved", False), "aim": 1}
@@ -128,13 +130,13 @@ def _options(options: Options, settings: Options, fine_tuned: bool) -> Options:
 
 
 def recipe(
-    settings: Options, runs: list[tuple[str, str, str]], fine_tuned: bool = False
+    results: Results, runs: list[tuple[str, str, str]], fine_tuned: bool = False
 ) -> list[Setting]:
     """Return the one recipe of these runs, each named by its part, method and data set."""
     recipes: dict[str, dict[str, list[list[Setting]]]] = {}
-    for labels, _, options in entries(settings["parts"]):
-        part, method, data = run = labels["part"], labels["method"], labels["setting"]
-        if run in runs:
+    settings = Settings.of(results)
+    for part, method, data, *_, options in settings.planned():
+        if (part, method, data) in runs:
             own = compare(_options(options, settings, fine_tuned), _paper(method, data, part))
             name = f"{method}, in the sweep" if part == "sweep" else method
             recipes.setdefault(name, {}).setdefault(data, []).append(own)

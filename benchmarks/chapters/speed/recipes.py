@@ -1,0 +1,167 @@
+"""The chapter's settings in each profile."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ...harness.settings import ChapterSettings, Count, Positive, Recipe, Several, Whole
+from .engines.protocol import Network
+
+PAINTING, CASTLE, SEARCH, MODEL = OTHER_CONTESTS = "coloured MNIST", "CASTLE", "search", "model"
+PcxWay = Literal["scan", "unrolled", "merged scan", "merged unrolled"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Painting(Recipe):
+    """Coloured MNIST's network. A turn is `steps` steps of iPC."""
+
+    width: Count
+    batch: Count
+    steps: Count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Castle(Recipe):
+    nodes: Count
+    fits: Count
+    rows: Count
+    epochs: Count
+    rounds: Count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Recipe):
+    """FLOP gets `restarts`. Our whole default runs up to `default_nodes`, or else on all graphs."""
+
+    axis: Literal["paper", "nodes", "rows"]
+    graphs: Several[Annotated[str, Field(pattern=r"^(ER|SF)\d+-\d+$")]]
+    rows: Several[Count]
+    seeds: Count
+    restarts: Whole = 0
+    default_nodes: Whole | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(Recipe):
+    counterfactual_rows: list[Count]
+    report_rows: list[Count]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ChapterSettings):
+    """What is timed, and how often.
+
+    Attributes:
+        contests: Those that run: any of the `networks`, and any of the `OTHER_CONTESTS`.
+        runs: How often the engines start afresh, on each network and on coloured MNIST.
+        rounds: The turns of each engine in a run.
+        turn: Its seconds. The engines take turns so that all meet the same noise.
+        pcx: The ways of writing each network in pcx. The fastest stands for it.
+    """
+
+    SIZES = "contests", "runs", "rounds"
+
+    contests: Several[str]
+    runs: Count
+    rounds: Count
+    turn: Positive
+    networks: dict[str, Network]
+    pcx: dict[str, list[PcxWay]]
+    painting: Painting
+    castle: Castle
+    search: list[Search]
+    model: Model
+
+    def check(self) -> None:
+        known = [*self.networks, *OTHER_CONTESTS]
+        for name in self.contests:
+            if name not in known:
+                raise ValueError(f"`contests` has no {name!r}. Choose from {known}.")
+        for name in self.pcx.keys() - self.networks.keys():
+            raise ValueError(f"`pcx` names {name!r}, which is none of the `networks`.")
+        if not self.timed_networks and PAINTING not in self.contests:
+            for size in self.changed.keys() & {"runs", "rounds"}:
+                raise ValueError(f"`{size}` needs a network or {PAINTING} among the `contests`.")
+
+    @property
+    def timed_networks(self) -> dict[str, Network]:
+        return {name: network for name, network in self.networks.items() if name in self.contests}
+
+
+NETWORKS = {
+    "2,000 neurons": Network(
+        nodes={"image": 784, "hidden": 1206, "label": 10},
+        topology="complete",
+        activation="relu",
+        start="zeros",
+        batch=128,
+        steps=3,
+        rate=0.5,
+        learning_rate=1e-4,
+    ),
+    "six clusters": Network(
+        nodes={"image": 784, "a": 128, "b": 128, "c": 128, "d": 128, "label": 10},
+        topology="complete",
+        activation="gelu",
+        start="zeros",
+        batch=512,
+        steps=32,
+        rate=0.5,
+        learning_rate=4e-5,
+        prior={"l1": 8e-4, "acyclicity": 40.0},
+    ),
+    "784-128-128-10": Network(
+        nodes={"image": 784, "a": 128, "b": 128, "label": 10},
+        topology="chain",
+        activation="gelu",
+        start="prediction",
+        batch=128,
+        steps=8,
+        rate=0.1,
+        learning_rate=1e-3,
+    ),
+}
+OF_THE_PAPER = [f"{kind}-{n}" for kind in ("ER1", "ER2", "SF2", "SF4") for n in (10, 15, 20)]
+GROWING = [f"ER2-{nodes}" for nodes in (20, 50, 100, 200)]
+
+PAPER = FULL = Settings(
+    limit=3600,
+    contests=[*NETWORKS, *OTHER_CONTESTS],
+    runs=3,
+    rounds=7,
+    turn=0.3,
+    networks=NETWORKS,
+    pcx={
+        "2,000 neurons": ["scan", "unrolled"],
+        "six clusters": ["scan", "merged scan", "merged unrolled"],
+        "784-128-128-10": ["scan", "unrolled"],
+    },
+    painting=Painting(width=1024, batch=256, steps=4),
+    castle=Castle(nodes=10, fits=25, rows=1000, epochs=4, rounds=3),
+    search=[
+        Search(
+            axis="paper", graphs=OF_THE_PAPER, rows=[2000], seeds=3, restarts=50, default_nodes=0
+        ),
+        Search(axis="nodes", graphs=GROWING, rows=[2000], seeds=3, default_nodes=50),
+        Search(axis="rows", graphs=["ER2-50"], rows=[1000, 30_000, 1_000_000], seeds=1),
+    ],
+    model=Model(counterfactual_rows=[1_000_000], report_rows=[10_000, 100_000]),
+)
+
+QUICK = replace(
+    FULL,
+    reduced=True,
+    contests=["784-128-128-10", *OTHER_CONTESTS],
+    runs=1,
+    rounds=2,
+    turn=0.1,
+    pcx={},
+    painting=Painting(width=256, batch=64, steps=2),
+    castle=replace(FULL.castle, fits=4, epochs=1, rounds=1),
+    search=[
+        Search(axis="nodes", graphs=["ER2-10", "ER2-20"], rows=[2000], seeds=1),
+        Search(axis="rows", graphs=["ER2-10"], rows=[1000, 10_000], seeds=1),
+    ],
+    model=Model(counterfactual_rows=[100_000], report_rows=[]),
+)

@@ -1,0 +1,5 @@
+tiny: {data_sets: [mnist], rows: 1000, seeds: 1, epochs: 0.5, methods: [Acyclic prior]}
+recorded:
+  - {methods: [Negative samples], data_sets: [fashion-mnist], seeds: 1}
+  - {methods: ["Acyclic prior, small steps"]}
+  - {methods: [L1 alone, pc-engine], seeds: 1}
