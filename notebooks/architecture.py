@@ -10,7 +10,7 @@
 
 # %% tags=["parameters"]
 # A size that is None is that of params.yaml, or of a larger profile.
-data_sets = None  # Any of "mnist", "fashion-mnist" and "2-mnist".
+datasets = None  # Any of "mnist", "fashion-mnist" and "2-mnist".
 rows = None  # The training images, up to 55,000.
 seeds = None  # The runs of each recipe.
 epochs = None  # Passes over the images, before any fine-tuning.
@@ -45,7 +45,7 @@ from benchmarks.harness.workspace import Workspace
 page = Page(
     "architecture",
     Workspace(profile, saved, folder),
-    data_sets=data_sets,
+    datasets=datasets,
     rows=rows,
     seeds=seeds,
     epochs=epochs,
@@ -130,7 +130,7 @@ if len(results.trials):
     """)
 if len(recipes := tables.recipes(results)):
     which = "the four recipes" if len(recipes) == len(tables.JUDGED) else "this run's recipes"
-    where = ", on digits" if MNIST in settings.data_sets else ""
+    where = ", on digits" if MNIST in settings.datasets else ""
     page.table(
         recipes,
         f"""How {which} differ{where}. The paper states batches of 512, T = 32 and a γ of 0.5 or

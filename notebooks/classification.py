@@ -10,7 +10,7 @@
 
 # %% tags=["parameters"]
 # A size that is None is that of params.yaml, or of a larger profile.
-data_sets = None  # "mnist", "fashion-mnist" or both.
+datasets = None  # "mnist", "fashion-mnist" or both.
 rows = None  # The training images, up to 55,000.
 seeds = None  # The runs of each method in the main table.
 epochs = None  # Their length. A fraction stops within an epoch.
@@ -35,7 +35,7 @@ from benchmarks.harness.workspace import Workspace
 page = Page(
     "classification",
     Workspace(profile, saved, folder),
-    data_sets=data_sets,
+    datasets=datasets,
     rows=rows,
     seeds=seeds,
     epochs=epochs,
@@ -97,7 +97,7 @@ if len(ran := results.select(part="main")):
 # ## The answer
 
 # %% tags=["remove-input"]
-data = settings.data_sets[0] if ran.empty else ran.setting.iloc[0]
+data = settings.datasets[0] if ran.empty else ran.setting.iloc[0]
 own = select(main, setting=data).groupby("training")[["last_error", "error"]].mean().dropna()
 errors = select(ran, setting=data).groupby("method", sort=False).error.mean().dropna()
 DESCRIBED = {LINEAR: "a linear model", MLP: "a back-propagated MLP"}
@@ -238,7 +238,7 @@ if len(tuning := results.select(part="tuning")):
 # ### The runs and the data
 
 # %% tags=["remove-input"]
-credits = "; ".join(SOURCES[name].credit for name in settings.data_sets)
+credits = "; ".join(SOURCES[name].credit for name in settings.datasets)
 most = "up to " if results.missing else ""
 say(f"""
     - If a query diverges at some epoch, that epoch scores as guessing, and training goes on. If

@@ -7,14 +7,14 @@ from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
 
-import jupytext
+import nbformat
 import numpy as np
 import pytest
 
 import pc_engine as pce
 
 ROOT = Path(__file__).parents[1]
-CELLS = jupytext.read(ROOT / "notebooks" / "tutorial.py").cells
+CELLS = nbformat.read(ROOT / "notebooks" / "tutorial.ipynb", 4).cells
 CODE = [cell for cell in CELLS if cell.cell_type == "code"]
 PROSE = "\n".join(cell.source for cell in CELLS if cell.cell_type == "markdown")
 INSTALLED = {*sys.stdlib_module_names, "networkx", "numpy", "pandas", "pc_engine"}

@@ -159,16 +159,16 @@ class ClassifierSettings(ArmSettings):
     """
 
     SETTINGS = get_args(DataSet)
-    SIZES = "data_sets", "rows", "seeds", "epochs", "methods"
+    SIZES = "datasets", "rows", "seeds", "epochs", "methods"
 
-    data_sets: Several[DataSet]
+    datasets: Several[DataSet]
     rows: Count = 55000
     validation_rows: Count = 5000
     test_rows: Count = 10000
     watched_rows: Count = 1000
 
     def trial_settings(self) -> list[str]:
-        return list(self.data_sets)
+        return list(self.datasets)
 
     def check(self) -> None:
         if self.rows > ClassifierSettings.rows:

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from benchmarks.harness import check, data, recording
+from benchmarks.harness import check, recording
 from benchmarks.harness.fetching import MISSING
 from benchmarks.harness.files import read_json
 from benchmarks.harness.record import Record
@@ -41,7 +41,6 @@ def test_the_spread_was_measured_for_the_recorded_figures(chapter):
 def rerun(chapter, workspace, monkeypatch, **labels):
     """Run the trials with these labels again, and take the others from the record."""
     monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
-    data.prepare([chapter], workspace)
     record = Record.load(workspace.reference / chapter)
     record.ended = [entry for entry in record.ended if not labels.items() <= entry.labels.items()]
     run = Run(chapter, workspace, record, lambda _, job: labels.items() <= job.trial.labels.items())
@@ -115,10 +114,21 @@ def test_the_check_passes_a_sound_rerun_but_no_lost_trial_and_no_mere_copy(scrat
     assert not check.check(["discovery"], scratch)
 
 
-def test_results_without_their_data_fail_and_are_not_accepted(scratch):
+@pytest.mark.parametrize(("variable", "passes"), [("", True), ("1", False)])
+def test_results_without_their_data_are_skipped_but_not_in_ci_and_are_never_accepted(
+    scratch, monkeypatch, capsys, variable, passes
+):
+    monkeypatch.setenv("CI", variable)
     (scratch.data / "sachs").mkdir(parents=True)
     (scratch.data / "sachs" / MISSING).write_text("Put it there.")
-    complete([Run("sachs", scratch)], Queue(scratch.trials))
-    assert not check.check(["sachs"], scratch)
+    complete([Run("sachs", scratch, prepared=True)], Queue(scratch.trials))
+    assert check.check(["sachs"], scratch) == passes
+    assert ("Skipped, for lack of data: sachs." in capsys.readouterr().out) == passes
     with pytest.raises(ValueError, match="nothing was accepted"):
         recording.accept(["sachs"], scratch)
+
+
+def test_a_headline_has_the_status_of_the_mean_that_it_repeats():
+    names = "standardised_shd", "standardised / PC graph / shd"
+    table = check.compare(dict.fromkeys(names, 9), dict.fromkeys(names, 5), "discovery", QUICK)
+    assert table.status.tolist() == ["better", "better"]

@@ -62,10 +62,11 @@ class Cluster:
             process_group=0,
         )
 
-    def add_worker(self, name, code=TOY):
+    def add_worker(self, name, adapter=""):
         unused = shutil.ignore_patterns("reference")
         shutil.copytree(ROOT / "benchmarks", self.folder / name / "benchmarks", ignore=unused)
-        (self.folder / name / "toy.py").write_text(code)
+        (self.folder / name / "toy.py").write_text(TOY)
+        (self.folder / name / "benchmarks" / "methods" / "mine.py").write_text(adapter)
         count = len(self.client.nthreads())
         self.start(name, "worker", self.address, "--nthreads=1")
         until(lambda: len(self.client.nthreads()) > count)
@@ -151,7 +152,7 @@ def test_a_killed_driver_loses_not_even_the_running_trials(driver, cluster):
 
 
 def test_a_worker_with_other_code_is_refused(driver, cluster, capsys):
-    cluster.add_worker("stale", TOY.replace("200, 200", "2, 2"))
+    cluster.add_worker("stale", "SCALE = 2")
     outcomes = run_trials(work(range(12), log=str(driver / "log")), driver / "store")
     assert {outcome.status for outcome in outcomes} == {"ok"}
     assert "stale" not in (driver / "log").read_text()

@@ -1,24 +1,34 @@
 """The committed `full` record, against its plan and its history."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.harness import history
 from benchmarks.harness.git import Checkout
-from benchmarks.harness.grids import entries
 from benchmarks.harness.record import TRIALS, Record
+from benchmarks.harness.running import Run
 from benchmarks.harness.workspace import Workspace
 
 FULL = Workspace("full")
 
 
-@pytest.mark.parametrize("chapter", [c for c in FULL.chapters if "parts" in FULL.settings(c)])
-def test_no_planned_trial_is_left_out(chapter):
+@pytest.mark.parametrize("chapter", FULL.chapters)
+def test_the_record_has_the_trials_of_todays_plan(chapter, scratch, monkeypatch):
     """A line that a merge loses is not even pending, so a verdict would pass over it in silence."""
-    recorded = [entry.labels for entry in Record.load(FULL.reference / chapter).entries.values()]
-    planned = [labels for labels, _, _ in entries(FULL.settings(chapter)["parts"])]
-    assert [p for p in planned if not any(p.items() <= r.items() for r in recorded)] == []
+    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
+    recorded = Record.load(FULL.reference / chapter)
+    run = Run(chapter, replace(scratch, profile="full"), recorded)
+    if run.record.missing:
+        lacks_data(run.record.missing)
+    run.first_round()
+    run.second_round()
+    old, new = recorded.entries, run.record.entries
+    assert [entry.labels for entry in new.values()] == [entry.labels for entry in old.values()]
+    # A key holds its data to five digits, and another processor may round a few otherwise.
+    known = {*old, *(entry.key for entry in recorded.ended)}
+    assert len(new.keys() - known) <= len(new) // 50
 
 
 def log(*arguments):

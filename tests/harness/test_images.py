@@ -358,7 +358,7 @@ def test_a_way_is_as_strong_as_its_weaker_edge():
 
 
 def planned(*arms, **sizes):
-    settings = ClassifierSettings(limit=1, data_sets=["mnist", "2-mnist"], arms=list(arms))
+    settings = ClassifierSettings(limit=1, datasets=["mnist", "2-mnist"], arms=list(arms))
     return settings.with_changes(sizes, {}).planned()
 
 
@@ -384,18 +384,18 @@ def test_a_label_comes_before_the_grids_point():
 
 def test_seeds_and_epochs_change_the_reported_runs_alone():
     arms = arm("main", "M", COMPLETE, [7]), arm("tuning", "M", COMPLETE, [100])
-    trials = planned(*arms, data_sets="mnist", seeds=2, epochs=1)
+    trials = planned(*arms, datasets="mnist", seeds=2, epochs=1)
     assert [(t.seed, t.options["epochs"]) for t in trials] == [(7, 1), (8, 1), (100, 20)]
 
 
 @pytest.mark.parametrize(
     ("changes", "sizes", "reason"),
     [
-        ({}, {"data_sets": ["fashion_mnist"]}, "data_sets"),
+        ({}, {"datasets": ["fashion_mnist"]}, "datasets"),
         ({}, {"seeds": 101}, "tuning seeds"),
         ({}, {"rows": 60000}, "rows"),
         ({}, {"methods": ["N"]}, "no 'N'"),
-        ({"only": ["mnist"]}, {"data_sets": "2-mnist"}, "a run to report"),
+        ({"only": ["mnist"]}, {"datasets": "2-mnist"}, "a run to report"),
         ({"only": ["digits"]}, {}, "only"),
         ({"part": "tuning", "seeds": [100]}, {}, "label"),
         ({"grid": {"step": [1]}}, {}, "`step` is an unknown key"),

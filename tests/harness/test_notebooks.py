@@ -1,29 +1,29 @@
 from dataclasses import replace
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from papermill import PapermillExecutionError
 
 from benchmarks.harness.notebooks import execute_all
 from benchmarks.harness.record import Record
 from benchmarks.harness.running import Run
 
-NOTEBOOK = """# %% [markdown]
-# # Speed
 
-# %% tags=["parameters"]
-saved = ""
-
-# %%
-1 / 0
-
-# %% [markdown]
-# ## A heading that others link to
-"""
+def write_notebook(workspace, code):
+    cells = [
+        new_markdown_cell("# Speed"),
+        new_code_cell('saved = ""', metadata={"tags": ["parameters"]}),
+        new_code_cell(code),
+        new_markdown_cell("## A heading that others link to"),
+    ]
+    (workspace.root / "notebooks").unlink()
+    (workspace.root / "notebooks").mkdir()
+    nbformat.write(new_notebook(cells=cells), workspace.notebook("speed"))
 
 
 def test_only_a_run_that_was_cut_short_excuses_a_page_that_fails(scratch):
-    (scratch.root / "notebooks").mkdir()
-    (scratch.root / "notebooks" / "speed.py").write_text(NOTEBOOK)
+    write_notebook(scratch, "1 / 0")
     run, shown = Run("speed", scratch), replace(scratch, saved="quick")
     run.first_round()
     run.save().save((published := replace(scratch, saved="published")).output / "speed")
@@ -47,7 +47,6 @@ worker = multiprocessing.get_context("spawn").Process(target=print)
 worker.start()
 worker.join()
 "code", worker.exitcode"""
-    (scratch.root / "notebooks").mkdir()
-    (scratch.root / "notebooks" / "speed.py").write_text(NOTEBOOK.replace("1 / 0", code))
+    write_notebook(scratch, code)
     execute_all(["speed"], scratch)
     assert "('code', 0)" in scratch.page("speed").read_text()

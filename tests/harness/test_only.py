@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from benchmarks.chapters.discovery.claims import contests
-from benchmarks.harness import data
 from benchmarks.harness.files import read_json
 from benchmarks.harness.record import Record
 from benchmarks.harness.running import Run
@@ -16,7 +15,6 @@ from benchmarks.harness.workspace import ROOT, Workspace
 from pc_engine.command.main import main
 
 ADDED = """
-profile: quick
 added:
   discovery:
     Strong pairs: {adapter: strong_pairs}
@@ -66,7 +64,6 @@ def test_an_unknown_name_lists_the_known_ones(root):
 
 def test_at_full_size_it_meets_the_graphs_behind_the_verdicts(root):
     workspace = Workspace("full", root=root, only=("Strong pairs",))
-    data.prepare(["discovery"], workspace)
     rivals = Record.load(workspace.reference / "discovery")
     planned = Run("discovery", workspace, rivals).first_round().values()
     labels = pd.DataFrame(job.trial.labels for job in planned)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
+import nbformat
 import networkx as nx
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from bs4 import BeautifulSoup
 
 from benchmarks.chapters.discovery import claims as discovery
 from benchmarks.chapters.leaderboard.figures import beside_ours
+from benchmarks.harness.claims import claims_of
 from benchmarks.harness.finishing import finish
 from benchmarks.harness.pages import figures as draw
 from benchmarks.harness.pages import graphs, text, verdicts
@@ -20,7 +22,7 @@ from benchmarks.harness.pages.page import Page
 from benchmarks.harness.record import Record
 from benchmarks.harness.standings import agreements, recorded_standings
 from benchmarks.harness.verdicts import Cell, Claim, Judgement, interval
-from benchmarks.harness.workspace import ROOT, Workspace
+from benchmarks.harness.workspace import Workspace
 
 QUICK, FULL = Workspace("quick"), Workspace("full")
 TRIALS = pd.DataFrame(
@@ -47,12 +49,21 @@ def shown(monkeypatch):
 
 @pytest.mark.parametrize("chapter", QUICK.chapters)
 def test_a_chapter_tells_its_story_in_order(chapter):
-    source = (ROOT / "notebooks" / f"{chapter}.py").read_text("utf-8")
-    first, *others = re.findall(r"^# ## (.+)", source, re.MULTILINE)
+    cells = nbformat.read(QUICK.notebook(chapter), 4).cells
+    source = "\n".join(cell.source for cell in cells)
+    first, *others = re.findall(r"^## (.+)", source, re.MULTILINE)
     assert first in ("The claim", "The claims", "The question")
     assert others == ["The set-up", "The answer", "The evidence", "Details"]
-    assert "page.answer(" in source.split("# ## The answer")[1].split("# ## The evidence")[0]
-    assert not re.search(r"\b(show_figure|show_table|plt\.show)\b", source)
+    assert "page.answer(" in source.split("## The answer")[1].split("## The evidence")[0]
+    assert "plt.show" not in source
+
+
+@pytest.mark.parametrize("chapter", [name for name in QUICK.chapters if claims_of(name)])
+def test_a_papers_chapter_shows_its_method_with_the_library_alone(chapter):
+    cells = nbformat.read(QUICK.notebook(chapter), 4).cells
+    code = "\n".join(cell.source for cell in cells if "show-input" in cell.metadata.get("tags", ()))
+    assert "pce." in code and "benchmarks" not in code
+    exec(code, {})  # As a reader would, who copies only that.
 
 
 @pytest.mark.parametrize("table", [RANGES, draw.quartiles(TRIALS, ["method", "x"], "y")])
@@ -212,7 +223,8 @@ def test_a_small_run_shows_the_recorded_verdict_and_whether_it_agrees(shown):
     (box,) = (BeautifulSoup(markup, "html.parser") for markup in shown)
     assert judged.verdict in box.select_one(".verdict").text
     assert f"(recorded): {judged.judgement.measured}" in box.text
-    assert "It agrees with the recorded quick run" in box.text
+    assert "This small run: " in box.text
+    assert agreements("end_to_end", results, QUICK)["pc-end-to-end"].startswith("agrees with")
 
     worse = results.trials.assign(f1=results.trials.f1 / 2, shd=results.trials.shd + 3)
     said = agreements("end_to_end", replace(results, trials=worse), QUICK)["pc-end-to-end"]

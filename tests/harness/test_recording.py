@@ -40,7 +40,7 @@ def full(tmp_path, monkeypatch, in_this_process):
     shutil.copy(ROOT / "benchmarks/reference/.gitattributes", root / "benchmarks/reference")
     (root / "book").mkdir()
     (root / "book" / "contents.yaml").write_text(f"chapters: {{{CHAPTER}: Ours}}")
-    (root / "params.yaml").write_text("profile: quick")
+    (root / "params.yaml").touch()
     (root / ".gitignore").write_text("results\n__pycache__\n")
     git(root, "init", "--initial-branch=main")
     sign(root)
@@ -48,6 +48,7 @@ def full(tmp_path, monkeypatch, in_this_process):
     git(root, "commit", "--message", "Start")
     folders = [*benchmarks.chapters.__path__, str(root / "benchmarks" / "chapters")]
     monkeypatch.setattr(benchmarks.chapters, "__path__", folders)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # An edit may keep the size and second.
     yield Workspace("full", root=root)
     for name in [name for name in sys.modules if f".{CHAPTER}" in name]:
         del sys.modules[name]
@@ -86,7 +87,9 @@ def grow_some(workspace, monkeypatch, most):
 
 def edit(workspace, file, old, new):
     path = workspace.root / "benchmarks" / "chapters" / CHAPTER / file
+    assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
+    sys.modules.pop(f"benchmarks.chapters.{CHAPTER}.recipes", None)  # As in a new process.
 
 
 def commits(workspace):
@@ -150,7 +153,7 @@ def test_another_machine_runs_only_what_the_record_lacks(full, monkeypatch):
 
 def test_new_settings_run_cheapest_first_and_only_what_they_change(full, monkeypatch):
     recording.grow([CHAPTER], full)
-    commit_edit(full, "params.yaml", "[100, 10000]", "[90000, 10000, 50]")
+    commit_edit(full, "recipes.py", "[100, 10000]", "[90000, 10000, 50]")
     ran = watch(monkeypatch)
     recording.grow([CHAPTER], full)
     for method in ("Adjusted", "Raw"):
@@ -162,7 +165,7 @@ def test_new_settings_run_cheapest_first_and_only_what_they_change(full, monkeyp
 def test_trials_that_leave_the_plan_stay_as_exploration_and_can_return(full, monkeypatch, capsys):
     recording.grow([CHAPTER], full)
     before, judged = lines(full), record(full).results().trials
-    commit_edit(full, "params.yaml", "[100, 10000]", "[50]")
+    commit_edit(full, "recipes.py", "[100, 10000]", "[50]")
     recording.grow([CHAPTER], full)
     assert f"{COUNT} recorded trials are not in this plan" in capsys.readouterr().out
     assert lines(full)[:COUNT] == before
@@ -171,7 +174,7 @@ def test_trials_that_leave_the_plan_stay_as_exploration_and_can_return(full, mon
         assert sorted(results.tables[EXPLORATION].error) == sorted(judged.error)
 
     shutil.rmtree(full.root / "results")
-    commit_edit(full, "params.yaml", "[50]", "[100, 10000]")
+    commit_edit(full, "recipes.py", "[50]", "[100, 10000]")
     ran = watch(monkeypatch)
     recording.grow([CHAPTER], full)
     assert ran == [] and record(full).results().trials.equals(judged)
@@ -181,7 +184,7 @@ def test_trials_that_leave_the_plan_stay_as_exploration_and_can_return(full, mon
 def test_a_trial_that_is_scored_again_keeps_the_commit_that_trained_it(full, monkeypatch):
     code = git(full.root, "rev-parse", "--short=10", "HEAD")
     recording.grow([CHAPTER], full)
-    commit_edit(full, "params.yaml", "Raw:", "Unadjusted:")
+    commit_edit(full, "recipes.py", '"Raw"', '"Unadjusted"')
     ran = watch(monkeypatch)
     recording.grow([CHAPTER], full)
     results = record(full).results()
@@ -190,7 +193,7 @@ def test_a_trial_that_is_scored_again_keeps_the_commit_that_trained_it(full, mon
 
 
 def test_what_edited_code_trained_is_trained_again_for_the_record(full, monkeypatch):
-    edit(full, "params.yaml", "seeds: 10", "seeds: 2")
+    edit(full, "recipes.py", "seeds=10", "seeds=2")
     recording.grow([CHAPTER], full)
     git(full.root, "commit", "--all", "--message", "Edit")
     code, ran = git(full.root, "rev-parse", "--short=10", "HEAD"), watch(monkeypatch)
@@ -220,7 +223,7 @@ def test_a_record_of_format_1_gets_back_its_dropped_trials_and_first_commits(ful
 
     (path := full.reference / CHAPTER / TRIALS).parent.mkdir(parents=True)
     rerunning.rerun([CHAPTER], full)
-    made, settings = Record.load(full.output / CHAPTER), full.settings(CHAPTER)
+    made, settings = Record.load(full.output / CHAPTER), full.settings(CHAPTER).stored()
     entries = [entry.stored() for entry in made.entries.values()]
     commit_format_1(entries)
     commit_format_1([e | {"origin": e["origin"] | {"commit": "later"}} for e in entries[:30]])
@@ -274,6 +277,10 @@ def test_a_rerun_prints_how_far_each_trial_moved_and_keeps_the_record(full, monk
     assert "20 of 40 rerun trials moved" in printed and "Raw, 100 rows, 0: same" in printed
     assert "Adjusted, 10000 rows, 3: error 0.0" in printed
     assert (full.reference / CHAPTER / TRIALS).read_bytes() == before
+    check.refuse_stale([CHAPTER], full)
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="stale: confounding"):
+        patch.setattr(check, "code", lambda: "that of an edit")
+        check.refuse_stale([CHAPTER], full)
     assert not check.check([CHAPTER], full)
     recording.accept([CHAPTER], full)
     assert check.check([CHAPTER], full)
@@ -297,7 +304,7 @@ def test_one_recorded_trial_runs_again_alone_and_is_compared(full, monkeypatch, 
 
     with pytest.raises(ValueError, match="no trial 12345"):
         rerunning.rerun_one("12345", full)
-    commit_edit(full, "params.yaml", "[100, 10000]", "[100]")
+    commit_edit(full, "recipes.py", "[100, 10000]", "[100]")
     with pytest.raises(ValueError, match=f"check out {run.commit}"):
         rerunning.rerun_one(run.trial, full)
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 import torch
 
-from benchmarks.harness.trials import Queue, Trial, identities, run_trials
+from benchmarks.harness.trials import Queue, Trial, fingerprint, identities, run_trials
 from benchmarks.harness.trials.fingerprint import fingerprints
 from benchmarks.harness.trials.trial import execute
 from benchmarks.harness.workspace import ROOT
@@ -18,7 +18,6 @@ from benchmarks.harness.workspace import ROOT
 METHODS = """
 import os, pathlib, time
 import numpy as np
-from helper import SCALE
 
 def work(seed, log=None, gate=None):
     if log:
@@ -27,7 +26,7 @@ def work(seed, log=None, gate=None):
     while gate and seed >= 3 and not os.path.exists(gate):
         time.sleep(0.05)
     matrix = np.random.default_rng(seed).normal(size=(300, 300))
-    return {"total": SCALE * (matrix @ matrix).sum()}
+    return {"total": (matrix @ matrix).sum()}
 
 def hang(log):
     pathlib.Path(log).write_text(str(os.getpid()))
@@ -61,7 +60,6 @@ def crash():
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     (tmp_path / "toy.py").write_text(METHODS)
-    (tmp_path / "helper.py").write_text("SCALE = 1\n")
     monkeypatch.syspath_prepend(tmp_path)
     return tmp_path
 
@@ -131,40 +129,26 @@ def test_a_killed_run_resumes(folder):
     assert [outcome.status for outcome in outcomes] == ["ok"] * 5
 
 
-def test_the_fingerprint_follows_arguments_and_imported_code_but_not_comments(folder):
+def test_the_fingerprint_follows_the_arguments_and_the_code():
     table = pd.DataFrame(np.eye(2), columns=["a", "b"])
-    trials = [
-        work(0, x=table),
-        work(1, x=table),
-        work(0, x=table * 2),
-        work(0, x=table[["b", "a"]]),
-    ]
-    before = fingerprints(trials)
-    assert len(set(before)) == 4
-    (folder / "helper.py").write_text('"""A docstring."""\nSCALE = 1  # A comment.\n')
-    (folder / "unrelated.py").write_text("SCALE = 3\n")
-    assert fingerprints(trials) == before
-    (folder / "helper.py").write_text("SCALE = 2\n")
-    assert not set(fingerprints(trials)) & set(before)
+    tables = table, table * 2, table[["b", "a"]]
+    trials = [work(1, x=table), *(work(0, x=each) for each in tables)]
+    assert len({*fingerprints(trials, "before"), *fingerprints(trials, "after")}) == 8
 
 
-def test_an_edit_to_a_package_voids_only_the_trials_that_use_that_name(folder):
-    (package := folder / "package").mkdir()
-    (package / "__init__.py").write_text("from .one import SCALE\nfrom .two import OTHER\n")
-    (package / "one.py").write_text("SCALE = 1\n")
-    (package / "two.py").write_text("OTHER = 1\n")
-    (folder / "helper.py").write_text("from package import SCALE\n")
-    before = fingerprints([work(0)])
-    (package / "two.py").write_text("OTHER = 2\n")
-    assert fingerprints([work(0)]) == before
-    (package / "one.py").write_text("SCALE = 2\n")
-    assert fingerprints([work(0)]) != before
+def test_an_edit_voids_the_stored_trials_unless_it_is_to_a_chapters_recipes(tmp_path, monkeypatch):
+    monkeypatch.setattr(fingerprint.resources, "files", lambda package: tmp_path / package)
+    hashes = []
+    for file in ("pc_engine/a.py", "benchmarks/methods/a.py", "benchmarks/chapters/a/recipes.py"):
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).write_text("SCALE = 2")
+        hashes.append(fingerprint.code())
+    assert hashes[0] != hashes[1] == hashes[2]
 
 
-def test_the_identity_ignores_code_and_rounding_but_not_data(folder):
+def test_the_identity_ignores_rounding_but_not_data():
     data = np.random.default_rng(0).normal(size=(50, 3))
     (before,) = identities([work(0, x=data)])
-    (folder / "helper.py").write_text("SCALE = 2\n")
     assert identities([work(0, x=data * (1 + 1e-12))]) == [before]
     others = [work(1, x=data), work(0, x=data * 1.01), work(0, x=data[::-1]), work(0, x=data[1:])]
     assert len({before, *identities(others)}) == 5

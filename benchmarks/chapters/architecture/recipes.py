@@ -144,7 +144,7 @@ NEGATIVE_L1S = [1e-5, 0.005, 0.02, 0.05, 0.5]
 FRESH = [10, 11, 12]
 PAPER = Settings(
     limit=86400,
-    data_sets=["mnist", "fashion-mnist", "2-mnist"],
+    datasets=["mnist", "fashion-mnist", "2-mnist"],
     arms=[
         main(ACYCLIC, MNIST, replace(IPC, fine_tuning=FINE_TUNING), FRESH),
         main(ACYCLIC, FASHION, acyclic_on_clothes(IPC), FRESH),

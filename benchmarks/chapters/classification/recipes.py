@@ -25,7 +25,7 @@ class Settings(ClassifierSettings):
     SETTINGS = "mnist", "fashion-mnist"
     TAKES = {"images": "added"}
 
-    data_sets: Several[Literal["mnist", "fashion-mnist"]]  # type: ignore[assignment]
+    datasets: Several[Literal["mnist", "fashion-mnist"]]  # type: ignore[assignment]
     added: dict[str, AddedClassifier] = field(default_factory=dict)
 
     def every_arm(self) -> list[Arm]:
@@ -123,7 +123,7 @@ def choices(recipe: PCClassifier) -> list[Arm]:
 
 
 PAPER = Settings(
-    limit=86400, data_sets=BOTH_SETS, arms=main(WATCHED, SWEPT) + grid(WATCHED, 18, [20, 21, 22])
+    limit=86400, datasets=BOTH_SETS, arms=main(WATCHED, SWEPT) + grid(WATCHED, 18, [20, 21, 22])
 )
 
 FULL = replace(
@@ -157,7 +157,7 @@ BRIEF = replace(COMPLETE, hidden=[206], looks=2, learning_rate=2e-4, products="f
 QUICK = Settings(
     reduced=True,
     limit=300,
-    data_sets=["mnist"],
+    datasets=["mnist"],
     seeds=2,
     epochs=0.3,
     validation_rows=500,

@@ -108,7 +108,7 @@ SIX_CLUSTERS = arm("bfloat16", "six clusters", CLUSTERS, [0, 1, 2], grid=PRODUCT
 
 PAPER = FULL = Settings(
     limit=1800,
-    data_sets=["mnist"],
+    datasets=["mnist"],
     watched_rows=500,
     ways={
         ERRORS: Way(method="errors", rates=[0.16, 0.14, 0.18, 0.12], momenta=[0], most=64),

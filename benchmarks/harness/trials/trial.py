@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Self
@@ -114,9 +115,9 @@ def execute(trial: Trial, checkpoints: Path | None = None) -> Outcome:
     Its seconds are processor time on one thread, which other work on the machine hardly changes.
     Imports do not count, nor does the time before it resumed.
     """
-    function = resolve_name(trial.function)
     for module in trial.imports:
-        resolve_name(module)
+        import_module(module)
+    function = resolve_name(trial.function)
     if torch := sys.modules.get("torch"):
         # Importing gCastle makes it float64, which would reach this worker's later trials.
         torch.set_default_dtype(torch.float32)

@@ -22,7 +22,7 @@ def one_run(looks, watches=False, apart=1, **ending):
     """Return a run that was to be looked at 3 times, with these validation errors."""
     settings = ClassifierSettings(
         limit=1,
-        data_sets=["mnist"],
+        datasets=["mnist"],
         arms=[arm("main", "M", replace(COMPLETE, epochs=3, looks=3, best_look=watches), [0])],
     )
     trials = pd.DataFrame([LABELS | {"error": 4.0, "status": "ok", "message": ""} | ending])
