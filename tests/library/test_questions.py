@@ -9,7 +9,6 @@ import pytest
 import statsmodels.api as sm
 
 import pc_engine as pce
-from pc_engine.command import sections
 from pc_engine.effects.estimator import Estimator
 from pc_engine.graphs.graph import CausalGraph, Edge, Kind
 
@@ -129,10 +128,10 @@ def test_a_category_of_many_labels_is_screened_as_its_indicators_would_be():
     assert question.no == pytest.approx((2, 2), abs=0.1) and question.yes[0] > 3
 
 
-def test_names_stay_text_in_the_report_and_need_not_be_text_in_a_table():
+def test_names_need_not_be_text_in_a_table():
     table = linear(zt=1, zy=-6, ty=2).set_axis(["<b>", 1, 2], axis=1)
     effect = pce.CausalModel(pce.discover(table), mechanism="linear").fit(table).effect(1, 2)
-    assert "Can 1 change &lt;b&gt;?" in sections.questions(effect)
+    assert "Can 1 change <b>?" in [question.text for question in effect.questions]
     knowledge = None
     for question in effect.questions:
         knowledge = question.answered(False, knowledge)

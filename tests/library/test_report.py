@@ -18,9 +18,8 @@ from PIL import Image
 from scipy.special import expit
 
 import pc_engine as pce
-from pc_engine.command import sections
 from pc_engine.command.main import main
-from pc_engine.command.report import charts, diagrams, findings, render
+from pc_engine.command.report import charts, diagrams, findings
 from pc_engine.command.report.findings import Request, investigate
 from pc_engine.command.report.words import Units, percent
 
@@ -158,6 +157,11 @@ def test_an_unsettled_effect_leads_with_its_questions_and_draws_guesses_as_guess
     assert number("raises y by #", page.headline) == pytest.approx(2, abs=0.15)
     assert "stroke-dasharray" not in page.html("part") and "known.yaml" in page("grounds")
     assert "In order: z; then t; then y." in page("graph")
+
+
+def test_a_name_stays_text_in_a_question(report):
+    page = report(study().rename(columns={"z": "<b>"}), graph=None)
+    assert "Can t change <b>?" in page("answer")
 
 
 def test_an_undirected_edge_of_ones_own_is_a_question_about_that_graph(report):
@@ -299,23 +303,6 @@ def test_the_part_that_matters_leaves_out_the_rest_and_joins_like_columns(report
         part: set(re.findall(r">([^<]*)</text>", page.html(part))) for part in ("part", "graph")
     }
     assert labels == {"part": {"z, w", "t", "y"}, "graph": set(table)}
-
-
-def test_the_released_render_and_the_tutorials_that_init_wrote_still_work(tmp_path):
-    (table := study()).to_csv(data := tmp_path / "data.csv", index=False)
-    (known := tmp_path / "known.yaml").write_text("tiers: [[z], [t], [y]]")
-    question = {"treatment": "t", "outcome": "y"}
-    parameters = {"data": str(data), "knowledge": str(known), "question": question}
-    page = Page(render(parameters | {"subgroup": {"z": ["0", ""]}, "reading": {}, "bootstrap": 0}))
-    assert "z is at least 0" in page.headline
-
-    found = pce.discover(table, knowledge=known)
-    model = pce.CausalModel(found, mechanism="linear").fit(table)
-    effect = model.effect(**question)
-    assert sections.effect(effect, "t", "y", {}) == sections.effect(effect)
-    assert number("raises y by #", text(sections.effect(effect))) == pytest.approx(2, abs=0.15)
-    assert "2,000 rows" in sections.columns(table) and "<svg" in sections.graph(found)
-    assert "the data deny 0" in sections.checks(model.check())
 
 
 def test_the_readmes_picture_is_of_todays_answer(tmp_path):

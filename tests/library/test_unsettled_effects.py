@@ -10,7 +10,8 @@ import pytest
 import statsmodels.api as sm
 
 import pc_engine as pce
-from pc_engine.command import sections
+from pc_engine.command.report.answer import of_effect
+from pc_engine.command.report.words import Units
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 HERE = Path(__file__).parent
@@ -56,7 +57,7 @@ def test_the_example_without_knowledge_leads_with_its_doubt_after_saving_too(tmp
     effect = model.effect("dose", "recovery", control=1, treated=2)
     assert not effect.settled and effect.range[0] <= 3 <= effect.range[1]
     assert repr(effect).startswith("Effect: not settled")
-    headline = sections.effect(effect).split("</b>")[0]
+    headline = of_effect(effect, Units.of(effect)).headline
     assert "not settled" in headline and "95%" not in headline
     model.save(tmp_path / "model")
     assert pce.load(tmp_path / "model").effect("dose", "recovery", control=1, treated=2) == effect

@@ -1,11 +1,1 @@
 """The report: one page that needs nothing else, for someone who must decide."""
-
-from typing import Any
-
-from .findings import Request, investigate
-from .page import page
-
-
-def render(parameters: dict[str, Any]) -> str:
-    """Return the page for the arguments of a `Request`."""
-    return page(investigate(Request(**parameters), tell=lambda _: None))

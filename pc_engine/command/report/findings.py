@@ -168,8 +168,8 @@ def _search(request: Request, table: pd.DataFrame, tell: Callable[[str], None]) 
 
 def _answered(findings: Findings, model: CausalModel) -> Findings:
     """A question that makes no sense raises. One that the data cannot answer is a finding."""
-    request, asked = findings.request, findings.request.question
-    given = {name: tuple(x) if isinstance(x, list) else x for name, x in request.subgroup.items()}
+    request = findings.request
+    asked, given = request.question, request.subgroup
     values, scale = (asked.get("control"), asked.get("treated")), asked.get("scale", "difference")
     question = (asked["treatment"], asked["outcome"]), values, asked.get("label"), scale
     analysis = model._analysis("report", question, given)

@@ -120,7 +120,7 @@ class Units:
 
 def condition(column: object, value: Any) -> Markup:
     """Return "age is 40 to 60", or the like."""
-    if not isinstance(value, tuple | list):
+    if not isinstance(value, tuple):
         return say("{} is {}", column, value)
     ends = [end for end in value if end not in (None, "")]
     if len(ends) == 1:
