@@ -16,7 +16,7 @@ from ..files import write_text
 from .files import format_of
 from .graph import TRUTH
 
-# Format 2 adds `allow` and `cannot_change`. A file without them is still written as 1.
+# Format 2 adds `allow` and `cannot_change`.
 FORMATS = ("1", "2")
 # YAML is parsed slowly. This holds some 50,000 edges.
 MAX_BYTES = 2**20
@@ -92,8 +92,7 @@ def _inserted(text: str, pair: str) -> str:
 
 
 def _to_yaml(arguments: Mapping[str, Any]) -> str:
-    version = 2 if arguments["allow"] or arguments["cannot_change"] else 1
-    content = {"format": version} | {name: value for name, value in arguments.items() if value}
+    content = {"format": 2} | {name: value for name, value in arguments.items() if value}
     return str(yaml.safe_dump(content, sort_keys=False, **STYLE))
 
 

@@ -114,7 +114,7 @@ def test_numbered_columns_as_the_first_release_wrote_them(read):
     assert graph.nodes == tuple("0123") and written(graph) == {"0->1", "1--2"}
 
 
-def test_a_knowledge_file_of_format_1_opens_whole_and_is_still_written(tmp_path):
+def test_a_knowledge_file_of_format_1_opens_whole_and_is_saved_as_format_2(tmp_path):
     known = pce.Knowledge.read(SAVED / "knowledge-1.yaml")
     assert known == pce.Knowledge(
         tiers=[["größe & co", "=SUM(A1)"], ['a"b\\']],
@@ -125,7 +125,8 @@ def test_a_knowledge_file_of_format_1_opens_whole_and_is_still_written(tmp_path)
         complete=True,
     )
     known.save(tmp_path / "again.yaml")
-    assert (tmp_path / "again.yaml").read_bytes() == (SAVED / "knowledge-1.yaml").read_bytes()
+    expected = (SAVED / "knowledge-1.yaml").read_bytes().replace(b"format: 1", b"format: 2")
+    assert (tmp_path / "again.yaml").read_bytes() == expected
 
 
 GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
