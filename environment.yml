@@ -7,12 +7,12 @@ dependencies:
   - python=3.11
   - pytorch-cpu>=2.6
   - torchvision
-  - numba>=0.61
+  - numba>=0.61.2
   - numpy>=2.2
-  - scipy
+  - scipy>=1.15
   - pandas>=3
-  - networkx>=3.2
-  - scikit-learn
+  - networkx>=3.4
+  - scikit-learn>=1.6
   - dvc=3.67
   - pip
   - pip:
