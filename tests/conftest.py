@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import shlex
 import shutil
@@ -9,6 +10,8 @@ import torch
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from benchmarks.datasets.registry import SOURCES
+from benchmarks.harness.fetching import fetch
 from pc_engine.command.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -20,6 +23,28 @@ torch.set_num_threads(1)
 def single_precision():
     torch.set_default_dtype(torch.float32)  # Importing gCastle changes it.
     torch.set_flush_denormal(False)  # A trial that ran in this process changes it.
+
+
+@pytest.fixture(scope="session")
+def real_data(tmp_path_factory):
+    """`real_data("sachs", ...)` returns a folder that has a checked copy of each of these sets.
+
+    They come from `PC_ENGINE_DATA`, or from what the pipeline has downloaded. Without one the test
+    is skipped, but in CI it fails.
+    """
+    folder = tmp_path_factory.mktemp("real_data")
+
+    def real_data(*names):
+        __tracebackhide__ = True  # So that the skip is listed under the test's own line.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PC_ENGINE_OFFLINE", "1")
+            absent = [name for name in names if fetch(SOURCES[name], folder / name)]
+        if absent:
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop(f"It needs real data that are missing: {', '.join(absent)}.")
+        return folder
+
+    return real_data
 
 
 @pytest.fixture

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -9,7 +6,6 @@ import statsmodels.formula.api as smf
 from benchmarks.chapters.effects import trial as effect_trial
 from benchmarks.datasets import studies
 
-DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
 LEAST_SQUARES = "benchmarks.methods.least_squares"
 
 
@@ -31,10 +27,10 @@ def test_a_regression_for_each_arm_is_one_with_every_interaction():
     assert found["estimate"] == pytest.approx(theirs[table.treat == 1].mean())
 
 
-@pytest.mark.skipif(not (DATA / "ihdp").exists(), reason="It needs PC_ENGINE_DATA.")
-def test_the_real_studies_have_their_published_figures():
-    found = studies.lalonde(DATA / "lalonde", list(studies.CONTROLS))
+def test_the_real_studies_have_their_published_figures(real_data):
+    data = real_data("lalonde", "ihdp")
+    found = studies.lalonde(data / "lalonde", list(studies.CONTROLS))
     assert [len(s.table) - 185 for s in found.values()] == [260, 15_992, 2490]
     assert found["CPS"].effect == pytest.approx(1794.34, abs=0.01)
-    study = studies.ihdp(DATA / "ihdp", 9)
+    study = studies.ihdp(data / "ihdp", 9)
     assert (study.table.treat.sum(), round(study.effect, 3)) == (139, 10.466)
