@@ -1,9 +1,9 @@
 """MNIST and Fashion-MNIST as rows of 784 bytes, and 2-MNIST."""
 
-import gzip
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -39,20 +39,25 @@ def load(names: list[str], data: Path) -> dict[str, Images]:
     sets = {}
     for name in names:
         if not missing(data / name):
-            sets[name] = Images(_read(data / name, "train"), _read(data / name, "t10k"))
+            sets[name] = _read(data / name)
         elif name == "mnist":
             sets[name] = _stand_in()
     return sets
 
 
 @cache
-def _read(folder: Path, split: str) -> Labelled:
-    """An IDX file is a header of 4 bytes and 4 more for each dimension, and then the bytes."""
-    images, labels = (
-        np.frombuffer(gzip.decompress((folder / f"{split}-{kind}-ubyte.gz").read_bytes()), np.uint8)
-        for kind in ("images-idx3", "labels-idx1")
-    )
-    return Labelled(images[16:].reshape(len(labels) - 8, -1).copy(), labels[8:].copy())
+def _read(folder: Path) -> Images:
+    """Fashion-MNIST has MNIST's format and file names, so one class reads both."""
+    from torchvision.datasets import MNIST, utils  # It loads torch and its compiler, in seconds.
+
+    # torchvision reads only unpacked files, and those must stay out of the folder that DVC hashes.
+    with TemporaryDirectory() as root:
+        (raw := Path(root, "MNIST", "raw")).mkdir(parents=True)
+        for archive in folder.glob("*-ubyte.gz"):
+            utils.extract_archive(archive, raw)
+        splits = MNIST(root, train=True), MNIST(root, train=False)
+    # Labels stay bytes: the keys of recorded trials hold each array's dtype.
+    return Images(*(Labelled(s.data.flatten(1).numpy(), s.targets.byte().numpy()) for s in splits))
 
 
 def _stand_in() -> Images:

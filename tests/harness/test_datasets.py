@@ -1,9 +1,7 @@
 import hashlib
-import os
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -12,7 +10,7 @@ import pooch
 import pytest
 
 from benchmarks.__main__ import main
-from benchmarks.datasets import sachs
+from benchmarks.datasets import images, sachs
 from benchmarks.datasets.random_graphs import linear_gaussian
 from benchmarks.datasets.scms import EDGES, SCM, draw
 from benchmarks.harness import fetching
@@ -132,11 +130,48 @@ def test_absent_data_leave_the_reason_until_they_arrive(
     assert fetch() == ""
 
 
-def test_sachs_agrees_with_independent_copies():
-    folder = Path(os.environ.get("PC_ENGINE_DATA", "")) / "sachs"
-    if not (folder / "consensus_17_edges.csv").exists():
-        pytest.skip("PC_ENGINE_DATA has no copy of bnlearn's graph")
-    edges = pd.read_csv(folder / "consensus_17_edges.csv")
-    assert set(sachs.consensus(folder).edges) == set(edges.itertuples(index=False, name=None))
-    observational = np.log(pd.read_table(folder / "sachs.observational.txt"))
-    pd.testing.assert_frame_equal(sachs.proteins(folder, "observational"), observational)
+def test_sachs_agrees_with_independent_copies(real_data):
+    """bnlearn's graph, and the checksum of a separate file of the first condition's rows."""
+    folder = real_data("sachs") / "sachs"
+    children = {
+        "erk": "akt",
+        "mek": "erk",
+        "pip3": "pip2",
+        "pka": "akt erk jnk mek p38 raf",
+        "pkc": "jnk mek p38 pka raf",
+        "plc": "pip2 pip3",
+        "raf": "mek",
+    }
+    edges = {(cause, effect) for cause in children for effect in children[cause].split()}
+    assert set(sachs.consensus(folder).edges) == edges
+    rows = np.exp(sachs.proteins(folder, "observational"))
+    text = rows.to_csv(sep="\t", float_format="%.4f", index=False, lineterminator="\n")
+    checksum = "99941d04747c34b9761c744faf420ffa15946d94fc4d90122104f3454c67fb0e"
+    assert hashlib.sha256(text.encode()).hexdigest() == checksum
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"), [("mnist", "06b0d1f124c4e5fa"), ("fashion-mnist", "ca3ab2a37f845e1b")]
+)
+def test_images_are_the_bytes_of_the_record_and_leave_no_file(real_data, name, checksum):
+    data = real_data(name)
+    files = set(data.rglob("*"))
+    found = images.load([name], data)[name]
+    arrays = *found.train, *found.test
+    assert [array.shape for array in arrays] == [(60_000, 784), (60_000,), (10_000, 784), (10_000,)]
+    assert all(array.dtype == np.uint8 for array in arrays)
+    assert hashlib.sha256(b"".join(arrays)).hexdigest().startswith(checksum)
+    assert set(data.rglob("*")) == files
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip), ("true", pytest.fail)])
+def test_a_test_without_its_data_is_skipped_but_fails_in_ci(
+    real_data, tmp_path, monkeypatch, ci, outcome
+):
+    monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path)
+    monkeypatch.delenv("PC_ENGINE_DATA", raising=False)
+    monkeypatch.setenv("CI", ci)
+    # Both are caught, or a wrong skip would only skip this test.
+    with pytest.raises((pytest.skip.Exception, pytest.fail.Exception), match="darfur") as stopped:
+        real_data("darfur")
+    assert stopped.type is outcome.Exception
