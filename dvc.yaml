@@ -42,7 +42,7 @@ stages:
         chapters: [discovery]
         reads: [results/quick/synthetic/discovery.npz]
       end_to_end:
-        plot: cf_mse
+        plot: shd
         library: [discovery, scm, effects, pcgraph]
         chapters: [discovery, queries]
         reads: [results/quick/synthetic/end_to_end.npz]
@@ -67,7 +67,7 @@ stages:
         chapters: [coloured]
         reads: [results/quick/data]
       injection_synthetic:
-        plot: mse
+        plot: recall
         library: [castle, castle]
         chapters: [injection_synthetic]
         reads: [notebooks/injection_synthetic.ipynb]
@@ -92,17 +92,17 @@ stages:
         chapters: [real_tables]
         reads: [results/quick/data]
       expert:
-        plot: x
+        plot: covered
         library: [discovery, scm, effects, pcgraph]
         chapters: [expert]
         reads: [notebooks/expert.ipynb]
       effects:
-        plot: x
+        plot: effect_error
         library: [scm, effects, pcgraph]
         chapters: [effects]
         reads: [results/quick/data]
       textbook:
-        plot: x
+        plot: width
         library: [scm, effects, pcgraph]
         chapters: [textbook]
         reads: [results/quick/data]
@@ -112,7 +112,7 @@ stages:
         chapters: [depth]
         reads: [results/quick/data]
       speed:
-        plot: x
+        plot: times_ours
         library: [., .]
         chapters: [speed]
         reads: [notebooks/speed.ipynb]

@@ -25,10 +25,10 @@ DIGITS = 6
 FAILING = ("worse", "missing")
 
 
-def means(trials: pd.DataFrame, row: type[Row]) -> pd.DataFrame:
-    """Return the mean of each `Loss` and `Gain`, for each `part / method`."""
+def means(trials: pd.DataFrame, row: type[Row], *others: str) -> pd.DataFrame:
+    """Return the mean of each `Loss`, `Gain` and field in `others`, for each `part / method`."""
     methods = trials.groupby(trials.part + " / " + trials.method, sort=False)
-    return methods[list(directions(row))].mean()
+    return methods[[*directions(row), *others]].mean()
 
 
 def method_means(trials: pd.DataFrame, row: type[Row]) -> dict[str, float]:

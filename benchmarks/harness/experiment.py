@@ -57,6 +57,7 @@ class Experiment:
         follow_up: Yields more jobs, from the results of the first.
         headline: Returns the few figures of `metrics.json`. Each name holds that of a `Loss` or a
             `Gain`, which tells the metric check its better side.
+        plotted: Fields whose means `dvc plots` may draw, besides each `Loss` and `Gain`.
         generate: Makes its synthetic data, which `plan` loads from `workspace.synthetic`.
         reads: Returns the real data that it needs, by name.
     """
@@ -65,6 +66,7 @@ class Experiment:
     plan: Callable[[Any, Workspace], Iterable[Job]]
     follow_up: "Callable[[Any, Workspace, Results], Iterable[Job]] | None" = None
     headline: "Callable[[Results], Mapping[str, float]]" = lambda results: {}
+    plotted: tuple[str, ...] = ()
     generate: Callable[[Any], Datasets] | None = None
     reads: Callable[[Any], Mapping[str, Source]] = lambda settings: {}
 

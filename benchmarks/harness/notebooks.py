@@ -97,7 +97,11 @@ def _execute(
 
 
 def _executed(notebook: NotebookNode, workspace: Workspace, kernel: KernelManager) -> NotebookNode:
-    parameters = {"profile": workspace.profile, "saved": workspace.saved, "folder": workspace.folder}
+    parameters = {
+        "profile": workspace.profile,
+        "saved": workspace.saved,
+        "folder": workspace.folder,
+    }
     # The reset also removes `__spec__`, without which a page could start no workers.
     cells = [nbformat.v4.new_code_cell("%reset -f\n__spec__ = None"), *notebook.cells]
     done = papermill.execute_notebook(

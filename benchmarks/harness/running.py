@@ -84,14 +84,17 @@ class Run:
         The metrics include the methods that the user added.
         """
         chapter, results, output = self.record.chapter, self.record.results(), self.workspace.output
-        own = results.trials[results.trials.method.isin(self.workspace.added_names(chapter))]
+        trials, added = results.trials, self.workspace.added_names(chapter)
+        for name in sorted({*added} - {*trials.method, *trials.setting}):
+            print(f"{chapter}: {name} has no trial here.")
+        own = trials[trials.method.isin(added)]
         results.metrics |= method_means(own, self.experiment.row)
         results.code = self._code
         self.record.save(output / chapter)
         results.save(output / chapter)
         results.save_metrics(output / "metrics" / f"{chapter}.json")
-        plotted = means(results.trials, self.experiment.row).rename_axis("method").reset_index()
-        write_table(output / "plots" / f"{chapter}.csv", plotted)
+        plot = means(trials, self.experiment.row, *self.experiment.plotted).dropna(how="all")
+        write_table(output / "plots" / f"{chapter}.csv", plot.rename_axis("method").reset_index())
         return results
 
     def _plan(self, planned: Iterable[Job], follows: bool) -> dict[str, Job]:

@@ -1,7 +1,7 @@
 """The types behind a chapter's `recipes.py`: a method's recipe, and a profile's settings."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from importlib import import_module
@@ -56,9 +56,9 @@ def parse(kind: type[T], values: Options) -> T:
         return _adapter(kind).validate_python(values)
     except ValidationError as error:
         first = error.errors()[0]
-    key = ".".join(
-        part for part in first["loc"] if part not in ("int", "float") and str(part) == part
-    )
+    # Its place also holds positions in lists, and the members of a union.
+    names = (part for part in first["loc"] if isinstance(part, str))
+    key = ".".join(name for name in names if name not in ("int", "float"))
     if first["type"] == "unexpected_keyword_argument":
         raise ValueError(f"`{key}` is an unknown key.")
     reason = first["msg"].removeprefix("Value error, ").removesuffix(".")
@@ -95,6 +95,7 @@ class Method(Typed):
     Attributes:
         only: The settings that it runs on, if not on all.
         grid: The values to try for some of its options.
+        is_added: Whether it is such an entry.
     """
 
     # The adapter's function that gets the options, and those that the harness takes for itself.
@@ -105,6 +106,7 @@ class Method(Typed):
     options: Options = field(default_factory=dict)
     only: list[str] | None = None
     grid: dict[str, list[Any]] = field(default_factory=dict)
+    is_added: bool = False
 
     @classmethod
     def of(cls, recipe: Recipe, **others: Any) -> Self:
@@ -119,6 +121,11 @@ class Method(Typed):
 
     def runs_on(self, setting: str) -> bool:
         return self.only is None or setting in self.only
+
+    def check_only(self, name: str, settings: Collection[str]) -> None:
+        """An added entry joins several chapters, so it may name another's settings."""
+        if self.only is not None and not self.is_added and not set() < {*self.only} <= {*settings}:
+            raise ValueError(f"`only` of {name} is {self.only}. Choose from {'; '.join(settings)}.")
 
     def check(self) -> None:
         if not self.adapter.isidentifier() or not find_spec(self.module):
@@ -204,7 +211,9 @@ class ChapterSettings(Typed):
         for kind, entries in added.items():
             if taken := entries.keys() & values[self.TAKES[kind]].keys():
                 raise ValueError(f"It already has {', '.join(taken)}. Choose a new name.")
-            values[self.TAKES[kind]] |= entries
+            for name, entry in entries.items():
+                marks = {"is_added": True} if "adapter" in entry else {}
+                values[self.TAKES[kind]][name] = entry | marks
         asked = parse(type(self), values | sizes)
         changed = {n: getattr(asked, n) for n in sizes if getattr(asked, n) != getattr(self, n)}
         asked.changed.update(changed)

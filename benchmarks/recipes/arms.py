@@ -128,11 +128,7 @@ class ArmSettings(ChapterSettings):
 
     def check(self) -> None:
         for each in self.every_arm():
-            if each.only is not None and not (each.only and {*each.only} <= {*self.SETTINGS}):
-                raise ValueError(
-                    f"`only` of {each.method} is {each.only}. "
-                    f"Choose from {', '.join(self.SETTINGS)}."
-                )
+            each.check_only(each.method, self.SETTINGS)
         trials, asked = self.planned(), " or ".join(self.trial_settings())
         if len({trial[:5] for trial in trials}) < len(trials):
             raise ValueError("Two arms of one method and part need a `label` each.")

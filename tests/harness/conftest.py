@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.harness.experiment import experiment_of
 from benchmarks.harness.trials import pool
 from benchmarks.harness.trials.trial import execute
 from benchmarks.harness.workspace import Workspace
@@ -23,3 +24,17 @@ def scratch(tmp_path):
     for name in ("benchmarks", "book", "notebooks", "params.yaml"):
         (tmp_path / name).symlink_to(Workspace.root / name)
     return Workspace("quick", root=tmp_path)
+
+
+@pytest.fixture
+def needs_data(real_data, monkeypatch):
+    """`needs_data(chapter, ...)` stops a test as `real_data` does, and lets it download nothing."""
+    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
+
+    def needs_data(chapter, profile="quick"):
+        __tracebackhide__ = True
+        workspace = Workspace(profile)
+        for name in workspace.chosen([chapter]):
+            real_data(*experiment_of(name).reads(workspace.standard(name)))
+
+    return needs_data

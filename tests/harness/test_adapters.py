@@ -143,5 +143,5 @@ def test_score_divides_a_curvature_by_its_mean_only_if_asked(monkeypatch, option
     ],
 )
 def test_a_grid_starts_with_the_authors_default_which_so_wins_a_tie(profile, name, authors):
-    grid = Workspace(profile).settings("leaderboard")["methods"][name]["grid"]
+    grid = Workspace(profile).settings("leaderboard").recipes[name].grid
     assert points(grid)[0] == authors and all(len(values) > 1 for values in grid.values())

@@ -91,11 +91,11 @@ def weaker_prior(monkeypatch):
     ],
 )
 def test_a_planted_fault_fails_the_check(
-    scratch, monkeypatch, capsys, chapter, labels, plant, figure
+    scratch, monkeypatch, capsys, needs_data, chapter, labels, plant, figure
 ):
+    needs_data(chapter)
     plant(monkeypatch)
-    if rerun(chapter, scratch, monkeypatch, **labels).record.missing:
-        pytest.skip("It needs the real data.")
+    rerun(chapter, scratch, monkeypatch, **labels)
     assert not check.check([chapter], scratch)
     assert any(figure in line and "worse" in line for line in capsys.readouterr().out.splitlines())
 

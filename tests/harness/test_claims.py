@@ -11,7 +11,7 @@ from scipy import stats
 
 from benchmarks.harness import margins, recording
 from benchmarks.harness.claims import claims_of, claims_table, judge, standings
-from benchmarks.harness.grids import describe, entries
+from benchmarks.harness.grids import describe
 from benchmarks.harness.record import Record
 from benchmarks.harness.results import Results
 from benchmarks.harness.running import recorded
@@ -247,17 +247,17 @@ def test_no_part_holds_while_one_of_its_seeds_has_not_run(chapter):
     ],
 )
 def test_each_image_model_has_the_options_that_won_on_validation_images(experiment, measure):
-    planned = list(entries(FULL.settings(experiment)["parts"]))
-    used = [options for labels, _, options in planned if labels["part"] == "main"]
+    planned = FULL.settings(experiment).planned()
+    used = [trial.options for trial in planned if trial.part == "main"]
     tried = RECORD[experiment].select(part="tuning")
     for _, own in tried.groupby("method"):
         best = own.loc[own[measure].idxmin(), ["part", "method", "options"]].to_dict()
-        assert next(o for labels, _, o in planned if best.items() <= labels.items()) in used
+        assert next(t.options for t in planned if best.items() <= t.labels.items()) in used
 
 
 def test_each_method_has_the_options_that_won_its_tuning():
     tried = RECORD["discovery"].select(part="tuning")
-    for name, method in FULL.settings("discovery")["methods"].items():
+    for name, method in FULL.settings("discovery").recipes.items():
         shd = tried[tried.method == name].groupby("options").shd.mean()
-        assert shd[describe(method["options"])] == shd.min()
-        assert FULL.settings("sachs")["methods"][name] == method
+        assert shd[describe(method.options)] == shd.min()
+        assert FULL.settings("sachs").recipes[name] == method

@@ -15,13 +15,11 @@ FULL = Workspace("full")
 
 
 @pytest.mark.parametrize("chapter", FULL.chapters)
-def test_the_record_has_the_trials_of_todays_plan(chapter, scratch, monkeypatch):
+def test_the_record_has_the_trials_of_todays_plan(chapter, scratch, needs_data):
     """A line that a merge loses is not even pending, so a verdict would pass over it in silence."""
-    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
+    needs_data(chapter, "full")
     recorded = Record.load(FULL.reference / chapter)
     run = Run(chapter, replace(scratch, profile="full"), recorded)
-    if run.record.missing:
-        lacks_data(run.record.missing)
     run.first_round()
     run.second_round()
     old, new = recorded.entries, run.record.entries

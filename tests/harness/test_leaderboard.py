@@ -1,11 +1,9 @@
 """The leaderboard's data, its scores, and what may choose a rival's options."""
 
 import json
-import os
 from dataclasses import replace
 from importlib import import_module
 from inspect import signature
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,7 +25,6 @@ from benchmarks.recipes.discovery import Cam, DiscoveryMethod, Flop
 FULL = Workspace("full")
 SETTINGS = FULL.settings("leaderboard")
 TUNED = [name for name in SETTINGS.recipes if protocol.status(SETTINGS, name) == protocol.TUNED]
-DATA = Path(os.environ.get("PC_ENGINE_DATA", "nowhere"))
 SMALL = Regime(source="linear", graphs=["ER1-6"])
 
 
@@ -158,14 +155,13 @@ def test_a_method_with_nothing_to_tune_takes_no_option():
 
 
 @pytest.mark.parametrize("name", SETTINGS.datasets)
-def test_a_regime_has_the_sizes_that_the_page_gives(recorded, name):
+def test_a_regime_has_the_sizes_that_the_page_gives(recorded, real_data, name):
     regime = SETTINGS.datasets[name]
     ours = recorded.select(part="main", method="pc-engine", setting=name)
     assert protocol.size(SETTINGS, name).startswith(f"{len(ours)} table")
-    if regime.source in regimes.REAL and not (DATA / regime.source).exists():
-        pytest.skip("It needs PC_ENGINE_DATA.")
+    data = real_data(*{regime.source} & {*regimes.REAL})
     assert regimes.shapes(regime, SETTINGS.rows) == [
-        case.table.shape for *_, case in regimes.cases(regime, SETTINGS.rows, [0], DATA)
+        case.table.shape for *_, case in regimes.cases(regime, SETTINGS.rows, [0], data)
     ]
 
 
@@ -212,7 +208,7 @@ def test_an_added_data_set_gets_its_options_and_no_others(monkeypatch):
         return SETTINGS.with_changes({}, {"datasets": {"Mine": entry}})
 
     settings = added(rows=500)
-    [(*_, case)] = regimes.cases(settings.datasets["Mine"], 2000, settings.seeds_in("Mine"), DATA)
+    [(*_, case)] = regimes.cases(settings.datasets["Mine"], 2000, settings.seeds_in("Mine"), None)
     assert case.table.shape == (500, 3) and case.table.wet.std() > 1.5
     with pytest.raises(ValueError, match="`row` is an unknown key"):
         added(row=500)

@@ -246,14 +246,18 @@ def test_a_pull_gives_the_book_with_no_computing_and_no_real_data_are_pushed(roo
     pushed = {path.parent.name + path.name for path in remote.rglob("*")}
     for folder, expected in (("data", False), ("pages", True)):
         files = [path for path in (root / "results/quick" / folder).rglob("*") if path.is_file()]
-        assert {hashlib.md5(path.read_bytes()).hexdigest() in pushed for path in files} == {expected}
+        assert {hashlib.md5(path.read_bytes()).hexdigest() in pushed for path in files} == {
+            expected
+        }
 
 
 def test_papermill_runs_the_sizes_that_it_is_given_and_refuses_others_by_name(root):
     call = "papermill", "notebooks/discovery.ipynb", str(out := root.parent / "out.ipynb")
     sizes = "{graphs: [SF2], nodes: [30], rows: 500, seeds: 3, methods: Sort by variance}"
     python(root, *call, "-y", sizes, "-p", "folder", str(kept := root.parent / "kept"))
-    assert "SF2 graphs of 30 nodes" in out.read_text() and "the paper reports 4" not in out.read_text()
+    assert (
+        "SF2 graphs of 30 nodes" in out.read_text() and "the paper reports 4" not in out.read_text()
+    )
     trials = pd.read_csv(kept / "discovery" / "trials.csv")
     assert set(trials.setting) == {"SF2-30"} and set(trials.seed) == {0, 1, 2}
     assert "`nodez` is an unknown parameter" in python(root, *call, "-p", "nodez", "3", status=1)
@@ -275,7 +279,9 @@ def test_a_side_experiment_changes_one_key_and_touches_neither_record_nor_branch
     ]
     plot = "results/quick/plots/discovery.csv"
     (drawn,) = json.loads(dvc(root, f"plots diff --json --targets {plot}"))["data"][plot]
-    points = pd.DataFrame(drawn["content"]["data"]["values"]).pivot_table("shd", "method", "rev", "first")
+    points = pd.DataFrame(drawn["content"]["data"]["values"]).pivot_table(
+        "shd", "method", "rev", "first"
+    )
     assert points["HEAD"].tolist() != points["workspace"].tolist()
     assert re.search(r"^more,.*,500,", dvc(root, "exp show --csv"), re.MULTILINE)
     assert git(root, "log --max-count 1") == head

@@ -45,7 +45,10 @@ def with_parameters(workspace, parameters):
         ("added: {discover: {A: {adapter: empty}}}", "No chapter takes the `discover`"),
         ("added: {discovery: {A: {adapter: nothing}}}", "no adapter benchmarks/methods/nothing.py"),
         ("added: {discovery: {A: {adapter: ges, option: {}}}}", "`recipes.A.option` is an unknown"),
-        ("added: {discovery: {A: {adapter: ges, options: {l1: 1}}}}", "ges: `l1` is an unknown key"),
+        (
+            "added: {discovery: {A: {adapter: ges, options: {l1: 1}}}}",
+            "ges: `l1` is an unknown key",
+        ),
         ("added: {discovery: {A: {adapter: ges, grid: {penalty: [x]}}}}", "`penalty`: .* not 'x'"),
         ("added: {discovery: {GES: {adapter: ges}}}", "already has GES"),
     ],
@@ -82,14 +85,15 @@ def test_each_profile_is_valid_and_its_record_has_its_settings(chapter):
             assert type(settings).of(record.results()) == settings
 
 
-def test_a_record_with_an_earlier_form_of_settings_opens_and_a_run_brings_it_up_to_date(scratch, monkeypatch):
+def test_a_record_with_an_earlier_form_of_settings_opens_and_a_run_brings_it_up_to_date(
+    scratch, needs_data
+):
     old = Record.load(Path(__file__).with_name("saved") / "record-1" / "sachs")
     settings = QUICK.settings("sachs")
     with pytest.raises(ValueError, match="--minutes 0"):
         type(settings).of(old.results())
-    replanned, _ = planned("sachs", scratch, monkeypatch, old)
-    if replanned.record.missing:
-        lacks_data(replanned.record.missing)
+    needs_data("sachs")
+    replanned, _ = planned("sachs", scratch, old)
     assert type(settings).of(replanned.record.results()) == settings
     assert replanned.record.entries == old.entries
 
@@ -109,25 +113,23 @@ def switches(value, path=""):
         yield path, value
 
 
-def planned(chapter, workspace, monkeypatch, record=None):
-    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
+def planned(chapter, workspace, record=None):
     jobs = {}
-    run = Run(chapter, workspace, record or Record.load(workspace.reference / chapter), jobs.setdefault)
+    run = Run(
+        chapter, workspace, record or Record.load(workspace.reference / chapter), jobs.setdefault
+    )
     run.first_round()
     run.second_round()
     return run, jobs
 
 
 @pytest.mark.parametrize("chapter", [c for c in QUICK.chapters if claims_of(c)])
-def test_quick_runs_every_path_behind_a_verdict(chapter, scratch, monkeypatch):
+def test_quick_runs_every_path_behind_a_verdict(chapter, scratch, needs_data):
     """So the metric check would see a fault in any of them."""
     claims = standings({chapter: Record.load(FULL.reference / chapter).results()})
     judged = {key for first in claims for c in (first, first.fair) if c for key in c.runs.trial}
-    (run, full), (_, quick) = (
-        planned(chapter, replace(scratch, profile=name), monkeypatch) for name in ("full", "quick")
-    )
-    if run.record.missing:
-        lacks_data(run.record.missing)
+    needs_data(chapter, "full")
+    full, quick = (planned(chapter, replace(scratch, profile=p))[1] for p in ("full", "quick"))
 
     def paths(jobs):
         trials = [job.trial for job in jobs]
@@ -142,17 +144,14 @@ def test_quick_runs_every_path_behind_a_verdict(chapter, scratch, monkeypatch):
     ("chapter", "sizes"),
     [pytest.param(c, s, id=f"{c}-{s}") for c in SIZES for s in SIZES[c]["recorded"]],
 )
-def test_a_page_draws_a_part_of_its_experiment(chapter, sizes, scratch, monkeypatch):
+def test_a_page_draws_a_part_of_its_experiment(chapter, sizes, needs_data, monkeypatch):
     """The trials come from the record."""
 
     def recorded(name, workspace, **options):
-        run = Run(name, workspace, Record.load(QUICK.reference / name), **options)
-        if run.record.missing:
-            lacks_data(run.record.missing)
-        return run
+        return Run(name, workspace, Record.load(QUICK.reference / name), **options)
 
+    needs_data(chapter)
     outputs = []
-    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
     monkeypatch.setattr(running, "Run", recorded)
     monkeypatch.setattr(text, "display", lambda output: outputs.append(output.data))
     names = {}
@@ -166,3 +165,10 @@ def test_a_page_draws_a_part_of_its_experiment(chapter, sizes, scratch, monkeypa
     assert "Such a run earns no verdict" in shown
     assert sum('<figure class="plot"' in output for output in outputs) > 1
     assert re.findall(r".{0,40}\b(?:nan|NaN|inf|None)\b", shown) == []
+
+
+@pytest.mark.parametrize("chapter", ["discovery", "sachs", "leaderboard"])
+def test_an_added_entry_may_keep_to_the_settings_of_another_chapter(scratch, chapter):
+    parameters = "added: {discovery: {Mine: {adapter: empty, only: [ER2-10]}}}"
+    mine = with_parameters(scratch, parameters).settings(chapter).recipes["Mine"]
+    assert mine.runs_on("ER2-10") and not mine.runs_on("observational")

@@ -48,7 +48,10 @@ def imported_by(chapter):
     cells = [c for c in read_json(QUICK.notebook(chapter))["cells"] if c["cell_type"] == "code"]
     code = "\n".join("".join(cell["source"]) for cell in cells)
     adapters = re.findall(r"'adapter': '(\w+)'", str(QUICK.settings(chapter).stored()))
-    waiting = {*re.findall(r"^from (benchmarks\S*) import", code, re.MULTILINE), *public_homes(code)}
+    waiting = {
+        *re.findall(r"^from (benchmarks\S*) import", code, re.MULTILINE),
+        *public_homes(code),
+    }
     waiting |= {f"benchmarks.methods.{name}" for name in adapters}
     waiting |= graph().find_descendants(f"benchmarks.chapters.{chapter}")
     found = set()

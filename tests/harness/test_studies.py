@@ -64,9 +64,6 @@ def test_a_wrong_size_is_refused_by_name(chapter, sizes, named):
 
 
 def test_an_only_that_names_no_study_is_refused():
-    entry = {"adapter": "least_squares", "only": ["ihdp"]}
-    with pytest.raises(ValueError, match="`only` of Mine has 'ihdp'"):
-        Workspace("quick").standard("effects").with_changes({}, {"queries": {"Mine": entry}})
     recipes = {textbook.STUDIES: {"Mine": replace(textbook.DEFAULT, only=["card"])}}
-    with pytest.raises(ValueError, match="`only` has no 'card'"):
+    with pytest.raises(ValueError, match="`only` of Mine is"):
         replace(textbook.PAPER, recipes=recipes).check()

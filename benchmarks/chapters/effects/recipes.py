@@ -48,11 +48,7 @@ class Settings(ChapterSettings):
         for name, recipe in self.recipes.items():
             if name in (*self.baselines, NO_CHANGE):
                 raise ValueError(f"It already has {name}. Choose a new name.")
-            if unknown := set(recipe.only or ()) - {LALONDE, IHDP, TUNNEL}:
-                raise ValueError(
-                    f"`only` of {name} has {min(unknown)!r}. "
-                    f"Choose from {LALONDE}, {IHDP}, {TUNNEL}."
-                )
+            recipe.check_only(name, [LALONDE, IHDP, TUNNEL])
         for name, studies in self.chosen(self._studies_of_methods()).items():
             if self.methods and not studies:
                 raise ValueError(f"`methods` has {name!r}, which runs on none of these `studies`.")

@@ -50,8 +50,9 @@ class Settings(ChapterSettings):
     recipes: dict[str, DiscoveryMethod]
 
     def check(self) -> None:
+        for name, own in self.recipes.items():
+            own.check_only(name, self.datasets)
         named = {"`regimes`": self.regimes}
-        named |= {f"`only` of {name}": own.only for name, own in self.recipes.items()}
         named |= {
             f"`tuned_on` of {n}": [r.tuned_on] for n, r in self.datasets.items() if r.tuned_on
         }

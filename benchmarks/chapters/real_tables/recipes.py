@@ -44,8 +44,7 @@ class Settings(ChapterSettings):
 
     def check(self) -> None:
         for name, own in self.recipes.items():
-            for part in sorted({*(own.only or ())} - {*PARTS}):
-                raise ValueError(f"`only` of {name} has no {part!r}.")
+            own.check_only(name, PARTS)
         running = self.running()
         for name in self.methods or ():
             if not any(map(self.recipes[name].runs_on, running)):

@@ -92,4 +92,4 @@ def ratios(trials: pd.DataFrame, rival: str) -> pd.DataFrame:
     return both[keys].assign(products=both.method.map(PRODUCTS), ratio=ratio)
 
 
-EXPERIMENT = Experiment(row=SpeedRow, plan=plan)
+EXPERIMENT = Experiment(row=SpeedRow, plan=plan, plotted=("times_ours",))

@@ -104,7 +104,7 @@ class Settings(ChapterSettings):
         running: dict[str, bool] = {}
         for part, methods in self.recipes.items():
             for name, recipe in methods.items():
-                _refuse_unknown("only", recipe.only or [], possible[part])
+                recipe.check_only(name, possible[part])
                 running[name] = running.get(name) or any(map(recipe.runs_on, planned[part]))
         for name, runs in self.chosen(running).items():
             if self.methods and not runs:
