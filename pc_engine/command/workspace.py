@@ -15,9 +15,10 @@ FOLDERS = (
     *("results/quick/metrics", "results/quick/plots"),
 )
 FILES = (
-    *("dvc.yaml", "dvc.lock", "params.yaml", ".dvcignore", ".dvc/config", ".gitignore"),
-    *("profiles/dvc.yaml", "profiles/.dvc/config", "Makefile", "pyproject.toml", "constraints.txt"),
-    *("environment.yml", "README.md", "CHANGELOG.md", "CITATION.cff", "LICENSE"),
+    *("dvc.yaml", "dvc.lock", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *("profiles/dvc.yaml", "profiles/.dvc/config", "profiles/.dvc/.gitignore", ".gitignore"),
+    *("Makefile", "pyproject.toml", "constraints.txt", "environment.yml"),
+    *("README.md", "CHANGELOG.md", "CITATION.cff", "LICENSE"),
 )
 # DVC compares a run with a commit. This one needs no identity of the user's.
 _AUTHOR = "-c", "user.name=pc-engine", "-c", "user.email=pc-engine@localhost"

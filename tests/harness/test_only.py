@@ -18,7 +18,7 @@ ADDED = """
 added:
   discovery:
     Strong pairs: {adapter: strong_pairs}
-    Another: {adapter: empty}
+    Second one: {adapter: empty}
 """
 
 
@@ -49,7 +49,7 @@ def test_only_it_runs_and_it_stands_beside_the_recorded_rivals(root):
         assert len(shown) and set(shown.seconds) <= set(rivals.seconds)
         assert str(page := results / "book" / f"{chapter}.html") in done.stdout
         assert "<td>Strong pairs</td>" in (text := page.read_text()) and "were recorded" in text
-        assert "Another" not in text
+        assert "Second one" not in text
         assert any(
             "/ Strong pairs / shd" in name for name in read_json(results / chapter / "metrics.json")
         )
@@ -59,7 +59,7 @@ def test_only_it_runs_and_it_stands_beside_the_recorded_rivals(root):
 def test_an_unknown_name_lists_the_known_ones(root):
     done = method(root, "Strong pair", "Other")
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert "'Strong pair', 'Other'. It has 'Strong pairs', 'Another'" in done.stderr
+    assert "'Strong pair', 'Other'. It has 'Strong pairs', 'Second one'" in done.stderr
 
 
 def test_at_full_size_it_meets_the_graphs_behind_the_verdicts(root):

@@ -1,5 +1,6 @@
 """The real `dvc repro`, in a workspace from a wheel: no data or network, and a space in its path.
-Every chapter has tiny sizes of its own. It has the added methods and chapter of `docs/extending.md`, and some broken methods.
+Every chapter has tiny sizes of its own. It has the added methods and chapter of
+`docs/extending.md`, and some broken methods.
 """
 
 import hashlib
