@@ -95,7 +95,6 @@ class Method(Typed):
     Attributes:
         only: The settings that it runs on, if not on all.
         grid: The values to try for some of its options.
-        is_added: Whether it is such an entry.
     """
 
     # The adapter's function that gets the options, and those that the harness takes for itself.
@@ -106,7 +105,6 @@ class Method(Typed):
     options: Options = field(default_factory=dict)
     only: list[str] | None = None
     grid: dict[str, list[Any]] = field(default_factory=dict)
-    is_added: bool = False
 
     @classmethod
     def of(cls, recipe: Recipe, **others: Any) -> Self:
@@ -123,8 +121,7 @@ class Method(Typed):
         return self.only is None or setting in self.only
 
     def check_only(self, name: str, settings: Collection[str]) -> None:
-        """An added entry joins several chapters, so it may name another's settings."""
-        if self.only is not None and not self.is_added and not set() < {*self.only} <= {*settings}:
+        if self.only is not None and not set() < {*self.only} <= {*settings}:
             raise ValueError(f"`only` of {name} is {self.only}. Choose from {'; '.join(settings)}.")
 
     def check(self) -> None:
@@ -211,9 +208,7 @@ class ChapterSettings(Typed):
         for kind, entries in added.items():
             if taken := entries.keys() & values[self.TAKES[kind]].keys():
                 raise ValueError(f"It already has {', '.join(taken)}. Choose a new name.")
-            for name, entry in entries.items():
-                marks = {"is_added": True} if "adapter" in entry else {}
-                values[self.TAKES[kind]][name] = entry | marks
+            values[self.TAKES[kind]] |= entries
         asked = parse(type(self), values | sizes)
         changed = {n: getattr(asked, n) for n in sizes if getattr(asked, n) != getattr(self, n)}
         asked.changed.update(changed)

@@ -1,6 +1,7 @@
 """Where a profile's chapters, parameters and files are."""
 
 import copy
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -76,25 +77,43 @@ class Workspace:
 
         For a size that is None, `quick` takes that of `params.yaml`.
         """
-        listed = (self._parameters().get(chapter) or {}) if self.profile == "quick" else {}
         given = {name: size for name, size in sizes.items() if size is not None}
         standard, added = self.standard(chapter), self.added(chapter)
         try:
-            return standard.with_changes(listed | given, added)
+            return standard.with_changes(self._sizes(chapter) | given, added)
         except ValueError as error:
             raise ValueError(f"In the settings of {chapter}: {error}") from None
 
     def added(self, chapter: str) -> dict[str, Options]:
         """Return the user's entries of each kind that the chapter takes."""
         added = self._parameters().get("added") or {}
-        return {
-            kind: {
-                str(name): entry
-                for name, entry in (added.get(kind) or {}).items()
-                if not self.only or str(name) in self.only
-            }
-            for kind in self.standard(chapter).TAKES
-        }
+        found: dict[str, Options] = {kind: {} for kind in self.standard(chapter).TAKES}
+        for kind in found:
+            for name, entry in (added.get(kind) or {}).items():
+                if self.only and str(name) not in self.only:
+                    continue
+                if isinstance(only := entry.get("only"), list) and only:
+                    # An entry joins several chapters. A setting that none has stays, to be refused.
+                    homes = ((each, self._running(kind, entry, each)) for each in only)
+                    entry["only"] = [each for each, own in homes if chapter in own or not own]
+                    if not entry["only"]:
+                        continue
+                found[kind][str(name)] = entry
+        return found
+
+    def _running(self, kind: str, entry: Options, setting: str) -> list[str]:
+        """Return the chapters that could run an added entry on this setting."""
+        able, alone = [], {kind: {"": entry | {"only": [setting]}}}
+        for name in self.chapters:
+            if kind in (standard := self.standard(name)).TAKES:
+                with suppress(ValueError):
+                    sizes = {key: x for key, x in self._sizes(name).items() if key != "methods"}
+                    standard.with_changes(sizes, alone)
+                    able.append(name)
+        return able
+
+    def _sizes(self, chapter: str) -> Options:
+        return (self._parameters().get(chapter) or {}) if self.profile == "quick" else {}
 
     def added_names(self, chapter: str) -> list[str]:
         return [name for entries in self.added(chapter).values() for name in entries]

@@ -186,7 +186,7 @@ def test_a_slow_rival_runs_on_all_the_seeds_that_are_asked_for():
         ({"regimes": "messy", "rows": 300}, {}, "`rows` sets nothing"),
         ({"regimes": "light tunnel", "seeds": 3}, {}, "`seeds` sets nothing"),
         ({"seeds": 101}, {}, "tuning seeds"),
-        ({}, {"discovery": {"adapter": "empty", "only": ["mesy"]}}, "`only` of Mine has no"),
+        ({}, {"discovery": {"adapter": "empty", "only": ["mesy"]}}, "`only` of Mine is"),
         ({}, {"datasets": {"source": "sprinkle"}}, "no data set benchmarks/datasets/sprinkle.py"),
         ({}, {"datasets": {"source": "sachs", "sedes": 1}}, "sedes` is an unknown key"),
         ({}, {"datasets": {"source": "sachs", "rows": 100}}, "`rows` is an unknown key"),
@@ -208,7 +208,7 @@ def test_an_added_data_set_gets_its_options_and_no_others(monkeypatch):
         return SETTINGS.with_changes({}, {"datasets": {"Mine": entry}})
 
     settings = added(rows=500)
-    [(*_, case)] = regimes.cases(settings.datasets["Mine"], 2000, settings.seeds_in("Mine"), None)
+    [(*_, case)] = regimes.cases(settings.datasets["Mine"], 2000, settings.seeds_in("Mine"), Path())
     assert case.table.shape == (500, 3) and case.table.wet.std() > 1.5
     with pytest.raises(ValueError, match="`row` is an unknown key"):
         added(row=500)

@@ -109,7 +109,7 @@ def switches(value, path=""):
     if isinstance(value, dict):
         for name, inner in value.items():
             yield from switches(inner, f"{path}.{name}")
-    elif isinstance(value, bool | str):
+    elif isinstance(value, bool | str) and path != ".graph":  # That names the data.
         yield path, value
 
 
@@ -163,12 +163,16 @@ def test_a_page_draws_a_part_of_its_experiment(chapter, sizes, needs_data, monke
                 names |= sizes if "parameters" in tags else {}
     shown = re.sub(r"<.*?>", " ", "\n".join(outputs), flags=re.DOTALL)
     assert "Such a run earns no verdict" in shown
-    assert sum('<figure class="plot"' in output for output in outputs) > 1
+    answer = next(place for place, output in enumerate(outputs) if "{div} answer" in output)
+    assert any('<figure class="plot"' in output for output in outputs[answer:])
     assert re.findall(r".{0,40}\b(?:nan|NaN|inf|None)\b", shown) == []
 
 
-@pytest.mark.parametrize("chapter", ["discovery", "sachs", "leaderboard"])
-def test_an_added_entry_may_keep_to_the_settings_of_another_chapter(scratch, chapter):
-    parameters = "added: {discovery: {Mine: {adapter: empty, only: [ER2-10]}}}"
-    mine = with_parameters(scratch, parameters).settings(chapter).recipes["Mine"]
-    assert mine.runs_on("ER2-10") and not mine.runs_on("observational")
+def test_each_chapter_takes_its_own_settings_from_an_added_entrys_only(scratch):
+    entry = "added: {discovery: {Mine: {adapter: empty, only: [ER2-10, %s]}}}"
+    workspace = with_parameters(scratch, entry % "raw")
+    assert workspace.settings("discovery").recipes["Mine"].only == ["ER2-10"]
+    assert workspace.settings("leaderboard").recipes["Mine"].only == ["raw"]
+    assert "Mine" not in workspace.settings("sachs").recipes
+    with pytest.raises(ValueError, match=r"`only` of Mine is \['row'\]"):
+        with_parameters(scratch, entry % "row").settings("leaderboard")

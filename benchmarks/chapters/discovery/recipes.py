@@ -41,7 +41,7 @@ class Searches(ChapterSettings):
 
     def check_methods(self, settings: Sequence[str]) -> None:
         for name, recipe in self.chosen(self.recipes).items():
-            if not recipe.is_added and not any(map(recipe.runs_on, settings)):
+            if not any(map(recipe.runs_on, settings)):
                 raise ValueError(f"The `only` of {name} names none of {', '.join(settings)}.")
 
 

@@ -50,7 +50,7 @@ def standings(results: Results, measure: str) -> pd.DataFrame:
 
 def paired(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
     """Compare ours with each rival on just the graphs that both finished."""
-    scores = trials.fillna({"graph": ""}).pivot(
+    scores = trials.assign(graph=trials.graph.astype(object).fillna("")).pivot(
         index=["graph", "seed"], columns="method", values=measure
     )
     rows = {}

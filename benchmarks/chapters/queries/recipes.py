@@ -107,7 +107,7 @@ class Settings(SmallModels):
             if name not in VARIANTS:
                 raise ValueError(f"`variants` has no {name!r}. Choose from {', '.join(VARIANTS)}.")
         for name, recipe in self.recipes.items():
-            if not recipe.is_added and not any(map(recipe.runs_on, self.models)):
+            if not any(map(recipe.runs_on, self.models)):
                 raise ValueError(f"The `only` of {name} names none of {', '.join(self.models)}.")
 
 

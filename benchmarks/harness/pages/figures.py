@@ -155,3 +155,14 @@ def figure_markup(plot: Plot, caption: str, attributes: str = "") -> str:
         f'<img src="data:image/png;base64,{source}" alt="{plain}" style="--legible: {width:.0f}px">'
         f"</div><figcaption>{caption}{link}</figcaption></figure>"
     )
+
+
+def scores(trials: pd.DataFrame, measures: list[str]) -> Plot:
+    """Draw any chapter's trials: a panel for each measure, with each method in each part."""
+    table = pd.concat(ranges(trials, ["part", "method"], m).assign(measure=m) for m in measures)
+    figure, axes = panels(len(measures), 1, 2.2)
+    for panel, (measure, own) in zip(axes[:, 0], table.groupby("measure", sort=False), strict=True):
+        dots(panel, own, "part", own.part, palette(table.method))
+        panel.set(xlabel="part of the experiment", ylabel=measure)
+    shared_legend(figure, 4)
+    return Plot(figure, table)

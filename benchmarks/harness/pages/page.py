@@ -10,14 +10,18 @@ from inspect import cleandoc
 import pandas as pd
 from IPython import get_ipython
 
+from ..experiment import experiment_of
+from ..rows import directions
 from ..running import run
 from ..standings import SMALL
 from ..workspace import Workspace, read_yaml
 from .audit import audit
-from .figures import Plot, figure_markup
+from .figures import Plot, figure_markup, scores
 from .notices import notice
 from .text import fold, html, say, table_markup
 from .verdicts import show_verdicts
+
+MOST_PANELS = 2
 
 
 class Page:
@@ -53,6 +57,20 @@ class Page:
         small = "In this run:\n\n" if self.results.changed else small
         say(f":::{{div}} answer\n{small}{cleandoc(text)}\n:::")
         notice(self.results, self.workspace)
+        if self.results.changed:
+            self._show_scores()
+
+    def _show_scores(self) -> None:
+        """The chapter's own figures may need methods or settings that such a run leaves out."""
+        trials, experiment = self.results.select(status="ok"), experiment_of(self.name)
+        names = [*directions(experiment.row), *experiment.plotted]
+        if len(trials):
+            measures = [name for name in names if trials[name].notna().any()] or ["seconds"]
+            self.figure(
+                scores(trials, measures[:MOST_PANELS]),
+                """This run's first scores, under their names in trials.csv. Dots are means over the
+                settings and seeds, and bars span them.""",
+            )
 
     def verdicts(self) -> None:
         """Show each claim of the chapter, with its verdict, its parts and its evidence."""
