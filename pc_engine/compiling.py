@@ -6,9 +6,15 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import cfunc, extending, njit
+from numba import cfunc, config, extending, njit
+from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The instructions that Numba may use, which its settings can make fewer than the processor's.
+# LLVM ends the process if it is asked for any other.
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
 
 
 def compiler(*signature: Any, **options: Any) -> Callable[[Function], Function]:

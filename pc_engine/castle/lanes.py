@@ -7,17 +7,15 @@ terms. They take bare pointers, whose arrays the caller keeps alive. Every sum r
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 
-from ..compiling import intrinsic
+from ..compiling import FEATURES, intrinsic
 
 PANEL, HALF = 32, 16
-_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
-_FEATURES = binding.get_host_cpu_features().flatten() if _CHOSEN is None else _CHOSEN
 # A tile's sums must fit in the registers: 32 of 16 numbers with AVX-512, or 16 of 8 with AVX2.
-TALL, SHORT = (8, 4) if "+avx512f" in _FEATURES.split(",") else (2, 1)
+TALL, SHORT = (8, 4) if "+avx512f" in FEATURES else (2, 1)
 
 
 def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:

@@ -10,18 +10,15 @@ In bfloat16 a cell of A or B is a *pair*: two neighbours along the summed axis, 
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 
-from ...compiling import inner, intrinsic
+from ...compiling import FEATURES, inner, intrinsic
 from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, emit_call, emit_prefetch
 
 compiled = inner()
 
-_HOST = binding.get_host_cpu_features().flatten()
-_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
-FEATURES = (_HOST if _CHOSEN is None else _CHOSEN).split(",")
 HAS_BFLOAT16 = "+avx512bf16" in FEATURES
 WIDTH = 64
 # A tile is 6 rows of VECTORS registers. That leaves room for a row of B and a cell of A among the
