@@ -10,8 +10,8 @@ from ..errors import InputError
 from .dynamics import Descent, Dynamics
 from .nodes import Values
 
-# Past the graph's method and torch's `no_grad`, to the user's line.
-STACK_LEVEL = 4
+# Past the graph's method, to the user's line.
+STACK_LEVEL = 3
 
 
 def check_descent(

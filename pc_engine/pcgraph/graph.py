@@ -1,7 +1,8 @@
 """The predictive-coding graph."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any, Self, cast
 
@@ -20,6 +21,7 @@ from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
 from .relaxation import Parameters
+from .replay import Replay, replayed
 from .solver import Solver, Start
 
 PRODUCTS = ("float32", "bfloat16")
@@ -162,7 +164,8 @@ class PCGraph(nn.Module):
         Example:
             >>> graph.save("graph.npz")
         """
-        storage.write(path, self._structure(), self._tensors())
+        with self._solver.lock:
+            storage.write(path, self._structure(), self._tensors())
 
     def load(self, path: str | PathLike[str]) -> Self:
         """Read the parameters that `save` wrote.
@@ -178,7 +181,8 @@ class PCGraph(nn.Module):
             >>> pce.PCGraph({"x": 1, "y": 1}, [("x", "y")]).load("graph.npz").weight("x", "y")
             tensor([[2.]])
         """
-        storage.read(path, self._structure(), self._tensors())
+        with self._solver.lock:
+            storage.read(path, self._structure(), self._tensors())
         return self
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
@@ -273,7 +277,6 @@ class PCGraph(nn.Module):
             energy = energy + 2 * softmax.divergence(state[:, span], log_p)
         return (energy + squares @ kept) / 2
 
-    @torch.no_grad()
     def relax(
         self,
         given: Values | None = None,
@@ -330,13 +333,13 @@ class PCGraph(nn.Module):
             sweeps=sweeps,
         )
         given, do = given or {}, do or {}
-        relaxation, descent = self._solver.relax(
-            self._parts(), dynamics, given, do, start, flat=as_tuple(flat)
-        )
-        check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
+        with self._batch(learns=False) as parameters:
+            relaxation, descent = self._solver.relax(
+                parameters, dynamics, given, do, start, flat=as_tuple(flat)
+            )
+            check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
         return self._nodes.split(relaxation.state)
 
-    @torch.no_grad()
     def learn(
         self,
         optimizer: Optimizer,
@@ -399,24 +402,41 @@ class PCGraph(nn.Module):
             aim_weight=aim_weight,
         )
         given, do = given or {}, do or {}
-        relaxation, descent = self._solver.relax(
-            self._parts(), dynamics, given, do, start, aims=aims
-        )
-        for update in range(dynamics.steps if incremental else 1):
-            if update:
-                descent = relaxation.relax()
-            check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
-            for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
-                for parameter in group["params"]:
-                    parameter.grad = None
-            stepped = relaxation.learn(optimizer)
-            if self.prior is not None and self.adjacency is not None:
-                add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
-            if not (stepped and _has_nothing_left(optimizer)):
-                optimizer.step()
-            for weight, gradient in stepped.items():
-                weight.grad = gradient
+        with self._batch(learns=True) as parameters:
+            relaxation, descent = self._solver.relax(
+                parameters, dynamics, given, do, start, aims=aims
+            )
+            for update in range(dynamics.steps if incremental else 1):
+                if update:
+                    descent = relaxation.relax()
+                check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
+                self._update(optimizer, relaxation.learn)
         return descent.error
+
+    @contextmanager
+    def _batch(self, learns: bool) -> Iterator[Parameters]:
+        """Under `inference_mode`, autograd would send no error back through a module."""
+        with (
+            self._solver.lock,
+            torch.inference_mode(False),
+            torch.no_grad(),
+            replayed(self._solver.edges, learns) as replays,
+        ):
+            yield self._parts(replays)
+
+    def _update(
+        self, optimizer: Optimizer, learn: Callable[[Optimizer], dict[Tensor, Tensor]]
+    ) -> None:
+        for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
+            for parameter in group["params"]:
+                parameter.grad = None
+        stepped = learn(optimizer)
+        if self.prior is not None and self.adjacency is not None:
+            add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
+        if not (stepped and _has_nothing_left(optimizer)):
+            optimizer.step()
+        for weight, gradient in stepped.items():
+            weight.grad = gradient
 
     def _learnable_adjacency(self) -> nn.Parameter:
         index = self._nodes.index
@@ -443,17 +463,18 @@ class PCGraph(nn.Module):
 
     def _predict(self, state: Tensor) -> Tensor:
         prediction = self._bias.detach().lerp(self._bias, self._bias_mask).repeat(len(state), 1)
-        for edge in self._edge_list():
-            prediction[:, edge.targets] += edge(state, self.adjacency)
+        with self._solver.lock:
+            for edge in self._edge_list():
+                prediction[:, edge.targets] += edge(state, self.adjacency)
         return prediction
 
-    def _parts(self) -> Parameters:
+    def _parts(self, replays: Mapping[ModuleEdge, Replay]) -> Parameters:
         if self._bfloat16 and not _has_bfloat16(self._bias):
             self._bfloat16 = False
             warnings.warn(
                 f"Products stay in {self._bias.dtype}: bfloat16 needs float32 weights, and a "
                 "processor with AVX-512 BF16 or a GPU that has the type.",
-                stacklevel=4,
+                stacklevel=5,
             )
         return Parameters(
             ACTIVATIONS[self._activation],
@@ -463,6 +484,7 @@ class PCGraph(nn.Module):
             self.adjacency,
             self._value_decay,
             self._bfloat16,
+            replays,
         )
 
     def _structure(self) -> dict[str, Any]:

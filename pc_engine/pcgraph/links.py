@@ -12,6 +12,7 @@ from torch import Tensor
 from .edges import Edge, LinearBlock, ModuleEdge
 from .nodes import width, within
 from .products import add_product, fast_products
+from .replay import Replay
 
 
 class Route(NamedTuple):
@@ -84,19 +85,23 @@ class ModuleLink:
     def __init__(
         self,
         edge: ModuleEdge,
+        replay: Replay,
         adjacency: Tensor | None,
         bfloat16: bool,
         feeds_back: bool,
         learns: bool,
     ) -> None:
-        self.edge, self.adjacency, self.bfloat16 = edge, adjacency, bfloat16
+        self.edge, self.replay, self.adjacency, self.bfloat16 = edge, replay, adjacency, bfloat16
         self.feeds_back, self.learns = feeds_back, learns
 
     def predict(self, state: Tensor, errors: Tensor) -> None:
         self.inputs = self.edge.gather(state).requires_grad_(self.feeds_back)
         products = fast_products(state.device, self.bfloat16, self.edge.wide)
-        with torch.set_grad_enabled(self.feeds_back or self.learns), products:
-            self.prediction = self.edge.predict(self.inputs, self.adjacency)
+        replay = self.replay.run(state.device)
+        with torch.set_grad_enabled(self.feeds_back or self.learns), products, replay:
+            # A module may work in place, which autograd does not allow on a leaf.
+            inputs = self.inputs.clone() if self.feeds_back else self.inputs
+            self.prediction = self.edge.predict(inputs, self.adjacency)
         errors.sub_(self.prediction)
 
     def feed_back(self, weighted: Tensor, force: Tensor, free: slice) -> None:

@@ -161,7 +161,7 @@ class Nodes:
             if len(state) == size:
                 raise InputError(f"{doubt}. {_advice_on_labels(key)}")
             message = f"{doubt}, but are read as one row. {_advice_on_labels(key)}"
-            warnings.warn(message, stacklevel=6)
+            warnings.warn(message, stacklevel=5)
 
 
 def _are_integers(matrix: Tensor, value: Any) -> bool:

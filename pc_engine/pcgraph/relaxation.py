@@ -1,6 +1,7 @@
 """One batch under one query: its errors, the steps that lower them, and what they teach."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import torch
@@ -10,10 +11,11 @@ from torch.optim import Optimizer
 from . import softmax
 from .activations import ACTIVATIONS, Activation
 from .dynamics import Descent, Dynamics
-from .edges import LinearBlock
+from .edges import LinearBlock, ModuleEdge
 from .links import LinearLink, ModuleLink, Route, add_gradient
 from .nodes import width, within
 from .query import Generation, Query
+from .replay import Replay
 
 Link = LinearLink | ModuleLink
 Aims = list[tuple[slice, Tensor]]
@@ -24,6 +26,7 @@ class Parameters(NamedTuple):
 
     Attributes:
         bfloat16: Whether the factors of products are rounded to it.
+        replays: What keeps each module the same function throughout this batch.
     """
 
     activation: Activation
@@ -33,6 +36,7 @@ class Parameters(NamedTuple):
     adjacency: Tensor | None
     value_decay: float
     bfloat16: bool
+    replays: Mapping[ModuleEdge, Replay]
 
 
 class FreeLink(NamedTuple):
@@ -295,7 +299,8 @@ class Relaxation:
         adjacency, bfloat16 = self.parameters.adjacency, self.parameters.bfloat16
         if isinstance(route.edge, LinearBlock):
             return LinearLink(route.edge, route, adjacency, bfloat16)
-        return ModuleLink(route.edge, adjacency, bfloat16, feeds_back, learns)
+        replay = self.parameters.replays[route.edge]
+        return ModuleLink(route.edge, replay, adjacency, bfloat16, feeds_back, learns)
 
     def _predict(
         self, route: Route, errors: Tensor, feeds_back: bool = False, learns: bool = False

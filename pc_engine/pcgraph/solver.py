@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import replace
+from threading import RLock
 from typing import TYPE_CHECKING, Literal
 
 import torch
@@ -32,11 +33,20 @@ MIN_COMPILED_WEIGHTS, MIN_COMPILED_ROWS = 2**14, 32
 
 
 class Solver:
-    """Runs a graph's queries, and keeps their plans."""
+    """Runs a graph's queries, and keeps their plans.
+
+    Attributes:
+        lock: Held for a whole call, since a plan's batches share its buffers.
+    """
 
     def __init__(self, nodes: Nodes, edges: list[Edge]) -> None:
         self.nodes, self.edges = nodes, edges
+        self.lock = RLock()
         self._queries: dict[object, Query] = {}
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """A copy makes its own plans, and its own lock."""
+        return Solver, (self.nodes, self.edges)
 
     def relax(
         self,
@@ -185,5 +195,5 @@ def _warn_of_zeros(query: Query, dynamics: Dynamics) -> None:
             "Hidden nodes start at zero by default, and a few steps from there teach a network "
             f"little. Pass start={'forward' if query.cycle else 'prediction'!r}, or "
             "start='zeros' to keep that start.",
-            stacklevel=5,
+            stacklevel=4,
         )

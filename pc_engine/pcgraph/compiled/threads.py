@@ -7,6 +7,7 @@ for the loop, and that takes longer than the task's own compilation.
 
 from collections.abc import Callable
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numba
@@ -19,6 +20,8 @@ from ...compiling import compiler, for_c, intrinsic
 
 Task = Callable[[Any, int, int], None]
 _LAUNCHERS: dict[Task, Callable[[int, tuple], None]] = {}
+# Without OpenMP, as on a Mac, Numba has a pool of its own, which aborts if two callers share it.
+_POOL_IN_USE = Lock()
 
 
 def run(task: Task, threads: int, *arguments: Any) -> None:
@@ -26,17 +29,18 @@ def run(task: Task, threads: int, *arguments: Any) -> None:
 
     A task is compiled for its first call. Arguments of another type or layout raise a TypeError.
     """
-    if task not in _LAUNCHERS:
-        _LAUNCHERS[task] = _launcher(task, numba.typeof(arguments))
-    before, most = numba.get_num_threads(), numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    if threads > 1 and before != (wanted := min(torch.get_num_threads(), most)):
-        numba.set_num_threads(wanted)
-        try:
+    with _POOL_IN_USE:
+        if task not in _LAUNCHERS:
+            _LAUNCHERS[task] = _launcher(task, numba.typeof(arguments))
+        before, most = numba.get_num_threads(), numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+        if threads > 1 and before != (wanted := min(torch.get_num_threads(), most)):
+            numba.set_num_threads(wanted)
+            try:
+                _LAUNCHERS[task](threads, arguments)
+            finally:
+                numba.set_num_threads(before)
+        else:
             _LAUNCHERS[task](threads, arguments)
-        finally:
-            numba.set_num_threads(before)
-    else:
-        _LAUNCHERS[task](threads, arguments)
 
 
 def _launcher(task: Task, argument_types: types.Type) -> Callable[[int, tuple], None]:
