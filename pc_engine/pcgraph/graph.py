@@ -36,7 +36,7 @@ class PCGraph(nn.Module):
 
     Its methods take values as `{node: value}`. A value has a first axis of rows and then the node's
     shape, or is (rows,) for a scalar node, or is one row or one number for all rows. A softmax node
-    also takes each row's class as an integer. A tuple of nodes takes their columns side by side.
+    also takes each row's class. A tuple of nodes takes their columns side by side.
 
     Arguments:
         nodes: A dictionary of each node's size or shape, or a list of the names of scalar nodes.

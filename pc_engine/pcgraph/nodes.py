@@ -127,7 +127,7 @@ class Nodes:
         except (TypeError, ValueError, RuntimeError) as error:
             raise InputError(f"The value of {key!r} must be a number, array or tensor.") from error
         shape, found = self.shapes[names[0]] if len(names) == 1 else (ends[-1],), matrix.shape
-        if len(names) == 1 and names[0] in self.softmax and _are_integers(matrix, value):
+        if len(names) == 1 and names[0] in self.softmax and _are_classes(matrix, value, ends[-1]):
             matrix = _one_hot(names[0], matrix, ends[-1])
         elif matrix.ndim == 0:
             matrix = matrix.expand(1, ends[-1])
@@ -136,6 +136,10 @@ class Nodes:
         elif len(shape) > 1 and shape in (found, found[1:]):
             matrix = matrix.reshape(-1, ends[-1])
         if matrix.ndim != 2 or matrix.shape[1] != ends[-1]:
+            if key in self.softmax:
+                raise InputError(
+                    f"{self._softmax_takes(names[0])} This is of shape {tuple(found)}."
+                )
             raise InputError(
                 f"{key!r} takes shape (rows, {', '.join(map(str, shape))}), not {tuple(found)}."
                 + (f" {_advice_on_labels(key)}" if len(found) == 1 else "")
@@ -149,23 +153,39 @@ class Nodes:
         for name in filter(as_tuple(key).__contains__, self.softmax):
             shares = state[:, self.columns[name]]
             if shares.min() < 0 or (shares.sum(dim=1) - 1).abs().max() > SUM_TOLERANCE:
-                raise InputError(
-                    f"Softmax node {name!r} takes each row's class as an integer, or each row's "
-                    "probabilities, which add up to 1."
-                )
-        if not isinstance(key, str) or key in self.softmax or width(self.columns[key]) == 1:
+                raise InputError(self._softmax_takes(name))
+        if not isinstance(key, str) or (size := width(self.columns[key])) == 1:
             return
-        if getattr(value, "ndim", 1) == 1 and _could_be_labels(torch.as_tensor(value)):
-            size = width(self.columns[key])
+        if key in self.softmax:
+            if len(state) == size and _is_one_hot_row(torch.as_tensor(value), size):
+                raise InputError(
+                    f"The zeros and one for {key!r} may be {size} rows' classes, or one row's "
+                    f"probabilities. Pass classes as integers, or that row in shape (1, {size})."
+                )
+        elif getattr(value, "ndim", 1) == 1 and _could_be_labels(torch.as_tensor(value)):
             doubt = f"The {size} integers for {key!r} look like {size} rows' labels"
             if len(state) == size:
                 raise InputError(f"{doubt}. {_advice_on_labels(key)}")
             message = f"{doubt}, but are read as one row. {_advice_on_labels(key)}"
             warnings.warn(message, stacklevel=5)
 
+    def _softmax_takes(self, name: str) -> str:
+        return (
+            f"Softmax node {name!r} takes each row's class as a whole number, or each row's "
+            f"{width(self.columns[name])} probabilities, which add up to 1."
+        )
 
-def _are_integers(matrix: Tensor, value: Any) -> bool:
-    return matrix.ndim < 2 and not torch.as_tensor(value).is_floating_point()
+
+def _are_classes(matrix: Tensor, value: Any, classes: int) -> bool:
+    """Whole numbers, one for each row, unless they are floats that make a row of probabilities."""
+    if matrix.shape[1:] not in ((), (1,)) or not matrix.equal(matrix.round()):
+        return False
+    return not _is_one_hot_row(torch.as_tensor(value), classes)
+
+
+def _is_one_hot_row(row: Tensor, classes: int) -> bool:
+    is_row = row.shape == (classes,) and row.is_floating_point()
+    return is_row and sorted(row.tolist()) == [0] * (classes - 1) + [1]
 
 
 def _one_hot(name: str, labels: Tensor, classes: int) -> Tensor:

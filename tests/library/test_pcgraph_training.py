@@ -115,11 +115,28 @@ def test_as_many_labels_as_classes_are_not_taken_for_one_row():
         graph.relax({"label": labels.float()}, {"x": x[:4]})
 
 
+@pytest.mark.parametrize("kind", [torch.int64, torch.float32, torch.float64])
+@pytest.mark.parametrize("labels", [2, [0, 0, 1, 3, 1], [3, 0, 2, 1], [0, 1], [[0], [1], [0], [0]]])
+def test_classes_are_classes_in_any_type(labels, kind):
+    graph, labels = classifier(energies={"label": "softmax"})[0], torch.tensor(labels)
+    for value in (labels.to(kind), labels.to(kind).numpy(), labels.to(kind).tolist()):
+        assert graph.relax({"label": value}, steps=0)["label"].equal(torch.eye(4)[labels.flatten()])
+
+
+def test_a_one_hot_row_of_floats_holds_for_all_rows():
+    graph, x, _ = classifier(energies={"label": "softmax"})
+    row = [0.0, 1.0, 0.0, 0.0]
+    assert graph.relax({"label": row}, {"x": x[:3]}, steps=0)["label"].tolist() == [row] * 3
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [
         ({"given": {"label": [1, 4]}}, "classes of 'label' are 0 to 3, not 4"),
-        ({"given": {"label": [3.0, 0.0, 2.0, 1.0]}}, "add up to 1"),
+        ({"given": {"label": [1.0, 4.0]}}, "classes of 'label' are 0 to 3, not 4"),
+        ({"given": {"label": [0.3, 0.0, 0.2, 0.1]}}, "add up to 1"),
+        ({"given": {"label": [1.0, 1.5]}}, r"whole number.*4 probabilities.*shape \(2,\)"),
+        ({"given": {"label": [0.0, 1.0, 0.0, 0.0], "x": torch.ones(4, 5)}}, "4 rows' classes, or"),
         ({"flat": ["label"]}, "cannot be `flat`"),
         ({"momentum": 1}, "under 1"),
         ({"method": "error"}, "Did you mean 'errors'"),
