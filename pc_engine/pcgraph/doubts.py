@@ -7,11 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import InputError
-from .dynamics import Descent, Dynamics
+from .dynamics import FLOOR, Descent, Dynamics
 from .nodes import Values
 
 # Past the graph's method, to the user's line.
 STACK_LEVEL = 3
+# A stable rate lowers the energy. A rise by the first multiple of it is unstable, and by the second
+# it is divergence.
+UNSTABLE_RISE, DIVERGENT_RISE = 0.1, 100
+# A prediction's rounding, in units of the last place.
+ROUNDING = 16
 
 
 def check_descent(
@@ -19,15 +24,24 @@ def check_descent(
 ) -> None:
     """Raise if it diverged. Warn if it raised the energy, or stopped short of the minimum."""
     finite = math.isfinite(descent.after) and (dynamics.learns or state.isfinite().all())
-    if not finite or (descent.diverged and not dynamics.learns):
+    if not finite or (not dynamics.learns and _rose(descent, DIVERGENT_RISE, state)):
         raise _divergence(descent, dynamics, state, clamped, graph)
-    if descent.rose:
+    if _rose(descent, UNSTABLE_RISE, state):
         warnings.warn(
             f"Relaxation raised the energy, so it is unstable. Lower rate={dynamics.rate:g}.",
             stacklevel=STACK_LEVEL,
         )
     elif descent.unsettled:
         warnings.warn(_unsettled(descent, dynamics, state), stacklevel=STACK_LEVEL)
+
+
+def _rose(descent: Descent, multiple: float, state: Tensor) -> bool:
+    """At the prediction the energy is all rounding, which in a cross-entropy has either sign."""
+    excess = descent.after - descent.before - multiple * abs(descent.before) - FLOOR
+    if excess <= 0:
+        return False
+    rounding = ROUNDING * torch.finfo(state.dtype).eps
+    return excess > rounding + (rounding * state).square().sum().item() / len(state)
 
 
 def _unsettled(descent: Descent, dynamics: Dynamics, state: Tensor) -> str:

@@ -8,9 +8,8 @@ from ..errors import InputError, check_amount, check_count, check_names
 METHODS = ("values", "errors")
 # With a tolerance, and no count of steps, relaxation gives up after this many.
 MAX_STEPS = 10_000
-# A stable rate lowers the energy. A rise by the first factor is more than rounding gives, and by
-# the second it is divergence. The floor is for a start with no error at all.
-RISE_FACTOR, DIVERGENCE_FACTOR, FLOOR = 1.1, 100, 1e-6
+# A smaller rise in the energy is no sign of an unstable rate.
+FLOOR = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,11 +64,3 @@ class Descent(NamedTuple):
     error: float
     moved: bool = False
     unsettled: int = 0
-
-    @property
-    def rose(self) -> bool:
-        return not self.after <= RISE_FACTOR * self.before + FLOOR
-
-    @property
-    def diverged(self) -> bool:
-        return not self.after <= DIVERGENCE_FACTOR * self.before + FLOOR

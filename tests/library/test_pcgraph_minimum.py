@@ -156,3 +156,24 @@ def test_a_softmax_nodes_energy_is_the_cross_entropy():
     assert_close(graph.relax(do={"x": x}, tolerance=1e-6)["label"], logits.softmax(dim=1))
     optimizer = torch.optim.SGD(graph.parameters(), 0)
     assert graph.learn(optimizer, {"label": labels}, {"x": x}) == pytest.approx(expected.mean())
+
+
+@pytest.mark.parametrize("scale", [1, 1e4])
+@pytest.mark.parametrize("energy", ["gaussian", "softmax"])
+def test_rounding_at_the_prediction_is_not_a_rise_in_the_energy(energy, scale):
+    for seed in range(60):
+        torch.manual_seed(seed)
+        sizes = {"x": 4, "h": 8, "y": 3}
+        graph = pce.PCGraph(sizes, itertools.pairwise(sizes), energies={"y": energy})
+        x = scale * torch.randn(1, 4)
+        expected = x @ graph.weight("x", "h") @ graph.weight("h", "y")
+        with warnings.catch_warnings(action="error"):
+            found = graph.relax(do={"x": x}, start="prediction", steps=20)["y"]
+        expected = expected.softmax(dim=1) if energy == "softmax" else expected
+        assert_close(found, expected, atol=1e-6 * scale, rtol=1e-5)
+
+
+def test_an_energy_below_zero_does_not_rise_by_standing_still():
+    graph = pce.PCGraph({"y": 3}, [], energies={"y": "softmax"})
+    with warnings.catch_warnings(action="error"):  # Rounded probabilities add up to less than 1.
+        assert graph.learn(torch.optim.SGD(graph.parameters()), {"y": [0.33, 0.33, 0.33]}) < 0
