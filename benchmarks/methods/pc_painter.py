@@ -29,7 +29,9 @@ class Painter:
 
     def abduce(self, digits: Tensor, angles: Tensor, outcomes: Tensor) -> Tensor:
         causes = self.causes(digits, angles)
-        relaxed = self.graph.relax({"outcome": outcomes}, causes, steps=self.steps, rate=self.rate)
+        relaxed = self.graph.relax(
+            {"outcome": outcomes}, causes, steps=self.steps, rate=self.rate, start="zeros"
+        )
         return relaxed["hidden"].cpu()
 
     def predict(self, digits: Tensor, angles: Tensor, hidden: Tensor) -> Tensor:
@@ -102,7 +104,9 @@ def fit(
     def update(chosen: Tensor) -> float:
         digits, angles, outcomes = batch_of(chosen)
         given, do = {"outcome": outcomes}, painter.causes(digits, angles)
-        return graph.learn(optimizer, given, do, steps=steps, rate=rate, incremental=incremental)
+        return graph.learn(
+            optimizer, given, do, steps=steps, rate=rate, start="zeros", incremental=incremental
+        )
 
     train(graph, optimizer, update, dict, rows, schedule, checkpoints / "trained.pt")
     return painter

@@ -12,9 +12,9 @@ from .nodes import Values
 
 # Past the graph's method, to the user's line.
 STACK_LEVEL = 3
-# A stable rate lowers the energy. A rise by the first multiple of it is unstable, and by the second
-# it is divergence.
-UNSTABLE_RISE, DIVERGENT_RISE = 0.1, 100
+# A stable rate lowers the energy. A rise by the first factor is unstable, and by the second it is
+# divergence.
+UNSTABLE_RISE, DIVERGENT_RISE = 1.1, 100
 # A prediction's rounding, in units of the last place.
 ROUNDING = 16
 
@@ -26,6 +26,12 @@ def check_descent(
     finite = math.isfinite(descent.after) and (dynamics.learns or state.isfinite().all())
     if not finite or (not dynamics.learns and _rose(descent, DIVERGENT_RISE, state)):
         raise _divergence(descent, dynamics, state, clamped, graph)
+    if dynamics.minimises and descent.unsettled:
+        raise InputError(
+            f"{descent.unsettled} of {len(state)} rows reached no minimum in {dynamics.steps:,} "
+            "steps. Check that the modules have finite gradients at the start, and scale the "
+            "values to about 1. To take what a number of steps gives, pass `steps`."
+        )
     if _rose(descent, UNSTABLE_RISE, state):
         warnings.warn(
             f"Relaxation raised the energy, so it is unstable. Lower rate={dynamics.rate:g}.",
@@ -35,9 +41,9 @@ def check_descent(
         warnings.warn(_unsettled(descent, dynamics, state), stacklevel=STACK_LEVEL)
 
 
-def _rose(descent: Descent, multiple: float, state: Tensor) -> bool:
+def _rose(descent: Descent, factor: float, state: Tensor) -> bool:
     """At the prediction the energy is all rounding, which in a cross-entropy has either sign."""
-    excess = descent.after - descent.before - multiple * abs(descent.before) - FLOOR
+    excess = descent.after - descent.before - (factor - 1) * abs(descent.before) - FLOOR
     if excess <= 0:
         return False
     rounding = ROUNDING * torch.finfo(state.dtype).eps
@@ -55,6 +61,11 @@ def _unsettled(descent: Descent, dynamics: Dynamics, state: Tensor) -> str:
     return (
         f"{descent.unsettled} of {len(state)} rows did not reach tolerance={dynamics.tolerance:g} "
         f"in {dynamics.steps:,} steps, so their values are not the minimum. {advice}"
+        + (
+            ""
+            if dynamics.learns
+            else " With none of these settings, relax finds the minimum itself."
+        )
     )
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from ..errors import InputError, check_amount, check_count, check_names
 
 METHODS = ("values", "errors")
-# With a tolerance, and no count of steps, relaxation gives up after this many.
+# With no count of steps, relaxation gives up after this many.
 MAX_STEPS = 10_000
+# The defaults of gradient descent. At that rate float32 can still take steps to that tolerance.
+RATE, TOLERANCE = 0.1, 1e-5
 # A smaller rise in the energy is no sign of an unstable rate.
 FLOOR = 1e-6
 
@@ -17,6 +19,7 @@ class Dynamics:
     """The arguments of `PCGraph.relax` and `PCGraph.learn`, checked.
 
     Attributes:
+        minimises: Whether L-BFGS takes the place of gradient descent.
         sweeps: The sweeps of prediction before the first step; 0 for any other start.
         learns: Whether the parameters will learn from the last errors.
         aim_weight: The w of each node that has an aim k, whose π‖e‖² becomes w (π‖e‖² − k)².
@@ -24,6 +27,7 @@ class Dynamics:
 
     steps: int
     rate: float = 0.0
+    minimises: bool = False
     momentum: float = 0.0
     tolerance: float | None = None
     method: str = "values"
@@ -56,7 +60,7 @@ class Descent(NamedTuple):
         after: The energy at the end.
         error: The part of `after` that the errors make, before any aim.
         moved: Whether any value was free to move, so that the rate could be at fault.
-        unsettled: The count of rows that did not reach the tolerance.
+        unsettled: The count of rows that did not reach the tolerance, or the minimum.
     """
 
     before: float

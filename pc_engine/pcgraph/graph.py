@@ -15,7 +15,7 @@ from ..errors import InputError, check_amount, check_count, check_names, listed
 from . import softmax, storage
 from .activations import ACTIVATIONS
 from .doubts import check_descent
-from .dynamics import MAX_STEPS, Dynamics
+from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
 from .edges import Edge, LinearBlock, ModuleEdge, build_edges
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
@@ -62,7 +62,7 @@ class PCGraph(nn.Module):
     Example:
         >>> graph = pce.PCGraph({"x": 1, "y": 1}, [("x", "y")])
         >>> graph.weight("x", "y")[:] = 2.0
-        >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+        >>> graph.relax(do={"x": 1.0})["y"]
         tensor([[2.]])
     """
 
@@ -131,7 +131,7 @@ class PCGraph(nn.Module):
 
         Example:
             >>> graph.bias("y")[:] = 0.5
-            >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+            >>> graph.relax(do={"x": 1.0})["y"]
             tensor([[2.5000]])
         """
         self._nodes.check([node])
@@ -283,32 +283,37 @@ class PCGraph(nn.Module):
         do: Values | None = None,
         *,
         steps: int | None = None,
-        rate: float = 0.1,
-        start: Start | None = None,
+        rate: float | None = None,
+        start: Start = "prediction",
         sweeps: int = 1,
         flat: Collection[str] = (),
         momentum: float = 0.0,
         tolerance: float | None = None,
         method: str = "values",
     ) -> dict[str, Tensor]:
-        """Answer a query: hold some nodes fixed, and move the free ones by gradient descent on F.
+        """Answer a query: hold some nodes fixed, and move the free ones to a minimum of F.
+
+        By default it finds the minimum by L-BFGS, or raises `InputError`. With any of `steps`,
+        `rate`, `momentum`, `tolerance` and `method` it takes the paper's steps of gradient descent.
+        Modules run in `eval` mode.
 
         Arguments:
             given: The values of observed nodes. They are clamped, which means held fixed.
             do: The values of nodes that are set from outside. They are clamped, and their errors
                 are zero, so they tell nothing of their causes (Prop. 3.1).
-            steps: The number of steps T, by default 100. With a `tolerance` it is the most that
-                are taken, by default 10,000.
-            rate: The step size γ, for each row's own energy. With learned precisions it is lowered
-                as far as stability needs.
-            start: Where the free nodes start. `zeros` is the default. `prediction` puts each at its
-                prediction, parents first. `forward` does so in the order of the nodes, and clamps
-                later `given` ones afterwards. A dictionary gives the values themselves.
+            steps: The number of steps T. With a `tolerance` it is the most that are taken, by
+                default 10,000.
+            rate: The step size γ for each row's own energy, by default 0.1. With learned precisions
+                it is lowered as far as stability needs.
+            start: Where the free nodes start. `prediction` puts each at its prediction, parents
+                first. `forward` does so in the order of the nodes, and clamps later `given` ones
+                afterwards. `zeros` puts them at 0. A dictionary gives the values themselves.
             sweeps: How often `prediction` or `forward` goes round. More than 1 matters in a cycle.
             flat: The names of free nodes whose errors are zero, so that only children move them.
             momentum: The share of each step that is carried into the next.
             tolerance: It stops when no row has a gradient above this, times the row's largest free
-                value if that is over 1. If the steps run out first, it warns.
+                value if that is over 1. If the steps run out first, it warns. Without `steps` it is
+                1e-5 by default.
             method: Whether it descends on the `values` or on the `errors`. The second is far faster
                 in a deep graph. It needs free nodes with no cycle, and starts at their predictions.
 
@@ -324,9 +329,13 @@ class PCGraph(nn.Module):
             0.0
         """
         check_count("sweeps", sweeps)
+        minimises = (steps, rate, momentum, tolerance, method) == (None, None, 0, None, "values")
+        if steps is None and tolerance is None and not minimises:
+            tolerance = TOLERANCE
         dynamics = Dynamics(
-            steps=(100 if tolerance is None else MAX_STEPS) if steps is None else steps,
-            rate=rate,
+            steps=MAX_STEPS if steps is None else steps,
+            rate=RATE if rate is None else rate,
+            minimises=minimises,
             momentum=momentum,
             tolerance=tolerance,
             method=method,
@@ -347,8 +356,8 @@ class PCGraph(nn.Module):
         do: Values | None = None,
         *,
         steps: int | None = None,
-        rate: float = 0.1,
-        start: Start | None = None,
+        rate: float = RATE,
+        start: Start = "prediction",
         sweeps: int = 1,
         incremental: bool = False,
         aims: Values | None = None,
@@ -359,6 +368,8 @@ class PCGraph(nn.Module):
     ) -> float:
         """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
 
+        A module's dropout keeps one mask for the batch, and its statistics count the batch once.
+
         Arguments:
             optimizer: Any torch optimizer over the graph's parameters.
             given: The values of clamped nodes that are predicted, and so teach their edges.
@@ -366,7 +377,7 @@ class PCGraph(nn.Module):
             steps: The number of steps T of relaxation, by default 8. With a `tolerance` it is the
                 most that are taken, by default 10,000.
             rate: Their step size γ.
-            start: Where free nodes start, as in `relax`. Layers learn best from their `prediction`.
+            start: Where free nodes start, as in `relax`.
             sweeps: How often a start by `prediction` or `forward` goes round.
             incremental: Whether the parameters move at every step, together with the values. That
                 is incremental predictive coding, or iPC.

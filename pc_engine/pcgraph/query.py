@@ -73,7 +73,7 @@ class Query:
         if classes := flat & set(nodes.softmax):
             raise InputError(f"A softmax node cannot be `flat`: remove {listed(sorted(classes))}.")
         self.nodes, self._like, self._in_order = nodes, like.new_empty(0), in_order
-        predicted = nodes.columns.keys() - do
+        self._predicted = predicted = nodes.columns.keys() - do
         self.free = predicted - given
         self.free_span, self.predicted_span = nodes.span(self.free), nodes.span(predicted)
         self.is_free = nodes.mask(self.free, like)[self.free_span]
@@ -119,11 +119,20 @@ class Query:
         return next(nx.simple_cycles(self._free_graph), [])
 
     @cached_property
-    def has_hidden_layer(self) -> bool:
-        """Whether a free node has a clamped parent, and so a prediction to start from."""
-        routes = [*self.fixed_routes, *self.free_routes]
-        pairs = (pair for route in routes for pair in route.edge.pairs)
-        return any(source not in self.free and target in self.free for source, target in pairs)
+    def only_predicts(self) -> bool:
+        """Whether one sweep leaves no error that a free node could change."""
+        return self._children <= self.free and not self.cycle
+
+    @cached_property
+    def varies(self) -> Tensor:
+        """1 where an error of `predicted_span` depends on a free node, and 0 elsewhere."""
+        return self.nodes.mask(self.free | self._children, self._like)[self.predicted_span]
+
+    @cached_property
+    def _children(self) -> set[str]:
+        """The predicted nodes that have a free parent."""
+        pairs = (pair for route in self.free_routes for pair in route.edge.pairs)
+        return {target for source, target in pairs if source in self.free} & self._predicted
 
     @cached_property
     def _free_graph(self) -> nx.DiGraph:

@@ -1,7 +1,7 @@
 """From a call's arguments to a relaxed batch: its plan, its start and a stable rate."""
 
 import math
-import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from threading import RLock
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +13,7 @@ from ..errors import InputError, check_names
 from .dynamics import FLOOR, Descent, Dynamics
 from .edges import Edge, LinearBlock
 from .error_relaxation import ErrorRelaxation
+from .minimisation import Minimisation
 from .nodes import Nodes, Values, named_in
 from .query import Query
 from .relaxation import Aims, Parameters, Relaxation
@@ -54,25 +55,27 @@ class Solver:
         dynamics: Dynamics,
         given: Values,
         do: Values,
-        start: Start | None,
+        start: Start,
         flat: tuple[str, ...] = (),
         aims: Values | None = None,
     ) -> "tuple[Relaxation | CompiledRelaxation, Descent]":
         """Return the relaxed batch, and what its steps did."""
-        if isinstance(start, str):
+        if not isinstance(start, Mapping):
             check_names([start], STARTS, "start")
-        values = {} if start is None or isinstance(start, str) else start
+        values = start if isinstance(start, Mapping) else {}
         state = self.nodes.join([*values.items(), *given.items(), *do.items()], parameters.bias)
         clamped, fixed = named_in(given), named_in(do)
         query = self._query(clamped, fixed, frozenset(flat), False, state)
-        if start is None and dynamics.learns:
-            _warn_of_zeros(query, dynamics)
+        if dynamics.minimises and _starts_at_minimum(query, parameters, start):
+            dynamics = replace(dynamics, minimises=False, steps=0)
         if start == "forward" and query.free:
             self._sweep_in_order(parameters, dynamics.sweeps, query, clamped, fixed, state)
         if start != "prediction" and (dynamics.method != "errors" or values or start == "forward"):
             dynamics = replace(dynamics, sweeps=0)
+        if dynamics.minimises or dynamics.tolerance is not None:
+            parameters = parameters._replace(bfloat16=False)  # Its gradients would never vanish.
         aimed = self.aims(aims, fixed, state)
-        if parameters.log_precision is not None and query.free:
+        if parameters.log_precision is not None and query.free and not dynamics.minimises:
             dynamics = _stable(query, parameters, dynamics, state, aimed)
         relaxation = _relaxation(query, parameters, dynamics, state, aimed)
         return relaxation, relaxation.relax()
@@ -128,10 +131,17 @@ class Solver:
             state[:, span] = fact
 
 
+def _starts_at_minimum(query: Query, parameters: Parameters, start: Start) -> bool:
+    predicts = start == "prediction" and query.only_predicts and not parameters.value_decay
+    return predicts or not query.free
+
+
 def _relaxation(
     query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
 ) -> "Relaxation | CompiledRelaxation":
     arguments = query, parameters, dynamics, state, aims
+    if dynamics.minimises:
+        return Minimisation(*arguments)
     if dynamics.method == "errors":
         return ErrorRelaxation(*arguments)
     if _compiles(query, parameters, dynamics, state):
@@ -187,13 +197,3 @@ def _stable(
         if (descent := trial.relax()).after <= descent.before + FLOOR:
             break
     return replace(dynamics, rate=rate)
-
-
-def _warn_of_zeros(query: Query, dynamics: Dynamics) -> None:
-    if query.has_hidden_layer and dynamics.method == "values" and dynamics.tolerance is None:
-        warnings.warn(
-            "Hidden nodes start at zero by default, and a few steps from there teach a network "
-            f"little. Pass start={'forward' if query.cycle else 'prediction'!r}, or "
-            "start='zeros' to keep that start.",
-            stacklevel=4,
-        )

@@ -248,7 +248,7 @@ def test_a_cycle_settles_at_its_fixed_point():
 @pytest.mark.parametrize(("flat", "share"), [((), 0.5), (["u"], 1.0)])
 def test_a_flat_node_follows_its_children_alone(flat, share):
     graph = pce.PCGraph(["u", "x"], [("u", "x", 1.0)])
-    assert graph.relax({"x": 2}, rate=0.3, flat=flat)["u"].item() == pytest.approx(2 * share)
+    assert graph.relax({"x": 2}, flat=flat)["u"].item() == pytest.approx(2 * share)
 
 
 def test_learned_precisions_are_the_inverse_variances():

@@ -63,7 +63,7 @@ def test_descent_on_the_errors_is_back_propagation_through_the_graph(seed):
 
 
 @given(seed=seeds)
-def test_both_methods_stop_where_the_gradient_vanishes(seed):
+def test_all_methods_stop_where_the_gradient_vanishes(seed):
     graph, classes, given, do, free = random_dag(seed, classes=True)
     with warnings.catch_warnings(action="error"):
         by_values, by_errors = (
@@ -71,6 +71,7 @@ def test_both_methods_stop_where_the_gradient_vanishes(seed):
             for method in ("values", "errors")
         )
     assert_close(by_errors, by_values, atol=1e-4, rtol=0)
+    assert_close(graph.relax(given, do), by_values, atol=1e-5, rtol=0)
     logits = {n: (by_values[n].log() if n in classes else by_values[n]).clone() for n in free}
     moving = {name: x.requires_grad_() for name, x in logits.items()}
     values = by_values | {n: x.softmax(dim=1) if n in classes else x for n, x in moving.items()}
@@ -104,7 +105,7 @@ def test_a_signal_crosses_a_deep_chain_in_one_step_on_the_errors_alone():
     names = [f"layer{i}" for i in range(21)]
     graph = pce.PCGraph(names, [(*pair, 1.0) for pair in itertools.pairwise(names)])
     query = {"given": {names[-1]: 1}, "do": {names[0]: 0}}
-    assert graph.relax(**query, steps=18)["layer1"].item() == 0
+    assert graph.relax(**query, steps=18, start="zeros")["layer1"].item() == 0
     relaxed = graph.relax(**query, steps=1, rate=1 / 20, method="errors")
     assert [x.item() for x in relaxed.values()] == pytest.approx(np.linspace(0, 1, 21))
 

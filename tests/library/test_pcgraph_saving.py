@@ -44,7 +44,7 @@ def test_a_loaded_graph_is_the_saved_one_to_the_bit(tmp_path, dtype):
 
 def test_format_1_opens_however_edges_are_joined_into_blocks(monkeypatch):
     monkeypatch.setattr(edge_kinds, "SMALL_BLOCK", 0)
-    answer = graph(1).load(FORMAT_1).eval().relax(**QUERY)["label"]
+    answer = graph(1).load(FORMAT_1).eval().relax(**QUERY, start="zeros")["label"]
     assert answer[0].tolist() == pytest.approx([0.3319, 0.3288, 0.3394], abs=1e-4)
 
 

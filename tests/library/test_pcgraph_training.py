@@ -86,16 +86,17 @@ def test_an_unstable_rate_is_named_before_it_overflows():
         graph.learn(optimizer, {"label": 1}, {"x": x}, start="prediction", rate=2.2)
 
 
-@pytest.mark.parametrize(("loop", "start"), [([], "prediction"), ([("h", "h")], "forward")])
-def test_the_default_start_of_a_hidden_layer_warns_and_names_one_that_works(loop, start):
-    graph = pce.PCGraph({"x": 1, "h": 2, "y": 1}, [("x", "h"), ("h", "y"), *loop])
-    optimizer = torch.optim.SGD(graph.parameters())
-    with pytest.warns(UserWarning, match=f"start='{start}'") as caught:
-        graph.learn(optimizer, {"y": 1}, {"x": 1})
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("loop", [[], [("k", "h")]])
+def test_hidden_layers_learn_and_predict_by_default(loop):
+    sizes = {"x": 2, "h": 16, "k": 16, "y": 1}
+    edges = [*itertools.pairwise(sizes), *loop]
+    graph = pce.PCGraph(sizes, edges, activation="gelu", unactivated=["x"])
+    optimizer, x = torch.optim.Adam(graph.parameters(), 0.01), torch.randn(128, 2)
+    y = x.prod(dim=1, keepdim=True)
     with warnings.catch_warnings(action="error"):
-        graph.learn(optimizer, {"y": 1}, {"x": 1}, start="zeros")
-        graph.learn(optimizer, {"y": 1})
+        for _ in range(300):
+            graph.learn(optimizer, {"y": y}, {"x": x})
+        assert (graph.relax(do={"x": x})["y"] - y).square().mean() < 0.02 * y.var()
 
 
 def test_as_many_labels_as_classes_are_not_taken_for_one_row():

@@ -78,7 +78,7 @@ class Relaxation(OnePass):
         x, u = self.network.observed, self.network.exogenous
         given = {x: torch.tensor(self._standardised(facts))}
         relaxed = self.network.graph.relax(
-            given, steps=MOST_STEPS, rate=RATE, flat=u, tolerance=TOLERANCE
+            given, steps=MOST_STEPS, rate=RATE, start="zeros", flat=u, tolerance=TOLERANCE
         )
         return torch.cat([relaxed[node] for node in u], dim=1).numpy()
 
