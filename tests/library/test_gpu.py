@@ -1,4 +1,4 @@
-"""A GPU gives the processor's answers."""
+"""A GPU gives the processor's answers. `test_machines` also runs these on a stand-in for one."""
 
 import copy
 
@@ -11,8 +11,9 @@ from torch import nn
 
 import pc_engine as pce
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-DEVICES = "cpu", "cuda"
+GPU = "standin" if hasattr(torch, "standin") else "cuda"
+DEVICES = "cpu", GPU
+pytestmark = pytest.mark.skipif(not getattr(torch, GPU).is_available(), reason="no GPU")
 NOISE = np.random.default_rng(0).normal(size=(3, 200))
 TABLE = pd.DataFrame(dict(zip("abc", NOISE.cumsum(axis=0), strict=True)))
 LESSONS = {
@@ -23,6 +24,7 @@ LESSONS = {
     "tolerance": ({}, {"start": "zeros", "tolerance": 1e-5, "steps": 2000}),
     "softmax": ({"energies": {"y": "softmax"}}, {"start": "prediction"}),
     "precisions": ({"learn_precision": True}, {"start": "prediction"}),
+    "precisions and aims": ({"learn_precision": True}, {"aims": {"y": 1}, "rate": 0.02}),
     "adjacency": ({"prior": pce.Prior(l1=0.01, acyclicity=1)}, {"start": "prediction"}),
     "bfloat16": ({"products": "bfloat16"}, {"start": "prediction"}),
 }
@@ -41,16 +43,55 @@ def test_a_graph_learns_and_answers_alike(name):
         graph = copy.deepcopy(first).to(device)
         optimizer = torch.optim.SGD(graph.parameters(), 0.02)
         energies = [graph.learn(optimizer, {"y": y}, {"x": x}, **lesson) for _ in range(4)]
-        answer = graph.relax(do={"x": x}, steps=5)["y"]
-        assert answer.device.type == device
-        return energies, answer.cpu()
+        found = [
+            graph.relax(do={"x": x}, steps=5, start="zeros")["y"],
+            graph.relax({"y": y}, {"x": x})["h"],
+            graph.relax({"h": x[:, :5]}, flat=["x"], steps=5)["x"],
+            graph.energy(graph.relax(do={"x": x})),
+        ]
+        assert {answer.device.type for answer in found} == {device}
+        return energies, [answer.cpu() for answer in found]
 
     tolerance = 0.02 if name == "bfloat16" else 1e-4
     torch.testing.assert_close(*map(answers, DEVICES), atol=tolerance, rtol=tolerance)
 
 
+def test_the_device_refuses_the_processors_tensors():
+    there = torch.ones(2, device=GPU)
+    with pytest.raises(RuntimeError, match="same device"):
+        there + torch.ones(2)
+    with pytest.raises(RuntimeError, match="device"):
+        torch.ones(2)[there.long()]
+    with pytest.raises(TypeError, match="convert"):
+        there.numpy()
+
+
+def test_a_linear_graph_finds_the_minimum_there():
+    graph = pce.PCGraph({"c": 2, "u": 1, "x": 1}, [("u", "x", 2.0)], energies={"c": "softmax"})
+    found = graph.to(GPU).relax({"x": 5})
+    assert [found["u"].item(), *found["c"][0].tolist()] == pytest.approx([2, 0.5, 0.5])
+
+
+def test_large_precisions_lower_the_rate_or_stop_the_training_there():
+    graph = pce.PCGraph(["u", "x"], [("u", "x", 1.0)], learn_precision=True).to(GPU)
+    graph._log_precision.detach().copy_(torch.tensor([100.0, 300.0]).log())
+    assert graph.relax({"x": 1}, steps=100)["u"].item() == pytest.approx(0.75, abs=1e-4)
+    graph._log_precision.detach().fill_(15)
+    with pytest.raises(pce.InputError, match="precision of free node 'u'"):
+        graph.learn(torch.optim.SGD(graph.parameters()), {"x": 1})
+
+
+def test_dropout_keeps_one_mask_for_a_batch_there():
+    dropout, masks = nn.Dropout(), []
+    dropout.register_forward_hook(lambda _, inputs, output: masks.append((output == 0).tolist()))
+    graph = pce.PCGraph({"h": 50, "y": 50}, [("h", "y", dropout)]).to(GPU)
+    for _ in range(2):
+        graph.learn(torch.optim.SGD(graph.parameters()), {"y": 1}, steps=2, start={"h": 1})
+    assert masks == [masks[0]] * 3 + [masks[3]] * 3 and masks[0] != masks[3]
+
+
 def test_a_graph_that_was_saved_there_opens_here(tmp_path):
-    there, here = (pce.PCGraph("ab", [("a", "b")]).to(device) for device in ("cuda", "cpu"))
+    there, here = (pce.PCGraph("ab", [("a", "b")]).to(device) for device in (GPU, "cpu"))
     there.save(tmp_path / "graph.npz")
     assert (
         here.load(tmp_path / "graph.npz").weight("a", "b").item() == there.weight("a", "b").item()

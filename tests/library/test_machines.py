@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+from torch.utils import backend_registration
 
 import pc_engine as pce
 
@@ -60,6 +61,16 @@ def test_a_working_device_is_never_ignored_in_silence(monkeypatch):
     with warnings.catch_warnings(action="error"):
         pce.CausalModel(GRAPH, recipe="paper", device="cuda")
         pce.CausalModel(GRAPH, device=torch.device("cpu"))
+
+
+@pytest.mark.skipif(
+    not hasattr(backend_registration, "_setup_privateuseone_for_python_backend"),
+    reason="This torch cannot add a device from Python.",
+)
+def test_the_gpus_tests_pass_on_a_stand_in():
+    files = map(Path(__file__).with_name, ["stand_in_device.py", "test_gpu.py"])
+    done = subprocess.run([sys.executable, *files, "-q"], capture_output=True, text=True)
+    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout + done.stderr
 
 
 SCRIPT = """

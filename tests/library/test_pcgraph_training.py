@@ -66,10 +66,11 @@ def test_precisions_that_outgrow_the_rate_do_not_undo_the_training():
     assert (found == labels).float().mean() > 0.9
 
 
-def test_a_query_with_large_precisions_still_finds_the_minimum():
+@pytest.mark.parametrize("steps", [None, 100])
+def test_a_query_with_large_precisions_still_finds_the_minimum(steps):
     graph = pce.PCGraph(["u", "x"], [("u", "x", 1.0)], learn_precision=True)
     graph._log_precision.detach().copy_(torch.tensor([100.0, 300.0]).log())
-    assert graph.relax({"x": 1})["u"].item() == pytest.approx(0.75, abs=1e-4)
+    assert graph.relax({"x": 1}, steps=steps)["u"].item() == pytest.approx(0.75, abs=1e-4)
 
 
 def test_a_precision_that_drowns_its_errors_in_rounding_stops_the_training():
