@@ -41,6 +41,8 @@ def test_the_graphs_examples_run_without_a_warning(tmp_path, monkeypatch):
         for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
             exec(code, scope)
     assert (scope["predicted"].flatten() - scope["y"]).square().mean() < 0.1
+    assert ["".join(edge) for edge in scope["found"].edges] == ["ab", "ac", "bd", "cd", "de"]
+    assert scope["found"].relax(do={"b": 1.0})["e"].item() == pytest.approx(0.7, abs=0.1)
 
 
 @pytest.mark.parametrize(("page", "made"), [("models", "trial.pce"), ("questions", "report.html")])

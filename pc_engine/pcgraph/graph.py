@@ -16,10 +16,11 @@ from . import softmax, storage
 from .activations import ACTIVATIONS
 from .doubts import check_descent
 from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
-from .edges import Edge, LinearBlock, ModuleEdge, build_edges
+from .edges import Edge, LinearBlock, ModuleEdge, Pair, build_edges
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
+from .pruning import kept_edges
 from .relaxation import Parameters
 from .replay import Replay, replayed
 from .solver import Solver, Start
@@ -48,7 +49,8 @@ class PCGraph(nn.Module):
         unactivated: The nodes to which they do not apply it, such as inputs.
         bias: Whether nodes learn a constant b, or the names of those that do.
         learn_precision: Whether each unit learns its precision π. If not, π = 1.
-        prior: A `Prior`. With one, the strength a of each edge is learned under it, from 1.
+        prior: A `Prior`. With one, the strength a of each edge is learned under it.
+        initial_strength: Where those strengths start. Begin at 0 if the edges are fixed weights.
         value_decay: A number λ that adds λ‖x‖²/2 to F, which draws free values towards 0.
         energies: `{node: "softmax"}` makes a node's values the probabilities of classes, and its
             energy their cross-entropy with softmax(μ). Other nodes are `gaussian`.
@@ -79,6 +81,7 @@ class PCGraph(nn.Module):
         bias: bool | Collection[str] = True,
         learn_precision: bool = False,
         prior: Prior | None = None,
+        initial_strength: float = 1.0,
         value_decay: float = 0.0,
         energies: Mapping[str, str] | None = None,
         products: str = "float32",
@@ -86,6 +89,9 @@ class PCGraph(nn.Module):
         super().__init__()
         check_names([activation], ACTIVATIONS, "activation")
         check_amount("value_decay", value_decay)
+        check_amount("initial_strength", initial_strength)
+        if prior is None and initial_strength != 1:
+            raise InputError("Edges have strengths only under a prior. Pass prior=pce.Prior().")
         check_names([products], PRODUCTS, "type of products")
         self._activation, self._value_decay = activation, value_decay
         self._bfloat16, self._unactivated = products == "bfloat16", as_tuple(unactivated)
@@ -99,7 +105,13 @@ class PCGraph(nn.Module):
         self.register_buffer("_bias_mask", layout.mask(biased, self._bias), persistent=False)
         self._log_precision = nn.Parameter(torch.zeros(layout.size)) if learn_precision else None
         self.prior = prior
-        self.adjacency = None if prior is None else self._learnable_adjacency()
+        self.adjacency = None if prior is None else self._learnable_adjacency(initial_strength)
+
+    @property
+    def edges(self) -> list[Pair]:
+        """Each edge as `(source, target)`, in the order of the nodes."""
+        index, pairs = self._nodes.index, (p for edge in self._edge_list() for p in edge.pairs)
+        return sorted(pairs, key=lambda pair: (index[pair[0]], index[pair[1]]))
 
     def weight(self, source: str, target: str) -> Tensor:
         """Look up the weights of a linear edge.
@@ -154,6 +166,55 @@ class PCGraph(nn.Module):
         if self._log_precision is None:
             return ones
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
+
+    @torch.no_grad()
+    def pruned(self, threshold: float, drop: Collection[str] = ()) -> "PCGraph":
+        """Make a smaller graph of the edges that the adjacency has kept strong.
+
+        Arguments:
+            threshold: The least absolute strength of an edge that stays.
+            drop: The names of nodes to leave out, with all their edges.
+
+        Returns:
+            A new graph with no prior. Each edge predicts as it did here, its strength included.
+
+        Example:
+            >>> whole = pce.PCGraph("ab", [("a", "b", 1.0), ("b", "a", 1.0)], prior=pce.Prior())
+            >>> whole.adjacency.data = torch.tensor([[0.0, 2.0], [0.1, 0.0]])
+            >>> smaller = whole.pruned(0.3)
+            >>> smaller.edges, smaller.weight("a", "b").item()
+            ([('a', 'b')], 2.0)
+        """
+        if self.adjacency is None:
+            raise InputError("Edges have strengths to prune by only in a graph with a `prior`.")
+        check_amount("threshold", threshold)
+        nodes, drop = self._nodes, set(as_tuple(drop))
+        nodes.check(drop)
+        shapes = {name: shape for name, shape in nodes.shapes.items() if name not in drop}
+        strengths = {(s, t): self.adjacency[nodes.index[s], nodes.index[t]] for s, t in self.edges}
+        strengths = {
+            pair: a
+            for pair, a in strengths.items()
+            if abs(a) >= threshold and drop.isdisjoint(pair)
+        }
+        smaller = PCGraph(
+            shapes,
+            kept_edges(self._edge_list(), strengths),
+            activation=self._activation,
+            unactivated=[name for name in self._unactivated if name in shapes],
+            bias=[name for name in shapes if self._bias_mask[nodes.columns[name]].all()],
+            learn_precision=self._log_precision is not None,
+            value_decay=self._value_decay,
+            energies={name: "softmax" for name in nodes.softmax if name in shapes},
+            products="bfloat16" if self._bfloat16 else "float32",
+        ).to(self._bias)
+        for block in smaller._edge_list():
+            for pair in block.pairs if isinstance(block, LinearBlock) else ():
+                smaller.weight(*pair).copy_(strengths[pair] * self.weight(*pair))
+        units = nodes.mask(shapes, self._bias).bool()
+        for name, parameter in smaller.named_parameters(recurse=False):  # Biases and precisions.
+            parameter.copy_(self.get_parameter(name)[units])
+        return smaller
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the parameters and the modules' buffers to a file, which holds no code.
@@ -449,7 +510,7 @@ class PCGraph(nn.Module):
         for weight, gradient in stepped.items():
             weight.grad = gradient
 
-    def _learnable_adjacency(self) -> nn.Parameter:
+    def _learnable_adjacency(self, strength: float) -> nn.Parameter:
         index = self._nodes.index
         mask = torch.zeros(len(index), len(index))
         for edge in self._edge_list():
@@ -461,7 +522,7 @@ class PCGraph(nn.Module):
             for source, target in edge.pairs:
                 mask[index[source], index[target]] = 1
         self.register_buffer("_edge_mask", mask, persistent=False)
-        return nn.Parameter(mask.clone())
+        return nn.Parameter(strength * mask)
 
     def _edge_list(self) -> list[Edge]:
         return cast(list[Edge], list(self._edges))

@@ -81,6 +81,13 @@ def test_large_precisions_lower_the_rate_or_stop_the_training_there():
         graph.learn(torch.optim.SGD(graph.parameters()), {"x": 1})
 
 
+def test_a_pruned_graph_stays_there():
+    edges = [("a", "b", 2.0), ("b", "c", nn.Identity()), ("c", "a")]
+    graph = pce.PCGraph("abc", edges, prior=pce.Prior(), initial_strength=0.5).to(GPU)
+    answer = graph.pruned(0.1).relax(do={"a": 4})["c"]
+    assert (answer.device.type, answer.item()) == (GPU, 2)
+
+
 def test_dropout_keeps_one_mask_for_a_batch_there():
     dropout, masks = nn.Dropout(), []
     dropout.register_forward_hook(lambda _, inputs, output: masks.append((output == 0).tolist()))
