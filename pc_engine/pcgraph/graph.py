@@ -343,6 +343,7 @@ class PCGraph(nn.Module):
         given: Values | None = None,
         do: Values | None = None,
         *,
+        free: Values | None = None,
         steps: int | None = None,
         rate: float | None = None,
         start: Start = "prediction",
@@ -362,6 +363,8 @@ class PCGraph(nn.Module):
             given: The values of observed nodes. They are clamped, which means held fixed.
             do: The values of nodes that are set from outside. They are clamped, and their errors
                 are zero, so they tell nothing of their causes (Prop. 3.1).
+            free: `{node: mask}` clamps only part of a node in `given` or `do`. The mask has the
+                node's shape, and is true in the units that stay free, whose values are not read.
             steps: The number of steps T. With a `tolerance` it is the most that are taken, by
                 default 10,000.
             rate: The step size γ for each row's own energy, by default 0.1. With learned precisions
@@ -405,7 +408,7 @@ class PCGraph(nn.Module):
         given, do = given or {}, do or {}
         with self._batch(learns=False) as parameters:
             relaxation, descent = self._solver.relax(
-                parameters, dynamics, given, do, start, flat=as_tuple(flat)
+                parameters, dynamics, given, do, free or {}, start, flat=as_tuple(flat)
             )
             check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
         return self._nodes.split(relaxation.state)
@@ -416,6 +419,7 @@ class PCGraph(nn.Module):
         given: Values | None = None,
         do: Values | None = None,
         *,
+        free: Values | None = None,
         steps: int | None = None,
         rate: float = RATE,
         start: Start = "prediction",
@@ -435,6 +439,7 @@ class PCGraph(nn.Module):
             optimizer: Any torch optimizer over the graph's parameters.
             given: The values of clamped nodes that are predicted, and so teach their edges.
             do: The values of clamped nodes whose errors are zero, such as inputs.
+            free: The units of those nodes that stay free, as in `relax`.
             steps: The number of steps T of relaxation, by default 8. With a `tolerance` it is the
                 most that are taken, by default 10,000.
             rate: Their step size γ.
@@ -476,7 +481,7 @@ class PCGraph(nn.Module):
         given, do = given or {}, do or {}
         with self._batch(learns=True) as parameters:
             relaxation, descent = self._solver.relax(
-                parameters, dynamics, given, do, start, aims=aims
+                parameters, dynamics, given, do, free or {}, start, aims=aims
             )
             for update in range(dynamics.steps if incremental else 1):
                 if update:

@@ -94,6 +94,20 @@ class Nodes:
             mask[self.columns[name]] = 1
         return mask
 
+    def units(self, masks: Values) -> frozenset[int]:
+        """Return the columns in which the nodes' `masks` are true."""
+        self.check(masks)
+        columns: set[int] = set()
+        for name, value in masks.items():
+            mask, span = torch.as_tensor(value, device="cpu"), self.columns[name]
+            if mask.dtype != torch.bool or mask.shape not in (self.shapes[name], (width(span),)):
+                raise InputError(
+                    f"The mask of {name!r} must be booleans in the node's shape, "
+                    f"{self.shapes[name]}. It holds for all rows."
+                )
+            columns.update((span.start + mask.flatten().nonzero().flatten()).tolist())
+        return frozenset(columns)
+
     def split(self, state: Tensor) -> dict[str, Tensor]:
         return {
             name: state[:, span].unflatten(1, self.shapes[name])

@@ -42,10 +42,12 @@ class Query:
         given: Clamped nodes whose errors count.
         do: Clamped nodes that are never predicted.
         flat: Free nodes whose errors are zero.
+        released: The columns of clamped nodes that are free all the same.
         in_order: Whether a sweep takes the nodes as they were listed, and not parents first.
         like: A tensor with the graph's type and device.
 
     Attributes:
+        free: The nodes that have a free unit.
         is_free: 1 in the free columns of `free_span`, and 0 in the others.
         clamped_in_span: Those others.
         gaussian: 0 in the columns of softmax nodes, and 1 in the others.
@@ -64,6 +66,7 @@ class Query:
         given: Set[str],
         do: Set[str],
         flat: Set[str],
+        released: Set[int],
         in_order: bool,
         like: Tensor,
     ) -> None:
@@ -73,14 +76,20 @@ class Query:
         if classes := flat & set(nodes.softmax):
             raise InputError(f"A softmax node cannot be `flat`: remove {listed(sorted(classes))}.")
         self.nodes, self._like, self._in_order = nodes, like.new_empty(0), in_order
-        self._predicted = predicted = nodes.columns.keys() - do
-        self.free = predicted - given
+        self._free_units = 1 - nodes.mask(given | do, like)
+        names, columns = list(nodes.columns), torch.tensor(list(released), dtype=torch.long)
+        self._free_units[columns] = 1
+        partly = {names[owner] for owner in nodes.owners()[columns].tolist()}
+        predicted = (nodes.columns.keys() - do) | partly
+        self._given, self._predicted = given, predicted
+        self.free = (predicted - given) | partly
         self.free_span, self.predicted_span = nodes.span(self.free), nodes.span(predicted)
-        self.is_free = nodes.mask(self.free, like)[self.free_span]
+        self.is_free = self._free_units[self.free_span]
         self.clamped_in_span = (self.is_free == 0).nonzero().flatten()
         self.gaussian = 1 - nodes.mask(nodes.softmax, like)
         self.softmax, self.free_softmax = self._softmax(predicted), self._softmax(self.free)
-        kept = nodes.mask(predicted - flat, like)[self.predicted_span]
+        kept = (self._free_units + nodes.mask(given, like)).clamp(max=1)
+        kept = (kept * (1 - nodes.mask(flat, like)))[self.predicted_span]
         self.kept = None if kept.all() else kept
         self.fixed_routes: list[Route] = []
         self.free_routes: list[Route] = []
@@ -121,7 +130,7 @@ class Query:
     @cached_property
     def only_predicts(self) -> bool:
         """Whether one sweep leaves no error that a free node could change."""
-        return self._children <= self.free and not self.cycle
+        return self._children.isdisjoint(self._given) and not self.cycle
 
     @cached_property
     def varies(self) -> Tensor:
@@ -148,7 +157,7 @@ class Query:
             for route in self.free_routes
             if (targets := [target for _, target in route.edge.pairs if target in names])
         ]
-        mask = self.nodes.mask(names, self._like)[span].bool()
+        mask = (self.nodes.mask(names, self._like) * self._free_units)[span].bool()
         return Generation(span, mask, routes, self._softmax(names))
 
     def _softmax(self, names: Set[str]) -> list[slice]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import torch
 from torch import Tensor
 
-from ..errors import InputError, check_names
+from ..errors import InputError, check_names, listed
 from .dynamics import FLOOR, Descent, Dynamics
 from .edges import Edge, LinearBlock
 from .error_relaxation import ErrorRelaxation
@@ -55,6 +55,7 @@ class Solver:
         dynamics: Dynamics,
         given: Values,
         do: Values,
+        free: Values,
         start: Start,
         flat: tuple[str, ...] = (),
         aims: Values | None = None,
@@ -65,11 +66,14 @@ class Solver:
         values = start if isinstance(start, Mapping) else {}
         state = self.nodes.join([*values.items(), *given.items(), *do.items()], parameters.bias)
         clamped, fixed = named_in(given), named_in(do)
-        query = self._query(clamped, fixed, frozenset(flat), False, state)
+        released = self._release(free, clamped | fixed, values, state) if free else frozenset()
+        query = self._query(clamped, fixed, frozenset(flat), released, False, state)
         if dynamics.minimises and _starts_at_minimum(query, parameters, start):
             dynamics = replace(dynamics, minimises=False, steps=0)
         if start == "forward" and query.free:
-            self._sweep_in_order(parameters, dynamics.sweeps, query, clamped, fixed, state)
+            self._sweep_in_order(
+                parameters, dynamics.sweeps, query, clamped, fixed, released, state
+            )
         if start != "prediction" and (dynamics.method != "errors" or values or start == "forward"):
             dynamics = replace(dynamics, sweeps=0)
         if dynamics.minimises or dynamics.tolerance is not None:
@@ -94,19 +98,35 @@ class Solver:
             checked.append((self.nodes.columns[node], aim))
         return checked
 
+    def _release(
+        self, free: Values, clamped: frozenset[str], start: Values, state: Tensor
+    ) -> frozenset[int]:
+        """Return the columns that `free` names, and start them as any free node would."""
+        released = self.nodes.units(free)
+        if whole := free.keys() - clamped:
+            raise InputError(f"To clamp part of {listed(whole)}, also put it in `given` or `do`.")
+        if classes := free.keys() & self.nodes.softmax:
+            raise InputError(f"Softmax node {listed(classes)} is clamped whole, or not at all.")
+        columns = torch.tensor(list(released), dtype=torch.long)
+        state[:, columns] = self.nodes.join(start.items(), state)[:, columns]
+        return released
+
     def _query(
         self,
         given: frozenset[str],
         do: frozenset[str],
         flat: frozenset[str],
+        released: frozenset[int],
         in_order: bool,
         like: Tensor,
     ) -> Query:
-        key = given, do, flat, in_order, like.dtype, like.device
+        key = given, do, flat, released, in_order, like.dtype, like.device
         if key not in self._queries:
             if len(self._queries) == MAX_CACHED_QUERIES:
                 self._queries.clear()
-            self._queries[key] = Query(self.nodes, self.edges, given, do, flat, in_order, like)
+            self._queries[key] = Query(
+                self.nodes, self.edges, given, do, flat, released, in_order, like
+            )
         return self._queries[key]
 
     def _sweep_in_order(
@@ -116,16 +136,20 @@ class Solver:
         query: Query,
         given: frozenset[str],
         do: frozenset[str],
+        released: frozenset[int],
         state: Tensor,
     ) -> None:
         """The start of Salvatori et al.'s library: a label is clamped only after the sweep."""
         columns = self.nodes.columns
-        late = {n: columns[n] for n in given if columns[n].start > query.free_span.start}
+        late = {
+            n: columns[n] for n in given - query.free if columns[n].start > query.free_span.start
+        }
         facts = [state[:, span].clone() for span in late.values()]
         for span in late.values():
             state[:, span] = 0
         # A sweep reads no errors, so nothing that is clamped needs a prediction.
-        opening = self._query(frozenset(), do | given.difference(late), frozenset(), True, state)
+        held = do | given.difference(late)
+        opening = self._query(frozenset(), held, frozenset(), released, True, state)
         _relaxation(opening, parameters, Dynamics(steps=0, sweeps=sweeps), state, []).relax()
         for span, fact in zip(late.values(), facts, strict=True):
             state[:, span] = fact

@@ -47,6 +47,7 @@ def test_a_graph_learns_and_answers_alike(name):
             graph.relax(do={"x": x}, steps=5, start="zeros")["y"],
             graph.relax({"y": y}, {"x": x})["h"],
             graph.relax({"h": x[:, :5]}, flat=["x"], steps=5)["x"],
+            graph.relax({"x": x, "y": y}, free={"x": torch.arange(6, device=device) < 2})["x"],
             graph.energy(graph.relax(do={"x": x})),
         ]
         assert {answer.device.type for answer in found} == {device}
