@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .graphs.knowledge import Knowledge
     from .model import CausalModel, load
     from .pcgraph.graph import PCGraph
+    from .pcgraph.layers import Layers
     from .pcgraph.prior import Prior
     from .scm.checks import Checks
 
@@ -28,6 +29,7 @@ __all__ = [
     "Effect",
     "InputError",
     "Knowledge",
+    "Layers",
     "Mediation",
     "PCGraph",
     "Prior",
@@ -50,6 +52,7 @@ _HOMES = {
     "Knowledge": ".graphs.knowledge",
     "Mediation": ".effects.estimates",
     "Sensitivity": ".effects.sensitivity",
+    "Layers": ".pcgraph.layers",
     "PCGraph": ".pcgraph.graph",
     "Prior": ".pcgraph.prior",
     "discover": ".discovery.discover",

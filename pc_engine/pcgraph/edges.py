@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from .activations import ACTIVATIONS
+from .layers import Chain, Layers
 from .nodes import Nodes, as_tuple, width, within
 from .products import has_wide_layer
 
@@ -149,10 +150,16 @@ def build_edges(
                 learned["identity" if pair[0] in unactivated else activation].append(pair)
         elif isinstance(kind, Real):
             fixed |= dict.fromkeys(pairs, float(kind))
+        elif isinstance(kind, Layers):
+            inputs = sum(width(nodes.columns[source]) for source in sources)
+            chain = Chain(kind, inputs, width(nodes.columns[target]))
+            edges.append(ModuleEdge(nodes, sources, target, chain))
         elif isinstance(kind, nn.Module):
             edges.append(ModuleEdge(nodes, sources, target, kind))
         else:
-            raise InputError(f"The map into {target!r} must be a number or a torch.nn.Module.")
+            raise InputError(
+                f"The map into {target!r} must be a number, Layers or a torch.nn.Module."
+            )
     for function, own in learned.items():
         edges += [_learned_block(nodes, pairs, function) for pairs in _blocks(nodes, own)]
     edges += [_fixed_block(nodes, pairs, fixed) for pairs in _blocks(nodes, list(fixed))]

@@ -17,6 +17,7 @@ from .activations import ACTIVATIONS
 from .doubts import check_descent
 from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
 from .edges import Edge, LinearBlock, ModuleEdge, Pair, build_edges
+from .layers import Chain
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
@@ -44,6 +45,7 @@ class PCGraph(nn.Module):
         edges: A list of the maps fₖᵢ. `(source, target)` is a learned linear map of the activated
             source. `(source, target, 1.0)` multiplies the source by a fixed number.
             `(sources, target, module)` applies a torch module to the concatenated sources.
+            `Layers` in the module's place builds one of the right size.
         activation: What learned linear edges apply to their sources: `identity`, `relu`,
             `leaky_relu`, `gelu` or `tanh`.
         unactivated: The nodes to which they do not apply it, such as inputs.
@@ -571,6 +573,11 @@ class PCGraph(nn.Module):
             "the activation": self._activation,
             "the list of unactivated nodes": sorted(self._unactivated),
             "the list of softmax nodes": self._nodes.softmax,
+        } | {
+            f"the activation of the layers {edge.pairs}": [chain.activation, chain.activate_last]
+            for edge in self._edge_list()
+            for chain in edge.modules()
+            if isinstance(chain, Chain)
         }
 
     def _tensors(self) -> dict[str, Tensor]:
