@@ -11,6 +11,8 @@ from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# NUMBA_DISABLE_JIT runs functions as Python, which cannot call an `intrinsic`.
+IS_ENABLED = not config.DISABLE_JIT  # type: ignore[attr-defined]
 # The instructions that Numba may use, which its settings can make fewer than the processor's.
 # LLVM ends the process if it is asked for any other.
 _CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]

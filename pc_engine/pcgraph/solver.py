@@ -169,9 +169,10 @@ def _relaxation(
     if dynamics.method == "errors":
         return ErrorRelaxation(*arguments)
     if _compiles(query, parameters, dynamics, state):
+        from ..compiling import IS_ENABLED
         from .compiled.update import CompiledRelaxation, keeps_the_threads_busy
 
-        if keeps_the_threads_busy(query, len(state)):
+        if IS_ENABLED and keeps_the_threads_busy(query, len(state)):
             return CompiledRelaxation(*arguments)
     return Relaxation(*arguments)
 

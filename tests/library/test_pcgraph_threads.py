@@ -36,7 +36,12 @@ with ThreadPoolExecutor(4) as pool:
 
 @pytest.mark.parametrize(
     "setting",
-    [{}, {"NUMBA_THREADING_LAYER": "workqueue"}, {"NUMBA_ENABLE_AVX": "0"}],
+    [
+        {},
+        {"NUMBA_THREADING_LAYER": "workqueue"},
+        {"NUMBA_ENABLE_AVX": "0"},
+        {"NUMBA_DISABLE_JIT": "1"},
+    ],
     ids=str,
 )
 def test_each_caller_gets_its_own_answer(setting):
