@@ -6,11 +6,12 @@ from typing import NamedTuple
 from ..errors import InputError, check_amount, check_count, check_names
 
 METHODS = ("values", "errors")
-# With a tolerance, and no count of steps, relaxation gives up after this many.
+# With no count of steps, relaxation gives up after this many.
 MAX_STEPS = 10_000
-# A stable rate lowers the energy. A rise by the first factor is more than rounding gives, and by
-# the second it is divergence. The floor is for a start with no error at all.
-RISE_FACTOR, DIVERGENCE_FACTOR, FLOOR = 1.1, 100, 1e-6
+# The defaults of gradient descent. At that rate float32 can still take steps to that tolerance.
+RATE, TOLERANCE = 0.1, 1e-5
+# A smaller rise in the energy is no sign of an unstable rate.
+FLOOR = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,7 @@ class Dynamics:
     """The arguments of `PCGraph.relax` and `PCGraph.learn`, checked.
 
     Attributes:
+        minimises: Whether L-BFGS takes the place of gradient descent.
         sweeps: The sweeps of prediction before the first step; 0 for any other start.
         learns: Whether the parameters will learn from the last errors.
         aim_weight: The w of each node that has an aim k, whose π‖e‖² becomes w (π‖e‖² − k)².
@@ -25,6 +27,7 @@ class Dynamics:
 
     steps: int
     rate: float = 0.0
+    minimises: bool = False
     momentum: float = 0.0
     tolerance: float | None = None
     method: str = "values"
@@ -57,7 +60,7 @@ class Descent(NamedTuple):
         after: The energy at the end.
         error: The part of `after` that the errors make, before any aim.
         moved: Whether any value was free to move, so that the rate could be at fault.
-        unsettled: The count of rows that did not reach the tolerance.
+        unsettled: The count of rows that did not reach the tolerance, or the minimum.
     """
 
     before: float
@@ -65,11 +68,3 @@ class Descent(NamedTuple):
     error: float
     moved: bool = False
     unsettled: int = 0
-
-    @property
-    def rose(self) -> bool:
-        return not self.after <= RISE_FACTOR * self.before + FLOOR
-
-    @property
-    def diverged(self) -> bool:
-        return not self.after <= DIVERGENCE_FACTOR * self.before + FLOOR

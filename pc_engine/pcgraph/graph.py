@@ -1,7 +1,8 @@
 """The predictive-coding graph."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any, Self, cast
 
@@ -14,12 +15,15 @@ from ..errors import InputError, check_amount, check_count, check_names, listed
 from . import softmax, storage
 from .activations import ACTIVATIONS
 from .doubts import check_descent
-from .dynamics import MAX_STEPS, Dynamics
-from .edges import Edge, LinearBlock, ModuleEdge, build_edges
+from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
+from .edges import Edge, LinearBlock, ModuleEdge, Pair, build_edges
+from .layers import Chain
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
+from .pruning import kept_edges
 from .relaxation import Parameters
+from .replay import Replay, replayed
 from .solver import Solver, Start
 
 PRODUCTS = ("float32", "bfloat16")
@@ -34,19 +38,21 @@ class PCGraph(nn.Module):
 
     Its methods take values as `{node: value}`. A value has a first axis of rows and then the node's
     shape, or is (rows,) for a scalar node, or is one row or one number for all rows. A softmax node
-    also takes each row's class as an integer. A tuple of nodes takes their columns side by side.
+    also takes each row's class. A tuple of nodes takes their columns side by side.
 
     Arguments:
         nodes: A dictionary of each node's size or shape, or a list of the names of scalar nodes.
         edges: A list of the maps fₖᵢ. `(source, target)` is a learned linear map of the activated
             source. `(source, target, 1.0)` multiplies the source by a fixed number.
             `(sources, target, module)` applies a torch module to the concatenated sources.
+            `Layers` in the module's place builds one of the right size.
         activation: What learned linear edges apply to their sources: `identity`, `relu`,
             `leaky_relu`, `gelu` or `tanh`.
         unactivated: The nodes to which they do not apply it, such as inputs.
         bias: Whether nodes learn a constant b, or the names of those that do.
         learn_precision: Whether each unit learns its precision π. If not, π = 1.
-        prior: A `Prior`. With one, the strength a of each edge is learned under it, from 1.
+        prior: A `Prior`. With one, the strength a of each edge is learned under it.
+        initial_strength: Where those strengths start. Begin at 0 if the edges are fixed weights.
         value_decay: A number λ that adds λ‖x‖²/2 to F, which draws free values towards 0.
         energies: `{node: "softmax"}` makes a node's values the probabilities of classes, and its
             energy their cross-entropy with softmax(μ). Other nodes are `gaussian`.
@@ -60,7 +66,7 @@ class PCGraph(nn.Module):
     Example:
         >>> graph = pce.PCGraph({"x": 1, "y": 1}, [("x", "y")])
         >>> graph.weight("x", "y")[:] = 2.0
-        >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+        >>> graph.relax(do={"x": 1.0})["y"]
         tensor([[2.]])
     """
 
@@ -77,6 +83,7 @@ class PCGraph(nn.Module):
         bias: bool | Collection[str] = True,
         learn_precision: bool = False,
         prior: Prior | None = None,
+        initial_strength: float = 1.0,
         value_decay: float = 0.0,
         energies: Mapping[str, str] | None = None,
         products: str = "float32",
@@ -84,6 +91,9 @@ class PCGraph(nn.Module):
         super().__init__()
         check_names([activation], ACTIVATIONS, "activation")
         check_amount("value_decay", value_decay)
+        check_amount("initial_strength", initial_strength)
+        if prior is None and initial_strength != 1:
+            raise InputError("Edges have strengths only under a prior. Pass prior=pce.Prior().")
         check_names([products], PRODUCTS, "type of products")
         self._activation, self._value_decay = activation, value_decay
         self._bfloat16, self._unactivated = products == "bfloat16", as_tuple(unactivated)
@@ -97,7 +107,13 @@ class PCGraph(nn.Module):
         self.register_buffer("_bias_mask", layout.mask(biased, self._bias), persistent=False)
         self._log_precision = nn.Parameter(torch.zeros(layout.size)) if learn_precision else None
         self.prior = prior
-        self.adjacency = None if prior is None else self._learnable_adjacency()
+        self.adjacency = None if prior is None else self._learnable_adjacency(initial_strength)
+
+    @property
+    def edges(self) -> list[Pair]:
+        """Each edge as `(source, target)`, in the order of the nodes."""
+        index, pairs = self._nodes.index, (p for edge in self._edge_list() for p in edge.pairs)
+        return sorted(pairs, key=lambda pair: (index[pair[0]], index[pair[1]]))
 
     def weight(self, source: str, target: str) -> Tensor:
         """Look up the weights of a linear edge.
@@ -129,7 +145,7 @@ class PCGraph(nn.Module):
 
         Example:
             >>> graph.bias("y")[:] = 0.5
-            >>> graph.relax(do={"x": 1.0}, start="prediction")["y"]
+            >>> graph.relax(do={"x": 1.0})["y"]
             tensor([[2.5000]])
         """
         self._nodes.check([node])
@@ -153,6 +169,55 @@ class PCGraph(nn.Module):
             return ones
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
 
+    @torch.no_grad()
+    def pruned(self, threshold: float, drop: Collection[str] = ()) -> "PCGraph":
+        """Make a smaller graph of the edges that the adjacency has kept strong.
+
+        Arguments:
+            threshold: The least absolute strength of an edge that stays.
+            drop: The names of nodes to leave out, with all their edges.
+
+        Returns:
+            A new graph with no prior. Each edge predicts as it did here, its strength included.
+
+        Example:
+            >>> whole = pce.PCGraph("ab", [("a", "b", 1.0), ("b", "a", 1.0)], prior=pce.Prior())
+            >>> whole.adjacency.data = torch.tensor([[0.0, 2.0], [0.1, 0.0]])
+            >>> smaller = whole.pruned(0.3)
+            >>> smaller.edges, smaller.weight("a", "b").item()
+            ([('a', 'b')], 2.0)
+        """
+        if self.adjacency is None:
+            raise InputError("Edges have strengths to prune by only in a graph with a `prior`.")
+        check_amount("threshold", threshold)
+        nodes, drop = self._nodes, set(as_tuple(drop))
+        nodes.check(drop)
+        shapes = {name: shape for name, shape in nodes.shapes.items() if name not in drop}
+        strengths = {(s, t): self.adjacency[nodes.index[s], nodes.index[t]] for s, t in self.edges}
+        strengths = {
+            pair: a
+            for pair, a in strengths.items()
+            if abs(a) >= threshold and drop.isdisjoint(pair)
+        }
+        smaller = PCGraph(
+            shapes,
+            kept_edges(self._edge_list(), strengths),
+            activation=self._activation,
+            unactivated=[name for name in self._unactivated if name in shapes],
+            bias=[name for name in shapes if self._bias_mask[nodes.columns[name]].all()],
+            learn_precision=self._log_precision is not None,
+            value_decay=self._value_decay,
+            energies={name: "softmax" for name in nodes.softmax if name in shapes},
+            products="bfloat16" if self._bfloat16 else "float32",
+        ).to(self._bias)
+        for block in smaller._edge_list():
+            for pair in block.pairs if isinstance(block, LinearBlock) else ():
+                smaller.weight(*pair).copy_(strengths[pair] * self.weight(*pair))
+        units = nodes.mask(shapes, self._bias).bool()
+        for name, parameter in smaller.named_parameters(recurse=False):  # Biases and precisions.
+            parameter.copy_(self.get_parameter(name)[units])
+        return smaller
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the parameters and the modules' buffers to a file, which holds no code.
 
@@ -162,7 +227,8 @@ class PCGraph(nn.Module):
         Example:
             >>> graph.save("graph.npz")
         """
-        storage.write(path, self._structure(), self._tensors())
+        with self._solver.lock:
+            storage.write(path, self._structure(), self._tensors())
 
     def load(self, path: str | PathLike[str]) -> Self:
         """Read the parameters that `save` wrote.
@@ -178,7 +244,8 @@ class PCGraph(nn.Module):
             >>> pce.PCGraph({"x": 1, "y": 1}, [("x", "y")]).load("graph.npz").weight("x", "y")
             tensor([[2.]])
         """
-        storage.read(path, self._structure(), self._tensors())
+        with self._solver.lock:
+            storage.read(path, self._structure(), self._tensors())
         return self
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
@@ -273,39 +340,46 @@ class PCGraph(nn.Module):
             energy = energy + 2 * softmax.divergence(state[:, span], log_p)
         return (energy + squares @ kept) / 2
 
-    @torch.no_grad()
     def relax(
         self,
         given: Values | None = None,
         do: Values | None = None,
         *,
+        free: Values | None = None,
         steps: int | None = None,
-        rate: float = 0.1,
-        start: Start | None = None,
+        rate: float | None = None,
+        start: Start = "prediction",
         sweeps: int = 1,
         flat: Collection[str] = (),
         momentum: float = 0.0,
         tolerance: float | None = None,
         method: str = "values",
     ) -> dict[str, Tensor]:
-        """Answer a query: hold some nodes fixed, and move the free ones by gradient descent on F.
+        """Answer a query: hold some nodes fixed, and move the free ones to a minimum of F.
+
+        By default it finds the minimum by L-BFGS, or raises `InputError`. With any of `steps`,
+        `rate`, `momentum`, `tolerance` and `method` it takes the paper's steps of gradient descent.
+        Modules run in `eval` mode.
 
         Arguments:
             given: The values of observed nodes. They are clamped, which means held fixed.
             do: The values of nodes that are set from outside. They are clamped, and their errors
                 are zero, so they tell nothing of their causes (Prop. 3.1).
-            steps: The number of steps T, by default 100. With a `tolerance` it is the most that
-                are taken, by default 10,000.
-            rate: The step size γ, for each row's own energy. With learned precisions it is lowered
-                as far as stability needs.
-            start: Where the free nodes start. `zeros` is the default. `prediction` puts each at its
-                prediction, parents first. `forward` does so in the order of the nodes, and clamps
-                later `given` ones afterwards. A dictionary gives the values themselves.
+            free: `{node: mask}` clamps only part of a node in `given` or `do`. The mask has the
+                node's shape, and is true in the units that stay free, whose values are not read.
+            steps: The number of steps T. With a `tolerance` it is the most that are taken, by
+                default 10,000.
+            rate: The step size γ for each row's own energy, by default 0.1. With learned precisions
+                it is lowered as far as stability needs.
+            start: Where the free nodes start. `prediction` puts each at its prediction, parents
+                first. `forward` does so in the order of the nodes, and clamps later `given` ones
+                afterwards. `zeros` puts them at 0. A dictionary gives the values themselves.
             sweeps: How often `prediction` or `forward` goes round. More than 1 matters in a cycle.
             flat: The names of free nodes whose errors are zero, so that only children move them.
             momentum: The share of each step that is carried into the next.
             tolerance: It stops when no row has a gradient above this, times the row's largest free
-                value if that is over 1. If the steps run out first, it warns.
+                value if that is over 1. If the steps run out first, it warns. Without `steps` it is
+                1e-5 by default.
             method: Whether it descends on the `values` or on the `errors`. The second is far faster
                 in a deep graph. It needs free nodes with no cycle, and starts at their predictions.
 
@@ -321,31 +395,36 @@ class PCGraph(nn.Module):
             0.0
         """
         check_count("sweeps", sweeps)
+        minimises = (steps, rate, momentum, tolerance, method) == (None, None, 0, None, "values")
+        if steps is None and tolerance is None and not minimises:
+            tolerance = TOLERANCE
         dynamics = Dynamics(
-            steps=(100 if tolerance is None else MAX_STEPS) if steps is None else steps,
-            rate=rate,
+            steps=MAX_STEPS if steps is None else steps,
+            rate=RATE if rate is None else rate,
+            minimises=minimises,
             momentum=momentum,
             tolerance=tolerance,
             method=method,
             sweeps=sweeps,
         )
         given, do = given or {}, do or {}
-        relaxation, descent = self._solver.relax(
-            self._parts(), dynamics, given, do, start, flat=as_tuple(flat)
-        )
-        check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
+        with self._batch(learns=False) as parameters:
+            relaxation, descent = self._solver.relax(
+                parameters, dynamics, given, do, free or {}, start, flat=as_tuple(flat)
+            )
+            check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
         return self._nodes.split(relaxation.state)
 
-    @torch.no_grad()
     def learn(
         self,
         optimizer: Optimizer,
         given: Values | None = None,
         do: Values | None = None,
         *,
+        free: Values | None = None,
         steps: int | None = None,
-        rate: float = 0.1,
-        start: Start | None = None,
+        rate: float = RATE,
+        start: Start = "prediction",
         sweeps: int = 1,
         incremental: bool = False,
         aims: Values | None = None,
@@ -356,14 +435,17 @@ class PCGraph(nn.Module):
     ) -> float:
         """Learn from one batch: relax, then step `optimizer` on the local gradients (Algorithm 1).
 
+        A module's dropout keeps one mask for the batch, and its statistics count the batch once.
+
         Arguments:
             optimizer: Any torch optimizer over the graph's parameters.
             given: The values of clamped nodes that are predicted, and so teach their edges.
             do: The values of clamped nodes whose errors are zero, such as inputs.
+            free: The units of those nodes that stay free, as in `relax`.
             steps: The number of steps T of relaxation, by default 8. With a `tolerance` it is the
                 most that are taken, by default 10,000.
             rate: Their step size γ.
-            start: Where free nodes start, as in `relax`. Layers learn best from their `prediction`.
+            start: Where free nodes start, as in `relax`.
             sweeps: How often a start by `prediction` or `forward` goes round.
             incremental: Whether the parameters move at every step, together with the values. That
                 is incremental predictive coding, or iPC.
@@ -399,26 +481,43 @@ class PCGraph(nn.Module):
             aim_weight=aim_weight,
         )
         given, do = given or {}, do or {}
-        relaxation, descent = self._solver.relax(
-            self._parts(), dynamics, given, do, start, aims=aims
-        )
-        for update in range(dynamics.steps if incremental else 1):
-            if update:
-                descent = relaxation.relax()
-            check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
-            for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
-                for parameter in group["params"]:
-                    parameter.grad = None
-            stepped = relaxation.learn(optimizer)
-            if self.prior is not None and self.adjacency is not None:
-                add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
-            if not (stepped and _has_nothing_left(optimizer)):
-                optimizer.step()
-            for weight, gradient in stepped.items():
-                weight.grad = gradient
+        with self._batch(learns=True) as parameters:
+            relaxation, descent = self._solver.relax(
+                parameters, dynamics, given, do, free or {}, start, aims=aims
+            )
+            for update in range(dynamics.steps if incremental else 1):
+                if update:
+                    descent = relaxation.relax()
+                check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
+                self._update(optimizer, relaxation.learn)
         return descent.error
 
-    def _learnable_adjacency(self) -> nn.Parameter:
+    @contextmanager
+    def _batch(self, learns: bool) -> Iterator[Parameters]:
+        """Under `inference_mode`, autograd would send no error back through a module."""
+        with (
+            self._solver.lock,
+            torch.inference_mode(False),
+            torch.no_grad(),
+            replayed(self._solver.edges, learns) as replays,
+        ):
+            yield self._parts(replays)
+
+    def _update(
+        self, optimizer: Optimizer, learn: Callable[[Optimizer], dict[Tensor, Tensor]]
+    ) -> None:
+        for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
+            for parameter in group["params"]:
+                parameter.grad = None
+        stepped = learn(optimizer)
+        if self.prior is not None and self.adjacency is not None:
+            add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
+        if not (stepped and _has_nothing_left(optimizer)):
+            optimizer.step()
+        for weight, gradient in stepped.items():
+            weight.grad = gradient
+
+    def _learnable_adjacency(self, strength: float) -> nn.Parameter:
         index = self._nodes.index
         mask = torch.zeros(len(index), len(index))
         for edge in self._edge_list():
@@ -430,7 +529,7 @@ class PCGraph(nn.Module):
             for source, target in edge.pairs:
                 mask[index[source], index[target]] = 1
         self.register_buffer("_edge_mask", mask, persistent=False)
-        return nn.Parameter(mask.clone())
+        return nn.Parameter(strength * mask)
 
     def _edge_list(self) -> list[Edge]:
         return cast(list[Edge], list(self._edges))
@@ -443,17 +542,18 @@ class PCGraph(nn.Module):
 
     def _predict(self, state: Tensor) -> Tensor:
         prediction = self._bias.detach().lerp(self._bias, self._bias_mask).repeat(len(state), 1)
-        for edge in self._edge_list():
-            prediction[:, edge.targets] += edge(state, self.adjacency)
+        with self._solver.lock:
+            for edge in self._edge_list():
+                prediction[:, edge.targets] += edge(state, self.adjacency)
         return prediction
 
-    def _parts(self) -> Parameters:
+    def _parts(self, replays: Mapping[ModuleEdge, Replay]) -> Parameters:
         if self._bfloat16 and not _has_bfloat16(self._bias):
             self._bfloat16 = False
             warnings.warn(
                 f"Products stay in {self._bias.dtype}: bfloat16 needs float32 weights, and a "
                 "processor with AVX-512 BF16 or a GPU that has the type.",
-                stacklevel=4,
+                stacklevel=5,
             )
         return Parameters(
             ACTIVATIONS[self._activation],
@@ -463,6 +563,7 @@ class PCGraph(nn.Module):
             self.adjacency,
             self._value_decay,
             self._bfloat16,
+            replays,
         )
 
     def _structure(self) -> dict[str, Any]:
@@ -472,6 +573,11 @@ class PCGraph(nn.Module):
             "the activation": self._activation,
             "the list of unactivated nodes": sorted(self._unactivated),
             "the list of softmax nodes": self._nodes.softmax,
+        } | {
+            f"the activation of the layers {edge.pairs}": [chain.activation, chain.activate_last]
+            for edge in self._edge_list()
+            for chain in edge.modules()
+            if isinstance(chain, Chain)
         }
 
     def _tensors(self) -> dict[str, Tensor]:

@@ -1,17 +1,19 @@
 """From a call's arguments to a relaxed batch: its plan, its start and a stable rate."""
 
 import math
-import warnings
+from collections.abc import Mapping
 from dataclasses import replace
+from threading import RLock
 from typing import TYPE_CHECKING, Literal
 
 import torch
 from torch import Tensor
 
-from ..errors import InputError, check_names
+from ..errors import InputError, check_names, listed
 from .dynamics import FLOOR, Descent, Dynamics
 from .edges import Edge, LinearBlock
 from .error_relaxation import ErrorRelaxation
+from .minimisation import Minimisation
 from .nodes import Nodes, Values, named_in
 from .query import Query
 from .relaxation import Aims, Parameters, Relaxation
@@ -32,11 +34,20 @@ MIN_COMPILED_WEIGHTS, MIN_COMPILED_ROWS = 2**14, 32
 
 
 class Solver:
-    """Runs a graph's queries, and keeps their plans."""
+    """Runs a graph's queries, and keeps their plans.
+
+    Attributes:
+        lock: Held for a whole call, since a plan's batches share its buffers.
+    """
 
     def __init__(self, nodes: Nodes, edges: list[Edge]) -> None:
         self.nodes, self.edges = nodes, edges
+        self.lock = RLock()
         self._queries: dict[object, Query] = {}
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """A copy makes its own plans, and its own lock."""
+        return Solver, (self.nodes, self.edges)
 
     def relax(
         self,
@@ -44,25 +55,31 @@ class Solver:
         dynamics: Dynamics,
         given: Values,
         do: Values,
-        start: Start | None,
+        free: Values,
+        start: Start,
         flat: tuple[str, ...] = (),
         aims: Values | None = None,
     ) -> "tuple[Relaxation | CompiledRelaxation, Descent]":
         """Return the relaxed batch, and what its steps did."""
-        if isinstance(start, str):
+        if not isinstance(start, Mapping):
             check_names([start], STARTS, "start")
-        values = {} if start is None or isinstance(start, str) else start
+        values = start if isinstance(start, Mapping) else {}
         state = self.nodes.join([*values.items(), *given.items(), *do.items()], parameters.bias)
         clamped, fixed = named_in(given), named_in(do)
-        query = self._query(clamped, fixed, frozenset(flat), False, state)
-        if start is None and dynamics.learns:
-            _warn_of_zeros(query, dynamics)
+        released = self._release(free, clamped | fixed, values, state) if free else frozenset()
+        query = self._query(clamped, fixed, frozenset(flat), released, False, state)
+        if dynamics.minimises and _starts_at_minimum(query, parameters, start):
+            dynamics = replace(dynamics, minimises=False, steps=0)
         if start == "forward" and query.free:
-            self._sweep_in_order(parameters, dynamics.sweeps, query, clamped, fixed, state)
+            self._sweep_in_order(
+                parameters, dynamics.sweeps, query, clamped, fixed, released, state
+            )
         if start != "prediction" and (dynamics.method != "errors" or values or start == "forward"):
             dynamics = replace(dynamics, sweeps=0)
+        if dynamics.minimises or dynamics.tolerance is not None:
+            parameters = parameters._replace(bfloat16=False)  # Its gradients would never vanish.
         aimed = self.aims(aims, fixed, state)
-        if parameters.log_precision is not None and query.free:
+        if parameters.log_precision is not None and query.free and not dynamics.minimises:
             dynamics = _stable(query, parameters, dynamics, state, aimed)
         relaxation = _relaxation(query, parameters, dynamics, state, aimed)
         return relaxation, relaxation.relax()
@@ -81,19 +98,35 @@ class Solver:
             checked.append((self.nodes.columns[node], aim))
         return checked
 
+    def _release(
+        self, free: Values, clamped: frozenset[str], start: Values, state: Tensor
+    ) -> frozenset[int]:
+        """Return the columns that `free` names, and start them as any free node would."""
+        released = self.nodes.units(free)
+        if whole := free.keys() - clamped:
+            raise InputError(f"To clamp part of {listed(whole)}, also put it in `given` or `do`.")
+        if classes := free.keys() & self.nodes.softmax:
+            raise InputError(f"Softmax node {listed(classes)} is clamped whole, or not at all.")
+        columns = torch.tensor(list(released), dtype=torch.long)
+        state[:, columns] = self.nodes.join(start.items(), state)[:, columns]
+        return released
+
     def _query(
         self,
         given: frozenset[str],
         do: frozenset[str],
         flat: frozenset[str],
+        released: frozenset[int],
         in_order: bool,
         like: Tensor,
     ) -> Query:
-        key = given, do, flat, in_order, like.dtype, like.device
+        key = given, do, flat, released, in_order, like.dtype, like.device
         if key not in self._queries:
             if len(self._queries) == MAX_CACHED_QUERIES:
                 self._queries.clear()
-            self._queries[key] = Query(self.nodes, self.edges, given, do, flat, in_order, like)
+            self._queries[key] = Query(
+                self.nodes, self.edges, given, do, flat, released, in_order, like
+            )
         return self._queries[key]
 
     def _sweep_in_order(
@@ -103,31 +136,43 @@ class Solver:
         query: Query,
         given: frozenset[str],
         do: frozenset[str],
+        released: frozenset[int],
         state: Tensor,
     ) -> None:
         """The start of Salvatori et al.'s library: a label is clamped only after the sweep."""
         columns = self.nodes.columns
-        late = {n: columns[n] for n in given if columns[n].start > query.free_span.start}
+        late = {
+            n: columns[n] for n in given - query.free if columns[n].start > query.free_span.start
+        }
         facts = [state[:, span].clone() for span in late.values()]
         for span in late.values():
             state[:, span] = 0
         # A sweep reads no errors, so nothing that is clamped needs a prediction.
-        opening = self._query(frozenset(), do | given.difference(late), frozenset(), True, state)
+        held = do | given.difference(late)
+        opening = self._query(frozenset(), held, frozenset(), released, True, state)
         _relaxation(opening, parameters, Dynamics(steps=0, sweeps=sweeps), state, []).relax()
         for span, fact in zip(late.values(), facts, strict=True):
             state[:, span] = fact
+
+
+def _starts_at_minimum(query: Query, parameters: Parameters, start: Start) -> bool:
+    predicts = start == "prediction" and query.only_predicts and not parameters.value_decay
+    return predicts or not query.free
 
 
 def _relaxation(
     query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
 ) -> "Relaxation | CompiledRelaxation":
     arguments = query, parameters, dynamics, state, aims
+    if dynamics.minimises:
+        return Minimisation(*arguments)
     if dynamics.method == "errors":
         return ErrorRelaxation(*arguments)
     if _compiles(query, parameters, dynamics, state):
+        from ..compiling import IS_ENABLED
         from .compiled.update import CompiledRelaxation, keeps_the_threads_busy
 
-        if keeps_the_threads_busy(query, len(state)):
+        if IS_ENABLED and keeps_the_threads_busy(query, len(state)):
             return CompiledRelaxation(*arguments)
     return Relaxation(*arguments)
 
@@ -177,13 +222,3 @@ def _stable(
         if (descent := trial.relax()).after <= descent.before + FLOOR:
             break
     return replace(dynamics, rate=rate)
-
-
-def _warn_of_zeros(query: Query, dynamics: Dynamics) -> None:
-    if query.has_hidden_layer and dynamics.method == "values" and dynamics.tolerance is None:
-        warnings.warn(
-            "Hidden nodes start at zero by default, and a few steps from there teach a network "
-            f"little. Pass start={'forward' if query.cycle else 'prediction'!r}, or "
-            "start='zeros' to keep that start.",
-            stacklevel=5,
-        )

@@ -63,7 +63,7 @@ def test_descent_on_the_errors_is_back_propagation_through_the_graph(seed):
 
 
 @given(seed=seeds)
-def test_both_methods_stop_where_the_gradient_vanishes(seed):
+def test_all_methods_stop_where_the_gradient_vanishes(seed):
     graph, classes, given, do, free = random_dag(seed, classes=True)
     with warnings.catch_warnings(action="error"):
         by_values, by_errors = (
@@ -71,6 +71,7 @@ def test_both_methods_stop_where_the_gradient_vanishes(seed):
             for method in ("values", "errors")
         )
     assert_close(by_errors, by_values, atol=1e-4, rtol=0)
+    assert_close(graph.relax(given, do), by_values, atol=1e-5, rtol=0)
     logits = {n: (by_values[n].log() if n in classes else by_values[n]).clone() for n in free}
     moving = {name: x.requires_grad_() for name, x in logits.items()}
     values = by_values | {n: x.softmax(dim=1) if n in classes else x for n, x in moving.items()}
@@ -104,7 +105,7 @@ def test_a_signal_crosses_a_deep_chain_in_one_step_on_the_errors_alone():
     names = [f"layer{i}" for i in range(21)]
     graph = pce.PCGraph(names, [(*pair, 1.0) for pair in itertools.pairwise(names)])
     query = {"given": {names[-1]: 1}, "do": {names[0]: 0}}
-    assert graph.relax(**query, steps=18)["layer1"].item() == 0
+    assert graph.relax(**query, steps=18, start="zeros")["layer1"].item() == 0
     relaxed = graph.relax(**query, steps=1, rate=1 / 20, method="errors")
     assert [x.item() for x in relaxed.values()] == pytest.approx(np.linspace(0, 1, 21))
 
@@ -156,3 +157,24 @@ def test_a_softmax_nodes_energy_is_the_cross_entropy():
     assert_close(graph.relax(do={"x": x}, tolerance=1e-6)["label"], logits.softmax(dim=1))
     optimizer = torch.optim.SGD(graph.parameters(), 0)
     assert graph.learn(optimizer, {"label": labels}, {"x": x}) == pytest.approx(expected.mean())
+
+
+@pytest.mark.parametrize("scale", [1, 1e4])
+@pytest.mark.parametrize("energy", ["gaussian", "softmax"])
+def test_rounding_at_the_prediction_is_not_a_rise_in_the_energy(energy, scale):
+    for seed in range(60):
+        torch.manual_seed(seed)
+        sizes = {"x": 4, "h": 8, "y": 3}
+        graph = pce.PCGraph(sizes, itertools.pairwise(sizes), energies={"y": energy})
+        x = scale * torch.randn(1, 4)
+        expected = x @ graph.weight("x", "h") @ graph.weight("h", "y")
+        with warnings.catch_warnings(action="error"):
+            found = graph.relax(do={"x": x}, start="prediction", steps=20)["y"]
+        expected = expected.softmax(dim=1) if energy == "softmax" else expected
+        assert_close(found, expected, atol=1e-6 * scale, rtol=1e-5)
+
+
+def test_an_energy_below_zero_does_not_rise_by_standing_still():
+    graph = pce.PCGraph({"y": 3}, [], energies={"y": "softmax"})
+    with warnings.catch_warnings(action="error"):  # Rounded probabilities add up to less than 1.
+        assert graph.learn(torch.optim.SGD(graph.parameters()), {"y": [0.33, 0.33, 0.33]}) < 0

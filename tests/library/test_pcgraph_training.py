@@ -66,10 +66,11 @@ def test_precisions_that_outgrow_the_rate_do_not_undo_the_training():
     assert (found == labels).float().mean() > 0.9
 
 
-def test_a_query_with_large_precisions_still_finds_the_minimum():
+@pytest.mark.parametrize("steps", [None, 100])
+def test_a_query_with_large_precisions_still_finds_the_minimum(steps):
     graph = pce.PCGraph(["u", "x"], [("u", "x", 1.0)], learn_precision=True)
     graph._log_precision.detach().copy_(torch.tensor([100.0, 300.0]).log())
-    assert graph.relax({"x": 1})["u"].item() == pytest.approx(0.75, abs=1e-4)
+    assert graph.relax({"x": 1}, steps=steps)["u"].item() == pytest.approx(0.75, abs=1e-4)
 
 
 def test_a_precision_that_drowns_its_errors_in_rounding_stops_the_training():
@@ -86,16 +87,17 @@ def test_an_unstable_rate_is_named_before_it_overflows():
         graph.learn(optimizer, {"label": 1}, {"x": x}, start="prediction", rate=2.2)
 
 
-@pytest.mark.parametrize(("loop", "start"), [([], "prediction"), ([("h", "h")], "forward")])
-def test_the_default_start_of_a_hidden_layer_warns_and_names_one_that_works(loop, start):
-    graph = pce.PCGraph({"x": 1, "h": 2, "y": 1}, [("x", "h"), ("h", "y"), *loop])
-    optimizer = torch.optim.SGD(graph.parameters())
-    with pytest.warns(UserWarning, match=f"start='{start}'") as caught:
-        graph.learn(optimizer, {"y": 1}, {"x": 1})
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("loop", [[], [("k", "h")]])
+def test_hidden_layers_learn_and_predict_by_default(loop):
+    sizes = {"x": 2, "h": 16, "k": 16, "y": 1}
+    edges = [*itertools.pairwise(sizes), *loop]
+    graph = pce.PCGraph(sizes, edges, activation="gelu", unactivated=["x"])
+    optimizer, x = torch.optim.Adam(graph.parameters(), 0.01), torch.randn(128, 2)
+    y = x.prod(dim=1, keepdim=True)
     with warnings.catch_warnings(action="error"):
-        graph.learn(optimizer, {"y": 1}, {"x": 1}, start="zeros")
-        graph.learn(optimizer, {"y": 1})
+        for _ in range(300):
+            graph.learn(optimizer, {"y": y}, {"x": x})
+        assert (graph.relax(do={"x": x})["y"] - y).square().mean() < 0.02 * y.var()
 
 
 def test_as_many_labels_as_classes_are_not_taken_for_one_row():
@@ -115,11 +117,28 @@ def test_as_many_labels_as_classes_are_not_taken_for_one_row():
         graph.relax({"label": labels.float()}, {"x": x[:4]})
 
 
+@pytest.mark.parametrize("kind", [torch.int64, torch.float32, torch.float64])
+@pytest.mark.parametrize("labels", [2, [0, 0, 1, 3, 1], [3, 0, 2, 1], [0, 1], [[0], [1], [0], [0]]])
+def test_classes_are_classes_in_any_type(labels, kind):
+    graph, labels = classifier(energies={"label": "softmax"})[0], torch.tensor(labels)
+    for value in (labels.to(kind), labels.to(kind).numpy(), labels.to(kind).tolist()):
+        assert graph.relax({"label": value}, steps=0)["label"].equal(torch.eye(4)[labels.flatten()])
+
+
+def test_a_one_hot_row_of_floats_holds_for_all_rows():
+    graph, x, _ = classifier(energies={"label": "softmax"})
+    row = [0.0, 1.0, 0.0, 0.0]
+    assert graph.relax({"label": row}, {"x": x[:3]}, steps=0)["label"].tolist() == [row] * 3
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [
         ({"given": {"label": [1, 4]}}, "classes of 'label' are 0 to 3, not 4"),
-        ({"given": {"label": [3.0, 0.0, 2.0, 1.0]}}, "add up to 1"),
+        ({"given": {"label": [1.0, 4.0]}}, "classes of 'label' are 0 to 3, not 4"),
+        ({"given": {"label": [0.3, 0.0, 0.2, 0.1]}}, "add up to 1"),
+        ({"given": {"label": [1.0, 1.5]}}, r"whole number.*4 probabilities.*shape \(2,\)"),
+        ({"given": {"label": [0.0, 1.0, 0.0, 0.0], "x": torch.ones(4, 5)}}, "4 rows' classes, or"),
         ({"flat": ["label"]}, "cannot be `flat`"),
         ({"momentum": 1}, "under 1"),
         ({"method": "error"}, "Did you mean 'errors'"),
