@@ -13,7 +13,7 @@ from benchmarks.harness.grids import points
 from benchmarks.harness.workspace import Workspace
 from benchmarks.methods import cam, dagma_linear, least_squares, notears, score, sort_by_r_squared
 
-METHODS = Workspace("quick").settings("discovery")["methods"]
+METHODS = Workspace("quick").settings("discovery").stored()["recipes"]
 METHODS |= {
     "pc-engine": {"adapter": "order_search", "options": {}},
     "FLOP": {"adapter": "flop", "options": {"restarts": 5}},

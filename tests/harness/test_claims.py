@@ -12,7 +12,6 @@ from scipy import stats
 from benchmarks.harness import margins, recording
 from benchmarks.harness.claims import claims_of, claims_table, judge, standings
 from benchmarks.harness.grids import describe
-from benchmarks.harness.record import Record
 from benchmarks.harness.results import Results
 from benchmarks.harness.running import recorded
 from benchmarks.harness.settling import what_would_settle
@@ -212,10 +211,8 @@ def test_every_sentence_of_the_front_page_is_true_and_goes_when_it_is_not():
 
 
 @pytest.mark.parametrize("profile", ["quick", "full"])
-def test_the_record_is_of_todays_settings(profile):
+def test_the_record_is_of_todays_code(profile):
     workspace = Workspace(profile)
-    for name in workspace.chapters:
-        assert Record.load(workspace.reference / name).settings == workspace.settings(name)
     assert recording.outdated(workspace) == []
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.harness.settings import Method
 from benchmarks.harness.trials import Trial, run_trials
 from benchmarks.tasks.discovery import discovery_trial
 
@@ -24,7 +25,7 @@ RETURNS = {
 
 def test_nonsense_fails_its_own_trial_with_the_reason(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    model = discovery_trial({"adapter": "any"}, pd.DataFrame(np.eye(3)), {"seed": 0}, 60)
+    model = discovery_trial(Method(adapter="any"), pd.DataFrame(np.eye(3)), {"seed": 0}, 60)
     trials = []
     for number, returned in enumerate(RETURNS):
         source = f"import numpy as np\ndef discover(table, seed): return {returned}"

@@ -102,7 +102,9 @@ def test_a_wrong_local_file_is_named_with_no_traceback(tmp_path, monkeypatch, ca
     (local := tmp_path / "adult" / "adult.tsv.gz").parent.mkdir()
     local.write_text("edited")
     monkeypatch.setenv("PC_ENGINE_DATA", str(tmp_path))
-    assert main(["fetch", "tables"]) == 2
+    monkeypatch.setenv("PC_ENGINE_OFFLINE", "1")
+    monkeypatch.setattr("benchmarks.harness.workspace.Workspace.data", tmp_path / "copies")
+    assert main(["real"]) == 2
     assert str(local) in capsys.readouterr().err
 
 

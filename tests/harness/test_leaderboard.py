@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from importlib import import_module
 from inspect import signature
+from pathlib import Path
 
 import numpy as np
 import pytest

@@ -7,6 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
+from benchmarks import methods
 from benchmarks.chapters.discovery.claims import contests
 from benchmarks.harness.files import read_json
 from benchmarks.harness.record import Record
@@ -62,7 +63,8 @@ def test_an_unknown_name_lists_the_known_ones(root):
     assert "'Strong pair', 'Other'. It has 'Strong pairs', 'Second one'" in done.stderr
 
 
-def test_at_full_size_it_meets_the_graphs_behind_the_verdicts(root):
+def test_at_full_size_it_meets_the_graphs_behind_the_verdicts(root, monkeypatch):
+    monkeypatch.setattr(methods, "__path__", [*methods.__path__, str(root / "benchmarks/methods")])
     workspace = Workspace("full", root=root, only=("Strong pairs",))
     rivals = Record.load(workspace.reference / "discovery")
     planned = Run("discovery", workspace, rivals).first_round().values()

@@ -43,7 +43,7 @@ def _compare(nodes: int, seed: int, rows: int, steps: int) -> dict[str, float]:
     evidence = {str((target + 1) % nodes): rng.normal(size=rows)}
     mutilated = weights * (np.arange(nodes) != target)
     whole, cut = _graph(weights), _graph(mutilated)
-    relax = partial(PCGraph.relax, steps=steps, rate=0.02)
+    relax = partial(PCGraph.relax, steps=steps, rate=0.02, start="zeros")
     ways = {
         "intervene": lambda: relax(whole, evidence, action),
         "cut_and_condition": lambda: relax(_graph(mutilated), evidence | action),
@@ -91,11 +91,12 @@ def _time(call: Callable[[], object]) -> float:
 def abduction() -> dict[str, np.ndarray]:
     """Return the share of the noise that reaches u, step by step, and each reading's errors."""
     graph = PCGraph(["u", "x"], [("u", "x", 1.0)])
+    relax = partial(graph.relax, rate=PAPER_RATE, start="zeros")
     shares = pd.DataFrame(
         {
             "exogenous_error": name,
             "steps": steps,
-            "share": graph.relax({"x": 1}, steps=steps, rate=PAPER_RATE, flat=flat)["u"].item(),
+            "share": relax({"x": 1}, steps=steps, flat=flat)["u"].item(),
         }
         for name, flat in {"dropped": ["u"], "kept": []}.items()
         for steps in (2**power for power in range(13))

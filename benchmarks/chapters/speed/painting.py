@@ -65,6 +65,7 @@ def _ours(module: nn.Module, products: str) -> Update:
         optimizer,
         {"outcome": outcomes},
         {"causes": causes},
+        start="zeros",
         steps=steps,
         rate=RATE,
         incremental=True,
