@@ -1,5 +1,6 @@
 """Execute the notebooks with papermill."""
 
+import os
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -68,9 +69,10 @@ def _kernel(workspace: Workspace) -> Iterator[KernelManager]:
     )
     # Or a kernel reports its own shutdown, and its page shows what C libraries print.
     quiet = ["--log-level=CRITICAL", "--IPKernelApp.capture_fd_output=False"]
-    kernel.start_kernel(
-        cwd=workspace.root, extra_arguments=[*quiet, "--HistoryManager.enabled=False"]
-    )
+    # Pages that go side by side would spin on each other's threads.
+    env = os.environ | ({"OMP_NUM_THREADS": "1"} if workspace.saved else {})
+    arguments = [*quiet, "--HistoryManager.enabled=False"]
+    kernel.start_kernel(cwd=workspace.root, env=env, extra_arguments=arguments)
     try:
         yield kernel
     finally:

@@ -2,8 +2,8 @@
 
 `graph` has `PCGraph`, built of `nodes` and `edges`. For each call, `solver` takes the `query`'s
 cached plan, and runs it in torch (`relaxation`, `error_relaxation`, `links`) or in `compiled`.
-Without steps, `minimisation` finds the minimum by `lbfgs`. `layers` builds an edge's layers, `replay`
-keeps a module the same function throughout a batch, and `pruning` chooses the edges that stay.
+Without steps, `minimisation` finds the minimum by `lbfgs`. `layers` builds an edge's layers,
+`replay` keeps a module one function throughout a batch, and `pruning` chooses the edges that stay.
 
 The updates of linear edges are derived by hand. A module edge uses autograd only from its own
 inputs to its own prediction, so every update stays local. `PCGraph.energy` is the plain formula,

@@ -70,7 +70,7 @@ class Queue:
     def run(self, seconds: float = math.inf) -> None:
         """After `seconds`, running trials are stopped. A resumable one keeps its checkpoints."""
         deadline = time.monotonic() + seconds
-        threading.Thread(target=this_machine).start()  # It takes a second, mostly of waiting.
+        threading.Thread(target=this_machine).start()  # It takes a second, while the workers load.
         self._hand_out_stored()
         with tqdm(desc="trials", total=len(self._listeners), mininterval=2, file=sys.stdout) as bar:
             while (self._shared or self._alone) and time.monotonic() < deadline:
