@@ -8,7 +8,7 @@ from pathlib import Path
 
 UNKNOWN, EDITED = "unknown", " (edited)"
 # What a run writes is no part of its code.
-CODE = ("--", ".", ":!benchmarks/reference", ":!results", ":!dvc.lock")
+CODE = ("--", ".", ":!benchmarks/reference", ":!results", ":!*dvc.lock")
 # Even `git diff` may lock the index, which would fail a commit from another thread.
 _ONE_AT_A_TIME = threading.Lock()
 

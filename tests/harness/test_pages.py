@@ -13,7 +13,6 @@ from bs4 import BeautifulSoup
 
 from benchmarks.chapters.discovery import claims as discovery
 from benchmarks.chapters.leaderboard.figures import beside_ours
-from benchmarks.harness.claims import claims_of
 from benchmarks.harness.finishing import finish
 from benchmarks.harness.pages import figures as draw
 from benchmarks.harness.pages import graphs, text, verdicts
@@ -58,7 +57,9 @@ def test_a_chapter_tells_its_story_in_order(chapter):
     assert "plt.show" not in source
 
 
-@pytest.mark.parametrize("chapter", [name for name in QUICK.chapters if claims_of(name)])
+@pytest.mark.parametrize(
+    "chapter", [name for name, part in QUICK.contents["chapters"].items() if part != "The engine"]
+)
 def test_a_papers_chapter_shows_its_method_with_the_library_alone(chapter):
     cells = nbformat.read(QUICK.notebook(chapter), 4).cells
     code = "\n".join(cell.source for cell in cells if "show-input" in cell.metadata.get("tags", ()))
