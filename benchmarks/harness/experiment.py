@@ -56,8 +56,8 @@ class Experiment:
         plan: Yields its jobs.
         follow_up: Yields more jobs, from the results of the first.
         headline: Returns the few figures of `metrics.json`. Each name holds that of a `Loss` or a
-            `Gain`, which tells the metric check its better side.
-        plotted: Fields whose means `dvc plots` may draw, besides each `Loss` and `Gain`.
+            `Gain`, which tells the metric check its better side. To DVC, a bare `error` is a fault.
+        plotted: Fields whose means DVC shows, though the metric check does not watch them.
         generate: Makes its synthetic data, which `plan` loads from `workspace.synthetic`.
         reads: Returns the real data that it needs, by name.
     """

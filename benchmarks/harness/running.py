@@ -92,8 +92,10 @@ class Run:
         results.code = self._code
         self.record.save(output / chapter)
         results.save(output / chapter)
-        results.save_metrics(output / "metrics" / f"{chapter}.json")
         plot = means(trials, self.experiment.row, *self.experiment.plotted).dropna(how="all")
+        shown = plot[list(self.experiment.plotted)].stack()
+        metrics = results.metrics | {" / ".join(names): mean for names, mean in shown.items()}
+        replace(results, metrics=metrics).save_metrics(output / "metrics" / f"{chapter}.json")
         write_table(output / "plots" / f"{chapter}.csv", plot.rename_axis("method").reset_index())
         return results
 
@@ -163,17 +165,25 @@ def run(chapter: str, workspace: Workspace, **sizes: object) -> dict[str, Result
     if given and (workspace.saved or in_pipeline):
         other = "saved" if workspace.saved else "folder"
         raise ValueError(f"`{given[0]}` cannot be given with this `{other}`, which has its sizes.")
+    if workspace.saved and not (workspace.output / chapter).exists():
+        raise ValueError(f"`saved` names {workspace.output}, which has no results of {chapter}.")
     with tempfile.TemporaryDirectory() as scratch:
         if not workspace.saved:
             workspace = replace(workspace, folder=workspace.folder or scratch)
             settings = workspace.settings(chapter, **sizes)
             runs = [Run(chapter, workspace, settings=settings, prepared=in_pipeline)]
-            runs += [
-                Run(name, workspace) for name in chapters if name != chapter and not in_pipeline
-            ]
+            if not in_pipeline:
+                runs += [_needed(name, workspace) for name in chapters if name != chapter]
             complete(runs, queue := queue_for(workspace, workspace.trials / "unfinished"))
             queue.forget()  # They were kept in case of a kill. The next run computes again.
         return {name: Results.load(workspace.output / name) for name in chapters}
+
+
+def _needed(chapter: str, workspace: Workspace) -> Run:
+    """In a larger profile it would take hours, so its trials are the record's, or stay pending."""
+    if workspace.profile == "quick":
+        return Run(chapter, workspace)
+    return Run(chapter, workspace, Record.load(workspace.reference / chapter), lambda *_: False)
 
 
 def saved_results(workspace: Workspace) -> dict[str, Results]:

@@ -188,7 +188,10 @@ def test_an_added_chapter_has_its_page_verdict_and_metrics(root):
     served = pd.read_csv(root / "results" / "quick" / "book" / "claims.csv", index_col="id")
     assert served.verdict["adjustment"] == "inconclusive"  # Its `quick` profile is reduced.
     assert len(pd.read_csv(root / "results" / "quick" / "book" / "adjustment.csv")) == 12
-    assert "metrics/confounding.json" in dvc(root, "metrics show")
+    (shown,) = json.loads(dvc(root, "metrics show --json")).values()
+    metrics = {Path(path).stem: own["data"] for path, own in shown["data"].items()}
+    assert "adjusted_error" in metrics["confounding"]
+    assert not any("error" in own for own in metrics.values())  # DVC would report a fault.
 
 
 def test_the_book_builds_and_says_what_is_missing(root):
@@ -230,7 +233,7 @@ def test_a_page_names_its_sizes_draws_them_and_offers_its_notebook(root, chapter
     ran = json.loads((root / "results" / "quick" / chapter / "run.json").read_text())["settings"]
     assert ran["changed"] and all(ran[name] in (size, [size]) for name, size in sizes.items())
     assert "Such a run earns no verdict" in text
-    assert "first scores" in text or (chapter == "sachs" and "nothing was run" in text)
+    assert "main scores" in text or (chapter == "sachs" and "nothing was run" in text)
     assert f'href="_sources/{chapter}.ipynb"' in text
     offered = root / "results" / "quick" / "book" / "_sources" / f"{chapter}.ipynb"
     assert offered.read_bytes() == QUICK.notebook(chapter).read_bytes()

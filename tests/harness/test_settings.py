@@ -37,6 +37,7 @@ def with_parameters(workspace, parameters):
         ("discovery: {limit: 5}", "`limit` is an unknown key"),
         ("discovery: {rows: 0}", "`rows`: Input should be greater than 0, not 0"),
         ("discovery: {rows: true}", "`rows`: Input should be a valid integer, not True"),
+        ("discovery: {rows: 99}", "PC graph needs 10 `rows` for each of the 10 `nodes`"),
         ("discovery: {graphs: [er2]}", "`graphs`: .* not 'er2'"),
         ("discovery: {nodes: [10, 10]}", "`nodes`: .* none repeated"),
         ("discovery: {methods: [Notears]}", "`methods` has no 'Notears'. Choose from PC graph,"),
@@ -176,3 +177,20 @@ def test_each_chapter_takes_its_own_settings_from_an_added_entrys_only(scratch):
     assert "Mine" not in workspace.settings("sachs").recipes
     with pytest.raises(ValueError, match=r"`only` of Mine is \['row'\]"):
         with_parameters(scratch, entry % "row").settings("leaderboard")
+
+
+def test_a_side_experiment_at_full_size_takes_the_chapters_it_needs_from_the_record(
+    scratch, needs_data, in_this_process
+):
+    needs_data("injection_survival", "full")
+    sizes = {"seeds": 1, "rows": 60, "methods": "Boosting"}
+    results = running.run("injection_survival", replace(scratch, profile="full"), **sizes)
+    recorded = {name: {batch.recorded for batch in own.batches} for name, own in results.items()}
+    assert recorded.pop("injection_survival") == {False} and [*recorded.values()] == [{True}] * 2
+
+
+def test_saved_results_must_exist_and_take_no_sizes(scratch):
+    with pytest.raises(ValueError, match=r"`saved` names .*nothing"):
+        running.run("sachs", replace(scratch, saved="nothing"))
+    with pytest.raises(ValueError, match="`seeds` cannot be given"):
+        running.run("sachs", replace(scratch, saved="quick"), seeds=2)

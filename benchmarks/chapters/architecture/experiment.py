@@ -93,7 +93,7 @@ def headline(results: Results) -> dict[str, float]:
     mnist = results.select(part="main", setting=MNIST)
     found = {
         "error_before_pruning": select(mnist, method=ACYCLIC).error_before_pruning.mean(),
-        "error": select(mnist, method=OURS).error.mean(skipna=False),
+        f"{OURS} / error": select(mnist, method=OURS).error.mean(skipna=False),
     }
     if "curves" in results.tables:
         curves = select(results.tables["curves"], part="main", method=NEGATIVES)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from math import nan
 
 from ...harness.experiment import Experiment, Job, Scores
+from ...harness.results import Results
 from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Workspace
@@ -44,4 +45,10 @@ def score_training(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
     return Scores([DepthRow(**trial.labels, **fit.last)])
 
 
-EXPERIMENT = Experiment(row=DepthRow, plan=plan, reads=images.reads)
+def headline(results: Results) -> dict[str, float]:
+    errors = results.select(part="deep").groupby("method").error.mean().add_suffix(" / error")
+    steps = results.select(part="settling").groupby("method").steps.mean().add_suffix(" / steps")
+    return {**errors, **steps}
+
+
+EXPERIMENT = Experiment(row=DepthRow, plan=plan, headline=headline, reads=images.reads)

@@ -79,6 +79,10 @@ class Settings(Searches):
         sizes = self.nodes + self.tuned_on
         if self.rows <= max(sizes):
             raise ValueError(f"`rows` must be more than the {max(sizes)} `nodes`.")
+        if PC_GRAPH in self.chosen(self.recipes) and self.rows < 10 * max(sizes):
+            raise ValueError(
+                f"The {PC_GRAPH} needs 10 `rows` for each of the {max(sizes)} `nodes`."
+            )
         for kind in self.graphs:
             # With fewer nodes, the graph would silently lack some of the edges in its name.
             fewest = int(kind[2:]) * (2 if kind.startswith("ER") else 1) + 1

@@ -1,10 +1,11 @@
 """What a page says of the run that it shows."""
 
+from dataclasses import replace
 from html import escape
 
 from ..results import EXPLORATION, Batch, Results
 from ..rows import LABELS
-from ..standings import SMALL
+from ..standings import JUDGED, SMALL
 from ..trials import PENDING
 from ..workspace import Workspace
 from .text import captioned, csv_link, fold, html, say
@@ -12,14 +13,16 @@ from .text import captioned, csv_link, fold, html, say
 AGAIN = "Then run `make book`, which looks for them again."
 
 
-def notice(results: Results, workspace: Workspace) -> None:
+def notice(chapter: str, results: Results, workspace: Workspace) -> None:
     """Say which run a page shows, what went wrong in it, and what it leaves out."""
     text = f"This page shows a run of the <code>{workspace.profile}</code> profile"
     if results.changed:
         sizes = (f"<code>{escape(f'{n}: {size}')}</code>" for n, size in results.changed.items())
         text += f", with {', '.join(sizes)}. Such a run earns no verdict"
     elif workspace.profile == SMALL:
-        text += ", which is small. <code>make published</code> draws it from our recorded full run"
+        text += ", which is small"
+        if (replace(workspace, profile=JUDGED).reference / chapter).exists():
+            text += ". <code>make published</code> draws it from our recorded full run"
     html(f'<p class="notice">{text}.{_recorded(results.batches)}{_explored(results)}</p>')
     if results.missing:
         so = "this run earns no verdict" if len(results.trials) else "nothing was run"

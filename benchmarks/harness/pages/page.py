@@ -56,7 +56,7 @@ class Page:
         small = "In this small run:\n\n" if self.workspace.profile == SMALL else ""
         small = "In this run:\n\n" if self.results.changed else small
         say(f":::{{div}} answer\n{small}{cleandoc(text)}\n:::")
-        notice(self.results, self.workspace)
+        notice(self.name, self.results, self.workspace)
         if self.results.changed:
             self._show_scores()
 
@@ -64,11 +64,12 @@ class Page:
         """The chapter's own figures may need methods or settings that such a run leaves out."""
         trials, experiment = self.results.select(status="ok"), experiment_of(self.name)
         names = [*directions(experiment.row), *experiment.plotted]
+        names.sort(key=lambda name: not any(key.endswith(name) for key in self.results.metrics))
         if len(trials):
             measures = [name for name in names if trials[name].notna().any()] or ["seconds"]
             self.figure(
                 scores(trials, measures[:MOST_PANELS]),
-                """This run's first scores, under their names in trials.csv. Dots are means over the
+                """This run's main scores, under their names in trials.csv. Dots are means over the
                 settings and seeds, and bars span them.""",
             )
 

@@ -43,7 +43,7 @@ def score(trial: Trial, outcome: Outcome) -> Scores:
 
 
 def headline(results: Results) -> dict[str, float]:
-    return {"error": results.select(method="Adjusted").error.mean()}
+    return {"adjusted_error": results.select(method="Adjusted").error.mean()}
 
 
 EXPERIMENT = Experiment(row=SlopeRow, plan=plan, headline=headline)
