@@ -10,8 +10,10 @@ import pytest
 from dvc.repo import Repo
 
 import pc_engine
+from benchmarks.harness.check import means
 from benchmarks.harness.experiment import experiment_of
 from benchmarks.harness.files import read_json
+from benchmarks.harness.record import Record
 from benchmarks.harness.workspace import ROOT, Workspace, read_yaml
 
 QUICK = Workspace("quick")
@@ -96,7 +98,9 @@ def test_every_size_is_in_params_yaml_at_its_standard_value_and_in_the_notebook(
 @pytest.mark.parametrize("chapter", QUICK.chapters)
 def test_the_plot_draws_a_column_that_has_values(chapter):
     (plot,) = (out for out in stages()[f"experiment@{chapter}"].outs if out.plot)
-    assert pd.read_csv(plot.fs_path)[plot.plot["x"]].notna().any()
+    experiment, recorded = experiment_of(chapter), Record.load(QUICK.reference / chapter).results()
+    assert means(recorded.trials, experiment.row, *experiment.plotted)[plot.plot["x"]].notna().any()
+    assert {plot.plot["x"], plot.plot["y"]} <= set(pd.read_csv(plot.fs_path))
 
 
 def test_the_notebooks_hold_no_outputs():
