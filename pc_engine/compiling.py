@@ -41,7 +41,7 @@ def for_c(function: Callable[..., Any], signature: Any) -> Any:
 
 def _cached(decorator: Callable[..., Any], function: Any) -> Any:
     # Numba notices a change only in the function's own file. It names the cache after this.
-    checksum = _checksum(Path(function.__code__.co_filename).parent)
+    checksum = _checksum()
     function.__qualname__ = f"{function.__name__}_{checksum}"
     try:
         return decorator(cache=True)(function)
@@ -50,7 +50,7 @@ def _cached(decorator: Callable[..., Any], function: Any) -> Any:
 
 
 @cache
-def _checksum(folder: Path) -> int:
-    """Of the files in a folder that hold compiled code."""
-    sources = (file.read_bytes() for file in sorted(folder.glob("*.py")))
+def _checksum() -> int:
+    """Of the files that hold compiled code, which call each other across folders."""
+    sources = (file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     return zlib.crc32(b"".join(source for source in sources if b".compiling import" in source))

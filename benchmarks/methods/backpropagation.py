@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from .pixels import scaler
-from .training import Schedule, train
+from .training import Schedule, device, train
 
 
 def classify(
@@ -32,12 +32,14 @@ def classify(
     y = torch.from_numpy(labels).long()
     sizes = pairwise([images.shape[1], *hidden, int(y.max()) + 1])
     model = nn.Sequential(*(part for pair in sizes for part in (nn.Linear(*pair), nn.GELU())))[:-1]
+    model.to(where := device())
     optimizer = torch.optim.AdamW(
         model.parameters(), learning_rate, weight_decay=weight_decay, fused=True
     )
 
     def update(rows: torch.Tensor) -> float:
-        loss = nn.functional.cross_entropy(model(scaled(images[rows.numpy()])), y[rows])
+        scores = model(scaled(images[rows.numpy()]).to(where))
+        loss = nn.functional.cross_entropy(scores, y[rows].to(where))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -45,4 +47,4 @@ def classify(
 
     train(model, optimizer, update, dict, len(y), Schedule(**schedule), checkpoints / "trained.pt")
     with torch.no_grad():
-        return {"labels": model(scaled(unlabelled)).argmax(dim=1).byte().numpy()}
+        return {"labels": model(scaled(unlabelled).to(where)).argmax(dim=1).byte().cpu().numpy()}

@@ -1,5 +1,6 @@
 """A PC graph of images, hidden clusters and a label (the paper's §3.1, §4.1, Apps. E and G.2)."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -11,7 +12,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pc_engine import PCGraph, Prior
+from pc_engine import Layers, PCGraph, Prior
+
+from .training import device
 
 CLASSES, PIXELS = 10, 784
 QUERIES = ("interventional", "conditional")
@@ -87,8 +90,8 @@ class ImageGraph:
     """A classifier. Its `nodes` are the images, then the hidden clusters, then `label`.
 
     An edge activates its source, as in Eq. 2. With `layers` it is a linear layer and then a GELU,
-    as App. G.2 can be read, which is several times slower. `PCGraph` lets no unit predict itself.
-    With `diagonals` a node's edge to itself is a GELU and a whole matrix, which is twice as slow.
+    as App. G.2 can be read. A linear edge lets no unit predict itself. With `diagonals` a node's
+    edge to itself is a GELU and a whole matrix, which is twice as slow.
     `options` go to `PCGraph`.
     """
 
@@ -103,31 +106,25 @@ class ImageGraph:
         **options: Any,
     ) -> None:
         self.nodes, self.dynamics, self.structure = dict(nodes), dynamics, structure
-        self.options, self.images = options, tuple(n for n in nodes if n.endswith("image"))
-        prior = structure.prior if structure else None
+        self.images = tuple(n for n in nodes if n.endswith("image"))
+        if structure:
+            options |= {"prior": structure.prior, "initial_strength": structure.start}
         if edges is None:
             closed = self.images if structure and not structure.into_images else ()
             edges = [edge for edge in product(nodes, nodes) if edge[1] not in closed]
-        modules = {(s, t): _layer(nodes[s], nodes[t]) for s, t in edges if layers}
-        modules |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
-        self.maps, self.linear_edges = modules, [edge for edge in edges if edge not in modules]
-        maps = [*self.linear_edges, *((*edge, module) for edge, module in modules.items())]
-        options = options | {"bias": not layers, "energies": {"label": dynamics.energy}}
-        self.graph = graph = PCGraph(nodes, maps, prior=prior, **options)
-        weights = [weight for weight in graph.parameters() if weight is not graph.adjacency]
-        self.optimizer = torch.optim.AdamW(
-            weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
-        )
-        if structure and graph.adjacency is not None:
-            graph.adjacency.detach().mul_(structure.start)
-            own = {"lr": structure.learning_rate, "betas": (0.9, structure.memory)}
-            self.optimizer.add_param_group({"params": graph.adjacency, "weight_decay": 0, **own})
+        maps: dict[tuple[str, str], Any] = {edge: Layers("gelu") for edge in edges if layers}
+        maps |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
+        self._linear_edges = [edge for edge in edges if edge not in maps]
+        specs = [*self._linear_edges, *((*edge, own) for edge, own in maps.items())]
+        options |= {"bias": not layers, "energies": {"label": dynamics.energy}}
+        self.graph = PCGraph(nodes, specs, **options).to(device())
+        self.optimizer = self._optimizer()
 
     def start_edges_alone(self) -> None:
         """Draw each edge's weights as those of a layer of its own: within ±1 / √(source's size)."""
-        for source, target in self.linear_edges:
+        for source, target in self._linear_edges:
             weight, bound = self.graph.weight(source, target), 1 / sqrt(self.nodes[source])
-            weight.uniform_(-bound, bound)
+            weight.copy_(torch.empty(weight.shape).uniform_(-bound, bound))
             if source == target:
                 weight.fill_diagonal_(0)
 
@@ -147,7 +144,7 @@ class ImageGraph:
     def classify(self, images: Tensor, kind: str) -> Tensor:
         """Return each image's label, by a query of one of `QUERIES`."""
         answers = (self.graph.relax(**self._query(x, kind)) for x in images.split(ROWS_AT_ONCE))
-        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte()
+        return torch.cat([answer["label"].argmax(dim=1) for answer in answers]).byte().cpu()
 
     @torch.no_grad()
     def energy(self, images: Tensor, labels: Tensor, silenced: str | None = None) -> float:
@@ -170,21 +167,30 @@ class ImageGraph:
         A cluster that no image reaches is dropped. It could only absorb the label's error.
         """
         assert self.graph.adjacency is not None
-        pairs = product(self.nodes, self.nodes)
-        gates = dict(zip(pairs, self.graph.adjacency.detach().flatten(), strict=True))
+        graph = copy.deepcopy(self.graph)
+        graph.get_parameter("adjacency").detach()[:, : len(self.images)] = 0
         strong = nx.empty_graph(self.nodes, nx.DiGraph)
-        strong.add_edges_from(
-            edge for edge, a in gates.items() if a.abs() >= threshold and edge[1] not in self.images
-        )
+        strong.add_edges_from(graph.pruned(threshold).edges)
         reached = {*self.images, "label"}.union(*(nx.descendants(strong, n) for n in self.images))
-        nodes = {node: size for node, size in self.nodes.items() if node in reached}
-        kept = [edge for edge in strong.edges if reached.issuperset(edge)]
-        smaller = type(self)(nodes, dynamics, None, kept, **self.options)
-        for edge in kept:
-            smaller.graph.weight(*edge).copy_(gates[edge] * self.graph.weight(*edge))
-        for node in nodes:
-            smaller.graph.bias(node).copy_(self.graph.bias(node))
+        smaller = copy.copy(self)
+        smaller.nodes = {node: size for node, size in self.nodes.items() if node in reached}
+        smaller.graph = graph.pruned(
+            threshold, drop=self.nodes.keys() - reached, energies={"label": dynamics.energy}
+        )
+        smaller.dynamics, smaller.structure = dynamics, None
+        smaller.optimizer = smaller._optimizer()
         return smaller
+
+    def _optimizer(self) -> torch.optim.Optimizer:
+        dynamics, structure, adjacency = self.dynamics, self.structure, self.graph.adjacency
+        weights = [weight for weight in self.graph.parameters() if weight is not adjacency]
+        optimizer = torch.optim.AdamW(
+            weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
+        )
+        if structure:
+            own = {"lr": structure.learning_rate, "betas": (0.9, structure.memory)}
+            optimizer.add_param_group({"params": adjacency, "weight_decay": 0, **own})
+        return optimizer
 
     def _with_negatives(self, labels: Tensor) -> tuple[Tensor, Tensor]:
         """Return the labels with some made wrong, and the ‖e‖² at which each row aims."""
@@ -204,10 +210,6 @@ class ImageGraph:
             start = {node: x for node, x in start.items() if node not in self.images}
         moves = {"steps": dynamics.steps, "rate": dynamics.rate, "sweeps": dynamics.sweeps}
         return query | moves | {"start": start}
-
-
-def _layer(inputs: int, outputs: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU())
 
 
 def _loop(size: int) -> nn.Module:

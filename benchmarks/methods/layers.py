@@ -13,7 +13,7 @@ from torch.nn import functional
 from pc_engine import PCGraph
 
 from .pixels import scaler
-from .training import Schedule, train
+from .training import Schedule, device, train
 
 
 def chain(sizes: Sequence[int], **options: Any) -> tuple[PCGraph, list[str]]:
@@ -48,26 +48,27 @@ def classify(
     sizes, energies = [images.shape[1], *hidden, classes], {f"layer {len(hidden) + 1}": energy}
     graph, names = chain(sizes, energies=energies, learn_precision=learn_precision)
     model = _feed_forward(graph, names) if relaxation is None else graph
+    model.to(where := device())
     optimizer = torch.optim.Adam(model.parameters(), learning_rate, fused=True)
 
     def update(rows: Tensor) -> float:
-        x = scaled(images[rows.numpy()])
+        x = scaled(images[rows.numpy()]).to(where)
         if relaxation is not None:
             given = {names[-1]: functional.one_hot(y[rows], classes)}
             return graph.learn(optimizer, given, {names[0]: x}, start="prediction", **relaxation)
-        loss = functional.cross_entropy(model(x), y[rows])
+        loss = functional.cross_entropy(model(x), y[rows].to(where))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         return loss.item()
 
     train(model, optimizer, update, dict, len(y), Schedule(**schedule), checkpoints / "trained.pt")
-    x = scaled(unlabelled)
+    x = scaled(unlabelled).to(where)
     if model is graph:
         scores = graph.relax(do={names[0]: x}, steps=0, start="prediction")[names[-1]]
     else:
         scores = model(x)
-    return {"labels": scores.argmax(dim=1).byte().numpy()}
+    return {"labels": scores.argmax(dim=1).byte().cpu().numpy()}
 
 
 def _feed_forward(graph: PCGraph, names: list[str]) -> nn.Module:

@@ -11,7 +11,6 @@ import torch
 from pc_engine import InputError
 
 from .image_graph import CLASSES, PIXELS, QUERIES, ROWS_AT_ONCE, Dynamics, ImageGraph, Structure
-from .layer_graph import LayerGraph
 from .pixels import scaler, standardised
 from .training import Schedule, train
 
@@ -89,9 +88,7 @@ def classify(
     unactivated = shown if contrast or standardise else ()
     options: dict[str, Any] = {"unactivated": unactivated, "value_decay": value_decay}
     options |= {"activation": activation, "products": products}
-    side_by_side = layers and not diagonals and LayerGraph.covers(dynamics, learned)
-    kind = LayerGraph if side_by_side else ImageGraph
-    model = kind(nodes, dynamics, learned, layers=layers, diagonals=diagonals, **options)
+    model = ImageGraph(nodes, dynamics, learned, layers=layers, diagonals=diagonals, **options)
     if edges_alone:
         model.start_edges_alone()
     fit("trained", model, schedule)

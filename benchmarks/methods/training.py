@@ -1,6 +1,7 @@
-"""A training loop that reports its progress, and resumes where it was killed."""
+"""A training loop that reports its progress and resumes where it was killed, and its device."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -38,6 +39,11 @@ class Schedule:
         return min(1, 20 * share) * math.cos(math.pi * share / 2) ** 2 if self.anneal else 1
 
 
+def device() -> str:
+    """Return where image models train. Their random numbers are drawn on the processor."""
+    return os.environ.get("PC_ENGINE_DEVICE") or "cpu"
+
+
 def train(
     model: nn.Module,
     optimizer: Optimizer,
@@ -59,7 +65,7 @@ def train(
     rates = [group["lr"] for group in optimizer.param_groups]
     state: dict[str, Any] = {"done": 0, "energies": [], "history": []}
     if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         model.load_state_dict(state["model"])
         optimizer.load_state_dict(state["optimizer"])
         torch.set_rng_state(state["generator"])
@@ -79,7 +85,8 @@ def train(
             raise
         if done in looks:
             seen = {"epoch": done / batches, "energy": np.mean(state["energies"]), **watch()}
-            state["history"].append({n: torch.as_tensor(x).clone() for n, x in seen.items()})
+            copies = {n: torch.as_tensor(x).to("cpu", copy=True) for n, x in seen.items()}
+            state["history"].append(copies)
             state["energies"] = []
         if (overdue := time.monotonic() - saved >= CHECKPOINT_SECONDS) or done == updates:
             state |= {"done": done, "generator": torch.get_rng_state()}

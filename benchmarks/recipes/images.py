@@ -143,4 +143,3 @@ class PCPainter(Training):
     abduction_steps: Count | None = None
     products: Products | None = None
     degrees: Positive | None = None
-    prefer_gpu: bool | None = None

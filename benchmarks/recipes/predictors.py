@@ -56,6 +56,7 @@ class Castle(Recipe):
     knowledge: Knowledge | None = None
     threshold: NonNegative | None = None
     expert: str | None = None
+    missing: list[float] | None = None
     hidden: list[Count] | None = None
     sparsity: NonNegative | None = None
     acyclicity: NonNegative | None = None

@@ -7,12 +7,13 @@ from itertools import permutations
 import numpy as np
 import torch
 
-from ..adamw import adamw
+from ..adam import adamw
+from ..compiling import compiler
 from ..devices import is_cpu
 from ..errors import InputError, check_amount, check_count
+from ..pcgraph.compiled.prior import prior_gradient
 from ..pcgraph.graph import PCGraph
 from ..pcgraph.prior import Prior
-from .compiled_gradient import local_gradient
 
 # Each step takes the exponential of a columns × columns matrix.
 MAX_COLUMNS = 300
@@ -102,3 +103,15 @@ class GradientSearch:
             return adjacency
 
         return update
+
+
+@compiler(error_model="numpy")
+def local_gradient(
+    adjacency: np.ndarray, batch: np.ndarray, l1: float, acyclicity: float
+) -> np.ndarray:
+    """Return each entry's −mean(source's value × target's error), plus the gradient of `Prior`."""
+    errors = batch - batch @ adjacency
+    gradient = prior_gradient(adjacency, l1, 0.0, acyclicity) - batch.T @ errors / len(batch)
+    for node in range(len(gradient)):
+        gradient[node, node] = 0
+    return gradient

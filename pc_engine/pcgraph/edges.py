@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -66,6 +67,9 @@ class LinearBlock(nn.Module):
         columns = self.nodes.columns
         return self.within(columns[source], columns[target])
 
+    def matrix(self, source: str, target: str) -> Tensor:
+        return self.weight.detach()[self.window(source, target)]
+
     def within(self, sources: slice, targets: slice) -> tuple[slice, slice]:
         """Translate columns of the state into rows and columns of W."""
         return within(sources, self.sources), within(targets, self.targets)
@@ -89,20 +93,42 @@ class ModuleEdge(nn.Module):
 
     Sources are joined along their first axis, as channels are. If their other axes differ, they are
     flattened first.
+
+    Attributes:
+        is_layers: Whether the module is our own `Chain`, a function of its weights alone.
+        strength: In a pruned graph, what the adjacency had been for this edge.
     """
+
+    strength: Tensor | None
 
     def __init__(
         self, nodes: Nodes, sources: Sequence[str], target: str, module: nn.Module
     ) -> None:
         super().__init__()
         self.module, self.wide = module, has_wide_layer(module)
+        self.is_layers = isinstance(module, Chain)
+        self.register_buffer("strength", None)
         self.pairs = [(source, target) for source in sources]
         self.inputs = [nodes.columns[source] for source in sources]
         self.targets = nodes.columns[target]
         self.entry = nodes.index[sources[0]], nodes.index[target]
         others = {nodes.shapes[source][1:] for source in sources}
-        self.input_shape = (-1, *others.pop()) if len(others) == 1 else (-1,)
+        self.input_shape = (-1, *others.pop()) if len(others) == 1 and not self.is_layers else (-1,)
         self.output_shape = nodes.shapes[target]
+
+    @property
+    def reads_runs(self) -> bool:
+        """Whether it is `Layers` of which each reads one run of columns."""
+        adjoin = all(one.stop == other.start for one, other in pairwise(self.inputs))
+        return isinstance(self.module, Chain) and (adjoin or bool(self.module.encoders))
+
+    def matrix(self, source: str, target: str) -> Tensor | None:
+        """Return a source's weights, if the edge is one layer."""
+        chain = self.module
+        if not isinstance(chain, Chain) or chain.encoders or len(chain.decoder) > 1:
+            return None
+        by_source = chain.get_parameter("decoder.0.weight").detach().split(chain.inputs)
+        return by_source[self.pairs.index((source, target))]
 
     def gather(self, state: Tensor) -> Tensor:
         return torch.cat([state[:, span] for span in self.inputs], dim=1)
@@ -116,7 +142,8 @@ class ModuleEdge(nn.Module):
                 f"{tuple(prediction.shape)}, not {expected}."
             )
         prediction = prediction.flatten(1)
-        return prediction if adjacency is None else adjacency[self.entry] * prediction
+        strength = self.strength if adjacency is None else adjacency[self.entry]
+        return prediction if strength is None else strength * prediction
 
     def forward(self, state: Tensor, adjacency: Tensor | None) -> Tensor:
         return self.predict(self.gather(state), adjacency)
@@ -151,7 +178,7 @@ def build_edges(
         elif isinstance(kind, Real):
             fixed |= dict.fromkeys(pairs, float(kind))
         elif isinstance(kind, Layers):
-            inputs = sum(width(nodes.columns[source]) for source in sources)
+            inputs = [width(nodes.columns[source]) for source in sources]
             chain = Chain(kind, inputs, width(nodes.columns[target]))
             edges.append(ModuleEdge(nodes, sources, target, chain))
         elif isinstance(kind, nn.Module):
@@ -164,6 +191,20 @@ def build_edges(
         edges += [_learned_block(nodes, pairs, function) for pairs in _blocks(nodes, own)]
     edges += [_fixed_block(nodes, pairs, fixed) for pairs in _blocks(nodes, list(fixed))]
     return edges
+
+
+def edge_mask(nodes: Nodes, edges: Iterable[Edge]) -> Tensor:
+    """Return 1 in each entry of an adjacency that has an edge."""
+    mask = torch.zeros(len(nodes.index), len(nodes.index))
+    for edge in edges:
+        if isinstance(edge, ModuleEdge) and len(edge.pairs) > 1:
+            raise InputError(
+                f"An adjacency weighs one edge at a time, but the module into "
+                f"{edge.pairs[0][1]!r} has several sources. Give each source its own module."
+            )
+        for source, target in edge.pairs:
+            mask[nodes.index[source], nodes.index[target]] = 1
+    return mask
 
 
 def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:

@@ -16,11 +16,11 @@ from . import softmax, storage
 from .activations import ACTIVATIONS
 from .doubts import check_descent
 from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
-from .edges import Edge, LinearBlock, ModuleEdge, Pair, build_edges
-from .layers import Chain
+from .edges import Edge, ModuleEdge, Pair, build_edges, edge_mask
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
+from .products import has_bfloat16
 from .pruning import kept_edges
 from .relaxation import Parameters
 from .replay import Replay, replayed
@@ -107,7 +107,9 @@ class PCGraph(nn.Module):
         self.register_buffer("_bias_mask", layout.mask(biased, self._bias), persistent=False)
         self._log_precision = nn.Parameter(torch.zeros(layout.size)) if learn_precision else None
         self.prior = prior
-        self.adjacency = None if prior is None else self._learnable_adjacency(initial_strength)
+        mask = None if prior is None else edge_mask(layout, self._edge_list())
+        self.register_buffer("_edge_mask", mask, persistent=False)
+        self.adjacency = None if mask is None else nn.Parameter(initial_strength * mask)
 
     @property
     def edges(self) -> list[Pair]:
@@ -116,7 +118,7 @@ class PCGraph(nn.Module):
         return sorted(pairs, key=lambda pair: (index[pair[0]], index[pair[1]]))
 
     def weight(self, source: str, target: str) -> Tensor:
-        """Look up the weights of a linear edge.
+        """Look up the weights of a linear edge, or of an edge that is one layer.
 
         Arguments:
             source: The node that the edge leaves.
@@ -129,10 +131,11 @@ class PCGraph(nn.Module):
             >>> graph.weight("x", "y")
             tensor([[2.]])
         """
-        for edge in self._edges:
-            if isinstance(edge, LinearBlock) and (source, target) in edge.pairs:
-                return edge.weight.detach()[edge.window(source, target)]
-        raise InputError(f"There is no linear edge {source!r} → {target!r}.")
+        for edge in self._edge_list():
+            found = edge.matrix(source, target) if (source, target) in edge.pairs else None
+            if found is not None:
+                return found
+        raise InputError(f"There is no linear edge or single layer {source!r} → {target!r}.")
 
     def bias(self, node: str) -> Tensor:
         """Look up a node's constant b.
@@ -170,12 +173,18 @@ class PCGraph(nn.Module):
         return self._log_precision.detach()[self._nodes.columns[node]].exp()
 
     @torch.no_grad()
-    def pruned(self, threshold: float, drop: Collection[str] = ()) -> "PCGraph":
+    def pruned(
+        self,
+        threshold: float,
+        drop: Collection[str] = (),
+        energies: Mapping[str, str] | None = None,
+    ) -> "PCGraph":
         """Make a smaller graph of the edges that the adjacency has kept strong.
 
         Arguments:
             threshold: The least absolute strength of an edge that stays.
             drop: The names of nodes to leave out, with all their edges.
+            energies: The nodes whose energy is to change, such as `{"label": "softmax"}`.
 
         Returns:
             A new graph with no prior. Each edge predicts as it did here, its strength included.
@@ -199,6 +208,7 @@ class PCGraph(nn.Module):
             for pair, a in strengths.items()
             if abs(a) >= threshold and drop.isdisjoint(pair)
         }
+        softmax = {name: "softmax" for name in nodes.softmax if name in shapes}
         smaller = PCGraph(
             shapes,
             kept_edges(self._edge_list(), strengths),
@@ -207,12 +217,15 @@ class PCGraph(nn.Module):
             bias=[name for name in shapes if self._bias_mask[nodes.columns[name]].all()],
             learn_precision=self._log_precision is not None,
             value_decay=self._value_decay,
-            energies={name: "softmax" for name in nodes.softmax if name in shapes},
+            energies={**softmax, **(energies or {})},
             products="bfloat16" if self._bfloat16 else "float32",
         ).to(self._bias)
-        for block in smaller._edge_list():
-            for pair in block.pairs if isinstance(block, LinearBlock) else ():
-                smaller.weight(*pair).copy_(strengths[pair] * self.weight(*pair))
+        for edge in smaller._edge_list():
+            for pair in edge.pairs:
+                if isinstance(edge, ModuleEdge):
+                    edge.strength = strengths[pair].clone()
+                else:
+                    smaller.weight(*pair).copy_(strengths[pair] * self.weight(*pair))
         units = nodes.mask(shapes, self._bias).bool()
         for name, parameter in smaller.named_parameters(recurse=False):  # Biases and precisions.
             parameter.copy_(self.get_parameter(name)[units])
@@ -503,9 +516,7 @@ class PCGraph(nn.Module):
         ):
             yield self._parts(replays)
 
-    def _update(
-        self, optimizer: Optimizer, learn: Callable[[Optimizer], dict[Tensor, Tensor]]
-    ) -> None:
+    def _update(self, optimizer: Optimizer, learn: Callable[[Optimizer], bool]) -> None:
         for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
             for parameter in group["params"]:
                 parameter.grad = None
@@ -514,22 +525,6 @@ class PCGraph(nn.Module):
             add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)
         if not (stepped and _has_nothing_left(optimizer)):
             optimizer.step()
-        for weight, gradient in stepped.items():
-            weight.grad = gradient
-
-    def _learnable_adjacency(self, strength: float) -> nn.Parameter:
-        index = self._nodes.index
-        mask = torch.zeros(len(index), len(index))
-        for edge in self._edge_list():
-            if isinstance(edge, ModuleEdge) and len(edge.pairs) > 1:
-                raise InputError(
-                    f"An adjacency weighs one edge at a time, but the module into "
-                    f"{edge.pairs[0][1]!r} has several sources. Give each source its own module."
-                )
-            for source, target in edge.pairs:
-                mask[index[source], index[target]] = 1
-        self.register_buffer("_edge_mask", mask, persistent=False)
-        return nn.Parameter(strength * mask)
 
     def _edge_list(self) -> list[Edge]:
         return cast(list[Edge], list(self._edges))
@@ -548,7 +543,7 @@ class PCGraph(nn.Module):
         return prediction
 
     def _parts(self, replays: Mapping[ModuleEdge, Replay]) -> Parameters:
-        if self._bfloat16 and not _has_bfloat16(self._bias):
+        if self._bfloat16 and not has_bfloat16(self._bias):
             self._bfloat16 = False
             warnings.warn(
                 f"Products stay in {self._bias.dtype}: bfloat16 needs float32 weights, and a "
@@ -567,42 +562,20 @@ class PCGraph(nn.Module):
         )
 
     def _structure(self) -> dict[str, Any]:
-        """What the weights' meaning depends on, besides the edges."""
+        """What the weights' meaning depends on, besides their names and shapes."""
         return {
             "the list of nodes": list(self._nodes.shapes.items()),
             "the activation": self._activation,
             "the list of unactivated nodes": sorted(self._unactivated),
             "the list of softmax nodes": self._nodes.softmax,
-        } | {
-            f"the activation of the layers {edge.pairs}": [chain.activation, chain.activate_last]
-            for edge in self._edge_list()
-            for chain in edge.modules()
-            if isinstance(chain, Chain)
-        }
+        } | storage.activations_of(self._edge_list())
 
     def _tensors(self) -> dict[str, Tensor]:
-        own = self.named_parameters(recurse=False)
-        tensors: dict[str, Tensor] = {name.lstrip("_"): value for name, value in own}
-        for edge in self._edge_list():
-            if isinstance(edge, LinearBlock):
-                kind, weight = "weight" if edge.learned else "fixed", edge.weight.detach()
-                tensors |= {f"{kind} {pair}": weight[edge.window(*pair)] for pair in edge.pairs}
-            else:
-                tensors |= edge.module.state_dict(prefix=f"module {edge.pairs} ")
-        return tensors
+        own = {name.lstrip("_"): value for name, value in self.named_parameters(recurse=False)}
+        return own | storage.tensors_of(self._edge_list())
 
 
 def _has_nothing_left(optimizer: Optimizer) -> bool:
     """An empty step is a tenth of a small update. A scheduler wraps `step`, and must see it."""
     parameters = (parameter for group in optimizer.param_groups for parameter in group["params"])
     return "step" not in vars(optimizer) and all(p.grad is None for p in parameters)
-
-
-def _has_bfloat16(like: Tensor) -> bool:
-    if like.dtype != torch.float32:
-        return False
-    if like.is_cpu:
-        from .compiled.products import HAS_BFLOAT16
-
-        return HAS_BFLOAT16
-    return like.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)

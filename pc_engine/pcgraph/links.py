@@ -4,6 +4,7 @@ Links write in place, into views of the batch's buffers. `LinearBlock.forward` a
 `ModuleEdge.forward` are the plain formulas.
 """
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
@@ -85,7 +86,7 @@ class ModuleLink:
     def __init__(
         self,
         edge: ModuleEdge,
-        replay: Replay,
+        replay: Replay | None,
         adjacency: Tensor | None,
         bfloat16: bool,
         feeds_back: bool,
@@ -97,7 +98,7 @@ class ModuleLink:
     def predict(self, state: Tensor, errors: Tensor) -> None:
         self.inputs = self.edge.gather(state).requires_grad_(self.feeds_back)
         products = fast_products(state.device, self.bfloat16, self.edge.wide)
-        replay = self.replay.run(state.device)
+        replay = self.replay.run(state.device) if self.replay else nullcontext()
         with torch.set_grad_enabled(self.feeds_back or self.learns), products, replay:
             # A module may work in place, which autograd does not allow on a leaf.
             inputs = self.inputs.clone() if self.feeds_back else self.inputs

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, fields
 
-import scipy.linalg
 import torch
 from torch import Tensor
 
 from ..errors import check_amount
+
+# For larger products NumPy's library starts threads, which would spin and slow torch's own.
+MAX_COMPILED_NODES = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,16 +70,13 @@ class Prior:
             >>> prior.gradient(graph.adjacency).tolist()
             [[0.0, 0.5], [0.0, 0.0]]
         """
+        if adjacency.is_cpu and len(adjacency) <= MAX_COMPILED_NODES:
+            from .compiled.prior import prior_gradient
+
+            weights = map(float, (self.l1, self.l2, self.acyclicity))
+            matrix = adjacency.detach().double().contiguous().numpy()
+            return torch.from_numpy(prior_gradient(matrix, *weights)).to(adjacency.dtype)
         gradient = self.l1 * adjacency.sign() + self.l2 * adjacency
         if self.acyclicity:
-            gradient += 2 * self.acyclicity * _exponential(adjacency.square()).T * adjacency
+            gradient += 2 * self.acyclicity * torch.matrix_exp(adjacency.square()).T * adjacency
         return gradient
-
-
-def _exponential(matrix: Tensor) -> Tensor:
-    """`torch.matrix_exp`, which on a small matrix spends several times SciPy's time in overhead."""
-    # SciPy's threads spin after a call, and would slow torch's own for the whole next batch.
-    alone = torch.get_num_threads() == 1
-    if alone and matrix.is_cpu and matrix.dtype in (torch.float32, torch.float64):
-        return torch.from_numpy(scipy.linalg.expm(matrix.detach().numpy()))
-    return torch.matrix_exp(matrix)

@@ -31,6 +31,16 @@ def add_product(out: Tensor, a: Tensor, b: Tensor, alpha: float = 1) -> None:
         out.addmm_(a, b, alpha=alpha)
 
 
+def has_bfloat16(like: Tensor) -> bool:
+    if like.dtype != torch.float32:
+        return False
+    if like.is_cpu:
+        from .compiled.products import HAS_BFLOAT16
+
+        return HAS_BFLOAT16
+    return like.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 def has_wide_layer(module: nn.Module) -> bool:
     layers = (layer for layer in module.modules() if type(layer) is nn.Linear)
     return any(min(layer.in_features, layer.out_features) >= MIN_SIDE for layer in layers)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..errors import InputError, listed
 from .edges import Edge, LinearBlock, ModuleEdge
@@ -14,6 +14,7 @@ from .links import Route
 from .nodes import Nodes, width
 
 if TYPE_CHECKING:
+    from .captured import Captures
     from .compiled.workspace import Workspace
 
 
@@ -56,7 +57,9 @@ class Query:
         kept: 1 where an error of `predicted_span` counts and 0 elsewhere, or `None` if all count.
         fixed_routes: The routes from clamped nodes, whose predictions stay put.
         free_routes: The routes from free nodes.
+        edges: The edges of both.
         compiled: The plan of the compiled update, once one was needed.
+        captures: The same for a GPU.
     """
 
     def __init__(
@@ -96,14 +99,20 @@ class Query:
         for edge in edges:
             if pairs := [pair for pair in edge.pairs if pair[1] in predicted]:
                 self._add_routes(edge, pairs)
-        self._gradients: dict[LinearBlock, Tensor] = {}
+        self.edges = list(dict.fromkeys(r.edge for r in self.fixed_routes + self.free_routes))
+        self._gradients: dict[Tensor, Tensor] = {}
         self.compiled: Workspace | None = None
+        self.captures: Captures | None = None
 
-    def gradient(self, block: LinearBlock) -> Tensor:
-        """Return the buffer for a block's gradient. Outside this query's routes it stays 0."""
-        if block not in self._gradients:
-            self._gradients[block] = torch.zeros_like(block.weight)
-        return self._gradients[block]
+    def weights(self) -> list[Tensor]:
+        """Return the parameters of its edges, which are all linear or `Layers`."""
+        return [getattr(owner, name) for owner, name in self._weight_names]
+
+    def gradient(self, weight: Tensor) -> Tensor:
+        """Return the buffer for a weight's gradient. Outside this query's routes it stays 0."""
+        if weight not in self._gradients:
+            self._gradients[weight] = torch.zeros_like(weight)
+        return self._gradients[weight]
 
     def padded(self, values: Tensor) -> Tensor:
         """Return a value for every column, from those of `predicted_span`."""
@@ -136,6 +145,34 @@ class Query:
     def varies(self) -> Tensor:
         """1 where an error of `predicted_span` depends on a free node, and 0 elsewhere."""
         return self.nodes.mask(self.free | self._children, self._like)[self.predicted_span]
+
+    @cached_property
+    def has_own_edges(self) -> bool:
+        """Whether no edge is a user's module, which may do anything."""
+        return all(isinstance(edge, LinearBlock) or edge.is_layers for edge in self.edges)
+
+    @cached_property
+    def has_compiled_edges(self) -> bool:
+        """Whether no weight is fixed, and each layer can read its sources where they lie.
+
+        The compiled update keeps one f(x) for each node, and a layer needs x itself.
+        """
+        blocks = [edge for edge in self.edges if isinstance(edge, LinearBlock)]
+        activated = {
+            s for block in blocks if block.activation != "identity" for s, _ in block.pairs
+        }
+        return all(
+            edge.learned
+            if isinstance(edge, LinearBlock)
+            else edge.reads_runs and activated.isdisjoint(source for source, _ in edge.pairs)
+            for edge in self.edges
+        )
+
+    @cached_property
+    def _weight_names(self) -> list[tuple[nn.Module, str]]:
+        """A walk through the modules is too slow for each batch, but torch may swap a parameter."""
+        owners = (owner for edge in self.edges for owner in edge.modules())
+        return [(o, name) for o in owners for name, _ in o.named_parameters(recurse=False)]
 
     @cached_property
     def _children(self) -> set[str]:

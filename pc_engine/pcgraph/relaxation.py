@@ -108,10 +108,10 @@ class Relaxation:
         after, error = self._energies() if steps else (before, error)
         return Descent(before, after, error, self._moved, unsettled)
 
-    def learn(self, optimizer: Optimizer) -> dict[Tensor, Tensor]:
+    def learn(self, optimizer: Optimizer | None) -> bool:
         """Set each parameter's `grad` to the gradient of the rows' mean energy.
 
-        Returns the weights for which it took `optimizer`'s step itself, with their gradients: none.
+        Returns whether it took `optimizer`'s step itself for any of them, which it never does.
         """
         query, (_, bias, bias_mask, log_precision, *_) = self.query, self.parameters
         gradient = self.weighted * (-1 / len(self.state))  # ∂F/∂μ
@@ -125,7 +125,7 @@ class Relaxation:
         for link in [*self._fixed_links, *self._modules, *(free.link for free in self._free_links)]:
             if isinstance(link, LinearLink):
                 targets = self._in_errors(link.route.targets)
-                link.learn(gradient[:, targets], query.gradient(link.block))
+                link.learn(gradient[:, targets], query.gradient(link.block.weight))
             elif link.prediction.requires_grad:
                 predictions.append(link.prediction)
                 gradients.append(gradient[:, self._in_errors(link.edge.targets)])
@@ -134,7 +134,7 @@ class Relaxation:
         if self.dynamics.incremental and query.free:
             self._update_force()
             self._move()
-        return {}
+        return False
 
     def _read_weights(self) -> None:
         """Compute all that stays the same until the weights change."""
@@ -202,8 +202,10 @@ class Relaxation:
         torch.add(self._predicted, self._offset, out=self.errors)
         if self._has_activation:  # Once for all links. Torch's best kernels want the transpose.
             activity = self.parameters.activation.apply(self._free.T).T
-            # From a start at zero the first predictions are zero, and need no product.
-            self._all_zero = not self._moved and not self._free.count_nonzero()
+            # From a start at zero the first predictions are zero, and need no product. To ask a
+            # GPU would cost more than that.
+            at_start = not self._moved and self._free.is_cpu
+            self._all_zero = at_start and not self._free.count_nonzero()
         for link, columns, errors, _, _ in self._free_links:
             if columns is not None:
                 link.activity = activity[:, columns]
@@ -279,17 +281,20 @@ class Relaxation:
         weighted = self.weighted
         if self._aims:
             weighted = self.errors if self._precision is None else self.errors * self._precision
-        twice = weighted.T.flatten().dot(self.errors.T.flatten()).item()
+        twice = self._read(weighted.T.flatten().dot(self.errors.T.flatten()))
         for columns, log_p in self._log_p:
-            twice += 2 * softmax.divergence(self.state[:, columns], log_p).sum().item()
-            twice -= self.errors[:, self._in_errors(columns)].square().sum().item()
+            twice += 2 * self._read(softmax.divergence(self.state[:, columns], log_p).sum())
+            twice -= self._read(self.errors[:, self._in_errors(columns)].square().sum())
         rest = 0.0
         if decay := self.parameters.value_decay:
-            rest += decay * self._free.square().sum().item()
+            rest += decay * self._read(self._free.square().sum())
         for columns, aim in self._aims:
             own = (weighted[:, columns] * self.errors[:, columns]).sum(dim=1)
-            rest += (self.dynamics.aim_weight * (own - aim).square() - own).sum().item()
+            rest += self._read((self.dynamics.aim_weight * (own - aim).square() - own).sum())
         return (twice + rest) / (2 * len(self.state)), twice / (2 * len(self.state))
+
+    def _read(self, total: Tensor) -> float:
+        return total.item()
 
     def _in_errors(self, columns: slice) -> slice:
         """Translate columns of the state into columns of the errors."""
@@ -299,7 +304,7 @@ class Relaxation:
         adjacency, bfloat16 = self.parameters.adjacency, self.parameters.bfloat16
         if isinstance(route.edge, LinearBlock):
             return LinearLink(route.edge, route, adjacency, bfloat16)
-        replay = self.parameters.replays[route.edge]
+        replay = self.parameters.replays.get(route.edge)
         return ModuleLink(route.edge, replay, adjacency, bfloat16, feeds_back, learns)
 
     def _predict(

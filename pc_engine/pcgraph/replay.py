@@ -56,7 +56,8 @@ class Replay:
 @contextmanager
 def replayed(edges: Iterable[Edge], learns: bool) -> Iterator[dict[ModuleEdge, Replay]]:
     """Yield each module's `Replay`. Unless the batch `learns`, the modules are in `eval` mode."""
-    replays = {edge: Replay(edge.module) for edge in edges if isinstance(edge, ModuleEdge)}
+    modules = (edge for edge in edges if isinstance(edge, ModuleEdge) and not edge.is_layers)
+    replays = {edge: Replay(edge.module) for edge in modules}
     paused = [] if learns else [m for edge in replays for m in edge.modules() if m.training]
     for module in paused:
         module.training = False

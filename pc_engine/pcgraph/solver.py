@@ -4,22 +4,21 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from threading import RLock
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from ..errors import InputError, check_names, listed
+from .captured import Captures
 from .dynamics import FLOOR, Descent, Dynamics
-from .edges import Edge, LinearBlock
+from .edges import Edge
 from .error_relaxation import ErrorRelaxation
 from .minimisation import Minimisation
 from .nodes import Nodes, Values, named_in
 from .query import Query
 from .relaxation import Aims, Parameters, Relaxation
-
-if TYPE_CHECKING:
-    from .compiled.update import CompiledRelaxation
 
 Start = Literal["zeros", "prediction", "forward"] | Values
 STARTS = ("zeros", "prediction", "forward")
@@ -31,6 +30,18 @@ MAX_HALVINGS = 10
 ROUNDING_SHARE = 0.1
 # These set only the speed. Below either, compiling would not pay, or half of a panel is padding.
 MIN_COMPILED_WEIGHTS, MIN_COMPILED_ROWS = 2**14, 32
+# With up to this many weights, a training loses less to padding than it would to torch's calls.
+FEW_WEIGHTS = 2**17
+
+
+class Batch(Protocol):
+    """A `Relaxation`, or a faster way to take the same steps."""
+
+    state: Tensor
+
+    def relax(self) -> Descent: ...
+
+    def learn(self, optimizer: Optimizer) -> bool: ...
 
 
 class Solver:
@@ -59,7 +70,7 @@ class Solver:
         start: Start,
         flat: tuple[str, ...] = (),
         aims: Values | None = None,
-    ) -> "tuple[Relaxation | CompiledRelaxation, Descent]":
+    ) -> tuple[Batch, Descent]:
         """Return the relaxed batch, and what its steps did."""
         if not isinstance(start, Mapping):
             check_names([start], STARTS, "start")
@@ -162,7 +173,7 @@ def _starts_at_minimum(query: Query, parameters: Parameters, start: Start) -> bo
 
 def _relaxation(
     query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor, aims: Aims
-) -> "Relaxation | CompiledRelaxation":
+) -> Batch:
     arguments = query, parameters, dynamics, state, aims
     if dynamics.minimises:
         return Minimisation(*arguments)
@@ -174,22 +185,29 @@ def _relaxation(
 
         if IS_ENABLED and keeps_the_threads_busy(query, len(state)):
             return CompiledRelaxation(*arguments)
+    if _is_captured(query, parameters, dynamics, state):
+        query.captures = query.captures or Captures()
+        return query.captures.relaxation(*arguments)
     return Relaxation(*arguments)
 
 
+def _is_captured(query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor) -> bool:
+    """A tolerance and precisions decide the steps as they go, so no two batches are alike."""
+    is_fixed = dynamics.tolerance is None and parameters.log_precision is None
+    return state.is_cuda and dynamics.learns and is_fixed and query.has_own_edges
+
+
 def _compiles(query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor) -> bool:
-    edges = {route.edge for route in [*query.fixed_routes, *query.free_routes]}
-    blocks = [edge for edge in edges if isinstance(edge, LinearBlock) and edge.learned]
+    is_plain = parameters.log_precision is None and dynamics.tolerance is None
+    if not (state.is_cpu and is_plain and query.has_compiled_edges and not query.free_softmax):
+        return False
+    weights = query.weights()
+    count = sum(weight.numel() for weight in weights)
     return (
-        state.is_cpu
+        all(weight.is_contiguous() and weight.dtype == torch.float32 for weight in weights)
         and state.dtype == torch.float32
-        and len(state) >= MIN_COMPILED_ROWS
-        and len(blocks) == len(edges)
-        and all(b.weight.is_contiguous() and b.weight.dtype == state.dtype for b in blocks)
-        and sum(block.mask.numel() for block in blocks) >= MIN_COMPILED_WEIGHTS
-        and parameters.log_precision is None
-        and dynamics.tolerance is None
-        and not query.free_softmax
+        and count >= MIN_COMPILED_WEIGHTS
+        and (len(state) >= MIN_COMPILED_ROWS or (dynamics.learns and count <= FEW_WEIGHTS))
     )
 
 

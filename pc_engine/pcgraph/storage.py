@@ -4,7 +4,7 @@ Weights are stored edge by edge, so a file does not depend on how edges are join
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -13,6 +13,8 @@ from torch import Tensor
 
 from .. import archives
 from ..errors import InputError, listed
+from .edges import Edge, LinearBlock
+from .layers import Layer
 
 FORMAT = 1
 # A file may unpack to this much more than the graph's own weights.
@@ -42,6 +44,29 @@ def read(
         parts = torch.tensor(stored["values"]).split([tensors[name].numel() for name in shapes])
     for name, part in zip(shapes, parts, strict=True):
         tensors[name].detach().copy_(part.view(tensors[name].shape))
+
+
+def tensors_of(edges: Iterable[Edge]) -> dict[str, Tensor]:
+    """Return what the edges have learned, under the names that a file has for it."""
+    tensors: dict[str, Tensor] = {}
+    for edge in edges:
+        if isinstance(edge, LinearBlock):
+            kind, weight = "weight" if edge.learned else "fixed", edge.weight.detach()
+            tensors |= {f"{kind} {pair}": weight[edge.window(*pair)] for pair in edge.pairs}
+        else:
+            tensors |= edge.module.state_dict(prefix=f"module {edge.pairs} ")
+            if edge.strength is not None:
+                tensors[f"strength {edge.pairs}"] = edge.strength
+    return tensors
+
+
+def activations_of(edges: Iterable[Edge]) -> dict[str, list[str]]:
+    """Return those of each edge that is `Layers`, which its tensors do not show."""
+    return {
+        f"the activation of the layers {edge.pairs}": activations
+        for edge in edges
+        if (activations := [m.activation for m in edge.modules() if isinstance(m, Layer)])
+    }
 
 
 def _shapes(tensors: Mapping[str, Tensor]) -> dict[str, list[int]]:

@@ -277,7 +277,15 @@ def complete_graph(adjacency, steps=4):
 
 def test_fine_tuning_drops_a_cluster_that_the_image_cannot_reach():
     model = complete_graph([[0, 1, 0, 0], [0, 0, 0, 1], [0, 1, 1, 1], [0, 0, 0, 0]])
-    assert model.pruned(0.1, model.dynamics).linear_edges == [("image", "h1"), ("h1", "label")]
+    assert model.pruned(0.1, model.dynamics).graph.edges == [("image", "h1"), ("h1", "label")]
+
+
+def test_fine_tuning_takes_the_energy_of_its_own_stage():
+    model = complete_graph([[0, 0, 0, 1], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
+    do = {"image": torch.rand(3, 400)}
+    scores = model.pruned(0.1, model.dynamics).graph.relax(do=do)["label"]
+    tuned = model.pruned(0.1, replace(model.dynamics, energy="softmax"))
+    torch.testing.assert_close(tuned.graph.relax(do=do)["label"], scores.softmax(dim=1))
 
 
 @pytest.mark.parametrize("diagonals", [False, True])
@@ -291,6 +299,23 @@ def test_only_with_diagonals_does_a_unit_predict_itself(diagonals):
     ).squeeze()
     assert slopes.count_nonzero() == 90 + 10 * diagonals
     assert slopes.diagonal().count_nonzero() == 10 * diagonals
+
+
+def test_two_small_steps_teach_what_32_smaller_ones_do():
+    def gradient(steps, rate):
+        torch.manual_seed(0)
+        nodes = {"image": 12, "h1": 6, "h2": 5, "label": 10}
+        dynamics = Dynamics(learning_rate=0.01, start="forward", steps=steps, rate=rate)
+        structure = Structure(
+            learning_rate=0.01, l1=0.01, acyclicity=0.1, start=0.4, into_images=False
+        )
+        model = ImageGraph(nodes, dynamics, structure, layers=True)
+        for batch in zip(torch.rand(5, 20, 12), torch.randint(10, (5, 20)), strict=True):
+            model.learn(*batch)
+        return torch.cat([w.grad.flatten() for w in model.graph.parameters() if w.grad is not None])
+
+    many, two, none = gradient(32, 1 / 1024), gradient(2, 1 / 64), gradient(0, 0)
+    assert (two - many).norm() < 0.02 * (none - many).norm()
 
 
 def test_an_edge_alone_starts_as_a_layer_does():

@@ -57,6 +57,53 @@ def test_a_graph_learns_and_answers_alike(name):
     torch.testing.assert_close(*map(answers, DEVICES), atol=tolerance, rtol=tolerance)
 
 
+REPLAYED = ["plain", "incremental", "negative samples", "softmax", "adjacency", "bfloat16"]
+
+
+@pytest.mark.filterwarnings("ignore:Products stay")
+@pytest.mark.parametrize("name", REPLAYED)
+@pytest.mark.parametrize("edge", [(), (pce.Layers("tanh", hidden=[4]),)], ids=["linear", "layers"])
+def test_many_batches_learn_alike(name, edge):
+    """A GPU replays its steps from the fourth batch, which must follow each change."""
+    torch.manual_seed(0)
+    options, lesson = LESSONS[name]
+    edges = [("x", "h", *edge), ("h", "y", *edge), ("x", "y")]
+    first = pce.PCGraph({"x": 6, "h": 5, "y": 3}, edges, activation="gelu", **options)
+    xs, ys = torch.randn(22, 40, 6), torch.eye(3)[torch.randint(3, (22, 40))]
+
+    def learned(device):
+        graph, energies = copy.deepcopy(first).to(device), []
+        optimizer = torch.optim.SGD(graph.parameters(), 0.01, momentum=0.5)
+        for batch, (x, y) in enumerate(zip(xs, ys, strict=True)):
+            if batch == 6:
+                graph.weight("x", "y").mul_(0.5)
+                graph.relax(do={"x": x}, steps=2)
+            if batch == 15:  # Its weights then lie elsewhere.
+                graph.double().float()
+            rows = slice(30 if batch == 9 else None)
+            aims = {"aims": {"y": torch.arange(batch, batch + 40)[rows] % 2}}
+            own = lesson | aims if "aims" in lesson else lesson
+            query = {"y": y[rows]}, {"x": x[rows]}
+            energies.append(graph.learn(optimizer, *query, rate=0.02, **own))
+        replays = [query.captures for query in graph._solver._queries.values() if query.captures]
+        assert any(captures._recorded for captures in replays) == (device == "cuda")
+        return energies, [weight.detach().cpu() for weight in graph.parameters()]
+
+    tolerance = 0.02 if name == "bfloat16" else 1e-4
+    torch.testing.assert_close(*map(learned, DEVICES), atol=tolerance, rtol=tolerance)
+
+
+def test_a_replayed_batch_that_diverges_changes_no_weight():
+    graph = pce.PCGraph("abc", [("a", "b"), ("b", "c")]).to(GPU)
+    optimizer = torch.optim.SGD(graph.parameters(), 0.01)
+    for _ in range(6):
+        graph.learn(optimizer, {"c": [1.0, 2.0]}, {"a": [1.0, 0.0]})
+    before = copy.deepcopy(graph.state_dict())
+    with pytest.raises(pce.InputError, match="'c' is not finite"):
+        graph.learn(optimizer, {"c": [1.0, torch.nan]}, {"a": [1.0, 0.0]})
+    torch.testing.assert_close(graph.state_dict(), before, atol=0, rtol=0)
+
+
 def test_the_device_refuses_the_processors_tensors():
     there = torch.ones(2, device=GPU)
     with pytest.raises(RuntimeError, match="same device"):

@@ -18,7 +18,11 @@ def assert_alike(build, by_hand, given, do):
         graph = make()
         optimizer = torch.optim.SGD(graph.parameters(), 0.1)
         errors = [graph.learn(optimizer, given, do, start="forward") for _ in range(3)]
-        found.append((errors, list(graph.parameters()), graph.relax(do=do, steps=5)))
+        # A torch layer holds the transpose.
+        weights = [
+            w.T if make is by_hand and "weight" in n else w for n, w in graph.named_parameters()
+        ]
+        found.append((errors, weights, graph.relax(do=do, steps=5)))
     assert_close(*found)
 
 
@@ -58,6 +62,44 @@ def test_a_chain_joins_its_sources_and_fills_its_targets_shape(activate_last):
     )
 
 
+class EncoderDecoder(nn.Module):
+    def __init__(self, codes):
+        super().__init__()
+        self.digit = nn.Sequential(nn.Linear(4, 5), nn.Tanh(), nn.Linear(5, 3), nn.Tanh())
+        self.style = nn.Sequential(nn.Linear(4, 3), nn.Tanh())
+        self.decoder, self.codes = nn.Linear(3 if codes == "added" else 6, 12), codes
+
+    def forward(self, x):
+        digit, style = self.digit(x[:, 0].flatten(1)), self.style(x[:, 1].flatten(1))
+        code = digit + style if self.codes == "added" else torch.cat([digit, style], 1)
+        return self.decoder(code)
+
+
+@pytest.mark.parametrize("codes", ["added", "joined"])
+def test_each_source_passes_through_its_own_encoder(codes):
+    layers = pce.Layers("tanh", encoders=[[5, 3], [3]], codes=codes, activate_last=False)
+    assert_alike(
+        lambda: painter(layers),
+        lambda: painter(EncoderDecoder(codes)),
+        {"image": torch.randn(4, 3, 2, 2)},
+        {"digit": torch.randn(4, 1, 2, 2)},
+    )
+
+
+def test_each_source_needs_an_encoder():
+    with pytest.raises(pce.InputError, match="2 sources, and its Layers 1 encoders"):
+        painter(pce.Layers("tanh", encoders=[[3]]))
+
+
+def test_a_single_layers_weights_are_set_by_source():
+    graph = pce.PCGraph("abc", [(("a", "b"), "c", pce.Layers("identity"))])
+    graph.weight("a", "c")[:], graph.weight("b", "c")[:] = 2, 5
+    rest, a, b = graph.relax(do={"a": [0.0, 1, 0], "b": [0.0, 0, 1]})["c"].flatten().tolist()
+    assert (a - rest, b - rest) == pytest.approx((2, 5))
+    with pytest.raises(pce.InputError, match="no linear edge or single layer"):
+        painter(pce.Layers("tanh", hidden=[3])).weight("digit", "image")
+
+
 def test_a_file_opens_only_in_the_same_layers(tmp_path):
     (saved := painter(pce.Layers("tanh"))).save(path := tmp_path / "painter")
     assert_close(painter(pce.Layers("tanh")).load(path).state_dict(), saved.state_dict())
@@ -72,6 +114,10 @@ def test_a_file_opens_only_in_the_same_layers(tmp_path):
         ({"activation": "GELU"}, "Did you mean 'gelu'"),
         ({"activation": "gelu", "hidden": 16}, "list of widths"),
         ({"activation": "gelu", "hidden": [16, 0]}, "Each hidden width"),
+        ({"activation": "gelu", "encoders": [16, 16]}, "a list of widths for each source"),
+        ({"activation": "gelu", "encoders": [[4], []]}, "a list of widths for each source"),
+        ({"activation": "gelu", "encoders": [[4], [5]]}, "end in one width"),
+        ({"activation": "gelu", "codes": "summed"}, "value of codes"),
     ],
 )
 def test_bad_layers_are_named(options, message):

@@ -1,6 +1,7 @@
 """`relax` with no settings, against closed forms and the conditions of a minimum."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pytest
@@ -59,8 +60,8 @@ def test_a_linear_graph_answers_as_least_squares_does(scale, seed, cyclic, decay
 
 
 @pytest.mark.parametrize("products", ["float32", "bfloat16"])
-@pytest.mark.filterwarnings("ignore:Products stay")
 def test_causes_share_an_effect_in_large_units(products):
+    warnings.filterwarnings("ignore", "Products stay")  # A mark would yield to the module's.
     graph = pce.PCGraph("abc", [("a", "c"), ("b", "c")], products=products)
     graph.weight("a", "c")[:], graph.weight("b", "c")[:], graph.bias("a")[:] = 3001, 6002, 1
     c = 3000 * torch.randn(8, 1)

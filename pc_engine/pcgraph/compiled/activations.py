@@ -22,18 +22,18 @@ SERIES = tuple(F(1 / math.factorial(n)) for n in range(7, -1, -1))
 LEAST_EXPONENT = F(-40)
 
 
-@compiled
-def activate(codes: np.ndarray, x: np.ndarray, activity: np.ndarray, slope: np.ndarray) -> None:
-    """Write f(x) and f'(x), (units, WIDTH), where each unit has the code of its own f."""
-    for u in range(len(codes)):
-        if codes[u] == GELU:
+@inner(fastmath={"contract"})
+def activate(code: int, x: np.ndarray, activity: np.ndarray, slope: np.ndarray) -> None:
+    """Write f(x) and f'(x), (units, WIDTH), for the f of this `code`."""
+    for u in range(len(x)):
+        if code == GELU:
             for r in range(WIDTH):
                 activity[u, r], slope[u, r] = _gelu(x[u, r])
-        elif codes[u] == TANH:
+        elif code == TANH:
             for r in range(WIDTH):
                 activity[u, r], slope[u, r] = _tanh(x[u, r])
         else:
-            below = F(0 if codes[u] == RELU else LEAKY_SLOPE if codes[u] == LEAKY_RELU else 1)
+            below = F(0 if code == RELU else LEAKY_SLOPE if code == LEAKY_RELU else 1)
             for r in range(WIDTH):
                 gain = F(1) if x[u, r] > 0 else below
                 activity[u, r], slope[u, r] = gain * x[u, r], gain

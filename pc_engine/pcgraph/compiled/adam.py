@@ -1,6 +1,5 @@
 """When the compiled update may take a torch optimizer's step itself, and with what numbers."""
 
-import math
 from collections.abc import Collection
 from importlib import import_module
 
@@ -8,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from .learning import Adam
+from ...adam import Step, step_numbers
 
 VARIANTS = ("amsgrad", "maximize", "capturable", "differentiable")
 _ALL_OPTIMIZERS = import_module("torch.optim.optimizer")
@@ -16,7 +15,7 @@ _ALL_OPTIMIZERS = import_module("torch.optim.optimizer")
 
 def claim_steps(
     optimizer: Optimizer, weights: Collection[Tensor]
-) -> dict[Tensor, tuple[Tensor, Tensor, Adam]]:
+) -> dict[Tensor, tuple[Tensor, Tensor, Step]]:
     """Count one step for those `weights` whose step may be taken for them. Return it, and moments.
 
     The moments are the optimizer's own, so its `state_dict` stays true. It makes them in its first
@@ -26,24 +25,17 @@ def claim_steps(
     if kind not in (torch.optim.Adam, torch.optim.AdamW) or _has_hooks(optimizer):
         return {}
     for group in optimizer.param_groups:
-        rate, decay, (first, second) = group["lr"], group["weight_decay"], group["betas"]
+        rate, epsilon, decay = (float(group[name]) for name in ("lr", "eps", "weight_decay"))
         decoupled = kind is torch.optim.AdamW or group.get("decoupled_weight_decay")
+        decays = (decay, 0.0) if decoupled else (0.0, decay)
         for weight in () if any(map(group.get, VARIANTS)) else group["params"]:
             state = optimizer.state.get(weight)
             if not (state and weight in weights and weight.requires_grad):
                 continue
             mean, square = state["exp_avg"], state["exp_avg_sq"]
             if _laid_out_like(weight, mean) and _laid_out_like(weight, square):
-                state["step"].fill_(step := state["step"].item() + 1)
-                numbers = Adam(
-                    mean_rate=1 - first,
-                    square_rate=1 - second,
-                    step_size=rate / (1 - first**step),
-                    correction=1 / math.sqrt(1 - second**step),
-                    epsilon=group["eps"],
-                    penalty=0 if decoupled else decay,
-                    shrinkage=1 - rate * decay if decoupled else 1,
-                )
+                state["step"].fill_(count := state["step"].item() + 1)
+                numbers = step_numbers(count, rate, epsilon, *decays, group["betas"])
                 claimed[weight] = mean, square, numbers
     return claimed
 

@@ -8,9 +8,10 @@ from numba import carray, types
 from numba.core import cgutils
 
 from ...compiling import inner, intrinsic
+from ...vectors import CELL_BYTES, call
 
 compiled = inner()
-CELL_BYTES, LINE_CELLS = 4, 16
+LINE_CELLS = 16
 
 
 class Matrix(NamedTuple):
@@ -52,21 +53,19 @@ def units(start: int, stop: int) -> range:
     return range(np.uint64(start), np.uint64(stop))
 
 
-def emit_prefetch(builder: ir.IRBuilder, pointer: Any) -> None:
+def emit_prefetch(builder: ir.IRBuilder, pointer: Any, to_write: bool = False) -> None:
     """Ask for a line of memory to be read into the second cache."""
-    arguments = [builder.bitcast(pointer, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 2, 1))]
-    emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), *arguments)
-
-
-def emit_call(builder: ir.IRBuilder, name: str, result: ir.Type, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+    arguments = [
+        builder.bitcast(pointer, cgutils.voidptr_t),
+        *map(cgutils.int32_t, (int(to_write), 2, 1)),
+    ]
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), *arguments)
 
 
 @intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        emit_prefetch(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t))
+        emit_prefetch(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t), to_write=True)
 
     return types.void(address), emit
 

@@ -15,7 +15,8 @@ from numba import types
 from numba.core import cgutils
 
 from ...compiling import FEATURES, inner, intrinsic
-from .memory import CELL_BYTES, LINE_CELLS, Matrix, corner, emit_call, emit_prefetch
+from ...vectors import HAS_AVX512, call, floats, load, multiply_add, spread, store
+from .memory import LINE_CELLS, Matrix, corner, emit_prefetch
 
 compiled = inner()
 
@@ -24,16 +25,18 @@ WIDTH = 64
 # A tile is 6 rows of VECTORS registers. That leaves room for a row of B and a cell of A among the
 # 32 registers of AVX-512, or the 16 of AVX2.
 HEIGHT = 6
-LANES, VECTORS = (16, 4) if "+avx512f" in FEATURES else (8, 2)
-# This many rows of B stay in the nearest cache beside a tile of A. It is smaller without AVX-512.
-DEPTH = 128 if "+avx512f" in FEATURES else 48
+LANES, VECTORS = (16, 4) if HAS_AVX512 else (8, 2)
+# A tile sums this many terms at a time. If each lies in another page of memory, as when A is stored
+# column by column, it sums fewer, so that the processor can keep track of them.
+DEPTH, SCATTERED_DEPTH = (256, 64) if HAS_AVX512 else (48, 48)
 
 
 @compiled
 def add_product(c: Matrix, a: Matrix, b: Matrix, height: int, depth: int, paired: bool) -> None:
     """Add A, (height, depth), times B, (depth, WIDTH), to C. B and C are stored row by row."""
-    for k in range(0, depth, DEPTH):
-        terms, row = min(DEPTH, depth - k), 0
+    most = DEPTH if a.across == 1 and b.down == WIDTH else SCATTERED_DEPTH
+    for k in range(0, depth, most):
+        terms, row = min(most, depth - k), 0
         while row < height:
             rows = HEIGHT if height - row >= HEIGHT else min(2, height - row)
             for column in range(0, WIDTH, LANES * VECTORS):
@@ -48,9 +51,9 @@ def add_product(c: Matrix, a: Matrix, b: Matrix, height: int, depth: int, paired
 
 
 @compiled
-def pair_rows(out: np.ndarray, values: np.ndarray) -> None:
+def pair_rows(out: np.ndarray, values: np.ndarray, columns: int) -> None:
     """Round `values` to bfloat16, and write rows 2i and 2i + 1 as row i of `out`."""
-    rows, columns = values.shape
+    rows = len(values)
     for i in range(rows // 2):
         for j in range(columns):
             out[i, j] = _pair(values[2 * i, j], values[2 * i + 1, j])
@@ -60,9 +63,9 @@ def pair_rows(out: np.ndarray, values: np.ndarray) -> None:
 
 
 @compiled
-def pair_columns(out: np.ndarray, values: np.ndarray) -> None:
+def pair_columns(out: np.ndarray, values: np.ndarray, columns: int) -> None:
     """Round `values` to bfloat16, and write columns 2j and 2j + 1 as column j of `out`."""
-    rows, columns = values.shape
+    rows = len(values)
     for i in range(rows):
         for j in range(columns // 2):
             out[i, j] = _pair(values[i, 2 * j], values[i, 2 * j + 1])
@@ -78,9 +81,8 @@ def _pair(first: np.float32, second: np.float32) -> np.float32:
     return np.uint32(low >> 16 | high & 0xFFFF0000).view(np.float32)
 
 
-FLOAT, INT32 = ir.FloatType(), ir.IntType(32)
-FLOATS, PAIRS = ir.VectorType(FLOAT, LANES), ir.VectorType(INT32, LANES)
-PRODUCT, PAIRED_PRODUCT = f"llvm.fmuladd.v{LANES}f32", "llvm.x86.avx512bf16.dpbf16ps.512"
+FLOATS, PAIRS = floats(LANES), ir.VectorType(cgutils.int32_t, LANES)
+PAIRED_PRODUCT = "llvm.x86.avx512bf16.dpbf16ps.512"
 
 
 def _tile(height: int) -> Any:
@@ -102,41 +104,34 @@ def _tile(height: int) -> Any:
 def _emit_tile(builder: ir.IRBuilder, height: int, matrices: Any, depth: Any, paired: bool) -> None:
     c, a, b = (cgutils.unpack_tuple(builder, value) for value in matrices)
 
-    def cell(parts: list[Any], row: Any, column: Any, kind: ir.Type) -> Any:
+    def cell(parts: list[Any], row: Any, column: Any) -> Any:
         address, down, across = parts
         row, column = (depth.type(i) if isinstance(i, int) else i for i in (row, column))
         column = builder.mul(column, across) if parts is a else column
-        start = builder.inttoptr(address, FLOAT.as_pointer())
-        found = builder.gep(start, [builder.add(builder.mul(row, down), column)])
-        return builder.bitcast(found, kind.as_pointer())
-
-    def load(parts: list[Any], row: Any, column: Any, kind: ir.Type) -> Any:
-        return builder.load(cell(parts, row, column, kind), align=CELL_BYTES)
+        start = builder.inttoptr(address, FLOATS.element.as_pointer())
+        return builder.gep(start, [builder.add(builder.mul(row, down), column)])
 
     factor, columns = PAIRS if paired else FLOATS, range(0, LANES * VECTORS, LANES)
     sums = {
-        (i, j): cgutils.alloca_once_value(builder, load(c, i, j, FLOATS))
+        (i, j): cgutils.alloca_once_value(builder, load(builder, cell(c, i, j), FLOATS))
         for i in range(height)
         for j in columns
     }
     with cgutils.for_range(builder, depth) as loop:
-        row_of_b = {j: load(b, loop.index, j, factor) for j in columns}
-        # The next tiles' cells of A, 8 rows in turn. The processor would not foresee them.
-        ahead = builder.add(builder.and_(loop.index, depth.type(7)), depth.type(LINE_CELLS))
-        emit_prefetch(builder, cell(a, ahead, loop.index, FLOAT))
+        row_of_b = {j: load(builder, cell(b, loop.index, j), factor) for j in columns}
+        # A later tile's cells of A, which the processor would not foresee.
+        emit_prefetch(builder, cell(a, LINE_CELLS, loop.index))
         for i in range(height):
-            one = load(a, i, loop.index, factor.element)
-            first = builder.insert_element(factor(None), one, INT32(0))
-            spread = builder.shuffle_vector(first, first, PAIRS(None))
+            of_a = spread(builder, load(builder, cell(a, i, loop.index), factor.element), LANES)
             for j in columns:
-                total, terms = builder.load(sums[i, j]), (spread, row_of_b[j])
+                total = builder.load(sums[i, j])
                 if paired:
-                    total = emit_call(builder, PAIRED_PRODUCT, FLOATS, total, *terms)
+                    total = call(builder, PAIRED_PRODUCT, FLOATS, total, of_a, row_of_b[j])
                 else:
-                    total = emit_call(builder, PRODUCT, FLOATS, *terms, total)
+                    total = multiply_add(builder, of_a, row_of_b[j], total)
                 builder.store(total, sums[i, j])
     for (i, j), total in sums.items():
-        builder.store(builder.load(total), cell(c, i, j, FLOATS), align=CELL_BYTES)
+        store(builder, builder.load(total), cell(c, i, j))
 
 
 _tall, _low, _single = map(_tile, (HEIGHT, 2, 1))

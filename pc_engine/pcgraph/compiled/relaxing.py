@@ -9,16 +9,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...compiling import inner
-from .activations import RELU, activate
-from .memory import LINE_CELLS, Matrix, corner, matrix, units
-from .products import WIDTH, add_product, pair_columns, pair_rows
+from . import layers
+from .activations import activate
+from .memory import LINE_CELLS, Matrix, corner, units
+from .panels import (
+    ACTIVITY,
+    ERRORS,
+    FEEDBACK,
+    OFFSET,
+    PAIRS,
+    SLOPE,
+    VALUES,
+    VELOCITY,
+    add,
+    load,
+    store,
+    within,
+)
+from .products import WIDTH, pair_columns
 from .threads import unpacked
-from .weights import BACKWARD, FORWARD, WEIGHT, Weights
+from .weights import BACKWARD, FORWARD, WEIGHT, Weights, at
 
 compiled = inner()
 F = np.float32
-# A thread's panels: x, f(x), f'(x), μ from clamped nodes, μ and then ε, Σ ε Wᵀ, v, and pairs.
-VALUES, ACTIVITY, SLOPE, OFFSET, ERRORS, FEEDBACK, VELOCITY, PAIRS = range(PANELS := 8)
 PAIR_OF_ONES = float(np.uint32(0x3F803F80).view(F))
 
 
@@ -27,11 +40,12 @@ class Plan(NamedTuple):
 
     Attributes:
         whole_span, free_span, predicted_span: The spans of all nodes, and those of `Query`.
-        activations: Each unit's code of activation.
+        activations: Each node's code of activation.
         kept: 1 for each unit whose error counts, and else 0.
         generations: The span of each generation of a sweep.
         generation: Each unit's generation, or −1 if it is clamped.
         softmax: The span of each softmax node whose error counts.
+        flat_at_zero: Whether free nodes that are all at zero get no feedback from linear edges.
     """
 
     whole_span: np.ndarray
@@ -42,6 +56,7 @@ class Plan(NamedTuple):
     generations: np.ndarray
     generation: np.ndarray
     softmax: np.ndarray
+    flat_at_zero: bool
 
 
 class Steps(NamedTuple):
@@ -62,10 +77,11 @@ class Batch(NamedTuple):
 
     Attributes:
         velocity: Kept between calls under iPC, and else empty.
-        activity, errors: They receive f(x) and ε at the last errors, as a `Lesson` has them.
+        activity, errors: They receive f(x) and ε at the last errors, as `Factors` has them.
         aimed: The span of each node that has an aim.
         aims: Its k, (nodes, rows).
         energies: Each panel's sums of `Descent`'s three, (panels, 3).
+        strength_slopes: Each panel's −∂F/∂a, (panels, layers).
     """
 
     values: np.ndarray
@@ -75,6 +91,7 @@ class Batch(NamedTuple):
     aimed: np.ndarray
     aims: np.ndarray
     energies: np.ndarray
+    strength_slopes: np.ndarray
 
 
 def relax(arguments: Any, thread: int, threads: int) -> None:
@@ -83,31 +100,33 @@ def relax(arguments: Any, thread: int, threads: int) -> None:
     panels = work[thread]
     for panel in range(thread, len(batch.energies), threads):
         first = panel * WIDTH
-        _load(panels[VALUES], batch.values, first)
+        load(panels[VALUES], batch.values, first)
         _start(plan, weights, steps, panels)
         if steps.moves or steps.learns:
             _descend(plan, weights, steps, batch, panels, panel)
-        _store(batch.values, panels[VALUES], first, plan.free_span)
+        store(batch.values, panels[VALUES], first, plan.free_span)
 
 
 @compiled
 def _start(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray) -> None:
     x, offset, prediction = panels[VALUES], panels[OFFSET], panels[ERRORS]
-    _activate(plan, panels, plan.whole_span)
-    for u in _within(plan.predicted_span):
+    _activate(plan, weights, panels, plan.whole_span)
+    for u in within(plan.predicted_span):
         for r in range(WIDTH):
             offset[u, r] = weights.bias[u]
     for route in range(weights.fixed):
         _predict(plan, weights, panels, offset, route, plan.predicted_span)
+    for layer in range(weights.fixed_layers):
+        layers.predict(weights, layer, panels, offset)
     for _ in range(steps.sweeps):
         for generation in range(len(plan.generations)):
             span = plan.generations[generation]
             _predict_all(plan, weights, panels, span, _all_zero(plan, panels))
-            for u in _within(span):
+            for u in within(span):
                 if plan.generation[u] == generation:
                     for r in range(WIDTH):
                         x[u, r] = prediction[u, r]
-            _activate(plan, panels, span)
+            _activate(plan, weights, panels, span)
 
 
 @compiled
@@ -116,24 +135,29 @@ def _descend(
 ) -> None:
     first, start, stop = panel * WIDTH, plan.free_span[0], plan.free_span[1]
     if steps.momentum:
-        _load(panels[VELOCITY], batch.velocity, first)
+        panels[VELOCITY, start:stop] = 0
+        load(panels[VELOCITY], batch.velocity, first)
     all_zero = _all_zero(plan, panels)
-    flat_at_zero = (plan.activations[start:stop] == RELU).all()  # Then there is no feedback either.
     for step in range(steps.moves + 1):
         _predict_all(plan, weights, panels, plan.predicted_span, all_zero)
         energy, error = _weigh(plan, steps, batch, panels, first)
+        is_last = step == steps.moves
+        moves, learns = steps.incremental or not is_last, steps.learns and is_last
         if step == 0:
             batch.energies[panel, 0] = energy
-        if step == steps.moves:
+        if is_last:
             batch.energies[panel, 1], batch.energies[panel, 2] = energy, error
-            if steps.learns:
-                _keep_factors(plan, batch, panels, first, weights.paired)
-            if not steps.incremental:
-                return
-        _move(plan, weights, steps, panels, all_zero and flat_at_zero)
+        if moves or learns:
+            panels[FEEDBACK, start:stop] = 0
+            layers.feed_back(weights, panels, (start, stop) if moves else (0, 0), learns)
+        if learns:
+            _keep_factors(plan, weights, batch, panels, panel)
+        if not moves:
+            return
+        _move(plan, weights, steps, panels, all_zero and plan.flat_at_zero)
         all_zero = False
     if steps.momentum:
-        _store(batch.velocity, panels[VELOCITY], first, plan.free_span)
+        store(batch.velocity, panels[VELOCITY], first, plan.free_span)
 
 
 @compiled
@@ -148,12 +172,15 @@ def _predict_all(
 ) -> None:
     """Write μ for the units of `span`."""
     offset, prediction = panels[OFFSET], panels[ERRORS]
-    for u in _within(span):
+    for u in within(span):
         for r in range(WIDTH):
             prediction[u, r] = offset[u, r]
     if not all_zero:
         for route in range(weights.fixed, len(weights.routes)):
             _predict(plan, weights, panels, prediction, route, span)
+    for layer in range(weights.fixed_layers, len(weights.layers)):
+        if span[0] <= weights.layers[layer, layers.NODE] < span[1]:
+            layers.predict(weights, layer, panels, prediction)
 
 
 @compiled
@@ -171,18 +198,7 @@ def _predict(
     if start < stop:
         transposed = Matrix(weights.routes[route, FORWARD], 1, weights.routes[route, FORWARD + 1])
         factor = corner(transposed, start - target, 0)
-        _add(out[start:stop], factor, panels[ACTIVITY, source:source_end], weights, panels)
-
-
-@compiled
-def _add(
-    out: np.ndarray, factor: Matrix, values: np.ndarray, weights: Weights, panels: np.ndarray
-) -> None:
-    if weights.paired:
-        pairs = panels[PAIRS, : (len(values) + 1) // 2]
-        pair_rows(pairs, values)
-        values = pairs
-    add_product(matrix(out), factor, matrix(values), len(out), len(values), weights.paired)
+        add(out[start:stop], factor, panels[ACTIVITY, source:source_end], panels, weights.paired)
 
 
 @compiled
@@ -197,7 +213,7 @@ def _weigh(
         error += _softmax(x[start:stop], errors[start:stop], rows)
     squares = panels[FEEDBACK, 0]
     squares[:] = 0
-    for u in _within(plan.predicted_span):
+    for u in within(plan.predicted_span):
         kept = plan.kept[u]
         for r in range(WIDTH):
             errors[u, r] = kept * (x[u, r] - errors[u, r])
@@ -214,7 +230,7 @@ def _weigh(
                 errors[u, r] *= F(2) * steps.aim_weight * excess
     if steps.decay:
         squares[:] = 0
-        for u in _within(plan.free_span):
+        for u in within(plan.free_span):
             for r in range(WIDTH):
                 squares[r] += x[u, r] * x[u, r]
         rest += steps.decay * squares[:rows].sum() / 2
@@ -245,67 +261,50 @@ def _move(plan: Plan, weights: Weights, steps: Steps, panels: np.ndarray, silent
     """Take one step: v ← m v + f'(x) ∘ Σ W ε_child − ε − λx, and x ← x + γ v."""
     x, slope, errors = panels[VALUES], panels[SLOPE], panels[ERRORS]
     feedback, velocity = panels[FEEDBACK], panels[VELOCITY]
-    for u in _within(plan.free_span):
-        for r in range(WIDTH):
-            feedback[u, r] = 0
     for route in range(len(weights.routes) if silent else weights.fixed, len(weights.routes)):
         source, source_end, target, target_end = weights.routes[route, :WEIGHT]
-        factor = Matrix(weights.routes[route, BACKWARD], weights.routes[route, BACKWARD + 1], 1)
-        _add(feedback[source:source_end], factor, errors[target:target_end], weights, panels)
-    for u in _within(plan.free_span):
+        factor = at(weights.routes[route], BACKWARD)
+        add(feedback[source:source_end], factor, errors[target:target_end], panels, weights.paired)
+    for u in within(plan.free_span):
         if plan.generation[u] >= 0:
             for r in range(WIDTH):
                 force = slope[u, r] * feedback[u, r] - errors[u, r] - steps.decay * x[u, r]
                 if steps.momentum:
                     force = velocity[u, r] = steps.momentum * velocity[u, r] + force
                 x[u, r] += steps.rate * force
-    _activate(plan, panels, plan.free_span)
+    _activate(plan, weights, panels, plan.free_span)
 
 
 @compiled
-def _keep_factors(plan: Plan, batch: Batch, panels: np.ndarray, first: int, paired: bool) -> None:
+def _keep_factors(
+    plan: Plan, weights: Weights, batch: Batch, panels: np.ndarray, panel: int
+) -> None:
     """Copy out f(x), and ε transposed."""
-    activity, errors = panels[ACTIVITY], panels[ERRORS]
-    if paired:  # Rows past the batch's end must teach nothing, should one be in the last pair.
-        errors[:, batch.values.shape[1] - first :] = 0
-        pair_columns(panels[PAIRS], activity)
-        pair_columns(panels[FEEDBACK], errors)
-        activity, errors, first = panels[PAIRS], panels[FEEDBACK], first // 2
-    terms = min(WIDTH // 2 if paired else WIDTH, len(batch.errors) - first)
+    activity, errors, first = panels[ACTIVITY], panels[ERRORS], panel * WIDTH
+    rows = batch.values.shape[1] - first
+    if len(weights.adjacency):
+        layers.strength_slopes(batch.strength_slopes[panel], weights, panels, rows)
+    if (
+        weights.paired
+    ):  # Rows past the batch's end must teach nothing, should one be in the last pair.
+        errors[:, rows:] = 0
+        pair_columns(panels[PAIRS], activity, WIDTH)
+        pair_columns(panels[OFFSET], errors, WIDTH)
+        activity, errors, first = panels[PAIRS], panels[OFFSET], first // 2
+    terms = min(WIDTH // 2 if weights.paired else WIDTH, len(batch.errors) - first)
     for u in range(len(activity)):
         for r in range(terms):
             batch.activity[u, np.uint64(first + r)] = activity[u, r]
-    start, stop = plan.predicted_span
-    for line in range(start, stop, LINE_CELLS):
-        for r in range(terms):
-            for u in units(line, min(line + LINE_CELLS, stop)):
-                batch.errors[np.uint64(first + r), u] = errors[u, r]
+    predicted = plan.predicted_span[0], plan.predicted_span[1]
+    for start, stop in (predicted, (len(weights.owners), len(errors))):
+        for line in range(start, stop, LINE_CELLS):
+            for r in range(terms):
+                for u in units(line, min(line + LINE_CELLS, stop)):
+                    batch.errors[np.uint64(first + r), u] = errors[u, r]
 
 
 @compiled
-def _activate(plan: Plan, panels: np.ndarray, span: np.ndarray) -> None:
-    own = slice(span[0], span[1])
-    activate(plan.activations[own], panels[VALUES][own], panels[ACTIVITY][own], panels[SLOPE][own])
-
-
-@compiled
-def _load(panel: np.ndarray, whole: np.ndarray, first: int) -> None:
-    """Copy in the rows from `first` on. Rows past the batch's end are 0."""
-    rows = max(0, min(WIDTH, whole.shape[1] - first))
-    for u in range(len(panel)):
-        for r in range(rows):
-            panel[u, r] = whole[u, np.uint64(first + r)]
-        for r in range(rows, WIDTH):
-            panel[u, r] = 0
-
-
-@compiled
-def _store(whole: np.ndarray, panel: np.ndarray, first: int, span: np.ndarray) -> None:
-    for u in _within(span):
-        for r in range(min(WIDTH, whole.shape[1] - first)):
-            whole[u, np.uint64(first + r)] = panel[u, r]
-
-
-@compiled
-def _within(span: np.ndarray) -> range:
-    return units(span[0], span[1])
+def _activate(plan: Plan, weights: Weights, panels: np.ndarray, span: np.ndarray) -> None:
+    for node, code in enumerate(plan.activations):
+        own = slice(max(span[0], weights.starts[node]), min(span[1], weights.starts[node + 1]))
+        activate(code, panels[VALUES][own], panels[ACTIVITY][own], panels[SLOPE][own])

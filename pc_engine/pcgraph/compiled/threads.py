@@ -8,7 +8,7 @@ for the loop, and that takes longer than the task's own compilation.
 from collections.abc import Callable
 from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 import numba
 import torch
@@ -75,13 +75,26 @@ def _share(task: int, arguments: int, threads: int) -> None:
 @intrinsic
 def unpacked(_: Any, pointer: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
-        value = context.data_model_manager[pointer.dtype].load_from_data_pointer(
-            builder, *arguments
-        )
-        context.nrt.incref(builder, pointer.dtype, value)
-        return value
+        model = context.data_model_manager[pointer.dtype]
+        value = model.load_from_data_pointer(builder, *arguments)
+        return _borrowed(context, builder, pointer.dtype, value)
 
     return pointer.dtype(pointer), emit
+
+
+def _borrowed(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> Any:
+    """Take the counts of references off a value's arrays, which `run` keeps alive.
+
+    Each call and slice changes them, and so the threads would fight over their memory.
+    """
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        array.meminfo = array.meminfo.type(None)
+        return array._getvalue()
+    if isinstance(kind, types.BaseTuple):
+        members = zip(cast(Any, kind), cgutils.unpack_tuple(builder, value), strict=True)
+        return context.make_tuple(builder, kind, [_borrowed(context, builder, *m) for m in members])
+    return value
 
 
 @intrinsic

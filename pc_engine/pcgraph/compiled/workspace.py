@@ -1,36 +1,45 @@
 """What the compiled update keeps between one query's batches: its plan as arrays, and buffers."""
 
-from typing import cast
-
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..edges import LinearBlock
+from ...vectors import CELL_BYTES
+from ..activations import ACTIVATIONS
+from ..edges import LinearBlock, ModuleEdge
 from ..links import Route
 from ..nodes import width
 from ..query import Query
 from ..relaxation import Parameters
 from .activations import CODES
-from .memory import CELL_BYTES
+from .layers import LAYER_COLUMNS
+from .layout import Layout, Placed
+from .memory import LINE_CELLS
 from .relaxing import Plan
 from .weights import ROUTE_COLUMNS, Weights
+
+# Rows whose length is a multiple of this fall in too few cache sets, so products read a copy.
+CROWDED_ROW = 512
 
 
 class Workspace:
     """One query's plan as arrays, and the buffers that its batches share.
 
     Attributes:
-        blocks: The blocks of linear edges that the query uses.
-        masks: Each block's mask, as bytes.
+        masks: The blocks of linear edges that the query uses, each with its mask as bytes.
+        layers: The layers that it uses.
+        units: The count of the nodes' units and of theirs.
         plan: The query's spans, activations and order, as the compiled code reads them.
     """
 
     def __init__(self, query: Query) -> None:
-        self._routes, self._fixed = query.fixed_routes + query.free_routes, len(query.fixed_routes)
-        self.blocks = list(dict.fromkeys(cast(LinearBlock, route.edge) for route in self._routes))
-        self.masks = [block.mask.to(torch.uint8) for block in self.blocks]
-        self.plan = _plan(query, self.blocks)
+        routes = query.fixed_routes + query.free_routes
+        self._routes = [(r.edge, r) for r in routes if isinstance(r.edge, LinearBlock)]
+        self._fixed = sum(isinstance(route.edge, LinearBlock) for route in query.fixed_routes)
+        self.masks = {block: block.mask.to(torch.uint8) for block, _ in self._routes}
+        layout = Layout(query, (r.edge for r in routes if isinstance(r.edge, ModuleEdge)))
+        self.layers, self.units = layout.layers, layout.size
+        self.plan = _plan(query, list(self.masks))
         self._owners = query.nodes.owners().numpy()
         self._starts = np.searchsorted(self._owners, range(len(query.nodes.columns) + 1))
         self._buffers: dict[object, Tensor] = {}
@@ -43,38 +52,67 @@ class Workspace:
 
     def weights(self, parameters: Parameters) -> Weights:
         """Look up where the parameters lie now, since torch is free to move them."""
-        adjacency = (
-            self.buffer("none", 0, 0) if parameters.adjacency is None else parameters.adjacency
-        )
-        routes = [self._route(i, route, parameters) for i, route in enumerate(self._routes)]
+        adjacency = np.empty((0, 0), np.float32)
+        if parameters.adjacency is not None:
+            adjacency = np.ascontiguousarray(parameters.adjacency.numpy(), np.float32)
+        routes = [self._route(i, *route, parameters) for i, route in enumerate(self._routes)]
+        layers = [self._layer(placed, parameters.bfloat16) for placed in self.layers]
         return Weights(
             routes=np.array(routes, np.int64).reshape(-1, ROUTE_COLUMNS),
             fixed=self._fixed,
+            layers=np.array(layers, np.int64).reshape(-1, LAYER_COLUMNS),
+            fixed_layers=sum(not placed.moves for placed in self.layers),
+            strengths=np.array([placed.strength(adjacency) for placed in self.layers], np.float32),
             bias=np.ascontiguousarray(parameters.bias.numpy()),
-            adjacency=np.ascontiguousarray(adjacency.numpy(), np.float32),
+            adjacency=adjacency,
             owners=self._owners,
             starts=self._starts,
             paired=parameters.bfloat16,
         )
 
-    def _route(self, index: int, route: Route, parameters: Parameters) -> list[int]:
-        block, (_, sources, targets) = cast(LinearBlock, route.edge), route
+    def _route(
+        self, index: int, block: LinearBlock, route: Route, parameters: Parameters
+    ) -> list[int]:
+        _, sources, targets = route
         rows, columns = block.within(sources, targets)
         length = width(block.targets)
         offset = CELL_BYTES * (rows.start * length + columns.start)
-        weight = forward = backward = block.weight.data_ptr() + offset, length
-
-        def scratch(name: str, rows: int, columns: int) -> tuple[int, int]:
-            return self.buffer((index, name), rows, columns).data_ptr(), columns
-
+        weight = block.weight.data_ptr() + offset, length
+        factors: tuple[int, ...] = weight + weight
         if parameters.bfloat16:
-            forward = scratch("forward", pairs(width(sources)), width(targets))
-            if index >= self._fixed:
-                backward = scratch("backward", width(sources), pairs(width(targets)))
-        elif parameters.adjacency is not None:
-            forward = backward = scratch("gated", width(sources), width(targets))
-        ends = sources.start, sources.stop, targets.start, targets.stop
-        return [*ends, *weight, *forward, *backward]
+            factors = self._paired(index, sources, targets, feeds_back=index >= self._fixed)
+        elif parameters.adjacency is not None or length % CROWDED_ROW == 0:
+            factors = 2 * self._matrix((index, "padded"), width(sources), width(targets))
+        return [sources.start, sources.stop, targets.start, targets.stop, *weight, *factors]
+
+    def _layer(self, placed: Placed, bfloat16: bool) -> list[int]:
+        layer, sources, own = placed.layer, placed.sources, placed.own
+        weight = layer.weight.data_ptr(), width(own)
+        factors: tuple[int, ...] = weight + weight
+        if bfloat16:
+            feeds_back = placed.moves or sources.start >= len(self._owners)
+            factors = self._paired(layer, sources, own, feeds_back)
+        elif width(own) % CROWDED_ROW == 0:
+            factors = 2 * self._matrix((layer, "padded"), width(sources), width(own))
+        route = [sources.start, sources.stop, own.start, own.stop, *weight, *factors]
+        ends = placed.edge.targets.start, placed.output, placed.addend
+        return [*route, layer.bias.data_ptr(), CODES[layer.activation], *ends]
+
+    def _paired(
+        self, key: object, sources: slice, targets: slice, feeds_back: bool
+    ) -> tuple[int, ...]:
+        rows, columns = width(sources), width(targets)
+        backward = self._matrix((key, "backward"), rows, pairs(columns)) if feeds_back else (0, 0)
+        return self._matrix((key, "forward"), pairs(rows), columns) + backward
+
+    def _matrix(self, key: object, rows: int, columns: int) -> tuple[int, int]:
+        """Return its address, and the length of a row."""
+        return self.buffer(key, rows, length := padded(columns)).data_ptr(), length
+
+
+def padded(cells: int) -> int:
+    """An odd count of whole lines, so that rows fall in different sets of the cache."""
+    return (-(-cells // LINE_CELLS) | 1) * LINE_CELLS
 
 
 def pairs(count: int) -> int:
@@ -87,10 +125,9 @@ def spans(slices: list[slice]) -> np.ndarray:
 
 def _plan(query: Query, blocks: list[LinearBlock]) -> Plan:
     nodes = query.nodes
-    activations, generation = np.zeros(nodes.size, np.int64), np.full(nodes.size, -1, np.int64)
-    for block in blocks:
-        for source, _ in block.pairs:
-            activations[nodes.columns[source]] = CODES[block.activation]
+    activations = dict.fromkeys(nodes.columns, "identity")
+    activations |= {source: block.activation for block in blocks for source, _ in block.pairs}
+    generation = np.full(nodes.size, -1, np.int64)
     for index, members in enumerate(query.generations):
         generation[members.span][members.mask.numpy()] = index
     kept = torch.ones(width(query.predicted_span)) if query.kept is None else query.kept
@@ -99,9 +136,10 @@ def _plan(query: Query, blocks: list[LinearBlock]) -> Plan:
         whole_span=whole,
         free_span=free,
         predicted_span=predicted,
-        activations=activations,
+        activations=np.array([CODES[name] for name in activations.values()], np.int64),
         kept=query.padded(kept.float()).numpy(),
         generations=spans([members.span for members in query.generations]),
         generation=generation,
         softmax=spans(query.softmax),
+        flat_at_zero=all(ACTIVATIONS[activations[name]].flat_at_zero for name in query.free),
     )

@@ -6,7 +6,7 @@ from its parents' values. Arrays are (units, rows), so that the inner loops run 
 
 import numpy as np
 
-from ....adamw import adamw
+from ....adam import adamw
 from ....compiling import compiler, inner
 
 compiled = inner(fastmath={"reassoc", "contract"})

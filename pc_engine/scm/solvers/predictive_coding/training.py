@@ -44,7 +44,8 @@ def train(
 
     def read(member: int) -> Fit:
         schema, rows = prepared[member]
-        return Fit(schema, [stack.equation(member, *f, rows) for f in families(dag, schema)], rows)
+        equations = [stack.equation(member, *family, rows) for family in families(dag, schema)]
+        return Fit(schema, equations, rows, known_ties=[])
 
     for _ in _epochs(stack, data, training, seeds):
         yield [partial(read, member) for member in range(len(seeds))]

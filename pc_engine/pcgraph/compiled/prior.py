@@ -1,8 +1,8 @@
-"""The gradient that `PCGraph.learn` gives an adjacency of clamped scalar nodes, compiled."""
+"""The gradient of a `Prior`. On a small matrix, torch spends most of its time in overhead."""
 
 import numpy as np
 
-from ..compiling import compiler, inner
+from ...compiling import compiler, inner
 
 # At a norm of ½ or less, the next term of exp's series is below 1e-15.
 SMALL_NORM, TERMS = 0.5, 13
@@ -11,16 +11,10 @@ MAX_SQUARINGS = 64
 
 
 @compiler(error_model="numpy")
-def local_gradient(
-    adjacency: np.ndarray, batch: np.ndarray, l1: float, acyclicity: float
-) -> np.ndarray:
-    """Return each entry's −mean(source's value × target's error), plus the gradient of `Prior`."""
-    errors = batch - batch @ adjacency
-    gradient = l1 * np.sign(adjacency) - batch.T @ errors / len(batch)
+def prior_gradient(adjacency: np.ndarray, l1: float, l2: float, acyclicity: float) -> np.ndarray:
+    gradient = l1 * np.sign(adjacency) + l2 * adjacency
     if acyclicity:
         gradient += 2 * acyclicity * _exponential(adjacency * adjacency).T * adjacency
-    for node in range(len(gradient)):
-        gradient[node, node] = 0
     return gradient
 
 
