@@ -8,13 +8,17 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.chapters.speed import SAME_UPDATE, networks
 from benchmarks.chapters.speed.engines.contestant import update_difference
-from benchmarks.chapters.speed.engines.with_autograd import Autograd
-from benchmarks.chapters.speed.engines.with_engine import Ours
-from benchmarks.chapters.speed.recipes import CASTLE, NETWORKS, QUICK
+from benchmarks.chapters.speed.engines.protocol import named
+from benchmarks.chapters.speed.engines.with_autograd import Autograd, AutogradPainter
+from benchmarks.chapters.speed.engines.with_engine import OurPainter, Ours
+from benchmarks.chapters.speed.recipes import CASTLE, NETWORKS, PAINTING, QUICK
 from benchmarks.harness import running
+from pc_engine.pcgraph import solver
 
 
 def small(name):
+    if name == PAINTING:
+        return replace(NETWORKS[name], width=32, batch=16)
     sizes = {node: min(size, 100) for node, size in NETWORKS[name].nodes.items()}
     return replace(NETWORKS[name], nodes=sizes, batch=16)
 
@@ -23,22 +27,24 @@ def trained(kind, network):
     engine = kind(network)
     for batch in network.batches()[:3]:
         engine.update(*map(engine.convert, batch))
-    return engine.parameters()
+    return named(engine.results())
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_the_check_passes_the_same_updates_and_no_others(name):
     network = small(name)
-    ours = trained(Ours, network)
-    assert update_difference(network, ours, trained(Autograd, network)) < SAME_UPDATE
-    shorter = trained(Autograd, replace(network, steps=2))
+    engine, plain = (OurPainter, AutogradPainter) if name == PAINTING else (Ours, Autograd)
+    ours = trained(engine, network)
+    assert update_difference(network, ours, trained(plain, network)) < SAME_UPDATE
+    shorter = trained(plain, replace(network, steps=2))
     assert update_difference(network, ours, shorter) > SAME_UPDATE
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_the_share_counts_no_more_products_than_the_engine_runs(name):
-    network = replace(NETWORKS[name], batch=2, prior=None)
-    engine = Ours(network)
+def test_the_share_counts_no_more_products_than_the_engine_runs(name, monkeypatch):
+    monkeypatch.setattr(solver, "FEW_WEIGHTS", 0)  # Only torch's products can be counted.
+    network = replace(NETWORKS[name], batch=2)
+    engine = OurPainter(network) if name == PAINTING else Ours(replace(network, prior=None))
     in_place = {torch.ops.aten.addmm_: lambda _, a, b, **kw: 2 * a[0] * a[1] * b[1]}
     with FlopCounterMode(display=False, custom_mapping=in_place) as counter:
         engine.update(*map(engine.convert, network.batches()[0]))

@@ -1,4 +1,4 @@
-"""Five contests. Each is a trial that has the machine to itself, and returns its own rows."""
+"""Each contest is a trial that has the machine to itself, and returns its own rows."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -12,7 +12,8 @@ from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Workspace
 from .. import OURS
 from . import BFLOAT16
-from .recipes import CASTLE, MODEL, PAINTING, SEARCH, Settings
+from .engines.networks import Painter
+from .recipes import CASTLE, MODEL, SEARCH, Settings
 
 PRODUCTS = {OURS: "float32", BFLOAT16: "bfloat16"}
 
@@ -27,6 +28,8 @@ class SpeedRow(Row):
 
     run: float = nan
     versions: str = ""
+    instructions: str = ""
+    batch_seconds: float = nan
     epoch_seconds: float = nan
     times_ours: float = nan
     share: float = nan
@@ -52,12 +55,9 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         rounds = {"rounds": settings.rounds, "seed": run}
         for name, network in settings.timed_networks.items():
             options = {k: v for k, v in asdict(network).items() if k != "seed" and v is not None}
-            turns = {"pcx_ways": settings.pcx.get(name, []), "turn": settings.turn}
-            yield job("networks", "speed", name, run, options=options, **turns, **rounds)
-        if PAINTING in settings.contests:
-            yield job(
-                "painting", "painting", PAINTING, run, **settings.painting.options(), **rounds
-            )
+            turns = {"pcx_ways": settings.pcx.get(name, []), "turn": settings.turn, **rounds}
+            paints = isinstance(network, Painter)
+            yield job("networks", "speed", name, run, options=options, paints=paints, **turns)
     if CASTLE in settings.contests:
         yield job(
             "castle", "castle", f"{settings.castle.fits} fits", plan=settings.castle.options()
@@ -78,7 +78,7 @@ def ratios(trials: pd.DataFrame, rival: str) -> pd.DataFrame:
 
     Of a rival's ways to write a network, the one with the least median time in a run counts.
     """
-    timed = trials[trials.part.isin(["speed", "painting"]) & trials.status.eq("ok")]
+    timed = trials[trials.part.eq("speed") & trials.status.eq("ok")]
     theirs = timed[timed.method.str.startswith(rival)]
     pace = theirs.groupby(["setting", "run", "method"]).times_ours.transform("median")
     theirs = theirs[pace == pace.groupby([theirs.setting, theirs.run]).transform("min")]

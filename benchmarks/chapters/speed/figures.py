@@ -9,19 +9,23 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import select
-from .engines.protocol import Network
+from .engines.networks import Network, Painter
 
 
-def set_up(networks: dict[str, Network]) -> Plot:
-    """The timed networks. In a complete one every node predicts every other."""
-    graphs = {}
+def set_up(networks: dict[str, Network | Painter]) -> Plot:
+    """The timed networks, each shape once. In a complete one every node predicts every other."""
+    graphs: dict[str, list[tuple[str, str, str]]] = {}
     for name, network in networks.items():
         nodes = [f"{node}\n{units:,}" for node, units in network.nodes.items()]
-        if network.topology == "chain":
-            graphs[name] = [(*pair, "arrow") for pair in pairwise(nodes)]
+        if isinstance(network, Painter):
+            edges = [(node, nodes[-1], "arrow") for node in nodes[:-1]]
+        elif network.topology == "chain":
+            edges = [(*pair, "arrow") for pair in pairwise(nodes)]
         else:
-            graphs[name] = [(*pair, "faint") for pair in permutations(nodes, 2)]
-    return diagrams(graphs, columns=3, height=2.6)
+            edges = [(*pair, "faint") for pair in permutations(nodes, 2)]
+        if edges not in graphs.values():
+            graphs[name] = edges
+    return diagrams(graphs, columns=2, height=2.6)
 
 
 def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +40,7 @@ def by_run(rounds: pd.DataFrame) -> pd.DataFrame:
 
 
 def against(table: pd.DataFrame, rival: str) -> Plot:
-    figure, axes = draw.panels(1, 1, 3)
+    figure, axes = draw.panels(1, 1, 1.5 + 0.4 * table.setting.nunique())
     panel = axes[0, 0]
     sns.stripplot(table, x="ratio", y="setting", hue="products", dodge=True, jitter=False, ax=panel)
     panel.axvline(1, color=draw.GREY, linestyle="--", linewidth=1)

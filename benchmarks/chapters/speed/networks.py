@@ -8,23 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 
 from ...harness.trials import packed
 from ...harness.workspace import ROOT, Options
 from .. import OURS
 from . import AUTOGRAD, BFLOAT16, PCX, SAME_IN_BFLOAT16, SAME_UPDATE
 from .engines.contestant import Contestant, EngineError, product_rate, update_difference
-from .engines.protocol import Network
+from .engines.networks import Network, Painter
 
 EPOCH = 60_000
 PCX_PYTHON = ROOT / ".venv-pcx" / "bin" / "python"
 
 
 def contest(
-    options: Options, pcx_ways: list[str], rounds: int, turn: float, seed: int
+    options: Options, paints: bool, pcx_ways: list[str], rounds: int, turn: float, seed: int
 ) -> dict[str, np.ndarray]:
     """Return a row for each engine and round (as `seed`), or one on why it was not timed."""
-    network, python = Network(**options, seed=seed), Path(sys.executable)
+    network, python = (Painter if paints else Network)(**options, seed=seed), Path(sys.executable)
     entries: dict[str, tuple[Path, str, Options]] = {
         OURS: (python, "with_engine", {}),
         BFLOAT16: (python, "with_engine", {"products": "bfloat16"}),
@@ -53,6 +54,8 @@ def contest(
                 {"method": method, "seed": round_, "status": "ok", "message": "", **facts[method]}
                 | {
                     "epoch_seconds": pace * EPOCH / network.batch,
+                    "batch_seconds": pace,
+                    "instructions": torch.backends.cpu.get_cpu_capability(),
                     "times_ours": pace / paces[OURS],
                     "share": network.flops() / pace / rate,
                     "product_gflops": rate / 1e9,
@@ -63,7 +66,9 @@ def contest(
     return packed(rows=pd.DataFrame(rows))
 
 
-def _warm_up(engines: dict[str, Contestant], network: Network) -> tuple[Options, dict[str, str]]:
+def _warm_up(
+    engines: dict[str, Contestant], network: Network | Painter
+) -> tuple[Options, dict[str, str]]:
     """Return facts on each engine that learns what ours does, and the fault of each other one."""
     facts: Options = {}
     faults = {}

@@ -6,19 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...harness.settings import ChapterSettings, Count, Positive, Recipe, Several, Whole
-from .engines.protocol import Network
+from .engines.networks import Network, Painter
 
-PAINTING, CASTLE, SEARCH, MODEL = OTHER_CONTESTS = "coloured MNIST", "CASTLE", "search", "model"
+PAINTING, SMALL = "coloured MNIST", "784-128-128-10"
+CASTLE, SEARCH, MODEL = OTHER_CONTESTS = "CASTLE", "search", "model"
 PcxWay = Literal["scan", "unrolled", "merged scan", "merged unrolled"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Painting(Recipe):
-    """Coloured MNIST's network. A turn is `steps` steps of iPC."""
-
-    width: Count
-    batch: Count
-    steps: Count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +46,7 @@ class Settings(ChapterSettings):
 
     Attributes:
         contests: Those that run: any of the `networks`, and any of the `OTHER_CONTESTS`.
-        runs: How often the engines start afresh, on each network and on coloured MNIST.
+        runs: How often the engines start afresh on each network.
         rounds: The turns of each engine in a run.
         turn: Its seconds. The engines take turns so that all meet the same noise.
         pcx: The ways of writing each network in pcx. The fastest stands for it.
@@ -66,9 +58,8 @@ class Settings(ChapterSettings):
     runs: Count
     rounds: Count
     turn: Positive
-    networks: dict[str, Network]
+    networks: dict[str, Network | Painter]
     pcx: dict[str, list[PcxWay]]
-    painting: Painting
     castle: Castle
     search: list[Search]
     model: Model
@@ -80,16 +71,37 @@ class Settings(ChapterSettings):
                 raise ValueError(f"`contests` has no {name!r}. Choose from {known}.")
         for name in self.pcx.keys() - self.networks.keys():
             raise ValueError(f"`pcx` names {name!r}, which is none of the `networks`.")
-        if not self.timed_networks and PAINTING not in self.contests:
+        if not self.timed_networks:
             for size in self.changed.keys() & {"runs", "rounds"}:
-                raise ValueError(f"`{size}` needs a network or {PAINTING} among the `contests`.")
+                raise ValueError(f"`{size}` needs a network among the `contests`.")
 
     @property
-    def timed_networks(self) -> dict[str, Network]:
+    def timed_networks(self) -> dict[str, Network | Painter]:
         return {name: network for name, network in self.networks.items() if name in self.contests}
 
 
-NETWORKS = {
+CLUSTERS = Network(
+    nodes={"image": 784, "a": 128, "b": 128, "c": 128, "d": 128, "label": 10},
+    topology="complete",
+    activation="gelu",
+    start="zeros",
+    batch=512,
+    steps=32,
+    rate=0.5,
+    learning_rate=4e-5,
+    prior={"l1": 8e-4, "acyclicity": 40.0},
+)
+CHAIN = Network(
+    nodes={"image": 784, "a": 128, "b": 128, "label": 10},
+    topology="chain",
+    activation="gelu",
+    start="prediction",
+    batch=128,
+    steps=8,
+    rate=0.1,
+    learning_rate=1e-3,
+)
+NETWORKS: dict[str, Network | Painter] = {
     "2,000 neurons": Network(
         nodes={"image": 784, "hidden": 1206, "label": 10},
         topology="complete",
@@ -100,27 +112,13 @@ NETWORKS = {
         rate=0.5,
         learning_rate=1e-4,
     ),
-    "six clusters": Network(
-        nodes={"image": 784, "a": 128, "b": 128, "c": 128, "d": 128, "label": 10},
-        topology="complete",
-        activation="gelu",
-        start="zeros",
-        batch=512,
-        steps=32,
-        rate=0.5,
-        learning_rate=4e-5,
-        prior={"l1": 8e-4, "acyclicity": 40.0},
-    ),
-    "784-128-128-10": Network(
-        nodes={"image": 784, "a": 128, "b": 128, "label": 10},
-        topology="chain",
-        activation="gelu",
-        start="prediction",
-        batch=128,
-        steps=8,
-        rate=0.1,
-        learning_rate=1e-3,
-    ),
+    "six clusters": CLUSTERS,
+    "six clusters, relaxing only": replace(CLUSTERS, learns=False),
+    "six clusters of layers": replace(CLUSTERS, layers=True),
+    PAINTING: Painter(width=1024, batch=256, steps=4),
+    SMALL: CHAIN,
+    f"{SMALL}, 16 rows": replace(CHAIN, batch=16),
+    f"{SMALL}, 2,048 rows": replace(CHAIN, batch=2048),
 }
 OF_THE_PAPER = [f"{kind}-{n}" for kind in ("ER1", "ER2", "SF2", "SF4") for n in (10, 15, 20)]
 GROWING = [f"ER2-{nodes}" for nodes in (20, 50, 100, 200)]
@@ -133,11 +131,11 @@ PAPER = FULL = Settings(
     turn=0.3,
     networks=NETWORKS,
     pcx={
-        "2,000 neurons": ["scan", "unrolled"],
-        "six clusters": ["scan", "merged scan", "merged unrolled"],
-        "784-128-128-10": ["scan", "unrolled"],
+        name: ["scan", "merged scan", "merged unrolled"]
+        if "clusters" in name
+        else ["scan", "unrolled"]
+        for name in NETWORKS
     },
-    painting=Painting(width=1024, batch=256, steps=4),
     castle=Castle(nodes=10, fits=25, rows=1000, epochs=4, rounds=3),
     search=[
         Search(
@@ -152,12 +150,12 @@ PAPER = FULL = Settings(
 QUICK = replace(
     FULL,
     reduced=True,
-    contests=["784-128-128-10", *OTHER_CONTESTS],
+    contests=[SMALL, PAINTING, *OTHER_CONTESTS],
     runs=1,
     rounds=2,
     turn=0.1,
     pcx={},
-    painting=Painting(width=256, batch=64, steps=2),
+    networks=NETWORKS | {PAINTING: Painter(width=256, batch=64, steps=2)},
     castle=replace(FULL.castle, fits=4, epochs=1, rounds=1),
     search=[
         Search(axis="nodes", graphs=["ER2-10", "ER2-20"], rows=[2000], seeds=1),

@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 
 from ....harness.files import read_arrays
-from .protocol import Network
+from .networks import Network, Painter
+from .protocol import named
 
-# The engines' parameters are compared after this many updates, which also warm them up.
+# The engines' results are compared after this many updates, which also warm them up.
 CHECKED_UPDATES = 3
 # Idle threads spin for a while, and would take a core from the next turn.
 REST = 0.15
@@ -27,13 +28,19 @@ class Contestant:
 
     Attributes:
         versions: Of its libraries.
-        learned: Its parameters after the checked updates.
+        learned: Its results after the checked updates.
     """
 
     def __init__(
-        self, python: Path, module: str, network: Network, options: dict[str, bool], scratch: Path
+        self,
+        python: Path,
+        module: str,
+        network: Network | Painter,
+        options: dict[str, bool],
+        scratch: Path,
     ) -> None:
-        job = json.dumps({"network": asdict(network), "options": options})
+        paints = isinstance(network, Painter)
+        job = json.dumps({"network": asdict(network), "paints": paints, "options": options})
         self._checked, self._log = scratch.with_suffix(".npz"), scratch.with_suffix(".log")
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
@@ -81,13 +88,13 @@ class Contestant:
 
 
 def update_difference(
-    network: Network, ours: dict[str, np.ndarray], theirs: dict[str, np.ndarray]
+    network: Network | Painter, ours: dict[str, np.ndarray], theirs: dict[str, np.ndarray]
 ) -> float:
-    """Return ‖their update − ours‖ / ‖ours‖, for the worst of the edges and the adjacency."""
-    first = {" → ".join(edge): weight for edge, weight in network.first_weights().items()}
+    """Return ‖their update − ours‖ / ‖ours‖, for the worst of the results."""
+    first = named(network.first_weights()) | {"adjacency": 1}
     # Nothing predicts the image, so the edges into it do not learn.
     return max(
-        float(np.linalg.norm(theirs[name] - value) / np.linalg.norm(value - first.get(name, 1)))
+        float(np.linalg.norm(theirs[name] - value) / np.linalg.norm(value - first.get(name, 0)))
         for name, value in ours.items()
         if not name.endswith("→ image")
     )
