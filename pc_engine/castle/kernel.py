@@ -8,16 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..adam import step_numbers, take_step
 from ..compiling import compiler, inner
 from .lanes import PANEL, cells
 from .subnetwork import Layout, Room, backward, flip, forward
 
 compiled, part = compiler(error_model="numpy"), inner(_nrt=False)
 FLOAT = np.float32
-# Adam's decay rates (Kingma and Ba 2015).
-BETA_1, BETA_2 = 0.9, 0.999
-# The least moment. Unused weights' would decay into denormal numbers (under 1e-38), which are slow.
-TINY = FLOAT(1e-30)
 # The series of the matrix exponential ends here, as in CASTLE's code.
 LAST_POWER = 9
 # Keeps the slope of a norm, w / ‖w‖, at 0 for a masked edge.
@@ -56,8 +53,8 @@ def run_epoch(
             _add_panel(weights, rows, batch[first : first + PANEL], size, layout, room, loss)
         _add_penalties(weights, room.gradient, mask, layout, loss)
         steps += 1
-        step, correction = FLOAT(rate / (1 - BETA_1**steps)), FLOAT(1 / (1 - BETA_2**steps))
-        _adam(weights, state[1], state[2], room.gradient, step, correction, FLOAT(epsilon))
+        take_step(weights, room.gradient, state[1], state[2], step_numbers(steps, rate, epsilon))
+        room.gradient[:] = 0
 
 
 @compiled
@@ -168,23 +165,3 @@ def _add_penalties(
         first, own = cells(weights[unit * mask.size :]), cells(gradient[unit * mask.size :])
         for i in range(mask.size):
             own[i] = (own[i] + by_column[i] * first[i]) * flat_mask[i]
-
-
-@part
-def _adam(
-    weights: np.ndarray,
-    mean: np.ndarray,
-    square: np.ndarray,
-    gradient: np.ndarray,
-    step: FLOAT,
-    correction: FLOAT,
-    epsilon: FLOAT,
-) -> None:
-    """Take Adam's step, and clear the gradient for the next batch."""
-    for i in range(len(weights)):
-        slope, gradient[i] = gradient[i], 0
-        moved = FLOAT(BETA_1) * mean[i] + FLOAT(1 - BETA_1) * slope
-        moved = moved if abs(moved) > TINY else FLOAT(0)
-        spread = square[i] + FLOAT(1 - BETA_2) * (slope * slope + TINY - square[i])
-        mean[i], square[i] = moved, spread
-        weights[i] -= step * moved / (np.sqrt(spread * correction) + epsilon)

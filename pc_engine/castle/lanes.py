@@ -11,11 +11,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ..compiling import FEATURES, intrinsic
+from ..compiling import intrinsic
+from ..vectors import HAS_AVX512, floats, load, multiply_add, shuffle, spread, store
 
 PANEL, HALF = 32, 16
-# A tile's sums must fit in the registers: 32 of 16 numbers with AVX-512, or 16 of 8 with AVX2.
-TALL, SHORT = (8, 4) if "+avx512f" in FEATURES else (2, 1)
+# A tile's sums must fit in the registers.
+TALL, SHORT = (8, 4) if HAS_AVX512 else (2, 1)
 
 
 def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -53,9 +54,9 @@ def at(_: Any, pointer: Any, offset: Any) -> Any:
 @_instruction(types.boolean)
 def activate(builder: Any, line: Any, bias: Any) -> Any:
     """Replace the line by ReLU(line + bias). Return whether the unit is active in any row."""
-    sums = builder.fadd(_load(builder, line), _spread(builder, bias, PANEL))
+    sums = builder.fadd(_line(builder, line), spread(builder, bias, PANEL))
     positive = builder.fcmp_ordered(">", sums, sums.type(None))
-    _store(builder, builder.select(positive, sums, sums.type(None)), line)
+    store(builder, builder.select(positive, sums, sums.type(None)), line)
     flags = builder.bitcast(positive, ir.IntType(PANEL))
     return builder.icmp_unsigned("!=", flags, flags.type(0))
 
@@ -63,27 +64,27 @@ def activate(builder: Any, line: Any, bias: Any) -> Any:
 @_instruction(types.float32)
 def gate(builder: Any, slopes: Any, values: Any) -> Any:
     """Set the `slopes` to 0 where the unit's `values` are 0. Return their sum."""
-    line = _load(builder, slopes)
-    active = builder.fcmp_ordered(">", _load(builder, values), line.type(None))
-    _store(builder, line := builder.select(active, line, line.type(None)), slopes)
+    line = _line(builder, slopes)
+    active = builder.fcmp_ordered(">", _line(builder, values), line.type(None))
+    store(builder, line := builder.select(active, line, line.type(None)), slopes)
     return _sum(builder, line)
 
 
 @_instruction(types.float32)
 def dot(builder: Any, first: Any, second: Any) -> Any:
-    return _sum(builder, builder.fmul(_load(builder, first), _load(builder, second)))
+    return _sum(builder, builder.fmul(_line(builder, first), _line(builder, second)))
 
 
 @_instruction(types.void)
 def transpose(builder: Any, out: Any, down: Any, lines: Any) -> None:
     """Write half of each of 16 lines as a column of `out`, whose rows lie `down` cells apart."""
-    rows = [_load(builder, builder.gep(lines, [down.type(PANEL * i)]), HALF) for i in range(HALF)]
+    rows = [_line(builder, builder.gep(lines, [down.type(PANEL * i)]), HALF) for i in range(HALF)]
     halves = [[i // 2 + HALF * (i % 2) + start for i in range(HALF)] for start in (0, HALF // 2)]
     for _ in range(4):  # Four perfect shuffles of 16 × 16 cells swap a cell's row and column.
         pairs = zip(rows[: HALF // 2], rows[HALF // 2 :], strict=True)
-        rows = [_shuffle(builder, *pair, half) for pair in pairs for half in halves]
+        rows = [shuffle(builder, *pair, half) for pair in pairs for half in halves]
     for i, row in enumerate(rows):
-        _store(builder, row, builder.gep(out, [builder.mul(down, down.type(i))]))
+        store(builder, row, builder.gep(out, [builder.mul(down, down.type(i))]))
 
 
 def tile(height: int, width: int, add: bool) -> Any:
@@ -105,46 +106,29 @@ def tile(height: int, width: int, add: bool) -> Any:
         inside = [builder.icmp_signed(">", left, left.type(i)) for i in range(height)]
         places = [builder.select(own, left.type(i), left.type(0)) for i, own in enumerate(inside)]
         numbers = [builder.load(builder.gep(targets, [place])) for place in places]
-        vector = ir.VectorType(ir.FloatType(), width)
-        kind = ir.FunctionType(vector, [vector] * 3)
-        fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{width}f32")
-        sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in numbers]
+        sums = [cgutils.alloca_once_value(builder, floats(width)(None)) for _ in numbers]
         factors = [row(a, number) for number in numbers]
         with cgutils.for_range(builder, depth) as loop:
             source = builder.load(builder.gep(sources, [loop.index]))
-            line, column = _load(builder, row(b, source), width), builder.mul(source, a[2])
+            line, column = _line(builder, row(b, source), width), builder.mul(source, a[2])
             for total, own in zip(sums, factors, strict=True):
-                factor = _spread(builder, builder.load(builder.gep(own, [column])), width)
-                builder.store(builder.call(fused, [factor, line, builder.load(total)]), total)
+                factor = spread(builder, builder.load(builder.gep(own, [column])), width)
+                builder.store(multiply_add(builder, factor, line, builder.load(total)), total)
         for total, number, own in zip(sums, numbers, inside, strict=True):
             with builder.if_then(own, likely=True):
                 line, place = builder.load(total), row(c, number)
-                line = builder.fadd(line, _load(builder, place, width)) if add else line
-                _store(builder, line, place)
+                line = builder.fadd(line, _line(builder, place, width)) if add else line
+                store(builder, line, place)
 
     return _instruction(types.void)(emit)
 
 
-def _load(builder: Any, pointer: Any, width: int = PANEL) -> Any:
-    vector = ir.VectorType(ir.FloatType(), width)
-    return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
-
-
-def _store(builder: Any, vector: Any, pointer: Any) -> None:
-    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=4)
-
-
-def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(order))(order))
-
-
-def _spread(builder: Any, number: Any, width: int) -> Any:
-    one = builder.insert_element(ir.VectorType(number.type, 1)(None), number, cgutils.int32_t(0))
-    return _shuffle(builder, one, one, [0] * width)
+def _line(builder: Any, pointer: Any, width: int = PANEL) -> Any:
+    return load(builder, pointer, floats(width))
 
 
 def _sum(builder: Any, vector: Any) -> Any:
     while half := vector.type.count // 2:
         parts = ([*range(start, start + half)] for start in (0, half))
-        vector = builder.fadd(*(_shuffle(builder, vector, vector, part) for part in parts))
+        vector = builder.fadd(*(shuffle(builder, vector, vector, part) for part in parts))
     return builder.extract_element(vector, cgutils.int32_t(0))

@@ -1,6 +1,7 @@
 """Between the user's named graphs and a network's matrices."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -14,20 +15,37 @@ from .refinement import Cost, Dag, acyclic
 MOST_NAMED = 5
 
 
+def target_name(y: Any, columns: Sequence[Hashable], referred_to: bool) -> Hashable:
+    """Return y's name, or `y`, with underscores after it until no column has that name.
+
+    If knowledge may have `referred_to` a name that the user gave to both, it could mean either.
+    """
+    given = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+    name, taken = "y" if given is None else given, set(map(str, columns))
+    if len(taken) < len(columns):
+        twins = [column for column in columns if list(map(str, columns)).count(str(column)) > 1]
+        raise InputError(f"The columns {listed(twins)} have the same name as text. Rename one.")
+    if referred_to and given is not None and str(given) in taken:
+        raise InputError(f"{given!r} names both the target and a column of X. Rename one.")
+    while str(name) in taken:
+        name = f"{name}_"
+    return name
+
+
 class Naming:
     """The network has the `used` columns and the target. The graph has every column."""
 
     def __init__(self, columns: list[Hashable], used: list[Hashable], target: Hashable) -> None:
-        if str(target) in map(str, columns):
-            raise InputError(f"{target!r} names both the target and a column of X. Rename one.")
         self.names, self.used = [*columns, target], [*used, target]
 
     def constraints(self, knowledge: Knowledge) -> Constraints:
         return knowledge.constraints(self.names).among(self.names, self.used)
 
     def table(self, weights: np.ndarray) -> pd.DataFrame:
-        table = pd.DataFrame(weights, self.used, self.used)
-        return table.reindex(index=self.names, columns=self.names, fill_value=0.0)
+        whole, places = np.zeros(2 * [len(self.names)]), list(map(self.names.index, self.used))
+        whole[np.ix_(places, places)] = weights
+        names = pd.Index(self.names, tupleize_cols=False)
+        return pd.DataFrame(whole, names, names)
 
     def graph(self, weights: np.ndarray, edges: np.ndarray) -> nx.DiGraph:
         graph = nx.empty_graph(self.names, nx.DiGraph)

@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..errors import InputError, as_input_error, check_amount, check_count, check_names
-from .selection import first_as_good
+from .selection import choose
 from .subnetwork import Layout
-from .training import Progress, Training, target_errors
+from .training import Progress, Training, checked_weights, target_errors
 
 # Predictions are made in blocks of about this many hidden values: 1 MB, which stays in the cache.
 # A block has at least a few rows, or reading the weights would take most of its time.
@@ -152,6 +152,9 @@ class CastleNetwork:
             epsilon: Adam's ε (1e-8).
             resume: Whether Adam goes on with its moments from the last `fit`, as in the authors'
                 code (False).
+            sample_weight: One for each of the `rows`, which all members share. An epoch draws the
+                rows in proportion to it (equal).
+            validation_weight: The weight of each `validation` row in L (equal).
 
         Returns:
             The stack itself.
@@ -161,7 +164,10 @@ class CastleNetwork:
             [3, 3]
         """
         check_names(options, Training.__dataclass_fields__, "option")
-        training, rows, validation = Training(**options), self._rows(rows), self._rows(validation)
+        rows, validation = self._rows(rows), self._rows(validation)
+        for name, part in {"sample_weight": rows, "validation_weight": validation}.items():
+            options[name] = checked_weights(name, options.get(name), part.shape[1])
+        training = Training(**options)
         self.epochs_ = np.zeros(len(self), int)
         for k, mask in enumerate(self._masks()):
             start = Progress(np.vstack([self.weights[k], self._moments[k]]), int(self._steps[k]))
@@ -211,14 +217,8 @@ class CastleNetwork:
             raise InputError("graphs must hold at least one graph.")
         for candidate in candidates:
             candidate.fit(rows, validation, **options)
-
-        def losses(candidate: Self, on: str) -> np.ndarray:
-            errors = candidate.errors(validation, target_only=on == "target")
-            return errors if on == "target" else errors.sum(axis=2)
-
-        criteria = [np.stack([losses(own, on) for own in candidates]) for on in choose_on]
-        chosen = [first_as_good([c[:, k] for c in criteria], slack) for k in range(len(self))]
-        return candidates, np.array(chosen)
+        weights = options.get("validation_weight")
+        return candidates, choose(candidates, validation, weights, choose_on, slack)
 
     def layers(self) -> list[np.ndarray]:
         """Split `weights` into layers.

@@ -5,7 +5,7 @@ some slack in the choice, and a measure of what the chosen graph costs.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -13,14 +13,21 @@ import numpy as np
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Constraints
 from .network import CastleNetwork
+from .selection import choose
+from .splitting import Split
+from .training import weighted
 
 # Each candidate τ keeps this share of the edges that Eq. 2 leaves. Each is about twice the last,
 # since every candidate costs a fit.
 SHARES = (0.1, 0.25, 0.5, 1.0)
+# The target's loss alone says nothing of the other edges.
+CHOOSE_ON: tuple[Literal["target", "all"], ...] = ("target", "all")
 # Two fits of one graph differ by about this share of their loss, so a smaller gain is chance.
 SLACK = 0.01
 # On a DAG no edge is in question, and shrinking one biases the predictions: λ₁ is divided by this.
 SPARSITY_DIVISOR = 10
+# With fewer rows of a rare class, a column of noise may well fit them best.
+FEWEST_EVENTS = 10
 # A graph's cost is worth a note above this share of the loss, and this many standard errors.
 NOTABLE_SHARE, NOTABLE_ERRORS = 0.05, 2
 
@@ -68,30 +75,49 @@ def thresholded(weights: np.ndarray, threshold: float, required: np.ndarray) -> 
     return acyclic(weights, CastleNetwork.edges(weights, threshold), required)
 
 
+def on_a_dag(training: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of training, for a network whose edges are settled."""
+    return training | {"sparsity": training["sparsity"] / SPARSITY_DIVISOR}
+
+
 def fit_dag(
     network: CastleNetwork,
     rows: np.ndarray,
-    validation: np.ndarray,
+    split: Split,
     known: Constraints,
     threshold: float | None,
     expert: Callable[[np.ndarray, Dag], Dag] | None,
     **training: Any,
 ) -> Refined:
     """Return a network of one member that obeys a DAG. Without `threshold`, validation picks τ."""
-    base = network.inject(known.allowed).fit(rows, validation, **training)
+    base = network.inject(known.allowed).fit(**split.arguments(rows), **training)
     (weights,) = base.adjacency()
-    training["sparsity"] /= SPARSITY_DIVISOR
+
+    def trained_on(start: CastleNetwork, edges: np.ndarray) -> CastleNetwork:
+        return start.inject(edges).fit(**split.arguments(rows), **on_a_dag(training))
+
+    def beats_no_parents(candidate: CastleNetwork) -> bool:
+        pair = [trained_on(base, np.zeros_like(known.allowed)), candidate]
+        return bool(choose(pair, rows, split.weights, ["target"], SLACK).item())
 
     def best_of(candidates: list[tuple[Dag, float]]) -> Refined:
         graphs = [dag.edges for dag, _ in candidates]
-        # The target's loss alone says nothing of the other edges.
         networks, (chosen,) = base.refine(
-            graphs, rows, validation, choose_on=["target", "all"], slack=SLACK, **training
+            graphs, choose_on=CHOOSE_ON, slack=SLACK, **split.arguments(rows), **on_a_dag(training)
         )
+        if split.events:
+            # A few validation events cannot show that a cause matters. All the rows lean to a
+            # denser graph, which is the lesser harm.
+            (chosen,) = choose(networks, rows, split.weights, CHOOSE_ON, SLACK)
+            if split.events < FEWEST_EVENTS or not beats_no_parents(networks[chosen]):
+                # Keep every parent, and start afresh: sparsity may have taken their weights to 0.
+                chosen = np.argmax([graph[:, -1].sum() for graph in graphs])
+                networks[chosen] = trained_on(network, graphs[chosen])
         return Refined(networks[chosen], *candidates[chosen])
 
     def cost(found: Refined, by_expert: bool) -> Cost | None:
-        before, after = (n.errors(validation, target_only=True)[0] for n in (base, found.network))
+        errors = [n.errors(rows[split.validation], True)[0] for n in (base, found.network)]
+        before, after = weighted(np.array(errors), split.weights_of(split.validation))
         gaps, cut = after - before, (weights[:, -1] > 0) & ~found.dag.edges[:, -1]
         chance = NOTABLE_ERRORS * gaps.std() / np.sqrt(len(gaps))
         if not cut.any() or gaps.mean() <= max(chance, NOTABLE_SHARE * before.mean()):

@@ -1,8 +1,32 @@
 """Choose among candidate graphs by their losses on validation rows."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+from .training import weighted
+
+if TYPE_CHECKING:
+    from .network import CastleNetwork
+
+
+def choose(
+    candidates: Sequence["CastleNetwork"],
+    rows: np.ndarray,
+    weights: np.ndarray | None,
+    choose_on: Sequence[str],
+    slack: float,
+) -> np.ndarray:
+    """Return the index of each member's choice, (K,), as `CastleNetwork.refine` describes it."""
+
+    def losses(candidate: "CastleNetwork", on: str) -> np.ndarray:
+        errors = candidate.errors(rows, target_only=on == "target")
+        return weighted(errors if on == "target" else errors.sum(axis=2), weights)
+
+    criteria = [np.stack([losses(candidate, on) for candidate in candidates]) for on in choose_on]
+    members = range(len(candidates[0]))
+    return np.array([first_as_good([c[:, k] for c in criteria], slack) for k in members])
 
 
 def first_as_good(criteria: Sequence[np.ndarray], slack: float) -> int:

@@ -1,12 +1,12 @@
 """Adam with early stopping, for one member of a stack."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
-from ..errors import InputError, check_amount, check_count
+from ..errors import InputError, as_input_error, check_amount, check_count
 from .kernel import Loss, run_epoch, target_outputs
 from .lanes import PANEL
 from .subnetwork import Layout, aligned, make_room
@@ -20,6 +20,42 @@ class Progress(NamedTuple):
 
     state: np.ndarray
     steps: int
+
+
+def checked_weights(name: str, weights: Any, rows: int) -> np.ndarray | None:
+    if weights is None:
+        return None
+    with as_input_error(f"{name} must hold numbers: "):
+        weights = np.asarray(weights, dtype=float)
+    if weights.shape != (rows,):
+        raise InputError(
+            f"{name} must have shape ({rows},), one for each row, not {weights.shape}."
+        )
+    if (bad := ~np.isfinite(weights) | (weights < 0)).any():
+        raise InputError(
+            f"{name} must be finite, and 0 or more. Entry {bad.argmax()} is {weights[bad][0]:g}."
+        )
+    if not weights.any():
+        raise InputError(f"{name} is zero in every row. Give some rows a weight.")
+    return weights
+
+
+def epoch_order(count: int, weights: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
+    """Return `count` row numbers in a random order, each as often as its share of the `weights`.
+
+    This is systematic resampling: the expected number of a row's turns is rounded up or down. A
+    heavy row thus comes often, where weighting its loss would make a few steps very long.
+    """
+    if weights is None:
+        return rng.permutation(count)
+    ends = np.cumsum(weights)
+    marks = (np.arange(count) + rng.random()) / count
+    return rng.permutation(np.searchsorted(ends / ends[-1], marks, side="right"))
+
+
+def weighted(losses: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Scale each row's loss, (..., rows), so that their mean is the weighted one."""
+    return losses if weights is None else losses * np.divide(weights, np.mean(weights))
 
 
 def target_errors(outputs: np.ndarray, truth: np.ndarray, classify: bool) -> np.ndarray:
@@ -52,6 +88,8 @@ class Training:
     reconstruct_target: bool = False
     epsilon: float = 1e-8
     resume: bool = False
+    sample_weight: np.ndarray | None = None
+    validation_weight: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "epochs", "patience"):
@@ -81,7 +119,8 @@ class Training:
 
         def validation_loss() -> float:
             outputs = target_outputs(state[0], panels, layout, room).reshape(len(padded), -1)
-            return target_errors(outputs[: len(truth)], truth, layout.classify).mean()
+            errors = target_errors(outputs[: len(truth)], truth, layout.classify)
+            return weighted(errors, self.validation_weight).mean()
 
         # Fixed types, so that the kernel is compiled once.
         terms = float(self.sparsity), float(self.acyclicity), float(self.supervision)
@@ -91,7 +130,8 @@ class Training:
         steps, limit = len(rows) // size, DIVERGENCE_FACTOR * (validation_loss() + 1)
         best, lowest, best_epoch = start, np.inf, 0
         for epoch in range(1, self.epochs + 1):
-            batches = rng.permutation(len(rows))[: steps * size].reshape(steps, size)
+            order = epoch_order(len(rows), self.sample_weight, rng)
+            batches = order[: steps * size].reshape(steps, size)
             run_epoch(state, done, rows, batches, mask, layout, room, loss, *adam)
             done += steps
             if epoch < min(self.warm_up, self.epochs):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -25,7 +26,13 @@ def trial(rows=400, seed=0):
     return table.assign(mood=recovery + u[4]), recovery
 
 
-@parametrize_with_checks([pce.CastleRegressor(), pce.CastleClassifier()])
+# As with scikit-learn's own stochastic fits. `test_castle_weights.py` tests it within a margin.
+NOT_EXACT = {"check_sample_weight_equivalence_on_dense_data": "Rows are drawn by their weight."}
+
+
+@parametrize_with_checks(
+    [pce.CastleRegressor(), pce.CastleClassifier()], expected_failed_checks=lambda _: NOT_EXACT
+)
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -151,8 +158,26 @@ def test_a_real_tables_columns():
         assert part in notes
     assert not any(net.graph_.degree(name) for name in ("patient_id", "when", "note", "site"))
     assert net.graph_.has_edge("ward", "recovery") and net.score(X[5:], y[5:]) > 0.9
-    with pytest.raises(pce.InputError, match="new label 'south'"):
-        net.predict(X.assign(ward="south"))
+
+
+def test_a_notebook_draws_the_graph_and_names_stay_text():
+    X, y = trial()
+    net = pce.CastleRegressor(pce.Knowledge(require=[("dose", "recovery")]), **QUICK)
+    assert "<svg" not in net._repr_html_()
+    with pytest.warns(UserWarning, match="Constant"):
+        net.fit(X.assign(**{"<script>alert(1)": 1}), y)
+    assert net.to_svg().count('class="edge"') == net.graph_.number_of_edges()
+    for page in (net._repr_html_(), net._repr_mimebundle_()["text/html"]):
+        assert net.to_svg() in page and "Constant" in page and "<script>alert" not in page
+
+
+def test_a_refused_fit_does_not_leave_half_of_the_last_one():
+    X, y = trial()
+    net = pce.CastleRegressor(**QUICK).fit(X, y)
+    with pytest.raises(pce.InputError):
+        net.fit(X.assign(age=np.inf), y + 100)
+    with pytest.raises(NotFittedError):
+        net.predict(X)
 
 
 def with_cell(table, value):
@@ -171,7 +196,7 @@ def with_cell(table, value):
         (lambda X, y: (X[:0], y[:0]), {}, "0 rows"),
         (lambda X, y: (X[:4], y[:4]), {}, "At least 5 rows"),
         (lambda X, y: (X, y[1:]), {}, "400 rows, but"),
-        (lambda X, y: (X, y.rename("dose")), {}, "both the target and"),
+        (lambda X, y: (X, y.rename("dose")), {"knowledge": TRUTH}, "both the target and"),
         (lambda X, y: (X, y.gt(0).map({True: "yes", False: "no"})), {}, "CastleClassifier"),
         (lambda X, y: (np.zeros((400, 201)), y), {}, "at most 200"),
         (lambda X, y: (X.assign(age=1), y), {"knowledge": TRUTH}, "'age' is constant"),
