@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,14 @@ DAMAGE = (
 
 
 def write(path: str | PathLike[str], description: dict[str, Any], **arrays: Any) -> None:
-    """Arrays that are `None` are left out."""
-    text = np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8)
+    """Arrays that are `None` are left out.
+
+    The description lists the others, since no checksum covers the archive's own list of them.
+    """
     present = {name: array for name, array in arrays.items() if array is not None}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, description=text, **present)
+    text = json.dumps(description | {"arrays": list(present)}, default=_plain)
+    with replacing(path) as file:
+        np.savez_compressed(file, description=np.frombuffer(text.encode(), np.uint8), **present)
 
 
 @contextmanager
@@ -43,17 +47,20 @@ def opened(
 
     Whatever fails in the block is put down to the file.
     """
-    with naming(path):
+    with naming(path), Path(path).open("rb") as file:  # Once, since a save may replace it.
         try:
-            with zipfile.ZipFile(path) as archive:
+            with zipfile.ZipFile(file) as archive:
                 if sum(member.file_size for member in archive.infolist()) > most_bytes:
                     raise InputError(f"A {kind} may unpack to at most {most_bytes:,} bytes.")
                 if archive.testzip() is not None:
                     raise zipfile.BadZipFile
-            with np.load(path, allow_pickle=False) as stored:
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as stored:
                 description = json.loads(stored["description"].tobytes())
                 if (version := description["format"]) > newest:
                     raise InputError(f"It has format {version}. Upgrade pc-engine to open it.")
+                if any(name not in stored for name in description.get("arrays", [])):
+                    raise zipfile.BadZipFile
                 yield description, stored
         except InputError:
             raise

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import IO, cast
+from uuid import uuid4
 
 import chardet
+import safer
 
 from .errors import InputError, as_input_error
 
@@ -31,20 +34,22 @@ def decoded(content: bytes) -> str:
 
 
 @contextmanager
-def replacing(path: str | PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block ends well."""
-    path = Path(path)
-    scratch = path.parent / f".{os.getpid()}.{path.name}"
+def replacing(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
+    """Yield a scratch file that replaces `path`, or what it links to, if the block ends well.
+
+    A file that was there keeps its mode.
+    """
     try:
-        try:
-            yield scratch
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        if (exists := Path(path).exists()) and not Path(path).is_file():
+            raise InputError(f"Cannot write {path}: it is a folder, a pipe or a device.")
+        # safer's own scratch file is private. One that we name has the mode of any new file.
+        scratch = exists or Path(os.path.realpath(path)).with_name(f"tmp{uuid4().hex}")
+        with safer.open(path, "wb", temp_file=scratch) as file:
+            yield cast(IO[bytes], file)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def write_text(path: str | PathLike[str], text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    with replacing(path) as file:
+        file.write(text.encode())

@@ -5,6 +5,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from .disclosure import SHARED, rows_named
+
 # Surveys write "missing" as 99, 998, 9999, -9, -99, -1 and the like.
 MISSING_CODE = re.compile(r"-?9+[6-9]|-?(88+|77+)|-[1789]")
 # Fewer values than this give no bulk to compare a cell with.
@@ -18,11 +20,12 @@ WILD_GAP = 5.0
 CODE_GAP = 0.25
 # A small negative code, such as -1, is told by the pile of cells that hold it, and not by a gap.
 FEWEST_CODES = 3
-SHOWN_VALUES = 3
 
 
 def odd_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Return which of `values`, (rows,), are wild or codes for "missing", and notes that say so.
+
+    The notes end up in files, so they name rows and quote no one's value.
 
     Example:
         >>> odd_cells("age", np.r_[np.arange(18.0, 80), -99, -99])[0].sum().item()
@@ -31,17 +34,16 @@ def odd_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str]
     codes = np.isin(values, _codes(values[~np.isnan(values)]))
     low, high = _bulk(values[~np.isnan(values) & ~codes])
     wild = ((values < low) | (values > high)) & ~codes
-    others = f"The other cells run from {low:.6g} to {high:.6g}."
     notes = []
     if codes.any():
         notes.append(
-            f"{codes.sum():,} cell(s) of {name!r} hold {_shown(values[codes])}, which looks like a "
-            f"code for a missing value. {others} If it is a code, empty those cells."
+            f"{codes.sum():,} cell(s) of {name!r} hold {_shown(values[codes])} a code for a "
+            f"missing value ({rows_named(codes)}). If it is a code, empty those cells."
         )
     if wild.any():
         notes.append(
-            f"{wild.sum():,} wild cell(s) of {name!r} hold {_shown(values[wild])}. {others} If "
-            "they are errors, correct or empty them."
+            f"{wild.sum():,} wild cell(s) of {name!r} lie far from all the others "
+            f"({rows_named(wild)}). If they are errors, correct or empty them."
         )
     return codes | wild, notes
 
@@ -85,7 +87,9 @@ def _bulk(values: np.ndarray) -> tuple[float, float]:
     return 0.0 - top(-ordered[::-1]), top(ordered)
 
 
-def _shown(values: np.ndarray) -> str:
-    distinct = np.unique(values)
-    more = " and others" if len(distinct) > SHOWN_VALUES else ""
-    return ", ".join(f"{value:.10g}" for value in distinct[:SHOWN_VALUES]) + more
+def _shown(codes: np.ndarray) -> str:
+    """A code that few rows hold may be someone's real value."""
+    distinct, counts = np.unique(codes, return_counts=True)
+    if counts.min() < SHARED:
+        return "what looks like"
+    return ", ".join(f"{code:.10g}" for code in distinct) + ", which looks like"

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy import stats
 
+from .disclosure import FEW_LABELS
 from .splines import natural_spline
 
 # Such as "site_id", "storeID", "zip" or "product code".
@@ -17,6 +18,15 @@ UNIT_NAME = re.compile(
     r"(?i:(^|[\W_])(id|cluster|psu)$|^(patient|subject|participant|respondent|household|village)"
     r"[\W_]?(no|nr|num|number|code|name)?$)|[a-z]I[Dd]$"
 )
+# Names of columns that tell people apart. With few labels, a "student" or a "phone" is a type.
+PERSON = (
+    "(patient|subject|participant|respondent|person|household|customer|client|employee|user"
+    "|student|pupil|member|child)"
+)
+PERSON_NAME = re.compile(
+    rf"(?i)^({PERSON}[\W_]?(id|no|nr|num|number|name)|(first|last|full|sur)[\W_]?name)$"
+)
+PERSON_OR_TYPE = re.compile(rf"(?i)^({PERSON}([\W_]?code)?|id|name)$|phone|e-?mail")
 # Fewer units are groups to adjust for, and fewer codes fit a curve with a knot at each.
 FEWEST_UNITS = 10
 # No household has more members than this.
@@ -35,6 +45,11 @@ def is_named_as_codes(name: Hashable, labels: int) -> bool:
     """A "household" with few values is more likely its size."""
     unit = UNIT_NAME.search(str(name)) and labels > LARGEST_SIZE
     return bool(unit or CODE_NAME.search(str(name)))
+
+
+def names_people(name: Hashable, labels: int) -> bool:
+    many = labels > FEW_LABELS
+    return bool(PERSON_NAME.search(str(name)) or (many and PERSON_OR_TYPE.search(str(name))))
 
 
 def is_numbered(values: np.ndarray) -> bool:

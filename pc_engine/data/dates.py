@@ -1,10 +1,12 @@
 """Dates, typed or in text, as days since 1970, and back.
 
 A column's *style* says how it is written: a `strftime` format for text, `TYPED` and a time zone,
-`PERIOD` and a frequency, or `DATE` for Python's own dates.
+`PERIOD` and a frequency, or `DATE` for Python's own dates. A `DURATION` counts days too.
 """
 
+import re
 import warnings
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,11 @@ from pandas.tseries.api import guess_datetime_format
 from ..errors import InputError
 
 TYPED, PERIOD, DATE, ISO = "typed:", "period:", "date:", "ISO8601"
+DURATION = "duration:"
+# As pandas and Python write one: "3 days", "-1 days +22:00:00" or "1 day, 2:00:00".
+DURATION_TEXT = re.compile(r"-?\d+ days?(,? \+?\d\d?:\d\d:\d\d(\.\d+)?)?")
+# This many spans of whole days, such as "7 days" and "14 days", may be a trial's arms.
+FEW_SPANS = 12
 EPOCH, DAY = pd.Timestamp(0, unit="s", tz="UTC"), pd.Timedelta(days=1)
 MILLISECONDS_A_DAY = 86_400_000
 # Formats are guessed from this many cells, and then tried on all.
@@ -61,6 +68,8 @@ def style_of(values: pd.Series) -> str:
 
 def as_days(values: pd.Series, style: str) -> np.ndarray:
     """Return NaN for what is no date. Typed dates and ISO text are read under any style."""
+    if style == DURATION:
+        return _length_in_days(values)
     zone = style.removeprefix(TYPED) if style.startswith(TYPED) else ""
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
@@ -82,6 +91,8 @@ def as_days(values: pd.Series, style: str) -> np.ndarray:
 
 def as_dates(days: np.ndarray, style: str) -> Any:
     """The inverse of `as_days`, to the millisecond."""
+    if style == DURATION:
+        return pd.TimedeltaIndex((days * MILLISECONDS_A_DAY * 1000).round().astype("m8[us]")).array
     ticks = (days * MILLISECONDS_A_DAY).round().astype("datetime64[ms]")
     times = pd.DatetimeIndex(ticks).as_unit("us").tz_localize("UTC")
     if style.startswith(TYPED):
@@ -91,6 +102,31 @@ def as_dates(days: np.ndarray, style: str) -> Any:
     if style == DATE:
         return times.date
     return times.strftime("%Y-%m-%d %H:%M:%S" if style == ISO else style).array
+
+
+def is_duration(values: pd.Series) -> bool:
+    return values.dtype.kind == "m" or (
+        values.dtype == object and infer_dtype(values) == "timedelta"
+    )
+
+
+def as_durations(texts: Any, distinct: Collection[str]) -> Any:
+    """Return an array of texts as durations, or None unless the `distinct` ones all spell one."""
+    if not all(map(DURATION_TEXT.fullmatch, distinct)):
+        return None
+    if len(distinct) <= FEW_SPANS and not any(":" in text for text in distinct):
+        return None
+    return pd.to_timedelta(pd.Series(texts).str.replace(", ", " +")).array
+
+
+def _length_in_days(values: pd.Series) -> np.ndarray:
+    """A plain number is days already, and text such as "36 hours" names its unit."""
+    if is_duration(values):
+        return (pd.to_timedelta(values) / DAY).to_numpy(float, na_value=np.nan)
+    texts = values.astype(str)
+    days = pd.to_numeric(texts, errors="coerce")
+    spans = pd.to_timedelta(texts.where(days.isna()), errors="coerce")
+    return days.fillna(spans / DAY).to_numpy(float, na_value=np.nan)
 
 
 def _parsed(values: pd.Series, style: str | None) -> np.ndarray:

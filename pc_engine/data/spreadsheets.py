@@ -18,7 +18,10 @@ def to_csv(table: pd.DataFrame) -> str:
     table[texts.columns] = texts.astype(object).map(_guarded)
     write = partial(table.rename(columns=_guarded).to_csv, index=False, lineterminator="\n")
     # Python before 3.13 does not quote a carriage return, so what follows it would start a row.
-    return write(quoting=csv.QUOTE_NONNUMERIC) if "\r" in (text := write()) else text
+    # And without quote marks, the label NA would read back as an empty cell.
+    if "\r" in (text := write()) or texts.isin(["NA"]).any(axis=None):
+        return write(quoting=csv.QUOTE_NONNUMERIC)
+    return text
 
 
 def unguarded(text: str) -> str:

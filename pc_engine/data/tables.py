@@ -1,13 +1,15 @@
 """Users' tables, checked and turned into numbers. The caller's table is never changed."""
 
 from collections.abc import Hashable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import is_complex_dtype, is_numeric_dtype
 
 from ..errors import InputError, check_names, listed
+from .dates import DURATION, as_days, is_duration
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
@@ -17,14 +19,41 @@ DEPENDENT_VARIANCE = 1e-10
 # A column is part of that sum if its weight is above this. A bystander's weight is at most about
 # the sum's deviation, 1e-5.
 DEPENDENT_WEIGHT = 1e-3
+# A smaller table may be symmetric by chance.
+SMALLEST_MATRIX = 3
 
 
 def as_frame(table: Table) -> pd.DataFrame:
     if isinstance(table, np.ndarray) and table.ndim == 2:
         table = pd.DataFrame(table, copy=False).infer_objects()
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"Pass a pandas DataFrame or a 2-D array, not {type(table).__name__}.")
+    if not isinstance(table := from_arrow(table), pd.DataFrame):
+        lazy = " Call its `collect()` first." if hasattr(table, "collect") else ""
+        kind = type(table).__name__
+        raise InputError(f"Pass a pandas or polars DataFrame, or a 2-D array, not {kind}.{lazy}")
+    if not is_numeric_dtype(table.index) and table.index.equals(table.columns):
+        refuse_covariances(np.array([as_numbers(column) for _, column in table.items()]))
     return table
+
+
+def from_arrow(table: Any) -> Any:
+    """Return another library's table, such as polars', as a DataFrame, and all else as it is."""
+    is_table = hasattr(table, "__arrow_c_stream__") and len(getattr(table, "shape", ())) != 1
+    return (
+        pa.table(table).to_pandas() if is_table and not isinstance(table, pd.DataFrame) else table
+    )
+
+
+def refuse_covariances(matrix: np.ndarray) -> None:
+    """Refuse a square matrix that is symmetric, with no correlation past 1, up to rounding."""
+    if len(matrix) < SMALLEST_MATRIX or not (matrix.diagonal() > 0).all():
+        return
+    deviations = np.sqrt(matrix.diagonal())
+    correlations = np.nan_to_num(matrix / deviations / deviations[:, None])
+    if np.abs(correlations).max() < 1.01 and np.allclose(correlations, correlations.T, atol=1e-3):
+        raise InputError(
+            "It is a matrix of covariances or correlations, and no table of observations. Give "
+            "the rows that it was computed from."
+        )
 
 
 def check_frame(table: pd.DataFrame) -> None:
@@ -73,7 +102,9 @@ def without_blanks(column: pd.Series) -> pd.Series:
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """Return the cells as floats, with NaN for those that are no number."""
+    """Return the cells as floats, with NaN for those that are no number. A duration is days."""
+    if is_duration(column):
+        return as_days(column, DURATION)
     if not is_numeric_dtype(column):
         column = pd.to_numeric(column.astype(object), errors="coerce")
     return column.to_numpy(float, na_value=np.nan)

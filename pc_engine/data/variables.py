@@ -10,6 +10,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from ..errors import InputError, listed
+from .counts import count_order
+from .dates import is_duration
 from .tables import (
     as_numbers,
     check_frame,
@@ -21,12 +23,14 @@ from .tables import (
 
 # A stated limit: each label costs a column in every model.
 MAX_CATEGORIES = 50
+# A column is nearly empty if it has fewer cells than this, in less than this share of the rows.
+FEWEST_CELLS, LEAST_SHARE = 20, 0.1
 # Text with more labels than half its rows is free text, but this many are allowed in any table.
 ALWAYS_CATEGORIES = 10
 # Text is a column of numbers with stray cells if this share of its distinct values are numbers.
 NUMERIC_SHARE = 0.9
 # The names that pandas' `infer_dtype` gives to times.
-TIME_TYPES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")
+TIME_TYPES = ("datetime64", "datetime", "date", "time", "period")
 # The start of 2024-01-31, 31/01/24, 31 Jan 2024 or January 31, 2024.
 DATE_TEXT = re.compile(
     r"\s*(\d{4}([-/.])\d\d?\2\d|\d\d?([-/. ])(\d\d?|[^\W\d]{3,9})\3\d\d|[^\W\d]{3,9} \d\d?, \d{4})"
@@ -42,7 +46,7 @@ class Variables:
     Attributes:
         used: The columns that may have edges.
         levels: The labels of each categorical one among them.
-        left_out: The identifiers, dates and free text.
+        left_out: The identifiers, dates, free text and nearly empty columns.
         notes: Which columns are left without edges, and why.
     """
 
@@ -52,28 +56,37 @@ class Variables:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> Self:
+    def of(
+        cls, table: pd.DataFrame, fewest: int = 0, *, most_labels: float = MAX_CATEGORIES
+    ) -> Self:
+        """A column that is mostly empty is also left out if it has under `fewest` cells."""
         check_frame(table)
-        found = cls()
+        found, sparse = cls(), []
         for name, column in table.items():
             values = without_blanks(column).dropna()
-            if is_time(values) or is_identifier(name, values):
+            if is_nearly_empty(len(values), len(table), fewest):
+                sparse.append(name)
+            elif is_time(values) or is_identifier(name, values):
                 found.left_out.append(name)
             elif is_numeric(values):
                 found.used.append(name)
-            elif len(levels := values.astype(str).unique()) > _most_labels(len(values)):
+            elif len(levels := values.astype(str).unique()) > _most_labels(values, most_labels):
                 found.left_out.append(name)
             else:
                 found.used.append(name)
                 found.levels[name] = pd.Index(sorted(levels))
         if found.left_out:
+            limit = f"over {most_labels}, or " if most_labels < np.inf else ""
             found.notes.append(
-                f"Left without edges, as identifiers, dates, or text with too many labels (over "
-                f"{MAX_CATEGORIES}, or over half the rows): {listed(found.left_out)}."
+                f"Left without edges, as identifiers, dates, or text with too many labels "
+                f"({limit}over half the rows): {listed(found.left_out)}."
             )
+        if sparse:
+            found.left_out += sparse
+            found.notes.append(f"Nearly empty, and so left without edges: {listed(sparse)}.")
         if constant := constant_columns(found.numbers(table)):
             found.used = [name for name in found.used if name not in constant]
-            found.notes.append(f"Constant, and so left without edges: {listed(constant)}.")
+            found.notes.append(f"Constant, and so without any effect: {listed(constant)}.")
         return found
 
     def numbers(self, table: pd.DataFrame, allow_empty: bool = False) -> pd.DataFrame:
@@ -101,8 +114,12 @@ class Variables:
         return pd.Series(codes, column.index)
 
 
-def _most_labels(rows: int) -> float:
-    return min(MAX_CATEGORIES, max(ALWAYS_CATEGORIES, rows / 2))
+def _most_labels(values: pd.Series, limit: float) -> float:
+    return min(limit, max(ALWAYS_CATEGORIES, len(values) / 2))
+
+
+def is_nearly_empty(cells: int, rows: int, fewest: int = 0) -> bool:
+    return 0 < cells < max(min(FEWEST_CELLS, LEAST_SHARE * rows), min(fewest, rows / 2))
 
 
 def is_time(values: pd.Series) -> bool:
@@ -118,8 +135,9 @@ def is_identifier(name: Hashable, values: pd.Series) -> bool:
 
 def is_numeric(values: pd.Series) -> bool:
     """Text that is nearly all numbers counts too, so that its stray cell gets an error."""
-    if is_numeric_dtype(values) or values.empty:
+    if is_numeric_dtype(values) or values.empty or is_duration(values):
         return True
-    distinct = pd.Series(values.astype(str).unique())
+    if count_order(distinct := pd.Series(values.astype(str).unique())):
+        return False
     numeric = pd.to_numeric(distinct, errors="coerce").notna().mean()
     return not isinstance(values.dtype, pd.CategoricalDtype) and bool(numeric >= NUMERIC_SHARE)

@@ -24,8 +24,11 @@ def causal_learn_graph(graph: CausalGraph) -> Any:
     from causallearn.graph.Endpoint import Endpoint
     from causallearn.graph.GeneralGraph import GeneralGraph
     from causallearn.graph.GraphNode import GraphNode
+    from causallearn.graph.NodeType import NodeType
 
     nodes = {node: GraphNode(str(node)) for node in graph.nodes}
+    for node in graph.latent:
+        nodes[node].set_node_type(NodeType.LATENT)
     converted = GeneralGraph(list(nodes.values()))
     for edge in graph.edges:
         tail = Endpoint.ARROW if edge.kind is Kind.BIDIRECTED else Endpoint.TAIL

@@ -4,6 +4,8 @@ import csv
 import gzip
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -13,14 +15,19 @@ import pandas as pd
 from ..errors import InputError, check_names
 from ..files import decoded, naming, write_text
 from .conversions import svg
-from .formats import FORMATS, edge_table
+from .formats import FORMATS, edge_table, tetrad
 from .formats.common import check_size
 from .graph import CausalGraph
 
 # GraphML is the longest, at some 250 bytes an edge.
 MAX_BYTES = 2**24
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-WRITERS = {suffix: kind.write for kind in FORMATS for suffix in kind.SUFFIXES} | {".svg": svg}
+WRITERS: dict[str, Callable[[CausalGraph], str]] = {
+    suffix: kind.write for kind in FORMATS for suffix in kind.SUFFIXES
+} | {
+    ".svg": svg,
+    ".tetrad": partial(tetrad.write, brackets=True),
+}
 
 
 def read_graph(path: str | PathLike[str]) -> CausalGraph:
@@ -63,7 +70,8 @@ def read_text(path: str | PathLike[str]) -> str:
     text = _sheet(path) if suffix in WORKBOOKS else decoded(content)
     if "\0" in text:
         raise InputError("It is not text.")
-    return text.removeprefix("\ufeff")
+    # Beside line feeds, a carriage return may be part of a name.
+    return (text if "\n" in text else text.replace("\r", "\n")).removeprefix("\ufeff")
 
 
 def _sheet(path: str | PathLike[str]) -> str:

@@ -236,11 +236,10 @@ def test_rows_keep_their_identifiers_in_a_counterfactual_and_an_explanation(comm
     frame.loc[7, "y"] += 4
     frame.to_csv("data.csv", index=False)
     graph = "source,target\na,y\nb,y\nsize,y"
-    command("fit data.csv --graph g --kinds size=S,M,L --no-rows --out model", g=graph)
+    command("fit data.csv --graph g --kinds size=S,M,L --out model", g=graph)
     answer = command("query model --do a=0 --counterfactual data.csv --keep id y")[0]
     assert list(answer) == ["id", "y_observed", "a", "b", "y", "size"]
     assert answer.id.tolist() == frame.id.tolist() and (answer.a == 0).all()
     shares = command("query model --explain data.csv --outcome y --keep id")[0].set_index("id")
     assert shares.loc["p7"].idxmax() == "y"
     assert "No column 'ID'" in command("query model --explain data.csv --outcome y --keep ID", 2)
-    assert "without its rows" in command("query model --treatment a --outcome y", 2)

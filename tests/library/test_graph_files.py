@@ -31,6 +31,8 @@ HOSTILE += [
     "a -> b",
     "<->",
     "node",
+    "node_",
+    "graph",
     "7",
 ]
 HOSTILE += ["source", "dag {", "graph [", "Graph Nodes:", "#x", "年齢", "dd", 'charset="x"', "%1"]
@@ -179,6 +181,24 @@ GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
             '<edge source="n0" target="n1" directed="false"/></graph></graphml>',
             "a--b",
         ),
+        (
+            GRAPHML.format(
+                '<key id="label" for="node"/><key id="t" for="edge" attr.type="bigdecimal"/>'
+                '<key id="latent" for="node" attr.type="boolean"><default/></key>'
+                '<graph edgedefault="directed"><node id="0"><data key="label">a</data></node>'
+                '<node id="1"><data key="label">b</data></node>'
+                '<edge source="0" target="1"><data key="t">1.5</data></edge></graph>'
+            ),
+            "a->b",
+        ),
+        (
+            "Graph Nodes:\na;pl;c\n\nGraph Edges:\n1. a --> pl [a --> pl]:0.9;[no edge]:0.1;\n"
+            "2. a ... c [no edge]:0.8;[a --> c pd pl]:0.2;\n3. c ... pl",
+            "a->pl",
+        ),
+        ("Graph Nodes:\na b\nc\n\nGraph Edges: \n1. a --> b\n2. b --- c", "a->b b--c"),
+        ("Graph Nodes:\na,b,\nc\n\nGraph Edges:\n1. a --> b\n2. b --- c", "a->b b--c"),
+        ("Graph Nodes:\ra;b\r\rGraph Edges:\r1. a --> b\r", "a->b"),
         ("source,target\nz,total\nt,total\nTotal,mean\n", "z->total t->total Total->mean"),
         ("Edges from our trial to date\n\n;;\n TARGET ; Source\n\nb; a \n;\n", "a->b"),
         ("cause\teffect\n1\t007\nNA\t1\n", "1->007 NA->1"),
@@ -204,6 +224,79 @@ def test_graphs_as_other_tools_and_people_write_them(read, text, edges):
 )
 def test_latent_nodes_as_other_tools_mark_them(read, text):
     assert read(text).latent == {"u"}
+
+
+@pytest.mark.parametrize("creator", ["Gephi", '"Gephi"'])
+def test_gephi_quotes_no_identifier(read, creator):
+    def section(name, *lines):
+        return "\n".join([name, "[", *lines, "]"])
+
+    place = section("graphics", "x -1.5E-4", "y NaN", 'fill "#999999"')
+    nodes = [section("node", f"id {name}", place) for name in ("blood pressure", "größe", "n-1")]
+    nodes.append(section("node", "id 7", 'label "R&D"', 'Größe(cm) "3"'))
+    edges = [
+        section("edge", "id 3f2a-9c", f"source {a}", f"target {b}", "value 1.0", f"directed {way}")
+        for a, b, way in [("größe", "blood pressure", 1), ("n-1", 7, 0), ("n-1", 7, 0)]
+    ]
+    text = section("graph", f"Creator {creator}", "directed 1", *nodes, *edges)
+    for end in "\n", "\r\n":
+        assert written(read(text.replace("\n", end))) == {"größe->blood pressure", "R&D--n-1"}
+
+
+def from_yed(graphics):
+    nodes = 'node [ id 0 label "a" ] node [ id 1 LabelGraphics [ text "b" ] ]'
+    edge = f'edge [ source 0 target 1 graphics [ fill "#000000" {graphics} ] ]'
+    return f'Creator "yFiles"\ngraph\n[\nhierarchic 1\ndirected 1\n{nodes}\n{edge}\n]'
+
+
+@pytest.mark.parametrize(
+    ("graphics", "edge"),
+    [
+        ('targetArrow "standard"', "a->b"),
+        ('sourceArrow "standard"', "b->a"),
+        ('sourceArrow "delta" targetArrow "none"', "b->a"),
+        ('sourceArrow "standard" targetArrow "standard"', "a<->b"),
+        ('arrow "last"', "a->b"),
+        ('arrow "first"', "b->a"),
+        ('arrow "both"', "a<->b"),
+        ("", "a--b"),
+    ],
+)
+def test_an_edge_from_yed_means_what_is_drawn(read, graphics, edge):
+    assert written(read(from_yed(graphics))) == {edge}
+
+
+def test_a_circle_from_yed_is_refused(read):
+    with pytest.raises(pce.InputError, match="circle in 'a' o-> 'b'"):
+        read(from_yed('sourceArrow "transparent_circle" targetArrow "standard"'))
+
+
+def test_dagitty_gets_its_keywords_only_as_labels(tmp_path):
+    graph = CausalGraph.of([], [Edge("node", "graph"), Edge("node_", "graph")], ["node"])
+    write_graph(path := tmp_path / "g.dagitty", graph)
+    assert path.read_text().splitlines()[1:-1] == [
+        '"node__" [latent,label="node"]',
+        '"graph_" [label="graph"]',
+        '"node_"',
+        '"node__" -> "graph_"',
+        '"node_" -> "graph_"',
+    ]
+
+
+def test_causal_learn_reads_a_graph_with_a_latent_node(tmp_path):
+    graph = CausalGraph.of("uab", [Edge("u", "a"), Edge("u", "b")], ["u"])
+    write_graph(path := tmp_path / "g.txt", graph)
+    for theirs in txt2generalgraph(path), (converted := causal_learn_graph(graph)):
+        assert theirs.get_node_names() == ["u", "a", "b"]
+        assert list(map(str, theirs.get_graph_edges())) == ["u --> a", "u --> b"]
+    assert converted.get_node("u").get_node_type().name == "LATENT"
+    write_graph(path := tmp_path / "g.tetrad", graph)
+    assert path.read_text().splitlines()[1] == "(u);a;b"
+
+
+def test_tetrads_nodes_may_have_a_line_each(read):
+    graph = read("Graph Nodes:\nblood sugar\nage\nGraph Edges:\n1. age --> blood sugar")
+    assert written(graph) == {"age->blood sugar"}
 
 
 def test_a_suffix_settles_what_the_text_leaves_open(read):
@@ -259,6 +352,17 @@ def many(prefix, count):
         ("graph [ node [ id 0 ", "not valid GML"),
         ("graph [ node 5 ]", "not valid GML"),
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a o-o b", "circle"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b dd pl", "Line 5 .*`pl`.*hidden"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b pd nl", "Line 5 .*`pd`"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b [a --> b]:1.0;[edge]:1.0 dd pl", "`pl`"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b [a --> b dd pl]:1.0;", "`pl`"),
+        ("graph [ node [ id 0 ] edge [ source 0 target 1 ] ]", "No node with the id '1'"),
+        ("graph [ node [ id 0 ] node [ id 0 ] ]", "More than one node has the id 0"),
+        ("graph [ node [ id 0 ] edge [ source 0 ] ]", "no `target`"),
+        ('graph [ node [ id 0 label "a ] ]', "'label' is no key with a value"),
+        ("graph [ node [ id 0 isGroup 1 ] ]", "Ungroup"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b\n" * 2, "Line 6 starts a second graph"),
+        ("cause,effect\nage,dose\n,recovery\n", "line 3.*Write its `cause`"),
         ("Graph Nodes:\na;[b]\n\nGraph Edges:\n", "selected by 'b'"),
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a b", "Line 5"),
         ("Graph Nodes:\na;b\n1. a --> b", "`Graph Edges:` must come"),

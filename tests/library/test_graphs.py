@@ -86,7 +86,7 @@ def test_the_command_reads_what_it_writes(tmp_path, monkeypatch):
     (tmp_path / "known.dagitty").write_text("dag { a -> b -> total }")
     assert main(["discover", "data.csv", "--knowledge", "known.dagitty", "--out", "g.dot"]) == 0
     assert main(["fit", "data.csv", "--graph", "g.dot", "--out", "model"]) == 0
-    found = pce.load("model").effect("a", "total", control=0, treated=1)
+    found = pce.load("model", pce.read_table("data.csv")).effect("a", "total", control=0, treated=1)
     assert found.settled and found.low < 2 < found.high
 
 

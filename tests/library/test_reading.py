@@ -138,6 +138,8 @@ def test_numbers_come_back_exactly(tmp_path_factory, values, style):
         ("age,2019,2020\n1,2,3\n4,5,6\n", "Line 1 may or may not be the header"),
         ("Towns, by size\n\ntown,size\nOslo,big\nBodø,small\n", "Line 1 may or may not"),
         ("x\n1,5\n2,5\n3,5\n", "only one column.*--separator"),
+        ("arm\ncontrol\ngroup 1\ngroup 2\ngroup 1\n", "one column of labels.*--separator"),
+        ("home country\nNew Zealand\nCosta Rica\nChad\n", "one column of labels.*--separator"),
         ("a b c\n1 2 3\n4 5 6\n7 8\n", "Line 4 does not have 3 cells"),
         ('a,b\n1,"x\ny"\n2,z\n3,z,z\n', "Line 5 has more cells"),
         ("a,a\n1,2\n3,4\n", "More than one column is called 'a'"),
@@ -149,6 +151,11 @@ def test_numbers_come_back_exactly(tmp_path_factory, values, style):
 def test_what_is_ambiguous_or_broken_is_named(read, content, message):
     with pytest.raises(pce.InputError, match=f"data.csv: .*{message}"):
         read(content)
+
+
+def test_one_column_of_labels_with_spaces_keeps_every_row(read):
+    labels = ["Chad", "Costa Rica", "New Zealand", "Sri Lanka", "Costa Rica", "Peru"]
+    assert read("\n".join(["country", *labels])).to_dict("list") == {"country": labels}
 
 
 def test_an_argument_settles_it(read):
@@ -198,8 +205,8 @@ def test_cells_mean_what_they_say(read, cells, values):
     [
         ("A title\n\n" + PEOPLE, 20, r"line 2 \(empty\); line 1 \(above the header\)"),
         (PEOPLE + "Mean,9.5\nSD,5.9\n", 20, "Skipped lines 22-23"),
-        (PEOPLE + "Total,190\n" + PEOPLE[5:], 41, "labelled as a total: line 22"),
-        (PEOPLE + "20\n", 21, "Too few cells.*line 22"),
+        (PEOPLE + "Total,190\n" + PEOPLE[5:], 40, r"Skipped line 22 \(a total"),
+        (PEOPLE + "p20\np21,21\n", 22, "Too few cells.*line 22"),
         (PEOPLE + '"p\n20",20\n', 21, "rest of a quoted cell: line 23"),
         ("land,2019,2020\n" + "a,1,2\nb,3,4\n" * 5, 10, "Line 1 has numbers"),
         ("a,b\n1,-\n-,2\n3,4\n", 3, "'-' was read as an empty cell in 'a', 'b'"),

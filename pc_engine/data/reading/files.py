@@ -17,7 +17,11 @@ from .cells import Column, typed
 from .grid import Grid
 from .layout import body
 from .limits import MAX_BYTES, check_bytes, check_shape
+from .matrices import OTHER_LINES, refuse_matrix
+from .ragged import check_ragged
+from .stata import read_stata
 from .text import split
+from .totals import find_totals
 
 EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TYPED = (".parquet", ".pq", ".dta")
@@ -35,6 +39,8 @@ def read_table(
     decimal: str | None = None,
     percent: str | None = None,
     sheet: str | None = None,
+    totals: str | None = None,
+    ragged: str | None = None,
 ) -> pd.DataFrame:
     """Read text (CSV, TSV or aligned columns, gzipped or not), Excel, Parquet or Stata.
 
@@ -54,6 +60,9 @@ def read_table(
         decimal: The decimal mark, `.` or `,`.
         percent: Which numbers are per cent, where only some have the sign: `all` or `marked`.
         sheet: The name of a workbook's sheet.
+        totals: `skip` leaves out rows that are labelled as totals although they do not add up.
+            `keep` reads all totals among the rows as data.
+        ragged: `end`, if rows with too few or too many cells differ only at their ends.
 
     Returns:
         A DataFrame in which numbers are numbers, and empty cells are NaN.
@@ -71,6 +80,8 @@ def read_table(
         (decimal, (".", ","), "decimal mark"),
         (quote, ('"', "'", "none"), "quote mark"),
         (percent, ("all", "marked"), "choice of `percent`"),
+        (totals, ("skip", "keep"), "choice of `totals`"),
+        (ragged, ("end",), "choice of `ragged`"),
     ):
         check_names([] if value is None else [value], choices, kind)
     for name, count in ("header", header), ("footer", footer):
@@ -79,15 +90,20 @@ def read_table(
     notes: list[str] = []
     with _reading(path):
         if file.suffix.lower() in TYPED:
-            table = _stata(file, notes) if file.suffix.lower() == ".dta" else _parquet(file)
+            table = read_stata(file, notes) if file.suffix.lower() == ".dta" else _parquet(file)
             table = table[_chosen(list(table), columns, drop)]
         else:
             grid, separator = _grid(file, separator, quote, sheet, notes)
-            names, grid = body(grid, header, footer, notes, aligned=separator == " ")
+            names, grid = body(grid, header, footer, notes)
             wanted = _chosen([name for name in names if name], columns, drop)
-            cells = [Column(n, grid.column(j), grid.lines) for j, n in enumerate(names) if n]
+            cells = _columns(names, grid)
+            if (totals := totals or ("keep" if footer == 0 else None)) != "keep":
+                skipped = find_totals(list(cells.values()), totals, notes)
+                if skipped.any():
+                    cells = _columns(names, grid := grid[~skipped])
+            check_ragged(grid, cells, bool(ragged), separator == " ", notes)
             del grid  # The columns hold their own text.
-            table = typed(cells, wanted, decimal, percent, separator, notes)
+            table = typed(list(cells.values()), wanted, decimal, percent, separator, notes)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return table
@@ -121,28 +137,17 @@ def _chosen(
     return chosen
 
 
+def _columns(names: list[str], rows: Grid) -> dict[int, Column]:
+    if not len(rows):
+        raise InputError("The table has 0 rows: no data.")
+    return {place: Column(name, rows, place) for place, name in enumerate(names) if name}
+
+
 def _parquet(file: Path) -> pd.DataFrame:
     from pyarrow.parquet import read_metadata
 
     check_shape((about := read_metadata(file)).num_rows, about.num_columns)
     return pd.read_parquet(file)
-
-
-def _stata(file: Path, notes: list[str]) -> pd.DataFrame:
-    """Labels make a category only if each value has one: an age with 99 as "refused" is not."""
-    check_shape(*(table := pd.read_stata(file)).shape)
-    categories = table.select_dtypes("category")
-    if partly := [n for n, c in categories.items() if c.cat.categories.inferred_type != "string"]:
-        numbers = pd.read_stata(file, columns=partly, convert_categoricals=False)
-        for name in partly:
-            pairs = dict(zip(numbers[name], table[name], strict=True)).items()
-            if labels := [f"{x:g} = {label}" for x, label in pairs if isinstance(label, str)]:
-                notes.append(
-                    f"{name!r} was read as numbers, since only some values have labels: "
-                    f"{listed(sorted(labels))}. Empty those that mean no answer."
-                )
-        table[partly] = numbers
-    return table
 
 
 def _grid(
@@ -173,7 +178,10 @@ def _sheet(file: Path, name: str | None, notes: list[str]) -> Grid:
     name = max(tables or sheets, key=lambda n: sheets[n].size)
     if others := [n for n, cells in sheets.items() if cells.size and n != name]:
         notes.append(f"Read the sheet {name!r}, and skipped {listed(others)}.")
-    return Grid.of([_written(cell) for cell in row] for row in sheets[name].to_numpy())
+    grid = Grid.of([_written(cell) for cell in row] for row in sheets[name].to_numpy())
+    if len(grid) <= sheets[name].shape[1] + OTHER_LINES:
+        refuse_matrix(["\t".join(grid.row(place)) for place in range(len(grid))])
+    return grid
 
 
 def _written(cell: object) -> str:

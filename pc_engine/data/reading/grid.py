@@ -22,12 +22,16 @@ class Grid:
     Attributes:
         starts, widths: Where each row's cells begin in `cells`, and how many they are.
         lines: The line on which each row begins, from 1.
+        quoted: Which cells spell a word for "empty" in quote marks, if any do.
+        all_quoted: Whether the cells beside them have quote marks too, so that those say little.
     """
 
     cells: pa.Array
     starts: np.ndarray
     widths: np.ndarray
     lines: np.ndarray
+    quoted: np.ndarray | None = None
+    all_quoted: bool = False
 
     @classmethod
     def of(cls, rows: Iterable[list[str]]) -> Self:
@@ -51,9 +55,12 @@ class Grid:
 
     def column(self, place: int | np.ndarray) -> pa.Array:
         """Return the cell at `place` of each row; for many places, row after row."""
+        return self.cells.take(self.spots(place))
+
+    def spots(self, place: int | np.ndarray) -> np.ndarray:
+        """Return where in `cells` that column lies."""
         inside = place < self.widths[:, None]
-        spots = np.where(inside, self.starts[:, None] + place, len(self.cells) - 1)
-        return self.cells.take(spots.ravel())
+        return np.where(inside, self.starts[:, None] + place, len(self.cells) - 1).ravel()
 
     def row(self, place: int) -> list[str]:
         return self.cells.slice(self.starts[place], self.widths[place]).to_pylist()

@@ -10,19 +10,20 @@ from ...errors import InputError
 from ..spreadsheets import unguarded
 from .grid import Grid, filled, matches, named
 from .numbers import is_empty_mark, is_number
+from .totals import TOTAL
 
 # The header is sought in this many rows at the top, and statistics in this many at the end.
 HEAD, TAIL = 100, 12
 RULE = r"-+|[-=:+_ ]{3,}|```\w*"
+YEAR, FEW_YEARS = r"(1[89]|20)\d\d", 0.05
 REMARK = r"(?i)(sources?|notes?): .*"
-TOTAL = r"(grand |sub-?)?totals?"
 SUMMARY = rf"{TOTAL}|sum|average|avg|mean|median|(standard|std\.?|st\.?) ?(dev(iation)?|error)"
 # These may as well name a row: SD is also South Dakota.
 STATISTIC = r"s\.?[de]|sem|std|var(iance)?|(min|max)(imum)?|range|iqr|count|n|(25|50|75)%"
 
 
 def body(
-    grid: Grid, header: int | None, footer: int | None, notes: list[str], aligned: bool = False
+    grid: Grid, header: int | None, footer: int | None, notes: list[str]
 ) -> tuple[list[str], Grid]:
     """Return the names, and the rows under them."""
     skipped: list[str] = []
@@ -50,16 +51,14 @@ def body(
     elif len(rows):
         remark = _is_remark(rows, rows.count(has_text))
         reason = "a note or a summary; `footer` (--footer) of 0 keeps such lines"
-        rows = without(rows, np.minimum.accumulate(remark) | _closing(rows, remark, notes), reason)
+        rows = without(rows, np.minimum.accumulate(remark) | _closing(rows, remark), reason)
     if names and len(rows) > 2:
         rows = without(rows, (rows.lines == rows.lines[0]) & _is_units(rows[:HEAD]), "units")
     if not len(rows):
         raise InputError("The table has 0 rows: no data.")
     if skipped:
         notes.append(f"Skipped {'; '.join(skipped)}.")
-    names = _names(names, rows, notes)
-    _check_widths(rows, len(names), aligned, notes)
-    return names, rows
+    return _names(names, rows, notes), rows
 
 
 def _is_comment(rows: Grid, counts: np.ndarray, header: int | None) -> np.ndarray:
@@ -110,7 +109,7 @@ def _header(head: Grid, notes: list[str]) -> int:
             + " If there is only one column, give a tab as `separator` (--separator)."
             * one_name
         )
-    if row < 0 and not (words[0] or _reads_as_names(text, numeric)):
+    if row < 0 and not (words[0] or _are_years(text[:, numeric]) or _reads_as_names(text, numeric)):
         notes.append("The first row looks like data, so the columns are called X1, X2 and so on.")
         return 0
     if numbers[row := max(row, 0)]:
@@ -119,6 +118,15 @@ def _header(head: Grid, notes: list[str]) -> int:
             "`header` (--header) as 0."
         )
     return int(lines[row])
+
+
+def _are_years(text: np.ndarray) -> bool:
+    """Whether the first row has years in their order, over columns that mostly hold none."""
+    years = matches(pa.array(text.ravel(), pa.string()), YEAR).reshape(text.shape)
+    first = text[0, years[0]].tolist()
+    in_order = sorted(set(first)) in (first, first[::-1])
+    most = len(first) >= max(2, text.shape[1] / 2)
+    return bool(most and in_order and len(text) > 1 and years[1:, years[0]].mean() < FEW_YEARS)
 
 
 def _reads_as_names(text: np.ndarray, numeric: np.ndarray) -> bool:
@@ -148,7 +156,7 @@ def _is_remark(rows: Grid, counts: np.ndarray) -> np.ndarray:
     return (alone | phrase | matches(first, REMARK)) & (counts < usual)
 
 
-def _closing(rows: Grid, remark: np.ndarray, notes: list[str]) -> np.ndarray:
+def _closing(rows: Grid, remark: np.ndarray) -> np.ndarray:
     """Return the remarks and the rows of statistics that close the table."""
     summary, statistic, total = np.zeros((3, len(rows)), bool)
     for column in map(rows.column, (0, 1)):
@@ -156,7 +164,7 @@ def _closing(rows: Grid, remark: np.ndarray, notes: list[str]) -> np.ndarray:
             places = np.flatnonzero(matches(column, rf"(?i)({pattern})\.?( \(.*\))?:?"))
             labels = column.take(places).to_pylist()
             times = Counter(labels)  # One that recurs is a label, such as a grade of "average".
-            found[places] |= np.array([times[x] <= 2 or found is total for x in labels], bool)
+            found[places] |= np.array([times[x] <= 2 for x in labels], bool)
     after_summary = np.maximum.accumulate(summary & (np.arange(len(rows)) >= len(rows) - TAIL))
     closing = np.minimum.accumulate((remark | summary | statistic & after_summary)[::-1])[::-1]
 
@@ -164,14 +172,14 @@ def _closing(rows: Grid, remark: np.ndarray, notes: list[str]) -> np.ndarray:
     kept = np.flatnonzero(~closing)
     doubtful = np.minimum.accumulate(statistic[kept[::-1]]).sum()
     near_end = kept[len(kept) - min(TAIL, len(kept) // 4) :]
+    if total.sum() > 1:  # Subtotals have rows after them.
+        near_end = near_end[~total[near_end]]
     if doubtful >= (1 if (summary & closing).any() else 2) or summary[near_end].any():
         start = min([*near_end[summary[near_end]], *kept[len(kept) - doubtful :]])
         raise InputError(
             f"From line {rows.lines[start]} on, rows may be data or statistics. Give `footer` "
             f"(--footer): how many closing rows to skip, from 0 to {len(rows) - start}."
         )
-    if (total := total & ~closing).any():
-        notes.append(f"Kept as data, although labelled as a total: {named(rows.lines[total])}.")
     return closing
 
 
@@ -207,14 +215,3 @@ def _names(header: list[str], rows: Grid, notes: list[str]) -> list[str]:
     return [
         name or (f"Unnamed: {places[j]}" if j in places else "") for j, name in enumerate(names)
     ]
-
-
-def _check_widths(rows: Grid, width: int, aligned: bool, notes: list[str]) -> None:
-    """A row with a cell too few or too many may have slipped sideways."""
-    if (short := rows.widths < width).any():
-        if aligned:
-            line = rows.lines[short][0]
-            raise InputError(f"Line {line} does not have {width} cells. Write NA in empty ones.")
-        notes.append(f"Too few cells, so the last were left empty: {named(rows.lines[short])}.")
-    if (long := rows.widths > max(width, np.median(rows.widths))).any():
-        notes.append(f"More separators than in the other rows: {named(rows.lines[long])}.")

@@ -1,5 +1,7 @@
 """Numbers, and marks for no number, as people write them."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -54,7 +56,14 @@ def bare(cells: pa.Array) -> pa.Array:
 
 def parsed(numbers: pa.Array, mark: str) -> np.ndarray:
     """Return bare numbers as integers if all are written so, and else as floats."""
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):  # Most have no thousands' marks, and taking out is slow.
+            return _cast(numbers)
     numbers = pc.replace_substring_regex(numbers, f"[ '’{'.,'.replace(mark, '')}]", "")
+    return _cast(pc.replace_substring(numbers, ",", "."))
+
+
+def _cast(numbers: pa.Array) -> np.ndarray:
     if matches(numbers, r"-?\d{1,18}").all():
         return np.asarray(numbers.cast(pa.int64()))
-    return np.asarray(pc.replace_substring(numbers, ",", ".").cast(pa.float64()))
+    return np.asarray(numbers.cast(pa.float64()))

@@ -10,17 +10,23 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from clevercsv import Detector
 
 from ...errors import InputError
 from .grid import Grid, matches, named
 from .limits import MAX_COLUMNS, check_shape
+from .matrices import refuse_matrix
+from .ragged import uneven
 
 SEPARATORS = "\t;|, "
 # The dialect is judged on this many lines, or on fewer if they would pass this many characters.
 SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
 LONGEST_LINE = 40 * MAX_COLUMNS
 GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
+LABEL_WORDS = 3
+# In quote marks, these may be Namibia, a name and a genotype.
+EMPTY_WORDS = "(?i:na|nan|null)"
 SETTLE_QUOTES = (
     """Give `quote` (--quote): 'none' if quote marks are text, or '"' if they enclose cells."""
 )
@@ -36,24 +42,56 @@ def split(
         raise InputError("It is empty, or it is not text in UTF-8, UTF-16 or Windows-1252.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n ")
     check_shape(text.count("\n") + 1, 1)
-    lines = text.split("\n")
+    mark = quote or '"'
+    # Python's reader drops the quote marks, so a NUL, which no text has, stands in for them.
+    if quote != "none" and mark in text:
+        text = re.sub(f"{mark}(?={EMPTY_WORDS}{mark})", f"{mark}\0", text)
+    refuse_matrix(lines := text.split("\n"))
     sample = list(islice(filter(str.strip, lines), SAMPLE_LINES))
     separator = separator or _separator(sample)
     if separator == " ":
-        return _aligned(lines, sample, quote, notes), separator
-    return _cut(lines, separator, quote, notes), separator
+        grid = _aligned(lines, sample, quote, notes)
+    else:
+        grid = _cut(lines, separator, quote, notes)
+    return _with_quoted(grid, lines, mark) if "\0" in text else grid, separator
+
+
+def _with_quoted(grid: Grid, lines: list[str], mark: str) -> Grid:
+    """Take the NULs out of the cells, and keep what they say."""
+    some = "\n".join(islice((line for line in lines if "\0" in line), SAMPLE_LINES))
+    return replace(
+        grid,
+        cells=pc.replace_substring(grid.cells, "\0", ""),
+        quoted=np.asarray(pc.starts_with(grid.cells, "\0")),
+        all_quoted=not re.search(r"\w", re.sub(f"{mark}[^{mark}]*{mark}", "", some)),
+    )
 
 
 def _separator(sample: list[str]) -> str:
     enough = max(5, SAMPLE_CHARACTERS // max(map(len, sample)))
-    text = "\n".join(line[:LONGEST_LINE].strip(" ") for line in sample[:enough])
+    text = "\n".join(line[:LONGEST_LINE].strip(" ") for line in sample[:enough]).replace("\0", "")
     # CleverCSV takes each space of padding for a separator, and quadratic time on a long word.
     text = re.sub(r" ?([\t;|,]) ?", r"\1", re.sub(" +", " ", text))
     text = re.sub(r"""[^\s;|,"']{60,}""", "word", text)
     dialect = Detector().detect(text, delimiters=list(SEPARATORS))
     if dialect is None:
         raise InputError("More than one separator fits. Give yours as `separator` (--separator).")
+    if dialect.delimiter == " " and _may_be_labels(sample):
+        name, *rows = (len(line.split()) for line in sample)
+        if name == 1 and len(set(rows)) > 1 and not re.search(r"\d", text):
+            return "\t"
+        raise InputError(
+            "Its lines differ in their counts of words, so they may be one column of labels. Give "
+            "`separator` (--separator): a tab if they are, or a space if that separates columns."
+        )
     return dialect.delimiter or ","
+
+
+def _may_be_labels(sample: list[str]) -> bool:
+    """Cut at their spaces, the shorter of such lines would pass for titles and notes."""
+    widths = [len(line.split()) for line in sample]
+    is_table = any(re.search(r'\S  +\S|"|\d\S* \S*\d', line) for line in sample)
+    return not is_table and len(set(widths)) > 1 and _commonest(widths)[1] <= LABEL_WORDS
 
 
 def _reader(
@@ -141,7 +179,7 @@ def _aligned(lines: list[str], sample: list[str], quote: str | None, notes: list
     fixed = pd.read_fwf(block, header=None, dtype=str, na_filter=False, infer_nrows=len(numbers))
     halved = fixed.iloc[0, 1:].eq("").any()  # Spaces inside cells lie above each other.
     if fixed.shape[1] < width or halved or fixed.stack().str.contains("  ").any():
-        raise InputError(f"Line {odd[0]} does not have {width} cells. Write NA in empty ones.")
+        raise uneven(odd[0], width)
     placed = dict(zip(numbers, fixed.to_numpy().tolist(), strict=True))
     cells = (placed.get(number) or grid.row(i) for i, number in enumerate(grid.lines))
     return replace(Grid.of(cells), lines=grid.lines)

@@ -21,6 +21,8 @@ LINES = {
 # The edges of a partial ancestral graph, which has a circle where an end is unknown.
 CIRCLES = ("o->", "<-o", "o-o", "o--", "--o", "@->", "<-@", "@-@", "@--", "--@")
 MARKS = (*ARROWS, *LINES, *CIRCLES)
+# Graphviz's name for such a circle, and yEd's.
+DRAWN_CIRCLES = ("odot", "transparent_circle")
 
 
 def check_size(nodes: int = 0, edges: int = 0) -> None:
@@ -31,10 +33,7 @@ def check_size(nodes: int = 0, edges: int = 0) -> None:
 def marked_edge(left: Hashable, mark: str, right: Hashable, attributes: Mapping[str, Any]) -> Edge:
     """Return the edge that is written `left mark right`."""
     if mark in CIRCLES:
-        raise InputError(
-            f"The circle in {left!r} {mark} {right!r} leaves open whether something hidden causes "
-            "both. Decide, and write an arrow or an undirected edge."
-        )
+        raise _circle(left, mark, right)
     if mark in LINES:
         return Edge(left, right, LINES[mark], attributes)
     source, target = (right, left) if ARROWS[mark] else (left, right)
@@ -47,9 +46,21 @@ def remarks(graph: CausalGraph, edge: Edge) -> dict[str, str]:
     return known | ({"why": edge.why} if edge.why else {})
 
 
-def mark_of(tail: bool, head: bool) -> str:
-    """Return the mark of a drawn line, given which of its ends have an arrowhead."""
-    return ("<->" if head else "<-") if tail else ("->" if head else "--")
+def drawn_mark(tail: str, head: str) -> str:
+    """Return the mark of a line, given the name of the shape at each end, or "none"."""
+    signs = {"none": "-", **dict.fromkeys(DRAWN_CIRCLES, "o")}
+    return f"{signs.get(tail, '<')}-{signs.get(head, '>')}"
+
+
+def add_marked(
+    parsed: nx.MultiDiGraph, left: str, mark: str, right: str, attributes: Mapping[str, Any]
+) -> None:
+    """Add the edge `left mark right` between two identifiers, as `from_parsed` reads it."""
+    if mark in CIRCLES:
+        raise _circle(_label(left, parsed.nodes[left]), mark, _label(right, parsed.nodes[right]))
+    edge = marked_edge(left, mark, right, attributes)
+    kinds = {Kind.UNDIRECTED: {"directed": False}, Kind.BIDIRECTED: {"bidirected": True}}
+    parsed.add_edges_from([(*edge.ends, {**attributes, **kinds.get(edge.kind, {})})])
 
 
 def refuse_selection(nodes: list[str]) -> None:
@@ -64,7 +75,7 @@ def names_of(nodes: Mapping[Any, Mapping[str, Any]], labels_first: bool = False)
     """Name each node by its identifier or, if those are serial numbers, its `name` or `label`."""
     names = {node: str(node) for node in nodes}
     if labels_first or all(re.fullmatch(r"n?\d+", name) for name in names.values()):
-        names = {node: str(own.get("name", own.get("label", node))) for node, own in nodes.items()}
+        names = {node: _label(node, own) for node, own in nodes.items()}
     if twice := [name for name, count in Counter(names.values()).items() if count > 1]:
         raise InputError(f"More than one node is called {listed(twice)}. Rename one.")
     return names
@@ -73,3 +84,15 @@ def names_of(nodes: Mapping[Any, Mapping[str, Any]], labels_first: bool = False)
 def from_parsed(parsed: nx.Graph, labels_first: bool = False) -> CausalGraph:
     check_size(len(parsed), parsed.number_of_edges())
     return CausalGraph.from_networkx(nx.relabel_nodes(parsed, names_of(parsed.nodes, labels_first)))
+
+
+def _label(node: Hashable, attributes: Mapping[str, Any]) -> str:
+    names = (attributes.get("name"), attributes.get("label"), node)
+    return str(next((name for name in names if name not in (None, "")), node))
+
+
+def _circle(left: Hashable, mark: str, right: Hashable) -> InputError:
+    return InputError(
+        f"The circle in {left!r} {mark} {right!r} leaves open whether something hidden causes "
+        "both. Decide, and write an arrow or an undirected edge."
+    )

@@ -18,6 +18,8 @@ TOKEN = re.compile(
     r'[\s;,]+|(?:#|//)[^\n]*|("(?:\\"|[^"])*"|[<@-]-[>@]?|-[>@]|[{}\[\]=]|-?[\w.]+|.)', re.S
 )
 LATENT, SELECTED = {"latent", "l", "unobserved", "u"}, {"selected", "s"}
+# dagitty allows these as a node's label, but not as its name.
+KEYWORDS = ("graph", "node")
 
 
 def read(text: str) -> CausalGraph:
@@ -35,18 +37,34 @@ def read(text: str) -> CausalGraph:
     nodes = parser.nodes
     refuse_selection([name for name in nodes if SELECTED & nodes[name].keys()])
     latent = [name for name in nodes if LATENT & nodes[name].keys()]
-    return CausalGraph.of(nodes, parser.edges, latent, flag(parser.options, "found"))
+    labelled = {own.get("label", ""): name for name, own in nodes.items()}
+    names: dict[Hashable, Hashable] = {
+        labelled[word]: word for word in KEYWORDS if word in labelled and word not in nodes
+    }
+    return CausalGraph.of(nodes, parser.edges, latent, flag(parser.options, "found")).renamed(names)
 
 
 def write(graph: CausalGraph) -> str:
     lines = ["found=true"] if graph.found else []  # dagitty ignores an option that is not its own.
-    lines += [_quoted(node) + " [latent]" * (node in graph.latent) for node in graph.nodes]
+    names = {node: _quoted(_allowed(node, graph)) for node in graph.nodes}
+    for node, name in names.items():
+        options = ["latent"] if node in graph.latent else []
+        if node in KEYWORDS:
+            options.append(f"label={_quoted(node)}")
+        lines.append(f"{name} [{','.join(options)}]" if options else name)
     for edge in graph.edges:
         own = ",".join(f"{name}={_quoted(text)}" for name, text in remarks(graph, edge).items())
-        line = f"{_quoted(edge.source)} {edge.kind} {_quoted(edge.target)}"
+        line = f"{names[edge.source]} {edge.kind} {names[edge.target]}"
         lines.append(f"{line} [{own}]" if own else line)
     kind = "pdag" if graph.pairs(Kind.UNDIRECTED) else "dag"
     return f"{kind} {{\n" + "".join(f"{line}\n" for line in lines) + "}\n"
+
+
+def _allowed(node: Hashable, graph: CausalGraph) -> Hashable:
+    name = node
+    while node in KEYWORDS and name in graph.nodes:
+        name = f"{name}_"
+    return name
 
 
 def _quoted(name: Hashable) -> str:

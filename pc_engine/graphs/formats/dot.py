@@ -6,7 +6,7 @@ from numbers import Real
 
 from ...errors import InputError
 from ..graph import CausalGraph, Edge, Kind, flag, is_latent
-from .common import MAX_EDGES, check_size, mark_of, marked_edge, names_of, remarks
+from .common import MAX_EDGES, check_size, drawn_mark, marked_edge, names_of, remarks
 
 SUFFIXES = (".dot", ".gv")
 SIGNATURE = re.compile(
@@ -87,12 +87,8 @@ def _edge(left: str, right: str, own: dict[str, str], directed: bool) -> Edge:
     direction = own.get("dir", "forward" if directed else "none").lower()
     tail = own.get("arrowtail", "normal") if direction in ("back", "both") else "none"
     head = own.get("arrowhead", "normal") if direction in ("forward", "both") else "none"
-    if "odot" in (tail, head):  # How Tetrad and causal-learn draw an unknown end.
-        mark = {"odot": "o", "none": "-"}.get(tail, "<") + "-"
-        mark += {"odot": "o", "none": "-"}.get(head, ">")
-    else:
-        mark = mark_of(tail != "none", head != "none")
-    return marked_edge(left, mark, right, {name: own.get(name, "") for name in ("known", "why")})
+    attributes = {name: own.get(name, "") for name in ("known", "why")}
+    return marked_edge(left, drawn_mark(tail, head), right, attributes)
 
 
 def _check_expansion(text: str) -> None:

@@ -37,6 +37,8 @@ def read(text: str) -> CausalGraph:
             nodes += filter(None, names)
             if all(names):
                 edges.append(_edge(names[0], names[1], row))
+            elif names[1]:  # As under a spreadsheet's merged cell.
+                raise InputError(f"an edge lacks one end. Write its `{ends[0]}` in this row too.")
             elif row.get("directed") and any(names):
                 raise InputError("an edge lacks one end. For a lone node, leave `directed` empty.")
             if flag(row, "latent"):

@@ -7,7 +7,7 @@ import networkx as nx
 
 from ...errors import InputError
 from ..graph import CausalGraph, flag
-from .common import from_parsed, mark_of
+from .common import add_marked, drawn_mark, from_parsed
 
 SUFFIXES = (".graphml",)
 SIGNATURE = re.compile(r"<graphml[\s>]")
@@ -15,6 +15,7 @@ SIGNATURE = re.compile(r"<graphml[\s>]")
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 # The key under which each edge's mark passes through networkx's reader.
 MARK = "pc-engine mark"
+TYPES = ("boolean", "int", "long", "float", "double")
 
 
 def read(text: str) -> CausalGraph:
@@ -23,6 +24,7 @@ def read(text: str) -> CausalGraph:
         raise InputError("It declares XML entities or defaults, which are not read. Remove them.")
     try:
         root = ElementTree.fromstring(text.lstrip())
+        _complete_keys(root)
         parsed = nx.parse_graphml(_as_directed(root), force_multigraph=True)
     except InputError:
         raise
@@ -33,9 +35,7 @@ def read(text: str) -> CausalGraph:
     graph = nx.create_empty_copy(parsed)
     for source, target, given in parsed.edges(data=True):
         own = parsed.graph["edge_default"] | given
-        mark = own.pop(MARK)
-        own |= {"--": {"directed": False}, "<->": {"bidirected": True}}.get(mark, {})
-        graph.add_edges_from([(target, source, own) if mark == "<-" else (source, target, own)])
+        add_marked(graph, source, own.pop(MARK), target, own)
     return from_parsed(graph)
 
 
@@ -54,6 +54,15 @@ def write(graph: CausalGraph) -> str:
     return _text(root) + "\n"
 
 
+def _complete_keys(root: ElementTree.Element) -> None:
+    """A key needs no name, type or default in the standard, and Gephi has types of its own."""
+    for key in root.iterfind("{*}key"):
+        key.attrib.setdefault("attr.name", key.get("id", ""))
+        if key.get("attr.type") not in TYPES:
+            key.set("attr.type", "string")
+        key[:] = [child for child in key if (child.text or "").strip()]
+
+
 def _as_directed(root: ElementTree.Element) -> str:
     """Return the document with every edge directed, and what it really is under the key `MARK`."""
     if len(graphs := root.findall(".//{*}graph")) != 1:
@@ -64,9 +73,9 @@ def _as_directed(root: ElementTree.Element) -> str:
     key = {"id": MARK, "for": "edge", "attr.name": MARK, "attr.type": "string"}
     ElementTree.SubElement(root, "key", key)
     for edge in graph.iterfind("{*}edge"):
-        mark = mark_of(False, flag(edge.attrib, "directed", default))
+        mark = "->" if flag(edge.attrib, "directed", default) else "--"
         if (drawn := edge.find(".//{*}Arrows")) is not None:  # yEd only draws the direction.
-            mark = mark_of(drawn.get("source") != "none", drawn.get("target") != "none")
+            mark = drawn_mark(drawn.get("source", "none"), drawn.get("target", "none"))
         for name in ("directed", "id"):
             edge.attrib.pop(name, None)
         ElementTree.SubElement(edge, "data", key=MARK).text = mark
