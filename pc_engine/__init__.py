@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from .effects.sensitivity import Sensitivity
     from .errors import InputError
     from .graphs.knowledge import Knowledge
-    from .model import CausalModel, load
+    from .loading import load
+    from .model import CausalModel
     from .pcgraph.graph import PCGraph
     from .pcgraph.layers import Layers
     from .pcgraph.prior import Prior
@@ -56,7 +57,7 @@ _HOMES = {
     "PCGraph": ".pcgraph.graph",
     "Prior": ".pcgraph.prior",
     "discover": ".discovery.discover",
-    "load": ".model",
+    "load": ".loading",
     "read_table": ".data.reading.files",
 }
 

@@ -26,6 +26,7 @@ from .scm.mechanisms import FORMS
 from .scm.schema import Schema, check_size, named_columns
 from .scm.solvers.predictive_coding.recipes import RECIPES, Training
 from .scm.solvers.regression.queries import OnePass
+from .scm.source import Source
 
 
 class CausalModel:
@@ -131,7 +132,8 @@ class CausalModel:
         clusters, remarks = design.clusters_of(frame, cluster)
         fit = self._fitted_to(frame, design.weights_of(frame, weights), clusters, interventions)
         found = [*notes.notes(self._dag, fit, frame), *map(Note, remarks)]
-        self._set_fit(replace(fit, notes=found))
+        source = Source.of({"weights": weights, "cluster": cluster, "interventions": interventions})
+        self._set_fit(replace(fit, notes=found, source=source))
         _warn([note.text for note in found])
         return self
 
@@ -202,7 +204,8 @@ class CausalModel:
             seed: Fixes the draws. Without it, each call draws new rows.
 
         Returns:
-            A DataFrame with a column for each variable, in the table's own labels and units.
+            A DataFrame with a column for each variable, in the table's own labels and units. A
+            label that may be one person's appears under an alias, such as `unnamed 1`.
 
         Example:
             Patients who got a high dose are old. Those who are given one are of any age.
@@ -220,9 +223,11 @@ class CausalModel:
         if both := seen.keys() & done.keys():
             raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
         self._refuse_hidden("rows under `do`", schema.names[list(done)])
+        checks.refuse_lookups(self._fit, "a sample")
         _warn(schema.cautions(seen | done) + notes.on_left_out(self._dag, schema, {*seen, *done}))
+        _warn(notes.on_aliases(schema, seen | done))
         state = self._solver().sample(rows, seen, done, self._generator(seed))
-        return answers.drawn_table(schema, state)
+        return answers.drawn_table(schema, state, seen | done)
 
     def counterfactual(
         self, table: Table, do: Mapping[Any, Any], *, seed: int | None = None
@@ -304,15 +309,16 @@ class CausalModel:
         Arguments:
             treatment: The variable that is set.
             outcome: The variable that responds.
-            control: The treatment's baseline. By default it is the first of its two commonest
-                labels, or its lower quartile.
+            control: The treatment's baseline. By default it is a label such as `placebo` or `no`,
+                the first of its two commonest labels, or about its lower quartile.
             treated: The value that is compared with the baseline. By default it is the other
-                label, or the upper quartile.
+                label, or the upper quartile. If most rows share one number, that is compared with
+                the median of the rest.
             given: A dictionary that picks a subgroup by what its rows really had, such as
                 `{"sex": "female", "age": (40, 60)}`. Each condition is one value, or a tuple of the
                 least and the greatest, in which `None` is no limit.
             label: For an outcome with labels, the one whose chance is compared. By default it is
-                the last.
+                the last in their natural order, in which `not cured` comes before `cured`.
             scale: How the two means are compared: as a `difference`, as a `ratio`, or for an
                 outcome with labels, as the ratio of their `odds`.
 
@@ -495,23 +501,18 @@ class CausalModel:
     @property
     def noise_(self) -> pd.DataFrame:
         """A DataFrame with the `mean` and `sd` of each variable's noise in the training rows."""
-        fit = self._fit
-        fit.require_rows("noise_")
-        noise = np.array([fit.equation(c).noise(fit.completed()) for c in fit.schema.columns])
-        return pd.DataFrame({"mean": noise.mean(axis=1), "sd": noise.std(axis=1)}, fit.schema.names)
+        return checks.noise(self._fit)
 
-    def save(self, path: str | PathLike[str], *, rows: bool = True) -> None:
+    def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
         """Write the model to a file that `load` opens.
 
         Arguments:
             path: The file to write.
-            rows: Whether it holds the training rows. Without them, `effect`, `effect_by_row`,
-                `mediation`, `check` and `noise_` are refused, and correlated variables with no
-                cause are drawn from lines in each other. It still holds every label, and each
-                column's least and greatest value.
+            rows: Whether it holds the table's rows. By default it holds no value that belongs to
+                one row, and `load` takes the table again for effects, `check` and `noise_`.
 
         Example:
-            >>> model.save("clinic.pce", rows=False)
+            >>> model.save("clinic.pce")
             >>> pce.load("clinic.pce").sample(5).shape
             (5, 3)
         """
@@ -557,8 +558,10 @@ class CausalModel:
     ) -> Fit:
         schema = Schema.of(named_columns(table, self._dag), self._dag, self._kinds)
         masks = design.interventions_of(table, interventions, schema)
-        data = self._dag, schema, schema.encode(table), self._mechanism, self._seed
-        return fitting.fit(*data, weights=weights, clusters=clusters, intervened=masks)
+        bare = Fit(
+            schema, [], schema.encode(table), weights=weights, clusters=clusters, intervened=masks
+        )
+        return fitting.fit(self._dag, bare, self._mechanism, self._seed)
 
     def _analysis(
         self, purpose: str, question: tuple[Any, Any, Any, str], given: Mapping[Any, Any] | None
@@ -592,29 +595,6 @@ class CausalModel:
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
         return self._fit.guessed(facts, 1, rng)
-
-
-def load(path: str | PathLike[str]) -> CausalModel:
-    """Open a model that `CausalModel.save` wrote. Opening a file runs no code from it.
-
-    Arguments:
-        path: The file, from this version or an earlier one.
-
-    Returns:
-        The fitted `CausalModel`.
-
-    Example:
-        This continues the example of `CausalModel`.
-
-        >>> model.save("clinic.pce")
-        >>> pce.load("clinic.pce").sample(5, seed=1).equals(model.sample(5, seed=1))
-        True
-    """
-    fit, graph, options = storage.read(path)
-    model = CausalModel(graph, **options)
-    model._graph = graph  # With its undirected edges as they were fitted.
-    model._set_fit(fit)
-    return model
 
 
 def _names(names: Any) -> list[Hashable]:

@@ -21,8 +21,18 @@ from .design import to_search
 
 INPUTS = ("data", "knowledge", "graph", "model", "counterfactual", "explain", "by_row")
 DESIGN = ("weights", "cluster", "interventions")
-READING = ("drop", "header", "footer", "separator", "quote", "decimal", "percent", "sheet")
-RANGE = re.compile(r"([-+.\deE]*?)\.\.([-+.\deE]*)")
+LAYOUT = (
+    "header",
+    "footer",
+    "totals",
+    "ragged",
+    "separator",
+    "quote",
+    "decimal",
+    "percent",
+    "sheet",
+)
+RANGE = re.compile(r"([-+.\deE%]*?)\.\.([-+.\deE%]*)")
 
 
 def tell(text: str) -> None:
@@ -78,6 +88,7 @@ def ask(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     from ..model import CausalModel
+    from .saved import save
 
     _check_graph(options)
     design = _design(options)
@@ -87,12 +98,12 @@ def fit(options: Namespace) -> None:
     tell("Fitting the model")
     with naming(options.data):
         model.fit(table, **design)
-    model.save(options.out, rows=not options.no_rows)
+    save(model, options, _layout(options))
     print(model.check())
 
 
 def query(options: Namespace) -> None:
-    from ..model import load
+    from .saved import opened
 
     if options.explain and (
         options.treatment or options.do or options.given or not options.outcome
@@ -113,7 +124,7 @@ def query(options: Namespace) -> None:
             "--columns, --drop and --keep pick among the columns of --counterfactual, --explain "
             "or --by-row."
         )
-    model = load(options.model)
+    model = opened(options, _layout(options), for_effect=bool(question))
     names = list(model._fit.schema.names)
     do, given = _pairs(options.do, names), _pairs(options.given, names)
     unknown = {name: None for name in (*_ends(question), *do, *given) if name not in names}
@@ -152,7 +163,7 @@ def report(options: Namespace) -> None:
         raise InputError("--through needs --treatment and --outcome.")
     given, design = _ranges(_pairs(options.given, [])), _design(options)
     needed = [*_ends(question), *given, *options.through, *design.values()]
-    names = "data", "knowledge", "graph", "through", "bootstrap", "seed", "show_rows"
+    names = "data", "knowledge", "graph", "through", "bootstrap", "seed", "show_rows", "out"
     request = Request(
         question=question,
         subgroup=given,
@@ -181,7 +192,12 @@ def _reading(options: Namespace, needed: Sequence[str]) -> dict[str, Any]:
     if clash := [name for name in needed if name in dropped]:
         raise InputError(f"Another flag needs {listed(clash)}, which --drop leaves out.")
     columns = options.columns and [*options.columns, *needed]
-    return {"columns": columns} | {name: getattr(options, name) for name in READING}
+    return {"columns": columns, "drop": options.drop} | _layout(options)
+
+
+def _layout(options: Namespace) -> dict[str, Any]:
+    """Return the arguments of `read_table` that say how the file is written."""
+    return {name: value for name in LAYOUT if (value := getattr(options, name)) is not None}
 
 
 def _table(path: str, options: Namespace, needed: Sequence[str] = ()) -> pd.DataFrame:

@@ -1,6 +1,11 @@
 """The commands, their flags and their help."""
 
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import (
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    RawDescriptionHelpFormatter,
+)
 from importlib import metadata
 from typing import Any
 
@@ -57,12 +62,18 @@ def parser() -> ArgumentParser:
     _add_table(fit)
     _add_model(fit)
     fit.add_argument(
-        "--no-rows", action="store_true", help="save without the table; effects are then refused"
+        "--rows",
+        action=BooleanOptionalAction,
+        default=False,
+        help="put the table's rows in the file; by default, query reads DATA again for an effect",
     )
     fit.add_argument("--out", metavar="FILE", required=True, help="where to save the model")
 
     query = command("query", "print a saved model's effect, samples or counterfactuals as CSV")
     query.add_argument("model", metavar="MODEL", help="a file that fit wrote")
+    query.add_argument(
+        "--data", metavar="FILE", help="the table that it was fitted to, if that has moved"
+    )
     _add_effect(query, mediation=True)
     _add_pairs(query, "--do", "set a variable; may be repeated")
     rows = query.add_mutually_exclusive_group()
@@ -161,6 +172,8 @@ def _add_reading(command: ArgumentParser) -> None:
         help="the number of the line with the names; 0 for none",
     )
     group.add_argument("--footer", type=int, metavar="N", help="closing rows to skip; 0 for none")
+    group.add_argument("--totals", metavar="WHAT", help="totals among the rows: skip or keep")
+    group.add_argument("--ragged", metavar="WHERE", help="where short rows lack their cells: end")
     group.add_argument("--separator", metavar="C", help="the character between cells")
     group.add_argument("--quote", metavar="C", help="the mark around cells: \", ' or none")
     group.add_argument("--decimal", metavar="C", help="the decimal mark: . or ,")
@@ -179,14 +192,14 @@ def _add_effect(command: ArgumentParser, mediation: bool = False) -> None:
     group.add_argument(
         "--control",
         metavar="VALUE",
-        help="the treatment's baseline (default: a label, or the lower quartile)",
+        help="the treatment's baseline (default: a label such as placebo, or the lower quartile)",
     )
     group.add_argument(
         "--treated",
         metavar="VALUE",
         help="the value compared with it (default: a label, or the upper quartile)",
     )
-    group.add_argument("--label", help="the outcome's label that counts (default: the last)")
+    group.add_argument("--label", help="the outcome's label that counts (default: one such as yes)")
     group.add_argument("--scale", help="difference, ratio or odds (default: difference)")
     if mediation:
         _add_names(group, "--through", "mediators: also give the direct and indirect effects")

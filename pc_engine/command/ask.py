@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
 
-from ..effects.estimates import Effect
+from ..effects.estimates import Effect, comparison
 from ..effects.expert import Question, span
 from ..errors import InputError
 from ..files import naming, write_text
@@ -17,16 +17,24 @@ from ..graphs.knowledge_files import says_something, with_last_answer
 
 DEFAULT_FILE = "knowledge.yaml"
 YAML = (".yaml", ".yml")
+BOTH = ("b", "both", "both ways")
 REPLIES = {
     **dict.fromkeys(["y", "yes"], True),
     **dict.fromkeys(["n", "no"], False),
+    **dict.fromkeys(BOTH, None),
     **dict.fromkeys(["d", "?", "don't know", "dont know", "don’t know"], None),
 }
 QUIT = ("q", "quit")
+PROMPT = "[y]es, only that way; [n]o; [b]oth ways; [d]on't know; or [q]uit: "
 INTRODUCTION = """
 "Can A change B?" asks whether setting A could make any difference to B, directly or through other
-things. Say no if B was fixed before A. Say yes only if B cannot change A in turn.
+things. It is about this table's own measurements, so say no if B was fixed or measured before A.
+A yes also says that B cannot change A.
 Each answer goes into {path} at once, so you can stop at any time."""
+FEEDBACK = (
+    "Then neither comes first, and this table cannot settle the effect. That takes a column for "
+    "each time at which they were measured, or an experiment. Nothing is saved for this question."
+)
 
 
 def interview(
@@ -37,11 +45,11 @@ def interview(
     It starts from the knowledge in the file `given`, and adds the answers to `out`. Each answer
     starts a new search, so the effect that is returned is what that file will give later.
     """
-    path = _answers_file(given, out)
+    _check_file(path := answers_file(given, out))
     knowledge, skipped, saved = _start(given, path), set[frozenset[Hashable]](), 0
     effect = effect_given(knowledge)
     if effect.questions:
-        _say(INTRODUCTION.format(path=path))
+        _say(f"{INTRODUCTION.format(path=path)}\n\n{comparison(effect)}")
     try:
         while left := [q for q in effect.questions if _pair(q) not in skipped]:
             _say(f"\nSo far the answers run from {span(effect.range)}.")
@@ -63,17 +71,19 @@ def interview(
     return effect
 
 
-def _answers_file(given: str | None, out: str | None) -> Path:
-    """Refuse now a file that could not take the first answer."""
+def answers_file(given: str | None, out: str | None) -> Path:
     own = given if Path(given or "").suffix.lower() in YAML else None
-    path = Path(out or own or DEFAULT_FILE)
+    return Path(out or own or DEFAULT_FILE)
+
+
+def _check_file(path: Path) -> None:
+    """Refuse now a file that could not take the first answer."""
     if path.suffix.lower() not in YAML:
         raise InputError(f"The answers are YAML, so --out must end in .yaml, and {path} does not.")
     folder = path.resolve().parent
     writable = not path.exists() or (path.is_file() and os.access(path, os.W_OK))
     if not (writable and folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"Cannot write {path}. Name another file with --out.")
-    return path
 
 
 def _start(given: str | None, path: Path) -> Knowledge:
@@ -92,18 +102,20 @@ def _start(given: str | None, path: Path) -> Knowledge:
 
 
 def _reply(question: Question) -> bool | None:
-    """Return None for "don't know". The end of the input, or "quit", raises EOFError."""
+    """Return None if it stays open. The end of the input, or "quit", raises EOFError."""
     _say(f"{question.text}\n  If yes, the effect is {span(question.yes)}.")
     _say(f"  If no, it is {span(question.no)}.")
     while True:
-        print("[y]es, [n]o, [d]on't know or [q]uit: ", end="", file=sys.stderr, flush=True)
+        print(PROMPT, end="", file=sys.stderr, flush=True)
         line = sys.stdin.readline() if sys.stdin else ""
         if not line or (word := line.strip().lower()) in QUIT:
             raise EOFError
         if not sys.stdin.isatty():
             _say(word)
             if word not in REPLIES:  # To read on would give each later answer to another question.
-                raise InputError(f"{word!r} is not an answer. Give y, n, d or q on each line.")
+                raise InputError(f"{word!r} is not an answer. Give y, n, b, d or q on each line.")
+        if word in BOTH:
+            _say(FEEDBACK)
         if word in REPLIES:
             return REPLIES[word]
 

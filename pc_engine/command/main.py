@@ -4,11 +4,15 @@ import io
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 from ..errors import InputError
 from .arguments import parser
+
+# What `kill` and a closed terminal send.
+STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As with --out, whatever the locale.
     try:
-        with warnings.catch_warnings():
+        with _tidy_when_stopped(), warnings.catch_warnings():
             tell_once = cache(actions.tell)
             warnings.showwarning = lambda note, *_: tell_once(f"Note: {note}")
             actions.check_out(options)
@@ -31,3 +35,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         sys.stderr.close()
     return 0
+
+
+@contextmanager
+def _tidy_when_stopped() -> Iterator[None]:
+    """Exit by an exception, as on Ctrl-C, so that a file that is half written is removed."""
+    fatal = [stop for stop in STOPS if signal.getsignal(stop) == signal.SIG_DFL]  # Not by nohup.
+    for stop in fatal:
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for stop in fatal:
+            signal.signal(stop, signal.SIG_DFL)

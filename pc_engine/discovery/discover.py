@@ -155,14 +155,18 @@ def _by_order(
         return Discovery(dag, weights, tuple(notes), knowledge), notes
 
     rng = np.random.default_rng(seed)
-    (found, slopes), again = search.run(design, known, rng), np.zeros((len(used), len(used)))
+    found, slopes = search.run(design, known, rng)
+    linked, directed = np.zeros((2, len(used), len(used)))
     for _ in range(bootstrap):
         other, _ = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
-        # A directed edge must come back directed. An undirected one need only come back.
-        again += np.where(found.why != "", other.why != "", other.dag | other.dag.T)
+        linked += other.dag | other.dag.T
+        directed += other.why != ""
     for i, j in np.argwhere(found.dag):
         edge = {"weight": float(slopes[i, j]), "directed": bool(found.why[i, j])}
-        edge |= {"stability": float(again[i, j] / bootstrap)} if bootstrap else {}
+        if bootstrap:
+            edge["stability"] = float(linked[i, j] / bootstrap)
+        if bootstrap and found.why[i, j]:
+            edge["same_direction"] = float(directed[i, j] / bootstrap)
         dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
     places = table.columns.get_indexer(used)
     weights.iloc[places, places] = slopes
@@ -176,13 +180,15 @@ def _prepare(
     """Return the design, if two columns can have edges; their names; and the notes."""
     _check_size(table.shape[1], "columns")
     variables = Variables.of(table)
+    if table[variables.used].count().min() < (least := _columns(variables) + SPARE_ROWS):
+        variables = Variables.of(table, fewest=least)
     used, notes = variables.used, list(variables.notes)
     required = knowledge.constraints(table.columns).among(list(table.columns), used).required
     intervened = intervened_cells(table, interventions)[used].to_numpy()
     if len(used) < 2:
         return None, used, notes
     levels = [len(variables.levels.get(name, ())) for name in used]
-    _check_size(columns := sum(max(1, count - 1) for count in levels), "columns and labels")
+    _check_size(columns := _columns(variables), "columns and labels")
     if (targets := intervened.any(axis=0).sum()) * columns**2 > MAX_COVARIANCES:
         most = MAX_COVARIANCES // columns**2
         raise InputError(
@@ -210,6 +216,10 @@ def _prepare(
     return design if len(used) > 1 else None, used, notes
 
 
+def _columns(variables: Variables) -> int:
+    return sum(max(1, len(variables.levels.get(name, ())) - 1) for name in variables.used)
+
+
 def _without_edges(names: Iterable[Hashable], cautions: Sequence[str] = ()) -> nx.DiGraph:
     """The mark `found` keeps a model from taking this graph for the user's own."""
     dag = nx.DiGraph(found=True, **({"cautions": "\n".join(cautions)} if cautions else {}))
@@ -233,7 +243,7 @@ def _by_gradient(table: Table, seed: int, options: dict[str, Any]) -> tuple[Disc
     rows, left_out = complete_rows(numbers, least=ROWS_PER_COLUMN * count)
     notes = [left_out] if left_out else []
     if constant := constant_columns(rows):
-        notes.append(f"Constant, and so left without edges: {listed(constant)}.")
+        notes.append(f"Constant, and so without any effect: {listed(constant)}.")
     varying = ~rows.columns.isin(constant)
     weights = np.zeros((count, count))
     if varying.sum() > 1:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..data.tables import from_arrow
 from ..errors import InputError, check_names
 
 Interventions: TypeAlias = Mapping[Hashable, Any] | pd.DataFrame | Iterable[Any] | None
@@ -20,7 +21,7 @@ def intervened_cells(table: pd.DataFrame, interventions: Interventions) -> pd.Da
         raise InputError(
             f"For a column that names each row's target, pass table.pop({interventions!r})."
         )
-    if isinstance(interventions, Mapping | pd.DataFrame):
+    if isinstance(interventions := from_arrow(interventions), Mapping | pd.DataFrame):
         check_names(interventions.keys(), table.columns, "column")
         for name, marks in interventions.items():
             if not (own := _by_row(marks, table)).isin([0, 1]).all():

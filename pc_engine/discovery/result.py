@@ -62,7 +62,8 @@ class Discovery:
         `directed` is False if either direction fits. `weight` is a straight line's slope. `why`
         names what directs the edge, and `known` is True if that is knowledge or an intervention:
         any other direction is a guess. After a bootstrap, `stability` is the share of resamples
-        that gave the edge again.
+        that joined the two columns again, in any direction. For a directed edge, `same_direction`
+        is the share that gave the same arrow.
         """
         plain = {"directed": True} | UNEXPLAINED
         rows = [{"source": s, "target": t} | plain | own for s, t, own in self.dag.edges(data=True)]

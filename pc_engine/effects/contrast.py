@@ -11,6 +11,8 @@ import pandas as pd
 from ..errors import InputError, check_names
 from ..scm.columns import Column
 from ..scm.fitting import Fit
+from ..scm.percentages import as_in_table
+from .defaults import Default, usual_label, usual_values
 from .influence import SCALES
 
 # A number's one value is a subgroup of its own if this many rows have it. Otherwise `DRAWN_ROWS`
@@ -28,6 +30,7 @@ class Contrast:
         seed: Fixes what the model draws.
         shown: The two values, as the user writes them.
         scale: One of `SCALES`.
+        reasons: Why each value was chosen, or nothing if the user gave it.
     """
 
     treatment: Column
@@ -37,6 +40,7 @@ class Contrast:
     seed: int
     shown: tuple[Any, Any] = (None, None)
     scale: str = "difference"
+    reasons: tuple[str, ...] = ("", "")
 
     @classmethod
     def of(
@@ -61,14 +65,20 @@ class Contrast:
         def encoded(value: Any) -> np.ndarray:
             return fit.schema.settings({treatment.name: value}, "do")[treatment.position]
 
-        usual = _usual_values(treatment, fit.rows[:, treatment.position])
-        control, treated = (u if v is None else v for v, u in zip(values, usual, strict=True))
-        if encoded(control) == encoded(treated):  # The user named the other arm's usual value.
+        usual = usual_values(treatment, fit.rows[:, treatment.position])
+        control, treated = (
+            u if v is None else Default(v, "") for v, u in zip(values, usual, strict=True)
+        )
+        if encoded(control.value) == encoded(treated.value):  # The user named the other's default.
             control = usual[1] if values[0] is None else control
             treated = usual[0] if values[1] is None else treated
-        place = -1 if label is None else int(outcome.encode(pd.Series([label]))[0])
-        arms = encoded(control), encoded(treated)
-        return cls(treatment, outcome, arms, place, seed, (control, treated), scale)
+        if label is not None:
+            place = int(outcome.encode(pd.Series([as_in_table(outcome, label)]))[0])
+        else:
+            place = usual_label(outcome, fit.rows[:, outcome.position]) if outcome.labels else -1
+        shown, reasons = zip(control, treated, strict=True)
+        arms = encoded(control.value), encoded(treated.value)
+        return cls(treatment, outcome, arms, place, seed, shown, scale, reasons)
 
     @property
     def null(self) -> float:
@@ -139,7 +149,7 @@ class Subgroup:
                 raise InputError(
                     f"given[{name!r}] must be one value, or (least, most) of a number."
                 )
-            least, most = column.encode(pd.Series(pair))
+            least, most = column.encode(pd.Series([as_in_table(column, end) for end in pair]))
             ends[column.position] = least, most
         if (kept := _meet(rows, ends) & (weights > 0)).sum() < 2:
             raise InputError(f"Fewer than 2 rows meet {dict(given)}. Widen the subgroup.")
@@ -156,15 +166,3 @@ def _meet(state: np.ndarray, ends: Mapping[int, tuple[float, float]]) -> np.ndar
     for position, (least, most) in ends.items():
         kept &= ~(state[:, position] < least) & ~(state[:, position] > most)
     return kept
-
-
-def _usual_values(column: Column, values: np.ndarray) -> list[Any]:
-    """Return the two commonest labels, in the column's order, or the quartiles."""
-    values = values[~np.isnan(values)]
-    if column.labels:
-        commonest = np.argsort(-np.bincount(values.astype(int)), kind="stable")
-        return column.decode(np.sort(np.resize(commonest, 2))).tolist()
-    low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    if low == high:
-        low, high = (low, column.high) if low < column.high else (column.low, high)
-    return column.decode(np.array([low, high])).tolist()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ..data.tables import as_numbers, without_blanks
+from ..data.tables import as_numbers, from_arrow, without_blanks
 from ..errors import InputError, check_names
 from ..scm.schema import Schema
 
@@ -47,6 +47,7 @@ def interventions_of(
     """Return, for each position that was ever set from outside, the rows in which it was."""
     if interventions is None:
         return {}
+    interventions = from_arrow(interventions)
     if not isinstance(interventions, Mapping | pd.DataFrame):  # It names each row's target.
         targets = without_blanks(_column(table, interventions, "interventions"))
         names: dict[Hashable, Hashable] = {str(name): name for name in schema.names}

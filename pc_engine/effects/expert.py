@@ -16,7 +16,8 @@ class Question:
     Attributes:
         source: The variable that might be the cause.
         target: The variable that it might change.
-        yes: The least and greatest effect that remain if it can. They are quick estimates.
+        yes: The least and greatest effect that remain if it can, and the reverse is impossible.
+            They are quick estimates.
         no: The least and greatest effect that remain if it cannot.
 
     Example:
@@ -25,7 +26,7 @@ class Question:
         >>> effect = pce.CausalModel(pce.discover(table)).fit(table).effect("dose", "recovery")
         >>> question = effect.questions[0]
         >>> question.text
-        'Can recovery change dose?'
+        'Can recovery change dose? Say yes only if dose cannot also change recovery.'
     """
 
     source: Hashable
@@ -35,15 +36,16 @@ class Question:
 
     @property
     def text(self) -> str:
-        """The question as a sentence."""
-        return f"Can {self.source} change {self.target}?"
+        """The question in words, with the condition that a yes carries."""
+        condition = f"Say yes only if {self.target} cannot also change {self.source}."
+        return f"Can {self.source} change {self.target}? {condition}"
 
     def answered(self, yes: bool, knowledge: KnowledgeLike = None) -> Knowledge:
         """Add the answer to what was known, for the next search.
 
         Arguments:
-            yes: Whether `source` can change `target`. If so, `target` cannot change `source`,
-                since no variable causes itself.
+            yes: True if `source` can change `target`, and `target` cannot change `source`. False
+                if `source` cannot change `target`. If each can change the other, give no answer.
             knowledge: What was known before, as `discover` takes it.
 
         Returns:

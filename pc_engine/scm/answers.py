@@ -1,13 +1,17 @@
 """States, turned back into tables in the user's own labels and types."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from .schema import Schema
 
 
-def drawn_table(schema: Schema, state: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame({c.name: c.decode(state[:, c.position]) for c in schema.columns})
+def drawn_table(schema: Schema, state: np.ndarray, chosen: Collection[int]) -> pd.DataFrame:
+    """A label that may be one person's gets its alias, except where the user has `chosen` it."""
+    columns = (c if c.position in chosen else c.anonymous for c in schema.columns)
+    return pd.DataFrame({c.name: c.decode(state[:, c.position]) for c in columns})
 
 
 def changed_table(

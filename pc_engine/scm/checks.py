@@ -1,11 +1,15 @@
 """What the data say against a fitted model."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ..data.codes import names_people
+from ..data.disclosure import SHARED
+from ..errors import InputError
 from .columns import Column
 from .equations import Equation
 from .fitting import Fit
@@ -15,6 +19,8 @@ ROWS = 20_000
 LEVEL = 0.01
 # In a large table even a dependence that is too weak to matter is significant.
 WEAKEST = 0.05
+# A dependence has a direction if a straight line shows this share of it.
+STRAIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,9 @@ class Checks:
         denied: A DataFrame of the pairs that the graph makes independent and the data do not,
             which is a sign of a missing edge. `variable` and `other` are the pair, `given` holds
             the direct causes of `variable`, `correlation` is what remains between the two, and `p`
-            is corrected for the number of tests.
+            is corrected for the number of tests. `signed` is False where the correlation has no
+            direction: for over two labels, or a link that is mainly U-shaped. Of two labels, the
+            later one counts as the higher.
         tested: The number of pairs that were tested.
 
     Example:
@@ -61,15 +69,41 @@ def check(fit: Fit, seed: int) -> Checks:
         parents = tuple(parent.name for parent in equation.mechanism.parents)
         for other, result in zip(others, _dependences(equation, others, state), strict=True):
             found.append((equation.column.name, other.name, parents, *result))
-    pairs = pd.DataFrame(found, columns=["variable", "other", "given", "correlation", "p"])
+    pairs = pd.DataFrame(
+        found, columns=["variable", "other", "given", "correlation", "p", "straight"]
+    )
     pairs["p"] = np.minimum(pairs.p * len(pairs), 1)
     denied = pairs[(pairs.p < LEVEL) & (pairs.correlation > WEAKEST)]
+    straight = denied.pop("straight").astype(float)
+    signed = straight.abs() >= STRAIGHT * denied.correlation
+    denied = denied.assign(correlation=straight.where(signed, denied.correlation), signed=signed)
     mechanisms = pd.DataFrame([_describe(fit.equation(c)) for c in fit.schema.columns])
     return Checks(
         mechanisms.set_axis(fit.schema.names).astype({"held_out_r2": float}),
-        denied.sort_values("correlation", ascending=False, ignore_index=True),
+        denied.sort_values("correlation", key=abs, ascending=False, ignore_index=True),
         len(pairs),
     )
+
+
+def noise(fit: Fit) -> pd.DataFrame:
+    fit.require_rows("noise_")
+    each = np.array([fit.equation(c).noise(fit.completed()) for c in fit.schema.columns])
+    return pd.DataFrame({"mean": each.mean(axis=1), "sd": each.std(axis=1)}, fit.schema.names)
+
+
+def refuse_lookups(fit: Fit, output: str) -> None:
+    """Refuse an `output` if an equation has learnt each person's own number by heart."""
+    people = [c for c in fit.schema.columns if c.aliases and names_people(c.name, len(c.labels))]
+    for person, equation in product(people, fit.equations):
+        if person.position in equation.parents and not equation.column.labels:
+            values = pd.Series(fit.rows[:, equation.position])
+            each = values.groupby(fit.rows[:, person.position]).nunique()
+            if each.max() == 1 and values.nunique() > len(each) / SHARED:
+                raise InputError(
+                    f"{equation.column.name!r} has one value for each {person.name!r}, so {output} "
+                    "would give each person's own. Remove the edge between them, and fit with "
+                    f"cluster={person.name!r}."
+                )
 
 
 def _describe(equation: Equation) -> dict[str, object]:
@@ -83,10 +117,11 @@ def _describe(equation: Equation) -> dict[str, object]:
 
 def _dependences(
     equation: Equation, others: list[Column], state: np.ndarray
-) -> list[tuple[float, float]]:
+) -> list[tuple[float, float, float]]:
     """Return the largest correlation of the variable's error with each other one, and its p.
 
     It is the generalised covariance measure (Shah and Peters 2020), on a number and its size.
+    Third comes the plain correlation, unless either has over two labels.
     """
     errors, features = equation.errors(state), equation.mechanism.features(state)
     codes = [state[:, parent.position].astype(int) for parent in equation.mechanism.grouping]
@@ -95,7 +130,7 @@ def _dependences(
     inverse, results = np.linalg.pinv(features.T @ features, hermitian=True), []
     for other in others:
         if other.many:
-            results.append(_between_labels(errors, state[:, other.position].astype(int)))
+            results.append((*_between_labels(errors, state[:, other.position].astype(int)), np.nan))
             continue
         inputs = other.inputs(state)
         inputs = within(inputs if other.labels else np.hstack([inputs, np.abs(inputs)]), codes)
@@ -104,7 +139,9 @@ def _dependences(
         correlations = np.abs(errors.T @ left) / len(state)
         variances = np.maximum(np.square(errors).T @ np.square(left) / len(state), 1)
         z = (correlations * np.sqrt(len(state) / variances)).max()
-        results.append((correlations.max(), 2 * stats.norm.sf(z) * correlations.size))
+        ordered = errors.shape[1] == 1 and max(len(equation.column.labels), len(other.labels)) <= 2
+        straight = errors[:, 0] @ left[:, 0] / len(state) if ordered else np.nan
+        results.append((correlations.max(), 2 * stats.norm.sf(z) * correlations.size, straight))
     return results
 
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..data.dates import as_dates, as_days
+from ..data.dates import DURATION, as_dates, as_days
+from ..data.disclosure import inner_ends, outer_ends, round_if_alone, shared
 from ..data.encoding import Encoder
 from ..data.tables import as_numbers, label_codes, without_blanks
 from ..errors import InputError, listed
@@ -31,8 +32,8 @@ class Column:
 
     Attributes:
         position: Its place in a state, which is an array of shape (rows, variables).
-        low: The least value in the data.
-        high: The greatest.
+        low: The least value in the data, or a little less if few rows share it.
+        high: The greatest, or a little more.
         centre: What is subtracted from it, as an input of its children.
         scale: What it is then divided by.
         labels: Its values, if it is a category or has only two.
@@ -41,8 +42,11 @@ class Column:
         whole: Whether answers are whole numbers.
         grid: The only numbers that it takes, if they are few and have gaps.
         ordered: Whether its labels are in an order that means something.
-        dates: If it holds dates, their style in `data.dates`. Its numbers are then days.
+        dates: If it holds dates or durations, their style in `data.dates`. Its numbers are days.
         declared: The name of its kind, if the user gave one.
+        aliases: Its labels as others may see them, if some may be one person's.
+        inner: The ends between which a draw stays within the data, if not `low` and `high`.
+        percent: Whether its file wrote its numbers as percentages, so that 0.2 was 20%.
     """
 
     name: Hashable
@@ -59,11 +63,14 @@ class Column:
     ordered: bool = False
     dates: str | None = None
     declared: str | None = None
+    aliases: list[Any] = field(default_factory=list)
+    inner: list[float] = field(default_factory=list)
+    percent: bool = False
 
     @classmethod
     def plain(cls, name: Hashable, position: int, values: np.ndarray, standardise: bool) -> Self:
         """A number without bounds."""
-        column = cls(name, position, float(values.min()), float(values.max()))
+        column = cls(name, position, *outer_ends(values), inner=inner_ends(values))
         if not standardise:
             return column
         if column.low == column.high:
@@ -81,17 +88,19 @@ class Column:
     ) -> Self:
         distinct, counts = np.unique(values, return_counts=True)
         whole = bool((distinct % 1 == 0).all() and np.abs(distinct).max() < 2**53)
-        if len(distinct) == 2 and two_are_labels:
+        few = len(distinct) <= max(2, min(FEW_VALUES, len(values) / 5))
+        shown = round_if_alone(distinct, counts) if few else distinct
+        if len(distinct) == 2 and two_are_labels and (shown == distinct).all():
             return cls.of_labels(name, position, distinct.astype(int if whole else float).tolist())
         column = cls.plain(name, position, values, standardise=True)
-        low, high = column.low, column.high
+        low, high = distinct[[0, -1]].tolist()
         # Data that come near 0 or 1 and never pass it, or that pile up at an end, have a bound.
         piled = counts[[0, -1]] >= min(max(BOUND_ROWS, BOUND_SHARE * len(values)), len(values))
+        piled &= shared(distinct, counts)[[0, -1]] | (len(distinct) == 1)
         floor = low if piled[0] else 0.0 if 0 <= low <= FAR * (high - low) else None
         ceiling = high if piled[1] else 1.0 if floor == 0 and 1 - FAR <= high <= 1 else None
-        few = len(distinct) <= min(FEW_VALUES, len(values) / 5)
         gaps = not whole or np.diff(distinct).min(initial=2) > 1
-        grid = distinct.tolist() if few and gaps else []
+        grid = shown.tolist() if few and gaps and len(distinct) <= len(values) / 5 else []
         return replace(column, floor=floor, ceiling=ceiling, whole=whole, grid=grid)
 
     @classmethod
@@ -105,9 +114,23 @@ class Column:
         return len(self.labels) > MOST_INDICATORS
 
     @property
+    def is_date(self) -> bool:
+        return self.dates not in (None, DURATION)
+
+    @property
     def is_number(self) -> bool:
         """Whether it is a quantity that varies, and no date."""
-        return not self.labels and self.dates is None and self.low < self.high
+        return not self.labels and not self.is_date and self.low < self.high
+
+    @property
+    def anonymous(self) -> Self:
+        """It as a sample or a file without rows shows it."""
+        return replace(self, labels=self.aliases or self.labels)
+
+    @property
+    def is_aliased(self) -> bool:
+        """Whether it knows some labels only by their aliases."""
+        return bool(self.aliases) and self.aliases == self.labels
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -131,9 +154,19 @@ class Column:
         """
         empty = without_blanks(values).isna().to_numpy()
         if self.dates is not None:
-            return self._checked(as_days(values, self.dates), values, empty, "a date")
+            expected = "a date" if self.is_date else "a duration, or a number of days"
+            return self._checked(as_days(values, self.dates), values, empty, expected)
         if not self.labels:
             return self._checked(as_numbers(values), values, empty, "a finite number")
+        codes = self._codes(values, empty, between)
+        expected = f"one of {listed(self.labels)}"
+        if self.is_aliased:
+            expected += " (for the others, give the model its table, in `load` or with --data)"
+        elif self.aliases:  # They may come back from a sample.
+            codes = np.where(np.isnan(codes), self.anonymous._codes(values, empty), codes)
+        return self._checked(codes, values, empty, expected)
+
+    def _codes(self, values: pd.Series, empty: np.ndarray, between: bool = False) -> np.ndarray:
         texts = pd.Index(map(str, self.labels))
         codes = np.full(len(values), np.nan)
         if all(isinstance(label, int | float) for label in self.labels):
@@ -144,7 +177,7 @@ class Column:
                 codes = label_codes(pd.Index(known), numbers)
         if np.isnan(codes[~empty]).any():
             codes = np.where(np.isnan(codes), label_codes(texts, values.astype(str)), codes)
-        return self._checked(codes, values, empty, f"one of {listed(self.labels)}")
+        return codes
 
     def _checked(
         self, codes: np.ndarray, values: pd.Series, empty: np.ndarray, expected: str
@@ -174,6 +207,11 @@ class Column:
             places = np.interp(values, self.grid, np.arange(len(self.grid)))
             return np.take(self.grid, (places + 0.5).astype(int))
         return np.floor(values + 0.5) if self.whole else values
+
+    def within_data(self, values: np.ndarray) -> np.ndarray:
+        if self.grid:
+            return values.clip(self.grid[0], self.grid[-1])
+        return values.clip(*self.inner or (self.low, self.high))
 
     def unrounded(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Draw evenly among the numbers whose `nearest` are these."""
@@ -205,6 +243,6 @@ class Column:
         ends = self.decode(np.array([self.low, self.high], float)).tolist()
         low, high = (f"{end:g}" if self.dates is None else end for end in ends)
         return [
-            f"The value of {self.name!r} lies far outside the data, which run from {low} to "
-            f"{high}. The answer is an extrapolation."
+            f"The value of {self.name!r} lies far outside the data, which run from about {low} "
+            f"to {high}. The answer is an extrapolation."
         ]

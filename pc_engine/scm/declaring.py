@@ -10,8 +10,18 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from ..data import dates
+from ..data.codes import names_people
+from ..data.counts import with_count_order
+from ..data.disclosure import aliases, round_if_alone
 from ..data.tables import without_blanks
-from ..data.variables import ALWAYS_CATEGORIES, Variables, is_identifier, is_numeric, is_time
+from ..data.variables import (
+    ALWAYS_CATEGORIES,
+    Variables,
+    is_identifier,
+    is_nearly_empty,
+    is_numeric,
+    is_time,
+)
 from ..errors import InputError, check_names, listed
 from .columns import MOST_INDICATORS, Column
 from .kinds import KINDS
@@ -40,9 +50,14 @@ def checked_kinds(kinds: object) -> dict[Hashable, Declared]:
 
 def column_of(name: Hashable, position: int, cells: pd.Series, kind: Declared | None) -> Column:
     """Raise `CannotModel` if no kind was declared, and none is safe to assume."""
-    values = without_blanks(cells).dropna()
+    values = with_count_order(without_blanks(cells).dropna())
     if values.empty:
         raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
+    if kind is None and is_nearly_empty(len(values), len(cells)):
+        raise CannotModel(
+            f"It is nearly empty, with {len(values)} cell(s) in {len(cells):,} rows. Fill it, or "
+            "name its kind in `kinds`."
+        )
     if kind is None:
         return _found(name, position, values)
     try:
@@ -75,6 +90,26 @@ def category(name: Hashable, position: int, values: pd.Series) -> Column:
     return replace(column, ordered=bool(getattr(values.dtype, "ordered", False)))
 
 
+def with_aliases(column: Column, cells: pd.Series) -> Column:
+    """Labels in an order are a scale, and nobody's own. But some files put all labels in order."""
+    people = names_people(column.name, len(column.labels))
+    if not column.labels or (column.ordered and (column.declared or not people)):
+        return column
+    codes = column.encode(cells)
+    counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.labels))
+    return replace(column, aliases=aliases(column.labels, counts, people))
+
+
+def relabelled(column: Column, cells: pd.Series) -> Column:
+    """Return a saved column with the labels of `cells` in place of their aliases."""
+    if not column.aliases:
+        return column
+    labels = category(column.name, column.position, without_blanks(cells)).labels
+    if with_aliases(named := replace(column, labels=labels), cells).aliases != column.aliases:
+        raise InputError(f"{column.name!r} has other labels, or has them in another order.")
+    return named
+
+
 def _found(name: Hashable, position: int, values: pd.Series) -> Column:
     if is_time(values):
         try:
@@ -87,7 +122,7 @@ def _found(name: Hashable, position: int, values: pd.Series) -> Column:
             f"kinds={{{name!r}: 'continuous'}}."
         )
     if is_numeric(values) and not is_bool_dtype(values):
-        return Column.of_numbers(name, position, _numbers(name, values))
+        return _quantity(name, position, values)
     if values.astype(str).nunique() > max(ALWAYS_CATEGORIES, len(values) / 2):
         raise CannotModel(
             "It is an identifier or free text, with more labels than half its rows. Merge them, or "
@@ -108,14 +143,26 @@ def _declared(name: Hashable, position: int, values: pd.Series, kind: Declared) 
         column = category(name, position, values)
         typed = isinstance(values.dtype, pd.CategoricalDtype) and column.ordered
         return _ordered(column, column.labels if typed else _in_their_own_order(column.labels))
-    numbers = _numbers(name, values)
-    column = Column.of_numbers(name, position, numbers, two_are_labels=kind == "ordinal")
+    column = _quantity(name, position, values, two_are_labels=kind == "ordinal")
     if kind == "ordinal":
-        grid = [] if column.labels else np.unique(numbers)[: MOST_INDICATORS + 1].tolist()
-        return replace(column, grid=grid, declared=None if column.labels else kind)
+        if column.labels:
+            return column
+        distinct, counts = (
+            x[: MOST_INDICATORS + 1] for x in np.unique(_numbers(name, values), return_counts=True)
+        )
+        return replace(column, grid=round_if_alone(distinct, counts).tolist(), declared=kind)
     if kind == "bounded" and column.floor is None and column.ceiling is None:
         column = replace(column, floor=column.low, ceiling=column.high)
     return replace(column, grid=[], declared=kind)
+
+
+def _quantity(
+    name: Hashable, position: int, values: pd.Series, two_are_labels: bool = True
+) -> Column:
+    if dates.is_duration(values):
+        days = _numbers(name, values)
+        return replace(Column.of_numbers(name, position, days, False), dates=dates.DURATION)
+    return Column.of_numbers(name, position, _numbers(name, values), two_are_labels)
 
 
 def _numbers(name: Hashable, values: pd.Series) -> np.ndarray:
@@ -126,7 +173,7 @@ def _numbers(name: Hashable, values: pd.Series) -> np.ndarray:
 def _dated(name: Hashable, position: int, values: pd.Series) -> Column:
     style = dates.style_of(values)
     if np.isnan(days := dates.as_days(values, style)).any():
-        raise InputError(f"{values[np.isnan(days)].iloc[0]!r} is no date. Correct or empty it.")
+        raise InputError("One of its cells is no date. Correct or empty it.")
     return Column.of_days(name, position, days, style)
 
 

@@ -69,7 +69,7 @@ class Equation:
         return self.confined(np.concatenate(drawn))
 
     def confined(self, values: np.ndarray) -> np.ndarray:
-        return values.clip(self.column.low, self.column.high) if self.within_data else values
+        return self.column.within_data(values) if self.within_data else values
 
     def refitted(self, state: np.ndarray, counts: np.ndarray | None = None) -> Self:
         """Learn the weights and the noise's size again. The form stays, and so do any trees."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import networkx as nx
@@ -15,14 +16,13 @@ from .equations import Equation
 from .mechanisms import Mechanism
 from .schema import Schema
 from .solvers.regression.selection import choose
+from .source import Source
 
 # The rounds before which the mechanisms are chosen again, and those whose draws are kept. The
 # draws forget their start fast if no column has more than a few empty cells.
 LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
 SWEEPS_A_ROUND = 3
 MAX_WEIGHTS = 10_000
-# Tied roots are taken from the table if at least this many of its rows meet the conditions.
-FEWEST_DONORS = 30
 
 
 class Note(NamedTuple):
@@ -47,8 +47,9 @@ class Fit:
         weights: How much each row counts, with mean 1.
         clusters: Each row's cluster, as an integer.
         intervened: For some positions, the rows in which that variable was set from outside.
-        ties: How the variables with no cause go together, as `roots.ties` gives it.
+        known_ties: The `ties`, if they are not to be fitted to the rows.
         notes: What a reader of its answers should know of the table.
+        source: How the table is known again. A file of format 1 or 2 has none.
     """
 
     schema: Schema
@@ -58,8 +59,22 @@ class Fit:
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None
     intervened: Mapping[int, np.ndarray] = field(default_factory=dict)
-    ties: list[Equation] = field(default_factory=list)
+    known_ties: list[Equation] | None = None
     notes: list[Note] = field(default_factory=list)
+    source: Source | None = field(default_factory=Source)
+
+    @cached_property
+    def ties(self) -> list[Equation]:
+        """How the variables with no cause go together. Most effects never need to know."""
+        if self.known_ties is not None:
+            return self.known_ties
+        return _ties(self, self.equations, self.completed(), curved=True)
+
+    def stamp(self) -> Source:
+        """Return its `source`, with the digests of its rows."""
+        design = [x for x in (self.weights, self.clusters) if x is not None]
+        design += [mask * (1 + j) for j, mask in sorted(self.intervened.items())]
+        return (self.source or Source()).stamped(self.schema, self.rows, design)
 
     def completed(self, draw: int = 0) -> np.ndarray:
         if not self.draws.size:
@@ -85,8 +100,8 @@ class Fit:
     def require_rows(self, purpose: str) -> None:
         if not len(self.rows):
             raise InputError(
-                f"This model was saved without its rows, which `{purpose}` needs. Fit it to the "
-                "table again, or use a file that was saved with them."
+                f"This model was saved without its rows, which `{purpose}` needs. Open it with "
+                "the table that it was fitted to: `load(path, table)`."
             )
 
     def sample(
@@ -97,17 +112,8 @@ class Fit:
         rng: np.random.Generator,
     ) -> np.ndarray:
         """Draw a state from the world in which `do` was done and `given` was then seen."""
-        tied = [tie.position for tie in self.ties if tie.position not in do]
-        if not tied:
-            return sampling.sample(self.equations, rows, given, do, rng)
-        state, counts = self.completed(), self.counts(*tied)
-        for position in given.keys() & tied:
-            counts = counts * (state[:, position] == given[position])
-        if len(kept := np.flatnonzero(counts)) < FEWEST_DONORS:
-            equations = roots.joined(self.equations, self.ties, do)
-            return sampling.sample(equations, rows, given, do, rng)[:, : len(self.equations)]
-        donors = sampling.Donors(tied, state[:, tied][kept], counts[kept] / counts.sum())
-        return sampling.sample(self.equations, rows, given, do, rng, donors)
+        equations = roots.joined(self.equations, self.ties, do)
+        return sampling.sample(equations, rows, given, do, rng)[:, : len(self.equations)]
 
     def guessed(self, facts: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Return `facts` with each empty cell drawn given its row: the mean or mode of `draws`."""
@@ -123,20 +129,9 @@ def families(dag: nx.DiGraph, schema: Schema) -> list[tuple[Column, list[Column]
     return [(by_name[n], [c for c in schema.columns if dag.has_edge(c.name, n)]) for n in order]
 
 
-def fit(
-    dag: nx.DiGraph,
-    schema: Schema,
-    rows: np.ndarray,
-    form: str,
-    seed: int,
-    *,
-    weights: np.ndarray | None = None,
-    clusters: np.ndarray | None = None,
-    intervened: Mapping[int, np.ndarray] | None = None,
-) -> Fit:
-    """Fit each variable to the rows in which it was not set from outside. See `Fit`."""
-    plan, empty = families(dag, schema), np.isnan(rows)
-    bare = Fit(schema, [], rows, weights=weights, clusters=clusters, intervened=intervened or {})
+def fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
+    """Give `bare` its equations. Each learns from the rows in which it was not set from outside."""
+    rows, plan, empty = bare.rows, families(dag, bare.schema), np.isnan(bare.rows)
     counts = {}
     for column, parents in plan:
         own = bare.counts(j := column.position)
@@ -146,7 +141,7 @@ def fit(
     if empty.any():
         return _by_data_augmentation(bare, plan, counts, form, seed)
     equations = [choose(c, parents, rows, form, seed, counts[c.position]) for c, parents in plan]
-    return replace(bare, equations=equations, ties=_ties(bare, equations, rows))
+    return replace(bare, equations=equations)
 
 
 def _by_data_augmentation(
@@ -200,14 +195,16 @@ def _by_data_augmentation(
         _pooled(e, drawn, counts[e.position]) if touched(*family) else e
         for family, e in zip(plan, equations, strict=True)
     ]
-    return replace(drawn, equations=equations, ties=_ties(bare, equations, state))
+    return replace(drawn, equations=equations)
 
 
-def _ties(bare: Fit, equations: list[Equation], state: np.ndarray) -> list[Equation]:
+def _ties(
+    bare: Fit, equations: list[Equation], state: np.ndarray, curved: bool = False
+) -> list[Equation]:
     """Rows in which a root was set say nothing of its ties, unless that is every row."""
     natural = [e.position for e in equations if not e.parents and bare.counts(e.position).any()]
     holed = np.flatnonzero(np.isnan(bare.rows).any(axis=0)).tolist()
-    return roots.ties(equations, state, bare.counts(*natural), holed)
+    return roots.ties(equations, state, bare.counts(*natural), holed, curved)
 
 
 def _pooled(equation: Equation, drawn: Fit, counts: np.ndarray) -> Equation:

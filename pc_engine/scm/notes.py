@@ -23,7 +23,8 @@ SERIAL, SERIAL_ERRORS = 0.3, 4
 
 def notes(dag: nx.DiGraph, fit: Fit, table: pd.DataFrame) -> list[Note]:
     """`table` is the user's, with the columns that the graph does not name."""
-    return [*_on_columns(dag, fit), *_on_cells(fit), *_on_parents(fit), *_on_rows(fit, table)]
+    on_cells = _on_cells(fit, table)
+    return [*_on_columns(dag, fit), *on_cells, *_on_parents(fit), *_on_rows(fit, table)]
 
 
 def on_left_out(dag: nx.DiGraph, schema: Schema, positions: Collection[int]) -> list[str]:
@@ -33,6 +34,17 @@ def on_left_out(dag: nx.DiGraph, schema: Schema, positions: Collection[int]) -> 
         f"The answer ignores {name!r} and its edges, and may be wrong. {schema.reasons[name]}"
         for name in schema.left_out
         if not names.isdisjoint(nx.node_connected_component(edges, name))
+    ]
+
+
+def on_aliases(schema: Schema, chosen: Collection[int]) -> list[str]:
+    """Return a note on the columns of a sample that may show an alias in place of a label."""
+    names = [c.name for c in schema.columns if c.aliases and c.position not in chosen]
+    if not names:
+        return []
+    return [
+        f"In {listed(names)}, each label that may be one person's appears under an alias: "
+        "'unnamed 1' and so on, or a negative number in place of a code."
     ]
 
 
@@ -52,10 +64,10 @@ def _on_columns(dag: nx.DiGraph, fit: Fit) -> Iterator[Note]:
             yield Note(text, (name,))
 
 
-def _on_cells(fit: Fit) -> Iterator[Note]:
+def _on_cells(fit: Fit, table: pd.DataFrame) -> Iterator[Note]:
     for column in fit.schema.columns:
         if column.is_number:
-            for text in odd_cells(column.name, fit.rows[:, column.position])[1]:
+            for text in odd_cells(column.name, column.encode(table[column.name]))[1]:
                 yield Note(text, (column.name,))
     if fit.draws.size:
         holed = fit.schema.names[np.isnan(fit.rows).any(axis=0)]

@@ -1,7 +1,7 @@
 """Variables with no cause, which may still go together, as age and years of smoking do.
 
-The graph says that they are independent. Where the data deny that, they are *tied*: a sample takes
-them from one of the table's rows. Where no row will do, each follows a line in the others.
+The graph says that they are independent. Where the data deny that, they are *tied*: each is
+predicted from those before it, so that a sample keeps their dependence and copies no row.
 """
 
 from collections.abc import Collection, Sequence
@@ -13,7 +13,9 @@ from scipy import special
 
 from .columns import Column
 from .equations import Equation
+from .kinds import Binned
 from .mechanisms import Mechanism
+from .solvers.regression.selection import choose
 
 # The rows on which ties are found and fitted.
 ROWS = 5000
@@ -22,11 +24,15 @@ LEVEL = 0.01
 # The test counts numbers in this many bins, and folds many labels into this many.
 BINS, MOST_CLASSES = 4, 500
 # A tied root is predicted from at most this many others: those that it depends on most.
-MOST_NEIGHBOURS = 4
+MOST_NEIGHBOURS, FEW_NEIGHBOURS = 8, 4
 
 
 def ties(
-    equations: Sequence[Equation], state: np.ndarray, counts: np.ndarray, holed: Collection[int]
+    equations: Sequence[Equation],
+    state: np.ndarray,
+    counts: np.ndarray,
+    holed: Collection[int],
+    curved: bool,
 ) -> list[Equation]:
     """Return an equation for each tied root, given the earlier ones. They are no causal claims.
 
@@ -35,6 +41,8 @@ def ties(
         state: The rows, with no empty cell.
         counts: Their weights.
         holed: The positions that had empty cells. They come last, to be predicted from the rest.
+        curved: Whether each gets its best form. If not, it is a line in a few others, which is
+            quick enough to fit again in each round of drawing the empty cells.
     """
     some = np.flatnonzero(counts)[:: -(-np.count_nonzero(counts) // ROWS) or 1]
     roots = [e for e in equations if not e.parents and e.column.low < e.column.high]
@@ -50,15 +58,26 @@ def ties(
         strength, p = _association(classes[i], classes[j])
         strengths[j, i] = strength * (p < LEVEL / len(pairs))
     found = []
+    tie, most = (_best, MOST_NEIGHBOURS) if curved else (_straight, FEW_NEIGHBOURS)
     for i in np.flatnonzero(strengths.any(axis=0) | strengths.any(axis=1)).tolist():
-        nearest = np.argsort(-strengths[i], kind="stable")[:MOST_NEIGHBOURS]
-        if parents := [roots[j].column for j in nearest if strengths[i, j]]:
-            kind = roots[i].kind.of(roots[i].column, parents, state)
-            tie = Equation(kind, Mechanism(parents), within_data=True)
-            found.append(tie.refitted(state, counts).shaped(state, counts))
-        else:
-            found.append(roots[i])
+        nearest = np.argsort(-strengths[i], kind="stable")[:most]
+        parents = [roots[j].column for j in nearest if strengths[i, j]]
+        found.append(replace(tie(roots[i], parents, state, counts), within_data=True))
     return found
+
+
+def _straight(
+    root: Equation, parents: list[Column], state: np.ndarray, counts: np.ndarray
+) -> Equation:
+    if not parents:
+        return root
+    tie = Equation(root.kind.of(root.column, parents, state), Mechanism(parents))
+    return tie.refitted(state, counts).shaped(state, counts)
+
+
+def _best(root: Equation, parents: list[Column], state: np.ndarray, counts: np.ndarray) -> Equation:
+    kind = Binned.of(root.column, parents, state) if Binned.allows(root.column) else None
+    return choose(root.column, parents, state, "auto", 0, counts, kind)
 
 
 def joined(

@@ -5,7 +5,6 @@ keeps or undoes each by the same local energies: the variable's own, and its chi
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special, stats
@@ -18,18 +17,6 @@ MAX_STAGES, SWEEPS_A_STAGE, LAST_SWEEPS = 200, 3, 10
 COOLING = (*np.geomspace(1e-3, 1, 25), *[1.0] * 15)
 # The best size of a random step in d dimensions is this over √d (Roberts et al. 1997).
 LEAP = 2.4
-
-
-class Donors(NamedTuple):
-    """Rows of the table, which give a sample its values at some `positions`, all from one row."""
-
-    positions: list[int]
-    values: np.ndarray
-    chances: np.ndarray
-
-    def give(self, state: np.ndarray, rng: np.random.Generator) -> None:
-        chosen = rng.choice(len(self.values), len(state), p=self.chances)
-        state[:, self.positions] = self.values[chosen]
 
 
 class Chain:
@@ -104,15 +91,7 @@ class Chain:
             x = state[:, equation.position]
             tried[:, equation.position], own = _stepped(equation, x, size * (x[one] - x[other]))
             possible &= own
-        self._try(state, np.where(possible[:, None], tried, state), beta)
-
-    def swap(self, state: np.ndarray, beta: float, donors: Donors) -> None:
-        """Offer each row another donor's values."""
-        donors.give(tried := state.copy(), self.rng)
-        self._try(state, tried, beta)
-
-    def _try(self, state: np.ndarray, tried: np.ndarray, beta: float) -> None:
-        weights = self._weights(slice(None), beta)
+        tried, weights = np.where(possible[:, None], tried, state), self._weights(slice(None), beta)
         rise = _total(self.equations, tried, weights) - _total(self.equations, state, weights)
         np.copyto(state, tried, where=self._keeps(rise)[:, None])
 
@@ -150,34 +129,25 @@ def sample(
     given: Mapping[int, np.ndarray],
     do: Mapping[int, np.ndarray],
     rng: np.random.Generator,
-    donors: Donors | None = None,
 ) -> np.ndarray:
     """Draw rows from the world in which `do` was done and `given` was then seen."""
     state, streams = np.zeros((rows, len(equations)), order="F"), Streams(rng)
     for position, value in {**given, **do}.items():
         state[:, position] = value
-    outside = {*do, *(donors.positions if donors else ())}
     clamped = np.isin(np.arange(len(equations)), list(given))[None]
-    upstream = np.flatnonzero(Chain(equations, clamped, rng, outside).hidden).tolist()
-    hidden = set(upstream).difference(do)
-    if donors and hidden.isdisjoint(donors.positions):
-        donors.give(state, rng)
-        donors = None
-    if hidden:
+    upstream = np.flatnonzero(Chain(equations, clamped, rng, do).hidden).tolist()
+    if hidden := [position for position in upstream if position not in do]:
         particles = np.repeat(state[:1], max(rows, PARTICLES), axis=0)
-        chain = Chain(equations, np.repeat(clamped, len(particles), axis=0), rng, outside)
-        found = [*hidden.union(donors.positions if donors else ())]
-        state[:, found] = rng.permutation(_tempered(chain, particles, donors))[:rows, found]
+        chain = Chain(equations, np.repeat(clamped, len(particles), axis=0), rng, do)
+        state[:, hidden] = rng.permutation(_tempered(chain, particles))[:rows, hidden]
     for equation in equations:
-        if equation.position not in {*given, *outside, *hidden}:
+        if equation.position not in {*given, *do, *hidden}:
             state[:, equation.position] = equation.draw(state, streams.of(equation.column))
     return state
 
 
-def _tempered(chain: Chain, state: np.ndarray, donors: Donors | None) -> np.ndarray:
+def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
     """Sequential Monte Carlo: let the evidence in by stages, so that each mode gets its share."""
-    if donors:
-        donors.give(state, chain.rng)
     chain.draw(state, chain.hidden)
     beta = 0.0
     for _ in range(MAX_STAGES):
@@ -190,8 +160,6 @@ def _tempered(chain: Chain, state: np.ndarray, donors: Donors | None) -> np.ndar
         for _ in range(LAST_SWEEPS if (done := beta > 1 - 1e-12) else SWEEPS_A_STAGE):
             chain.sweep(state, beta)
             chain.leap(state, beta)
-            if donors:
-                chain.swap(state, beta, donors)
         if done:
             return state
     raise InputError("The model cannot reach the values in `given`. Choose some nearer the data.")

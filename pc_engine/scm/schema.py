@@ -12,7 +12,8 @@ from ..data.codes import could_be_a_numbering, has_no_order, is_named_as_codes, 
 from ..data.tables import Table, as_frame, check_frame
 from ..errors import InputError, check_names, listed
 from .columns import Column
-from .declaring import MAX_LABELS, CannotModel, Declared, category, column_of
+from .declaring import MAX_LABELS, CannotModel, Declared, category, column_of, with_aliases
+from .percentages import as_in_table, with_percent
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 200, 50_000_000
 # Whether codes have an order is tested on at most this many rows.
@@ -57,7 +58,8 @@ class Schema:
         columns, reasons, remarks = list[Column](), {}, dict[Hashable, str]()
         for name, cells in table.items():
             try:
-                columns.append(column_of(name, len(columns), cells, kinds.get(name)))
+                column = column_of(name, len(columns), cells, kinds.get(name))
+                columns.append(with_percent(column, cells))
             except CannotModel as reason:
                 reasons[name] = str(reason)
         if not columns:
@@ -68,7 +70,7 @@ class Schema:
             coded, remark = _as_codes(column, children, table)
             columns[column.position] = coded
             remarks |= {column.name: remark} if remark else {}
-        return cls(columns, reasons, remarks)
+        return cls([with_aliases(c, table[c.name]) for c in columns], reasons, remarks)
 
     @property
     def left_out(self) -> list[Hashable]:
@@ -101,6 +103,7 @@ class Schema:
         found = {}
         for name, value in values.items():
             column, subject = self[name], f"{role}[{name!r}]"
+            value = as_in_table(column, value)
             if isinstance(value, pd.Series) and not value.index.equals(index):
                 raise InputError(f"{subject} has another index than the rows. Pass an array.")
             if np.shape(value) not in ((), (1,), () if index is None else (len(index),)):
@@ -123,7 +126,7 @@ class Schema:
 def _as_codes(column: Column, children: list[Column], table: pd.DataFrame) -> tuple[Column, str]:
     """Return whole numbers as a category if their name, run or children say so, and a remark."""
     name = column.name
-    if not (column.is_number and column.whole):
+    if not (column.is_number and column.whole) or column.dates:
         return column, ""
     codes = column.encode(table[name])
     values = pd.Series(codes).dropna()

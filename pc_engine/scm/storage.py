@@ -1,4 +1,4 @@
-"""A model's file: a NumPy archive of a JSON description and the training rows. It has no pickle."""
+"""A model's file: a NumPy archive with a JSON description, and no pickle."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -9,33 +9,35 @@ import numpy as np
 
 from .. import archives
 from ..data.boosting import NODES, Trees
+from ..errors import InputError
 from ..graphs.graph import CausalGraph, Edge, Kind
 from ..graphs.knowledge import Knowledge
+from .checks import refuse_lookups
 from .columns import Column
 from .equations import Equation
 from .fitting import Fit, Note
-from .kinds import KINDS
+from .kinds import KINDS, Binned
 from .mechanisms import Mechanism, Term
 from .schema import Schema
+from .source import Source
 
 # Format 2 adds the kinds, trees and ties, the rows' weights, clusters and interventions, the notes,
 # hidden causes, whether the graph was found, why each edge is directed, and the search's knowledge.
-FORMAT = 2
+# Format 3 adds the source and the aliases. Its description holds no number that is one row's cell.
+FORMAT = 3
 OPTIONS = ("mechanism", "recipe", "epochs", "seed")
 # The most cells that a model takes are 400 MB, and the draws of empty ones up to ten times that.
 MAX_BYTES = 2**32
 
 
 def write(
-    path: str | PathLike[str],
-    fit: Fit,
-    graph: CausalGraph,
-    options: dict[str, Any],
-    rows: bool = True,
+    path: str | PathLike[str], fit: Fit, graph: CausalGraph, options: dict[str, Any], rows: bool
 ) -> None:
-    """Without `rows`, also leave out the notes, which quote cells."""
-    if not rows:
-        fit = Fit(fit.schema, fit.equations, fit.rows[:0], ties=fit.ties)
+    source = fit.stamp() if fit.source and len(fit.rows) else fit.source
+    if rows:
+        fit.require_rows("save(rows=True)")
+    else:
+        fit = _without_rows(fit)
     description = {
         "format": FORMAT,
         "options": {option: options[option] for option in OPTIONS},
@@ -49,6 +51,7 @@ def write(
         "ties": [_described(equation) for equation in fit.ties],
         "notes": fit.notes,
         "intervened": list(fit.intervened),
+        "source": source and asdict(source),
     }
     arrays: dict[str, Any] = {
         "rows": fit.rows,
@@ -60,9 +63,23 @@ def write(
     archives.write(path, description, **arrays)
 
 
+def _without_rows(fit: Fit) -> Fit:
+    if fit.source is None:
+        raise InputError(
+            "An earlier version fitted this model, so its ranges, curves and notes hold cells of "
+            "the table. Fit it again, or keep the file that you have."
+        )
+    refuse_lookups(fit, "a file, even without rows,")
+    schema = replace(fit.schema, columns=[column.anonymous for column in fit.schema.columns])
+    return Fit(schema, fit.equations, fit.rows[:0], known_ties=fit.ties, notes=fit.notes)
+
+
 def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
     with archives.opened(path, "model", FORMAT, MAX_BYTES) as (description, stored):
-        description = _from_format_1(description) if description["format"] == 1 else description
+        if description["format"] == 1:
+            description = _from_format_1(description)
+        elif "intervened" not in stored:  # Format 2 does not list its arrays, but this is the last.
+            raise ValueError("It is cut short.")
         options = {option: description["options"][option] for option in OPTIONS}
         kinds = _mapping(description["kinds"])
         return _fit(description, stored), _graph(description), options | {"kinds": kinds}
@@ -156,6 +173,7 @@ def _fit(description: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Fit:
         dict(zip(description["intervened"], arrays.get("intervened", []), strict=True)),
         [_equation(own, columns) for own in description["ties"]],
         [Note(*_tuples(note)) for note in description["notes"]],
+        Source(**source) if (source := description.get("source")) else None,
     )
     # Parts that do not fit together fail here, and not in a query.
     state = np.vstack([fit.completed()[:1], [column.low for column in columns]])
@@ -180,7 +198,8 @@ def _equation(stored: dict[str, Any], columns: list[Column]) -> Equation:
         own["reaches"],
         own["line_in_mean"],
     )
-    kind = KINDS[stored["kind"]].loaded(columns[stored["position"]], stored["learnt"])
+    kinds = KINDS | {Binned.name: Binned}
+    kind = kinds[stored["kind"]].loaded(columns[stored["position"]], stored["learnt"])
     return Equation(kind, mechanism, stored["explained"], stored["within_data"])
 
 

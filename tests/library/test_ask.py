@@ -73,6 +73,13 @@ def test_dont_know_is_asked_once_and_leaves_it_open(ask):
     assert "not settled" in out.splitlines()[0]
 
 
+def test_a_yes_is_asked_with_its_condition_and_both_ways_saves_nothing(ask):
+    code, out, said = ask("b\nn\n")
+    assert "Can y change t? Say yes only if t cannot also change y." in said
+    assert "when 't' is set to '1' instead of '0'" in said and "cannot settle the effect" in said
+    assert code == 0 and saved() == BOTH[1:] and "not settled" in out.splitlines()[0]
+
+
 def test_with_no_input_it_prints_the_questions_and_writes_nothing(ask, folder):
     code, out, said = ask("")
     assert code == 0 and "Can t change z?" in out and "in a terminal" in said

@@ -118,7 +118,7 @@ def test_the_answer_does_not_change_with_the_seed_the_curves_form_or_saving(tmp_
         pce.CausalModel(graph, hidden="u", **own).fit(table, weights=table.v + 9, cluster="v")
         for own in ({}, {"seed": 1, "mechanism": "spline"})
     )
-    other.save(tmp_path / "model")
+    other.save(tmp_path / "model", rows=True)
     assert unit(one) == unit(pce.load(tmp_path / "model"))
 
 

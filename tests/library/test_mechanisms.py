@@ -74,7 +74,9 @@ def test_codes_are_not_fitted_as_a_quantity(labels):
     model = fitted("site>t site>y t>y", table := sites(labels, 2000))
     assert slope(model, table, "t", "y") == pytest.approx(2, abs=0.08)
     assert ("codes of" in notes(model, "site")) == (labels > 5)
-    assert set(model.sample(500).site) <= set(table.site)
+    drawn, sizes = model.sample(500).site, table.site.value_counts()
+    assert set(drawn[drawn >= 0]) <= set(table.site)  # Rare codes appear as negative aliases.
+    assert (drawn < 0).mean() == pytest.approx(sizes[sizes < 5].sum() / len(table), abs=0.06)
 
 
 @pytest.mark.parametrize("curve", [np.sin, np.square, np.sign, np.zeros_like])
@@ -191,7 +193,7 @@ def test_trees_win_on_steps_and_are_saved(tmp_path):
     a, b, c, u = np.random.default_rng(0).normal(size=(4, 3000))
     table = pd.DataFrame({"a": a, "b": b, "c": c, "y": 3.0 * (a > 0.5) * (b > 0) + c + 0.3 * u})
     fitted("a>y b>y c>y", table).save(tmp_path / "model")
-    model = pce.load(tmp_path / "model")
+    model = pce.load(tmp_path / "model", table)
     assert model.check().mechanisms.mechanism.y == "trees"
     truth = 3.0 * (b > 0) + c + 0.3 * u
     assert (model.counterfactual(table, {"a": 1}).y - truth).abs().mean() < 0.06
@@ -210,8 +212,9 @@ def test_far_outside_the_data_a_slight_curve_goes_on_as_the_plain_line():
 def test_a_count_that_grows_in_a_line_does_not_go_on_as_an_exponential(tmp_path):
     rng = np.random.default_rng(0)
     x = rng.random(3000)
-    fitted("x>y", pd.DataFrame({"x": x, "y": rng.poisson(2 + 30 * x)})).save(tmp_path / "model")
-    model = pce.load(tmp_path / "model")
+    table = pd.DataFrame({"x": x, "y": rng.poisson(2 + 30 * x)})
+    fitted("x>y", table).save(tmp_path / "model")
+    model = pce.load(tmp_path / "model", table)
     assert model.check().mechanisms.kind.y == "count"
     assert model.sample(2000, do={"x": 3}).y.mean() == pytest.approx(92, rel=0.15)
 
@@ -231,7 +234,8 @@ def test_variables_with_no_cause_are_drawn_together(smokers, given):
     model, table = smokers
     sample = model.sample(3000, given=given)
     like = table[(table.y - 10).abs() < 0.7] if "y" in given else table[table.sex.isin(sample.sex)]
-    assert (sample.years < sample.age - 15).all()
+    # A model only comes near a hard limit. Roots that were drawn apart would keep it in 68%.
+    assert (sample.years < sample.age - 15).mean() > 0.94
     assert sample.years.mean() == pytest.approx(like.years.mean(), abs=1)
 
 
@@ -304,7 +308,13 @@ def test_a_rare_label_is_traced_to_what_made_it_likely():
 
 @pytest.mark.parametrize(
     ("cells", "value", "words"),
-    [(40, -99, "hold -99"), (3, 9999, "hold 9999"), (30, -1, "hold -1,"), (1, 4321, "wild")],
+    [
+        (3, 9999, "code for a missing value (rows 1, 2, 3,"),
+        (40, -99, "hold -99"),
+        (5, 9999, "hold 9999"),
+        (30, -1, "hold -1,"),
+        (1, 4321, "wild"),
+    ],
 )
 def test_an_odd_cell_is_named_on_the_answers_that_rest_on_it(cells, value, words):
     table = sites(8, 500).assign(age=np.arange(500) % 60 + 18)

@@ -131,7 +131,8 @@ def test_a_category_of_many_labels_is_screened_as_its_indicators_would_be():
 def test_names_need_not_be_text_in_a_table():
     table = linear(zt=1, zy=-6, ty=2).set_axis(["<b>", 1, 2], axis=1)
     effect = pce.CausalModel(pce.discover(table), mechanism="linear").fit(table).effect(1, 2)
-    assert "Can 1 change <b>?" in [question.text for question in effect.questions]
+    asked = "Can 1 change <b>? Say yes only if <b> cannot also change 1."
+    assert asked in [question.text for question in effect.questions]
     knowledge = None
     for question in effect.questions:
         knowledge = question.answered(False, knowledge)
@@ -145,7 +146,7 @@ def test_names_need_not_be_text_in_a_table():
 def test_a_copy_of_either_end_changes_nothing_but_a_note(tmp_path, copied, ends):
     table = linear(500, zt=1, zy=-6, ty=2).assign(c=lambda table: table[copied])
     pce.CausalModel(pce.discover(table), mechanism="linear").fit(table).save(tmp_path / "model")
-    effect = pce.load(tmp_path / "model").effect(*ends, control=0, treated=1)
+    effect = pce.load(tmp_path / "model", table).effect(*ends, control=0, treated=1)
     assert asked(effect) == [ends[::-1], ends[0] + "z"]
     assert effect.questions[1].no == pytest.approx([slope(table, "z")] * 2)
     assert any("'c'" in note and f"'{copied}'" in note for note in effect.notes[1:])

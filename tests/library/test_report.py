@@ -1,7 +1,10 @@
 """What the report says, against tables whose truth is known."""
 
+import io
 import re
 import runpy
+import shlex
+import sys
 from dataclasses import replace
 from datetime import date
 from hashlib import sha256
@@ -21,11 +24,17 @@ import pc_engine as pce
 from pc_engine.command.main import main
 from pc_engine.command.report import charts, diagrams, findings
 from pc_engine.command.report.findings import Request, investigate
+from pc_engine.command.report.plain import Plain
+from pc_engine.command.report.rounding import rounded
 from pc_engine.command.report.words import Units, percent
+from pc_engine.scm.columns import Column
 
 ROOT = Path(__file__).parents[2]
 ROWS, ASKED = 2000, "--treatment t --outcome y"
 CONFOUNDED = "z>t z>y t>y"
+SIZES = st.builds(
+    lambda digits, power: digits * 10.0**power, st.floats(1, 9.99), st.integers(-9, 14)
+)
 
 
 def study(effect=2.0, rows=ROWS):
@@ -53,6 +62,20 @@ class Page(str):
 
     def __call__(self, section):
         return text(self.html(section))
+
+    @property
+    def doubts(self):
+        found = re.search(r'(?s)<div id="doubts">.*?</div>', self)
+        return [text(item) for item in re.findall(r"(?s)<li>.*?</li>", found[0] if found else "")]
+
+    @property
+    def commands(self):
+        return [shlex.split(text(own)) for own in re.findall(r"(?s)<pre>.*?</pre>", self)]
+
+    def drawn(self, section):
+        """The boxes of its picture, and the number of lines."""
+        svg = self.html(section).split("</label>")[0]
+        return set(map(text, re.findall(r'(?s)<g class="node .*?</g>', svg))), svg.count('"edge ')
 
     @property
     def headline(self):
@@ -147,9 +170,11 @@ def test_a_zero_from_the_graph_says_so_and_that_the_data_deny_it(report):
 def test_an_unsettled_effect_leads_with_its_questions_and_draws_guesses_as_guesses(report):
     page = report(study(), graph=None)
     assert page.headline == "The effect of t on y is not settled."
-    assert "Can y change t? If yes: no change." in page("answer")
+    asked = "Can y change t? Say yes only if t cannot also change y. If yes: no change."
+    assert asked in page("answer") and "It supposes that y cannot change t" in page("answer")
+    assert "If y can change t, and not the reverse: no change" in page("effect")
     assert "If y cannot change t" in page("effect") and "robustness" not in page("grounds")
-    edges = re.findall(r'(?s)<g class="edge .*?</g>', page.html("part").split('class="key"')[0])
+    edges = re.findall(r'(?s)<g class="edge .*?</g>', page.html("part").split("</label>")[0])
     assert len(edges) == 3 and all("stroke-dasharray" in edge for edge in edges)
 
     Path("known.yaml").write_text("tiers: [[z], [t], [y]]")
@@ -176,9 +201,8 @@ def test_every_doubt_stands_beside_the_headline(report, capsys):
     table.loc[:49, "z"], table.loc[50:59, "y"] = -99, np.nan
     Path("data.csv").write_text(table.to_csv(index=False) + "Source: our survey\n")
     top, printed = report(None)("answer"), capsys.readouterr().err
-    with pytest.warns(UserWarning):
-        effect = pce.CausalModel("mine.csv", mechanism="linear").fit(table).effect("t", "y")
-    assert len(effect.notes) >= 2 and all(note in top and note in printed for note in effect.notes)
+    for doubt in "10 rows lack t or y", "50 cells of z hold -99":
+        assert doubt in top and doubt in printed
     assert "In reading the file: Skipped" in top
 
 
@@ -207,7 +231,7 @@ def test_a_useless_instrument_gives_no_number(report):
 def test_a_refusal_is_a_page_too_and_still_exits_with_2(report, capsys):
     page = report(study(), f"{ASKED} --hidden z", status=2)
     assert page.headline == "These data cannot tell the effect of t on y."
-    assert "Measure 'z'" in page("answer") and "Measure 'z'" in capsys.readouterr().err
+    assert "Measure z" in page("answer") and "Measure 'z'" in capsys.readouterr().err
     assert "node hidden" in page.html("part") and 'id="effect"' not in page
 
 
@@ -291,8 +315,9 @@ def test_a_dose_that_no_row_had_shows_as_an_empty_group(report):
 def test_groups_with_little_in_common_are_a_doubt_even_for_the_treated_alone(report):
     table = study()
     table["t"] = (table.z + 0.25 * np.random.default_rng(1).normal(size=ROWS) > 1) * 1
-    assert "little in common" in report(table, f"{ASKED} --given t=1")("answer")
-    assert "little in common" not in report(study(), f"{ASKED} --given t=1")("answer")
+    said = "little in common|could hardly have had"
+    assert len(re.findall(said, report(table, f"{ASKED} --given t=1")("answer"))) == 1
+    assert not re.search(said, report(study(), f"{ASKED} --given t=1")("answer"))
 
 
 def test_the_part_that_matters_leaves_out_the_rest_and_joins_like_columns(report):
@@ -305,6 +330,163 @@ def test_the_part_that_matters_leaves_out_the_rest_and_joins_like_columns(report
     assert labels == {"part": {"z, w", "t", "y"}, "graph": set(table)}
 
 
+def test_on_a_dense_table_the_part_that_matters_is_three_boxes(report):
+    rng, names = np.random.default_rng(1), [f"x{i}" for i in range(12)]
+    table = study(rows=300).join(pd.DataFrame(rng.normal(size=(300, 14)), None, [*names, "m", "n"]))
+    edges = [f"{a}>{b}" for i, a in enumerate(names) for b in [*names[i + 1 :], "t", "y"]]
+    page = report(table, graph=" ".join([*edges, "t>m m>n n>y"]))
+    assert page.drawn("part") == ({", ".join(names[:10]) + " and 2 more", "t", "y"}, 3)
+
+
+def test_a_column_of_percentages_keeps_its_unit(report):
+    table = doses()
+    table["t"], table["y"] = ((50 + own).map("{:.2f}%".format) for own in (5 * table.t, table.y))
+    page = report(table, f"{ASKED} --control 45% --treated 55% --given u=-9..", "u>t u>y t>y")
+    pattern = "^Setting t to 55% instead of 45% raises y by # percentage points"
+    assert number(pattern, page.headline) == pytest.approx(4, abs=0.25)
+    assert number("mean of y would be #% instead", page("answer")) == pytest.approx(52, abs=0.3)
+    assert re.search(r"mostly \d\d% to \d\d%", page("data"))
+    assert re.match(r"Setting t to 5\d% instead of 4\d% ", report(None, graph="t>y").headline)
+
+
+@pytest.mark.parametrize(
+    ("sign", "value", "message"), [("%", "55", "its % sign"), ("", "55%", "have no % sign")]
+)
+def test_a_value_that_may_or_may_not_be_per_cent_is_refused(report, capsys, sign, value, message):
+    table = doses().assign(t=lambda own: (50 + own.t).round(1).astype(str) + sign)
+    report(table, f"{ASKED} --treated {value}", "t>y", status=2)
+    assert message in capsys.readouterr().err
+
+
+def test_defaults_read_forwards_and_are_named(report):
+    table, chance = study(), np.random.default_rng(1).random(ROWS)
+    table["y"] = np.where(chance < 0.2 + 0.3 * table.t, "cured", "not cured")
+    table["t"] = np.where(table.t, "drug", "placebo")
+    page = report(table)
+    assert page.headline.startswith(
+        "Setting t to drug instead of placebo raises the chance that y is cured by"
+    )
+    assert "chose placebo (which reads as a baseline) and drug" in page("answer")
+    assert "cured is counted. --label" in page("answer")
+    assert 'id="choices"' not in report(None, f"{ASKED} --control drug --label cured")
+
+
+def test_only_the_doubts_that_bear_on_the_answer_lead_and_none_is_said_twice(report):
+    rng, table = np.random.default_rng(1), study(rows=600)
+    for column in "a", "b", "far", "away":
+        table[column] = rng.integers(20, 60, 600).astype(float)
+        table.loc[rng.choice(600, 9), column] = -99
+    table.loc[:99, "far"], table.loc[0, "y"], table["same"] = np.nan, 1e4, 1
+    table["village id"] = rng.integers(60, size=600).astype(str).astype(object) + "v"
+    Path("known.yaml").write_text("tiers: [[z, a, b], [t], [y], [far, away]]")
+    page = report(table, f"{ASKED} --knowledge known.yaml", graph=None)
+    topics = "1 extreme cell of y ", "add --cluster 'village id'", "of a and b", "use village id"
+    assert [sum(topic in doubt for doubt in page.doubts) for topic in topics] == [1] * 4
+    assert not re.search(r"cells of (far|away)|empty cell in|\bsame\b", " ".join(page.doubts))
+    for note in "cell of y ", "cells of far hold", "cells of a hold", "100 empty cells in far":
+        assert text(page).count(note) == 1
+    assert text(page).count("Constant") == 1
+    assert not re.search(r"\(s\)|kinds=|cluster=|`|'[a-z]+'", page("answer") + page("data"))
+
+
+def test_a_series_is_one_doubt_and_none_once_its_groups_are_named(report):
+    rng = np.random.default_rng(1)
+    z, t, y = np.repeat(rng.normal(size=(3, 40)), 20, axis=1) + rng.normal(size=(3, 800)) / 2
+    table = pd.DataFrame({"z": z, "t": z + t, "y": z + t + y, "month": np.arange(800) // 20})
+    for flags, count in ("--drop month", 1), ("--cluster month", 0):
+        page = report(table, f"{ASKED} {flags}", graph=None)
+        assert sum("time series" in doubt for doubt in page.doubts) == count
+        assert page("data").count("time series") == 1
+
+
+def test_a_copy_of_the_outcome_is_one_doubt(report):
+    page = report(study(rows=300).assign(again=lambda own: 2 * own.y), graph=None)
+    assert sum("again" in doubt for doubt in page.doubts) == 1 and "again" in page("checks")
+
+
+@pytest.mark.parametrize(
+    ("note", "words"),
+    [
+        ("1 row(s) lack 'a (s)' or 'pass'.", "1 row lacks a (s) or pass."),
+        ("21 cell(s) of 'pass' hold 9.", "21 cells of pass hold 9."),
+        ("1 wild cell(s) of 'pass' hold 9.", "1 extreme cell of pass holds 9."),
+        ("If so, pass kinds={'a (s)': 'category'}.", "If so, add --kinds 'a (s)=category'."),
+        ("So fit with cluster='-x'.", "So add --cluster=-x."),
+        ("Give `header` (--header), not '<b>'.", "Give --header, not '<b>'."),
+    ],
+)
+def test_a_note_is_put_in_the_commands_words_and_names_stay_as_they_are(note, words):
+    assert text(Plain(["a (s)", "pass", "-x"])(note)) == words
+
+
+def test_the_commands_on_the_page_run_as_printed(report, monkeypatch):
+    table = study(rows=400).assign(secret=1, w=1.0).rename(columns={"z": "it's $z"})
+    table["-s"] = np.resize(["low", "high"], 400)
+    flags = [*ASKED.split(), "--drop", "secret", "--weights", "w", "--given", "it's $z=-3..3"]
+    page = report(table, [*flags, "--kinds=-s=low,high"], graph=None)
+    ask, again, same = page.commands
+    assert "secret" not in page and {ask[0], again[0], same[0]} == {"pc-engine"}
+    Path("page.html").unlink()
+    assert main(same[1:]) == 0 and Path("page.html").read_text("utf-8") == page
+    monkeypatch.setattr(sys, "stdin", io.StringIO("n\n" * 3))
+    assert main(ask[1:]) == 0 and main(again[1:]) == 0
+    headline = Page(Path("page.html").read_text("utf-8")).headline
+    assert number("raises y by #", headline) == pytest.approx(2, abs=0.4)
+
+
+def test_it_writes_no_html_under_another_formats_name(tmp_path, capsys):
+    assert main(["report", "data.csv", "--out", str(out := tmp_path / "page.pdf")]) == 2
+    assert "print it" in capsys.readouterr().err and not out.exists()
+
+
+def test_a_correlation_keeps_its_sign_if_it_has_one(report):
+    z, a, b, c = np.random.default_rng(0).normal(size=(4, ROWS))
+    table = pd.DataFrame({"z": z, "down": a - z, "cup": b + z**2})
+    table["ill"] = np.where(z + c > 0, "yes", "no")
+    Path("mine.dot").write_text("digraph { z; down; cup; ill }")
+    checks = report(table, "--graph mine.dot", graph=None)("checks")
+    assert number("(?:z and down|down and z) nothing −#", checks) == pytest.approx(0.71, abs=0.03)
+    assert re.search(r"(z and cup|cup and z) nothing 0\.\d+ \(no sign\)", checks)
+    assert re.search(r"(z and ill being yes|ill being yes and z) nothing \+0\.5", checks)
+
+
+def test_a_link_that_always_comes_back_is_stable_whatever_its_direction(report):
+    """Both links of a → c ← b are strong, but most resamples do not show the collider."""
+    a, b, c = np.random.default_rng(4).normal(size=(3, 300))
+    table = pd.DataFrame({"a": a, "b": b + 0.12 * a, "c": a + b + 0.12 * a + 2 * c})
+    arrows = pce.discover(table, bootstrap=20).edges.query("target == 'c'")
+    assert list(arrows.stability) == [1, 1] and (arrows.same_direction < diagrams.STABLE).all()
+    page = report(table, "--bootstrap 20", graph=None)
+    assert "Same direction" in page("graph") and "unstable" not in page.html("graph")
+
+
+@pytest.mark.parametrize("visits", [1, 6])
+@pytest.mark.parametrize("treatment", ["income", "born"])
+def test_no_number_or_date_on_the_page_is_one_persons(report, treatment, visits):
+    rng = np.random.default_rng(0)
+    days = rng.choice(20_000, 150, replace=False)
+    born = pd.Timestamp("1940-01-01") + pd.to_timedelta(days, "D")
+    people = pd.DataFrame({"born": born.where(born.day != 1, born + pd.Timedelta(days=1))})
+    people["income"] = 10 * rng.choice(np.arange(300, 990), 150, replace=False) + 3
+    people["badge"] = 10 * rng.choice(np.arange(100, 990), 150, replace=False) + 7
+    table = people.loc[people.index.repeat(visits)]
+    table = table.assign(y=table.income / 1000 + rng.normal(size=len(table)))
+    page = report(table, f"--treatment {treatment} --outcome y", "born>y income>y badge>y")
+    cells = set(people.astype(str).to_numpy().ravel())
+    words = set(re.findall(r"\d[\d-]*", text(page).replace(",", "")))
+    assert not cells & words and page("data").count("mostly") == 4
+
+
+@given(SIZES, st.integers(0, 99), st.booleans())
+def test_rounded_quartiles_stay_near_and_apart(size, seed, whole):
+    cells = size * np.random.default_rng(seed).lognormal(size=40)
+    cells = cells.round() if whole else cells
+    ends = np.quantile(cells, [0.25, 0.75], method="nearest")
+    column, spread = Column.plain("x", 0, cells, standardise=True), np.ptp(ends)
+    low, high = (rounded(column, cells, end, spread) for end in ends)
+    assert np.abs([low, high] - ends).max() <= 0.5001 * spread and (low < high) == (spread > 0)
+
+
 def test_the_readmes_picture_is_of_todays_answer(tmp_path):
     arguments = runpy.run_path(str(ROOT / "examples" / "report_picture.py"))["ARGUMENTS"]
     out = tmp_path / "page.html"
@@ -314,9 +496,6 @@ def test_the_readmes_picture_is_of_todays_answer(tmp_path):
     assert Image.open(ROOT / "docs" / "report.png").info["Headline"] == headline
 
 
-SIZES = st.builds(
-    lambda digits, power: digits * 10.0**power, st.floats(1, 9.99), st.integers(-9, 14)
-)
 NOTHING = pce.Effect(0, 0, 0, (0, 0), (), 0, 1, None, ())
 
 

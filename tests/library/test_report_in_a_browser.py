@@ -21,15 +21,21 @@ LOOK = """() => {
   const all = query => [...document.querySelectorAll(query)];
   const box = part => part.getBoundingClientRect();
   const width = document.documentElement.clientWidth;
-  const shown = all("main *").filter(part => box(part).width && !part.closest("input"));
+  const shown = all("main *").filter(part => box(part).width);
   const ticks = all(".axis").flatMap(axis => {
     const own = [...axis.querySelectorAll("text")];
     return own.slice(1).filter((tick, i) => box(tick).left < box(own[i]).right);
   });
+  const lines = part => {
+    const range = new Range();
+    range.selectNodeContents(part);
+    return range.getClientRects().length;
+  };
   return {
     "outside the page": shown.filter(part => box(part).left < 0 || box(part).right > width + 1),
     "cut off": all("td, th, li, dd").filter(part => part.scrollWidth > part.clientWidth + 1),
     "ticks collide": ticks,
+    "number split": all("td").filter(td => /^[−+\\d.,%]+$/.test(td.textContent) && lines(td) > 1),
     "broken link": all("a").filter(link => !document.querySelector(link.hash)),
     "markup from the data": all("script, img, i, #run"),
   };
@@ -110,30 +116,36 @@ def test_names_and_labels_stay_text(show, reports):
 
 
 @pytest.mark.parametrize("view", ["desktop", "phone"])
-def test_the_whole_graph_enlarges_on_a_tap_and_closes_by_the_keyboard(show, reports, view):
+@pytest.mark.parametrize("way", ["Escape", "Space", "the button", "a tap"])
+def test_the_whole_graph_enlarges_on_a_tap_and_closes_again(show, reports, view, way):
     page = show(reports["wide"][0], view)
-    labels, canvas = page.locator("#graph .canvas text"), page.locator("#graph .canvas")
-    small = min(labels.evaluate_all(FONT_SIZES))
-    canvas.click()
+    large = page.locator("#graph .large")
+    page.locator("#graph .canvas").click()
+    labels = large.locator("text")
     assert min(labels.evaluate_all(FONT_SIZES)) >= 14 and labels.count() == 67
-    assert canvas.bounding_box()["width"] == VIEWS[view][0] and (small < 14 or view == "desktop")
-    corner = canvas.locator("svg").bounding_box()
+    assert large.bounding_box()["width"] == VIEWS[view][0]
+    corner = large.locator("svg").bounding_box()
     assert corner["x"] >= 0 and corner["y"] >= 0, "What lies left or above cannot be scrolled to."
-    page.keyboard.press("Space")
-    assert min(labels.evaluate_all(FONT_SIZES)) == small
-    assert canvas.bounding_box()["width"] < VIEWS[view][0]
+    if way == "the button":
+        large.get_by_text("Close").click()
+    elif way == "a tap":
+        page.mouse.click(200, 400)
+    else:
+        page.keyboard.press(way)
+    assert not large.is_visible()
 
 
 def test_a_graph_that_was_left_enlarged_prints_within_a_page(show, reports):
     page = show(reports["wide"][0], "print")
-    page.locator("#enlarge-whole").evaluate("box => { box.checked = true; }")
-    assert faults(page) == {} and not page.locator("#graph .button").is_visible()
+    page.locator("#large-whole").evaluate("large => large.showPopover()")
+    assert faults(page) == {} and not page.locator("button:visible, .large:visible").count()
     assert page.locator("#graph .canvas svg").bounding_box()["height"] < VIEWS["print"][1]
 
 
 def test_each_fault_is_seen(show, tmp_path):
     (path := tmp_path / "page.html").write_text(
         f"""<main><li style="width: 9px">{"w" * 90}</li><p style="width: 900px"><a href="#no">a</a>
-        <i>b</i><svg class="axis"><text y="9">one</text><text y="9">two</text></svg></main>"""
+        <i>b</i><svg class="axis"><text y="9">one</text><text y="9">two</text></svg>
+        <table width="9"><td style="overflow-wrap: anywhere">0.123</table></main>"""
     )
-    assert len(faults(show(path, "phone"))) == 5
+    assert len(faults(show(path, "phone"))) == 6

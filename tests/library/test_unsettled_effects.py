@@ -11,7 +11,6 @@ import statsmodels.api as sm
 
 import pc_engine as pce
 from pc_engine.command.report.answer import of_effect
-from pc_engine.command.report.words import Units
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 HERE = Path(__file__).parent
@@ -57,9 +56,9 @@ def test_the_example_without_knowledge_leads_with_its_doubt_after_saving_too(tmp
     effect = model.effect("dose", "recovery", control=1, treated=2)
     assert not effect.settled and effect.range[0] <= 3 <= effect.range[1]
     assert repr(effect).startswith("Effect: not settled")
-    headline = of_effect(effect, Units.of(effect)).headline
+    headline = of_effect(effect, model._fit.schema["recovery"]).headline
     assert "not settled" in headline and "95%" not in headline
-    model.save(tmp_path / "model")
+    model.save(tmp_path / "model", rows=True)
     assert pce.load(tmp_path / "model").effect("dose", "recovery", control=1, treated=2) == effect
 
 
@@ -134,7 +133,7 @@ def test_only_knowledge_makes_a_found_graphs_zero_certain(tmp_path, knowledge, c
     lists |= {key: x for key, x in knowledge.items() if key.startswith("no_")}
     graph = pce.discover(table := weak(), knowledge=pce.Knowledge(**lists))
     pce.CausalModel(graph, mechanism="linear").fit(table).save(tmp_path / "model")
-    effect = pce.load(tmp_path / "model").effect("t", "y")
+    effect = pce.load(tmp_path / "model", table).effect("t", "y")
     assert (effect.low == effect.high == 0) == certain
 
 
@@ -149,7 +148,7 @@ def test_a_wrong_guess_past_the_treatment_unsettles_it():
     table = pd.DataFrame({"t": t, "y": t + u, "c": 2 * (t + u) + v})
     effect = effect_of(found("cy", known="ty"), table)
     assert not effect.settled and effect.value == pytest.approx(slope(table))
-    assert [question.text for question in effect.questions] == ["Can t change c?"]
+    assert [(question.source, question.target) for question in effect.questions] == [("t", "c")]
     assert effect_of(found("yc", known="ty"), table).settled
 
 

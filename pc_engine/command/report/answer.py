@@ -1,4 +1,4 @@
-"""The answer in words: its size, how sure it is, and every doubt."""
+"""The answer in words: its size, how sure it is, and what was chosen for the user."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -7,23 +7,20 @@ from markupsafe import Markup, escape
 
 from ...effects.estimates import Effect, Mediation
 from ...graphs.graph import Kind
-from ...graphs.identification import INSTRUMENT
-from . import charts
+from ...scm.columns import Column
 from .findings import Findings
+from .plain import Plain
 from .words import Units, condition, counted, percent, say, series
-
-SHOWN_PAIRS = 3
-# Two normal shapes have this share of their area in common at 2.3 deviations apart.
-LITTLE_OVERLAP = 0.25
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A `status` of a word or two, a `headline`, and the sentences that qualify it."""
+    """A `status` of a word or two, a `headline`, its `details`, and the `choices` behind it."""
 
     status: str
     headline: Markup
     details: list[Markup] = field(default_factory=list)
+    choices: Markup = field(default_factory=Markup)
 
 
 def answer(findings: Findings) -> Answer:
@@ -32,18 +29,16 @@ def answer(findings: Findings) -> Answer:
         return _without_a_question(findings)
     if effect is None:
         headline = say("These data cannot tell the effect of {} on {}.", *request.ends)
-        return Answer("No answer", headline, [escape(findings.refusal)])
-    found = of_effect(effect, units := units_of(findings, effect))
-    more = [_split(findings.parts, units) if findings.parts else None, _choices(findings, effect)]
-    return replace(found, details=[*found.details, *filter(None, more)])
+        return Answer("No answer", headline, [Plain(findings.graph.nodes)(findings.refusal)])
+    outcome = findings.fit.schema[effect.outcome]
+    found = of_effect(effect, outcome)
+    parts = [_split(findings.parts, Units.of(effect, outcome))] if findings.parts else []
+    return replace(found, details=[*found.details, *parts], choices=_choices(findings, effect))
 
 
-def units_of(findings: Findings, effect: Effect) -> Units:
-    return Units.of(effect, dates=findings.fit.schema[effect.outcome].dates is not None)
-
-
-def of_effect(effect: Effect, units: Units) -> Answer:
+def of_effect(effect: Effect, outcome: Column) -> Answer:
     """Only a settled effect whose interval leaves out "no change" gets a number as its headline."""
+    units = Units.of(effect, outcome)
     setting, what, where = compared(effect), quantity(effect), _where(effect)
     claim = say(f"{{}} {_verb(effect, units)} on average{{}}", setting, what, where)
     interval = f"95% interval is {units.span(effect.low, effect.high)}"
@@ -58,6 +53,8 @@ def of_effect(effect: Effect, units: Units) -> Answer:
         if not effect.range[0] <= effect.low <= effect.high <= effect.range[1]:
             extent += " Chance in the rows widens that."
         guess = say(f"The best guess is that setting {{}}. Its {interval}.", claim)
+        if any(question.source == effect.outcome for question in effect.questions):
+            guess += say(" It supposes that {} cannot change {}.", effect.outcome, effect.treatment)
         return Answer("Not settled", headline, [extent, guess])
     if effect.means is None:
         reason = Markup("This follows from what you gave, and was not measured in the data.")
@@ -73,10 +70,10 @@ def of_effect(effect: Effect, units: Units) -> Answer:
             detail = say(
                 f"The estimate is {units.change(effect.value)}, but its {interval}. That is no "
                 "proof that there is no effect. {}",
-                _means(effect, units),
+                _means(effect, outcome, units),
             )
         return Answer("Not clear", headline, [detail])
-    detail = say(f"The {interval}. {{}}", _means(effect, units))
+    detail = say(f"The {interval}. {{}}", _means(effect, outcome, units))
     return Answer("The answer", say("Setting {}.", claim), [detail])
 
 
@@ -89,23 +86,6 @@ def quantity(effect: Effect) -> Markup:
         return say("{}", effect.outcome)
     measure = "odds" if effect.scale == "odds" else "chance"
     return say(f"the {measure} that {{}} is {{}}", effect.outcome, effect.label)
-
-
-def doubts(findings: Findings) -> list[Markup]:
-    """Return whatever could make the answer wrong, from the estimate, the checks and the file."""
-    effect, parts = findings.effect, findings.parts
-    if effect is None:
-        notes = findings.fit.notes_on(findings.request.ends) if findings.refusal else findings.notes
-        return list(map(escape, dict.fromkeys([*notes, *findings.reading_notes])))
-    # The estimate's own doubts come before the search's remarks on the table.
-    notes = sorted(effect.notes, key=lambda note: note in findings.graph.cautions)
-    if parts:
-        own = dict.fromkeys(note for part in vars(parts).values() for note in part.notes)
-        notes += [f"Of the two parts: {note}" for note in own if note not in effect.notes]
-    if findings.refusal:
-        notes.append(f"The effect could not be split into parts. {findings.refusal}")
-    found = [*map(escape, notes), *_on_overlap(findings, effect), *_denials(findings, effect)]
-    return found + [escape(f"In reading the file: {note}") for note in findings.reading_notes]
 
 
 def _verb(effect: Effect, units: Units) -> str:
@@ -128,17 +108,16 @@ def _where(effect: Effect) -> Markup:
     )
 
 
-def _means(effect: Effect, units: Units) -> Markup:
-    if effect.means is None or "days" in units.unit:
+def _means(effect: Effect, outcome: Column, units: Units) -> Markup:
+    if effect.means is None or outcome.dates:
         return Markup()
     before, after = effect.means
     if effect.label is None:
-        plain = Units.of(_as_difference(effect, before, after))
-        return say(
-            f"The mean of {{}} would be {plain.number(after)} instead of {plain.number(before)}, "
-            "in that column's units.",
-            effect.outcome,
-        )
+        plain = Units.of(_as_difference(effect, before, after), outcome)
+        texts = [plain.number(mean) + "%" * outcome.percent for mean in (after, before)]
+        unit = "" if outcome.percent else ", in that column's units"
+        sentence = f"The mean of {{}} would be {texts[0]} instead of {texts[1]}{unit}."
+        return say(sentence, effect.outcome)
     texts = [percent(mean) for mean in (after, before)]
     if texts[0] == texts[1] or (units.decimals and not units.null and min(effect.means) > 0.01):
         texts = [f"{mean:.{max(1, units.decimals)}%}" for mean in (after, before)]
@@ -159,55 +138,26 @@ def _split(parts: Mediation, units: Units) -> Markup:
 
 
 def _choices(findings: Findings, effect: Effect) -> Markup:
-    """Say what was chosen on the user's behalf."""
-    asked, schema, sentences = findings.request.question, findings.fit.schema, []
-    labels = len(schema[effect.treatment].labels)
-    if labels != 2 and not asked.keys() & {"control", "treated"}:
-        usual = "two commonest labels" if labels else "upper and lower quartiles"
-        sentence = f"The values compared are the {usual} of {{}}. Choose others with"
-        sentences.append(
-            say(f"{sentence} {_flag('control')} and {_flag('treated')}.", effect.treatment)
+    """Say what was chosen on the user's behalf, why, and how to choose otherwise."""
+    values = {"control": effect.control, "treated": effect.treated}
+    reasons = {flag: why for flag, why in zip(values, findings.reasons, strict=True) if why}
+    labels, sentences = len(findings.fit.schema[effect.treatment].labels), []
+    if len(reasons) == 2 or (reasons and labels != 2):  # Of two labels, one leaves no choice.
+        chosen = [say(f"{{}} ({why})", values[flag]) for flag, why in reasons.items()]
+        flags = " and ".join(map(_flag, reasons))
+        sentence = f"For {{}}, the report chose {{}}. To choose for yourself, add {flags}."
+        sentences.append(say(sentence, effect.treatment, series(chosen)))
+    if effect.label is not None and "label" not in findings.request.question:
+        count = len(findings.fit.schema[effect.outcome].labels)
+        sentence = (
+            f"Of the {count:,} labels of {{}}, {{}} is counted. {_flag('label')} picks another."
         )
-    if (labels := len(schema[effect.outcome].labels)) > 2 and "label" not in asked:
-        sentence = f"{{}} has {labels:,} labels, and {_flag('label')} chooses another."
-        sentences.append(say(sentence, effect.outcome))
+        sentences.append(say(sentence, effect.outcome, effect.label))
     return Markup(" ").join(sentences)
 
 
 def _flag(name: str) -> str:
     return f"<code>--{name}</code>"
-
-
-def _on_overlap(findings: Findings, effect: Effect) -> list[Markup]:
-    """Say at the top what the picture of the groups shows, if it is bad."""
-    if not findings.groups or effect.method == INSTRUMENT:
-        return []
-    histogram = charts.of_groups(findings.groups)
-    if not histogram.shares.any(axis=1).all():
-        fault = "No row is near one of the two values, so the effect is read from other values."
-    elif effect.adjusted_for and histogram.common < LITTLE_OVERLAP:
-        fault = "The two groups have little in common, so few rows are compared with their like."
-    else:
-        return []
-    return [Markup(f'{fault} See <a href="#overlap">how they overlap</a>.')]
-
-
-def _denials(findings: Findings, effect: Effect) -> list[Markup]:
-    """A link that the graph lacks matters if it touches the effect, and is not adjusted away."""
-    own = {effect.treatment, effect.outcome, *effect.through}
-    denied = findings.checks.denied
-    pairs = [
-        say("{} with {}", *pair)
-        for pair in zip(denied.variable, denied.other, strict=True)
-        if own.intersection(pair) and not set(effect.adjusted_for).intersection(pair)
-    ]
-    if not pairs:
-        return []
-    sentence = (
-        "The data contradict the graph near this effect: they link {}, which the graph does not "
-        'explain. It may lack an edge or a hidden cause. See <a href="#checks">the checks</a>.'
-    )
-    return [say(sentence, series(pairs, most=SHOWN_PAIRS))]
 
 
 def _without_a_question(findings: Findings) -> Answer:

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from markupsafe import Markup
 
-from ...effects.estimates import Effect, Mediation
+from ...effects.estimates import SHOWN_QUESTIONS, Effect, Mediation
 from ...scm.columns import Column
 from .findings import Findings
 from .overlap import Groups
-from .words import Units, figure, say
+from .words import Units, figure, say, written
 
 # What fits across a phone: steps between ticks, bars, and the characters of labels.
 MOST_STEPS, BARS, CHARACTERS = 5, 20, 38
@@ -20,7 +20,6 @@ MOST_STEPS, BARS, CHARACTERS = 5, 20, 38
 SHORT = 6
 # The bars span the rows between these quantiles. The rest join the end bars.
 BULK = 0.005, 0.995
-SHOWN_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -104,9 +103,11 @@ def of_effect(findings: Findings, effect: Effect, units: Units) -> Intervals:
 
     lines = [possible(Markup("With no question answered"), effect.range)]
     for question in effect.questions[:SHOWN_QUESTIONS]:
-        for verb, ends in ("can", question.yes), ("cannot", question.no):
-            title = say(f"If {{}} {verb} change {{}}", question.source, question.target)
-            lines.append(possible(title, ends))
+        pair = question.source, question.target
+        lines += [
+            possible(say("If {} can change {}, and not the reverse", *pair), question.yes),
+            possible(say("If {} cannot change {}", *pair), question.no),
+        ]
     return _intervals([*lines, _estimate("The best guess", effect, units, "aside")], units)
 
 
@@ -127,7 +128,7 @@ def of_groups(groups: Groups) -> Histogram:
         top = 1 if high - low < 1e-9 else high
         axis = Axis.around([0, top], lambda chance: f"{figure(100 * chance)}%")
     elif column.labels and np.isin(values, (0, 1)).all():
-        axis = Axis(-0.5, 1.5, {code: str(label) for code, label in enumerate(column.labels)})
+        axis = Axis(-0.5, 1.5, {code: str(written(column, code)) for code in (0, 1)})
     else:
         axis = Axis.around([low, high], lambda value: _value(column, value))
     edges = np.linspace(axis.low, axis.high, BARS + 1)
@@ -161,5 +162,7 @@ def _intervals(lines: list[Line], units: Units) -> Intervals:
 
 
 def _value(column: Column, value: float) -> str:
-    shown = column.decode(np.array([value], float)).tolist()[0]
+    shown = written(column, value)
+    if column.percent:
+        return shown.replace("-", "−")
     return str(shown) if column.dates else figure(shown, digits=6)

@@ -1,12 +1,13 @@
 """Pictures of a graph: the part that matters to an effect, and the whole in its separate pieces."""
 
 import re
-import textwrap
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 from markupsafe import Markup
@@ -18,8 +19,11 @@ from ...graphs.graph import CausalGraph, Edge, Kind
 # The roles of a node, and the styles of an edge, are classes of the style sheet.
 TREATMENT, OUTCOME, ADJUSTED, THROUGH = "treatment", "outcome", "adjusted", "through"
 ASKED, HIDDEN, PLAIN = "asked", "hidden", "plain"
+# A line with no direction is laid out as if the boxes came in this order.
+ORDER = (HIDDEN, ADJUSTED, TREATMENT, THROUGH, PLAIN, OUTCOME)
 KNOWN, GUESSED, UNDIRECTED = "known", "guessed", "open"
 CONFOUNDED, UNSTABLE = "confounded", "unstable"
+SUREST_FIRST = (KNOWN, GUESSED, UNDIRECTED)
 MARKS = {
     KNOWN: "",
     GUESSED: "style=dashed, arrowhead=empty",
@@ -30,14 +34,15 @@ MARKS = {
 # Up to the first count of edges a layout is quick enough to try twice. Beyond the second it may
 # take minutes, and no one could follow a line in it.
 QUICK_EDGES, MOST_EDGES = 150, 500
-# The part that matters has the columns in the question, and up to this many others.
-MOST_OTHERS = 8
-# An edge is unstable if fewer than this share of the resamples gave it again.
+# An edge is unstable if fewer than this share of the resamples joined its ends again.
 STABLE = 0.5
-# A box has lines of this many characters, and at most this many of them.
-LINE, MOST_LINES = 24, 10
+# A box has lines of this many characters, and at most this many lines and names.
+LINE, MOST_LINES, MOST_NAMES = 24, 10, 10
 # The room for a picture, in points: on a phone, and on a printed page.
 PHONE, PAGE = (260, 500), (500, 650)
+
+Boxes = Mapping[Any, tuple[list[Hashable], str]]
+Line = tuple[Hashable, Hashable, tuple[str, ...]]
 
 
 class Picture(NamedTuple):
@@ -49,14 +54,10 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagram:
-    """The `pictures` of a graph, and the roles and styles that their `key` must explain.
-
-    It is `thinned` if the edges among the covariates are left out.
-    """
+    """The `pictures` of a graph, and the roles and styles that their `key` must explain."""
 
     pictures: list[Picture]
     key: set[str]
-    thinned: bool = False
 
 
 def part(
@@ -64,23 +65,25 @@ def part(
     roles: Mapping[Hashable, str],
     questions: Collection[tuple[Hashable, Hashable]],
 ) -> Diagram:
-    """Draw the nodes with `roles`, and the paths between them. Like nodes share one box."""
-    kept = _that_matter(graph, roles)
-    adjusted = {node for node, role in roles.items() if role == ADJUSTED}
-    edges = list(graph.among(kept).edges)
-    # Adjusting closes every path along an edge between two covariates, so a tangle of them can go.
-    if thinned := sum(adjusted.issuperset(edge.ends) for edge in edges) > MOST_OTHERS:
-        edges = [edge for edge in edges if not adjusted.issuperset(edge.ends)]
-    lines = {(*edge.ends, _style(graph, edge, questions)) for edge in edges}
-    joined = {frozenset(edge.ends) for edge in edges}
-    lines |= {(*pair, (ASKED,)) for pair in questions if frozenset(pair) not in joined}
-    alike = defaultdict(list)
-    for node in (node for node in graph.nodes if node in kept):
-        own = {(b, style, "out") for a, b, style in lines if a == node}
-        own |= {(a, style, "in") for a, b, style in lines if b == node}
-        alike[_role(graph, roles, node), frozenset(own)].append(node)
-    boxes = {nodes[0]: (nodes, role) for (role, _), nodes in alike.items()}
-    return replace(_diagram([(boxes, lines)], PHONE), thinned=thinned)
+    """Draw one box for each role, and one line for all that joins two boxes."""
+    members = defaultdict(list)
+    for node in graph.nodes:
+        if node in roles or (node in graph.latent and len(_reached(graph, node, roles)) > 1):
+            members[_role(graph, roles, node)].append(node)
+    box = {node: role for role, nodes in members.items() for node in nodes}
+    joins, lines = defaultdict[frozenset[str], list[Line]](list), set[Line]()
+    for source, target, style in _links(graph, box):
+        first, second = sorted([box[source], box[target]], key=ORDER.index)
+        if first != second and style == (CONFOUNDED,):
+            lines.add((first, second, style))
+        elif first != second:
+            joins[frozenset([first, second])].append((box[source], box[target], style))
+    asked = {frozenset([box[source], box[target]]) for source, target in questions}
+    for pair in asked | joins.keys():
+        first, second = sorted(pair, key=ORDER.index)
+        source, target, style = _merged(first, second, joins[pair])
+        lines.add((source, target, (*style, ASKED) if pair in asked else style))
+    return _diagram([({role: (nodes, role) for role, nodes in members.items()}, lines)], PHONE)
 
 
 def whole(graph: CausalGraph, roles: Mapping[Hashable, str]) -> Diagram | None:
@@ -88,7 +91,7 @@ def whole(graph: CausalGraph, roles: Mapping[Hashable, str]) -> Diagram | None:
     if not 0 < len(graph.edges) <= MOST_EDGES:
         return None
     pieces = nx.connected_components(nx.Graph([edge.ends for edge in graph.edges]))
-    lines = {(*edge.ends, _style(graph, edge, ())) for edge in graph.edges}
+    lines = {(*edge.ends, _style(graph, edge)) for edge in graph.edges}
     drawings = [
         ({n: ([n], _role(graph, roles, n)) for n in graph.nodes if n in piece}, lines)
         for piece in sorted(pieces, key=lambda piece: (piece.isdisjoint(roles), -len(piece)))
@@ -96,42 +99,63 @@ def whole(graph: CausalGraph, roles: Mapping[Hashable, str]) -> Diagram | None:
     return _diagram(drawings, PAGE)
 
 
-def _that_matter(graph: CausalGraph, roles: Mapping[Hashable, str]) -> set[Hashable]:
-    """Add the nearest nodes that carry the effect, or lie on a path from a common cause."""
-    treatment, outcome = (next(n for n in roles if roles[n] == end) for end in (TREATMENT, OUTCOME))
-    dag = graph.oriented().dag
-    possible = nx.compose(dag, nx.DiGraph(graph.pairs(Kind.UNDIRECTED)).reverse())
-    around = nx.ancestors(nx.restricted_view(possible, [treatment], []), outcome)
-    before = nx.ancestors(nx.restricted_view(possible, [outcome], []), treatment)
-    starts = {*roles, *(before & around)}
-    others = starts.union(*(nx.descendants(possible, node) for node in starts)) & (before | around)
-    steps = nx.multi_source_dijkstra_path_length(nx.Graph(dag), {treatment, outcome}, weight=None)
-    ranked = [node for node in graph.nodes if node in others and node not in roles]
-    ranked.sort(key=lambda node: (node not in graph.latent, steps[node]))
-    return {*roles, *ranked[:MOST_OTHERS]}
+def _reached(graph: CausalGraph, node: Hashable, shown: Collection[Hashable]) -> dict[Any, str]:
+    """Return the first `shown` nodes that `node` may cause, each with its surest path's style."""
+    if node in shown:
+        return {node: KNOWN}
+    arrows, styles = nx.empty_graph([node], nx.DiGraph), dict[Hashable, str]()
+    steps = [step for step in _steps(graph) if step[0] not in shown]
+    for style in SUREST_FIRST:
+        arrows.add_edges_from(step[:2] for step in steps if step[2][0] == style)
+        styles = {end: style for end in nx.descendants(arrows, node) if end in shown} | styles
+    return styles
+
+
+def _steps(graph: CausalGraph) -> Iterator[Line]:
+    """Yield each arrow, and each undirected edge both ways."""
+    for edge in graph.edges:
+        if edge.kind is not Kind.BIDIRECTED:
+            yield *edge.ends, _style(graph, edge)
+        if edge.kind is Kind.UNDIRECTED:
+            yield edge.target, edge.source, _style(graph, edge)
+
+
+def _links(graph: CausalGraph, shown: Collection[Hashable]) -> Iterator[Line]:
+    """Yield the edges among the `shown` nodes, and the paths that join them through the others."""
+    reached = cache(lambda node: _reached(graph, node, shown))
+    for source, target, (first, *marks) in _steps(graph):
+        for end, rest in reached(target).items() if source in shown else ():
+            yield source, end, (max(first, rest, key=SUREST_FIRST.index), *marks)
+    for ends in graph.pairs(Kind.BIDIRECTED):
+        yield from ((one, other, (CONFOUNDED,)) for one, other in product(*map(reached, ends)))
+
+
+def _merged(one: str, other: str, links: list[Line]) -> Line:
+    """The surest links give the direction, unless they disagree."""
+    if not links:  # Only a question joins the two.
+        return one, other, ()
+    faint = (UNSTABLE,) if all(UNSTABLE in style for *_, style in links) else ()
+    surest = min((style[0] for *_, style in links), key=SUREST_FIRST.index)
+    ends = {link[:2] for link in links if link[2][0] == surest}
+    if len(ends) > 1 or surest == UNDIRECTED:
+        return one, other, (UNDIRECTED, *faint)
+    return *ends.pop(), (surest, *faint)
 
 
 def _role(graph: CausalGraph, roles: Mapping[Hashable, str], node: Hashable) -> str:
     return HIDDEN if node in graph.latent else roles.get(node, PLAIN)
 
 
-def _style(
-    graph: CausalGraph, edge: Edge, questions: Collection[tuple[Hashable, Hashable]]
-) -> tuple[str, ...]:
+def _style(graph: CausalGraph, edge: Edge) -> tuple[str, ...]:
     """Return how it is drawn, and then any further classes."""
     arrow = KNOWN if graph.is_known(edge) else GUESSED
     style = {Kind.UNDIRECTED: UNDIRECTED, Kind.BIDIRECTED: CONFOUNDED}.get(edge.kind, arrow)
     stability = edge.attributes.get("stability")
     unstable = isinstance(stability, Real) and float(stability) < STABLE
-    asked = edge.ends in questions or edge.ends[::-1] in questions
-    return style, *[ASKED] * asked, *[UNSTABLE] * unstable
+    return (style, UNSTABLE) if unstable else (style,)
 
 
-Boxes = Mapping[Hashable, tuple[list[Hashable], str]]
-Lines = Collection[tuple[Hashable, Hashable, tuple[str, ...]]]
-
-
-def _diagram(drawings: Sequence[tuple[Boxes, Lines]], room: tuple[int, int]) -> Diagram:
+def _diagram(drawings: Sequence[tuple[Boxes, Collection[Line]]], room: tuple[int, int]) -> Diagram:
     pictures, key = [], set[str]()
     for boxes, lines in drawings:
         # Graphviz sees users' names only as labels. A fixed order gives a fixed layout.
@@ -150,11 +174,19 @@ def _diagram(drawings: Sequence[tuple[Boxes, Lines]], room: tuple[int, int]) -> 
 
 
 def _label(names: list[Hashable]) -> str:
-    shown = names if len(names) <= 2 * MOST_LINES else names[: 2 * MOST_LINES]
-    text = ", ".join(map(str, shown)) + f" and {len(names) - len(shown)} more" * (shown != names)
+    """Name as many as fit, and count the rest."""
+    for count in range(min(len(names), MOST_NAMES), 0, -1):
+        rest = f" and {len(names) - count} more" if names[count:] else ""
+        if len(lines := _wrapped(", ".join(map(str, names[:count])) + rest)) <= MOST_LINES:
+            return quoted("\n".join(lines))
+    return quoted("\n".join([*lines[: MOST_LINES - 1], f"…{rest}"]))
+
+
+def _wrapped(text: str) -> list[str]:
+    """Break lines after a space or an underscore, so that a number in a name stays whole."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    lines = textwrap.wrap(text, LINE, max_lines=MOST_LINES, placeholder=" …")
-    return quoted("\n".join(lines))
+    fitting = rf".{{1,{LINE}}}(?:$|(?<=[ _])|(?= ))|.{{{LINE}}}"
+    return [line.strip() for line in re.findall(fitting, text)]
 
 
 def _picture(source: str, directions: list[str], room: tuple[int, int]) -> Picture:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -27,6 +28,8 @@ from ...scm.fitting import Fit
 from ...scm.schema import Schema, check_size
 from ..design import to_search
 from .overlap import Groups, groups
+from .rounding import rounded
+from .words import written
 
 # Each resample is a whole search, which takes about 3 s at 90 columns. So columns × resamples stay
 # within this budget. The answer does not depend on them: they only mark edges that may be chance.
@@ -36,6 +39,7 @@ MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLE_BUDGET = 20, 5, 600
 FEW_CELLS = 1_000_000
 # A page with more rows than this is a copy of the file, and no report.
 MOST_SHOWN_ROWS = 100
+SUFFIXES = (".html", ".htm", "")
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Request:
         bootstrap: The number of resamples, or None to suit it to the table's width.
         seed: Fixes the search and the fit.
         show_rows: How many of the table's rows the page may hold.
+        out: The page's file.
     """
 
     data: str
@@ -69,6 +74,7 @@ class Request:
     bootstrap: int | None = None
     seed: int = 0
     show_rows: int = 0
+    out: str = "report.html"
 
     @property
     def ends(self) -> list[Hashable]:
@@ -87,6 +93,7 @@ class Findings:
         refusal: Why there is no `effect`, or why it has no `parts`.
         groups: The rows that the effect compares.
         unadjusted: What a plain comparison gives, if the effect is more than that.
+        reasons: Why each of the two values was chosen, or nothing if the user gave it.
     """
 
     request: Request
@@ -101,10 +108,16 @@ class Findings:
     refusal: str = ""
     groups: Groups | None = None
     unadjusted: Effect | None = None
+    reasons: Sequence[str] = ()
 
 
 def investigate(request: Request, tell: Callable[[str], None]) -> Findings:
     """Read, search, fit, check and estimate. `tell` takes each line of progress."""
+    if Path(request.out).suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"The report is a web page, so --out must end in .html, and {request.out} does not. "
+            "For a PDF, open the page in a browser and print it."
+        )
     with _collected() as reading_notes:
         own = as_graph(request.graph) if request.graph else None
         table = read_table(request.data, **request.reading)
@@ -171,7 +184,10 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
     request = findings.request
     asked, given = request.question, request.subgroup
     values, scale = (asked.get("control"), asked.get("treated")), asked.get("scale", "difference")
-    question = (asked["treatment"], asked["outcome"]), values, asked.get("label"), scale
+    names, label = (asked["treatment"], asked["outcome"]), asked.get("label")
+    contrast = Contrast.of(findings.fit, names, values, label, scale, request.seed)
+    findings = replace(findings, reasons=contrast.reasons)
+    question = names, _round_values(contrast, findings.fit), label, scale
     analysis = model._analysis("report", question, given)
     estimator = analysis.estimator
     try:
@@ -188,6 +204,18 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
     except InputError as error:
         return replace(findings, refusal=str(error))
     return findings
+
+
+def _round_values(contrast: Contrast, fit: Fit) -> list[Any]:
+    """Round the numbers that the user did not give, before the estimate is made for them."""
+    column, (low, high) = contrast.treatment, contrast.arms
+    values = list(contrast.shown)
+    for place, arm in enumerate(contrast.arms):
+        if contrast.reasons[place]:
+            cells = fit.rows[:, column.position]
+            value = arm if column.labels else rounded(column, cells, arm, abs(high - low))
+            values[place] = written(column, value)
+    return values
 
 
 @contextmanager

@@ -86,8 +86,10 @@ def _near(
     titles = []
     for dose, value, rows in zip(doses, shown, members, strict=True):
         exact = rows.any() and (sample.t[rows] == dose).all()
-        within = figure(reach * (np.ptp(treatment.labels) if treatment.labels else 1), digits=2)
-        near = "" if exact else f"within {within}{' days' * bool(treatment.dates)} of "
+        within = reach * (np.ptp(treatment.labels) if treatment.labels else 1)
+        unit = " points" if treatment.percent else " days" if treatment.dates else ""
+        within = figure(float(f"{100 * within if treatment.percent else within:.2g}"))
+        near = "" if exact else f"within {within}{unit} of "
         titles.append(say(f"{{}} is {near}{{}}", treatment.name, value))
     return members, tuple(titles)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from ...effects.estimates import Effect
-from . import answer, charts, diagrams, grounds, tables, words
+from ...effects.estimates import SHOWN_QUESTIONS, Effect
+from . import answer, charts, commands, diagrams, grounds, tables, words
+from .doubts import sorted_notes
 from .findings import Findings
 
 TEMPLATES = Environment(
@@ -26,26 +26,28 @@ TEMPLATES.filters |= {"counted": words.counted, "file": lambda path: Path(path).
 
 def page(findings: Findings) -> str:
     graph, effect, roles = findings.graph, findings.effect, _roles(findings)
-    doubts, joined = answer.doubts(findings), {end for edge in graph.edges for end in edge.ends}
+    notes, joined = sorted_notes(findings), {end for edge in graph.edges for end in edge.ends}
     asked = [(own.source, own.target) for own in effect.questions] if effect else []
     text = TEMPLATES.get_template("page.html").render(
         vars(findings) | (_of_effect(findings, effect) if effect else {}),
         version=metadata.version("pc-engine"),
         today=date.today().isoformat(),
         answer=answer.answer(findings),
-        doubts=doubts,
+        doubts=notes.doubts,
+        to_settle=commands.to_settle(findings),
         part=diagrams.part(graph, roles, asked) if roles else None,
         whole=diagrams.whole(graph, roles),
         alone=[node for node in graph.nodes if node not in joined],
-        edges=tables.edges(graph),
+        edges=tables.edges(graph, findings.fit.schema),
         knowledge=tables.knowledge(graph.knowledge) if graph.knowledge else [],
         checked=answer.checked(findings),
-        denied=tables.denied(findings.checks),
+        denied=tables.denied(findings.checks, findings.fit),
         equations=tables.equations(findings.checks),
         columns=tables.columns(findings, roles),
         first_rows=tables.first_rows(findings),
-        other_notes=[note for note in findings.notes if Markup.escape(note) not in doubts],
+        other_notes=notes.others,
         provenance=tables.provenance(findings),
+        to_repeat=commands.to_repeat(findings),
     )
     return text.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
 
@@ -53,15 +55,20 @@ def page(findings: Findings) -> str:
 def summary(findings: Findings) -> list[str]:
     """Return the top of the page as plain lines. The command prints a refusal by itself."""
     found = answer.answer(findings)
-    lines = [found.headline, *found.details] if findings.effect else []
-    notes = [f"Note: {doubt.striptags()}" for doubt in answer.doubts(findings)]
-    return [line.striptags() for line in lines] + notes
+    lines = [found.headline, *found.details, found.choices] if findings.effect else []
+    lines += ["Note: " + doubt for doubt in sorted_notes(findings).doubts]
+    settle = [f"  {command}" for command in commands.to_settle(findings)]
+    if settle:
+        settle.insert(0, "To settle it, answer the questions and make the page again:")
+    return [line.striptags() for line in lines if line] + settle
 
 
 def _of_effect(findings: Findings, effect: Effect) -> dict[str, Any]:
-    units, parts, groups = answer.units_of(findings, effect), findings.parts, findings.groups
+    units = words.Units.of(effect, findings.fit.schema[effect.outcome])
+    parts, groups = findings.parts, findings.groups
     return {
         "units": units,
+        "questions": effect.questions[:SHOWN_QUESTIONS],
         "compared": answer.compared(effect),
         "quantity": answer.quantity(effect),
         "rests_on": grounds.rests_on(findings, effect),

@@ -12,18 +12,22 @@ import pandas as pd
 from markupsafe import Markup
 
 from ...data.codes import repeated_identifiers
+from ...data.disclosure import SHARED
 from ...data.tables import without_blanks
 from ...graphs.graph import INTERVENTION, KNOWLEDGE, CausalGraph, Kind
 from ...graphs.knowledge import Knowledge
 from ...scm.checks import Checks
 from ...scm.columns import Column
+from ...scm.fitting import Fit
+from ...scm.schema import Schema
 from .diagrams import ADJUSTED, OUTCOME, THROUGH, TREATMENT
 from .findings import Findings
-from .words import counted, figure, name, percent, say, series
+from .rounding import rounded
+from .words import counted, figure, name, percent, say, series, written
 
 # A label is named only if it is one of few, and enough rows share it to point to no one of them.
-SHOWN_LABELS, FEW_LABELS, FEWEST_ROWS, LABEL_LENGTH = 4, 12, 5, 30
-# The least and greatest value are each one row's own, so a number is described by these quantiles.
+SHOWN_LABELS, FEW_LABELS, LABEL_LENGTH = 4, 12, 30
+# A number is described by these quantiles. Each is one row's own until it is rounded.
 MIDDLE = 0.05, 0.95
 SHOWN_DENIALS, SHOWN_STATEMENTS = 20, 40
 # The columns of the data that go into one table: what fits across a phone.
@@ -42,6 +46,9 @@ REASONS = {
     "implied by a collider": "other arrows imply it",
     "non-Gaussian": "the noise's shape",
     "non-linear": "a curve",
+    "equal noise": "the noise's size",
+    "changing spread": "a changing spread",
+    "regression error": "a rule of thumb",
 }
 
 
@@ -76,15 +83,12 @@ def first_rows(findings: Findings) -> list[Table]:
     head, tables = findings.table.head(findings.request.show_rows), []
     for start in range(0, head.shape[1] if len(head) else 0, ACROSS):
         some = head.iloc[:, start : start + ACROSS].astype(object)
-        rows = [
-            [str(place), *("" if pd.isna(cell) else str(cell) for cell in cells)]
-            for place, cells in enumerate(some.to_numpy(), 1)
-        ]
+        rows = [[str(place), *map(_cell, cells)] for place, cells in enumerate(some.to_numpy(), 1)]
         tables.append(Table(["Row", *map(name, some.columns)], rows))
     return tables
 
 
-def edges(graph: CausalGraph) -> Table:
+def edges(graph: CausalGraph, schema: Schema) -> Table:
     """List a found graph edge by edge, and the user's own by each variable's causes."""
     if not graph.found:
         others = {node: list[Markup]() for node in graph.nodes}
@@ -94,20 +98,22 @@ def edges(graph: CausalGraph) -> Table:
             others[edge.target].append(say(f"{lead}{{}}{mark.get(edge.kind, '')}", edge.source))
         rows = [[name(node), series(own, most=len(own))] for node, own in others.items() if own]
         return Table(["Variable", "Its direct causes"], [list(row) for row in rows])
-    lines = []
+    lines, scales = [], {column.name: 100 for column in schema.columns if column.percent}
     for edge in graph.edges:
         reason = f" ({REASONS.get(edge.why, edge.why)})" if edge.why else ""
         direction = f"{'known' if graph.is_known(edge) else 'a guess'}{reason}"
-        slope, stability = map(edge.attributes.get, ("weight", "stability"))
+        slope, *shares = map(edge.attributes.get, ("weight", "stability", "same_direction"))
+        scale = scales.get(edge.target, 1) / scales.get(edge.source, 1)
         lines.append(
             [
                 say(f"{{}} {ARROWS[edge.kind]} {{}}", *edge.ends),
                 direction if edge.kind is Kind.DIRECTED else "open",
-                figure(slope) if _is_number(slope) else "",
-                percent(stability) if _is_number(stability) else "",
+                figure(scale * slope) if _is_number(slope) else "",
+                *(percent(share) if _is_number(share) else "" for share in shares),
             ]
         )
-    return _without_empty_columns(Table(["Edge", "Direction", "Slope", "Stability"], lines))
+    header = ["Edge", "Direction", "Slope", "Stability", "Same direction"]
+    return _without_empty_columns(Table(header, lines))
 
 
 def equations(checks: Checks) -> Table:
@@ -119,11 +125,21 @@ def equations(checks: Checks) -> Table:
     return _without_empty_columns(Table(["Variable", "Form", "Noise", "Explained"], rows))
 
 
-def denied(checks: Checks) -> Table:
-    rows = [
-        [say("{} and {}", one, other), series(given) or "nothing", f"{correlation:.2f}"]
-        for one, other, given, correlation, _ in checks.denied.head(SHOWN_DENIALS).to_numpy()
-    ]
+def denied(checks: Checks, fit: Fit) -> Table:
+    def higher(variable: Hashable) -> Markup:
+        """Of two labels, name the one that the sign takes for the higher."""
+        column = fit.schema[variable]
+        if not (len(column.labels) == 2 and isinstance(column.labels[0], str)):
+            return name(variable)
+        place = int((fit.rows[:, column.position] == 1).sum() >= SHARED)
+        sentence = "{} being {}" if place else "{} not being {}"
+        return say(sentence, variable, _short(column.labels[place]))
+
+    rows = []
+    for pair in checks.denied.head(SHOWN_DENIALS).itertuples():
+        ends = map(higher if pair.signed else name, (pair.variable, pair.other))
+        size = f"{pair.correlation:+.2f}" if pair.signed else f"{pair.correlation:.2f} (no sign)"
+        rows.append([series(ends), series(pair.given) or "nothing", size.replace("-", "−")])
     return Table(["Related columns", "With these fixed", "Correlation"], rows)
 
 
@@ -148,25 +164,12 @@ def knowledge(known: Knowledge) -> list[Markup]:
 
 
 def provenance(findings: Findings) -> Iterator[tuple[str, Markup]]:
-    """Yield what someone would need in order to make the same page again."""
+    """Yield the files and the version that the page was made from."""
     request = findings.request
     files = {"Data": request.data, "Knowledge": request.knowledge, "Graph": request.graph}
     for title, path in files.items():
         if path:
             yield title, say("{}{}", Path(path).name, _checksum(Path(path)))
-    # The names of the columns that were left out may be as private as their cells.
-    picked = [f"--{flag}" for flag in ("columns", "drop") if request.reading.get(flag)]
-    if picked:
-        yield "Columns", Markup(f"Only some were read, as chosen with {' and '.join(picked)}.")
-    resamples = None if request.graph else request.bootstrap
-    settings: dict[str, Any] = {"seed": request.seed, "bootstrap": resamples}
-    settings |= {**request.settings, **request.design, **request.reading}
-    flags = [
-        say(f"--{flag} {{}}", _setting(value))
-        for flag, value in settings.items()
-        if flag not in ("columns", "drop") and value not in (None, [], (), {})
-    ]
-    yield "Settings", Markup(", ").join(flags)
     yield "Version", Markup("pc-engine {}").format(metadata.version("pc-engine"))
 
 
@@ -176,21 +179,24 @@ def _values(column: Column, state: np.ndarray, private: bool) -> str:
     if private or len(column.labels) > FEW_LABELS:
         return counted(len(distinct), "label" if column.labels else "value")
     if not column.labels:
-        ends = column.decode(np.quantile(values, MIDDLE, method="nearest")).tolist()
-        texts = dict.fromkeys(str(end) if column.dates else _rounded(end) for end in ends)
-        return "mostly " * (len(distinct) > 1) + " to ".join(texts)
-    commonest = [k for k in np.argsort(-counts, kind="stable") if counts[k] >= FEWEST_ROWS]
+        low, high = np.quantile(values, MIDDLE, method="nearest").tolist()
+        ends = (written(column, rounded(column, values, end, high - low)) for end in (low, high))
+        texts = dict.fromkeys(name(end) for end in ends)
+        return "mostly " * (len(distinct) > 1) + Markup(" to ").join(texts)
+    commonest = [k for k in np.argsort(-counts, kind="stable") if counts[k] >= SHARED]
     shown = [
-        say(f"{{}} ({percent(counts[k] / len(values))})", _short(column.labels[int(distinct[k])]))
+        say(f"{{}} ({percent(counts[k] / len(values))})", _short(written(column, distinct[k])))
         for k in commonest[:SHOWN_LABELS]
     ]
     rest = len(distinct) - len(shown)
     return series([*shown, Markup(counted(rest, "rarer label"))] if rest else shown)
 
 
-def _rounded(value: float) -> str:
-    """Four digits keep a year whole, and blur a long number that may be someone's identifier."""
-    return figure(float(f"{value:.4g}"), digits=4)
+def _cell(cell: Any) -> str:
+    """A fraction's last digits would not fit a phone."""
+    if isinstance(cell, float) and cell % 1 > 0:
+        return figure(cell, digits=6)
+    return "" if pd.isna(cell) else str(cell)
 
 
 def _short(label: object) -> str:
@@ -213,9 +219,3 @@ def _checksum(path: Path) -> Markup:
         return Markup(", with SHA-256 <code>{}</code>").format(
             file_digest(file, "sha256").hexdigest()
         )
-
-
-def _setting(value: object) -> str:
-    if isinstance(value, Mapping):
-        return " ".join(f"{key}={_setting(own)}" for key, own in value.items())
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

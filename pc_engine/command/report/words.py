@@ -5,20 +5,37 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from markupsafe import Markup
 
 from ...effects.estimates import Effect
+from ...scm.columns import Column
 
 # Outside these sizes, a number is easier to read with an exponent.
 TINY, HUGE = 1e-6, 1e12
 # An effect is rounded to at most this share of its interval's width.
 PRECISION = 0.2
 SHOWN_NAMES = 12
+# A word with more letters may be broken anywhere, so that it leaves its neighbours their room.
+LONG_WORD = 16
 
 
 def name(value: object) -> Markup:
     """A column's name, or one of its values, set apart from the words around it."""
-    return Markup("<bdi>{}</bdi>").format(figure(value, 6) if isinstance(value, float) else value)
+    if isinstance(value, float):
+        return Markup("<bdi>{}</bdi>").format(figure(value, 6))
+    if all(len(word) <= LONG_WORD for word in str(value).split()):
+        return Markup("<bdi>{}</bdi>").format(value)
+    return Markup('<bdi class="long">{}</bdi>').format(Markup("_<wbr>").join(str(value).split("_")))
+
+
+def written(column: Column, value: float) -> Any:
+    """Return a state's `value` as the table's file has it: a label, a date, a number or "20%"."""
+    cell = column.decode(np.array([value], float)).tolist()[0]
+    if column.percent:
+        return f"{100 * cell:.12g}%"
+    # `name` groups the thousands of a float, and leaves a year or a code as it is.
+    return float(cell) if type(cell) is int and abs(cell) > 9999 and not column.labels else cell
 
 
 def say(sentence: str, *values: object) -> Markup:
@@ -70,11 +87,12 @@ class Units:
     decimals: int
 
     @classmethod
-    def of(cls, effect: Effect, dates: bool = False) -> Self:
-        """`dates` says that the outcome is a date, whose changes are days."""
+    def of(cls, effect: Effect, outcome: Column | None = None) -> Self:
+        """A chance or a percentage changes by points, and a date by days."""
         null = 0.0 if effect.scale == "difference" else 1.0
-        points = not null and effect.label is not None
-        factor, unit = (100, " percentage points") if points else (1, " days" * dates)
+        points = not null and (effect.label is not None or bool(outcome and outcome.percent))
+        days = " days" if outcome and outcome.dates else ""
+        factor, unit = (100, " percentage points") if points else (1, days)
         size, width = abs(effect.value - null), effect.high - effect.low
         # Two digits of the estimate, or more if the interval is narrow, but never over five.
         steps = [step for step in (max(size, width / 2) / 10, PRECISION * width) if step < math.inf]

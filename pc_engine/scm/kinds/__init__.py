@@ -5,6 +5,7 @@ Give it a case in `tests/library/test_kinds.py` too, which puts every kind throu
 
 from .base import Kind
 from .binary import Binary
+from .binned import Binned
 from .bounded import Bounded
 from .category import Category
 from .continuous import Continuous
@@ -15,7 +16,7 @@ from .mostly_zero import MostlyZero
 from .ordinal import Ordinal
 from .skewed import Skewed
 
-__all__ = ["KINDS", "Binary", "Continuous", "Count", "Kind"]
+__all__ = ["KINDS", "Binary", "Binned", "Continuous", "Count", "Kind"]
 
 # Of two kinds that suit a column and predict it equally well, the earlier one is chosen.
 KINDS: dict[str, type[Kind]] = {

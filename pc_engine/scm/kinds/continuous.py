@@ -44,7 +44,7 @@ class Continuous(Kind):
 
     @classmethod
     def suits(cls, column: Column, x: np.ndarray) -> bool:
-        plain = column.dates is None and not column.grid and not any(column.piles(x))
+        plain = not column.is_date and not column.grid and not any(column.piles(x))
         return plain or column.low == column.high
 
     @classmethod

@@ -17,7 +17,7 @@ class Date(Continuous):
 
     @classmethod
     def allows(cls, column: Column) -> bool:
-        return column.dates is not None
+        return column.is_date
 
     @classmethod
     def suits(cls, column: Column, x: np.ndarray) -> bool:

@@ -1,11 +1,12 @@
 """The shape of a continuous variable's noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import special, stats
 
+from ...data.disclosure import SHARED, power_of_two
 from .normal import LOG_ROOT_TWO_PI, Interval
 
 COMPONENTS = (1, 2, 3, 5, 8)
@@ -13,6 +14,8 @@ COMPONENTS = (1, 2, 3, 5, 8)
 POINTS = 2000
 # No component is narrower than this share of the noise's deviation, or it could sit on one point.
 NARROWEST = 0.03
+# A component on a few far rows gives their place to about this share of their distance.
+OUTLIER_STEP = 1 / 8
 # The test of normality needs this many rows, and denies it at this level.
 FEWEST_ROWS, LEVEL = 30, 1e-3
 # EM starts from this many steps of k-means, and ends when a step gains so little for each point.
@@ -47,7 +50,16 @@ class Mixture:
                 best, lowest = mixture, bic
             elif components > 3:
                 break
-        return cls() if best.gaussian else best
+        return cls() if best.gaussian else best._blurred(size)
+
+    def _blurred(self, points: int) -> Self:
+        """A narrow component on one outlier would give that person's value to every sample."""
+        means, deviations = np.array(self.means), np.array(self.deviations)
+        few = np.multiply(self.shares, points) < SHARED
+        steps = power_of_two(OUTLIER_STEP * np.maximum(np.abs(means), deviations))
+        means = np.where(few, np.round(means / steps) * steps, means)
+        deviations = np.where(few, np.maximum(deviations, steps / 2), deviations)
+        return replace(self, means=tuple(means.tolist()), deviations=tuple(deviations.tolist()))
 
     @classmethod
     def _by_em(cls, points: np.ndarray, components: int, narrowest: float) -> Self:

@@ -40,6 +40,10 @@ class Ordinal(Kind):
         return bool(column.labels) or len(_values(column)) <= LONGEST_SCALE
 
     @property
+    def values(self) -> np.ndarray:
+        return _values(self.column)
+
+    @property
     def parameters(self) -> np.ndarray:
         return np.log(np.diff(self.cuts))
 
@@ -47,7 +51,7 @@ class Ordinal(Kind):
         return replace(self, cuts=np.append(0, np.exp(parameters.clip(*np.log(GAPS))).cumsum()))
 
     def start(self, x: np.ndarray, counts: np.ndarray) -> tuple[Self, np.ndarray]:
-        sizes = np.bincount(self._places(x), counts, len(_values(self.column))) + 0.5
+        sizes = np.bincount(self._places(x), counts, len(self.values)) + 0.5
         cuts = special.ndtri(sizes.cumsum()[:-1] / sizes.sum())
         return replace(self, cuts=cuts - cuts[0]), -cuts[:1]
 
@@ -67,7 +71,7 @@ class Ordinal(Kind):
 
     def expected(self, eta: np.ndarray) -> np.ndarray:
         chances = np.diff(special.ndtr(self.cuts - eta), prepend=0, append=1)
-        return chances if self.column.labels else chances @ _values(self.column)[:, None]
+        return chances if self.column.labels else chances @ self.values[:, None]
 
     def noise(self, rows: int, rng: np.random.Generator) -> np.ndarray:
         return rng.standard_normal(rows)
@@ -76,10 +80,10 @@ class Ordinal(Kind):
         return self._interval(x, eta).draw(rng)
 
     def value(self, eta: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        return _values(self.column)[self.cuts.searchsorted(eta[:, 0] + noise)]
+        return self.values[self.cuts.searchsorted(eta[:, 0] + noise)]
 
     def _places(self, x: np.ndarray) -> np.ndarray:
-        values = _values(self.column)
+        values = self.values
         return ((values[1:] + values[:-1]) / 2).searchsorted(x)
 
     def _interval(self, x: np.ndarray, eta: np.ndarray) -> Interval:

@@ -49,6 +49,7 @@ def choose(
     form: str,
     seed: int,
     counts: np.ndarray | None = None,
+    kind: Kind | None = None,
 ) -> Equation:
     """Return the fitted equation.
 
@@ -59,11 +60,12 @@ def choose(
         form: One of `FORMS`, or `auto` to let them compete.
         seed: Fixes which rows are held out.
         counts: The rows' weights. The choice ignores all but zeros, and the final fit uses them.
+        kind: The variable's kind, if that is not to be chosen.
     """
     counts = np.ones(len(state)) if counts is None else counts
     if not counts.all():
         state, counts = state[counts > 0], counts[counts > 0]
-    kinds, plain = _kinds(column, parents, state, form), Mechanism(parents)
+    kinds, plain = [kind] if kind else _kinds(column, parents, state, form), Mechanism(parents)
     rows = _sampled(state, plain, max(kind.width for kind in kinds), seed)
     x, curved = rows[:, column.position], "linear" if not plain.encoded else form
     best = _simplest([_best_form(kind, plain, rows, curved) for kind in kinds], x)

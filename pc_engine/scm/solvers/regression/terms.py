@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 from scipy import special
 
+from ....data.disclosure import END_STEP, coarse_knots
 from ...columns import FEW_VALUES, Column
 from ...mechanisms import Term, indicators
 from .single_index import single_index
@@ -157,14 +158,15 @@ def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
     terms = []
     for j in (j for j, parent in enumerate(parents) if not parent.labels):
         distinct = len(values := np.unique(inputs[j]))
-        ends = float(inputs[j].min()), float(inputs[j].max())
+        # A saved model holds the knots, so none may be a cell.
+        ends = values[0] // END_STEP * END_STEP, -(-values[-1] // END_STEP) * END_STEP
         terms += [Term((j,) * power, ends) for power in (2, 3) if power < distinct]
         for count in (count for count in KNOTS if count <= distinct):
             knots = np.unique(np.quantile(inputs[j], np.linspace(0.02, 0.98, count)))
             if len(knots) > 2 and np.diff(knots).min() > 1e-6:
-                terms.append(Term((j,), tuple(knots.tolist())))
-        if 2 < distinct <= FEW_VALUES and np.diff(values).min() > 1e-6:
-            terms.append(Term((j,), tuple(values.tolist())))  # Any function of a few values.
+                terms.append(Term((j,), tuple(coarse_knots(knots).tolist())))
+        if 2 < distinct <= FEW_VALUES and np.diff(values).min() > 1e-6:  # Any function of them.
+            terms.append(Term((j,), tuple(coarse_knots(values).tolist())))
     pairs = combinations(range(len(parents)), 2)
     return terms + sorted(map(Term, pairs), key=lambda term: _size(term, parents))
 
