@@ -1,18 +1,30 @@
 """Every chapter's claims, how each stands, and the table of their verdicts."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
 import pandas as pd
 
+from .registration import departures, registrations
 from .results import Results
 from .sources import CHANGED, Setting, in_brief
 from .trials import PENDING
-from .verdicts import FAILS, HOLDS, NOT_RUN, OPEN, Claim, Judgement, Part, grade
+from .verdicts import (
+    AS_STATED,
+    BEST_FIRST,
+    BEST_READING,
+    FAILS,
+    HOLDS,
+    NOT_RUN,
+    OPEN,
+    Claim,
+    Judgement,
+    Part,
+    grade,
+)
 
 BETTER, WORSE = "Where we do better", "Where we do not"
 
@@ -24,6 +36,8 @@ class Standing:
     Attributes:
         runs: The rows that it was judged from. It has none if it was not run.
         fair: Its standing under the fair protocol, if it has one.
+        departures: Why its runs cannot confirm its registration. Its parts then stay open.
+        readings: Its standing under each recipe, if it has two. It is itself the better one.
     """
 
     chapter: str
@@ -33,6 +47,25 @@ class Standing:
     recipe: list[Setting]
     judgement: Judgement
     fair: "Standing | None" = None
+    departures: list[str] = field(default_factory=list)
+    readings: "dict[str, Standing]" = field(default_factory=dict)
+
+    @property
+    def registration(self) -> str:
+        """The digest of its chapter's registration. Without one, it rests on exploration."""
+        registered = registrations(self.chapter, self.results.profile)
+        return registered[-1].digest if registered else ""
+
+    @property
+    def processor_hours(self) -> float | None:
+        """What registered runs cost, if the claim says. Their seconds may be a GPU's."""
+        at_size = self.claim.hours_at_size
+        return at_size(self.results) if at_size and self.registration else None
+
+    @property
+    def doubt(self) -> str:
+        """The word for runs that only suggest an outcome."""
+        return "unconfirmed" if self.departures else "smaller"
 
     @property
     def link(self) -> str:
@@ -57,7 +90,7 @@ class Standing:
 
     @property
     def parts(self) -> list[Part]:
-        return self.judgement.parts(self.reduced)
+        return self.judgement.parts(self.reduced or bool(self.departures))
 
     @property
     def verdict(self) -> str:
@@ -67,10 +100,11 @@ class Standing:
 
     @property
     def caveats(self) -> dict[str, str]:
-        """How its runs depart from the paper, under two headings."""
+        """How its runs depart from the paper and from its registration, under headings."""
         lists = {
             "Changed": in_brief(setting for setting in self.changes if not setting.smaller),
             "Smaller runs": self.smaller if self.verdict != NOT_RUN else [],
+            "Not confirmed": self.departures,
         }
         return {heading: "; ".join(texts) for heading, texts in lists.items() if texts}
 
@@ -80,9 +114,10 @@ class Standing:
         groups: dict[str, list[str]] = {}
         for outcomes, heading in _HEADINGS.items():
             if texts := [p.text for p in self.parts if (p.outcome, p.suggested) == outcomes]:
-                groups[heading] = texts
+                groups[heading.format(self.doubt)] = texts
         plain = len(groups) == 1 and self.parts[0].outcome == self.parts[0].suggested
-        return {h: "; ".join(texts) for h, texts in groups.items() if not plain} | self.caveats
+        said = {h: "; ".join(texts) for h, texts in groups.items() if not plain} | self.caveats
+        return said | {name.capitalize(): own.verdict for name, own in self.readings.items()}
 
 
 # By a part's outcome, and that which its runs suggest.
@@ -90,8 +125,8 @@ _HEADINGS = {
     (HOLDS, HOLDS): "Holds",
     (FAILS, FAILS): "Fails",
     (OPEN, OPEN): "Open",
-    (OPEN, HOLDS): "Holds in smaller runs",
-    (OPEN, FAILS): "Fails in smaller runs",
+    (OPEN, HOLDS): "Holds in {} runs",
+    (OPEN, FAILS): "Fails in {} runs",
 }
 
 
@@ -107,17 +142,22 @@ def _module(chapter: str) -> ModuleType | None:
 def judge(claim: Claim, chapter: str, results: Results) -> Standing:
     """The rule sees the claim's runs as its trials."""
     fair = judge(claim.fair, chapter, results) if claim.fair else None
+    if readings := {name: judge(own, chapter, results) for name, own in claim.readings.items()}:
+        better = min(readings.values(), key=lambda own: BEST_FIRST.index(own.verdict))
+        return replace(
+            better, claim=replace(better.claim, id=claim.id), fair=fair, readings=readings
+        )
     if results.missing or results.changed or not len(own := results.select(method=claim.method)):
         why = "no data" if results.missing else f"no trial of {claim.method}"
         why = "not judged, since it has sizes of its own" if results.changed else why
         return Standing(chapter, claim, results, pd.DataFrame(), [], Judgement([], why), fair)
     runs, judgement = own, Judgement([], f"no trial of {claim.method} has ended well")
+    reasons = []
     if own.status.eq("ok").any():
         runs = claim.runs(results).reset_index(drop=True)
         judgement = claim.rule(replace(results, trials=runs))
-    if re.search(r"\bnan\b", judgement.measured):
-        judgement = replace(judgement, measured="not all the runs that it needs are there")
-    return Standing(chapter, claim, results, runs, claim.recipe(results), judgement, fair)
+        reasons = departures(claim.id, chapter, results, runs, judgement)
+    return Standing(chapter, claim, results, runs, claim.recipe(results), judgement, fair, reasons)
 
 
 def standings(chapters: Mapping[str, Results]) -> list[Standing]:
@@ -129,6 +169,7 @@ def claims_table(claims: Iterable[Standing]) -> pd.DataFrame:
     rows = []
     for each in claims:
         outcomes = [cell.outcome for cell in each.judgement.cells]
+        grades = {name: own.verdict for name, own in each.readings.items()}
         rows.append(
             {
                 "id": each.claim.id,
@@ -147,7 +188,10 @@ def claims_table(claims: Iterable[Standing]) -> pd.DataFrame:
                 "fair_measured": each.fair and each.fair.judgement.measured,
                 "parts": "; ".join(f"{part.text}: {part.outcome}" for part in each.parts),
                 "changes": "; ".join(in_brief(each.changes)),
-                "registration": each.claim.registration,
+                "registration": each.registration,
+                "departures": "; ".join(each.departures),
+                "as_stated": grades.get(AS_STATED),
+                "best_reading": grades.get(BEST_READING),
             }
         )
     return pd.DataFrame(rows)

@@ -8,7 +8,7 @@ from .workspace import PUBLISHED, Workspace
 
 __all__ = [
     *("repro", "method", "claim", "trial", "published", "plan", "start", "check", "accept"),
-    *("spread", "restore"),
+    *("spread", "restore", "register"),
     *("synthetic", "real", "record", "page", "book", "docs"),
 ]
 
@@ -177,6 +177,16 @@ def restore(request: Request) -> None:
     if request.workspace.profile == "quick":
         raise ValueError("The record of quick keeps no history. Name another --profile.")
     history.restore(request.chapters, request.workspace)
+
+
+def register(request: Request) -> None:
+    """Fix a chapter's runs and rules in a commit, before `full` makes those runs."""
+    from . import registering
+
+    if len(request.names) != 1 or request.names[0] not in request.workspace.chapters:
+        raise ValueError(f"Name one chapter of {', '.join(request.workspace.chapters)}.")
+    made = registering.register(request.names[0], request.workspace)
+    print(f"{len(made.trials)} trials are registered, as {made.digest}.")
 
 
 def synthetic(request: Request) -> None:

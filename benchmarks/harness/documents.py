@@ -12,7 +12,7 @@ from .claims import Standing, standings
 from .pages import overview
 from .pages.text import FAIR, REPORTED, RERUN, markdown, no_stray_list
 from .results import Results
-from .standings import AFTER_THE_FACT, by_paper, effort, in_words, own_findings, tally, title
+from .standings import by_paper, effort, how_sure, in_words, own_findings, tally, title
 from .workspace import Workspace
 
 COMMAND = "python -m benchmarks docs"
@@ -50,7 +50,7 @@ def _findings(record: Mapping[str, Results], claims: list[Standing], workspace: 
 def _summary(claims: list[Standing], workspace: Workspace) -> list[str]:
     sentences = (f"- **{name}.** {text}" for name, text in in_words(claims, workspace).items())
     bullets = "\n".join(_wrapped(sentence, "  ") for sentence in sentences)
-    return [_wrapped(f"**{tally(claims)}** {AFTER_THE_FACT}"), bullets]
+    return [_wrapped(f"**{tally(claims)}** {how_sure(claims)}"), bullets]
 
 
 def _results(record: Mapping[str, Results], claims: list[Standing], workspace: Workspace) -> str:
@@ -78,6 +78,7 @@ def _row(each: Standing) -> dict[str, str]:
         REPORTED.capitalize(): each.claim.published,
         RERUN.capitalize() if each.fair else "Our rerun": each.judgement.measured + smaller,
     }
+    row["Verdict"] += "".join(f"; {name}: {own.verdict}" for name, own in each.readings.items())
     return row | ({FAIR.capitalize(): each.fair.verdict} if each.fair else {})
 
 

@@ -41,7 +41,8 @@ def serve(book: Path, workspace: Workspace) -> None:
     chapters = {name: shown(name, results.get(name), workspace) for name in workspace.chapters}
     claims = [each for own in chapters.values() for each in own]
     claims_table(claims).to_csv(book / "claims.csv", index=False)
-    for each in [*claims, *(each.fair for each in claims if each.fair)]:
+    readings = [own for each in claims for own in each.readings.values()]
+    for each in [*claims, *readings, *(each.fair for each in claims if each.fair)]:
         each.runs.to_csv(book / runs_file(each.claim), index=False)
     (book / "rules").mkdir()
     for name, own in chapters.items():

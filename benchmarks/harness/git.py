@@ -40,12 +40,14 @@ class Checkout:
         done = self._git("commit", "--quiet", "--message", message, "--", str(folder))
         return (done.stderr or done.stdout).strip() if done.returncode else ""
 
+    def text(self, file: Path, commit: str) -> str:
+        """Return what `file` held at a commit, or nothing."""
+        return self._git("show", f"{commit}:./{file.relative_to(self.root).as_posix()}").stdout
+
     def removed_lines(self, file: Path, since: str = "HEAD") -> list[str]:
         """Return the lines that `file` had at a commit, and has no longer."""
-        path = file.relative_to(self.root).as_posix()
         now = set(file.read_text("utf-8").split("\n")) if file.exists() else set()
-        before = self._git("show", f"{since}:./{path}").stdout.split("\n")
-        return [line for line in before if line and line not in now]
+        return [line for line in self.text(file, since).split("\n") if line and line not in now]
 
     def added_lines(self, file: Path) -> list[str]:
         """Return every line that `file` has ever had, on any merged branch, the oldest first."""

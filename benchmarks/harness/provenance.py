@@ -44,11 +44,11 @@ class Origin:
 
     @classmethod
     def here(cls, outcome: "Outcome") -> Self:
-        """A cluster's worker has hardware of its own, but its versions must be ours."""
+        """What an outcome does not say of its machine is this machine's."""
         hardware = Hardware(**outcome.hardware) if outcome.hardware else this_machine()
         if outcome.gpu:
             hardware = replace(hardware, processor=f"{hardware.processor} with {outcome.gpu}")
-        return cls(outcome.date, outcome.commit, versions(), hardware)
+        return cls(outcome.date, outcome.commit, outcome.versions or versions(), hardware)
 
 
 @cache

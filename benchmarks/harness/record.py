@@ -38,6 +38,7 @@ class Entry:
         follows: Whether it comes from the experiment's `follow_up`.
         origin: None while it is pending.
         rows, tables, pictures: Its `Scores`, as JSON holds them.
+        registration: The digest of the one that it confirms, if any.
     """
 
     key: str
@@ -51,6 +52,7 @@ class Entry:
     rows: list[dict[str, Any]]
     tables: dict[str, dict[str, list[Any]]]
     pictures: dict[str, str]
+    registration: str = ""
 
     @classmethod
     def scored(
@@ -86,7 +88,10 @@ class Entry:
         return cls(**stored | {"origin": origin})
 
     def stored(self) -> dict[str, Any]:
-        return vars(self) | {"origin": self.origin and asdict(self.origin)}
+        stored = vars(self) | {"origin": self.origin and asdict(self.origin)}
+        if not self.registration:  # So a line from before registrations is written as it was read.
+            del stored["registration"]
+        return stored
 
     def is_final(self, limit: float) -> bool:
         return Outcome(self.status, self.seconds or 0, message=self.message).is_final(limit)
@@ -100,10 +105,15 @@ class Entry:
 
 
 def latest(entries: Iterable[Entry]) -> dict[str, Entry]:
-    """Of several entries with one key, the last that ended well counts."""
+    """Of several entries with one key, the last that ended well counts.
+
+    A confirmation runs once, so no later entry takes its place.
+    """
     rank, found = {PENDING: 0, "ok": 2}, dict[str, Entry]()
     for entry in entries:
-        if rank.get(entry.status, 1) >= rank.get(found.get(entry.key, entry).status, 1):
+        old = found.setdefault(entry.key, entry)
+        confirmed = old.registration and old.is_final(limit=0)
+        if not confirmed and rank.get(entry.status, 1) >= rank.get(old.status, 1):
             found[entry.key] = entry
     return found
 
@@ -124,10 +134,11 @@ class Record:
     ended: list[Entry] = field(default_factory=list)
     missing: str = ""
     reused: set[str] = field(default_factory=set)
+    profile: str = ""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """Return the record in `folder`, which is named after its chapter, or an empty one."""
+        """Return the record in `folder`, which is `<profile>/<chapter>`, or an empty one."""
         if not (folder / HEADER).exists():
             return cls(folder.name)
         header, lines = read_json(folder / HEADER), read_lines(folder / TRIALS)
@@ -141,7 +152,8 @@ class Record:
                 "`python -m benchmarks restore` brings back those that git has."
             )
         entries, ended = {key: known[key] for key in plan}, [e for e in lines if e.origin]
-        return cls(folder.name, header["settings"], entries, ended, reused=set(entries))
+        settings, profile = header["settings"], folder.parent.name
+        return cls(folder.name, settings, entries, ended, reused=set(entries), profile=profile)
 
     def save(self, folder: Path) -> None:
         """Write the plan's trials in place of whatever `folder` holds."""
@@ -176,6 +188,8 @@ class Record:
             pictures={n: _decoded(text) for entry in entries for n, text in entry.pictures.items()},
             missing=self.missing,
             batches=self._batches(),
+            profile=self.profile,
+            confirms={e.key: e.registration for e in entries if e.registration},
         )
         if explored := self.explored:
             results.tables[EXPLORATION] = _table(explored, experiment.row)

@@ -44,6 +44,7 @@ class Results:
             then of other data or of a stand-in, and earn no verdict.
         batches: Where its trials come from.
         code: A hash of the code that made the run.
+        confirms: For each trial that ran as registered, by key, the digest of that registration.
     """
 
     trials: pd.DataFrame
@@ -54,6 +55,8 @@ class Results:
     missing: str = ""
     batches: list[Batch] = field(default_factory=list)
     code: str = ""
+    profile: str = ""
+    confirms: dict[str, str] = field(default_factory=dict)
 
     @property
     def pending(self) -> int:
@@ -84,6 +87,8 @@ class Results:
             "missing": self.missing,
             "batches": [asdict(batch) for batch in self.batches],
             "code": self.code,
+            "profile": self.profile,
+            "confirms": self.confirms,
             "settings": self.settings,
         }
         write_json(folder / "run.json", run)
@@ -108,6 +113,8 @@ class Results:
             run["missing"],
             [Batch(**batch | {"origin": Origin.of(batch["origin"])}) for batch in run["batches"]],
             run.get("code", ""),
+            run.get("profile", ""),
+            run.get("confirms", {}),
         )
 
 

@@ -16,6 +16,7 @@ from .files import write_table
 from .git import Code
 from .provenance import Origin
 from .record import Entry, Record, latest
+from .registration import Registrar
 from .results import Results
 from .settings import ChapterSettings
 from .trials import NOT_RUN, PENDING, Outcome, Queue, identities
@@ -54,7 +55,9 @@ class Run:
         if not prepared:
             data.prepare(chapter, settings, workspace)
         missing = data.missing(chapter, settings, workspace)
-        self.record = Record(chapter, settings.stored(), ended=self.known.ended, missing=missing)
+        stored, profile = settings.stored(), workspace.profile
+        self.record = Record(chapter, stored, {}, self.known.ended, missing, profile=profile)
+        self._registrar = Registrar(chapter, profile)
         self.waiting, self._code = set[str](), code()
         self._followed_up = self.experiment.follow_up is None
 
@@ -121,7 +124,9 @@ class Run:
     def _finish(self, key: str, job: Job, queue: Queue, outcome: Outcome) -> None:
         origin = Origin.here(outcome)
         follows = self.record.entries[key].follows
-        self.record.entries[key] = entry = Entry.scored(key, job, outcome, origin, follows)
+        entry = Entry.scored(key, job, outcome, origin, follows)
+        entry = replace(entry, registration=self._registrar.confirmed(key, outcome.commit))
+        self.record.entries[key] = entry
         self.record.reused.discard(key)
         self.waiting.remove(key)
         self._advance(queue, entry)

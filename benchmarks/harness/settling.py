@@ -10,6 +10,8 @@ MANY = 100
 
 
 def what_would_settle(each: Standing) -> str:
+    if each.departures and not each.smaller:
+        return "Undo what departs from the registration, or register again with fresh seeds."
     if each.smaller:
         at_size = each.claim.hours_at_size
         hours = at_size(each.results) if at_size else 0
@@ -17,8 +19,11 @@ def what_would_settle(each: Standing) -> str:
         return f"Runs of the paper's size{cost}."
     trials = each.results.trials
     trials = trials[trials.trial.isin(each.runs.trial)]
-    hours, waiting = trials.seconds.sum() / 3600, trials.status.eq(PENDING)
+    hours, waiting = each.processor_hours or trials.seconds.sum() / 3600, trials.status.eq(PENDING)
     unsure = [cell for cell in each.judgement.cells if cell.outcome == OPEN]
+    if waiting.any() and each.claim.hours_at_size:
+        count, whole = trials.trial[waiting].nunique(), each.claim.hours_at_size(each.results)
+        return f"Its {count} planned runs that are not made. All its runs take {_hours(whole)}."
     if waiting.all():
         return "Its planned runs."
     if waiting.any():
@@ -27,6 +32,9 @@ def what_would_settle(each: Standing) -> str:
             f"Its {trials.trial[waiting].nunique()} planned runs that are not made, for {rest}, "
             "and then more seeds wherever a cell is still open."
         )
+    unmeasured = dict.fromkeys(cell.part for cell in unsure if math.isnan(cell.value.mean))
+    if unmeasured and trials.status.eq("ok").all():
+        return f"Runs that its plan lacks, to tell whether {' and whether '.join(unmeasured)}."
     if not unsure or any(cell.diverged or not math.isfinite(_growth(cell)) for cell in unsure):
         return f"More runs that end well. The present ones took {_hours(hours)}."
     # One cell that fails settles a claim, where all must hold.

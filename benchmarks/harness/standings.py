@@ -18,11 +18,8 @@ from .verdicts import (
     REPRODUCED,
     WITH_CHANGES,
 )
-from .workspace import Options, Workspace, read_yaml
+from .workspace import JUDGED, SMALL, Options, Workspace, read_yaml
 
-# The profile that is too small to judge by, and the one whose record is shown in its place.
-SMALL, JUDGED = "quick", "full"
-AFTER_THE_FACT = "We graded after seeing the results."
 SIGNS = {
     REPRODUCED: "✓",
     WITH_CHANGES: "≈",
@@ -88,6 +85,16 @@ def tally(claims: Iterable[Standing]) -> str:
     found = counts(claims)
     listed = ", ".join(f"{count} {verdict}" for verdict, count in found.items())
     return f"Of {sum(found.values())} claims: {listed}."
+
+
+def how_sure(claims: list[Standing]) -> str:
+    """Say how many verdicts rest on exploration."""
+    registered = sum(bool(each.registration) and not each.departures for each in claims)
+    if not registered:
+        return "We graded after seeing the results."
+    if registered == len(claims):
+        return "All were registered before their runs."
+    return f"We registered {registered} in advance, and graded the rest after seeing the results."
 
 
 def in_words(claims: Iterable[Standing], workspace: Workspace) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """From samples to intervals, from intervals to cells, and from cells to parts and a verdict."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import inf, nan
@@ -14,6 +15,9 @@ from .sources import Setting
 
 REPRODUCED, WITH_CHANGES, PARTLY = "reproduced", "reproduced with changes", "partly"
 NOT_REPRODUCED, INCONCLUSIVE, NOT_RUN = "not reproduced", "inconclusive", "not run"
+# Which of two recipes' grades is the verdict. One that is still open may yet beat a failure.
+BEST_FIRST = REPRODUCED, WITH_CHANGES, PARTLY, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN
+AS_STATED, BEST_READING = "as stated", "best reading"
 HOLDS, FAILS, OPEN = "holds", "fails", "open"
 
 
@@ -119,6 +123,10 @@ class Judgement:
     cells: list[Cell]
     measured: str
 
+    def __post_init__(self) -> None:
+        if re.search(r"\bnan\b", self.measured):
+            object.__setattr__(self, "measured", "not all the runs that it needs are there")
+
     def parts(self, reduced: bool = False) -> list[Part]:
         groups: dict[str, list[Cell]] = {}
         for cell in self.cells:
@@ -146,9 +154,9 @@ class Claim:
         method: The one that the claim is about.
         runs: Picks the rows that the rule reads. The book serves them as `<id>.csv`.
         recipe: Gives each setting of those runs, with its source.
-        hours_at_size: If the runs are smaller than the paper's, what the paper's would cost.
+        hours_at_size: What its runs cost at the paper's size, in processor-hours.
         fair: The same claim under a fair protocol.
-        registration: The commit that fixed its recipe, seeds and rule before its runs, if any did.
+        as_stated: The same claim under the paper's own recipe, if this one is our best reading.
     """
 
     id: str
@@ -161,7 +169,23 @@ class Claim:
     recipe: Callable[[Results], list[Setting]] = lambda results: []
     hours_at_size: Callable[[Results], float] | None = None
     fair: "Claim | None" = None
-    registration: str = ""
+    as_stated: "Claim | None" = None
+
+    @property
+    def readings(self) -> "dict[str, Claim]":
+        """The claim under each recipe, with an id of its own, if it has two."""
+        if not self.as_stated:
+            return {}
+        both = {AS_STATED: self.as_stated, BEST_READING: self}
+        return {
+            name: replace(own, id=f"{self.id}-{name.replace(' ', '-')}", fair=None, as_stated=None)
+            for name, own in both.items()
+        }
+
+    @property
+    def variants(self) -> "list[Claim]":
+        """Each recipe and protocol under which it gets a grade."""
+        return [*(self.readings.values() or [self]), *(self.fair.variants if self.fair else ())]
 
 
 def with_only(trials: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -13,6 +13,8 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 PROFILES = ("quick", "full", "paper")
 PUBLISHED = "published"
+# The profile that is too small to judge by, and the one that the verdicts rest on.
+SMALL, JUDGED = "quick", "full"
 
 Options = dict[str, Any]
 

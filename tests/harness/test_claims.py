@@ -197,6 +197,39 @@ def test_the_record_has_every_claim_of_both_papers_with_a_recipe_and_a_cost():
         assert each.verdict != "inconclusive" or "processor-" in what_would_settle(each)
 
 
+def test_no_claim_departs_from_its_registration():
+    graded = [
+        own for each in STANDINGS for own in (each, each.fair, *each.readings.values()) if own
+    ]
+    assert {own.claim.id: own.departures for own in graded if own.departures} == {}
+
+
+@pytest.mark.parametrize(
+    ("stated", "best", "grades", "verdict"),
+    [
+        ("holds", "holds", ("reproduced", "reproduced with changes"), "reproduced"),
+        ("holds", "fails", ("reproduced", "not reproduced"), "reproduced"),
+        (
+            "fails",
+            "holds",
+            ("not reproduced", "reproduced with changes"),
+            "reproduced with changes",
+        ),
+        ("fails", "lost", ("not reproduced", "inconclusive"), "inconclusive"),
+        ("fails", "fails", ("not reproduced", "not reproduced"), "not reproduced"),
+    ],
+)
+def test_a_row_with_two_recipes_has_both_grades_and_the_better_verdict(
+    stated, best, grades, verdict
+):
+    claim = replace(
+        standing([cell(best)], rate=0.4).claim, as_stated=standing([cell(stated)]).claim
+    )
+    (row,) = claims_table([judge(claim, "", Results(TRIALS, {"reduced": False}))]).itertuples()
+    assert (row.id, row.verdict, row.as_stated, row.best_reading) == ("c", verdict, *grades)
+    assert bool(row.changes) == (verdict != grades[0]) and row.registration == ""
+
+
 def test_every_sentence_of_the_front_page_is_true_and_goes_when_it_is_not():
     written = read_yaml(FULL.root / "book" / "findings.yaml")
     whole = {heading: " ".join(s["text"] for s in own) for heading, own in written.items()}

@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from benchmarks.harness.claims import claims_of
+from benchmarks.harness.registration import registrations
 from benchmarks.harness.results import Results, read_table
 from benchmarks.harness.verdicts import grade
 from benchmarks.harness.workspace import Workspace
@@ -28,8 +29,10 @@ def parsed(path):
 @pytest.mark.parametrize("book", BOOKS)
 def test_each_verdict_is_recomputed_from_its_served_files(book):
     table = served(book, "claims").fillna("").set_index("id")
-    assert list(table.index) == list(CHAPTERS) and table.registration.eq("").all()
+    assert list(table.index) == list(CHAPTERS)
     for name, row in table.iterrows():
+        digests = ["", *(own.digest for own in registrations(CHAPTERS[name], "full"))]
+        assert (row.registration, row.departures) == (digests[-1], "")
         # The rule gets no settings and no other table, so the file must hold all that it reads.
         found = CLAIMS[name].rule(Results(served(book, name)))
         shorter = bool(re.search(r"(^|; )(epochs|width) \(", row.changes))

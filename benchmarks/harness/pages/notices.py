@@ -5,9 +5,8 @@ from html import escape
 
 from ..results import EXPLORATION, Batch, Results
 from ..rows import LABELS
-from ..standings import JUDGED, SMALL
 from ..trials import PENDING
-from ..workspace import Workspace
+from ..workspace import JUDGED, SMALL, Workspace
 from .text import captioned, csv_link, fold, html, say
 
 AGAIN = "Then run `make book`, which looks for them again."

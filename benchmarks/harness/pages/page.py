@@ -13,8 +13,7 @@ from IPython import get_ipython
 from ..experiment import experiment_of
 from ..rows import directions
 from ..running import run
-from ..standings import SMALL
-from ..workspace import Workspace, read_yaml
+from ..workspace import SMALL, Workspace, read_yaml
 from .audit import audit
 from .figures import Plot, figure_markup, scores
 from .notices import notice

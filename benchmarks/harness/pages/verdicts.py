@@ -1,6 +1,7 @@
 """Each claim's box: its verdict, its parts, and the way to its evidence."""
 
 import math
+import re
 from html import escape
 
 import pandas as pd
@@ -8,11 +9,12 @@ import pandas as pd
 from ..claims import Standing, standings
 from ..evidence import rule_link, runs_file
 from ..margins import ANY
+from ..registration import registrations
 from ..results import Results
 from ..settling import what_would_settle
-from ..standings import JUDGED, SIGNS, shown
+from ..standings import SIGNS, shown
 from ..verdicts import FAILS, HOLDS, INCONCLUSIVE, OPEN, Cell, Part
-from ..workspace import Workspace
+from ..workspace import JUDGED, Workspace
 from .text import DASH, FAIR, REPORTED, RERUN, captioned, html
 
 MARKS = {HOLDS: "✓", FAILS: "✗", OPEN: "?"}
@@ -55,13 +57,26 @@ def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
             _line(REPORTED, claim.published),
             _finding((RERUN if each.fair else "our rerun") + label, each, profile),
         ]
-        if fair := each.fair:
-            finding = _finding(FAIR + label, fair, profile, brief=True)
-            lines.append(f'<div id="{escape(fair.claim.id)}">{finding}</div>')
+        for name, other in (each.readings | ({FAIR: each.fair} if each.fair else {})).items():
+            finding = _finding(name + label, other, profile, brief=True)
+            lines.append(f'<div id="{escape(other.claim.id)}">{finding}</div>')
+        lines.append(f'<p class="notice">{_footing(each)}</p>')
         if recorded:
             lines.append(_line("this run" if results.changed else "this small run", own[claim.id]))
         kind = css_class(each.verdict)
         html(f'<div class="claim {kind}" id="{escape(claim.id)}">{"".join(lines)}</div>')
+
+
+def _footing(each: Standing) -> str:
+    link = '<a href="verdicts.html#exploration-and-confirmation">{}</a>'.format
+    if not (registered := registrations(each.chapter, each.results.profile)):
+        return f"This verdict rests on {link('exploration')}: its runs were not registered."
+    *earlier, last = registered
+    text = f"Its runs and rule were {link('registered')} on {escape(last.date)}, as "
+    text += f"<code>{last.digest}</code>."
+    for own in earlier:
+        text += f" That replaced <code>{own.digest}</code>, whose runs stay as exploration."
+    return text
 
 
 def _line(name: str, text: str) -> str:
@@ -72,7 +87,7 @@ def _finding(name: str, each: Standing, profile: str, brief: bool = False) -> st
     """With `brief`, all but the verdict is folded."""
     measured = escape(each.judgement.measured)
     verdict = f"<p><i>{name.capitalize()}:</i> {measured}. {badge(each.verdict)}</p>"
-    grounds = [f'<ul class="parts">{"".join(map(_part, each.parts))}</ul>']
+    grounds = [f'<ul class="parts">{"".join(_part(own, each.doubt) for own in each.parts)}</ul>']
     grounds += [_line(heading, text) for heading, text in each.caveats.items()]
     if each.verdict == INCONCLUSIVE:
         grounds.append(_line("to settle it", what_would_settle(each)))
@@ -89,10 +104,10 @@ def _finding(name: str, each: Standing, profile: str, brief: bool = False) -> st
     )
 
 
-def _part(part: Part) -> str:
+def _part(part: Part, doubt: str) -> str:
     outcome = part.outcome
     if outcome != part.suggested:
-        outcome += f"; smaller runs suggest that it {part.suggested}"
+        outcome += f"; {doubt} runs suggest that it {part.suggested}"
     return (
         f'<li class="{part.outcome}" data-mark="{MARKS[part.outcome]}">{escape(part.text)} '
         f"<small>({outcome})</small></li>"
@@ -166,11 +181,18 @@ def _command(each: Standing, profile: str) -> str:
     if len(chosen) and all(batch.recorded for batch in results.batches):
         lengths = chosen.groupby("trial").seconds.sum().sort_values()
         key, seconds = list(lengths.items())[(len(lengths) - 1) // 2]
+        if each.processor_hours:
+            seconds = 3600 * each.processor_hours / len(lengths)
         command = f"trial {key} --profile {profile}"
         what = "one of these runs, and compares it with the record,"
     else:
-        command = f"claim {each.claim.id.removesuffix('-fair')} --profile {profile}"
+        name = re.sub("-(fair|as-stated|best-reading)$", "", each.claim.id)
+        command = f"claim {name} --profile {profile}"
         what, seconds = "its experiment", trials.seconds.sum()
+        if results.pending:
+            return (
+                f"<code>python -m benchmarks plan --profile {profile}</code> lists what is to run."
+            )
     minutes = f"about {seconds / 60:,.0f} minutes" if seconds >= 90 else "about a minute"
     command = f"<code>python -m benchmarks {escape(command)}</code>"
     return f"{command} reruns {what} in {minutes} of processor time."

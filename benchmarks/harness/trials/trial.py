@@ -52,7 +52,7 @@ class Outcome:
 
     Attributes:
         status: `ok`, `failed`, `timeout`, or `pending` if it has not run.
-        hardware: That of the cluster's worker that ran it, if one did.
+        hardware, versions: Those of the machine that ran it, where they may not be this one's.
         gpu: The name of the card that it used, if any.
         commit, date: Those of its training. They are stored with it, so no later run changes them.
     """
@@ -62,6 +62,7 @@ class Outcome:
     values: Mapping[str, np.ndarray] = field(default_factory=dict)
     message: str = ""
     hardware: dict[str, Any] | None = None
+    versions: dict[str, str] | None = None
     gpu: str = ""
     commit: str = UNKNOWN
     date: str = ""

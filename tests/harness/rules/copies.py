@@ -128,7 +128,7 @@ def two_images(runs, z):
 
 def paintings(runs, z):
     mse = np.where(runs.method == "Blind to colour", 0.017, 0.0008 + 0.0002 * z(len(runs)))
-    return runs.assign(mse_unseen=mse, mse_40=mse, mse_both=mse)
+    return runs.assign(mse_unseen=mse, mse_40=mse, mse_colour=mse, mse_both=mse)
 
 
 BY_SAMPLES, BY_DEGREE, BY_NODES = (

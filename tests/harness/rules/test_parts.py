@@ -137,9 +137,13 @@ SPOILERS = {
         "ahead of CFQP": [(ALL, "mse_unseen", 0.00015)],
     },
     "pc-coloured-robust": {
-        "any hidden size will do": [("hidden == 2", "mse_unseen", 0.0003)],
-        "an unseen angle works": [(f"{PC} and part == 'main'", "mse_40", 0.005)],
-        "a new colour and angle work together": [(f"{PC} and part == 'main'", "mse_both", 0.005)],
+        "another hidden size works, with the same error": [
+            ("hidden == 32", "mse_unseen", more) for more in (-0.00015, 0.00015)
+        ],
+        "an unseen angle works": [("hidden == 8", "mse_40", 0.005)],
+        "a new colour works, also with a new angle": [
+            ("hidden == 8", name, 0.005) for name in ("mse_colour", "mse_both")
+        ],
     },
     "inj-adheres": {"only parents matter": [("seed == 120", "leak", 1e-6)]},
     "inj-acyclic": {
@@ -209,7 +213,7 @@ SPOILERS = {
 OUT_OF_REACH = {
     "pc-query-accuracy": ["intervening wins at every setting"],
     "pc-coloured": ["ahead of CFQP"],
-    "pc-coloured-robust": ["any hidden size will do"],
+    "pc-coloured-robust": ["another hidden size works, with the same error"],
     "inj-recovery": ["recall levels off"],
     "inj-low-data": ["the knowledge is the cause"],
     "inj-noise": ["the same edges are found"],
@@ -320,9 +324,10 @@ def test_a_lost_run_of_any_method_is_not_just_left_out(perfect, name):
                 assert part == before[text], runs.loc[index]
 
 
-@pytest.mark.parametrize(
-    "name", [n for n, (own, _) in CLAIMS.items() if own in ("classification", "architecture")]
-)
+IMAGES = "classification", "architecture", "coloured"
+
+
+@pytest.mark.parametrize("name", [name for name, (own, _) in CLAIMS.items() if own in IMAGES])
 def test_a_run_that_diverged_supports_no_part_however_good_its_scores(perfect, name):
     runs = perfect(name)
     for text, where, *_ in spoilers(name):

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.chapters.architecture import stated as architecture
 from benchmarks.chapters.classification.stated import CLASSIFIER
-from benchmarks.chapters.coloured.claims import PAINTER
+from benchmarks.chapters.coloured.stated import PAINTER
 from benchmarks.chapters.discovery.stated import SEARCH
 from benchmarks.chapters.injection_synthetic.stated import FIELDS as NETWORK
 from benchmarks.chapters.queries.stated import FITTING
@@ -42,7 +42,7 @@ def recipe(name, profile="full"):
 
 TRAINING = asdict(Training.of("paper", "mlp", None, "cpu"))
 CLASSIFYING = defaults(Dynamics, pc_classifier.classify) | defaults(Structure, prefix="structure.")
-PAINTING = defaults(pc_painter.fit) | defaults(painters.EncoderDecoder, prefix="edge.")
+PAINTING = defaults(pc_painter.fit) | defaults(painters.encoder_decoder, prefix="edge.")
 FITTING_CASTLE = defaults(castle_recipe.Recipe) | {"batch": castle_recipe.BATCH}
 # A paper's fields, the code's defaults, and the fields that tell in words what the code does.
 DEFAULTS = {
@@ -63,7 +63,8 @@ DEFAULTS = {
         PAINTER,
         PAINTING
         | {"weight_decay": pc_painter.WEIGHT_DECAY, "outcome": painters.CHANNELS * painters.PIXELS},
-        {"start", "scored", "train"},
+        {"start", "scored", "train", "layers", "activation", "optimisers"}
+        | {"output", "descended", "prior", "first weights", "epoch"},
     ),
     "injection": (
         NETWORK,
