@@ -47,7 +47,7 @@ architecture:
   methods: null
 
 coloured:
-  samplings: [nearest]
+  samplings: [nearest, bilinear]
   rows: 42000
   seeds: 2
   epochs: 0.06

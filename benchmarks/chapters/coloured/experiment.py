@@ -1,4 +1,4 @@
-"""Each model under both samplings, and the sweep of the hidden node's size."""
+"""The runs that judge the claims, and beside them our own recipe and narrower networks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from ...harness.trials import Outcome, Trial
 from ...harness.workspace import Options, Workspace
 from ...recipes.arms import CHOOSING
 from .. import OURS, PAPER
-from .recipes import Settings
+from .recipes import JUDGED, Settings
 
 
 @dataclass(kw_only=True)
@@ -49,7 +49,8 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
             resumable=True,
             check="benchmarks.tasks.contracts:finite",
         )
-        drawn = bool(adapter) and each in settings.planned(part="main", method=each.method)[:1]
+        first = settings.planned(part=each.part, method=each.method)[0]
+        drawn = bool(adapter) and each.part in ("main", *JUDGED) and each == first
         yield Job(trial, partial(score, drawn=drawn), _size(each.options))
 
 
@@ -65,9 +66,8 @@ def score(trial: Trial, outcome: Outcome, drawn: bool) -> Scores:
         **trial.labels, **errors, hidden=trial.arguments["options"].get("hidden", nan)
     )
     grids = {n: grid for n, grid in outcome.values.items() if drawn and n.startswith("grid/")}
-    return Scores(
-        [row], pictures={n.replace("grid/", f"{row.method}, "): x for n, x in grids.items()}
-    )
+    name = row.part if row.part in JUDGED else row.method
+    return Scores([row], pictures={n.replace("grid/", f"{name}, "): x for n, x in grids.items()})
 
 
 def headline(results: Results) -> dict[str, float]:

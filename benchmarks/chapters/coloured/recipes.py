@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from ...harness.settings import Count, Recipe, Several, parse
+from ...harness.verdicts import AS_STATED, BEST_READING
 from ...harness.workspace import Options
 from ...recipes.arms import Arm, ArmSettings
 from ...recipes.images import EncoderDecoder, PCPainter, Warp
@@ -15,6 +16,11 @@ from .. import PAPER as PC_GRAPH
 BLIND, BILINEAR = "Blind to colour", "Exact bilinear"
 Sampling = Literal["nearest", "bilinear"]
 TRAINING_ROWS = 42000
+# At the paper's size: 336,000 steps of iPC, at the pace that the chapter on speed measures.
+HOURS_A_RUN = 6
+# The parts that the claims read. The data set's code takes the nearest pixel, and the paper's
+# figure suggests that its own targets were bilinear.
+JUDGED: dict[str, Sampling] = {AS_STATED: "nearest", BEST_READING: "bilinear"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +54,7 @@ class Settings(ArmSettings):
 
     SETTINGS = get_args(Sampling)
     SIZES = "samplings", "rows", "seeds", "epochs", "methods"
+    SIZED = "main", "sweep", *JUDGED
 
     arms: list[Painter]  # type: ignore[assignment]
     samplings: Several[Sampling]
@@ -57,20 +64,30 @@ class Settings(ArmSettings):
     def trial_settings(self) -> list[str]:
         return list(self.samplings)
 
-    @property
-    def judged_sampling(self) -> str:
-        """The paper names none. Both claims take that of the sweep, which the plan fixes."""
-        return next((trial.setting for trial in self.planned(part="sweep")), self.samplings[0])
+
+def judged(part: str, recipe: PCPainter, seeds: list[int], *others: int) -> list[Painter]:
+    """The runs behind one grade: the paper's graph, its yardstick, and `others` values of d_h."""
+    place = {"part": part, "seeds": seeds, "only": [JUDGED[part]]}
+    arms = [
+        Painter.of(recipe, method=PC_GRAPH, **place),
+        Painter.of(Reference(blind=True), method=BLIND, **place),
+    ]
+    if others:
+        arms.append(Painter.of(recipe, method=PC_GRAPH, grid={"hidden": list(others)}, **place))
+    return arms
 
 
-def main(paper: PCPainter, ours: PCPainter, seeds: list[int]) -> list[Painter]:
+def main(
+    paper: PCPainter, ours: PCPainter, seeds: list[int], only: list[str] | None = None
+) -> list[Painter]:
     references = {BLIND: Reference(blind=True), BILINEAR: Reference(sampling="bilinear")}
     recipes: dict[str, Recipe] = {PC_GRAPH: paper, OURS: ours, **references}
-    return [Painter.of(own, part="main", method=name, seeds=seeds) for name, own in recipes.items()]
+    place = {"part": "main", "seeds": seeds, "only": only}
+    return [Painter.of(own, method=name, **place) for name, own in recipes.items()]
 
 
 def sweep(
-    method: str, recipe: PCPainter, hidden: list[int], seeds: list[int], only: list[str] | None
+    method: str, recipe: PCPainter, hidden: list[int], seeds: list[int], only: list[str]
 ) -> Painter:
     grid = {"hidden": hidden}
     return Painter.of(recipe, part="sweep", method=method, seeds=seeds, only=only, grid=grid)
@@ -93,7 +110,7 @@ APP_F = PCPainter(
     batch=256,
     epochs=128,
 )
-AT_SIZE = replace(APP_F, products="bfloat16", prefer_gpu=True)
+AT_SIZE = replace(APP_F, products="bfloat16")
 NARROW = replace(APP_F, edge=EncoderDecoder(width=128), learning_rate=5e-4, batch=128, epochs=1)
 WARP = PCPainter(
     hidden=8,
@@ -130,12 +147,15 @@ PAPER = Settings(
         sweep(OURS, WARP, HIDDEN, FRESH, only=["bilinear"]),
         *[tuning(PC_GRAPH, reading, "bilinear", label) for label, reading in READINGS.items()],
         WARP_TUNING,
+        *judged(AS_STATED, AT_SIZE, FRESH, 2, 32),
+        *judged(BEST_READING, AT_SIZE, FRESH, 2, 32),
     ],
 )
 
+# No earlier run had these seeds, and no run of the paper's network had this d_h.
+CONFIRMING, OTHER_HIDDEN = [200, 201, 202], 32
 FULL = Settings(
-    reduced=True,
-    limit=3600,
+    limit=86400,
     samplings=["nearest", "bilinear"],
     arms=[
         *main(NARROW, WARP, [0, 1, 2]),
@@ -143,6 +163,8 @@ FULL = Settings(
         sweep(OURS, WARP, HIDDEN, [0, 1, 2], only=["nearest"]),
         tuning(PC_GRAPH, NARROW, "nearest", grid={"learning_rate": [5e-5, 2e-4, 5e-4, 2e-3]}),
         WARP_TUNING,
+        *judged(AS_STATED, AT_SIZE, CONFIRMING),
+        *judged(BEST_READING, AT_SIZE, CONFIRMING, OTHER_HIDDEN),
     ],
 )
 
@@ -150,13 +172,15 @@ TINY = replace(NARROW, steps=4, batch=64, rate=0.02, learning_rate=1e-3)
 QUICK = Settings(
     reduced=True,
     limit=300,
-    samplings=["nearest"],
+    samplings=["nearest", "bilinear"],
     seeds=2,
     epochs=0.06,
     scored=200,
     arms=[
-        *main(TINY, WARP, [0]),
-        sweep(PC_GRAPH, TINY, [2, 8], [0], only=None),
-        sweep(OURS, WARP, [2, 8], [0], only=None),
+        *main(TINY, WARP, [0], only=["nearest"]),
+        sweep(PC_GRAPH, TINY, [2, 8], [0], only=["nearest"]),
+        sweep(OURS, WARP, [2, 8], [0], only=["nearest"]),
+        *judged(AS_STATED, TINY, [0]),
+        *judged(BEST_READING, replace(TINY, products="bfloat16"), [0], OTHER_HIDDEN),
     ],
 )

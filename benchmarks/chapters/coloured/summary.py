@@ -3,18 +3,16 @@
 import pandas as pd
 
 from ...harness.results import Results
-from .. import PAPER
-from .recipes import Settings
+from . import report
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
-    main = results.select(part="main").rename(columns={"method": "Model"})
-    options = Settings.of(results).planned(part="main", method=PAPER)[0].options
-    table = main.groupby(["Model", "setting"], sort=False).mse_unseen.mean().unstack(sort=False)
     return [
-        f"""The mean squared error of counterfactual images of unseen digits, for two ways to turn
-        them. The paper reports 0.0008. Its network is {options["edge"]["width"]} wide here, where
-        the paper's is 1,024, and trains for {options["epochs"]:g} of its 128 epochs. Our model
-        assumes that the angle moves pixels, and that the hidden cause scales the channels.""",
-        table.map("{:.5f}".format),
+        *report.answer(results).split("\n\n"),
+        """The tables have the squared error of counterfactual images, times 1,000: on training
+        digits, then on unseen ones at a new angle, at 40°, in a new colour, and with both new.""",
+        report.scores(report.judged(results), "part", "recipe"),
+        f"""The next runs are exploration, and enter no verdict. {report.exploration(results)} Our
+        recipe assumes that the angle moves pixels, and the hidden cause scales the channels.""",
+        report.scores(results.select(part="main"), "setting", "sampling"),
     ]
