@@ -148,13 +148,14 @@ stages:
         - pc_engine/data
         - pc_engine/graphs
         - pc_engine/__init__.py
-        - pc_engine/adamw.py
+        - pc_engine/adam.py
         - pc_engine/archives.py
         - pc_engine/compiling.py
         - pc_engine/devices.py
         - pc_engine/errors.py
         - pc_engine/files.py
         - pc_engine/model.py
+        - pc_engine/vectors.py
         - constraints.txt
         # Its page shows the recorded verdicts, and names the papers' figures.
         - benchmarks/reference/full

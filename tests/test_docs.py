@@ -25,8 +25,9 @@ from benchmarks.harness.workspace import ROOT, Workspace
         ("docs/injection", 2),
     ],
 )
-def test_the_examples_run(page, effect, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_examples_run(page, effect, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
     scope, text = {}, (ROOT / f"{page}.md").read_text("utf-8")
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, scope)
@@ -43,6 +44,10 @@ def test_the_graphs_examples_run_without_a_warning(tmp_path, monkeypatch):
     assert (scope["predicted"].flatten() - scope["y"]).square().mean() < 0.1
     assert ["".join(edge) for edge in scope["found"].edges] == ["ab", "ac", "bd", "cd", "de"]
     assert scope["found"].relax(do={"b": 1.0})["e"].item() == pytest.approx(0.7, abs=0.1)
+    assert min(scope["acyclic"], scope["contrasted"]) > max(0.8, scope["sparse"])
+    truth = scope["worlds"][1, 1400:]
+    colour_blind = truth.var(dim=1, correction=0).mean()
+    assert (scope["painted"] - truth).square().mean() < 0.6 * colour_blind
 
 
 @pytest.mark.parametrize(("page", "made"), [("models", "trial.pce"), ("questions", "report.html")])
