@@ -67,17 +67,17 @@ def outer_ends(values: np.ndarray) -> tuple[float, float]:
     return moved(distinct[0], -1), moved(distinct[-1], 1)
 
 
-def inner_ends(values: np.ndarray) -> list[float]:
-    """Return ends that lie within the data, and are cells only where `outer_ends` are.
+def inner_ends(values: np.ndarray, outer: tuple[float, float]) -> list[float]:
+    """Return ends that lie within the data, and are cells only where the `outer` ones are.
 
     Each is a whole number of steps from the mean, or if that is further out, the mean of the last
     few values.
 
     Example:
-        >>> inner_ends(np.array([0, 0, 0, 0, 0, 1200, 3400, 7654321.0]))
+        >>> inner_ends(np.array([0, 0, 0, 0, 0, 1200, 3400, 7654321.0]), outer=(0.0, 7722312.0))
         [0.0, 7384066.0]
     """
-    distinct, centre, ends = np.unique(values), values.mean(), list(outer_ends(values))
+    distinct, centre, ends = np.unique(values), values.mean(), list(outer)
     for side, outwards in ((0, -1), (-1, 1)):
         if ends[side] != distinct[side]:
             step = END_STEP * values.std(ddof=1)

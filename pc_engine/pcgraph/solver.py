@@ -179,27 +179,23 @@ def _relaxation(
         return Minimisation(*arguments)
     if dynamics.method == "errors":
         return ErrorRelaxation(*arguments)
-    if _compiles(query, parameters, dynamics, state):
+    # A tolerance and precisions decide the steps as they go, which no faster way can follow.
+    if dynamics.tolerance is not None or parameters.log_precision is not None:
+        return Relaxation(*arguments)
+    if _compiles(query, dynamics, state):
         from ..compiling import IS_ENABLED
         from .compiled.update import CompiledRelaxation, keeps_the_threads_busy
 
         if IS_ENABLED and keeps_the_threads_busy(query, len(state)):
             return CompiledRelaxation(*arguments)
-    if _is_captured(query, parameters, dynamics, state):
+    if state.is_cuda and dynamics.learns and query.has_own_edges:
         query.captures = query.captures or Captures()
         return query.captures.relaxation(*arguments)
     return Relaxation(*arguments)
 
 
-def _is_captured(query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor) -> bool:
-    """A tolerance and precisions decide the steps as they go, so no two batches are alike."""
-    is_fixed = dynamics.tolerance is None and parameters.log_precision is None
-    return state.is_cuda and dynamics.learns and is_fixed and query.has_own_edges
-
-
-def _compiles(query: Query, parameters: Parameters, dynamics: Dynamics, state: Tensor) -> bool:
-    is_plain = parameters.log_precision is None and dynamics.tolerance is None
-    if not (state.is_cpu and is_plain and query.has_compiled_edges and not query.free_softmax):
+def _compiles(query: Query, dynamics: Dynamics, state: Tensor) -> bool:
+    if not (state.is_cpu and query.has_compiled_edges and not query.free_softmax):
         return False
     weights = query.weights()
     count = sum(weight.numel() for weight in weights)

@@ -51,8 +51,8 @@ def tensors_of(edges: Iterable[Edge]) -> dict[str, Tensor]:
     tensors: dict[str, Tensor] = {}
     for edge in edges:
         if isinstance(edge, LinearBlock):
-            kind, weight = "weight" if edge.learned else "fixed", edge.weight.detach()
-            tensors |= {f"{kind} {pair}": weight[edge.window(*pair)] for pair in edge.pairs}
+            kind = "weight" if edge.learned else "fixed"
+            tensors |= {f"{kind} {pair}": edge.matrix(*pair) for pair in edge.pairs}
         else:
             tensors |= edge.module.state_dict(prefix=f"module {edge.pairs} ")
             if edge.strength is not None:

@@ -70,7 +70,8 @@ class Column:
     @classmethod
     def plain(cls, name: Hashable, position: int, values: np.ndarray, standardise: bool) -> Self:
         """A number without bounds."""
-        column = cls(name, position, *outer_ends(values), inner=inner_ends(values))
+        ends = outer_ends(values)
+        column = cls(name, position, *ends, inner=inner_ends(values, ends))
         if not standardise:
             return column
         if column.low == column.high:

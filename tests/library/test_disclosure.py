@@ -184,11 +184,13 @@ def test_the_ends_of_a_column_lie_on_both_sides_of_its_last_cells(seed):
     values = rng.lognormal(0, rng.uniform(0.1, 3), rng.integers(3, 300)) * rng.choice([-1, 1e5])
     values = np.repeat(values, rng.choice([1, 6]) if len(values) > 50 else 1)  # Visits of a person.
     for column in (values, (values * 100).round()):
-        (low, high), (first, last) = outer_ends(column), inner_ends(column)
+        low, high = outer_ends(column)
+        first, last = inner_ends(column, (low, high))
         assert low <= column.min() <= first <= last <= column.max() <= high
         assert max(first - low, high - last) <= 2 * END_STEP * column.std(ddof=1) + 1
         assert ((column < first) | (column > last)).sum() <= 4 * 2 * len(column) / len(set(values))
-    assert not np.isin([*outer_ends(values), *inner_ends(values)], values).any()
+    ends = outer_ends(values)
+    assert not np.isin([*ends, *inner_ends(values, ends)], values).any()
 
 
 def test_an_alias_is_announced_and_stands_for_its_label(study):

@@ -12,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ...data.codes import repeated_identifiers
-from ...data.disclosure import SHARED
+from ...data.disclosure import FEW_LABELS, SHARED
 from ...data.tables import without_blanks
 from ...graphs.graph import INTERVENTION, KNOWLEDGE, CausalGraph, Kind
 from ...graphs.knowledge import Knowledge
@@ -26,7 +26,7 @@ from .rounding import rounded
 from .words import counted, figure, name, percent, say, series, written
 
 # A label is named only if it is one of few, and enough rows share it to point to no one of them.
-SHOWN_LABELS, FEW_LABELS, LABEL_LENGTH = 4, 12, 30
+SHOWN_LABELS, LABEL_LENGTH = 4, 30
 # A number is described by these quantiles. Each is one row's own until it is rounded.
 MIDDLE = 0.05, 0.95
 SHOWN_DENIALS, SHOWN_STATEMENTS = 20, 40

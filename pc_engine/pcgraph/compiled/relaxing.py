@@ -284,9 +284,8 @@ def _keep_factors(
     rows = batch.values.shape[1] - first
     if len(weights.adjacency):
         layers.strength_slopes(batch.strength_slopes[panel], weights, panels, rows)
-    if (
-        weights.paired
-    ):  # Rows past the batch's end must teach nothing, should one be in the last pair.
+    if weights.paired:
+        # Rows past the batch's end must teach nothing, should one be in the last pair.
         errors[:, rows:] = 0
         pair_columns(panels[PAIRS], activity, WIDTH)
         pair_columns(panels[OFFSET], errors, WIDTH)

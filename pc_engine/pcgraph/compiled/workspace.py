@@ -78,32 +78,38 @@ class Workspace:
         length = width(block.targets)
         offset = CELL_BYTES * (rows.start * length + columns.start)
         weight = block.weight.data_ptr() + offset, length
-        factors: tuple[int, ...] = weight + weight
-        if parameters.bfloat16:
-            factors = self._paired(index, sources, targets, feeds_back=index >= self._fixed)
-        elif parameters.adjacency is not None or length % CROWDED_ROW == 0:
-            factors = 2 * self._matrix((index, "padded"), width(sources), width(targets))
-        return [sources.start, sources.stop, targets.start, targets.stop, *weight, *factors]
+        feeds_back, gated = index >= self._fixed, parameters.adjacency is not None
+        return self._row(index, sources, targets, weight, parameters.bfloat16, feeds_back, gated)
 
     def _layer(self, placed: Placed, bfloat16: bool) -> list[int]:
         layer, sources, own = placed.layer, placed.sources, placed.own
         weight = layer.weight.data_ptr(), width(own)
-        factors: tuple[int, ...] = weight + weight
-        if bfloat16:
-            feeds_back = placed.moves or sources.start >= len(self._owners)
-            factors = self._paired(layer, sources, own, feeds_back)
-        elif width(own) % CROWDED_ROW == 0:
-            factors = 2 * self._matrix((layer, "padded"), width(sources), width(own))
-        route = [sources.start, sources.stop, own.start, own.stop, *weight, *factors]
+        feeds_back = placed.moves or sources.start >= len(self._owners)
+        route = self._row(layer, sources, own, weight, bfloat16, feeds_back)
         ends = placed.edge.targets.start, placed.output, placed.addend
         return [*route, layer.bias.data_ptr(), CODES[layer.activation], *ends]
 
-    def _paired(
-        self, key: object, sources: slice, targets: slice, feeds_back: bool
-    ) -> tuple[int, ...]:
+    def _row(
+        self,
+        key: object,
+        sources: slice,
+        targets: slice,
+        weight: tuple[int, int],
+        bfloat16: bool,
+        feeds_back: bool,
+        gated: bool = False,
+    ) -> list[int]:
+        """Return a row of `Weights.routes`. Products read a copy of `weight` where they must."""
         rows, columns = width(sources), width(targets)
-        backward = self._matrix((key, "backward"), rows, pairs(columns)) if feeds_back else (0, 0)
-        return self._matrix((key, "forward"), pairs(rows), columns) + backward
+        forward = backward = weight
+        if bfloat16:
+            forward, backward = self._matrix((key, "forward"), pairs(rows), columns), (0, 0)
+            if feeds_back:
+                backward = self._matrix((key, "backward"), rows, pairs(columns))
+        elif gated or weight[1] % CROWDED_ROW == 0:
+            forward = backward = self._matrix((key, "padded"), rows, columns)
+        ends = sources.start, sources.stop, targets.start, targets.stop
+        return [*ends, *weight, *forward, *backward]
 
     def _matrix(self, key: object, rows: int, columns: int) -> tuple[int, int]:
         """Return its address, and the length of a row."""
