@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .data.missing import emptied
 from .data.tables import Table, as_frame
+from .data.units import codes_of
 from .effects import design
 from .errors import InputError, check_names, listed
 from .model import CausalModel
@@ -77,16 +79,20 @@ def give_table(model: CausalModel, table: pd.DataFrame, given: Mapping[str, Any]
             f"The model was fitted with {listed(lacking)}, which its file does not hold. Pass the "
             "same to `load` again, or save the model with rows=True."
         )
+    check_names(expected.identifiers, table.columns, "column")
     fit = replace(
         fit,
+        identifiers={name: codes_of(table[name]) for name in expected.identifiers},
         weights=design.weights_of(table, given.get("weights")),
         clusters=design.clusters_of(table, given.get("cluster"))[0],
         intervened=design.interventions_of(table, given.get("interventions"), fit.schema),
     )
     if fit.stamp().gathered != expected.gathered:
-        raise InputError(f"The model was not fitted with these {listed(given)}. {WAY_OUT}")
+        raise InputError(
+            f"The model was not fitted with these {listed([*given, *fit.identifiers])}. {WAY_OUT}"
+        )
     if np.isnan(fit.rows).any():  # Each draw tells of one person, so the file holds none.
-        again = fitting.fit(model._dag, fit, model._mechanism, model._seed)
+        again = fitting.fit(model._measured_dag(fit.schema), fit, model._mechanism, model._seed)
         fit = replace(fit, draws=again.draws)
     model._set_fit(fit)
 
@@ -106,7 +112,8 @@ def _with_cells(model: CausalModel, table: pd.DataFrame) -> tuple[Fit, Source]:
         )
     try:
         check_names(saved.schema.names, table.columns, "column")
-        columns = [relabelled(column, table[column.name]) for column in saved.schema.columns]
+        cells = emptied(table, saved.schema.codes)
+        columns = [relabelled(column, cells[column.name]) for column in saved.schema.columns]
         rows = (schema := replace(saved.schema, columns=columns)).encode(table)
     except InputError as error:
         raise InputError(f"{OTHER_TABLE}. {error}") from None

@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from .data.missing import MissingLike, declared_codes
 from .data.tables import Table, as_frame
+from .data.units import repeated_identifiers
 from .effects import design
 from .effects.analysis import Analysis
 from .effects.contrast import Contrast, Subgroup
 from .effects.estimates import Effect, Mediation
 from .errors import InputError, check_count, check_names, listed
-from .graphs.hidden import described, factorised, projected
+from .graphs.hidden import described, factorised, projected, without
 from .graphs.sources import GraphLike, as_graph
 from .scm import answers, checks, equations, explaining, fitting, notes, storage
 from .scm.declaring import checked_kinds
@@ -45,6 +47,9 @@ class CausalModel:
             kind is `continuous`, `count`, `bounded`, `skewed`, `mostly zero`, `date`, `binary`,
             `category` or `ordinal`, or a list of an ordinal's labels in their order. The values
             decide the kinds of the others. Only the default recipe takes it.
+        missing: The cells that stand for a missing value: `{"age": [999]}`, or one list for all the
+            columns. A cell that looks like such a code is refused unless its column has a list,
+            which may be empty. Only the default recipe takes it.
         mechanism: The form of each fᵢ: `linear`, `polynomial`, `spline`, `mlp` (a small neural
             network) or `trees`. A polynomial or a spline curves only where the data do. With
             `auto`, held-out rows choose a form for each variable.
@@ -76,6 +81,7 @@ class CausalModel:
         *,
         hidden: Iterable[Hashable] = (),
         kinds: Mapping[Any, Any] | None = None,
+        missing: MissingLike = None,
         mechanism: str = "auto",
         recipe: str = "default",
         epochs: int | None = None,
@@ -88,9 +94,9 @@ class CausalModel:
         check_count("seed", seed, least=0)
         self._options: dict[str, Any] = {"mechanism": mechanism, "recipe": recipe, "epochs": epochs}
         self._training = Training.of(recipe, mechanism, epochs, device)
-        self._kinds = checked_kinds(kinds)
-        if self._kinds and self._training is not None:
-            raise InputError("Only the default recipe, with no epochs, takes kinds.")
+        self._kinds, self._missing = checked_kinds(kinds), missing
+        if (self._kinds or missing) and self._training is not None:
+            raise InputError("Only the default recipe, with no epochs, takes kinds and missing.")
         self._seed = int(seed)
         # Training hands over a function, so that an epoch that nobody queries builds no fit.
         self._result: Fit | Callable[[], Fit] | None = None
@@ -107,7 +113,8 @@ class CausalModel:
             weights: Sampling weights: how much of the population each row stands for. Give a
                 column's name, or a number for each row.
             cluster: The groups, such as villages or patients, whose rows are not independent. Give
-                a column's name, or a label for each row.
+                a column's name, or a label for each row. By default they are those of a repeated
+                identifier, such as `patient_id`. `False` says that all rows are independent.
             interventions: What an experiment set. Give a dictionary from each such variable to the
                 rows in which it was set: true or false for each row, or the name of such a column.
                 A DataFrame of such columns does the same. Or give the name of one column that
@@ -130,8 +137,11 @@ class CausalModel:
         frame = as_frame(table)
         self._graph = self._graph.named_as(frame.columns)
         clusters, remarks = design.clusters_of(frame, cluster)
-        fit = self._fitted_to(frame, design.weights_of(frame, weights), clusters, interventions)
-        found = [*notes.notes(self._dag, fit, frame), *map(Note, remarks)]
+        units = [] if is_list_like(cluster) else [cluster]
+        fit = self._fitted_to(
+            frame, design.weights_of(frame, weights), clusters, interventions, units
+        )
+        found = [*notes.notes(self._dag, fit), *map(Note, remarks)]
         source = Source.of({"weights": weights, "cluster": cluster, "interventions": interventions})
         self._set_fit(replace(fit, notes=found, source=source))
         _warn([note.text for note in found])
@@ -181,8 +191,8 @@ class CausalModel:
                 model._set_fit(result)
             if callback is not None:
                 callback(epoch)
-        for model, frame in zip(models, frames, strict=True):
-            model._set_fit(replace(model._fit, notes=notes.notes(model._dag, model._fit, frame)))
+        for model in models:
+            model._set_fit(replace(model._fit, notes=notes.notes(model._dag, model._fit)))
             _warn([note.text for note in model._fit.notes if model._training is None], depth=4)
 
     def sample(
@@ -223,8 +233,9 @@ class CausalModel:
         if both := seen.keys() & done.keys():
             raise InputError(f"{listed(schema.names[list(both)])} cannot be both given and set.")
         self._refuse_hidden("rows under `do`", schema.names[list(done)])
+        checks.refuse_fixed(self._fit, done, "rows under `do`")
         checks.refuse_lookups(self._fit, "a sample")
-        _warn(schema.cautions(seen | done) + notes.on_left_out(self._dag, schema, {*seen, *done}))
+        _warn(schema.cautions(seen | done))
         _warn(notes.on_aliases(schema, seen | done))
         state = self._solver().sample(rows, seen, done, self._generator(seed))
         return answers.drawn_table(schema, state, seen | done)
@@ -256,7 +267,8 @@ class CausalModel:
         facts, done = fit.schema.encode(frame), fit.schema.settings(do, "do", frame.index)
         reached = [*done, *equations.descendants(fit.equations, done, done)]
         self._refuse_hidden("counterfactuals", fit.schema.names[reached])
-        _warn(fit.schema.cautions(done) + notes.on_left_out(self._dag, fit.schema, done))
+        checks.refuse_fixed(fit, done, "counterfactuals")
+        _warn(fit.schema.cautions(done))
         rng = self._generator(self._seed if seed is None else seed)
         state = self._solver().counterfactual(self._completed(facts, rng), done, rng)
         return answers.changed_table(fit.schema, frame, facts, state)
@@ -283,7 +295,6 @@ class CausalModel:
         """
         fit, frame, column = self._fit, as_frame(table), self._fit.schema[target]
         self._refuse_hidden("explanations", {target, *nx.ancestors(self._dag, target)})
-        _warn(notes.on_left_out(self._dag, fit.schema, [column.position]))
         rng = self._generator(self._seed if seed is None else seed)
         facts = self._completed(fit.schema.encode(frame), rng)
         shares = explaining.shares(fit.equations, facts, column.position, rng)
@@ -555,13 +566,20 @@ class CausalModel:
         weights: np.ndarray | None = None,
         clusters: np.ndarray | None = None,
         interventions: Any = None,
+        units: Sequence[Hashable] = (),
     ) -> Fit:
-        schema = Schema.of(named_columns(table, self._dag), self._dag, self._kinds)
+        named = named_columns(table, self._dag)
+        codes = declared_codes(self._missing, list(table))
+        codes = {name: own for name, own in codes.items() if name in named}
+        identifiers = repeated_identifiers(table) if clusters is None else {}
+        schema = Schema.of(named, self._dag, self._kinds, codes, [*identifiers, *units])
         masks = design.interventions_of(table, interventions, schema)
-        bare = Fit(
-            schema, [], schema.encode(table), weights=weights, clusters=clusters, intervened=masks
-        )
-        return fitting.fit(self._dag, bare, self._mechanism, self._seed)
+        bare = Fit(schema, [], schema.encode(table), weights=weights, clusters=clusters)
+        bare = replace(bare, intervened=masks, identifiers=identifiers)
+        return fitting.fit(self._measured_dag(schema), bare, self._mechanism, self._seed)
+
+    def _measured_dag(self, schema: Schema) -> nx.DiGraph:
+        return factorised(without(self._graph, schema.left_out))
 
     def _analysis(
         self, purpose: str, question: tuple[Any, Any, Any, str], given: Mapping[Any, Any] | None
@@ -573,10 +591,16 @@ class CausalModel:
         return Analysis(fit, self._graph, *asked, self._mechanism, from_model)
 
     def _refuse_hidden(self, answers: str, names: Iterable[Hashable]) -> None:
-        if causes := described(self._graph, names):
+        reasons = self._fit.schema.reasons
+        if causes := described(without(self._graph, reasons), names):
+            why = [
+                f" {n!r} was left out. {why}"
+                for n, why in reasons.items()
+                if f"{str(n)!r}" in causes
+            ]
             raise InputError(
                 f"A hidden cause leaves these {answers} undetermined: {causes}. `effect` may still "
-                "give the average effect."
+                f"give the average effect.{''.join(why)}"
             )
 
     def _generator(self, seed: int | None) -> np.random.Generator:

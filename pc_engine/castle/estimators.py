@@ -17,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.encoding import Encoder
 from ..data.imputation import impute
+from ..data.missing import Codes, MissingLike, declared_codes, refuse_undeclared
 from ..data.tables import check_frame, from_arrow
-from ..data.variables import MAX_CATEGORIES
 from ..errors import InputError, as_input_error, check_amount
 from ..graphs.conversions import svg
 from ..graphs.graph import CausalGraph
@@ -26,7 +26,6 @@ from ..graphs.knowledge import Constraints, KnowledgeLike, as_knowledge, mark_fo
 from .features import Features, moments
 from .filling import Filler
 from .inputs import check_rows, training_rows, with_names
-from .missing import Codes, MissingLike, declared_codes, refuse_undeclared
 from .naming import Naming, target_name
 from .network import CastleNetwork
 from .refinement import Dag, Refined, fit_dag, on_a_dag
@@ -34,6 +33,8 @@ from .splitting import Split, has_rare_class
 
 # Nobody can read a picture with more edges, and its layout is slow.
 DRAWN_EDGES = 150
+# A target with more classes than this is more likely a quantity or an identifier.
+MAX_CLASSES = 50
 # By default an epoch has about this many updates, so that `patience` means the same in any table.
 # Batches are no smaller than the authors', and capped so that a large table gets more updates.
 UPDATES_PER_EPOCH, BATCH_SIZES = 32, (32, 256)
@@ -129,7 +130,7 @@ class _Castle(BaseEstimator):
         table, outcomes, weights = training_rows(table, y, name, sample_weight, codes)
         target, classes = self._encode_target(outcomes, weights, codes)
         check_rows(table, weighted=sample_weight is not None)
-        self._features = features = Features(table, codes, weights)
+        self._features = features = Features(table, codes, weights, target)
         naming = Naming(list(table), features.used, name)
         known, expert = naming.constraints(knowledge), naming.expert(self.expert)
 
@@ -352,9 +353,9 @@ class CastleClassifier(ClassifierMixin, _Castle):
         with as_input_error():
             check_classification_targets(y.to_numpy())
         self.classes_, classes = np.unique(y.to_numpy(), return_inverse=True)
-        if not 2 <= (count := len(self.classes_)) <= MAX_CATEGORIES:
+        if not 2 <= (count := len(self.classes_)) <= MAX_CLASSES:
             found = "one class" if count == 1 else count
-            raise InputError(f"The target must have 2 to {MAX_CATEGORIES} classes, not {found}.")
+            raise InputError(f"The target must have 2 to {MAX_CLASSES} classes, not {found}.")
         return Encoder(count, drop_first=False)(classes), classes
 
 

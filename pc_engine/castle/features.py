@@ -1,23 +1,25 @@
 """From a table of features to the columns that a network reads."""
 
-import math
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from scipy.special import chdtri
 
-from ..data.anomalies import odd_cells
-from ..data.codes import is_named_as_codes
+from ..data.anomalies import wild_cells
+from ..data.dates import cycles
 from ..data.encoding import Encoder
 from ..data.imputation import impute
-from ..data.tables import dependent_columns, empty_cells, label_codes, without_blanks
-from ..data.variables import Variables
+from ..data.missing import Codes, emptied, extent, refuse_new_codes
+from ..data.tables import dependent_columns, empty_cells
+from ..data.variables import Variables, spelt
 from ..errors import InputError, listed
-from .missing import Codes, emptied, extent, refuse_new_codes, refuse_undeclared
+from ..regression.ridge import residuals
 
 # Each label is a column, which every variable's sub-network reads.
 MAX_LABELS = 1000
+# The chance that a date keeps a cycle which nothing follows.
+LEVEL = 0.01
 
 
 class Features:
@@ -29,27 +31,36 @@ class Features:
         notes: What was done to the training table.
     """
 
-    def __init__(self, table: pd.DataFrame, codes: Codes, weights: np.ndarray | None) -> None:
+    def __init__(
+        self, table: pd.DataFrame, codes: Codes, weights: np.ndarray | None, target: np.ndarray
+    ) -> None:
         self._codes, table = codes, emptied(table, codes)
-        for name in [name for name, column in table.items() if _holds_codes(column)]:
-            table[name] = table[name].astype("category")
-        variables = Variables.of(table, most_labels=math.inf)
+        self._variables = variables = Variables.of(table, codes)
         self.used, self.notes = variables.used, variables.notes
-        self._levels = {name: _levels(table[name]) for name in variables.levels}
+        for name, labels in variables.levels.items():
+            if len(labels) > MAX_LABELS:
+                raise InputError(
+                    f"Column {name!r} has {len(labels):,} labels, and may have {MAX_LABELS:,}. "
+                    "Merge rare labels, encode it with scikit-learn's TargetEncoder, or leave it "
+                    "out."
+                )
 
-        numbers = self._numbers(table[self.used])
+        numbers = variables.numbers(table, allow_empty=True)
         columns = {name: column.to_numpy() for name, column in numbers.items()}
-        self._encoders = {
-            name: _standardiser(values, weights, len(self._levels.get(name, ())))
+        quantities = numbers.drop(columns=[*variables.levels, *variables.dates])
+        seasonal = np.hstack([target, quantities.to_numpy(float)])
+        self._encoders: dict[Hashable, Encoder | _Calendar] = {
+            name: _Calendar(values, weights, seasonal)
+            if name in variables.dates
+            else _standardiser(values, weights, len(variables.levels.get(name, ())))
             for name, values in columns.items()
         }
         self.widths = [encoder.width for encoder in self._encoders.values()]
 
-        unvouched = {name: x for name, x in columns.items() if name not in self._levels | codes}
-        odd = {name: notes for name, x in unvouched.items() if (notes := odd_cells(name, x)[1])}
-        refuse_undeclared({name: columns[name] for name in odd}, codes)
+        vouched = {*variables.levels, *variables.dates, *codes}
+        unvouched = {name: values for name, values in columns.items() if name not in vouched}
         self._extents = {name: extent(values) for name, values in unvouched.items()}
-        self.notes += [note for notes in odd.values() for note in notes]
+        self.notes += [note for name, x in unvouched.items() for note in wild_cells(name, x)[1]]
         if cells := empty_cells(numbers):
             self.notes.append(
                 f"{cells} were filled: in the target's parents from each other, and elsewhere with "
@@ -67,7 +78,8 @@ class Features:
     ) -> tuple[np.ndarray, list[str]]:
         """Return (rows, Σ `widths`), and notes on its NaN. Only `names` are read: the rest is 0."""
         table = emptied(table[list(names)], self._codes)
-        columns = dict(zip(names, self._numbers(table).to_numpy(float).T, strict=True))
+        numbers = self._variables.only(names).numbers(table, allow_empty=True)
+        columns = dict(zip(names, numbers.to_numpy(float).T, strict=True))
         refuse_new_codes(columns, self._extents, self._codes)
         blocks = [
             encoder(columns[name]) if name in columns else np.zeros((len(table), encoder.width))
@@ -80,11 +92,27 @@ class Features:
         ]
         return np.hstack([np.empty((len(table), 0)), *blocks]), notes
 
-    def _numbers(self, table: pd.DataFrame) -> pd.DataFrame:
-        table = table.copy(deep=False)
-        for name in filter(self._levels.__contains__, table):
-            table[name] = label_codes(self._levels[name], _spelt(table[name]))
-        return Variables(list(table)).numbers(table, allow_empty=True)
+
+class _Calendar:
+    """A date's z-score, and the waves of the cycles that one of the `others` follows.
+
+    A network would learn noise from idle waves, and the date would seem to be a strong cause.
+    """
+
+    def __init__(self, days: np.ndarray, weights: np.ndarray | None, others: np.ndarray) -> None:
+        self._trend = _standardiser(days, weights, 0)
+        self._cycles = [cycle for cycle in cycles(days) if _follows(others, cycle.waves(days))]
+        self.width = 1 + sum(2 * cycle.harmonics for cycle in self._cycles)
+
+    def __call__(self, days: np.ndarray) -> np.ndarray:
+        return np.hstack([self._trend(days), *(cycle.waves(days) for cycle in self._cycles)])
+
+
+def _follows(columns: np.ndarray, waves: np.ndarray) -> bool:
+    """The score test of each column's regression on the waves."""
+    y, x = (np.nan_to_num(own - np.nanmean(own, axis=0)) for own in (columns, waves))
+    explained = 1 - residuals(x, y, np.ones(len(y))).var(axis=0) / y.var(axis=0).clip(1e-300)
+    return bool(len(y) * explained.max() > chdtri(x.shape[1], LEVEL / y.shape[1]))
 
 
 def moments(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.floating, np.floating]:
@@ -104,33 +132,9 @@ def _standardiser(values: np.ndarray, weights: np.ndarray | None, labels: int) -
     return Encoder(labels, centre=np.array([mean]), scale=np.array([deviation or 1.0]))
 
 
-def _holds_codes(column: pd.Series) -> bool:
-    """Whether it has whole numbers that repeat, under a name that says they are labels."""
-    if not (is_numeric_dtype(column) and is_named_as_codes(column.name, labels=len(column))):
-        return False
-    values = column.dropna().to_numpy(float)
-    labels, whole = len(np.unique(values)), all(map(float.is_integer, values))
-    return whole and 0 < labels <= len(values) / 2 and is_named_as_codes(column.name, labels)
-
-
-def _levels(column: pd.Series) -> pd.Index:
-    if len(labels := _spelt(column).dropna().unique()) > MAX_LABELS:
-        raise InputError(
-            f"Column {column.name!r} has {len(labels):,} labels, and may have {MAX_LABELS:,}. "
-            "Merge rare labels, encode it with scikit-learn's TargetEncoder, or leave it out."
-        )
-    return pd.Index(sorted(labels))
-
-
-def _spelt(column: pd.Series) -> pd.Series:
-    """Return labels as text. Beside an empty cell pandas turns 1 into 1.0: the same label."""
-    text = column.astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
-    return text.mask(without_blanks(column).isna())
-
-
 def _note_on_gaps(cells: pd.Series) -> str:
     """`cells` are those of one column that are empty, or hold a new label."""
-    new = _spelt(cells).dropna()
+    new = spelt(cells).dropna()
     counts = [f"{len(cells) - len(new)} empty cell(s)"] if len(new) < len(cells) else []
     if len(new):
         counts.append(f"{len(new)} cell(s) with a new label ({listed(new.unique(), most=3)})")

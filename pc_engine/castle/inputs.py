@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
+from ..data.missing import Codes, is_coded
 from ..errors import InputError, as_input_error, listed
-from .missing import Codes, is_coded
 from .splitting import repeats
 from .training import checked_weights
 

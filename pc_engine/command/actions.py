@@ -73,13 +73,17 @@ def ask(options: Namespace) -> None:
     given = _ranges(_pairs(options.given, []))
     design = _design(options)
     table = _table(options.data, options, needed=[*_ends(question), *given, *design.values()])
-    kinds = _kinds(options, table)
+    kinds, missing = _kinds(options, table), _missing(options, table)
     check_names([*_ends(question), *given, *kinds], table.columns, "column")
 
     def effect_given(knowledge: Knowledge) -> Effect:
         tell("Searching for the graph, and estimating the effect")
-        found = find_graph(**to_search(table, design), knowledge=knowledge, seed=options.seed)
-        model = CausalModel(found, kinds=kinds, seed=options.seed).fit(table, **design)
+        found = find_graph(
+            **to_search(table, design), knowledge=knowledge, missing=missing, seed=options.seed
+        )
+        model = CausalModel(found, kinds=kinds, missing=missing, seed=options.seed).fit(
+            table, **design
+        )
         with warnings.catch_warnings(action="ignore"):  # They are printed with the last effect.
             return model.effect(**question, given=given)
 
@@ -208,7 +212,13 @@ def _table(path: str, options: Namespace, needed: Sequence[str] = ()) -> pd.Data
 
 def _graph(table: pd.DataFrame, options: Namespace, **more: Any) -> Discovery:
     tell("Searching for the graph")
-    found = find_graph(table, knowledge=options.knowledge, seed=options.seed, **more)
+    found = find_graph(
+        table,
+        knowledge=options.knowledge,
+        missing=_missing(options, table),
+        seed=options.seed,
+        **more,
+    )
     edges = found.edges
     tell(f"Found {len(edges)} edges, {(~edges.directed).sum()} of them undirected")
     return found
@@ -224,11 +234,20 @@ def _check_graph(options: Namespace) -> None:
 def _model(options: Namespace, names: Iterable[Any]) -> dict[str, Any]:
     """Return the arguments of `CausalModel`."""
     kinds = _kinds(options, names)
-    return {"hidden": options.hidden, "kinds": kinds, "mechanism": options.mechanism}
+    return {
+        "hidden": options.hidden,
+        "kinds": kinds,
+        "missing": _missing(options, names),
+        "mechanism": options.mechanism,
+    }
 
 
 def _kinds(options: Namespace, names: Iterable[Any]) -> dict[Any, Any]:
     return {n: x.split(",") if "," in x else x for n, x in _pairs(options.kinds, names).items()}
+
+
+def _missing(options: Namespace, names: Iterable[Any]) -> dict[Any, list[str]]:
+    return {name: x.split(",") if x else [] for name, x in _pairs(options.missing, names).items()}
 
 
 def _design(options: Namespace) -> dict[str, str]:

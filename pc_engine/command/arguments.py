@@ -38,6 +38,7 @@ def parser() -> ArgumentParser:
 
     discover = command("discover", "print a table's causal graph as CSV, one edge a row")
     _add_table(discover)
+    _add_missing(discover)
     _add_bootstrap(discover, 0, "0")
     discover.add_argument(
         "--interventions", metavar="COLUMN", help="the column that names what was set in each row"
@@ -149,7 +150,16 @@ def _add_names(group: Any, flag: str, text: str) -> None:
     group.add_argument(flag, action="extend", nargs="+", default=[], metavar="NAME", help=text)
 
 
+def _add_missing(command: ArgumentParser) -> None:
+    _add_pairs(
+        command,
+        "--missing",
+        "a column's codes for a missing value (age=999,-9), or that it has none (age=)",
+    )
+
+
 def _add_kinds(command: ArgumentParser) -> None:
+    _add_missing(command)
     _add_pairs(
         command,
         "--kinds",

@@ -53,7 +53,7 @@ def opened(options: Namespace, reading: Mapping[str, Any], for_effect: bool) -> 
 
 
 def _table(model: CausalModel, file: str, reading: Mapping[str, Any]) -> pd.DataFrame:
-    design = (model._fit.source or Source()).design
-    columns = [*model._fit.schema.names, *filter(None, design.values())]
+    source = model._fit.source or Source()
+    columns = [*model._fit.schema.names, *filter(None, source.design.values()), *source.identifiers]
     with warnings.catch_warnings(action="ignore"):  # `fit` has said how the file was read.
         return read_table(file, **reading, columns=columns)

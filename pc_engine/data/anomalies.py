@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from .disclosure import SHARED, rows_named
+from .disclosure import rows_named
 
 # Surveys write "missing" as 99, 998, 9999, -9, -99, -1 and the like.
 MISSING_CODE = re.compile(r"-?9+[6-9]|-?(88+|77+)|-[1789]")
@@ -18,39 +18,31 @@ WILD_SHARE = 0.02
 WILD_GAP = 5.0
 # A code is already suspect by its spelling, so a gap of this share of the range is enough.
 CODE_GAP = 0.25
-# A small negative code, such as -1, is told by the pile of cells that hold it, and not by a gap.
+# A small negative code, such as -1, needs no wide gap if this many cells hold it.
 FEWEST_CODES = 3
 
 
-def odd_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Return which of `values`, (rows,), are wild or codes for "missing", and notes that say so.
+def wild_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Return which of `values`, (rows,), are wild, and a note if any are.
 
-    The notes end up in files, so they name rows and quote no one's value.
+    The note ends up in files, so it names rows and quotes no one's value.
 
     Example:
-        >>> odd_cells("age", np.r_[np.arange(18.0, 80), -99, -99])[0].sum().item()
-        2
+        >>> wild_cells("age", np.r_[np.arange(18.0, 80), 4500])[0].sum().item()
+        1
     """
-    codes = np.isin(values, _codes(values[~np.isnan(values)]))
-    low, high = _bulk(values[~np.isnan(values) & ~codes])
-    wild = ((values < low) | (values > high)) & ~codes
-    notes = []
-    if codes.any():
-        notes.append(
-            f"{codes.sum():,} cell(s) of {name!r} hold {_shown(values[codes])} a code for a "
-            f"missing value ({rows_named(codes)}). If it is a code, empty those cells."
-        )
-    if wild.any():
-        notes.append(
-            f"{wild.sum():,} wild cell(s) of {name!r} lie far from all the others "
-            f"({rows_named(wild)}). If they are errors, correct or empty them."
-        )
-    return codes | wild, notes
+    low, high = _bulk(values[~np.isnan(values)])
+    if not (wild := (values < low) | (values > high)).any():
+        return wild, []
+    return wild, [
+        f"{wild.sum():,} wild cell(s) of {name!r} lie far from all the others "
+        f"({rows_named(wild)}). If they are errors, correct or empty them."
+    ]
 
 
-def _codes(values: np.ndarray) -> list[float]:
+def suspected_codes(values: np.ndarray) -> list[int]:
     """Return the values at either end that are spelt like a code, and stand apart from the rest."""
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, counts = np.unique(values := values[~np.isnan(values)], return_counts=True)
     spelt = np.zeros(len(distinct), bool)
     for order in (range(len(distinct)), range(len(distinct))[::-1]):
         for place in order:
@@ -66,8 +58,8 @@ def _codes(values: np.ndarray) -> list[float]:
     apart = gaps > np.where(counts > 1, max(CODE_GAP * span, 2 * steps.max()), WILD_GAP * span)
     alone_below_zero = (distinct < 0) & (rest[0] >= 0) & (counts >= FEWEST_CODES)
     # Among whole numbers that run on from 0, -1 may be the next one down, and -9 cannot be.
-    alone_below_zero &= (gaps > np.median(steps)) | (counts > 2 * counts[~spelt][0])
-    return distinct[spelt & (apart | alone_below_zero)].tolist()
+    alone_below_zero &= gaps > np.median(steps)
+    return distinct[spelt & (apart | alone_below_zero)].astype(int).tolist()
 
 
 def _bulk(values: np.ndarray) -> tuple[float, float]:
@@ -85,11 +77,3 @@ def _bulk(values: np.ndarray) -> tuple[float, float]:
         return float(tail[cut.argmax()] if cut.any() else tail[-1])
 
     return 0.0 - top(-ordered[::-1]), top(ordered)
-
-
-def _shown(codes: np.ndarray) -> str:
-    """A code that few rows hold may be someone's real value."""
-    distinct, counts = np.unique(codes, return_counts=True)
-    if counts.min() < SHARED:
-        return "what looks like"
-    return ", ".join(f"{code:.10g}" for code in distinct) + ", which looks like"

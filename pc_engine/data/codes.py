@@ -1,11 +1,9 @@
-"""Whole numbers that are labels, and labels that mark rows as belonging together."""
+"""Whole numbers that are labels."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
-import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy import stats
 
 from .disclosure import FEW_LABELS
@@ -43,8 +41,8 @@ ROUGH, LEVEL = 0.3, 1e-4
 
 def is_named_as_codes(name: Hashable, labels: int) -> bool:
     """A "household" with few values is more likely its size."""
-    unit = UNIT_NAME.search(str(name)) and labels > LARGEST_SIZE
-    return bool(unit or CODE_NAME.search(str(name)))
+    size = str(name).lower() == "household" and labels <= LARGEST_SIZE
+    return not size and bool(UNIT_NAME.search(str(name)) or CODE_NAME.search(str(name)))
 
 
 def names_people(name: Hashable, labels: int) -> bool:
@@ -67,7 +65,7 @@ def is_numbered(values: np.ndarray) -> bool:
 def could_be_a_numbering(values: np.ndarray) -> bool:
     """Whether whole numbers start as codes do, at 0, 1 or 101, and spread evenly over their range.
 
-    `has_no_order` is not enough: a quantity passes it too if rows come in groups that share it.
+    `unordered_in` is not enough: a quantity passes it too if rows come in groups that share it.
     """
     distinct = np.unique(values)
     low, span = distinct[0], np.ptp(distinct)
@@ -76,41 +74,36 @@ def could_be_a_numbering(values: np.ndarray) -> bool:
     return bool(low >= 0 and low % 100 <= 1 and len(distinct) >= DENSE * span and even)
 
 
-def has_no_order(codes: np.ndarray, response: np.ndarray) -> bool:
-    """Whether `response` differs between the `codes` in a way that no smooth curve in them does.
+def ranked(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the columns' centred ranks side by side. An empty cell has the middle one."""
+    ranks = stats.rankdata(np.transpose(columns), axis=0, nan_policy="omit")
+    return np.nan_to_num(ranks - np.nanmean(ranks, axis=0))
 
-    It is the lack-of-fit F test, on ranks. Both arrays are (rows,), with NaN in empty cells.
+
+def unordered_in(codes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Return which columns of `ranks` differ between the `codes` as no smooth curve in them does.
+
+    It is the lack-of-fit F test. Among few codes, the column must also turn round three times.
     """
-    present = ~np.isnan(codes) & ~np.isnan(response)
+    ranks = ranks[present := ~np.isnan(codes)]
     distinct, places, sizes = np.unique(codes[present], return_inverse=True, return_counts=True)
     spare = len(places) - len(distinct)
-    if len(distinct) < FEWEST_UNITS or spare < len(distinct):
-        return False
-    ranks = stats.rankdata(response[present])
-    means = np.bincount(places, ranks) / sizes
-    pure = np.square(ranks - means[places]).sum() / spare + 1e-9
+    if len(distinct) < 4 or spare < len(distinct):
+        return np.zeros(ranks.shape[1], bool)
+    means = np.add.reduceat(ranks[places.argsort()], sizes.cumsum() - sizes) / sizes[:, None]
+    pure = np.square(ranks - means[places]).sum(axis=0) / spare + 1e-9
+    if len(distinct) < FEWEST_UNITS:
+        errors = np.sqrt(np.outer(1 / sizes[1:] + 1 / sizes[:-1], pure))
+        steps = np.diff(means, axis=0) / errors
+        signs = (np.sign(own[np.abs(own) > stats.norm.isf(LEVEL)]) for own in steps.T)
+        return np.array([np.count_nonzero(np.diff(own)) > 2 for own in signs])
     knots = np.quantile(distinct, np.linspace(0, 1, min(KNOTS, len(distinct) // 2)))
-    curve = np.column_stack(
-        [np.ones(len(means)), distinct - knots[0], natural_spline(distinct, knots)]
-    )
-    root = np.sqrt(sizes)
-    fitted = curve @ np.linalg.lstsq(curve * root[:, None], means * root)[0]
+    curve = np.column_stack([distinct**0, distinct - knots[0], natural_spline(distinct, knots)])
+    root = np.sqrt(sizes)[:, None]
+    fitted = curve @ np.linalg.lstsq(curve * root, means * root)[0]
     freedom = len(distinct) - len(knots)
     missed = sizes @ np.square(means - fitted) / freedom
-    between = sizes @ np.square(means - ranks.mean()) / (len(distinct) - 1)
-    rough = missed - pure > ROUGH * (between - pure)
-    return bool(rough and stats.f.sf(missed / pure, freedom, spare) < LEVEL)
-
-
-def repeated_identifiers(table: pd.DataFrame) -> dict[Hashable, int]:
-    """Return the columns that are named like a unit and repeat, with their numbers of values."""
-    found = {}
-    for name, column in table.items():
-        if not UNIT_NAME.search(str(name)):
-            continue
-        values = column.dropna()
-        values = values if is_numeric_dtype(values) else values.astype(str)
-        whole = not is_numeric_dtype(values) or (values.astype(float) % 1 == 0).all()
-        if whole and FEWEST_UNITS <= (units := values.nunique()) < len(values):
-            found[name] = units
-    return found
+    between = sizes @ np.square(means - ranks.mean(axis=0)) / (len(distinct) - 1)
+    return (missed - pure > ROUGH * (between - pure)) & (
+        missed > pure * stats.f.isf(LEVEL, freedom, spare)
+    )

@@ -7,7 +7,7 @@ A column's *style* says how it is written: a `strftime` format for text, `TYPED`
 import re
 import warnings
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,12 @@ DURATION_TEXT = re.compile(r"-?\d+ days?(,? \+?\d\d?:\d\d:\d\d(\.\d+)?)?")
 FEW_SPANS = 12
 EPOCH, DAY = pd.Timestamp(0, unit="s", tz="UTC"), pd.Timedelta(days=1)
 MILLISECONDS_A_DAY = 86_400_000
+# The names that pandas' `infer_dtype` gives to times.
+TIME_TYPES = ("datetime64", "datetime", "date", "time", "period")
+# The start of 2024-01-31, 31/01/24, 31 Jan 2024 or January 31, 2024.
+DATE_TEXT = re.compile(
+    r"\s*(\d{4}([-/.])\d\d?\2\d|\d\d?([-/. ])(\d\d?|[^\W\d]{3,9})\3\d\d|[^\W\d]{3,9} \d\d?, \d{4})"
+)
 # Formats are guessed from this many cells, and then tried on all.
 GUESSED_CELLS = 20
 # pandas guesses no format with a year of two digits.
@@ -102,6 +108,43 @@ def as_dates(days: np.ndarray, style: str) -> Any:
     if style == DATE:
         return times.date
     return times.strftime("%Y-%m-%d %H:%M:%S" if style == ISO else style).array
+
+
+class Cycle(NamedTuple):
+    """A period in `days`, and how many `harmonics` describe what repeats with it."""
+
+    days: float
+    harmonics: int
+
+    def waves(self, days: np.ndarray) -> np.ndarray:
+        """Return the sines and cosines, (rows, 2 × `harmonics`)."""
+        angles = np.outer(days, np.arange(1, self.harmonics + 1)) * (2 * np.pi / self.days)
+        return np.hstack([np.sin(angles), np.cos(angles)])
+
+
+# Three harmonics give any pattern over the weekdays, and five nearly any over the months.
+CYCLES = Cycle(1, 5), Cycle(7, 3), Cycle(365.25, 5)
+
+
+def cycles(days: np.ndarray) -> list[Cycle]:
+    """Return those that the dates go round more than once, with the harmonics that they resolve."""
+    distinct = np.unique(days[~np.isnan(days)])
+    step, span = np.diff(distinct).min(initial=np.inf), np.ptp(distinct)
+    seen = (Cycle(c.days, int(min(c.harmonics, c.days / step / 2))) for c in CYCLES)
+    return [cycle for cycle in seen if cycle.harmonics and span > 1.5 * cycle.days]
+
+
+def days_of(values: pd.Series) -> tuple[np.ndarray, str]:
+    """Return the days and the style of a column without empty cells."""
+    if np.isnan(days := as_days(values, style := style_of(values))).any():
+        raise InputError("One of its cells is no date. Correct or empty it.")
+    return days, style
+
+
+def is_time(values: pd.Series) -> bool:
+    if infer_dtype(values) != "string" or values.empty:
+        return infer_dtype(values) in TIME_TYPES
+    return all(map(DATE_TEXT.match, values.unique()))
 
 
 def is_duration(values: pd.Series) -> bool:

@@ -1,30 +1,24 @@
-"""What is set aside before the search, and what the user should know of the rows."""
+"""What is set aside before the search."""
 
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from ..data.anomalies import odd_cells
+from ..data.anomalies import wild_cells
 from ..data.tables import dependent_columns
 from ..errors import InputError, listed
 from .design import ROWS_AT_ONCE, Design, normal_scores
-from .independence import SIGNIFICANCE
-
-# Two series with this autocorrelation ρ have a correlation whose variance is (1 + ρ²) / (1 − ρ²),
-# or 1.2, times that of independent rows (Bartlett 1935). Below it, the penalty covers that.
-AUTOCORRELATED = 0.3
 
 
 def without_wild_cells(
     numbers: pd.DataFrame, levels: list[int], intervened: np.ndarray
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Empty the wild cells and the codes for "missing", but none that an experiment set."""
+    """Empty the wild cells, but none that an experiment set."""
     notes = []
     for v in np.flatnonzero(np.equal(levels, 0)):
         name, values = numbers.columns[v], numbers.iloc[:, v].to_numpy()
-        odd, found = odd_cells(name, np.where(intervened[:, v], np.nan, values))
+        odd, found = wild_cells(name, np.where(intervened[:, v], np.nan, values))
         if odd.any():
             numbers = numbers.copy(deep=False)
             numbers.isetitem(v, np.where(odd, np.nan, values))
@@ -89,19 +83,3 @@ def _dependence(design: Design, owner: np.ndarray, kept: np.ndarray) -> list[int
 
 def _same_ranks(one: np.ndarray, other: np.ndarray) -> bool:
     return np.allclose(normal_scores(one), normal_scores(other))
-
-
-def serial_note(numbers: pd.DataFrame, levels: list[int], experiment: np.ndarray) -> list[str]:
-    """Return a note if neighbouring rows are alike in two columns: one alone makes no edge."""
-    rows = numbers.iloc[:ROWS_AT_ONCE, np.equal(levels, 0)]
-    rows = rows - rows.groupby(experiment[:ROWS_AT_ONCE]).transform("mean")
-    centred = np.nan_to_num(rows.to_numpy())
-    lagged = (centred[1:] * centred[:-1]).sum(axis=0) / ((centred**2).sum(axis=0) + 1e-300)
-    by_chance = ndtri(1 - SIGNIFICANCE) / np.sqrt(len(rows))
-    if (alike := lagged > max(AUTOCORRELATED, by_chance)).sum() < 2:
-        return []
-    return [
-        f"Rows that follow each other are alike in {listed(rows.columns[alike])}. Unless the table "
-        "is merely sorted, they are a time series or come in batches, and edges among those "
-        "columns may be false. Search their changes from row to row, or add the time as a column."
-    ]

@@ -5,13 +5,15 @@ nothing that it finds stands until a model with curved effects agrees.
 """
 
 import numpy as np
+from scipy.special import chdtri
 
 from ..graphs.graph import INTERVENTION, KNOWLEDGE
 from ..graphs.knowledge import Constraints
 from .design import Design
 from .held_out import HeldOut
+from .independence import SIGNIFICANCE
 from .model_selection import edge_penalty, linear_search
-from .orientation import reasons
+from .orientation import implied, reasons
 from .reversals import reversal_costs
 
 # Under a wrong model, an edge must explain this share of the variance that its child has left:
@@ -42,6 +44,9 @@ def search_on_ranks(
     dag = held_out.completed(dag, found.order, known, MISSED_EDGE_PENALTIES * bic / rows, least)
 
     why = reasons(dag, known, design.intervened)
+    apart = _shown_apart(dag, design, SUPPORT * penalty)
+    trusted = dag & (apart @ dag) | (why == KNOWLEDGE) | (why == INTERVENTION)
+    why[~implied(dag, trusted, apart)] = ""
     guessed = (why != "") & (why != KNOWLEDGE)
     straight = reversal_costs(design.problem(penalty, known), dag, guessed & found.dag, rng)
     splines = held_out.design.problem(penalty, known, ridge=True)
@@ -50,6 +55,34 @@ def search_on_ranks(
     # An arrow that counts as known must be worth a whole edge.
     why[(why == INTERVENTION) & (np.minimum(straight, curved) <= penalty)] = ""
     return dag, why
+
+
+def _shown_apart(dag: np.ndarray, design: Design, least: float) -> np.ndarray:
+    """Return the pairs whose lack of an edge may direct other edges (Ramsey et al. 2006).
+
+    The search also leaves two apart whose link is merely weak, or has a hidden cause. So they must
+    be independent given their parents, and dependent once a shared neighbour is added or removed.
+    """
+    covariance = np.cov(design.columns.T) + 1e-9 * np.eye(design.columns.shape[1])
+
+    def entropy(*variables: int) -> float:
+        return np.linalg.slogdet(covariance[np.ix_(own := design.own(variables), own)])[1]
+
+    def dependence(a: int, b: int, *given: int) -> float:
+        """The likelihood-ratio statistic."""
+        apart = entropy(a, *given) + entropy(b, *given) - entropy(*given)
+        return len(design.columns) * (apart - entropy(a, b, *given))
+
+    joined, apart = dag | dag.T, np.zeros_like(dag)
+    for a, b in np.argwhere(np.triu(joined @ joined & ~joined, 1)).tolist():
+        given = {*np.flatnonzero(dag[:, a] | dag[:, b]).tolist()}
+        left = dependence(a, b, *given)
+        independent = left < chdtri(design.widths[a] * design.widths[b], SIGNIFICANCE)
+        shared = np.flatnonzero(joined[a] & joined[b]).tolist()
+        apart[a, b] = independent and all(
+            dependence(a, b, *given ^ {c}) > left + least for c in shared
+        )
+    return apart | apart.T
 
 
 def off_target(observed: Design, dag: np.ndarray, rng: np.random.Generator) -> np.ndarray:

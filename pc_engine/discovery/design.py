@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 
 from ..data.encoding import Encoder
 from ..data.imputation import impute
+from ..data.shuffling import shuffled
 from ..data.splines import natural_spline
 from ..graphs.knowledge import Constraints
 from .interventions import experiments
@@ -93,6 +94,13 @@ class Design:
     def rows(self, chosen: np.ndarray) -> Self:
         by_row = "columns", "intervened", "experiment", "origin"
         return replace(self, **{name: getattr(self, name)[chosen] for name in by_row})
+
+    def shuffled(self) -> Self:
+        """Put the rows in an order that the table's own does not decide."""
+        numbers = self.columns[:, self.starts[:-1][self.numeric]].T
+        blocks = (self.columns[:, self.own([v])] for v in np.flatnonzero(~self.numeric).tolist())
+        labels = [(block > 0) @ np.arange(1, block.shape[1] + 1) for block in blocks]
+        return self.rows(shuffled(numbers, [*labels, self.experiment]))
 
     def distinct(self) -> Self:
         """Keep each of the table's rows once. A test would take a resample's repeats for news."""

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..data.missing import Codes, MissingLike, declared_codes, emptied, refuse_undeclared
 from ..data.tables import (
     Table,
     as_frame,
@@ -21,13 +22,15 @@ from ..data.variables import Variables
 from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
-from ..graphs.knowledge import Knowledge, KnowledgeLike, as_knowledge
+from ..graphs.knowledge import Constraints, Knowledge, KnowledgeLike, as_knowledge
 from .assumptions import CHANGING_SPREAD, EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR, REGRESSION_ERROR
-from .cleaning import copies, serial_note, without_wild_cells
+from .cleaning import copies, without_wild_cells
+from .context import MOST_LABELS, Context
 from .design import Design
 from .interventions import Interventions, intervened_cells
 from .order_search import BATCHES, MAX_COLUMNS, RANKS, OrderSearch
 from .result import Discovery
+from .series import spurious
 
 # With fewer rows for each column, chance alone lifts many of the gradient method's weights.
 ROWS_PER_COLUMN = 10
@@ -58,6 +61,7 @@ def discover(
     *,
     knowledge: KnowledgeLike = None,
     interventions: Interventions = None,
+    missing: MissingLike = None,
     bootstrap: int = 0,
     method: str = "auto",
     seed: int = 0,
@@ -74,6 +78,9 @@ def discover(
         interventions: Which cells an experiment set. Give a dictionary or a DataFrame that has,
             for each such column, true or false for each row. Or give a list that has, for each
             row, the name of what was set, a list of names, or `None`.
+        missing: The cells that stand for a missing value: `{"age": [999]}`, or one list for all the
+            columns. A cell that looks like such a code is refused unless its column has a list,
+            which may be empty.
         bootstrap: The number of resamples behind each edge's `stability`. Each is a whole search.
         method: `order` searches over orders of the columns. `gradient` is the method of Salvatori
             et al. (2024), §4: it uses only complete rows of numbers, depends on their units, and
@@ -84,9 +91,9 @@ def discover(
 
     Options of the order search:
         assumptions: A list of those that may direct an edge where the data support them. By
-            default it has all five: `equal noise`, `non-Gaussian`, `non-linear`, `changing spread`
-            and `regression error`. With none, the search fits only straight lines with Gaussian
-            noise, and does not test that they fit.
+            default they are `non-Gaussian`, `non-linear`, `changing spread` and `regression error`.
+            With `equal noise`, the graph may depend on the units. With none, the search fits only
+            straight lines with Gaussian noise, and does not test that they fit.
         penalty: Multiplies the penalty of an edge, so that more gives fewer edges. By default 1.
         restarts: How often each search starts again. By default 24, and fewer above 55 columns.
 
@@ -124,15 +131,17 @@ def discover(
         raise InputError(
             f"To set {listed(options)}, name the method too: method='order' or method='gradient'."
         )
+    codes = declared_codes(missing, list(frame := as_frame(table)))
+    frame = emptied(frame, codes)
     if method == "gradient":
         if knowledge is not None or interventions is not None or bootstrap:
             raise InputError("Only method='order' takes knowledge, interventions and bootstrap.")
-        found, cautions = _by_gradient(table, seed, options)
+        found, cautions = _by_gradient(frame, codes, seed, options)
     else:
         check_names(options, [field.name for field in fields(OrderSearch)], "option")
-        frame, search = as_frame(table), OrderSearch(**options)
+        search = OrderSearch(**options)
         found, cautions = _by_order(
-            frame, as_knowledge(knowledge), interventions, bootstrap, seed, search
+            frame, codes, as_knowledge(knowledge), interventions, bootstrap, seed, search
         )
     for note in cautions:
         warnings.warn(note, stacklevel=2)
@@ -141,50 +150,70 @@ def discover(
 
 def _by_order(
     table: pd.DataFrame,
+    codes: Codes,
     knowledge: Knowledge,
     interventions: Interventions,
     bootstrap: int,
     seed: int,
     search: OrderSearch,
 ) -> tuple[Discovery, list[str]]:
-    design, used, notes = _prepare(table, knowledge, interventions)
-    dag = _without_edges(table.columns, notes)
-    weights = pd.DataFrame(0.0, table.columns, table.columns)
-    known = knowledge.constraints(table.columns).among(list(table.columns), used)
-    if design is None:
-        return Discovery(dag, weights, tuple(notes), knowledge), notes
+    _check_size(table.shape[1], "columns")
+    variables = Variables.of(table, codes)
+    if table[variables.used].count().min() < (least := _columns(variables) + SPARE_ROWS):
+        variables = Variables.of(table, codes, fewest=least)
+    constraints, intervened = (
+        knowledge.constraints(table.columns),
+        intervened_cells(table, interventions),
+    )
+    context = Context(variables, table, constraints, intervened)
+    design, used, notes = _prepare(context.variables, context.numbers(), constraints, intervened)
+    dag, assumed = _without_edges(table.columns, notes), list[str]()
+    if design is not None:
+        known = constraints.among(list(table.columns), used)
+        edges, assumed = _edges(design, known, bootstrap, seed, search)
+        dag.add_edges_from((used[i], used[j], edge) for (i, j), edge in edges.items())
+    context.add_edges(dag)
+    weights = (
+        nx.to_pandas_adjacency(dag, list(table.columns))
+        .set_axis(table.columns)
+        .set_axis(table.columns, axis=1)
+    )
+    return Discovery(dag, weights, (*notes, *assumed), knowledge), notes
 
-    rng = np.random.default_rng(seed)
-    found, slopes = search.run(design, known, rng)
-    linked, directed = np.zeros((2, len(used), len(used)))
+
+def _edges(
+    design: Design, known: Constraints, bootstrap: int, seed: int, search: OrderSearch
+) -> tuple[dict[tuple[int, int], dict[str, Any]], list[str]]:
+    """Return each edge's attributes, and a sentence on each assumption."""
+    rng, rows = np.random.default_rng(seed), len(design.columns)
+    shuffled = design.shuffled()
+    found, slopes = search.run(shuffled, known, rng)
+    while (false := spurious(design, found.dag) & ~known.required).any():
+        known = Constraints(known.allowed & ~false & ~false.T, known.required)
+        found, slopes = search.run(shuffled, known, rng)
+    linked, directed = np.zeros((2, *found.dag.shape))
     for _ in range(bootstrap):
-        other, _ = search.run(design.rows(rng.integers(len(table), size=len(table))), known, rng)
+        other, _ = search.run(shuffled.rows(rng.integers(rows, size=rows)), known, rng)
         linked += other.dag | other.dag.T
         directed += other.why != ""
-    for i, j in np.argwhere(found.dag):
+    edges = {}
+    for i, j in np.argwhere(found.dag).tolist():
         edge = {"weight": float(slopes[i, j]), "directed": bool(found.why[i, j])}
         if bootstrap:
             edge["stability"] = float(linked[i, j] / bootstrap)
         if bootstrap and found.why[i, j]:
             edge["same_direction"] = float(directed[i, j] / bootstrap)
-        dag.add_edge(used[i], used[j], **edge, why=found.why[i, j])
-    places = table.columns.get_indexer(used)
-    weights.iloc[places, places] = slopes
-    assumed = (ASSUMED[name] for name in found.assumed)
-    return Discovery(dag, weights, (*notes, *assumed), knowledge), notes
+        edges[i, j] = edge | {"why": found.why[i, j]}
+    return edges, [ASSUMED[name] for name in found.assumed]
 
 
 def _prepare(
-    table: pd.DataFrame, knowledge: Knowledge, interventions: Interventions
+    variables: Variables, numbers: pd.DataFrame, constraints: Constraints, set_cells: pd.DataFrame
 ) -> tuple[Design | None, list[Hashable], list[str]]:
     """Return the design, if two columns can have edges; their names; and the notes."""
-    _check_size(table.shape[1], "columns")
-    variables = Variables.of(table)
-    if table[variables.used].count().min() < (least := _columns(variables) + SPARE_ROWS):
-        variables = Variables.of(table, fewest=least)
     used, notes = variables.used, list(variables.notes)
-    required = knowledge.constraints(table.columns).among(list(table.columns), used).required
-    intervened = intervened_cells(table, interventions)[used].to_numpy()
+    required = constraints.among(list(set_cells.columns), used).required
+    intervened = set_cells[used].to_numpy()
     if len(used) < 2:
         return None, used, notes
     levels = [len(variables.levels.get(name, ())) for name in used]
@@ -194,13 +223,12 @@ def _prepare(
         raise InputError(
             f"Of {columns} columns, at most {most} may be intervened on, not {targets}."
         )
-    numbers = variables.numbers(table)
     present = numbers.count()
     if present.min() < (least := columns + SPARE_ROWS):
-        where = f" in column {present.idxmin()!r}" if present.min() < len(table) else ""
+        where = f" in column {present.idxmin()!r}" if present.min() < len(numbers) else ""
         raise InputError(f"At least {least} rows are needed, not {present.min()}{where}.")
     if empty := numbers.size - present.sum():
-        where = listed(present.index[present < len(table)])
+        where = listed(present.index[present < len(numbers)])
         notes.append(f"{empty} empty cell(s) in {where} were drawn from the rest of their rows.")
     numbers, wild = without_wild_cells(numbers, levels, intervened)
     design = Design.of(numbers.to_numpy(), levels, intervened)
@@ -212,12 +240,13 @@ def _prepare(
         used, levels = [used[v] for v in kept], [levels[v] for v in kept]
         numbers = numbers[used]
         design = Design.of(numbers.to_numpy(), levels, intervened[:, kept])
-    notes += [*wild, *repeats.values(), *serial_note(numbers, levels, design.experiment)]
+    notes += [*wild, *repeats.values()]
     return design if len(used) > 1 else None, used, notes
 
 
 def _columns(variables: Variables) -> int:
-    return sum(max(1, len(variables.levels.get(name, ())) - 1) for name in variables.used)
+    labels = (len(variables.levels.get(name, ())) for name in variables.used)
+    return sum(max(1, count - 1) for count in labels if count <= MOST_LABELS)
 
 
 def _without_edges(names: Iterable[Hashable], cautions: Sequence[str] = ()) -> nx.DiGraph:
@@ -232,12 +261,15 @@ def _check_size(count: int, what: str) -> None:
         raise InputError(f"Discovery takes at most {MAX_COLUMNS} {what}, not {count}.")
 
 
-def _by_gradient(table: Table, seed: int, options: dict[str, Any]) -> tuple[Discovery, list[str]]:
+def _by_gradient(
+    table: Table, codes: Codes, seed: int, options: dict[str, Any]
+) -> tuple[Discovery, list[str]]:
     from .gradient import MAX_COLUMNS, GradientSearch  # Only this method needs torch.
 
     check_names(options, [field.name for field in fields(GradientSearch)], "option")
     search = GradientSearch(**options)
     numbers = numeric_table(table)
+    refuse_undeclared({name: cells.to_numpy() for name, cells in numbers.items()}, codes)
     if (count := numbers.shape[1]) > MAX_COLUMNS:
         raise InputError(f"The gradient method takes at most {MAX_COLUMNS} columns, not {count}.")
     rows, left_out = complete_rows(numbers, least=ROWS_PER_COLUMN * count)

@@ -15,6 +15,7 @@ from .design import Design
 from .directions import direct_by_shape
 from .held_out import HeldOut
 from .independence import SIGNIFICANCE
+from .interactions import with_interactions
 from .model_selection import ModelSelection, linear_search
 from .noise_models import ADDITIVE, COPULA, FEWEST_ROWS, LINEAR, FitTests, NoiseModel
 from .orientation import explain, reasons
@@ -46,14 +47,14 @@ class OrderSearch:
     """Find the graph with the best penalised likelihood, under a model that fits.
 
     Arguments:
-        assumptions: Those that may direct an edge where the data support them: `equal noise`,
-            `non-Gaussian`, `non-linear`, `changing spread` and `regression error`. With none, it
-            returns the linear-Gaussian equivalence class, and does not test its fit.
+        assumptions: Those that may direct an edge where the data support them: `non-Gaussian`,
+            `non-linear`, `changing spread`, `regression error`, and if asked for `equal noise`.
+            With none, it returns the linear-Gaussian equivalence class, and does not test its fit.
         penalty: Multiplies the penalty of an edge, which is about 2 log rows.
         restarts: Of each search. The default is 24, fewer above 55 variables, and none at 200.
     """
 
-    assumptions: Collection[str] = ASSUMPTIONS
+    assumptions: Collection[str] = tuple(name for name in ASSUMPTIONS if name != EQUAL_NOISE)
     penalty: float = 1.0
     restarts: int | None = None
 
@@ -87,6 +88,7 @@ class OrderSearch:
         tests = FitTests(sample.distinct())
         found = self._on_own_scale(design, sample, tests, known, rng)
         dag, why, assumed = found or self._on_ranks(observed, known, rng)
+        dag, why = with_interactions(dag, why, tests.sample, known)
         dag, why = direct_by_shape(dag, why, tests, self.assumptions)
         if RANKS not in assumed and np.isin(why, ASSUMPTIONS).any():
             explain(why, dag, why != "", "an assumption")

@@ -10,10 +10,13 @@ COLLIDER = "collider"
 SUBJECTS = {INTERVENTION: "an intervention"}
 
 
-def implied(dag: np.ndarray, directed: np.ndarray) -> np.ndarray:
-    """Add the directions without which there would be a cycle or a new collider (Meek 1995)."""
+def implied(dag: np.ndarray, directed: np.ndarray, apart: np.ndarray | None = None) -> np.ndarray:
+    """Add the directions without which there would be a cycle or a new collider (Meek 1995).
+
+    By default, any two variables with no edge count as `apart`.
+    """
     joined, directed = dag | dag.T, directed.copy()
-    apart = ~joined & ~np.eye(len(dag), dtype=bool)
+    apart = ~joined & ~np.eye(len(dag), dtype=bool) if apart is None else apart
     count = -1
     while count < (count := directed.sum()):
         for i, j in np.argwhere(dag & ~directed):

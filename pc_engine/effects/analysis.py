@@ -16,7 +16,7 @@ from . import unsettled
 from .alternatives import Doubts
 from .contrast import Contrast, Subgroup
 from .estimates import Effect, Mediation
-from .estimator import Estimator
+from .study import Study
 
 UNRECORDED = (
     "This model's file does not say whether the graph is your own. If `discover` found it, its "
@@ -30,7 +30,7 @@ class Analysis:
     """One `contrast` in a `subgroup`, given a `fit` of `graph`.
 
     Attributes:
-        form: The user's choice of mechanism.
+        mechanism: The user's choice of form.
         from_model: Whether the fitted equations answer wherever they can.
     """
 
@@ -38,30 +38,30 @@ class Analysis:
     graph: CausalGraph
     contrast: Contrast
     subgroup: Subgroup
-    form: str
+    mechanism: str
     from_model: bool = False
 
     def effect(self) -> Effect:
         treatment, outcome = self.contrast.names
-        estimator, dag, notes = self._design
+        study, dag, notes = self._design
         if self._doubts.rule_out_path(treatment, outcome):
             subject = "Your knowledge allows" if self.graph.found else "The graph has"
             notes = [f"{subject} no directed path from {treatment!r} to {outcome!r}."]
-            return estimator.no_effect(*notes, *[UNRECORDED] * (self.graph.found is None))
+            return study.no_effect(*notes, *[UNRECORDED] * (self.graph.found is None))
         if self.contrast.treatment.low == self.contrast.treatment.high:
             raise InputError(f"{treatment!r} does not vary, so the data say nothing of its effect.")
         if self.contrast.arms[0] == self.contrast.arms[1]:
-            return estimator.no_effect("The two values that are compared are the same.")
+            return study.no_effect("The two values that are compared are the same.")
         if not self._hidden and (self.graph.found or self._doubts.open_edges):
-            effect = unsettled.answer(estimator, self._doubts.graph)
+            effect = unsettled.answer(study, self._doubts.graph)
         else:
             above = nx.ancestors(self._doubts.possible, outcome) if self._doubts.open_edges else ()
             self._require_known(above, "With hidden causes, an effect")
-            effect = estimator.identified(dag)
+            effect = study.identified(dag)
         return replace(effect, notes=(*effect.notes, *notes))
 
     def mediation(self, through: Iterable[Hashable]) -> Mediation:
-        (treatment, outcome), (estimator, dag, notes) = self.contrast.names, self._design
+        (treatment, outcome), (study, dag, notes) = self.contrast.names, self._design
         mediators = frozenset(self.fit.schema[name].name for name in through)
         self._require_known({treatment, *mediators}, "Mediation")
         if not mediators or self.contrast.arms[0] == self.contrast.arms[1]:
@@ -71,7 +71,7 @@ class Analysis:
                 f"{listed(off)} lies on no directed path from {treatment!r} to {outcome!r}, so it "
                 "carries none of the effect."
             )
-        found = estimator.mediated(dag, mediators)
+        found = study.mediated(dag, mediators)
         notes = [*notes, *[FOUND] * bool(self.graph.found)]
         parts = {k: replace(e, notes=(*e.notes, *notes)) for k, e in vars(found).items()}
         if not self.graph.found and not nx.has_path(
@@ -91,10 +91,10 @@ class Analysis:
             raise InputError(
                 f"Effects for single rows need adjustment, and this one is by the {effect.method}."
             )
-        return effect.value + self.estimator.deviations(effect.adjusted_for, rows)
+        return effect.value + self.study.deviations(effect.adjusted_for, rows)
 
     @property
-    def estimator(self) -> Estimator:
+    def study(self) -> Study:
         return self._design[0]
 
     @cached_property
@@ -110,7 +110,7 @@ class Analysis:
         return any(above.issuperset(pair) for pair in self._doubts.graph.pairs(Kind.BIDIRECTED))
 
     @cached_property
-    def _design(self) -> tuple[Estimator, nx.DiGraph, list[str]]:
+    def _design(self) -> tuple[Study, nx.DiGraph, list[str]]:
         """Choose the rows, where some are from experiments, and the graph that holds in them."""
         fit, (treatment, outcome) = self.fit, self.contrast.names
         if outcome in self.subgroup.given:
@@ -132,8 +132,8 @@ class Analysis:
             if left := (usable & masks[name]).sum():
                 notes.append(f"{left:,} rows in which {name!r} was set from outside are left out.")
             usable &= ~masks[name]
-        question = fit, self.contrast, self.subgroup, self.form
-        return Estimator(*question, usable, self.from_model), dag, notes
+        question = fit, self.contrast, self.subgroup, self.mechanism
+        return Study(*question, usable, self.from_model), dag, notes
 
     def _require_known(self, nodes: Iterable[Hashable], subject: str) -> None:
         nodes = set(nodes)

@@ -13,7 +13,7 @@ from ..scm.columns import Column
 from ..scm.fitting import Fit
 from ..scm.percentages import as_in_table
 from .defaults import Default, usual_label, usual_values
-from .influence import SCALES
+from .intervals import SCALES
 
 # A number's one value is a subgroup of its own if this many rows have it. Otherwise `DRAWN_ROWS`
 # rows with that value are drawn from the model.
@@ -53,6 +53,11 @@ class Contrast:
         seed: int,
     ) -> Self:
         """Fill in a value or a label that is None, and refuse what cannot be compared."""
+        if several := [name for name in names if not isinstance(name, Hashable)]:
+            raise InputError(
+                f"An effect has one treatment and one outcome, not {several[0]!r}. For a joint "
+                "effect, join the treatments into one column of labels, or use `sample` with `do`."
+            )
         treatment, outcome = (fit.schema[name] for name in names)
         check_names([scale], SCALES, "scale")
         if treatment is outcome:

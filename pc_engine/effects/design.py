@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from ..data.tables import as_numbers, from_arrow, without_blanks
+from ..data.units import codes_of
 from ..errors import InputError, check_names
 from ..scm.schema import Schema
 
@@ -32,13 +33,13 @@ def clusters_of(table: pd.DataFrame, cluster: Any) -> tuple[np.ndarray | None, l
     """Return each row's cluster as a whole number, and a note if some rows have none."""
     if cluster is None:
         return None, []
-    codes, labels = pd.factorize(without_blanks(_column(table, cluster, "cluster")))
-    if len(labels) < 2:
-        raise InputError(f"An interval needs at least 2 clusters, and there are {len(labels)}.")
-    if not (count := (empty := codes < 0).sum()):
-        return codes, []
-    codes[empty] = len(labels) + np.arange(count)
-    return codes, [f"{count:,} row(s) have no cluster. Each was taken as a cluster of its own."]
+    if cluster is False:
+        return np.arange(len(table)), []
+    cells = without_blanks(_column(table, cluster, "cluster"))
+    if (labels := cells.nunique()) < 2:
+        raise InputError(f"An interval needs at least 2 clusters, and there are {labels}.")
+    note = f"{cells.isna().sum():,} row(s) have no cluster. Each was taken as a cluster of its own."
+    return codes_of(cells), [note] if cells.hasnans else []
 
 
 def interventions_of(

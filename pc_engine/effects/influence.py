@@ -1,43 +1,38 @@
-"""Intervals from influence functions: an estimate's error is nearly a sum over the units."""
+"""Estimates with their influence functions: an estimate's error is nearly a sum over the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
-from scipy import stats
-from scipy.special import logit
-
-from ..errors import InputError
-
-LEVEL = 0.95
-SCALES = ("difference", "ratio", "odds")
-
-
-class Interval(NamedTuple):
-    value: float
-    low: float
-    high: float
-    se: float
+from scipy.linalg import block_diag
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
-    """Estimates, such as the outcome's two means.
+class Estimate:
+    """Some quantities, such as the outcome's two means.
 
     Attributes:
         values: (k,).
-        influence: Each independent unit's part in their errors, (units, k).
+        influence: Each row's part in their errors, (rows, k). Once `dependence` has summed them,
+            the parts are independent.
         freedom: The most degrees of freedom that their variance can have.
+        allowances: Further errors, which no row shows, (any, k). Each is one standard deviation.
+        scores: Each row's weighted residual, for each effect among the values. If those follow
+            each other, the rows are not independent.
         exposure: √(E[residual²] E[α²]), where the difference of two means is E[α y]. It is the
             unit in which a hidden cause biases that difference (Chernozhukov et al. 2022).
+        trials: For chances that rest on few events, the effective number of trials behind each.
     """
 
     values: np.ndarray
     influence: np.ndarray
     freedom: float
+    allowances: np.ndarray | None = None
+    scores: list[np.ndarray] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     exposure: float = np.nan
+    trials: np.ndarray | None = None
 
     @classmethod
     def pooled(cls, draws: Sequence[Self]) -> Self:
@@ -54,46 +49,30 @@ class Moments:
             exposure=float(np.mean([draw.exposure for draw in draws])),
         )
 
-    def mapped(self, matrix: np.ndarray) -> Self:
-        """Return weighted sums of the estimates, one for each row of `matrix`."""
-        return replace(self, values=matrix @ self.values, influence=self.influence @ matrix.T)
+    @property
+    def unseen(self) -> np.ndarray:
+        """Its `allowances`, which may have no rows."""
+        return self.influence[:0] if self.allowances is None else self.allowances
 
-    def compared(self, scale: str) -> Interval:
-        """Compare the second of two means with the first. A ratio is normal in its logarithm."""
-        means = self.values
-        if scale == "difference":
-            ends, slopes = means, np.ones(2)
-        elif not 0 < means.min() <= means.max() < (1 if scale == "odds" else np.inf):
-            raise InputError(
-                f"The two means are {means[0]:.3g} and {means[1]:.3g}, so they have no "
-                f"{'odds ' * (scale == 'odds')}ratio. Use the scale 'difference'."
-            )
-        elif scale == "ratio":
-            ends, slopes = np.log(means), 1 / means
-        else:
-            ends, slopes = logit(means), 1 / (means * (1 - means))
-        errors = self.influence @ (slopes * [-1, 1])
-        value, se = float(ends[1] - ends[0]), float(np.linalg.norm(errors))
-        half = se * stats.t.ppf((1 + LEVEL) / 2, degrees_of_freedom(errors, self.freedom))
-        if scale == "difference":
-            return Interval(value, float(value - half), float(value + half), se)
-        with np.errstate(over="ignore"):
-            value, low, high = np.exp([value, value - half, value + half]).tolist()
-        return Interval(value, low, high, value * se)
+    def mapped(self, matrix: Sequence[Sequence[float]] | np.ndarray) -> Self:
+        """Return weighted sums of the values, one for each row of `matrix`."""
+        mix = np.transpose(matrix)
+        return replace(
+            self,
+            values=self.values @ mix,
+            influence=self.influence @ mix,
+            allowances=self.unseen @ mix,
+            trials=None,
+        )
 
 
-def degrees_of_freedom(errors: np.ndarray, most: float) -> float:
-    """Satterthwaite's (1946), for the sum of squared `errors`: few if a few units carry it."""
-    squares = (errors / (np.abs(errors).max() or 1)) ** 2
-    spread = len(squares) * squares.var()
-    return max(1.0, min(most, 2 * squares.sum() ** 2 / spread if spread else most))
-
-
-def joined(*parts: Moments) -> Moments:
-    """Return the estimates of several `parts`, all from the same units, side by side."""
-    return Moments(
+def joined(*parts: Estimate) -> Estimate:
+    """Return the values of several `parts`, all from the same rows, side by side."""
+    return Estimate(
         np.concatenate([part.values for part in parts]),
         np.hstack([part.influence for part in parts]),
         min(part.freedom for part in parts),
+        block_diag(*(part.unseen for part in parts)),
+        [scores for part in parts for scores in part.scores],
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
     )

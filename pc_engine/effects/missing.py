@@ -7,7 +7,7 @@ from scipy import stats
 
 from ..scm.columns import Column
 from ..scm.fitting import Fit
-from .sample import Inputs
+from .encoding import Encoding
 
 # The level of the test, and the most rows that it reads.
 LEVEL, ROWS = 0.01, 20_000
@@ -25,7 +25,8 @@ def is_selective(fit: Fit, ends: Sequence[Column], covariates: Sequence[Column])
         return False
     state, fits = fit.completed()[some], []
     for columns in [ends[0], *covariates], fit.schema.columns:
-        x = Inputs.of([column for column in columns if not column.many], state)(state)
+        x = Encoding.of([column for column in columns if not column.many], state)(state).x
+        x = x - x.mean(axis=0)
         slopes, _, rank, _ = np.linalg.lstsq(x, lacking - lacking.mean())
         fits.append((np.square(lacking - lacking.mean() - x @ slopes).sum(), len(x) - 1 - rank))
     (before, more), (after, fewer) = fits

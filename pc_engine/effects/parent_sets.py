@@ -74,7 +74,8 @@ def of_found_graph(
     effects = _effects(screen.given(always), optional, guessed)
     guess = _best_guess(doubts, ends, effects, guessed)
     unexplained = outcome in skeleton[treatment] or not nx.has_path(skeleton, *ends)
-    reversible = unexplained and doubts.could_be_parent(outcome, treatment)
+    against = nx.has_path(doubts.graph.to_networkx(), outcome, treatment)
+    reversible = (unexplained or against) and doubts.could_be_parent(outcome, treatment)
     return ParentSets(always, optional, dict(effects), guess, reversible)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .influence import Moments
+from .influence import Estimate
+from .intervals import compared
 
 # A difference of d deviations is about a risk ratio of exp(0.91 d) (VanderWeele 2017).
 LOG_RATIO_PER_DEVIATION = 0.91
@@ -49,16 +50,16 @@ class Sensitivity:
         )
 
 
-def sensitivity_of(means: Moments, deviation: float | None) -> Sensitivity:
+def sensitivity_of(means: Estimate, deviation: float | None) -> Sensitivity:
     """`deviation` is the outcome's, or None if its means are chances."""
-    value, low, high, _ = means.compared("difference")
+    value, low, high, _ = compared(means, "difference")
     sizes = np.array([abs(value), max(0, low, -high)])
     # f = size / exposure is Cohen's partial f, and the value solves RV / √(1 − RV) = f.
     shares = 2 * sizes / (sizes + np.hypot(sizes, 2 * means.exposure) + 1e-300)
     if deviation is not None:
         logs = LOG_RATIO_PER_DEVIATION * sizes / deviation
     elif means.values.min() > 0:
-        value, low, high = np.log(np.clip(means.compared("ratio")[:3], 1e-300, None))
+        value, low, high = np.log(np.clip(compared(means, "ratio")[:3], 1e-300, None))
         logs = np.array([abs(value), max(0, low, -high)])
     else:  # An arm with no events gives no ratio.
         logs = np.full(2, np.nan)

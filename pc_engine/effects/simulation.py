@@ -7,7 +7,7 @@ import numpy as np
 from ..scm.equations import Equation, counterfactual
 from ..scm.fitting import Fit
 from .contrast import Contrast, Subgroup
-from .influence import Moments
+from .influence import Estimate
 
 RESAMPLES = 100
 # Resamples refit on at most this many rows and answer for fewer; their spread is then rescaled.
@@ -16,7 +16,7 @@ REFIT_ROWS, ANSWERED_ROWS = 10_000, 2000
 DRAWS = 50_000
 
 
-def means(fit: Fit, contrast: Contrast, path: Sequence[Equation], subgroup: Subgroup) -> Moments:
+def means(fit: Fit, contrast: Contrast, path: Sequence[Equation], subgroup: Subgroup) -> Estimate:
     """Return the outcome's two means along `path`, which ends at the outcome.
 
     Their errors are a Bayesian bootstrap of the weights, and the chance in the rows averaged.
@@ -40,7 +40,9 @@ def means(fit: Fit, contrast: Contrast, path: Sequence[Equation], subgroup: Subg
     spare = max(1, count - max(len(equation.mechanism.weights) for equation in path))
     refits = (resampled - np.mean(resampled, axis=0)) * np.sqrt(len(some) / spare / (RESAMPLES - 1))
     rows = (each - shares @ each) * shares[:, None] * np.sqrt(max(1, len(each) / count))
-    return Moments(shares @ each, np.vstack([refits, rows]), min(spare, len(labels) - 1, RESAMPLES))
+    return Estimate(
+        shares @ each, np.vstack([refits, rows]), min(spare, len(labels) - 1, RESAMPLES)
+    )
 
 
 def _of_rows(

@@ -1,256 +1,324 @@
-"""The rows and columns that one estimate reads, and the estimator that suits them."""
+"""From a way to identify an effect to its estimate."""
 
-from collections.abc import Collection, Hashable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from ..errors import InputError, listed
-from ..scm.columns import Column
+from ..graphs.identification import (
+    ADJUSTMENT,
+    FRONT_DOOR,
+    INSTRUMENT,
+    Identification,
+    Strategy,
+    drawn,
+    to_measure,
+)
+from ..scm.equations import Equation
 from ..scm.fitting import Fit
-from . import instruments, missing
+from ..scm.solvers.regression.selection import choose
+from . import by_row, instruments, simulation
+from .aipw import AIPW, NoOverlap
 from .contrast import Contrast, Subgroup
-from .influence import Moments, joined
-from .partialling import Partialling
-from .sample import Inputs, Sample, TooFewRows, renumbered, to_absorb
-from .weighting import FEWEST_ROWS, Weighting
+from .dependence import ALLOWED_FOR
+from .dose import Dose
+from .estimates import MODEL, Effect, Mediation
+from .fixed_effects import FixedEffects
+from .influence import Estimate
+from .intervals import Interval, compared
+from .partially_linear import PartiallyLinear
+from .sample import Sample, TooFewRows
+from .selection import Selection
+from .sensitivity import sensitivity_of
 
-# Draws of the empty cells that are used, unless fewer than this share of the rows has any.
-DRAWS, FEW_EMPTY = 5, 0.01
-# With fewer clusters, even a corrected interval may be too narrow (Cameron and Miller 2015).
-FEWEST_CLUSTERS = 20
-# The textbook's least count for a normal approximation to a proportion.
-FEWEST_EVENTS = 5
-UNSURE = "the interval may be too narrow."
-# The front door needs a fit for each of the treatment's labels.
-MOST_FRONT_DOOR_LABELS = 10
+LOCAL = (
+    "An instrument gives a straight-line effect, in the rows whose treatment it moves. It must "
+    "reach the outcome by no other path, which the data cannot confirm."
+)
+FROM_MODEL = (
+    "So the estimate rests on the forms of the model's equations, and its interval does not cover "
+    "a wrong form."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A `contrast` in a `subgroup` of the `usable` rows.
+    """Estimates of one `contrast` in a `subgroup`.
 
     Attributes:
-        linear: Whether the user asked for straight lines only.
-        covariates: The names of what is adjusted for.
-        through: The names of the instruments, or of the mediators.
-        mediated: Whether those are mediators.
+        mechanism: The user's choice of form.
+        usable: The rows in which nothing that carries the effect was set from outside.
+        from_model: Whether the fitted equations answer wherever they can.
     """
 
     fit: Fit
     contrast: Contrast
     subgroup: Subgroup
+    mechanism: str
     usable: np.ndarray
-    linear: bool
-    covariates: Collection[Hashable]
-    through: Collection[Hashable] = ()
-    mediated: bool = False
+    from_model: bool = False
 
-    def adjusted(self) -> Moments:
-        """Return the outcome's two means."""
-        found = []
-        for sample in self._samples(complete=not self.weighted):
-            estimator = Weighting if self.weighted else Partialling
-            found.append(estimator(sample, self._x(sample, self.covariates)).means(self._arms))
-        return Moments.pooled(found)
+    @property
+    def given(self) -> Collection[Hashable]:
+        return self.subgroup.given
 
-    def crossed(self) -> Moments:
-        """Return the means under control, under treatment with control's mediators, and treated."""
-        found = []
-        for sample in self._samples():
-            if self.weighted:
-                weighting = Weighting(sample, self._x(sample, self.covariates))
-                middle = weighting.crossed(self._x(sample, self.through), *self._arms[::-1])
-                both = joined(weighting.means(self._arms), middle).mapped(np.eye(3)[[0, 2, 1]])
-            else:
-                mix = np.array([[1, 0, 0, 0], [1, 0, -1, 1], [0, 1, 0, 0]])
-                both = joined(*self._total_and_direct(sample)).mapped(mix)
-            found.append(both)
-        return Moments.pooled(found)
+    @property
+    def facts(self) -> np.ndarray:
+        return self.subgroup.facts
 
-    def front_door(self) -> Moments:
-        """Return the outcome's two means. For a dose, they are the mean plus total less direct."""
-        found = []
-        for sample in self._samples():
-            weighting = Weighting(sample, self._x(sample, self.covariates))
-            if not self.weighted:
-                parts = joined(weighting.mean(sample.y), *self._total_and_direct(sample))
-                found.append(parts.mapped(np.array([[1, 1, 0, -1, 0], [1, 0, 1, 0, -1]])))
-            elif len(self.contrast.treatment.labels) <= MOST_FRONT_DOOR_LABELS:
-                found.append(weighting.front_door(self._x(sample, self.through), self._arms))
-            else:
-                raise InputError(
-                    f"The front door takes a treatment of at most {MOST_FRONT_DOOR_LABELS} labels. "
-                    f"Merge some of those of {self.contrast.treatment.name!r}."
-                )
-        return Moments.pooled(found)
+    def adjusted(self, covariates: Collection[Hashable]) -> Effect:
+        """Return the effect if `covariates` close every back door."""
+        strategy = Strategy(ADJUSTMENT, frozenset(covariates))
+        try:
+            self._check_subgroup(self._conditions - strategy.covariates)
+            return self._by_adjustment(strategy)
+        except TooFewRows as reason:
+            fit, (treatment, _), outcome = self.fit, self.contrast.names, self.contrast.outcome
+            parents = [c for c in fit.schema.columns if c.name in {treatment, *covariates}]
+            data = fit.completed(), self.mechanism, self.contrast.seed, fit.counts() * self.usable
+            effect = self._by_model([choose(outcome, parents, *data)], f"{reason} {FROM_MODEL}")
+            return replace(effect, adjusted_for=self._ordered(covariates))
 
-    def instrumented(self) -> tuple[Moments, np.ndarray]:
-        """Return the instruments' moments, and the means of the treatment and the outcome."""
-        columns = self.columns(self.through)
-        if sum(max(1, len(c.labels) - 1) for c in columns) > instruments.MOST_INSTRUMENTS:
+    def identified(self, dag: nx.DiGraph) -> Effect:
+        """Return the effect if `dag`, which may have hidden nodes, is right."""
+        if not (between := self.contrast.between(dag)):
+            return self.no_effect()
+        path = [equation for equation in self.fit.equations if equation.column.name in between]
+        # An equation is the true one only if it has all of its variable's causes, and no more.
+        whole = all(
+            set(dag.pred[e.column.name]) == {parent.name for parent in e.mechanism.parents}
+            for e in path
+        )
+        if whole and self.from_model and not self.given:
+            return self._by_model(path)
+        try:
+            self._check_subgroup(self._conditions & nx.descendants(dag, self.contrast.names[0]))
+            strategy = self._strategy(Identification(dag, *self.contrast.names, self._conditions))
+            routes: dict[str, Callable[[Strategy], Effect]] = {
+                ADJUSTMENT: self._by_adjustment,
+                INSTRUMENT: self._by_instrument,
+                FRONT_DOOR: self._by_front_door,
+            }
+            return routes[strategy.method](strategy)
+        except TooFewRows as reason:
+            if not whole:
+                raise InputError(f"{reason} With a hidden cause, no model can stand in.") from None
+            return self._by_model(path, f"{reason} {FROM_MODEL}")
+
+    def mediated(self, dag: nx.DiGraph, mediators: frozenset[Hashable]) -> Mediation:
+        """Return the natural direct and indirect effects (Robins and Greenland 1992)."""
+        self._check_subgroup(self._conditions & nx.descendants(dag, self.contrast.names[0]))
+        covariates = Identification(dag, *self.contrast.names, self._conditions).mediation(
+            mediators
+        )
+        if isinstance(covariates, list):
             raise InputError(
-                f"At most {instruments.MOST_INSTRUMENTS} instruments can be used, and each label "
-                f"counts as one. Merge labels of {listed(self.through)}, or score them by a number."
+                f"The direct and indirect effects cannot be told apart, because this path is open: "
+                f"{drawn(dag, covariates)}. Measure a hidden cause on it. If the treatment changes "
+                "a variable on it, add that variable to `through`."
             )
-        found = []
-        for sample in self._samples():
-            partialling = Partialling(sample, self._x(sample, self.covariates))
-            found.append(instruments.moments(partialling, self._x(sample, self.through)))
-        return Moments.pooled(found), sample.shares @ np.column_stack([sample.t, sample.y])
+        strategy = Strategy(ADJUSTMENT, covariates, mediators)
+        means = self._estimate(self.selection(strategy), "mediated")
+        parts = {"direct": [0, 1], "indirect": [1, 2], "total": [0, 2]}
+        effects = {
+            part: self._compared(means.mapped(np.eye(3)[pair]), strategy)
+            for part, pair in parts.items()
+        }
+        return Mediation(**{part: replace(effect, part=part) for part, effect in effects.items()})
 
-    def deviations(self, rows: np.ndarray) -> np.ndarray:
-        """Return how far the effect in each of `rows`, a state, lies from the average."""
-        sample = next(self._samples(two_arms=True))
-        inputs = Inputs.of(self._inputs(self.covariates), sample.state)
-        partialling = Partialling(sample, x := inputs(sample.state))
-        slopes = partialling.row_slopes()
-        return (slopes(inputs(rows)) - sample.shares @ slopes(x)) * np.diff(self._step(True))
+    def deviations(self, covariates: Collection[Hashable], rows: np.ndarray) -> np.ndarray:
+        """Return how far the effect in each of `rows` lies from the average."""
+        selection = self.selection(Strategy(ADJUSTMENT, frozenset(covariates)))
+        sample = next(selection.samples(two_arms=True))
+        slope = by_row.slopes(_partially_linear(sample)).predict
+        inputs = selection.encoding(self.fit.completed()[sample.rows])(rows)
+        return (slope(inputs) - sample.shares @ slope(sample.x)) * np.diff(sample.arms)
 
-    def expected_treatment(self) -> tuple[Sample, np.ndarray]:
-        """Return the rows that are compared, and what the covariates predict of their treatment.
+    def expected_treatment(self, effect: Effect) -> tuple[Sample, np.ndarray]:
+        """Return the rows behind an `effect`, and what the covariates predict of their treatment.
 
         Of two labels, that is the chance of the second. Mediators count as covariates.
         """
-        sample = next(self._samples(two_arms=True))
-        x = self._x(sample, [*self.covariates, *(self.through if self.mediated else ())])
-        return sample, sample.t - Partialling(sample, x).dose
+        strategy = Strategy(effect.method, *map(frozenset, (effect.adjusted_for, effect.through)))
+        sample = next(self.selection(strategy).samples(two_arms=True))
+        if effect.method == FRONT_DOOR:
+            sample = replace(sample, x=sample.x + sample.through)
+        return sample, sample.t - _partially_linear(sample).residual_treatment
 
-    @cached_property
-    def absorbed(self) -> list[Column]:
-        """The categories within whose labels rows are compared."""
-        columns = self.columns([*self.covariates, *(self.through if self.mediated else ())])
-        rows, clusters = self._rows(complete=True), self.fit.clusters
-        return to_absorb(
-            columns, self.fit.completed()[rows], None if clusters is None else clusters[rows]
+    def selection(self, strategy: Strategy) -> Selection:
+        question = self.fit, self.contrast, self.subgroup
+        return Selection(*question, self.usable, self.mechanism, strategy)
+
+    def no_effect(self, *notes: str) -> Effect:
+        """Return the answer where there is no directed path."""
+        null = self.contrast.null
+        return self._effect(Interval(null, null, null, 0.0), notes)
+
+    @property
+    def _conditions(self) -> frozenset[Hashable]:
+        """The subgroup's variables, but for the treatment."""
+        return frozenset(self.given) - {self.contrast.treatment.name}
+
+    def _check_subgroup(self, later: Collection[Hashable]) -> None:
+        if later:
+            raise TooFewRows(
+                f"The subgroup is defined by {listed(self._ordered(later))}, which the treatment "
+                "may change, and no comparison of rows gives such an effect."
+            )
+        if self.subgroup.drawn:
+            raise TooFewRows(
+                "Too few rows have exactly these values, and rows like them were drawn."
+            )
+
+    def _strategy(self, ways: Identification) -> Strategy:
+        # Fixed effects suppose that labels add, so they are used only if needed.
+        every = Strategy(ADJUSTMENT, frozenset(nx.ancestors(ways.dag, ways.outcome)))
+        if strategy := ways.strategy([column.name for column in self.selection(every).groupings]):
+            return strategy
+        path, needed = ways.obstacles()
+        unmodelled = {str(name): why for name, why in self.fit.schema.reasons.items()}
+        reasons = dict.fromkeys(unmodelled[c.name] for c in needed if c.name in unmodelled)
+        raise InputError(
+            f"The effect of {ways.treatment!r} on {ways.outcome!r} cannot be estimated: no "
+            f"adjustment closes the path {drawn(ways.dag, path)}, and the graph has no instrument "
+            f"and no front door. Measure {to_measure(needed)}, or add an instrument: a cause of "
+            f"{ways.treatment!r} that reaches {ways.outcome!r} by no other path."
+            + "".join(f" {reason}" for reason in reasons)
         )
 
-    @property
-    def weighted(self) -> bool:
-        """Whether arms are compared by weighting, and not by partialling out."""
-        return self.contrast.of_labels and not self.absorbed and (self.mediated or not self.through)
+    def _estimate(self, selection: Selection, quantity: str) -> Estimate:
+        """Ask the estimator that suits the rows for its `quantity`, in each draw of empty cells."""
+        weighted, draws = self.contrast.of_labels and not selection.groupings, []
+        try:
+            for sample in selection.samples(complete=not (weighted and quantity == "means")):
+                estimator = AIPW(sample) if weighted else _partially_linear(sample)
+                draws.append(selection.summed(getattr(estimator, quantity)(), sample))
+        except NoOverlap:
+            if not (additive := selection.labels_that_fix_treatment()):
+                raise
+            return self._estimate(replace(selection, additive=additive), quantity)
+        estimate = Estimate.pooled(draws)
+        return replace(estimate, notes=(*estimate.notes, *_notes(selection, sample)))
 
-    def columns(self, names: Collection[Hashable]) -> list[Column]:
-        return [column for column in self.fit.schema.columns if column.name in names]
+    def _by_adjustment(self, strategy: Strategy) -> Effect:
+        means = self._estimate(selection := self.selection(strategy), "means")
+        rows = self.fit.rows[selection.rows(complete=True) & self.subgroup.holds(self.fit.rows)]
+        deviation = float(np.nanstd(self.contrast.response(rows)))
+        sensitivity = sensitivity_of(means, None if self.contrast.outcome.labels else deviation)
+        return replace(self._compared(means, strategy), _sensitivity=sensitivity)
 
-    def spread(self) -> float:
-        """Return the outcome's deviation in the subgroup."""
-        y = self.contrast.response(self.fit.rows)
-        return float(np.nanstd(y[self._rows(complete=True) & self.subgroup.holds(self.fit.rows)]))
+    def _by_front_door(self, strategy: Strategy) -> Effect:
+        return self._compared(self._estimate(self.selection(strategy), "front_door"), strategy)
 
-    def notes(self) -> list[str]:
-        """Say which rows could not be used, and where there are too few."""
-        contrast, sample, notes = self.contrast, next(self._samples()), []
-        treatment, outcome = contrast.names
-        if lacking := (self._rows(complete=False, known=False) & ~self._rows(complete=True)).sum():
-            notes.append(
-                f"{lacking:,} row(s) lack {treatment!r} or {outcome!r}. The estimate supposes that "
-                "they are like the other rows with the same covariates."
+    def _by_instrument(self, strategy: Strategy) -> Effect:
+        contrast, name = self.contrast, self.contrast.treatment.name
+        limits = {
+            "only the scale 'difference'": contrast.scale != "difference",
+            f"no effect in a subgroup that is defined by {name!r}": name in self.given,
+            "no effect of a treatment with over two labels": len(contrast.treatment.labels) > 2,
+        }
+        for limit in (limit for limit, passed in limits.items() if passed):
+            raise InputError(f"This effect needs an instrument, and an instrument gives {limit}.")
+        selection, draws = self.selection(strategy), []
+        for sample in selection.samples():
+            moments = instruments.TwoStage(_partially_linear(sample)).moments()
+            draws.append(selection.summed(moments, sample))
+        (slope, *ends, se), notes = instruments.slope(moments := Estimate.pooled(draws))
+        step = sample.arms[1] - sample.arms[0]
+        low, high = sorted(end * step for end in ends)
+        interval = Interval(slope * step, low, high, se * abs(step))
+        means = tuple(
+            float(sample.shares @ (sample.y + slope * (a - sample.t))) for a in sample.arms
+        )
+        notes += [LOCAL, *moments.notes, *_notes(selection, sample)]
+        return self._effect(interval, notes, strategy, means=means)
+
+    def _by_model(self, path: Sequence[Equation], *notes: str) -> Effect:
+        means = simulation.means(self.fit, self.contrast, path, self.subgroup)
+        names = [parent.name for equation in path for parent in equation.mechanism.parents]
+        return self._effect(
+            compared(means, self.contrast.scale),
+            [*notes, *self.fit.notes_on(names)],
+            means=tuple(means.values.tolist()),
+        )
+
+    def _compared(self, means: Estimate, strategy: Strategy) -> Effect:
+        interval, values = compared(means, self.contrast.scale), means.values
+        if self.contrast.outcome.labels and not -1e-9 <= values.min() <= values.max() <= 1 + 1e-9:
+            values = values.clip(0, 1)
+        return self._effect(interval, means.notes, strategy, means=tuple(values.tolist()))
+
+    def _effect(
+        self,
+        interval: Interval,
+        notes: Sequence[str],
+        strategy: Strategy | None = None,
+        **more: Any,
+    ) -> Effect:
+        contrast, (method, covariates, through) = self.contrast, strategy or (MODEL, (), ())
+        if more:
+            notes = [*notes, *contrast.treatment.caution(np.array(contrast.arms))]
+            # A study says for itself what it did with rows that lack the treatment or outcome.
+            filled = self.fit.schema.note_on_empty(self.fit.rows) if strategy else None
+            notes += [note for note in self.fit.notes_on(contrast.names) if note != filled]
+            notes += self.fit.notes_on({*self.given, *covariates, *through})
+        return Effect(
+            **interval._asdict(),
+            range=(interval.value, interval.value),
+            open_edges=(),
+            control=contrast.shown[0],
+            treated=contrast.shown[1],
+            label=contrast.outcome.labels[contrast.label] if contrast.outcome.labels else None,
+            notes=tuple(dict.fromkeys(notes)),
+            method=method,
+            adjusted_for=self._ordered(covariates),
+            through=self._ordered(through),
+            treatment=contrast.treatment.name,
+            outcome=contrast.outcome.name,
+            given=tuple(self.subgroup.given.items()),
+            scale=contrast.scale,
+            **more,
+        )
+
+    def _ordered(self, names: Collection[Hashable]) -> tuple[Hashable, ...]:
+        return tuple(column.name for column in self.fit.schema.columns if column.name in names)
+
+
+def _partially_linear(sample: Sample) -> PartiallyLinear:
+    return FixedEffects(sample) if sample.groupings else Dose(sample)
+
+
+def _notes(selection: Selection, sample: Sample) -> Iterator[str]:
+    """Say which rows could not be used, which were taken together, and whose effect it is."""
+    treatment, outcome = selection.contrast.names
+    if lacking := (selection.rows(False, known=False) & ~selection.rows(complete=True)).sum():
+        yield (
+            f"{lacking:,} row(s) lack {treatment!r} or {outcome!r}. The estimate supposes that "
+            "they are like the other rows with the same covariates."
+        )
+    if selection.ends_drawn:
+        yield (
+            f"Whether a row lacks {treatment!r} or {outcome!r} depends on its other cells, so "
+            "those were drawn from the model. The estimate rests in part on its forms."
+        )
+    for name in [*selection.identifiers, *(c.name for c in [selection.cluster_column] if c)]:
+        yield (
+            f"Rows with the same {name!r} may be alike. {ALLOWED_FOR} To "
+            "choose other groups, fit with `cluster`."
+        )
+    if groupings := [column.name for column in selection.groupings]:
+        varies = FixedEffects(sample).varies
+        note = f"Rows are compared within each label of {groupings[0]!r}."
+        if not varies.all():
+            note += (
+                f" The effect is that in the {varies.sum():,} of its {len(varies):,} labels within "
+                f"which {treatment!r} varies."
             )
-        if self._ends_drawn:
-            notes.append(
-                f"Whether a row lacks {treatment!r} or {outcome!r} depends on its other cells, so "
-                "those were drawn from the model. The estimate rests in part on its forms."
+        if groupings[1:]:
+            note += (
+                f" It supposes that the effects of {listed(groupings)} add, as in parallel trends."
             )
-        if self.absorbed:
-            codes = sample.absorbed[0]
-            means = np.bincount(codes, sample.t) / np.bincount(codes)
-            varies = np.bincount(codes, np.abs(sample.t - means[codes])) > 1e-9 * sample.t.std()
-            notes.append(
-                f"Rows are compared within each label of {self.absorbed[0].name!r}. {treatment!r} "
-                f"varies within {varies.sum():,} of its {len(varies):,} labels, which count by how "
-                "much it varies. The effect is theirs."
-            )
-        clustered = sample.clusters is not None
-        groups = [sample.t == arm for arm in self._arms] if contrast.of_labels else []
-        fewest = min((sample.count(rows & sample.eligible) for rows in groups), default=np.inf)
-        if fewest < (FEWEST_CLUSTERS / 2 if clustered else FEWEST_ROWS):
-            unit = "cluster(s)" if clustered else "row(s)"
-            notes.append(f"Only {fewest} {unit} have one of the two values: {UNSURE}")
-        elif (count := sample.count(sample.eligible)) < FEWEST_CLUSTERS:
-            notes.append(f"There are only {count} {'clusters' if clustered else 'rows'}: {UNSURE}")
-        elif sample.binary:
-            seen = [sample.y[rows & sample.eligible] for rows in groups or [sample.eligible]]
-            if (events := min(min(y.sum(), (1 - y).sum()) for y in seen)) < FEWEST_EVENTS:
-                where = " under one of the two values" if groups else ""
-                notes.append(f"Only {events:.0f} row(s) have the rarer outcome{where}: {UNSURE}")
-        return notes
-
-    @cached_property
-    def _ends_drawn(self) -> bool:
-        """Whether leaving out the rows that lack the treatment or the outcome would be biased."""
-        ends = [self.contrast.treatment, self.contrast.outcome]
-        return missing.is_selective(self.fit, ends, self.columns(self.covariates))
-
-    @property
-    def _arms(self) -> list[float]:
-        return self._step(bool(self.absorbed))
-
-    def _step(self, two_arms: bool) -> list[float]:
-        """Return the two values, which are 0 and 1 in a sample of two labels' rows alone."""
-        return [0.0, 1.0] if two_arms and self.contrast.of_labels else self.contrast.arms
-
-    def _total_and_direct(self, sample: Sample) -> list[Moments]:
-        before = len([column for column in self.absorbed if column.name in self.covariates])
-        names = self.covariates, [*self.covariates, *self.through]
-        if before < len(self.absorbed):
-            raise InputError("A mediator has too many labels for its rows. Merge some of them.")
-        return [Partialling(sample, self._x(sample, own)).means(self._arms) for own in names]
-
-    def _inputs(self, names: Collection[Hashable]) -> list[Column]:
-        return [column for column in self.columns(names) if column not in self.absorbed]
-
-    def _x(self, sample: Sample, names: Collection[Hashable]) -> np.ndarray:
-        return Inputs.of(self._inputs(names), sample.state)(sample.state)
-
-    def _rows(self, complete: bool, known: bool = True) -> np.ndarray:
-        """Return the rows that count: if `known` with a treatment, if `complete` an outcome too."""
-        rows, ends = self.usable & (self.fit.counts() > 0), self.contrast
-        if self._ends_drawn:
-            return rows
-        for column, needed in (ends.treatment, known), (ends.outcome, complete):
-            rows = rows & ~(needed & np.isnan(self.fit.rows[:, column.position]))
-        return rows
-
-    def _samples(self, complete: bool = True, two_arms: bool = False) -> Iterator[Sample]:
-        """Yield one sample for each draw of the empty cells.
-
-        The treatment and the outcome are drawn only if they must be, since their draws repeat the
-        model's forms.
-        """
-        fit, contrast, rows = self.fit, self.contrast, self._rows(complete)
-        if coded := contrast.of_labels and (two_arms or bool(self.absorbed)):
-            rows = rows & np.isin(fit.rows[:, contrast.treatment.position], contrast.arms)
-        names = [*self.covariates, *self.through, *(contrast.names if self._ends_drawn else ())]
-        read = [column.position for column in self.columns(names)]
-        empty = np.isnan(fit.rows[:, read]).any(axis=1) @ (rows * 1.0) if fit.draws.size else 0
-        for draw in range(min(len(fit.draws), DRAWS) if empty > FEW_EMPTY * rows.sum() else 1):
-            state = fit.completed(draw) if rows.all() else fit.completed(draw)[rows]
-            ends = state if self._ends_drawn or not fit.draws.size else fit.rows[rows]
-            t, y = ends[:, contrast.treatment.position].copy(), contrast.response(ends).copy()
-            eligible = self.subgroup.holds(state, but=contrast.treatment.position)
-            if len(state) and not (chosen := self.subgroup.holds(state)).any():
-                raise TooFewRows("No row of the subgroup has both the treatment and the outcome.")
-            self._check_varies(t, y[eligible])
-            yield Sample(
-                state=state,
-                t=(t == contrast.arms[1]) * 1.0 if coded else t,
-                y=y,
-                weights=fit.counts()[rows],
-                clusters=None if fit.clusters is None else renumbered(fit.clusters[rows]),
-                eligible=eligible,
-                chosen=chosen,
-                absorbed=[renumbered(state[:, column.position]) for column in self.absorbed],
-                binary=bool(contrast.outcome.labels),
-                linear=self.linear,
-            )
-
-    def _check_varies(self, *ends: np.ndarray) -> None:
-        treatment, outcome = names = self.contrast.names
-        for name, values in zip(names, ends, strict=True):
-            if not (values < np.nanmax(values, initial=-np.inf)).any():
-                raise InputError(
-                    f"{name!r} does not vary in the rows in question that have both {treatment!r} "
-                    f"and {outcome!r}, so the data say nothing of this effect."
-                )
+        yield note

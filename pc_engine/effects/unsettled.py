@@ -12,24 +12,24 @@ from ..graphs.graph import CausalGraph
 from . import parent_sets
 from .alternatives import Doubts
 from .estimates import Effect
-from .estimator import Estimator
 from .expert import Question
 from .parent_sets import Parents, ParentSets
 from .screening import ROWS_PER_COLUMN, Screen
+from .study import Study
 
 # Guesses matter if an interval that covers them all is this many times as wide as the best guess's.
 # That happens when another answer, of the same precision, falls outside that interval.
 WIDENING = 1.5
 
 
-def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
+def answer(study: Study, graph: CausalGraph) -> Effect:
     """Return the best guess and, if open directions change it, their range and the questions."""
-    ends, null, screen = estimator.contrast.names, estimator.contrast.null, _screen(estimator)
+    ends, null, screen = study.contrast.names, study.contrast.null, _screen(study)
     doubts = Doubts(graph := _in_place_of_copies(graph, screen, ends))
     choose = parent_sets.of_found_graph if graph.found else parent_sets.of_own_graph
-    sets = choose(doubts, screen, ends, estimator.given)
-    if not (estimates := _estimates(estimator, graph, sets)):
-        return estimator.no_effect("No direction of the undirected edges gives a directed path.")
+    sets = choose(doubts, screen, ends, study.given)
+    if not (estimates := _estimates(study, graph, sets)):
+        return study.no_effect("No direction of the undirected edges gives a directed path.")
     best, answers = estimates[sets.guess], _answers(sets, estimates, null)
     low, high = _extent(end for other in estimates.values() for end in (other.low, other.high))
     notes = [*_no_path(doubts, *ends), *(c for c in graph.cautions if c not in best.notes)]
@@ -46,6 +46,8 @@ def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
             notes.insert(0, _widened(sets, ends[0]))
         return replace(best, low=low, high=high, notes=(*notes, *best.notes))
 
+    if graph.found:  # An answer starts a new search and estimate, which chance may move.
+        questions = [_with_margins(question, best, (low, high)) for question in questions]
     values = [*answers.values(), *[null] * sets.reversible, *([low, high] if graph.found else [])]
     pairs = [(question.source, question.target) for question in questions]
     return replace(
@@ -58,22 +60,22 @@ def answer(estimator: Estimator, graph: CausalGraph) -> Effect:
     )
 
 
-def _estimates(estimator: Estimator, graph: CausalGraph, sets: ParentSets) -> dict[Parents, Effect]:
+def _estimates(study: Study, graph: CausalGraph, sets: ParentSets) -> dict[Parents, Effect]:
     """Estimate in full only the best guess, and the two sets that the screen puts at the ends."""
     if not (screened := {parents: x for parents, x in sets.effects.items() if x is not None}):
         return {}
     estimates = {}
-    if sets.in_class and nx.has_path(graph.dag, *estimator.contrast.names):
-        estimates[sets.guess] = estimator.identified(graph.dag)
+    if sets.in_class and nx.has_path(graph.dag, *study.contrast.names):
+        estimates[sets.guess] = study.identified(graph.dag)
     for parents in sets.guess, *(end(screened, key=screened.__getitem__) for end in (min, max)):
         if parents not in estimates:
-            estimates[parents] = _adjusted(estimator, sets, parents)
+            estimates[parents] = _adjusted(study, sets, parents)
     return estimates
 
 
-def _adjusted(estimator: Estimator, sets: ParentSets, parents: Parents) -> Effect:
+def _adjusted(study: Study, sets: ParentSets, parents: Parents) -> Effect:
     try:
-        return estimator.adjusted(sets.always | parents)
+        return study.adjusted(sets.always | parents)
     except InputError as error:
         if not parents:
             raise
@@ -93,13 +95,13 @@ def _in_place_of_copies(graph: CausalGraph, screen: Screen, ends: Pair) -> Causa
     return graph
 
 
-def _screen(estimator: Estimator) -> Screen:
+def _screen(study: Study) -> Screen:
     """Screen the subgroup's rows, if there are enough of them."""
-    columns, rows = estimator.fit.schema.columns, estimator.facts
-    narrowed = estimator.given and estimator.contrast.treatment.name not in estimator.given
+    columns, rows = study.fit.schema.columns, study.facts
+    narrowed = study.given and study.contrast.treatment.name not in study.given
     if not narrowed or len(rows) < ROWS_PER_COLUMN * len(columns):
-        rows = estimator.fit.completed()[estimator.usable]
-    return Screen.of(rows, columns, estimator.contrast, curved=estimator.form != "linear")
+        rows = study.fit.completed()[study.usable]
+    return Screen.of(rows, columns, study.contrast, curved=study.mechanism != "linear")
 
 
 def _answers(
@@ -129,6 +131,18 @@ def _questions(
     least = min(tolerance / len(moves), max(moves.values())) if moves else 0
     questions = [question for question, move in moves.items() if move >= least]
     return sorted(questions, key=lambda question: np.ptp(question.yes) + np.ptp(question.no))
+
+
+def _with_margins(question: Question, best: Effect, whole: tuple[float, float]) -> Question:
+    """Widen what each answer leaves by the best guess's interval, within the `whole` range."""
+
+    def widened(ends: tuple[float, float]) -> tuple[float, float]:
+        low, high = ends[0] - (best.value - best.low), ends[1] + (best.high - best.value)
+        return max(low, whole[0]), min(high, whole[1])
+
+    if question.source == best.outcome:
+        return replace(question, no=whole)
+    return replace(question, yes=widened(question.yes), no=widened(question.no))
 
 
 def _extent(values: Iterable[float]) -> tuple[float, float]:

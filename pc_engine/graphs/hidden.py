@@ -42,6 +42,18 @@ def projected(graph: CausalGraph, hidden: Iterable[Hashable] = ()) -> CausalGrap
     )
 
 
+def without(graph: CausalGraph, unusable: Iterable[Hashable]) -> CausalGraph:
+    """Project out nodes that were measured, but cannot be read. Their edges run as drawn."""
+    unusable = set(unusable)
+    edges = [
+        replace(edge, kind=Kind.DIRECTED)
+        if edge.kind is Kind.UNDIRECTED and unusable.intersection(edge.ends)
+        else edge
+        for edge in graph.edges
+    ]
+    return projected(replace(graph, edges=tuple(edges)), unusable) if unusable else graph
+
+
 def without_hidden_causes(graph: CausalGraph) -> CausalGraph:
     """Return the graph over the measured nodes, or refuse if something hidden causes two."""
     graph = projected(graph)

@@ -1,5 +1,6 @@
 """What the data say against a fitted model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,11 +10,12 @@ from scipy import stats
 
 from ..data.codes import names_people
 from ..data.disclosure import SHARED
-from ..errors import InputError
+from ..data.units import is_period
+from ..errors import InputError, listed
+from ..regression.label_effects import within
 from .columns import Column
 from .equations import Equation
 from .fitting import Fit
-from .solvers.regression.label_effects import within
 
 ROWS = 20_000
 LEVEL = 0.01
@@ -21,6 +23,8 @@ LEVEL = 0.01
 WEAKEST = 0.05
 # A dependence has a direction if a straight line shows this share of it.
 STRAIGHT = 0.5
+# The shares of a variable's variance past which its causes leave it none of its own.
+FIXED_LABELS, FIXED_NUMBER = 0.9, 1 - 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +107,25 @@ def refuse_lookups(fit: Fit, output: str) -> None:
                     f"{equation.column.name!r} has one value for each {person.name!r}, so {output} "
                     "would give each person's own. Remove the edge between them, and fit with "
                     f"cluster={person.name!r}."
+                )
+
+
+def refuse_fixed(fit: Fit, positions: Collection[int], output: str) -> None:
+    """Refuse to set a variable if the other causes of one of its effects all but fix it.
+
+    That effect's equation cannot tell them apart. Two groupings that add can, as in a panel.
+    """
+    for cause, effect in product(fit.equations, repeat=2):
+        if cause.position in positions and {cause.position, *cause.parents} <= {*effect.parents}:
+            parents = cause.mechanism.parents
+            groupings = sum(bool(p.labels) or p.is_date or is_period(p.name) for p in parents)
+            most = FIXED_LABELS if cause.column.labels else FIXED_NUMBER
+            if parents and groupings < 2 and (cause.explained or 0) > most:
+                raise InputError(
+                    f"{cause.column.name!r} is all but fixed by {listed(p.name for p in parents)}, "
+                    f"which {effect.column.name!r} also depends on. No two rows differ in it "
+                    f"alone, so the data cannot give {output}. A cut-off needs a discontinuity "
+                    "design."
                 )
 
 

@@ -47,6 +47,8 @@ class Column:
         aliases: Its labels as others may see them, if some may be one person's.
         inner: The ends between which a draw stays within the data, if not `low` and `high`.
         percent: Whether its file wrote its numbers as percentages, so that 0.2 was 20%.
+        missing: The cells that stand for a missing value, if the user said.
+        groups: Whether it is a number whose rows are alike if they share a value.
     """
 
     name: Hashable
@@ -66,6 +68,8 @@ class Column:
     aliases: list[Any] = field(default_factory=list)
     inner: list[float] = field(default_factory=list)
     percent: bool = False
+    missing: list[Any] | None = None
+    groups: bool = False
 
     @classmethod
     def plain(cls, name: Hashable, position: int, values: np.ndarray, standardise: bool) -> Self:

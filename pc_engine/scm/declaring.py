@@ -13,15 +13,9 @@ from ..data import dates
 from ..data.codes import names_people
 from ..data.counts import with_count_order
 from ..data.disclosure import aliases, round_if_alone
+from ..data.roles import MAX_LABELS, Role, is_numeric
 from ..data.tables import without_blanks
-from ..data.variables import (
-    ALWAYS_CATEGORIES,
-    Variables,
-    is_identifier,
-    is_nearly_empty,
-    is_numeric,
-    is_time,
-)
+from ..data.variables import Variables
 from ..errors import InputError, check_names, listed
 from .columns import MOST_INDICATORS, Column
 from .kinds import KINDS
@@ -29,15 +23,10 @@ from .kinds import KINDS
 # A kind's name, or an ordinal variable's labels from the least to the greatest.
 Declared: TypeAlias = str | Sequence[Any]
 
-MAX_LABELS = 10_000
 # These only say that the values are labels in no order. Their number then decides the class.
 CATEGORY = ("category", "categorical", "many labels")
 # Labels that carry their own order: one letter, or a number first.
 SELF_ORDERED = re.compile(r"(?P<letter>[^\W\d_])$|[(\[]?(?P<number>-?\d+(\.\d+)?)")
-
-
-class CannotModel(InputError):
-    """The column cannot be a variable. The message says why, and the way out."""
 
 
 def checked_kinds(kinds: object) -> dict[Hashable, Declared]:
@@ -48,18 +37,14 @@ def checked_kinds(kinds: object) -> dict[Hashable, Declared]:
     return {name: kind if isinstance(kind, str) else list(kind) for name, kind in kinds.items()}
 
 
-def column_of(name: Hashable, position: int, cells: pd.Series, kind: Declared | None) -> Column:
-    """Raise `CannotModel` if no kind was declared, and none is safe to assume."""
+def column_of(name: Hashable, position: int, cells: pd.Series, kind: Declared | Role) -> Column:
+    """`kind` is what the user declared, or else the role that the values show."""
     values = with_count_order(without_blanks(cells).dropna())
     if values.empty:
         raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
-    if kind is None and is_nearly_empty(len(values), len(cells)):
-        raise CannotModel(
-            f"It is nearly empty, with {len(values)} cell(s) in {len(cells):,} rows. Fill it, or "
-            "name its kind in `kinds`."
-        )
-    if kind is None:
-        return _found(name, position, values)
+    if isinstance(kind, Role):
+        build = {Role.QUANTITY: _quantity, Role.LABELS: category, Role.DATE: _dated}[kind]
+        return build(name, position, values)
     try:
         column = _declared(name, position, values, kind)
     except InputError as error:
@@ -74,7 +59,7 @@ def category(name: Hashable, position: int, values: pd.Series) -> Column:
     """Its labels are in their own order if they have one, and else sorted."""
     distinct = values.dropna().drop_duplicates()
     if len(distinct) > MAX_LABELS:
-        raise CannotModel(
+        raise InputError(
             f"It has {len(distinct):,} labels, and may have {MAX_LABELS:,}. Merge rare labels."
         )
     if isinstance(values.dtype, pd.CategoricalDtype) or is_numeric_dtype(values):
@@ -108,27 +93,6 @@ def relabelled(column: Column, cells: pd.Series) -> Column:
     if with_aliases(named := replace(column, labels=labels), cells).aliases != column.aliases:
         raise InputError(f"{column.name!r} has other labels, or has them in another order.")
     return named
-
-
-def _found(name: Hashable, position: int, values: pd.Series) -> Column:
-    if is_time(values):
-        try:
-            return _dated(name, position, values)
-        except InputError as error:
-            raise CannotModel(str(error)) from None
-    if is_identifier(name, values):
-        raise CannotModel(
-            "It is an identifier, with another value in every row. If it stands for time, pass "
-            f"kinds={{{name!r}: 'continuous'}}."
-        )
-    if is_numeric(values) and not is_bool_dtype(values):
-        return _quantity(name, position, values)
-    if values.astype(str).nunique() > max(ALWAYS_CATEGORIES, len(values) / 2):
-        raise CannotModel(
-            "It is an identifier or free text, with more labels than half its rows. Merge them, or "
-            f"pass kinds={{{name!r}: 'category'}}."
-        )
-    return category(name, position, values)
 
 
 def _declared(name: Hashable, position: int, values: pd.Series, kind: Declared) -> Column:
@@ -171,10 +135,7 @@ def _numbers(name: Hashable, values: pd.Series) -> np.ndarray:
 
 
 def _dated(name: Hashable, position: int, values: pd.Series) -> Column:
-    style = dates.style_of(values)
-    if np.isnan(days := dates.as_days(values, style)).any():
-        raise InputError("One of its cells is no date. Correct or empty it.")
-    return Column.of_days(name, position, days, style)
+    return Column.of_days(name, position, *dates.days_of(values))
 
 
 def _ordered(column: Column, order: Sequence[Any]) -> Column:

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from ..data.imputation import impute
+from ..data.shuffling import shuffled
 from ..errors import InputError
 from . import roots, sampling
 from .columns import Column
@@ -46,6 +47,7 @@ class Fit:
         draws: Several draws of those cells, (draws, empty cells).
         weights: How much each row counts, with mean 1.
         clusters: Each row's cluster, as an integer.
+        identifiers: The codes of each column whose name or pattern marks rows as one unit's.
         intervened: For some positions, the rows in which that variable was set from outside.
         known_ties: The `ties`, if they are not to be fitted to the rows.
         notes: What a reader of its answers should know of the table.
@@ -62,6 +64,7 @@ class Fit:
     known_ties: list[Equation] | None = None
     notes: list[Note] = field(default_factory=list)
     source: Source | None = field(default_factory=Source)
+    identifiers: Mapping[Hashable, np.ndarray] = field(default_factory=dict)
 
     @cached_property
     def ties(self) -> list[Equation]:
@@ -73,8 +76,10 @@ class Fit:
     def stamp(self) -> Source:
         """Return its `source`, with the digests of its rows."""
         design = [x for x in (self.weights, self.clusters) if x is not None]
+        design += self.identifiers.values()
         design += [mask * (1 + j) for j, mask in sorted(self.intervened.items())]
-        return (self.source or Source()).stamped(self.schema, self.rows, design)
+        source = replace(self.source or Source(), identifiers=list(self.identifiers))
+        return source.stamped(self.schema, self.rows, design)
 
     def completed(self, draw: int = 0) -> np.ndarray:
         if not self.draws.size:
@@ -131,6 +136,21 @@ def families(dag: nx.DiGraph, schema: Schema) -> list[tuple[Column, list[Column]
 
 def fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
     """Give `bare` its equations. Each learns from the rows in which it was not set from outside."""
+    columns, empty = bare.schema.columns, np.isnan(bare.rows)
+    numbers = [bare.rows[:, column.position] for column in columns if not column.labels]
+    labels = [bare.rows[:, column.position] for column in columns if column.labels]
+    order = shuffled([*numbers, bare.counts()], [*labels, *bare.intervened.values()])
+    intervened = {position: rows[order] for position, rows in bare.intervened.items()}
+    rows, weights = bare.rows.T.take(order, axis=1).T, bare.counts()[order]
+    fitted = _fit(
+        dag, Fit(bare.schema, [], rows, weights=weights, intervened=intervened), form, seed
+    )
+    # The draws go back into the order of the table's cells.
+    places = np.argsort(order[np.nonzero(empty[order])[0]], kind="stable")
+    return replace(bare, equations=fitted.equations, draws=fitted.draws[:, places])
+
+
+def _fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
     rows, plan, empty = bare.rows, families(dag, bare.schema), np.isnan(bare.rows)
     counts = {}
     for column, parents in plan:

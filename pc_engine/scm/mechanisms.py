@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from ..data.boosting import Trees
-from ..data.splines import natural_spline
+from ..regression.boosting import Trees
+from ..regression.terms import Term
 from .columns import Column
 
 FORMS = ("linear", "polynomial", "spline", "mlp", "trees")
@@ -17,40 +17,6 @@ CHUNK = 2**14
 CURVE_POINTS, CURVE_ROWS = 9, 200
 # Keeps exp η finite.
 LARGEST_LOG = 100
-
-
-class Term(NamedTuple):
-    """A product of two parents, a power of one, or a spline. `factors` count along `encoded`.
-
-    Past its outer `knots` a power or a spline runs straight, so that it cannot soar off the data.
-    With `within`, a parent and the index of one of its labels, it is 0 under the other labels.
-    With a `direction` and no factors, it is a spline in that weighted sum of all the inputs.
-    """
-
-    factors: tuple[int, ...]
-    knots: tuple[float, ...] = ()
-    within: tuple[int, ...] = ()
-    direction: tuple[float, ...] = ()
-
-    def features(self, inputs: list[np.ndarray]) -> np.ndarray:
-        if self.within:
-            parent, label = self.within
-            share = indicators(inputs[parent])[:, [label]]
-            return share * self._replace(within=()).features(inputs)
-        if self.direction:
-            index = np.hstack(inputs) @ np.array(self.direction)[:, None]
-            return Term((0,), self.knots).features([index])
-        first, last = inputs[self.factors[0]], inputs[self.factors[-1]]
-        if not self.knots:
-            return (first[:, :, None] * last[:, None]).reshape(len(first), -1)
-        if (power := len(self.factors)) > 1:
-            inside = first.clip(self.knots[0], self.knots[-1])
-            return inside ** (power - 1) * (inside + power * (first - inside))
-        return natural_spline(first[:, 0], self.knots)
-
-    @property
-    def is_spline(self) -> bool:
-        return len(self.factors) < 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +79,12 @@ class Mechanism:
         """Return the encoded parents side by side, (rows, inputs)."""
         return np.hstack([state[:, :0], *(parent.inputs(state) for parent in self.encoded)])
 
-    def features(self, state: np.ndarray) -> np.ndarray:
+    def features(self, state: np.ndarray, undrawn: np.ndarray | None = None) -> np.ndarray:
+        """Cycles go on past the data, so they read the state as it was, if that is `undrawn`."""
         inputs = [parent.inputs(state) for parent in self.encoded]
-        blocks = [np.ones((len(state), 1)), *inputs, *(t.features(inputs) for t in self.terms)]
+        actual = inputs if undrawn is None else [parent.inputs(undrawn) for parent in self.encoded]
+        terms = (term.features(actual if term.cycle else inputs) for term in self.terms)
+        blocks = [np.ones((len(state), 1)), *inputs, *terms]
         if self.layers:
             hidden = np.hstack(inputs)
             for layer in self.layers:
@@ -154,7 +123,9 @@ class Mechanism:
 
     def _predicted(self, state: np.ndarray) -> np.ndarray:
         near = state if self.line is None else self._drawn_in(state)
-        eta = self.features(near) @ self.weights + self.boosted(near)
+        eta = self.features(near, None if near is state else state) @ self.weights + self.boosted(
+            near
+        )
         for parent, table in zip(self.grouping, self.intercepts, strict=True):
             eta += table[state[:, parent.position].astype(int)]
         if near is state:
@@ -175,11 +146,6 @@ class Mechanism:
                 near = state.copy() if near is state else near
                 near[:, parent.position] = inside + reach * np.tanh((x - inside) / reach)
         return near
-
-
-def indicators(inputs: np.ndarray) -> np.ndarray:
-    """Return a category's inputs with the first label's put back."""
-    return np.hstack([1 - inputs.sum(axis=1, keepdims=True), inputs])
 
 
 def chunks(state: np.ndarray) -> list[slice]:

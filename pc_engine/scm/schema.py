@@ -1,23 +1,22 @@
 """The border between a user's tables and a model's states."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..data.codes import could_be_a_numbering, has_no_order, is_named_as_codes, is_numbered
+from ..data.missing import Codes, emptied, refuse_new_codes, refuse_undeclared
+from ..data.roles import Role, readings
 from ..data.tables import Table, as_frame, check_frame
 from ..errors import InputError, check_names, listed
 from .columns import Column
-from .declaring import MAX_LABELS, CannotModel, Declared, category, column_of, with_aliases
+from .declaring import Declared, column_of, with_aliases
 from .percentages import as_in_table, with_percent
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 200, 50_000_000
-# Whether codes have an order is tested on at most this many rows.
-ORDER_ROWS = 100_000
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -52,25 +51,41 @@ class Schema:
     remarks: dict[Hashable, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: pd.DataFrame, dag: nx.DiGraph, kinds: Mapping[Hashable, Declared]) -> Self:
-        """Give each column the kind in `kinds`, or else the one that its values show."""
+    def of(
+        cls,
+        table: pd.DataFrame,
+        dag: nx.DiGraph,
+        kinds: Mapping[Hashable, Declared],
+        codes: Codes,
+        units: Collection[Hashable] = (),
+    ) -> Self:
+        """Give each column the kind in `kinds`, or else the one that its values show.
+
+        Arguments:
+            codes: What the user said of the cells that stand for "missing".
+            units: Columns that mark the rows that belong together.
+        """
         check_names(kinds, table.columns, "variable")
-        columns, reasons, remarks = list[Column](), {}, dict[Hashable, str]()
-        for name, cells in table.items():
-            try:
-                column = column_of(name, len(columns), cells, kinds.get(name))
-                columns.append(with_percent(column, cells))
-            except CannotModel as reason:
-                reasons[name] = str(reason)
+        table, leaves = emptied(table, codes), [name for name in table if not dag.succ.get(name)]
+        columns, reasons, remarks = list[Column](), {}, {}
+        for name, (role, why, groups) in readings(table, units, leaves).items():
+            if role is Role.UNUSABLE and name not in kinds:
+                reasons[name] = f"{why} To use it as it is, name its kind in `kinds`."
+                continue
+            column = column_of(name, len(columns), cells := table[name], kinds.get(name, role))
+            if name not in kinds and why:
+                remarks[name], column = _remark(column, why), replace(column, groups=groups)
+            column = with_aliases(with_percent(column, cells), cells)
+            columns.append(replace(column, missing=codes.get(name)))
         if not columns:
             name, why = next(iter(reasons.items()))
             raise InputError(f"No column is left to model. Take {name!r}: {why}")
-        for column in [column for column in columns if column.name not in kinds]:
-            children = [child for child in columns if dag.has_edge(column.name, child.name)]
-            coded, remark = _as_codes(column, children, table)
-            columns[column.position] = coded
-            remarks |= {column.name: remark} if remark else {}
-        return cls([with_aliases(c, table[c.name]) for c in columns], reasons, remarks)
+        refuse_undeclared({c.name: c.encode(table[c.name]) for c in columns if c.is_number}, codes)
+        return cls(columns, reasons, remarks)
+
+    @property
+    def codes(self) -> Codes:
+        return {c.name: c.missing for c in self.columns if c.missing is not None}
 
     @property
     def left_out(self) -> list[Hashable]:
@@ -92,7 +107,11 @@ class Schema:
         check_size(len(frame), len(self.columns))
         check_names(self.names, frame.columns, "column")
         check_frame(frame := frame[self.names])
-        return np.array([column.encode(frame[column.name]) for column in self.columns]).T
+        frame = emptied(frame, self.codes)
+        cells = {column.name: column.encode(frame[column.name]) for column in self.columns}
+        extents = {c.name: (c.low, c.high) for c in self.columns if c.is_number}
+        refuse_new_codes({name: cells[name] for name in extents}, extents, self.codes)
+        return np.array(list(cells.values())).T
 
     def settings(
         self, values: Mapping[Any, Any] | None, role: str, index: pd.Index | None = None
@@ -123,32 +142,14 @@ class Schema:
         return f"{empty.sum()} empty cell(s) in {where} were drawn from the rest of their rows."
 
 
-def _as_codes(column: Column, children: list[Column], table: pd.DataFrame) -> tuple[Column, str]:
-    """Return whole numbers as a category if their name, run or children say so, and a remark."""
+def _remark(column: Column, why: str) -> str:
     name = column.name
-    if not (column.is_number and column.whole) or column.dates:
-        return column, ""
-    codes = column.encode(table[name])
-    values = pd.Series(codes).dropna()
-    if (labels := values.nunique()) > min(MAX_LABELS, len(values) / 2):
-        return column, ""
-    some = slice(None, None, -(-len(table) // ORDER_ROWS))
-    if is_named_as_codes(name, labels):
-        sign = "its name says so"
-    elif children and is_numbered(values.to_numpy()):
-        sign = "they run without a gap, although many are rare"
-    else:
-        responses = {c.name: c.encode(table[c.name].iloc[some]) for c in children}
-        rough = [child for child, y in responses.items() if has_no_order(codes[some], y)]
-        if not rough:
-            return column, ""
-        sign = f"{rough[0]!r} differs between its values in no order"
-        if not could_be_a_numbering(values.to_numpy()):
-            return column, (
-                f"{name!r} is fitted as a quantity, but {sign}. If they are codes, pass "
-                f"kinds={{{name!r}: 'category'}}. If they mark groups of rows, fit with `cluster`."
-            )
-    return category(name, column.position, values), (
-        f"The numbers in {name!r} are taken for the codes of {labels:,} labels, since {sign}. If "
-        f"it is a quantity, pass kinds={{{name!r}: 'continuous'}}."
+    if column.labels:
+        return (
+            f"The numbers in {name!r} are taken for the codes of {len(column.labels):,} labels, "
+            f"since {why}. If it is a quantity, pass kinds={{{name!r}: 'continuous'}}."
+        )
+    return (
+        f"{name!r} is fitted as a quantity, but {why}. So an effect takes the rows that share a "
+        f"value for a group. If they are codes, pass kinds={{{name!r}: 'category'}}."
     )

@@ -1,6 +1,6 @@
 """What a model keeps of its table in place of the rows, so that it knows the table again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any, Self
@@ -22,6 +22,7 @@ class Source:
     Attributes:
         design: For each of `weights`, `cluster` and `interventions` that `fit` was given, the name
             of its column, or None if it was given in another way.
+        identifiers: The names of the repeated identifiers that stand in for `cluster`.
         file: The table's file, if the command read it.
         reading: The arguments of `read_table` for that file.
         rows: Their number, once the model is saved.
@@ -35,6 +36,7 @@ class Source:
     rows: int = 0
     cells: str = ""
     gathered: str = ""
+    identifiers: Sequence[Any] = ()
 
     @classmethod
     def of(cls, design: Mapping[str, Any]) -> Self:

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from .. import archives
-from ..data.boosting import NODES, Trees
 from ..errors import InputError
 from ..graphs.graph import CausalGraph, Edge, Kind
 from ..graphs.knowledge import Knowledge
+from ..regression.boosting import NODES, Trees
+from ..regression.terms import Term
 from .checks import refuse_lookups
 from .columns import Column
 from .equations import Equation
 from .fitting import Fit, Note
 from .kinds import KINDS, Binned
-from .mechanisms import Mechanism, Term
+from .mechanisms import Mechanism
 from .schema import Schema
 from .source import Source
 
@@ -59,6 +60,7 @@ def write(
         "weights": fit.weights,
         "clusters": fit.clusters,
         "intervened": np.array(list(fit.intervened.values()), bool),
+        "identifiers": np.array(list(fit.identifiers.values()), int),
     }
     archives.write(path, description, **arrays)
 
@@ -82,7 +84,8 @@ def read(path: str | PathLike[str]) -> tuple[Fit, CausalGraph, dict[str, Any]]:
             raise ValueError("It is cut short.")
         options = {option: description["options"][option] for option in OPTIONS}
         kinds = _mapping(description["kinds"])
-        return _fit(description, stored), _graph(description), options | {"kinds": kinds}
+        fit = _fit(description, stored)
+        return fit, _graph(description), options | {"kinds": kinds, "missing": fit.schema.codes}
 
 
 def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
@@ -175,6 +178,8 @@ def _fit(description: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Fit:
         [Note(*_tuples(note)) for note in description["notes"]],
         Source(**source) if (source := description.get("source")) else None,
     )
+    names = map(_tuples, fit.source.identifiers if fit.source else ())
+    fit = replace(fit, identifiers=dict(zip(names, arrays.get("identifiers", []), strict=False)))
     # Parts that do not fit together fail here, and not in a query.
     state = np.vstack([fit.completed()[:1], [column.low for column in columns]])
     for equation in [*fit.equations, *fit.ties]:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from pc_engine.data.boosting import boost
-from pc_engine.effects.rules import distilled
+from pc_engine.regression.boosting import boost
+from pc_engine.regression.rules import distilled
 
 X, NEW, NOISE = np.random.default_rng(0).normal(size=(3, 3000, 20))
 

@@ -154,9 +154,10 @@ def test_a_real_tables_columns():
     with pytest.warns(UserWarning):
         net = pce.CastleRegressor(random_state=0).fit(X, y := y + 9 * X.ward.eq("east").to_numpy())
     notes = " ".join(net.notes_)
-    for part in ("'patient_id', 'when', 'note'", "'site'", "2 empty cell", "'age', 'twice'"):
+    for part in ("'patient_id'", "'note'", "'site'", "2 empty cell", "'age', 'twice'"):
         assert part in notes
-    assert not any(net.graph_.degree(name) for name in ("patient_id", "when", "note", "site"))
+    assert not any(net.graph_.degree(name) for name in ("patient_id", "note", "site"))
+    assert net.adjacency_.at["when", "recovery"] < net.adjacency_.at["dose", "recovery"]
     assert net.graph_.has_edge("ward", "recovery") and net.score(X[5:], y[5:]) > 0.9
 
 
@@ -208,3 +209,10 @@ def with_cell(table, value):
 def test_bad_input_is_named(spoil, options, message):
     with pytest.raises(pce.InputError, match=message):
         pce.CastleRegressor(**QUICK | options).fit(*spoil(*trial()))
+
+
+def test_a_date_predicts_by_its_weekday():
+    days = pd.DataFrame({"day": pd.date_range("2020", periods=700)})
+    y = 5.0 * (days.day.dt.day_of_week >= 5) + np.random.default_rng(0).normal(size=700)
+    net = pce.CastleRegressor(random_state=0).fit(days[:560], y[:560].rename("sales"))
+    assert net.score(days[560:], y[560:]) > 0.7

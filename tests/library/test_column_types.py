@@ -167,7 +167,7 @@ def test_any_frame_that_arrow_can_take_is_a_table():
 
 def test_a_nearly_empty_column_is_left_out():
     table = study().assign(note=pd.Series(["late", "moved", "ill"]), lab=pd.Series([1.5, 2, 7]))
-    with pytest.warns(UserWarning, match="Nearly empty.*'note', 'lab'"):
+    with pytest.warns(UserWarning, match="'note', 'lab'. It is nearly empty"):
         found = pce.discover(table)
     assert set(found.dag.edges) == set(pce.discover(study()).dag.edges)
     with pytest.warns(UserWarning, match="Left out 'lab'. It is nearly empty"):
@@ -178,5 +178,5 @@ def test_a_nearly_empty_column_is_left_out():
 
 def test_a_search_leaves_out_a_mostly_empty_column_that_is_too_short_for_it():
     table = study(60).assign(lab=pd.Series(np.arange(9.0)))
-    with pytest.warns(UserWarning, match="Nearly empty.*'lab'"):
+    with pytest.warns(UserWarning, match="'lab'. It is nearly empty"):
         assert pce.discover(table).dag.degree["lab"] == 0

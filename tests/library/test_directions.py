@@ -129,9 +129,11 @@ def test_regression_errors_direct_only_a_pair_with_no_other_edge():
 
 
 def test_equal_noise_needs_more_columns_than_chance_could_give():
+    asked = {"method": "order", "assumptions": ["equal noise"]}
     for scale in (1, 0.5):
-        assert described(pce.discover(chain(2) * [1, scale])) == {"x0-x1": ""}
-    found = pce.discover(chain(6))
+        assert described(pce.discover(chain(2) * [1, scale], **asked)) == {"x0-x1": ""}
+    assert not pce.discover(chain(6)).edges.directed.any()
+    found = pce.discover(chain(6), **asked)
     assert described(found) == {f"x{i}>x{i + 1}": "equal noise" for i in range(5)}
     assert "depend on the units" in found.notes[-1]
 
@@ -157,7 +159,7 @@ def test_a_weak_edge_stays_if_no_misfit_could_have_made_it():
     assert len(pce.discover(pd.DataFrame({"t": treated, "y": outcome})).edges) == 1
 
 
-@pytest.mark.parametrize("value", [15, 60, 9999, -1e9])
+@pytest.mark.parametrize("value", [15, 60, 9876, -1e9])
 @pytest.mark.parametrize("column", "ac")
 def test_one_wild_cell_does_not_change_the_graph(column, value):
     table = collider()
@@ -204,10 +206,12 @@ def test_of_two_copies_the_labels_stay_unless_the_other_is_required():
     assert not len(pce.discover(table[["years", "school"]]).edges)
 
 
-def test_rows_in_time_get_a_note_and_independent_rows_none():
+def test_columns_that_merely_drift_get_no_edge_and_a_real_link_keeps_its_own():
     steps = pd.DataFrame(rng(0).normal(size=(500, 3)), columns=["a", "b", "c"])
-    with pytest.warns(UserWarning, match="follow each other are alike in 'a', 'b'\\."):
-        pce.discover(steps.cumsum().assign(c=steps.c))
+    walks = steps.cumsum()
+    assert walks.corr().abs().min().min() > 0.2 and pce.discover(walks).edges.empty
+    linked = pce.discover(walks.assign(c=walks.a + walks.c)).edges
+    assert [{*edge} for edge in zip(linked.source, linked.target, strict=True)] == [{"a", "c"}]
     assert not pce.discover(steps).notes and not pce.discover(steps.sort_values("a")).notes
 
 

@@ -65,9 +65,10 @@ def test_poor_overlap_is_noted():
         pce.CausalModel(CONFOUNDED).fit(study(pull=8)).effect("t", "y")
 
 
-def test_a_rare_treatment_is_noted():
-    with pytest.warns(UserWarning, match="Only 2 row"):
-        pce.CausalModel(CONFOUNDED).fit(study().assign(t=np.arange(2000) < 2)).effect("t", "y")
+def test_two_treated_rows_give_an_interval_as_wide_as_two_rows_should():
+    table = study().assign(t=np.arange(2000) < 2)
+    effect = pce.CausalModel(CONFOUNDED).fit(table).effect("t", "y")
+    assert effect.low < 0 < effect.high and effect.high - effect.value > 4 * effect.se
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -76,11 +77,10 @@ def test_open_edges_give_a_range_and_are_named_only_if_they_matter():
     table = pd.DataFrame({"t": u[0], "w": 5 * (u[0] + u[1]), "m": u[0] + 0.5 * u[2]})
     table["y"] = 2 * table.m + 3 * u[3]
     with pytest.warns(UserWarning, match="leave open"):
-        effect = (
-            pce.CausalModel(pce.discover(table)).fit(table).effect("t", "y", control=0, treated=1)
-        )
+        model = pce.CausalModel(pce.discover(table), mechanism="linear").fit(table)
+        effect = model.effect("t", "y", control=0, treated=1)
     assert -0.3 < effect.range[0] < 0 and 2 < effect.range[1] < 2.3
-    assert list(map(set, effect.open_edges)) == [{"t", "m"}]
+    assert list(map(set, effect.open_edges)) == [{"t", "y"}, {"t", "m"}]
     known = pce.discover(table, knowledge=pce.Knowledge(require=[("t", "m")]))
     assert not known.edges.directed.all()
     assert pce.CausalModel(known).fit(table).effect("t", "y").open_edges == ()

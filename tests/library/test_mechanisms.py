@@ -12,7 +12,7 @@ from scipy.special import expit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import pc_engine as pce
-from pc_engine.data.anomalies import odd_cells
+from pc_engine.data.anomalies import suspected_codes, wild_cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -108,7 +108,10 @@ def test_a_quantity_that_groups_of_rows_share_stays_a_quantity(draw):
     table = pd.DataFrame({"x": draw(rng)[person], "y": rng.normal(size=200)[person]})
     model = fitted("x>y", table.assign(y=table.y + 0.3 * rng.normal(size=2000)), None, "linear")
     assert not model._fit.schema["x"].labels
-    assert "follow each other" in notes(model, "y")
+    assert (
+        model.effect("x", "y").se
+        > 2 * fitted("x>y", table, cluster=False, mechanism="linear").effect("x", "y").se
+    )
 
 
 def test_a_sorted_table_is_no_time_series():
@@ -185,7 +188,7 @@ def test_what_cannot_be_modelled_refuses_the_effects_that_need_it(z):
     model = fitted("z>t z>y t>y", table)
     with pytest.raises(pce.InputError, match="'z'"):
         model.effect("t", "y")
-    with pytest.warns(UserWarning, match="ignores 'z'"):
+    with pytest.raises(pce.InputError, match="'z' was left out"):
         model.counterfactual(table, {"t": 0})
 
 
@@ -306,23 +309,25 @@ def test_a_rare_label_is_traced_to_what_made_it_likely():
     assert shares.idxmax(axis=1).tolist() == ["a", "b", "fails"]
 
 
-@pytest.mark.parametrize(
-    ("cells", "value", "words"),
-    [
-        (3, 9999, "code for a missing value (rows 1, 2, 3,"),
-        (40, -99, "hold -99"),
-        (5, 9999, "hold 9999"),
-        (30, -1, "hold -1,"),
-        (1, 4321, "wild"),
-    ],
-)
-def test_an_odd_cell_is_named_on_the_answers_that_rest_on_it(cells, value, words):
+@pytest.mark.parametrize(("cells", "value"), [(3, 9999), (40, -99), (5, 9999), (30, -1)])
+def test_a_code_for_missing_is_refused_until_it_is_declared(cells, value):
     table = sites(8, 500).assign(age=np.arange(500) % 60 + 18)
-    table.loc[: cells - 1, "age"] = value
+    coded, graph = table.copy(), nx.DiGraph([("age", "t"), ("age", "y"), ("t", "y")])
+    coded.loc[: cells - 1, "age"] = value
+    with pytest.raises(pce.InputError, match=f"{value} in 'age'"):
+        pce.CausalModel(graph).fit(coded)
+    declared = pce.CausalModel(graph, missing={"age": [value]}).fit(coded)
+    emptied = pce.CausalModel(graph).fit(coded.replace({"age": {value: np.nan}}))
+    assert declared.effect("t", "y").value == emptied.effect("t", "y").value
+    assert "empty cell" not in notes(pce.CausalModel(graph, missing=[]).fit(coded), "age")
+
+
+def test_a_wild_cell_is_named_on_the_answers_that_rest_on_it():
+    table = sites(8, 500).assign(age=np.arange(500) % 60 + 18)
+    table.loc[0, "age"] = 4321
     model = fitted("age>t age>y t>y", table, mechanism="linear")
-    assert f"{cells} " in notes(model, "age") and words in notes(model, "age")
-    assert notes(model, "t", "y") == ""
-    assert words in " ".join(model.effect("t", "y").notes)
+    assert "1 wild" in notes(model, "age") and notes(model, "t", "y") == ""
+    assert "wild" in " ".join(model.effect("t", "y").notes)
 
 
 @settings(max_examples=30)
@@ -331,10 +336,14 @@ def test_honest_columns_have_no_odd_cells(seed, rows):
     rng = np.random.default_rng(seed)
     z = rng.normal(size=rows)
     for values in (z, np.exp(z / 2), (70 + 8 * z).round(), z.round(), rng.poisson(0.1, rows) * 1.0):
-        assert not odd_cells("x", values)[0].any()
+        assert not wild_cells("x", values)[0].any() and not suspected_codes(values)
 
 
-def test_a_repeated_identifier_asks_for_clusters_even_outside_the_graph():
+def test_a_repeated_identifier_makes_clusters_even_outside_the_graph():
     table = sites(8, 300).assign(patient_id=np.arange(300) // 3, row_id=range(300))
-    assert "cluster='patient_id'" in (said := notes(fitted("t>y", table))) and "row_id" not in said
+    unasked, asked = (
+        fitted("t>y", table, **own).effect("t", "y") for own in ({}, {"cluster": "patient_id"})
+    )
+    assert unasked.se == pytest.approx(asked.se)
+    assert "'patient_id'" in (said := " ".join(unasked.notes)) and "row_id" not in said
     assert notes(fitted("t>y", table, cluster="patient_id")) == ""

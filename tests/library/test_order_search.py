@@ -145,7 +145,7 @@ def test_categories_empty_cells_and_columns_that_are_no_causes():
     assert set(described(found)) == {"a-b", "b-c", "c>d", "ward>d"}
     assert found.weights.at["c", "d"] == pytest.approx(1, abs=0.06)
     assert list(found.dag) == list(table) and table.equals(before)
-    for part in ("'id', 'day'", "'k'", "empty cell"):
+    for part in ("'id'", "'k'", "empty cell"):
         assert part in " ".join(found.notes)
 
 

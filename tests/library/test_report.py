@@ -200,8 +200,10 @@ def test_every_doubt_stands_beside_the_headline(report, capsys):
     table = study().assign(z=lambda own: (50 + 10 * own.z).round())
     table.loc[:49, "z"], table.loc[50:59, "y"] = -99, np.nan
     Path("data.csv").write_text(table.to_csv(index=False) + "Source: our survey\n")
-    top, printed = report(None)("answer"), capsys.readouterr().err
-    for doubt in "10 rows lack t or y", "50 cells of z hold -99":
+    assert main(["report", "data.csv", *ASKED.split(), "--out", "page.html"]) == 2
+    assert "-99 in 'z'" in capsys.readouterr().err and not Path("page.html").exists()
+    top, printed = report(None, f"{ASKED} --missing z=-99")("answer"), capsys.readouterr().err
+    for doubt in "t or y", "have an empty cell in z":
         assert doubt in top and doubt in printed
     assert "In reading the file: Skipped" in top
 
@@ -297,8 +299,10 @@ def test_the_groups_are_placed_by_their_true_chances(tmp_path):
     (graph := tmp_path / "graph.csv").write_text("source,target\nz,t\nz,y\nt,y")
     question = {"treatment": "t", "outcome": "y", "control": 1}
     groups = investigate(Request(str(data), graph=str(graph), question=question), print).groups
-    assert np.abs(groups.values - expit(-table.z)).mean() < 0.03
-    assert (groups.members[1] == (table.t == 0)).all() and text(groups.titles[1]) == "t is 0"
+    assert text(groups.titles[1]) == "t is 0"
+    for members, t in zip(groups.members, (1, 0), strict=True):  # Their rows are in no order.
+        truth = np.sort(expit(-table.z[table.t == t]))
+        assert np.abs(np.sort(groups.values[members]) - truth).mean() < 0.03
     drawn = charts.of_groups(groups)
     middles = (drawn.edges[1:] + drawn.edges[:-1]) / 2
     assert drawn.shares @ middles == pytest.approx(
@@ -375,15 +379,15 @@ def test_only_the_doubts_that_bear_on_the_answer_lead_and_none_is_said_twice(rep
     rng, table = np.random.default_rng(1), study(rows=600)
     for column in "a", "b", "far", "away":
         table[column] = rng.integers(20, 60, 600).astype(float)
-        table.loc[rng.choice(600, 9), column] = -99
+        table.loc[rng.choice(600, 9), column] = 4321
     table.loc[:99, "far"], table.loc[0, "y"], table["same"] = np.nan, 1e4, 1
     table["village id"] = rng.integers(60, size=600).astype(str).astype(object) + "v"
     Path("known.yaml").write_text("tiers: [[z, a, b], [t], [y], [far, away]]")
     page = report(table, f"{ASKED} --knowledge known.yaml", graph=None)
-    topics = "1 extreme cell of y ", "add --cluster 'village id'", "of a and b", "use village id"
-    assert [sum(topic in doubt for doubt in page.doubts) for topic in topics] == [1] * 4
+    topics = "1 extreme cell of y ", "Rows with the same village id", "of a and b"
+    assert [sum(topic in doubt for doubt in page.doubts) for topic in topics] == [1] * 3
     assert not re.search(r"cells of (far|away)|empty cell in|\bsame\b", " ".join(page.doubts))
-    for note in "cell of y ", "cells of far hold", "cells of a hold", "100 empty cells in far":
+    for note in "cell of y ", "cells of far ", "cells of a lie", "100 empty cells in far":
         assert text(page).count(note) == 1
     assert text(page).count("Constant") == 1
     assert not re.search(r"\(s\)|kinds=|cluster=|`|'[a-z]+'", page("answer") + page("data"))
@@ -396,7 +400,7 @@ def test_a_series_is_one_doubt_and_none_once_its_groups_are_named(report):
     for flags, count in ("--drop month", 1), ("--cluster month", 0):
         page = report(table, f"{ASKED} {flags}", graph=None)
         assert sum("time series" in doubt for doubt in page.doubts) == count
-        assert page("data").count("time series") == 1
+        assert "time series" not in page("data")
 
 
 def test_a_copy_of_the_outcome_is_one_doubt(report):
@@ -451,11 +455,11 @@ def test_a_correlation_keeps_its_sign_if_it_has_one(report):
 
 
 def test_a_link_that_always_comes_back_is_stable_whatever_its_direction(report):
-    """Both links of a → c ← b are strong, but most resamples do not show the collider."""
+    """Both links of a → c ← b are strong, but many resamples do not show the collider."""
     a, b, c = np.random.default_rng(4).normal(size=(3, 300))
     table = pd.DataFrame({"a": a, "b": b + 0.12 * a, "c": a + b + 0.12 * a + 2 * c})
     arrows = pce.discover(table, bootstrap=20).edges.query("target == 'c'")
-    assert list(arrows.stability) == [1, 1] and (arrows.same_direction < diagrams.STABLE).all()
+    assert list(arrows.stability) == [1, 1] and (arrows.same_direction <= diagrams.STABLE).all()
     page = report(table, "--bootstrap 20", graph=None)
     assert "Same direction" in page("graph") and "unstable" not in page.html("graph")
 

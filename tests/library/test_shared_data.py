@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from pc_engine import InputError
 from pc_engine.data.encoding import Encoder
 from pc_engine.data.imputation import impute
 from pc_engine.data.splines import natural_spline
@@ -46,10 +45,10 @@ def test_cells_become_numbers_or_codes():
 
 def test_whole_numbers_as_labels_may_have_an_empty_cell():
     table = pd.DataFrame({"grade": pd.Categorical([3, 1, None, 2, 1])})
-    variables = Variables.of(table)
+    variables = Variables.of(table, {})
     np.testing.assert_array_equal(variables.numbers(table).grade, [2, 0, np.nan, 1, 0])
-    with pytest.raises(InputError, match="new label 4 in row 1"):
-        variables.numbers(pd.DataFrame({"grade": pd.Categorical([1, 4, None])}))
+    unseen = variables.numbers(pd.DataFrame({"grade": pd.Categorical([1, 4, None])}))
+    np.testing.assert_array_equal(unseen.grade, [0, np.nan, np.nan])
 
 
 def truncated_powers(x, knots):

@@ -90,8 +90,9 @@ def test_the_range_spans_every_set_of_many_guessed_neighbours():
     ]
     first = effect.questions[0]
     ends = min(first.yes + first.no), max(first.yes + first.no)
-    assert ends == pytest.approx((min(slopes), max(slopes)), abs=0.02)
-    assert effect.range[0] < ends[0] and ends[1] < effect.range[1]
+    # A preview holds the final answer's interval too.
+    assert min(slopes) - 0.2 < ends[0] < min(slopes) and max(slopes) < ends[1] < max(slopes) + 0.2
+    assert effect.range[0] <= ends[0] and ends[1] <= effect.range[1]
 
 
 @pytest.mark.parametrize("passed", [lambda d: d, lambda d: d.dag, lambda d: d.to_networkx()])

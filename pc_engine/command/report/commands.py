@@ -41,7 +41,8 @@ def _shared(findings: Findings) -> dict[str, Any]:
     if reading.pop("drop", None) or reading.get("columns"):
         reading["columns"] = list(findings.table)
     flags = {**request.question, "given": request.subgroup, "knowledge": request.knowledge}
-    flags |= {"kinds": request.settings.get("kinds"), **request.design, **reading}
+    flags |= {name: request.settings.get(name) for name in ("kinds", "missing")}
+    flags |= {**request.design, **reading}
     return flags | {"seed": request.seed}
 
 

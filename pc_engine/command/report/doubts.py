@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from ...effects.alternatives import Doubts
 from ...effects.estimates import MODEL, Effect
-from ...effects.study import FEW_EMPTY
+from ...effects.selection import FEW_EMPTY
 from ...graphs.identification import INSTRUMENT
 from . import charts
 from .findings import Findings
@@ -29,10 +28,8 @@ OF_THE_ENDS = re.compile(
 )
 # However many notes there are on one of these, they make one doubt.
 EMPTY = re.compile(r"empty cell\(s\) in")
-ODD = re.compile(r"wild cell|code for a missing value")
-SERIAL = re.compile(r"follow each other")
+ODD = re.compile(r"wild cell")
 POOR_OVERLAP, COPY = "Poor overlap", "is left without edges, as"
-IN_SERIES = "Neighbouring rows are alike in {}, as in a time series or in groups of rows."
 
 
 class Notes(NamedTuple):
@@ -53,7 +50,7 @@ def sorted_notes(findings: Findings) -> Notes:
         return list(dict.fromkeys(column for column in named if column in columns))
 
     def bears(note: str) -> bool:
-        if any(pattern.search(note) for pattern in (HARMLESS, EMPTY, SERIAL)):
+        if any(pattern.search(note) for pattern in (HARMLESS, EMPTY)):
             return False
         if ODD.search(note) and len(on(ODD, used - ends)) < 2:
             return not used.isdisjoint(about[note])
@@ -61,21 +58,17 @@ def sorted_notes(findings: Findings) -> Notes:
 
     kept = [note for note in own if bears(note)]
     read = [n for n in findings.reading_notes if not (ends and about[n]) or used & {*about[n]}]
-    doubts, serial = list(map(plain, kept)), _serial(findings, on(SERIAL, ends)) if effect else []
+    doubts = list(map(plain, kept))
     if effect:
         doubts += _on_overlap(findings, effect, said=any(POOR_OVERLAP in note for note in kept))
-        doubts += [*_denials(findings, effect, plain), *_unsearched(findings, effect, plain)]
+        doubts += _denials(findings, effect, plain)
         doubts += [*_on_empty(findings, effect), *_on_odd(on(ODD, used - ends))]
-        doubts += _on_series(serial)
     if findings.refusal and effect:
         doubts.append("The effect could not be split into parts. " + plain(findings.refusal))
     if read:
         doubts.append("In reading the file: " + plain(" ".join(read)))
     every = _once([*own, *findings.notes, *findings.reading_notes])
-    others = [plain(n) for n in every if n not in [*kept, *read] and not SERIAL.search(n)]
-    alike = plain.columns_in(" ".join(filter(SERIAL.search, every)))
-    if rest := [column for column in alike if column not in serial]:
-        others.append(say(IN_SERIES + " Edges among such columns may be false.", series(rest)))
+    others = [plain(n) for n in every if n not in [*kept, *read]]
     return Notes(doubts, others)
 
 
@@ -137,26 +130,6 @@ def _denials(findings: Findings, effect: Effect, plain: Plain) -> Iterator[Marku
         )
 
 
-def _unsearched(findings: Findings, effect: Effect, plain: Plain) -> Iterator[Markup]:
-    """The search skips a date or a category of many labels, and either may be a common cause."""
-    skipped = [note for note in findings.graph.cautions if note.startswith("Left without edges")]
-    known = Doubts(findings.graph)
-    columns = [
-        column
-        for column in plain.columns_in(" ".join(skipped))
-        if column in findings.fit.schema.names
-        and column not in _used(findings)
-        and not known.rule_out_path(column, effect.treatment)
-    ]
-    if columns and effect.means:
-        yield say(
-            "The search cannot use {}, and the answer does not adjust for that. If such a column "
-            "comes before {}, say so in a file for <code>--knowledge</code>.",
-            series(columns, "or", SHOWN_COLUMNS),
-            effect.treatment,
-        )
-
-
 def _on_empty(findings: Findings, effect: Effect) -> Iterator[Markup]:
     """An estimate from rows says for itself what it did with an empty treatment or outcome."""
     fit, used = findings.fit, _used(findings)
@@ -176,25 +149,9 @@ def _on_odd(columns: list[Hashable]) -> Iterator[Markup]:
     """One column's own note is a doubt as it stands."""
     if columns[1:]:
         yield say(
-            "Some cells of {} are extreme, or look like codes for a missing value. They were taken "
-            "as they stand. {}",
+            "Some cells of {} are extreme. They were taken as they stand. {}",
             series(columns, most=SHOWN_COLUMNS),
             _link("notes", "the notes on the table"),
-        )
-
-
-def _serial(findings: Findings, columns: list[Hashable]) -> list[Hashable]:
-    """The fit allows for a column's causes. The search does not, and takes sorting for a series."""
-    fitted = any(map(SERIAL.search, findings.fit.notes_on(columns)))
-    return columns if (fitted or columns[1:]) and "cluster" not in findings.request.design else []
-
-
-def _on_series(columns: list[Hashable]) -> Iterator[Markup]:
-    if columns:
-        yield say(
-            f"{IN_SERIES} The interval may then be too narrow. If a column names the groups, such "
-            "as months or villages, give it to <code>--cluster</code>.",
-            series(columns),
         )
 
 

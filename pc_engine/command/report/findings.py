@@ -16,7 +16,7 @@ from ...discovery.discover import discover
 from ...discovery.result import Discovery
 from ...effects.contrast import Contrast
 from ...effects.estimates import MODEL, Effect, Mediation
-from ...effects.influence import SCALES
+from ...effects.intervals import SCALES
 from ...errors import InputError, check_count, check_names
 from ...graphs.graph import CausalGraph
 from ...graphs.identification import ADJUSTMENT
@@ -152,14 +152,15 @@ def _check(request: Request, table: pd.DataFrame) -> None:
     if request.show_rows > MOST_SHOWN_ROWS:
         raise InputError(f"--show-rows may be at most {MOST_SHOWN_ROWS}, not {request.show_rows}.")
     kinds = checked_kinds(request.settings.get("kinds"))
-    named = [*request.ends, *request.subgroup, *request.through, *kinds]
+    missing = request.settings.get("missing", {})
+    named = [*request.ends, *request.subgroup, *request.through, *kinds, *missing]
     check_names(named, table.columns, "column")
     CausalModel(nx.empty_graph(1, nx.DiGraph), **{**request.settings, "hidden": ()})
     if asked := request.question:
         check_names([asked.get("scale", "difference")], SCALES, "scale")
         ends = table.loc[:, table.columns.isin(request.ends)]
         own = {name: kind for name, kind in kinds.items() if name in ends}
-        schema = Schema.of(ends, nx.DiGraph(), own)
+        schema = Schema.of(ends, nx.DiGraph(), own, {n: x for n, x in missing.items() if n in ends})
         # Whether numbers are codes can depend on the graph, so the outcome's label has to wait.
         values, bare = (asked.get("control"), asked.get("treated")), schema.encode(ends)
         names = asked["treatment"], asked["outcome"]
@@ -176,6 +177,7 @@ def _search(request: Request, table: pd.DataFrame, tell: Callable[[str], None]) 
     search, resamples = to_search(table, request.design), request.bootstrap or 0
     check_size(*search["table"].shape)  # A search takes more columns than a model does.
     tell("Searching for the graph" + f", and again in {resamples} resamples" * (resamples > 0))
+    search["missing"] = request.settings.get("missing")
     return discover(**search, knowledge=request.knowledge, bootstrap=resamples, seed=request.seed)
 
 
@@ -189,7 +191,6 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
     findings = replace(findings, reasons=contrast.reasons)
     question = names, _round_values(contrast, findings.fit), label, scale
     analysis = model._analysis("report", question, given)
-    estimator = analysis.estimator
     try:
         findings = replace(findings, effect=(effect := analysis.effect()))
         # These two only illustrate the effect, which stands without them.
@@ -198,7 +199,7 @@ def _answered(findings: Findings, model: CausalModel) -> Findings:
                 findings = replace(findings, groups=groups(analysis, effect))
         if effect.settled and not given and (effect.adjusted_for or effect.method != ADJUSTMENT):
             with suppress(InputError):
-                findings = replace(findings, unadjusted=estimator.adjusted(()))
+                findings = replace(findings, unadjusted=analysis.study.adjusted(()))
         if request.through:
             findings = replace(findings, parts=analysis.mediation(request.through))
     except InputError as error:

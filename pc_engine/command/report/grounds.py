@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from ...effects.dependence import ALLOWED_FOR
 from ...effects.estimates import MODEL, Effect
 from ...errors import InputError
 from ...graphs.identification import ADJUSTMENT, FRONT_DOOR, INSTRUMENT
@@ -103,11 +104,11 @@ def _rows(findings: Findings) -> Markup:
     used = len(findings.groups.values) if findings.groups else total
     rows = counted(total, "row") if used == total else f"{used:,} of the {total:,} rows"
     weighted = say(", weighted by {}", design["weights"]) if "weights" in design else Markup()
-    cases = (
-        say("Those that share a {} may be alike", design["cluster"])
-        if "cluster" in design
-        else Markup("Each is taken for an independent case")
-    )
+    cases = Markup("Each is taken for an independent case")
+    if "cluster" in design:
+        cases = say("Those that share a {} may be alike", design["cluster"])
+    elif findings.effect and any(ALLOWED_FOR in note for note in findings.effect.notes):
+        cases = Markup("They are not taken for independent cases")
     verb = "compared" if findings.groups else "read"
     sentence = f"{rows} are {verb}{{}}. {{}}. The interval allows for chance, and for nothing else."
     return say(sentence, weighted, cases)

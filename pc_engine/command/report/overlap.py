@@ -52,15 +52,19 @@ class Groups:
 
 def groups(analysis: Analysis, effect: Effect) -> Groups:
     """Return the groups from the rows, covariates and learners of the estimate itself."""
-    sample, expected = analysis.estimator.study_of(effect).expected_treatment()
+    sample, expected = analysis.study.expected_treatment(effect)
     treatment, shown = analysis.contrast.treatment, (effect.control, effect.treated)
     informed = bool(effect.adjusted_for or effect.through)
     given = ", given what is adjusted for" + " and the mediators" * (effect.method == FRONT_DOOR)
     column: Column | None = treatment
     measure, values, advice = name(treatment.name), sample.t, ALIKE if informed else UNADJUSTED
     if effect.method == INSTRUMENT:
-        values, advice = sample.state[:, treatment.position], BY_INSTRUMENT
-        members, titles = _by_instrument(analysis.fit.schema[effect.through[0]], sample)
+        state, instrument = (
+            analysis.fit.completed()[sample.rows],
+            analysis.fit.schema[effect.through[0]],
+        )
+        values, advice = state[:, treatment.position], BY_INSTRUMENT
+        members, titles = _by_instrument(instrument, state[:, instrument.position], sample)
     elif analysis.contrast.of_labels:
         measure = say("The chance that {} is {}", treatment.name, effect.treated)
         measure += say(" and not {}", effect.control) if treatment.labels[2:] else ""
@@ -95,10 +99,9 @@ def _near(
 
 
 def _by_instrument(
-    instrument: Column, sample: Sample
+    instrument: Column, values: np.ndarray, sample: Sample
 ) -> tuple[tuple[np.ndarray, ...], tuple[Markup, ...]]:
     """Split the rows by the instrument's two commonest labels, or at its median."""
-    values = sample.state[:, instrument.position]
     if instrument.labels:
         codes = np.sort(np.argsort(-np.bincount(values[sample.eligible].astype(int)))[:2])
         titles = (say("{} is {}", instrument.name, instrument.labels[code]) for code in codes)

@@ -15,9 +15,6 @@ GLOSSARY = {
         "those were filled in by a model. The estimate is in part that model's guess"
     ),
     "Poor overlap: given what is adjusted for,": "To judge by what is adjusted for,",
-    "rests on the form of the model, not on rows like them": (
-        "is a model's guess, with no similar rows to compare"
-    ),
     "rests on the forms of the model's equations, and its interval does not cover a wrong form": (
         "is a model's guess, and its interval does not allow for a wrong model"
     ),
@@ -25,7 +22,6 @@ GLOSSARY = {
     "its first-stage F is": "it moves the treatment little, with an F statistic of",
     "no directed path": "no chain of arrows",
     "wild cell": "extreme cell",
-    "cluster(s)": "group(s)",
     "fit with": "add",
     "pass it as": "name it with",
     "pass": "add",

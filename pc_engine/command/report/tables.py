@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from ...data.codes import repeated_identifiers
 from ...data.disclosure import FEW_LABELS, SHARED
 from ...data.tables import without_blanks
+from ...data.units import repeated_identifiers
 from ...graphs.graph import INTERVENTION, KNOWLEDGE, CausalGraph, Kind
 from ...graphs.knowledge import Knowledge
 from ...scm.checks import Checks

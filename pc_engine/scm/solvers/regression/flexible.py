@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....data.boosting import boost
+from ....regression.boosting import boost
 from ...kinds import Binary, Kind
 from ...mechanisms import Mechanism
 from .learning import learn

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize
 
+from ....regression.label_effects import fixed_effects, looked_up, shrunk, sums
 from ...kinds import Continuous, Kind
 from ...mechanisms import Mechanism, chunks
-from .label_effects import fixed_effects, looked_up, shrunk, sums
 
 # Hidden units are many and nearly dependent, so their weights are held back.
 HIDDEN_RIDGE = 0.05

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....data.dates import cycles
+from ....regression.dictionary import FORMS_OF_TERMS, Dictionary
+from ....regression.terms import Inputs, Term
 from ...columns import Column
 from ...equations import Equation
 from ...kinds import KINDS, Continuous, Count, Kind
-from ...mechanisms import Mechanism, Term
+from ...mechanisms import Mechanism
 from .flexible import with_hidden_units, with_trees
 from .learning import learn
-from .terms import FORMS_OF_TERMS, Dictionary
 
 FOLDS = 4
 # The choice is made on at most this many rows, and on fewer if each has many labels to predict.
@@ -131,7 +133,15 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
         return Candidate(kind, plain, line(rows))
     proposed: dict[str, list[Term]] = {"linear": []}
     if form != "linear":
-        dictionary = Dictionary(plain.encoded, rows, kind.errors(x, line(rows)))
+        widths, labelled = zip(*((p.width, bool(p.labels)) for p in plain.encoded), strict=True)
+        waves = [
+            Term((j,), cycle=(cycle.days / parent.scale, cycle.harmonics))
+            for j, parent in enumerate(plain.encoded)
+            if parent.is_date and parent.scale
+            for cycle in cycles(rows[:, parent.position])
+        ]
+        inputs = Inputs(plain.inputs(rows), widths, labelled)
+        dictionary = Dictionary(inputs, kind.errors(x, line(rows)), waves)
         proposed = _proposed(dictionary, kind, line, rows, np.ones(len(x), bool), FORMS_OF_TERMS)
     if form in proposed:
         forms = [form]

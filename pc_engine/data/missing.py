@@ -1,4 +1,4 @@
-"""Codes for "missing", such as 999: `data` suspects them, and the user says what they are."""
+"""Codes for "missing", such as 999: they are suspected here, and the user says what they are."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..data.anomalies import FEWEST_VALUES, MISSING_CODE, odd_cells
-from ..data.tables import as_numbers
 from ..errors import InputError, check_names
+from .anomalies import FEWEST_VALUES, suspected_codes
+from .tables import as_numbers
 
 MissingLike: TypeAlias = Mapping[Any, Collection[Any]] | Collection[Any] | None
 Codes: TypeAlias = dict[Hashable, list[Any]]
@@ -23,13 +23,17 @@ def declared_codes(missing: MissingLike, names: Sequence[Hashable]) -> Codes:
     if not all(map(pd.api.types.is_list_like, codes.values())):
         raise InputError("Write missing as a list, such as [999], or as {'age': [999]}.")
     check_names(codes, names, "column")
-    return {name: list(values) for name, values in codes.items()}
+    return {
+        name: [x.item() if isinstance(x, np.generic) else x for x in values]
+        for name, values in codes.items()
+    }
 
 
 def is_coded(column: pd.Series, codes: Codes) -> np.ndarray:
     """Which cells hold a declared code, as a number or as text."""
     declared = codes.get(column.name, [])
-    return column.isin(declared).to_numpy(bool) | pd.Index(as_numbers(column)).isin(declared)
+    numbers = pd.to_numeric(pd.Series(declared, dtype=object), errors="coerce").dropna()
+    return column.isin(declared).to_numpy(bool) | np.isin(as_numbers(column), numbers)
 
 
 def emptied(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
@@ -41,18 +45,19 @@ def emptied(table: pd.DataFrame, codes: Codes) -> pd.DataFrame:
 
 
 def refuse_undeclared(columns: Columns, codes: Codes, target: bool = False) -> None:
-    """A 999 that stands apart may be a code or a cap, and a wrong guess spoils every prediction."""
+    """A 999 that stands apart may be a code or a cap, and a wrong guess spoils every answer."""
     suspects = {}
     for name, values in columns.items():
-        if name not in codes and (found := _suspects(name, values)):
+        if name not in codes and (found := suspected_codes(values)):
             suspects[name] = found
     if suspects:
         cells = "; ".join(f"{', '.join(map(str, x))} in {name!r}" for name, x in suspects.items())
-        remedy = "leave those rows out" if target else f"fit with missing={codes | suspects}"
+        remedy = "leave those rows out" if target else f"pass missing={codes | suspects}"
         none: Codes = {name: [] for name in suspects}
         raise InputError(
             f"Some cells stand apart from their column, and look like codes for a missing value: "
-            f"{cells}. If they are, {remedy}. If they are values, fit with missing={codes | none}."
+            f"{cells}. If they are, {remedy}. If they are values, pass missing={codes | none}. "
+            "The command's flag is --missing."
         )
 
 
@@ -73,8 +78,3 @@ def refuse_new_codes(
         if len(beyond := values[(values < low) | (values > high)]):
             judged[name] = np.r_[np.linspace(low, high, FEWEST_VALUES), beyond]
     refuse_undeclared(judged, codes)
-
-
-def _suspects(name: Hashable, values: np.ndarray) -> list[int]:
-    odd = np.unique(values[odd_cells(name, values)[0]])
-    return [int(value) for value in odd if MISSING_CODE.fullmatch(f"{value:.15g}")]

@@ -1,4 +1,4 @@
-"""Which curves and interactions a mechanism needs."""
+"""Which curves and interactions a regression needs."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -8,13 +8,14 @@ from math import prod
 import numpy as np
 from scipy import special
 
-from ....data.disclosure import END_STEP, coarse_knots
-from ...columns import FEW_VALUES, Column
-from ...mechanisms import Term, indicators
+from ..data.disclosure import END_STEP, coarse_knots
 from .single_index import single_index
+from .terms import Inputs, Term, indicators
 
 FORMS_OF_TERMS = ("linear", "polynomial", "spline", "index", "split", "split index")
 KNOTS = (4, 6, 9, 14)
+# A number with at most this many values may get a knot at each.
+FEW_VALUES = 12
 # A search costs the square of its features. If there are more than the first number, each term is
 # tested alone, and the best are kept up to the second.
 MAX_FEATURES, SCREENED_FEATURES = 600, 200
@@ -24,22 +25,19 @@ LEVEL = 0.02
 
 
 class Dictionary:
-    """Every term that a mechanism might use, with its features in the rows of `state`.
+    """Every term that a regression might use, with its features in the rows of `variables`.
 
-    Arguments:
-        parents: Those that give inputs.
-        state: The rows.
-        errors: What a line leaves in them, (rows, width).
+    `errors` are what a line leaves in those rows, (rows, width). `more` terms join the usual ones.
     """
 
-    def __init__(self, parents: Sequence[Column], state: np.ndarray, errors: np.ndarray) -> None:
-        self.inputs = inputs = [parent.inputs(state) for parent in parents]
-        self.line = np.hstack([np.ones((len(state), 1)), *inputs])
-        sizes = {term: _size(term, parents) for term in _terms(parents, inputs)}
+    def __init__(self, variables: Inputs, errors: np.ndarray, more: Sequence[Term] = ()) -> None:
+        self.inputs = inputs = variables.blocks
+        self.line = np.hstack([np.ones((len(errors), 1)), variables.x])
+        sizes = {term: _size(term, variables) for term in [*more, *_terms(variables)]}
         terms, room = [term for term in sizes if sizes[term] <= MAX_FEATURES], MAX_FEATURES
         if sum(sizes[term] for term in terms) > room:
             promise = {term: _promise(term, inputs, errors) for term in terms}
-            split = _best_split(parents, promise)
+            split = _best_split(variables, promise)
             terms.sort(key=lambda term: (term not in split, -promise[term]))
             room = min(room, SCREENED_FEATURES + sum(sizes[t] for t in {*split, terms[0]}))
         self.places, blocks, size = dict[Term, np.ndarray](), [self.line[:, :0]], 0
@@ -50,11 +48,11 @@ class Dictionary:
         # Terms that were screened out have been tested too.
         self.level = LEVEL * max(1, len(self.places)) / max(1, len(terms))
         self.curves = np.hstack(blocks)
-        # For each category, the terms that give every other parent a slope under each label.
+        # For each category, the terms that give every other variable a slope under each label.
         self.slopes = {
             j: terms
-            for j, parent in enumerate(parents)
-            if parent.labels and (terms := [term for term in self.places if j in term.factors])
+            for j, labelled in enumerate(variables.labelled)
+            if labelled and (terms := [term for term in self.places if j in term.factors])
         }
 
     def propose(
@@ -154,9 +152,9 @@ class _Search:
         self.spare, self.room = self.spare - len(p), self.room - len(p)
 
 
-def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
-    terms = []
-    for j in (j for j, parent in enumerate(parents) if not parent.labels):
+def _terms(variables: Inputs) -> list[Term]:
+    terms, inputs = [], variables.blocks
+    for j in (j for j, labelled in enumerate(variables.labelled) if not labelled):
         distinct = len(values := np.unique(inputs[j]))
         # A saved model holds the knots, so none may be a cell.
         ends = values[0] // END_STEP * END_STEP, -(-values[-1] // END_STEP) * END_STEP
@@ -167,19 +165,23 @@ def _terms(parents: Sequence[Column], inputs: list[np.ndarray]) -> list[Term]:
                 terms.append(Term((j,), tuple(coarse_knots(knots).tolist())))
         if 2 < distinct <= FEW_VALUES and np.diff(values).min() > 1e-6:  # Any function of them.
             terms.append(Term((j,), tuple(coarse_knots(values).tolist())))
-    pairs = combinations(range(len(parents)), 2)
-    return terms + sorted(map(Term, pairs), key=lambda term: _size(term, parents))
+    pairs = combinations(range(len(inputs)), 2)
+    return terms + sorted(map(Term, pairs), key=lambda term: _size(term, variables))
 
 
-def _best_split(parents: Sequence[Column], promise: dict[Term, float]) -> list[Term]:
+def _best_split(variables: Inputs, promise: dict[Term, float]) -> list[Term]:
     """Return all the products with one category, which may matter together and not one by one."""
-    groups = [[t for t in promise if j in t.factors] for j, p in enumerate(parents) if p.labels]
+    groups = [[t for t in promise if j in t.factors] for j in np.flatnonzero(variables.labelled)]
     return max([[], *groups], key=lambda group: sum(promise[term] for term in group))
 
 
-def _size(term: Term, parents: Sequence[Column]) -> int:
+def _size(term: Term, variables: Inputs) -> int:
     """Return the number of its features."""
-    return len(term.knots) - 2 if term.is_spline else prod(parents[j].width for j in term.factors)
+    if term.cycle:
+        return 2 * int(term.cycle[1])
+    return (
+        len(term.knots) - 2 if term.is_spline else prod(variables.widths[j] for j in term.factors)
+    )
 
 
 def _promise(term: Term, inputs: list[np.ndarray], errors: np.ndarray) -> float:

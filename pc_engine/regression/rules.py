@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..data.boosting import Trees
+from .boosting import Trees
 
 # A column, a cut, and whether the column is above it. A rule is the product of its conditions.
 Condition = tuple[int, float, bool]
@@ -19,6 +19,8 @@ Rule = tuple[Condition, ...]
 MOST_CANDIDATES, ROWS, MOST_CHOSEN = 1500, 10_000, 40
 # A candidate with less than this share of its variance left is a copy of those chosen.
 COPY = 1e-4
+# Gains that differ by less than this share are equal.
+TIE = 1e-3
 
 
 def distilled(
@@ -122,7 +124,9 @@ def _stepwise(candidates: np.ndarray, basis: np.ndarray, y: np.ndarray, bar: flo
         slopes = np.linalg.pinv(gram[:, chosen], hermitian=True) @ gram
         left = squares - (slopes * gram).sum(axis=0)
         gains = (pulls - pulls[chosen] @ slopes) ** 2 / np.where(left > COPY * sizes, left, np.inf)
-        return [*chosen, int(gains.argmax())] if gains.max() > bar else chosen
+        # Rules often tie, and rounding must not choose among them.
+        first = int((gains >= (1 - TIE) * gains.max()).argmax())
+        return [*chosen, first] if gains.max() > bar else chosen
 
     chosen: list[int] = []
     for _ in range(2):

@@ -1,12 +1,12 @@
-"""One curve through a weighted sum of all the parents, as when causes multiply or saturate.
+"""One curve through a weighted sum of all the inputs, as when causes multiply or saturate.
 
-`line` is a column of ones and the parents' inputs, (rows, 1 + inputs).
+`line` is a column of ones and the inputs, (rows, 1 + inputs).
 """
 
 import numpy as np
 from scipy import stats
 
-from ...mechanisms import Term
+from .terms import Term
 
 KNOTS, STEPS = 6, 6
 NUDGE = 1e-4

@@ -1,0 +1,86 @@
+"""Ridge regression, in which the data choose the penalty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+# The penalties tried, for each row. The smallest only keeps copied columns solvable.
+PENALTIES = np.logspace(-9, 3, 37)
+# Under this penalty, log-odds stay finite where a column separates the two labels.
+LEAST_LOGISTIC_PENALTY = 0.02
+# Newton's steps: how many, how many choose the penalty afresh, and the longest and last in η.
+STEPS, TUNED_STEPS, LONGEST_STEP, CONVERGED = 25, 5, 4.0, 0.02
+
+
+class Link(NamedTuple):
+    """η = `of`(μ) and μ = `mean`(η). Each link is canonical: its `variance` is also dμ/dη."""
+
+    of: Callable[..., np.ndarray]
+    mean: Callable[[np.ndarray], np.ndarray]
+    variance: Callable[[np.ndarray], np.ndarray]
+
+
+IDENTITY = Link(np.asarray, np.asarray, np.ones_like)
+LOGIT = Link(lambda m: logit(np.clip(m, 1e-6, 1 - 1e-6)), expit, lambda m: m * (1 - m) + 1e-9)
+LOG = Link(np.log, lambda eta: np.exp(eta.clip(-100, 100)), lambda m: m + 1e-9 * m.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """μ = link⁻¹([1, unpenalised] · `free` + x · `slopes`)."""
+
+    link: Link
+    free: np.ndarray
+    slopes: np.ndarray
+
+    def predict(self, x: np.ndarray, unpenalised: np.ndarray) -> np.ndarray:
+        return self.link.mean(self.free[0] + unpenalised @ self.free[1:] + x @ self.slopes)
+
+
+def ridge(
+    x: np.ndarray,
+    unpenalised: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    link: Link,
+    shrinks: bool = True,
+) -> Ridge:
+    """Fit by Newton's method. If it `shrinks`, the penalty maximises the marginal likelihood."""
+    weights, k = weights / weights.mean(), 1 + unpenalised.shape[1]
+    design = np.column_stack([np.ones(len(y)), unpenalised, x])
+    coefficients = np.zeros(design.shape[1])
+    coefficients[0] = link.of(weights @ y / len(y))
+    eta = np.full(len(y), coefficients[0])
+    penalties = PENALTIES[: None if shrinks else 1] * len(y) * link.variance(link.mean(eta[:1]))
+    penalties = penalties.clip(LEAST_LOGISTIC_PENALTY if link is LOGIT else 0)
+    for turn in range(STEPS):
+        variance = link.variance(mean := link.mean(eta))
+        h, z = weights * variance, eta - coefficients[0] + (y - mean) / variance
+        gram, moments = (design.T * h) @ design, design.T @ (h * z)
+        inverse = np.linalg.pinv(gram[:k, :k], hermitian=True)
+        shared = inverse @ gram[:k, k:]
+        values, vectors = np.linalg.eigh(gram[k:, k:] - gram[k:, :k] @ shared)
+        values, scores = values.clip(0), vectors.T @ (moments[k:] - shared.T @ moments[:k])
+        if turn < TUNED_STEPS:
+            explained = (scores**2 / (values + penalties[:, None])).sum(axis=1)
+            left = h @ z**2 - moments[:k] @ inverse @ moments[:k] - explained
+            misfit = left if link is LOGIT else (len(y) - k) * np.log(left.clip(1e-300))
+            penalty = penalties[np.argmin(misfit + np.log1p(values / penalties[:, None]).sum(1))]
+        slopes = vectors @ (scores / (values + penalty))
+        step = np.concatenate([inverse @ moments[:k] - shared @ slopes, slopes])
+        step[1:] -= coefficients[1:]
+        size = 0 if link is IDENTITY else np.abs(design @ step).max()
+        coefficients += step / max(1, size / LONGEST_STEP)
+        if size < CONVERGED:
+            break
+        eta = design @ coefficients
+    return Ridge(link, coefficients[:k], coefficients[k:])
+
+
+def residuals(x: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return what weighted least squares on `x` leaves of `values`, (rows,) or (rows, k)."""
+    weighted = x.T * weights
+    return values - x @ (np.linalg.pinv(weighted @ x, 1e-12, hermitian=True) @ (weighted @ values))
