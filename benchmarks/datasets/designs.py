@@ -6,17 +6,23 @@ the same noise under both values of the treatment.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 from scipy.special import expit
 
+from .messy import MessyModel
 from .random_graphs import seeded
 
 POPULATION = 100_000
-VILLAGE_SIZE = 20
+VILLAGE_SIZE, YEARS = 20, 10
 MOST_INDICATORS = 50
+MESSY = "messy"
+CONFOUNDERS = "group", "wealth", "state", "year"
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,17 @@ class Question:
                 indicators = pd.get_dummies(labels, prefix=name, drop_first=True)
                 table, covariates = table.join(indicators), [*covariates, *indicators]
         return table.astype(float), covariates
+
+
+@dataclass(frozen=True)
+class OnAGraph(Question):
+    """A question whose whole `graph` is given, in place of its covariates."""
+
+    graph: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        return self.graph
 
 
 @dataclass(frozen=True)
@@ -168,6 +185,35 @@ def _front_door(s: World) -> Columns:
     return {"t": t, "m": m, "y": m * (1 + s.u[2] / 4) + 1.5 * s.u[2] + s.line(3) + s.u[0]}
 
 
+def _panel_of(s: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's state and year, and a noise that follows itself from year to year."""
+    state, year = np.divmod(np.arange(len(s.x)), YEARS)
+    return state, year, lfilter([1], [1, -0.7], s.u[0])
+
+
+def _panel(s: World) -> Columns:
+    """States and years confound a dose, which drifts as the noise does. No cluster is named."""
+    state, year, noise = _panel_of(s)
+    level, shock = s.u[1][state], s.u[2][year]
+    t = s.dosed(level + shock + 0.5 * s.line(0) + lfilter([1], [1, -0.7], s.chance[0] - 0.5) * 3)
+    y = t * (1 + s.chance[1][state] - 0.5) + 2 * level + shock + s.line(3) + noise
+    return {"state": state + 1, "year": 2000 + year, "t": t, "y": y}
+
+
+def _policy(s: World) -> Columns:
+    """A difference in differences: one state in sixteen has a law from the sixth year on."""
+    state, year, noise = _panel_of(s)
+    t = s.dosed((state % 16 == 0) * (year >= YEARS // 2) * 1.0)
+    y = t + 2 * (state % 16 == 0) + s.u[1][state] + s.u[2][year] + year / 3 + s.line(3) + noise
+    return {"state": state + 1, "year": 2000 + year, "t": t, "y": y}
+
+
+def _poor_overlap(s: World) -> Columns:
+    """About a fifth of the rows all but never get one arm, and the effect is largest in them."""
+    t = s.treated(3.5 * s.line(0))
+    return {"t": t, "y": t * (1 + s.line(0) ** 2 / 2) + s.line(0) + s.line(3) + s.u[0]}
+
+
 # Each design's equations, and what its question says beyond the table.
 DESIGNS: dict[str, tuple[Callable[[World], Columns], dict[str, Any]]] = {
     "plain": (_plain, {}),
@@ -181,13 +227,18 @@ DESIGNS: dict[str, tuple[Callable[[World], Columns], dict[str, Any]]] = {
     "dose": (_dose, {}),
     "weak instrument": (lambda s: _instrument(s, 0.1), {"hidden": "u", "instrument": "z"}),
     "front door": (_front_door, {"hidden": "u", "mediator": "m"}),
+    "panel": (_panel, {}),
+    "policy": (_policy, {}),
+    "poor overlap": (_poor_overlap, {}),
 }
 
 
 def simulated(design: str, rows: int, columns: int, seed: int) -> Question:
     """Return a study with this many covariates, besides any that its design adds."""
+    if design == MESSY:
+        return _messy_question(rows, seed)
     table, options = _table(design, rows, columns, seed, None, "rows"), DESIGNS[design][1]
-    covariates = [name for name in table if name.startswith("x") or name in ("group", "wealth")]
+    covariates = [name for name in table if name.startswith("x") or name in CONFOUNDERS]
     effect = {"control": 0, "treated": 1, **options.get("effect", {})}
     return replace(Question(table, covariates, **options), effect=effect)
 
@@ -199,8 +250,16 @@ def row_effects(design: str, rows: int, columns: int, seed: int) -> pd.DataFrame
 
 
 def truth(design: str, seed: int) -> float:
+    if design == MESSY:
+        model, asked, _ = _messy(seed)
+        return model.effect(**asked)
     rows = row_effects(design, POPULATION, 7 if design == "steps" else 3, seed)
     return float((rows[rows.group == 1] if design == "subgroup" else rows).effect.mean())
+
+
+def unit(design: str, seed: int) -> float:
+    """Messy tables have units of their own, so their effects count in the outcome's deviations."""
+    return _messy(seed)[2] if design == MESSY else 1.0
 
 
 def _table(
@@ -213,3 +272,28 @@ def _table(
         World(w, x, rng.standard_normal((3, rows)), rng.random((2, rows)), do)
     )
     return pd.DataFrame({f"x{j + 1}": x[:, j] for j in range(columns)} | made)
+
+
+@lru_cache(maxsize=1)
+def _messy(seed: int) -> tuple[MessyModel, dict[str, Any], float]:
+    """Return a model, a question about a cause and one of its effects, and that effect's deviation.
+
+    The cause goes from its lower quartile to its upper, or if those are equal, to its next value.
+    """
+    model = MessyModel(seed)
+    pairs = sorted(nx.transitive_closure_dag(model.dag).edges)
+    t, y = pairs[seeded("design", MESSY, seed).integers(len(pairs))]
+    rows = model.sample(POPULATION // 5)
+    low, high = rows[t].quantile([0.25, 0.75], interpolation="nearest")
+    if low == high:
+        low, high = sorted([low, rows[t][rows[t] != low].mode()[0]])
+    return model, {"treatment": t, "outcome": y, "control": low, "treated": high}, rows[y].std()
+
+
+def _messy_question(rows: int, seed: int) -> OnAGraph:
+    model, asked, _ = _messy(seed)
+    t, y, control, treated = asked.values()
+    dag = model.dag.subgraph({y, *nx.ancestors(model.dag, y)})
+    table = model.table(rows)[sorted(dag)]
+    effect = {"control": control, "treated": treated}
+    return OnAGraph(table, [], t, y, effect=effect, graph=sorted(dag.edges))

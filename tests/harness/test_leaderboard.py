@@ -124,6 +124,7 @@ def test_every_published_rival_but_the_papers_own_is_tuned():
     assert set(SETTINGS.recipes) - set(TUNED) == {
         "pc-engine",
         "No assumptions",
+        "Ours, with equal noise",
         "PC graph",
         "Empty graph",
     }

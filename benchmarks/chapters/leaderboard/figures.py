@@ -11,7 +11,7 @@ from ...harness.pages.graphs import diagrams, edge_legend
 from ...harness.results import Results, select
 from ...harness.verdicts import interval
 from .. import OURS
-from .recipes import Settings
+from .recipes import EQUAL_NOISE, Settings
 
 # A shorter time is shown as this many seconds, since the axis is logarithmic.
 SHORTEST = 1e-3
@@ -44,7 +44,10 @@ def with_ours(results: Results) -> dict[str, pd.DataFrame]:
 
 def standings(results: Results, measure: str) -> pd.DataFrame:
     """Return a row for each regime in which ours and a rival finished the same graph."""
-    rivals = {name: paired(own, measure).drop(OURS) for name, own in with_ours(results).items()}
+    rivals = {
+        name: paired(own, measure).drop([OURS, EQUAL_NOISE], errors="ignore")
+        for name, own in with_ours(results).items()
+    }
     return pd.DataFrame({name: _against_best(own) for name, own in rivals.items() if len(own)}).T
 
 

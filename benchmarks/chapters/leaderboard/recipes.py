@@ -26,6 +26,9 @@ from .. import PAPER as PC_GRAPH
 
 method = DiscoveryMethod.of
 
+EQUAL_NOISE = "Ours, with equal noise"
+ASSUMPTIONS = ["equal noise", "non-Gaussian", "non-linear", "changing spread", "regression error"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(ChapterSettings):
@@ -163,6 +166,9 @@ METHODS = {
     OURS: method(OrderSearch(), interventions=True),
     "No assumptions": method(
         OrderSearch(method="order", assumptions=[]), only=["messy", *OTHER_SIZES]
+    ),
+    EQUAL_NOISE: method(
+        OrderSearch(method="order", assumptions=ASSUMPTIONS), only=["raw", "unequal variances"]
     ),
     "FLOP": method(Flop(restarts=50), grid={"penalty": [1, 1.5, 2, 3, 5, 8]}),
     "BOSS": method(Boss(), grid={"penalty": [1, 2, 4]}),

@@ -5,7 +5,7 @@ import pandas as pd
 from ...harness.results import Results
 from .. import OURS
 from .protocol import tuning_table
-from .recipes import Settings
+from .recipes import EQUAL_NOISE, Settings
 
 SHOWN = [OURS, "FLOP", "CAM", "SCORE", "Empty graph"]
 
@@ -20,12 +20,15 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     table = cells.where(complete).unstack(sort=False).reindex(columns=SHOWN)
     table.insert(0, "Graphs", counts.groupby("setting").max())
     tuning = tuning_table(Settings.of(results)).drop(columns="seeds")
+    told = main.shd[(main.setting == "raw") & (main.method == EQUAL_NOISE)].mean()
     return [
-        """Ours is `pce.discover(table)`, which was developed on the generator of the *messy*
+        f"""Ours is `pce.discover(table)`, which was developed on the generator of the *messy*
         tables. A cell has the mean SHD, in which an undirected edge is right either way, and then
         the mean class SHD, on the same graphs along a row. FLOP takes no seed, so its means move by
         up to two edges between runs. The second table says which of the book's rivals are tuned,
-        for each regime and on simulated tables that are not reported.""",
+        for each regime and on simulated tables that are not reported. Asked to assume
+        `equal noise`, which is true there but depends on the units, ours gets {told:.2f} on *raw*.
+        """,
         table.rename_axis("Data"),
         tuning.rename(columns=str.capitalize).rename_axis("Method"),
     ]

@@ -15,6 +15,7 @@ def findings(results: Results) -> dict[str, str]:
         BETTER: f"Our search directs {pairs.directed / pairs.tables:.0%} of the real pairs of "
         f"columns in the Tübingen set, and {1 - pairs.share:.0%} of those rightly. Its rule was "
         "first tried on those pairs, so that figure is optimistic.",
-        WORSE: f"In five real tables, {tiers.backwards:.0f} of our {tiers.directed:.0f} arrows "
-        "between an expert's tiers run backwards.",
+        WORSE: f"In five real tables, on which it was developed, our search directs only "
+        f"{tiers.directed:.0f} of its {tiers.judged:.0f} edges between an expert's tiers, and "
+        f"{tiers.backwards:.0f} of those backwards.",
     }

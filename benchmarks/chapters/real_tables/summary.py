@@ -20,8 +20,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         "SHD on Sachs, with interventions": sachs.shd.map("{:.0f}".format),
     }
     return [
-        """Our search was frozen, and then run on five real tables whose columns an expert has put
-        in tiers, on the Tübingen pairs of a cause and its effect, and on Sachs's experiments.
+        """These are five real tables whose columns an expert has put in tiers, which served our
+        development, the Tübingen pairs of a cause and its effect, and Sachs's experiments.
         *No assumptions* is our search with `assumptions=[]`.""",
         pd.DataFrame(table, index=sachs.index).rename_axis("Method"),
         f"""Our figure on the Tübingen pairs is optimistic, since its rule was first tried on them:

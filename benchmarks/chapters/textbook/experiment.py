@@ -102,9 +102,10 @@ def score_intervals(trial: Trial, outcome: Outcome) -> Scores:
     for place, seed in enumerate(trial.arguments["seeds"]):
         row = StudyRow(**trial.labels | {"seed": seed})
         if outcome.status == "ok":
-            row.estimate, low, high = (float(outcome.values[name][place]) for name in ENDS)
-            row.truth = truth(row.setting, seed)
-            row.covered = low <= row.truth <= high
+            unit = designs.unit(row.setting, seed)
+            row.estimate, low, high = (float(outcome.values[name][place]) / unit for name in ENDS)
+            row.truth = truth(row.setting, seed) / unit
+            row.covered = nan if np.isnan(row.estimate) else low <= row.truth <= high
             if np.isfinite(high - low):  # An interval without bounds is left empty.
                 row.low, row.high, row.width = low, high, high - low
         rows.append(row)

@@ -17,8 +17,8 @@ UNITS = {
     "Darfur": "index of peace",
     "Thornton": "chance of collecting",
 }
-# Of 200 intervals that cover with a chance of 95%, this many do, 19 times in 20.
-BAND = (0.92, 0.98)
+# Of 400 intervals that cover with a chance of 95%, this many do, 19 times in 20.
+BAND = (0.9275, 0.97)
 
 
 def set_up() -> Plot:
@@ -86,12 +86,19 @@ def studies_table(results: Results) -> pd.DataFrame:
 def coverage_table(results: Results) -> pd.DataFrame:
     """Return one row for each design and method.
 
-    `width` is the mean over bounded intervals. `ratio` compares it on the studies that both ran.
+    `covered` is a share of the studies that were answered. `width` is the mean over bounded
+    intervals. `ratio` compares it on the studies that both ran.
     """
     trials = results.select(part=COVERAGE, status="ok")
-    trials = trials.assign(error=trials.estimate - trials.truth, unbounded=trials.width.isna())
+    refused = trials.estimate.isna()
+    trials = trials.assign(
+        error=trials.estimate - trials.truth,
+        refused=refused,
+        unbounded=trials.width.isna() & ~refused,
+    )
     table = trials.groupby(["setting", "method"], sort=False).agg(
         studies=("covered", "size"),
+        refused=("refused", "sum"),
         covered=("covered", "mean"),
         width=("width", "mean"),
         unbounded=("unbounded", "mean"),
@@ -107,7 +114,7 @@ def coverage_table(results: Results) -> pd.DataFrame:
 def coverage(results: Results) -> Plot:
     table = coverage_table(results)[["setting", "method", "covered", "ratio"]]
     colours = draw.palette(results.trials.method)
-    figure, axes = draw.panels(1, 2 if table.ratio.any() else 1, 3.6, sharey=True)
+    figure, axes = draw.panels(1, 2 if table.ratio.any() else 1, 4.4, sharey=True)
     left, right = axes[0, 0], axes[0, -1]
     left.axvspan(*BAND, color="0.9")
     options = {"y": "setting", "hue": "method", "style": "method", "palette": colours, "s": 45}

@@ -42,6 +42,10 @@ Design = Literal[
     "dose",
     "weak instrument",
     "front door",
+    "messy",
+    "panel",
+    "policy",
+    "poor overlap",
 ]
 EVERY_STUDY, EVERY_DESIGN = [*get_args(Study)], [*get_args(Design)]
 
@@ -111,8 +115,9 @@ class Settings(ChapterSettings):
                 raise ValueError(f"`methods` has {name!r}, which runs on none of these studies.")
 
     def methods_on(self, part: str, setting: str) -> dict[str, EffectMethod]:
+        """In a panel, a named `mechanism` would bend the response, so ours has its default."""
         return {
-            name: recipe
+            name: DEFAULT if recipe == SPLINE and setting in PANELS else recipe
             for name, recipe in self.recipes.get(part, {}).items()
             if recipe.runs_on(setting) and name in (self.methods or [name])
         }
@@ -149,6 +154,7 @@ LINEAR = [
     "rare outcome",
     "weak instrument",
 ]
+PANELS = ["panel", "policy"]
 WIDE = Shape(5000, 50)
 
 RECIPES = {
@@ -182,7 +188,7 @@ PAPER = Settings(
     designs=EVERY_DESIGN,
     shapes=dict.fromkeys(EVERY_DESIGN, Shape(1000, 5))
     | {"rare outcome": Shape(2000, 5), "steps": Shape(2000, 10)},
-    seeds=200,
+    seeds=400,
     batch=50,
     by_row=WIDE,
     by_row_seeds=5,
@@ -190,20 +196,13 @@ PAPER = Settings(
     recipes=RECIPES,
 )
 
-FULL = replace(
-    PAPER,
-    fewer=dict.fromkeys(
-        ["dose", "weak instrument", "front door", "DoubleML, lines", "DoubleML, trees"], 50
-    ),
-)
+FULL = replace(PAPER, fewer={"DoubleML, lines": 50, "DoubleML, trees": 50})
 
 QUICK = Settings(
     reduced=True,
     limit=300,
     studies=["NHEFS", "Card", "Card: no instrument", "Darfur: names", "Thornton"],
-    designs=[
-        name for name in EVERY_DESIGN if name not in ("dose", "weak instrument", "front door")
-    ],
+    designs=EVERY_DESIGN[:8],
     shapes=dict.fromkeys(EVERY_DESIGN, Shape(500, 3))
     | {"clusters": Shape(800, 3), "rare outcome": Shape(1000, 3), "steps": Shape(500, 7)},
     seeds=2,

@@ -13,6 +13,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     ours = select(coverage_table(results), method=OURS).set_index("setting").rename_axis("Design")
     coverage = {
         "Studies": ours.studies,
+        "Refused": ours.refused,
         "Our intervals hold the truth": ours.covered.map("{:.1%}".format),
         "Width over DoubleML's": ours.ratio,
     }

@@ -30,7 +30,7 @@ def intervals(
 ) -> dict[str, Any]:
     rows, columns = size
     found = [_answer(adapter, options, designs.simulated(design, rows, columns, s)) for s in seeds]
-    return {name: [answer[name] for answer in found] for name in ENDS}
+    return {name: [answer.get(name, np.nan) for answer in found] for name in ENDS}
 
 
 def by_row(adapter: str, options: Options, rows: int, columns: int, seed: int) -> dict[str, Any]:
