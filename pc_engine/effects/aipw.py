@@ -155,9 +155,9 @@ class AIPW:
     def _capped(self, rows: np.ndarray, target: np.ndarray) -> np.ndarray:
         """Return the propensity, raised so that no weight passes √n ln(n) / 5 (Gruber et al. 2022).
 
-        That bound is for arms of equal size, and rises for a rare one.
+        n counts independent units. That bound is for arms of equal size, and rises for a rare one.
         """
-        count = len(rows)
+        count = self.sample.count(self.sample.weights > 0)
         least = min(0.25, 5 / (np.sqrt(count) * np.log(count))) * min(1, 2 * rows.mean())
         return np.maximum(self.propensity(rows), least * target + 1e-300)
 

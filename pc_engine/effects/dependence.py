@@ -89,6 +89,6 @@ def _cosines(scores: np.ndarray) -> int:
         raise InputError(
             "The treatment and the errors drift from row to row and never settle, so any two such "
             "series seem related. Use their changes from row to row. If the table is merely "
-            "sorted, fit with cluster=False."
+            "sorted, shuffle its rows."
         )
     return count
