@@ -47,7 +47,10 @@ class Context:
         self._inputs = {name: _calendar(numbers[name].to_numpy()) for name in variables.dates}
         self._names, self._intervened = [*many, *variables.dates], intervened
         self._known, self._place = known, table.columns.get_loc
-        self.variables = variables.only([n for n in variables.used if n not in self._names])
+        # What has one value for each label, as a country's continent has, can show no other edge.
+        self._effects = [name for name in variables.used if name not in self._names]
+        fixed = [numbers.groupby(codes).nunique().max() == 1 for codes in self._codes.values()]
+        self.variables = variables.only([n for n in self._effects if not any(f[n] for f in fixed)])
 
     def numbers(self) -> pd.DataFrame:
         """Return the `variables`, with what the context explains taken out of each quantity."""
@@ -64,14 +67,14 @@ class Context:
 
     def add_edges(self, dag: nx.DiGraph) -> None:
         """Join the context to each column that depends on it, given that column's parents."""
-        for name in self.variables.used:
+        for name in self._effects:
             for cause in self._causes(name, list(dag.pred[name])):
                 backwards = self._known.allowed[self._place(name), self._place(cause)]
                 why = CONTEXT if backwards else KNOWLEDGE
                 dag.add_edge(cause, name, weight=np.nan, directed=True, why=why)
         nodes = list(dag)
         for source, target in ((nodes[i], nodes[j]) for i, j in np.argwhere(self._known.required)):
-            if source in self._names or target in self._names:
+            if not {source, target} <= {*self.variables.used}:
                 dag.add_edge(source, target, weight=np.nan, directed=True, why=KNOWLEDGE)
 
     def _causes(self, name: Hashable, given: list[Hashable]) -> list[Hashable]:

@@ -14,8 +14,9 @@ from ..data.units import is_period
 from ..errors import InputError, listed
 from ..regression.label_effects import within
 from .columns import Column
-from .equations import Equation
+from .equations import Equation, descendants
 from .fitting import Fit
+from .notes import TIED
 
 ROWS = 20_000
 LEVEL = 0.01
@@ -115,6 +116,13 @@ def refuse_fixed(fit: Fit, positions: Collection[int], output: str) -> None:
 
     That effect's equation cannot tell them apart. Two groupings that add can, as in a panel.
     """
+    moved = {*fit.schema.names[[*positions, *descendants(fit.equations, positions, positions)]]}
+    for note in fit.notes:
+        if TIED in note.text and len(alone := moved.intersection(note.about)) == 1:
+            raise InputError(
+                f"{note.text} So the data cannot give {output} that change {listed(alone)} alone. "
+                "Take the copy out of the graph, or give it its edges."
+            )
     for cause, effect in product(fit.equations, repeat=2):
         if cause.position in positions and {cause.position, *cause.parents} <= {*effect.parents}:
             parents = cause.mechanism.parents

@@ -15,6 +15,7 @@ from .schema import Schema
 
 # Dependent parents are sought in at most this many rows.
 ROWS = 10_000
+TIED = "is a copy or a weighted sum of the others"
 
 
 def notes(dag: nx.DiGraph, fit: Fit) -> list[Note]:
@@ -67,7 +68,7 @@ def _on_parents(fit: Fit) -> Iterator[Note]:
             tied := dependent_columns(pd.DataFrame(inputs, None, names))
         ):
             yield Note(
-                f"One of {listed(tied)} is a copy or a weighted sum of the others, so their "
+                f"One of {listed(tied)} {TIED}, so their "
                 f"effects on {equation.column.name!r} cannot be told apart.",
                 (*tied,),
             )

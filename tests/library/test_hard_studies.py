@@ -227,3 +227,27 @@ def test_measures_of_one_hidden_size_get_few_arrows():
         sizes = r.normal(size=(3000, 1)) + r.normal(size=(3000, 8)) * r.uniform(0.1, 0.6, 8)
         arrows += pce.discover(pd.DataFrame(np.exp(sizes))).edges.why.str.contains("collider").sum()
     assert arrows <= 5
+
+
+def test_a_cause_with_a_copy_is_refused_by_every_query():
+    metres, noise = rng(0).normal(size=(2, 500))
+    table = pd.DataFrame({"metres": metres, "feet": metres / 0.3048, "y": metres + noise})
+    model = fit("metres>y feet>y", table)
+    for query in (
+        lambda: model.effect("metres", "y"),
+        lambda: model.counterfactual(table, {"metres": 1}),
+        lambda: model.sample(9, do={"metres": 1}),
+    ):
+        with pytest.raises(pce.InputError):
+            query()
+    linked = fit("metres>feet metres>y feet>y", table).counterfactual(table, {"metres": 1})
+    assert linked.y.mean() == pytest.approx(1, abs=0.15)
+
+
+def test_a_label_that_a_site_fixes_has_only_that_edge(tmp_path):
+    table = sites(60).pipe(lambda own: own.assign(region="r" + own.site.str[-1]))
+    found = pce.discover(table)
+    assert [*found.dag.pred["region"], *found.dag.succ["region"]] == ["site"]
+    for suffix in "gml", "graphml", "csv", "dot":
+        found.save(path := tmp_path / f"graph.{suffix}")
+        assert "site" in pce.CausalModel(path).fit(table).effect("t", "y").adjusted_for
