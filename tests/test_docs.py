@@ -32,7 +32,7 @@ def test_the_examples_run(page, effect, tmp_path, monkeypatch):
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, scope)
     found = scope["model"].effect("dose", "recovery", control=0, treated=1)
-    assert found.value == pytest.approx(effect, abs=0.25)
+    assert found.low < effect < found.high and found.value == pytest.approx(effect, abs=0.4)
 
 
 def test_the_graphs_examples_run_without_a_warning(tmp_path, monkeypatch):

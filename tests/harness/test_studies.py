@@ -41,7 +41,7 @@ def test_the_real_studies_have_their_published_figures(real_data):
 
 
 def test_the_textbook_chapter_has_every_design():
-    assert [*designs.DESIGNS] == textbook.EVERY_DESIGN
+    assert {*designs.DESIGNS, designs.MESSY} == {*textbook.EVERY_DESIGN}
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         "Of those with an effect": real.covered.mean().map("{:.0%}".format),
         "Median width there": real.width.median(),
     }
+    refused = results.select(method=ASKED, status="ok").covered.isna().sum()
     narrow, rows = real.covered.mean()[TRUE] < TOO_FEW, Settings.of(results).rows
     return [
         f"""These are [effects on found graphs](questions.md), in simulated tables of
@@ -29,7 +30,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         deviations of the outcome.""",
         pd.DataFrame(table).rename_axis("Analysis"),
         f"""The median number of questions that settles an effect is {asked.questions.median():g},
-        and the most is {asked.questions.max():g}."""
+        and the most is {asked.questions.max():g}. We refused {refused} more of these cases."""
         + " **On such tables the 95% interval is too narrow even on the true graph.**"
         * int(narrow),
     ]

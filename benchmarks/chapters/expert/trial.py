@@ -15,7 +15,17 @@ METHODS = TRUSTED, UNASKED, ASKED, TRUE
 def interview(
     table: pd.DataFrame, question: dict[str, Any], edges: list[list[str]]
 ) -> dict[str, list[float]]:
-    """Return each method's answer. The true `edges` serve the expert, and the method `TRUE`."""
+    """Return each method's answer, or nothing if one is refused."""
+    try:
+        return _answers(table, question, edges)
+    except pce.InputError:
+        return {}
+
+
+def _answers(
+    table: pd.DataFrame, question: dict[str, Any], edges: list[list[str]]
+) -> dict[str, list[float]]:
+    """The true `edges` serve the expert, and the method `TRUE`."""
     truth = nx.DiGraph(edges)
     truth.add_nodes_from(table)
 
