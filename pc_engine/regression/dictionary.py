@@ -36,7 +36,8 @@ class Dictionary:
         sizes = {term: _size(term, variables) for term in [*more, *_terms(variables)]}
         terms, room = [term for term in sizes if sizes[term] <= MAX_FEATURES], MAX_FEATURES
         if sum(sizes[term] for term in terms) > room:
-            promise = {term: _promise(term, inputs, errors) for term in terms}
+            quick = _promise_of_products(inputs, errors)
+            promise = {t: quick[t] if t in quick else _promise(t, inputs, errors) for t in terms}
             split = _best_split(variables, promise)
             terms.sort(key=lambda term: (term not in split, -promise[term]))
             room = min(room, SCREENED_FEATURES + sum(sizes[t] for t in {*split, terms[0]}))
@@ -125,8 +126,12 @@ class _Search:
     def scores(self, groups: list[list[Term]]) -> np.ndarray:
         """Return by how much each group's likelihood ratio passes its critical value."""
         places = [np.concatenate([self.places[term] for term in group]) for group in groups]
-        left = np.maximum(self.squares - np.array([self._gain(p) for p in places]), self.floor)
         sizes, freedom = np.array([len(p) for p in places]), max(1, len(self.squares) - 1)
+        gains = np.empty((len(places), len(self.squares)))
+        for size in set(sizes.tolist()):
+            alike = np.flatnonzero(sizes == size)
+            gains[alike] = self._gains(np.array([places[k] for k in alike]))
+        left = np.maximum(self.squares - gains, self.floor)
         ratios = self.spare * np.log(np.maximum(self.squares, self.floor) / left).mean(axis=1)
         critical = special.chdtri(sizes * freedom, self.level / len(groups))
         return np.where(sizes <= self.room, ratios * freedom - critical, 0)
@@ -139,13 +144,16 @@ class _Search:
             search._take(self.places[chosen[-1]])
         return chosen
 
-    def _gain(self, p: np.ndarray) -> np.ndarray:
-        if len(p) == 1:
-            return self.cross[p[0]] ** 2 / self.gram[p[0], p[0]]
-        return (self.cross[p] * np.linalg.solve(self.gram[np.ix_(p, p)], self.cross[p])).sum(axis=0)
+    def _gains(self, places: np.ndarray) -> np.ndarray:
+        """Return the squares that each row of `places`, (groups, size), would explain."""
+        cross, gram = self.cross[places], self.gram[places[:, :, None], places[:, None]]
+        return (cross * np.linalg.solve(gram, cross)).sum(axis=1)
 
     def _take(self, p: np.ndarray) -> None:
-        self.squares, gram = np.maximum(self.squares - self._gain(p), self.floor), self.gram
+        self.squares, gram = (
+            np.maximum(self.squares - self._gains(p[None])[0], self.floor),
+            self.gram,
+        )
         step = np.linalg.solve(gram[np.ix_(p, p)], gram[p]).T
         self.gram = gram - step @ gram[p] + 1e-9 * np.eye(len(gram))
         self.cross = self.cross - step @ self.cross[p]
@@ -182,6 +190,19 @@ def _size(term: Term, variables: Inputs) -> int:
     return (
         len(term.knots) - 2 if term.is_spline else prod(variables.widths[j] for j in term.factors)
     )
+
+
+def _promise_of_products(inputs: list[np.ndarray], errors: np.ndarray) -> dict[Term, float]:
+    """Return `_promise` for every product of two single columns at once."""
+    single = [j for j, block in enumerate(inputs) if block.shape[1] == 1]
+    x, rows = np.hstack([errors[:, :0], *(inputs[j] for j in single)]), len(errors)
+    means, squares = x.T @ x / rows, x * x
+    gram = squares.T @ squares - rows * means**2 + 1e-6
+    promise = np.zeros_like(gram)
+    for e in errors.T:
+        promise += ((x.T * e) @ x - means * e.sum()) ** 2 / gram / (e @ e / rows + 1e-300) - 2
+    pairs = combinations(enumerate(single), 2)
+    return {Term((one, other)): promise[i, j] for (i, one), (j, other) in pairs}
 
 
 def _promise(term: Term, inputs: list[np.ndarray], errors: np.ndarray) -> float:
