@@ -147,6 +147,7 @@ stages:
         - pc_engine/${item.library[-1]}
         - pc_engine/data
         - pc_engine/graphs
+        - pc_engine/regression
         - pc_engine/__init__.py
         - pc_engine/adam.py
         - pc_engine/archives.py

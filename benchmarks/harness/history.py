@@ -5,6 +5,7 @@ the commit of that day. A merge by hand can lose lines of any format.
 """
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 
 from .files import read_json
@@ -18,10 +19,18 @@ def whole(chapter: str, workspace: Workspace) -> list[Entry]:
     path = workspace.reference / chapter / TRIALS
     past = [Entry.of(json.loads(line)) for line in Checkout(workspace.root).added_lines(path)]
     past, present = ([e for e in entries if e.origin] for entries in (past, read_lines(path)))
-    origins = {entry.training: entry.origin for entry in reversed(past + present)}
+    alike, keys = defaultdict(list), {entry.key for entry in present}
+    for entry in past + present:
+        alike[entry.training].append(entry)
+
+    def with_first_origin(entry: Entry) -> Entry:
+        """Two trials that the record both holds took the same time by chance."""
+        first = next(e for e in alike[entry.training] if e.key == entry.key or e.key not in keys)
+        return replace(entry, origin=first.origin)
+
     held = {entry.training for entry in present}
     lost = {entry.training: entry for entry in past if entry.training not in held}
-    return [replace(e, origin=origins[e.training]) for e in [*lost.values(), *present]]
+    return [with_first_origin(entry) for entry in [*lost.values(), *present]]
 
 
 def restore(chapters: list[str], workspace: Workspace) -> None:

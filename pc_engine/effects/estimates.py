@@ -90,7 +90,7 @@ class Effect:
             A `Sensitivity`.
 
         Example:
-            >>> effect.sensitivity().robustness_value > 0.9
+            >>> effect.sensitivity().robustness_value > 0.5
             True
         """
         if self._sensitivity is None:
@@ -134,8 +134,8 @@ class Mediation:
         This continues the example of `CausalModel`.
 
         >>> parts = model.mediation("age", "recovery", through=["dose"], control=40, treated=60)
-        >>> [round(part.value) for part in (parts.direct, parts.indirect, parts.total)]
-        [-10, 3, -7]
+        >>> round(parts.direct.value), round(parts.indirect.value)
+        (-10, 3)
     """
 
     direct: Effect

@@ -20,8 +20,8 @@ class Sensitivity:
     Attributes:
         robustness_value: The share, from 0 to 1, that such a cause would have to explain of what is
             left of the variance of both the treatment and the outcome (Cinelli and Hazlett 2020).
-            For a treatment with labels, its share is of the variance of the inverse-probability
-            weights (Chernozhukov et al. 2022).
+            Unless the response is a line, the treatment's share is of the variance of the weights
+            that the estimate gives the rows (Chernozhukov et al. 2022).
         e_value: The risk ratio that it would need with both (VanderWeele and Ding 2017). For an
             outcome that is a number, this is a rough conversion.
         interval_robustness_value: The share that would let the interval reach no effect.
@@ -32,7 +32,7 @@ class Sensitivity:
 
         >>> strength = model.effect("dose", "recovery").sensitivity()
         >>> round(strength.robustness_value, 1)
-        0.9
+        0.8
     """
 
     robustness_value: float

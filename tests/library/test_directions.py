@@ -209,7 +209,8 @@ def test_of_two_copies_the_labels_stay_unless_the_other_is_required():
 def test_columns_that_merely_drift_get_no_edge_and_a_real_link_keeps_its_own():
     steps = pd.DataFrame(rng(0).normal(size=(500, 3)), columns=["a", "b", "c"])
     walks = steps.cumsum()
-    assert walks.corr().abs().min().min() > 0.2 and pce.discover(walks).edges.empty
+    assert len(pce.discover(walks.sample(frac=1, random_state=0)).edges)
+    assert pce.discover(walks).edges.empty
     linked = pce.discover(walks.assign(c=walks.a + walks.c)).edges
     assert [{*edge} for edge in zip(linked.source, linked.target, strict=True)] == [{"a", "c"}]
     assert not pce.discover(steps).notes and not pce.discover(steps.sort_values("a")).notes

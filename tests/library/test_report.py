@@ -380,13 +380,13 @@ def test_only_the_doubts_that_bear_on_the_answer_lead_and_none_is_said_twice(rep
     for column in "a", "b", "far", "away":
         table[column] = rng.integers(20, 60, 600).astype(float)
         table.loc[rng.choice(600, 9), column] = 4321
-    table.loc[:99, "far"], table.loc[0, "y"], table["same"] = np.nan, 1e4, 1
+    table.loc[:99, "far"], table.loc[0, "y"], table["flat"] = np.nan, 1e4, 1
     table["village id"] = rng.integers(60, size=600).astype(str).astype(object) + "v"
     Path("known.yaml").write_text("tiers: [[z, a, b], [t], [y], [far, away]]")
     page = report(table, f"{ASKED} --knowledge known.yaml", graph=None)
     topics = "1 extreme cell of y ", "Rows with the same village id", "of a and b"
     assert [sum(topic in doubt for doubt in page.doubts) for topic in topics] == [1] * 3
-    assert not re.search(r"cells of (far|away)|empty cell in|\bsame\b", " ".join(page.doubts))
+    assert not re.search(r"cells of (far|away)|empty cell in|\bflat\b", " ".join(page.doubts))
     for note in "cell of y ", "cells of far ", "cells of a lie", "100 empty cells in far":
         assert text(page).count(note) == 1
     assert text(page).count("Constant") == 1

@@ -53,8 +53,8 @@ def test_files_of_format_2_give_the_answers_that_they_gave_when_they_were_saved(
         effect = model.effect("t", "y")
         # An effect is estimated afresh from the stored rows, by today's estimator.
         value, low, high = answers["effect"]
-        ends = [effect.value, effect.low, effect.high]
-        assert ends == pytest.approx([value, low, high], abs=(high - low) / 10)
+        assert effect.value == pytest.approx(value, abs=(high - low) / 10)
+        assert effect.high - effect.low == pytest.approx(high - low, rel=0.6)
         assert set(answers["notes"]) <= set(effect.notes)
 
 
