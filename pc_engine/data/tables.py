@@ -74,6 +74,8 @@ def numeric_table(
         table = table[list(columns)]
     check_frame(table)
     for name, column in table.items():
+        if column.dtype == float and np.isfinite(column.to_numpy()).all():
+            continue
         if column.notna().any():
             _check_column(name, column)
         elif not allow_empty:

@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling import compiler
-from .parents import GAIN, Factor, Problem, choose, energy_of, new_factor, offer
-
-compiled = compiler(error_model="numpy")
+from .parents import GAIN, Memo, Problem, choose, gains, lean, new_memo
 
 
 class Found(NamedTuple):
@@ -22,27 +20,45 @@ class Found(NamedTuple):
     dag: np.ndarray
 
 
-def search(problem: Problem, order: np.ndarray, restarts: int, rng: np.random.Generator) -> Found:
-    """Descend from `order`, and then from `restarts` disturbed copies of the best order so far."""
-    factor, count = new_factor(problem), len(order)
-    swaps = rng.integers(count, size=(restarts + 1, max(2, round(np.log(count))), 2))
+class Families(NamedTuple):
+    """Each variable's `parents`, child by parent, and its `energies` with them."""
+
+    parents: np.ndarray
+    energies: np.ndarray
+
+
+def search(
+    problem: Problem,
+    order: np.ndarray,
+    restarts: int,
+    rng: np.random.Generator,
+    memo: Memo | None = None,
+) -> Found:
+    """Descend from `order`, and then from `restarts` disturbed copies of the best order so far.
+
+    The `order` may leave variables out. Problems that differ only in `required` may share a `memo`.
+    """
+    memo, best = memo or new_memo(problem), Found(np.inf, order, problem.required.T)
+    swaps = rng.integers(len(order), size=(restarts + 1, max(2, round(np.log(len(order)))), 2))
     swaps[0] = 0
-    energy, order, parents = _restart(problem, factor, order.astype(np.int64), swaps, True)
-    return Found(energy, order, parents.T.copy())
+    for pairs in swaps.tolist():
+        order = best.order.copy()
+        for i, j in pairs:
+            order[i], order[j] = order[j], order[i]
+        found = _descent(problem, memo, order, best.dag, moves=True)
+        best = found if found.energy < best.energy - GAIN else best
+    return best
 
 
 def graph_of(problem: Problem, order: np.ndarray) -> Found:
     """Return the best graph for one order."""
-    swaps = np.zeros((1, 1, 2), np.int64)
-    energy, order, parents = _restart(
-        problem, new_factor(problem), order.astype(np.int64), swaps, False
-    )
-    return Found(energy, order, parents.T.copy())
+    return _descent(problem, new_memo(problem), order, problem.required.T, moves=False)
 
 
 def graph_energy(problem: Problem, dag: np.ndarray) -> float:
-    factor = new_factor(problem)
-    return sum(energy_of(problem, factor, child, own) for child, own in enumerate(dag.T.copy()))
+    penalties = np.where(dag.T, problem.penalties, np.inf).copy(order="C")
+    fixed = problem._replace(required=dag.T.copy(), penalties=penalties)
+    return graph_of(fixed, np.arange(len(dag))).energy
 
 
 def least_variance_first(covariance: np.ndarray, first: int) -> np.ndarray:
@@ -56,108 +72,123 @@ def least_variance_first(covariance: np.ndarray, first: int) -> np.ndarray:
     return np.array(order)
 
 
-@compiled
-def _restart(
-    problem: Problem, factor: Factor, best_order: np.ndarray, swaps: np.ndarray, moves: bool
-) -> tuple[float, np.ndarray, np.ndarray]:
-    count = len(best_order)
-    lowest, best_parents, energies = np.inf, problem.required.copy(), np.zeros(count)
-    for pairs in swaps:
-        order, parents, before = best_order.copy(), best_parents.copy(), np.zeros(count, np.bool_)
-        for i, j in pairs:
-            order[i], order[j] = order[j], order[i]
-        for place in range(count):
-            # Bring forward the first variable whose required parents have all had their turn.
-            ready = place
-            while _waits(problem.required[order[ready]], before):
-                ready += 1
-            _move(order, ready, place)
-            child = order[place]
-            for other in range(count):
-                parents[child, other] = best_parents[child, other] and before[other]
-            energies[child] = choose(problem, factor, child, parents[child], before)
-            before[child] = True
-        moved, trial, tried = moves, parents.copy(), energies.copy()
-        while moved:
-            moved, before_sweep = False, energies.sum()
-            for variable in order.copy():
-                moved |= _reinsert(
-                    problem, factor, variable, order, parents, energies, trial, tried
-                )
-            # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
-            moved = moved and energies.sum() < before_sweep
-        if energies.sum() < lowest - GAIN:
-            lowest, best_order, best_parents = energies.sum(), order, parents
-    return lowest, best_order, best_parents
+def _descent(
+    problem: Problem, memo: Memo, order: np.ndarray, start: np.ndarray, moves: bool
+) -> Found:
+    """The parents begin as in the graph `start`. Arrays are made here, which spares compiling."""
+    count, order = len(start), order.astype(np.int64)
+    families = Families(start.T.copy(), np.zeros(count))
+    trial = Families(np.zeros((count + 1, count), bool), np.zeros(count))
+    _descend(problem, memo, order, order.copy(), families, trial, np.zeros(count, bool), moves)
+    return Found(families.energies.sum(), order, families.parents.T.copy())
 
 
-@compiled
+@compiler(error_model="numpy", nogil=True, _nrt=False)
+def _descend(
+    problem: Problem,
+    memo: Memo,
+    order: np.ndarray,
+    turns: np.ndarray,
+    families: Families,
+    trial: Families,
+    before: np.ndarray,
+    moves: bool,
+) -> None:
+    """Find the `families` of an `order`. Then, if it `moves`, give variables `turns` to move."""
+    parents, energies = families
+    for place in range(len(order)):
+        # Bring forward the first variable whose required parents have all had their turn.
+        ready = place
+        while _waits(problem.required[order[ready]], order[place:]):
+            ready += 1
+        _move(order, ready, place)
+        child = order[place]
+        for other in range(len(before)):
+            parents[child, other] &= before[other]
+        energies[child] = choose(problem, memo, child, parents[child], before)
+        before[child] = True
+    last = np.inf
+    while moves:
+        total, moves = 0.0, False
+        for place in range(len(order)):
+            turns[place], total = order[place], total + energies[order[place]]
+        # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
+        for variable in turns[: len(turns) if total < last else 0]:
+            moves |= _reinsert(problem, memo, variable, order, families, trial, before)
+        last = total
+
+
+@lean
 def _reinsert(
     problem: Problem,
-    factor: Factor,
+    memo: Memo,
     variable: int,
     order: np.ndarray,
-    parents: np.ndarray,
-    energies: np.ndarray,
-    trial: np.ndarray,
-    tried: np.ndarray,
+    families: Families,
+    trial: Families,
+    before: np.ndarray,
 ) -> bool:
     """Slide a variable past the others both ways, and leave it where the energy is lowest.
 
-    Returns whether that is lower than it was. `trial` and `tried` are room for the parents and
-    energies of those that it passes.
+    Returns whether that is lower than it was. `trial` is room for the families of those that it
+    passes, and in a further row for its own parents on the way.
     """
-    count, home, before = (
-        len(order),
-        int(np.argmax(order == variable)),
-        np.zeros(len(order), np.bool_),
-    )
-    own, best_own = np.empty_like(before), parents[variable].copy()
-    best_place, best_change, best_energy = home, 0.0, energies[variable]
+    (parents, energies), own, home = families, trial.parents[-1], np.int64(0)
+    while order[home] != variable:
+        home += 1
+    _copy(parents[variable], trial.parents[variable])
+    best_place, best_change, trial.energies[variable] = home, 0.0, energies[variable]
     for step in (1, -1):
-        for place in range(count):
-            before[order[place]], own[place] = place < home, parents[variable, place]
+        _copy(parents[variable], own)
+        for place in range(len(order)):
+            before[order[place]] = place < home
         energy, others = energies[variable], 0.0
-        for place in range(home + step, count if step > 0 else -1, step):
+        for place in range(home + step, len(order) if step > 0 else -1, step):
             other = order[place]
             if problem.required[other, variable] or problem.required[variable, other]:
                 break
-            _copy(parents[other], trial[other])
+            theirs, trial.energies[other] = trial.parents[other], energies[other]
+            _copy(parents[other], theirs)
             before[other], before[variable] = False, step < 0
-            tried[other] = offer(
-                problem, factor, other, trial[other], before, variable, energies[other]
-            )
+            if theirs[variable] or (
+                step < 0 and gains(problem, memo, other, theirs, before, variable)
+            ):
+                theirs[variable] = step < 0
+                trial.energies[other] = choose(problem, memo, other, theirs, before)
             before[other], before[variable] = step > 0, False
-            energy = offer(problem, factor, variable, own, before, other, energy)
-            others += tried[other] - energies[other]
+            if own[other] or (step > 0 and gains(problem, memo, variable, own, before, other)):
+                own[other] = step > 0
+                energy = choose(problem, memo, variable, own, before)
+            others += trial.energies[other] - energies[other]
             change = others + energy - energies[variable]
             # A tie moves it too: that walks among equivalent graphs, to where a way down opens.
             if change < best_change + GAIN / 10:
-                best_place, best_change, best_energy = place, min(change, best_change), energy
-                _copy(own, best_own)
+                best_place, best_change = place, min(change, best_change)
+                trial.energies[variable] = energy
+                _copy(own, trial.parents[variable])
     _move(order, home, best_place)
     for other in order[min(home, best_place) : max(home, best_place) + 1]:
-        _copy(best_own if other == variable else trial[other], parents[other])
-        energies[other] = best_energy if other == variable else tried[other]
+        _copy(trial.parents[other], parents[other])
+        energies[other] = trial.energies[other]
     return best_change < -100 * GAIN
 
 
-@compiled
-def _waits(required: np.ndarray, before: np.ndarray) -> bool:
-    for other in range(len(before)):  # noqa: SIM110 (Numba has no generators here.)
-        if required[other] and not before[other]:
+@lean
+def _waits(required: np.ndarray, later: np.ndarray) -> bool:
+    for other in later:  # noqa: SIM110 (Numba has no generators here.)
+        if required[other]:
             return True
     return False
 
 
-@compiled
+@lean
 def _move(order: np.ndarray, start: int, end: int) -> None:
     step = 1 if end > start else -1
     for place in range(start, end, step):
         order[place], order[place + step] = order[place + step], order[place]
 
 
-@compiled
+@lean
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     """Numba compiles a slice assignment slowly, and runs it slowly too."""
     for i in range(len(source)):

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import compiler
+from ..compiling import inner
 
-# Numba's cache of `orders` holds a copy of these, so touch that file after editing this one.
-# They run millions of times and allocate nothing, so they do without reference counting.
-inner = compiler(error_model="numpy", _nrt=False)
+# These run millions of times and allocate nothing, so they do without reference counting.
+lean = inner(_nrt=False)
 # A change must gain this much, so that rounding cannot make the search go round.
 GAIN = 1e-6
+# The most energies that a `Memo` holds.
+MEMO_SIZE = 2**22
 
 
 class Problem(NamedTuple):
@@ -37,66 +38,232 @@ class Problem(NamedTuple):
     required: np.ndarray
 
 
-class Factor(NamedTuple):
-    """Room for a Cholesky factor that grows a row at a time. Its diagonal holds inverses."""
+class Memo(NamedTuple):
+    """The energies of the families that a search has met, and room to work out more.
 
-    lower: np.ndarray
+    Attributes:
+        codes: Random numbers for each variable, as a parent and as a child (Zobrist 1970).
+        keys: For each slot, the exclusive or of its family's codes.
+        energies: For each slot, the family's with each variable added, or NaN if not yet known.
+            A parent's entry is a lower bound on that without it. The child's is the family's own.
+        columns: Those of the parents, then the child's, then those of each candidate.
+        factor: The parents' rows of the Cholesky factor of those. Its diagonal holds inverses.
+        band: What the parents leave of each column's covariance with itself and the next few.
+        cross: What they leave of its covariance with each of the child's.
+        block: What they leave of one candidate's and the child's.
+    """
+
+    codes: np.ndarray
+    keys: np.ndarray
+    energies: np.ndarray
     columns: np.ndarray
-    child: np.ndarray
-    residual: np.ndarray
-    solved: np.ndarray
+    factor: np.ndarray
+    band: np.ndarray
+    cross: np.ndarray
+    block: np.ndarray
 
 
-def new_factor(problem: Problem) -> Factor:
-    columns, width = problem.starts[-1], problem.widths.max()
-    shapes = (columns, columns), (columns, width), (width, width)
-    lower, child, residual = map(np.zeros, shapes)
-    return Factor(lower, np.zeros(columns, np.int64), child, residual, np.zeros(columns))
+def new_memo(problem: Problem) -> Memo:
+    count, columns, width = len(problem.widths), problem.starts[-1], np.diff(problem.starts).max()
+    codes = np.random.default_rng(0).integers(2**63, size=(2, count))
+    slots = 2 ** int(np.log2(min(MEMO_SIZE // count, 64 * count**2)))
+    keys, energies = np.zeros(slots, np.int64), np.empty((slots, count))
+    shapes = (columns, columns), (width, columns), (width, columns), (2 * width, 2 * width)
+    return Memo(codes, keys, energies, np.zeros(columns, np.uint32), *map(np.empty, shapes))
 
 
-@inner
-def _append(problem: Problem, factor: Factor, child: int, parent: int, size: int) -> int:
-    """Extend the factor's first `size` rows by a parent's columns. Return its new size."""
-    covariance, lower = problem.covariances[problem.group[child]], factor.lower
-    for column in range(problem.starts[parent], problem.starts[parent + 1]):
-        left = covariance[column, column]
-        for i in range(size):
-            total = covariance[column, factor.columns[i]]
-            for j in range(i):
-                total -= lower[i, j] * lower[size, j]
-            lower[size, i] = total = total * lower[i, i]
-            left -= total * total
-        lower[size, size] = 1 / np.sqrt(left) if left > 1e-12 else 0
-        for a in range(problem.widths[child]):
-            total = covariance[column, problem.starts[child] + a]
-            for i in range(size):
-                total -= lower[size, i] * factor.child[i, a]
-            factor.child[size, a] = total * lower[size, size]
-        factor.columns[size] = column
-        size += 1
-    return size
+@lean
+def choose(
+    problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray
+) -> float:
+    """Grow and shrink `parents`, among the variables `before`, until neither helps."""
+    energy, kept = np.inf, 0  # Parents under `kept` have been tried, and must stay.
+    while True:
+        energies, best = memo.energies[_filled(problem, memo, child, parents, before)], -1
+        energy = min(energy, energies[child])
+        for other in range(len(parents)):
+            if energies[other] < energy - GAIN and before[other] and not parents[other]:
+                best, energy = other, energies[other]
+        if best >= 0:
+            parents[best], kept = True, 0
+            continue
+        while kept < len(parents) and not (
+            energies[kept] < energy - GAIN and parents[kept] and not problem.required[child, kept]
+        ):
+            kept += 1
+        if kept == len(parents):
+            return energy
+        parents[kept] = False
+        without = memo.energies[_filled(problem, memo, child, parents, before), child]
+        if without < energy - GAIN:
+            energy, kept = without, 0
+        else:
+            parents[kept], kept = True, kept + 1
 
 
-@inner
-def _variance(problem: Problem, factor: Factor, child: int, size: int) -> float:
-    """Return the determinant of the child's residual covariance."""
-    group, first = problem.group[child], problem.starts[child]
-    residual, product = factor.residual, 1.0
-    for a in range(problem.widths[child]):  # Its LDLᵀ factors, with LD below the diagonal.
+@lean
+def gains(
+    problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray, other: int
+) -> bool:
+    """Whether `other`, which has just joined those `before`, is worth adding to `parents`."""
+    energies = memo.energies[_slot(memo.codes, memo.keys, memo.energies, child, parents)]
+    if np.isnan(energies[other]):
+        _filled(problem, memo, child, parents, before)
+    return energies[other] < energies[child] - GAIN
+
+
+@lean
+def _slot(
+    codes: np.ndarray, keys: np.ndarray, energies: np.ndarray, child: int, parents: np.ndarray
+) -> int:
+    """Return the family's slot, which it takes over if another has it."""
+    key = codes[1, child]
+    for parent in range(len(parents)):
+        key ^= codes[0, parent] * parents[parent]
+    slot = key & (len(keys) - 1)
+    if keys[slot] != key:
+        keys[slot] = key
+        for other in range(len(parents)):
+            energies[slot, other] = np.nan
+    return slot
+
+
+@lean
+def _filled(
+    problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray
+) -> int:
+    """Return the family's slot, with the energies of adding each of those `before`."""
+    slot = _slot(memo.codes, memo.keys, memo.energies, child, parents)
+    energies, unknown = memo.energies[slot], False
+    for other in range(len(parents)):
+        unknown |= np.isnan(energies[other]) & before[other]
+    if unknown or np.isnan(energies[child]):
+        _work_out(problem, memo, child, parents, before, energies)
+    return slot
+
+
+@lean
+def _work_out(
+    problem: Problem,
+    memo: Memo,
+    child: int,
+    parents: np.ndarray,
+    before: np.ndarray,
+    energies: np.ndarray,
+) -> None:
+    """Fill in `energies`. All candidates are regressed together, in loops that vectorise."""
+    starts, penalties, width = problem.starts, problem.penalties[child], problem.widths[child]
+    rows, precision = problem.rows[child], problem.precision[child]
+    columns, factor, band, cross, block = memo[3:]
+    size, penalty, widest = np.int64(0), 0.0, 1
+    for other in range(len(parents)):
+        if parents[other]:
+            size = _listed(columns, size, starts[other], starts[other + 1])
+            penalty += penalties[other]
+    end = _listed(columns, size, starts[child], starts[child] + width)
+    for other in range(len(before)):
+        if before[other] and np.isnan(energies[other]) and not parents[other]:
+            if penalties[other] == np.inf:
+                energies[other] = np.inf
+            else:
+                end = _listed(columns, end, starts[other], starts[other + 1])
+                widest = max(widest, starts[other + 1] - starts[other])
+    covariance = problem.covariances[problem.group[child]]
+    _regress(covariance, columns[:end], size, factor, band[:widest], cross[:width])
+
+    if np.isnan(energies[child]):
+        variance = _variance(band, cross, block, width, width, np.int64(0))
+        energies[child], row = _penalised(rows, precision, variance, size, penalty), np.int64(0)
+        for other in range(len(parents)):
+            if parents[other]:
+                # It costs at least what its first column does, which spares most a new factor.
+                least = variance + _loss_without(factor, row, size) if width == 1 else 1e-300
+                own = starts[other + 1] - starts[other]
+                energies[other] = _penalised(
+                    rows, precision, least, size - own, penalty - penalties[other]
+                )
+                row += own
+    first = width
+    for other in range(len(before)):
+        if before[other] and np.isnan(energies[other]):
+            own = starts[other + 1] - starts[other]
+            variance = _variance(band, cross, block, width, first, own)
+            energies[other] = _penalised(
+                rows, precision, variance, size + own, penalty + penalties[other]
+            )
+            first += own
+
+
+@lean
+def _listed(columns: np.ndarray, size: int, start: int, end: int) -> int:
+    for column in range(start, end):
+        columns[size + column - start] = column
+    return size + end - start
+
+
+@lean
+def _regress(
+    covariance: np.ndarray,
+    columns: np.ndarray,
+    size: int,
+    factor: np.ndarray,
+    band: np.ndarray,
+    cross: np.ndarray,
+) -> None:
+    """Take the first `size` of the `columns` out of the others."""
+    end, rest = len(columns), columns[size:]
+    for k in range(size + len(cross)):
+        first = min(k, size)
+        row = factor[k, k:end] if k < size else cross[k - size, : len(rest)]
+        source, later = covariance[columns[k]], columns[first:]
+        for m in range(len(row)):
+            row[m] = source[later[m]]
+        for j in range(first):
+            slope, earlier = factor[j, k], factor[j, first:end]
+            for m in range(len(row)):
+                row[m] -= slope * earlier[m]
+        if k < size:
+            scale = 1 / np.sqrt(row[0]) if row[0] > 1e-12 else 0.0
+            for m in range(len(row)):
+                row[m] *= scale
+            row[0] = scale
+    for shift in range(len(band)):
+        row, later = band[shift], rest[shift:]
+        for m in range(len(later)):
+            row[m] = covariance[rest[m], later[m]]
+        for j in range(size):
+            one, other = factor[j, size:end], factor[j, size + shift : end]
+            for m in range(len(later)):
+                row[m] -= one[m] * other[m]
+
+
+@inner(_nrt=False, forceinline=True)
+def _variance(
+    band: np.ndarray, cross: np.ndarray, block: np.ndarray, width: int, first: int, added: int
+) -> float:
+    """Return the determinant of the child's residual covariance, with columns `added` from `first`."""
+    if width == added == 1:  # As below, without the loops.
+        left = band[0, first]
+        return max(cross[0, 0] - (cross[0, first] ** 2 / left if left > 1e-12 else 0), 1e-14)
+    product = 1.0
+    for a in range(added + width):  # Its Cholesky factor, with inverses on the diagonal.
         for b in range(a + 1):
-            total = problem.covariances[group, first + a, first + b]
-            for i in range(size):
-                total -= factor.child[i, a] * factor.child[i, b]
+            if a < added:
+                total = band[a - b, first + b]
+            else:
+                total = cross[a - added, first + b if b < added else b - added]
             for i in range(b):
-                total -= residual[a, i] * residual[b, i] / residual[i, i]
-            residual[a, b] = total if b < a else max(total, 1e-14)
-        product *= residual[a, a]
+                total -= block[a, i] * block[b, i]
+            if b < a:
+                block[a, b] = total * block[b, b]
+            else:
+                block[a, a] = 1 / np.sqrt(total) if total > 1e-12 else 0
+                product *= max(total, 1e-14) if a >= added else 1
     return max(product, 1e-300)
 
 
-@inner
-def _penalised(problem: Problem, child: int, variance: float, size: int, penalty: float) -> float:
-    rows, precision = problem.rows[child], problem.precision[child]
+@lean
+def _penalised(rows: float, precision: float, variance: float, size: int, penalty: float) -> float:
     if size and size + 3 > rows:
         return 1e300
     fit = variance * precision if precision else np.log(variance)
@@ -104,119 +271,14 @@ def _penalised(problem: Problem, child: int, variance: float, size: int, penalty
     return rows * fit + penalty * rows / max(1.0, rows - size - 2)
 
 
-@inner
-def _energy(problem: Problem, factor: Factor, child: int, size: int, penalty: float) -> float:
-    return _penalised(problem, child, _variance(problem, factor, child, size), size, penalty)
-
-
-@inner
-def _factorise(
-    problem: Problem, factor: Factor, child: int, parents: np.ndarray
-) -> tuple[int, float]:
-    size, penalty = 0, 0.0
-    for parent in range(len(parents)):
-        if parents[parent]:
-            size = _append(problem, factor, child, parent, size)
-            penalty += problem.penalties[child, parent]
-    return size, penalty
-
-
-@inner
-def energy_of(problem: Problem, factor: Factor, child: int, parents: np.ndarray) -> float:
-    size, penalty = _factorise(problem, factor, child, parents)
-    return _energy(problem, factor, child, size, penalty)
-
-
-@inner
-def choose(
-    problem: Problem, factor: Factor, child: int, parents: np.ndarray, before: np.ndarray
-) -> float:
-    """Grow and shrink `parents`, among the variables `before`, until neither helps."""
-    energy = _grow(problem, factor, child, parents, before)
-    while _shrink(problem, factor, child, parents, energy):
-        energy = _grow(problem, factor, child, parents, before)
-    return energy
-
-
-@inner
-def _grow(
-    problem: Problem, factor: Factor, child: int, parents: np.ndarray, before: np.ndarray
-) -> float:
-    size, penalty = _factorise(problem, factor, child, parents)
-    energy, penalties = _energy(problem, factor, child, size, penalty), problem.penalties[child]
-    for _ in range(len(parents)):
-        best = -1
-        for other in range(len(parents)):
-            if before[other] and not parents[other] and penalties[other] < np.inf:
-                grown = _append(problem, factor, child, other, size)
-                tried = _energy(problem, factor, child, grown, penalty + penalties[other])
-                if tried < energy - GAIN:
-                    best, energy = other, tried
-        if best < 0:
-            break
-        parents[best], penalty = True, penalty + penalties[best]
-        size = _append(problem, factor, child, best, size)
-    return energy
-
-
-@inner
-def _shrink(
-    problem: Problem, factor: Factor, child: int, parents: np.ndarray, energy: float
-) -> bool:
-    """Drop one parent, if that helps."""
-    size, penalty = _factorise(problem, factor, child, parents)
-    variance, row = _variance(problem, factor, child, size), 0
-    for other in range(len(parents)):
-        if parents[other]:
-            width = problem.starts[other + 1] - problem.starts[other]
-            # It costs at least what its first column does, which spares most a new factor.
-            least = variance + _loss_without(factor, row, size)
-            least = _penalised(
-                problem, child, least, size - width, penalty - problem.penalties[child, other]
-            )
-            row += width
-            if not problem.required[child, other] and (least < energy or problem.widths[child] > 1):
-                parents[other] = False
-                if energy_of(problem, factor, child, parents) < energy - GAIN:
-                    return True
-                parents[other] = True
-                _factorise(problem, factor, child, parents)
-    return False
-
-
-@inner
-def _loss_without(factor: Factor, row: int, size: int) -> float:
+@lean
+def _loss_without(factor: np.ndarray, row: int, size: int) -> float:
     """Return the rise in the child's variance without one column: β² over its own variance."""
-    lower, solved, slope, length = factor.lower, factor.solved, 0.0, 1e-300
+    solved, slope, length = factor[size], 0.0, 1e-300  # That row is free.
     for i in range(row, size):
         total = 1.0 if i == row else 0.0
         for j in range(row, i):
-            total -= lower[i, j] * solved[j]
-        solved[i] = total * lower[i, i]
-        slope, length = slope + solved[i] * factor.child[i, 0], length + solved[i] ** 2
+            total -= factor[j, i] * solved[j]
+        solved[i] = total * factor[i, i]
+        slope, length = slope + solved[i] * factor[i, size], length + solved[i] ** 2
     return slope * slope / length
-
-
-@inner
-def offer(
-    problem: Problem,
-    factor: Factor,
-    child: int,
-    parents: np.ndarray,
-    before: np.ndarray,
-    other: int,
-    energy: float,
-) -> float:
-    """Update `parents`, and their `energy`, now that `other` has joined or left those `before`."""
-    if before[other]:
-        if problem.penalties[child, other] == np.inf:
-            return energy
-        parents[other] = True
-        if energy_of(problem, factor, child, parents) >= energy - GAIN:
-            parents[other] = False
-            return energy
-    elif parents[other]:
-        parents[other] = False
-    else:
-        return energy
-    return choose(problem, factor, child, parents, before)
