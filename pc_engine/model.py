@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Self
@@ -21,6 +22,7 @@ from .effects.estimates import Effect, Mediation
 from .errors import InputError, check_count, check_names, listed
 from .graphs.hidden import described, factorised, projected, without
 from .graphs.sources import GraphLike, as_graph
+from .progress import showing
 from .scm import answers, checks, equations, explaining, fitting, notes, storage
 from .scm.declaring import checked_kinds
 from .scm.fitting import Fit, Note
@@ -29,6 +31,9 @@ from .scm.schema import Schema, check_size, named_columns
 from .scm.solvers.predictive_coding.recipes import RECIPES, Training
 from .scm.solvers.regression.queries import OnePass
 from .scm.source import Source
+from .threads import working
+
+FITTING, ESTIMATING = "Fitting the model", "Estimating the effect"
 
 
 class CausalModel:
@@ -138,10 +143,11 @@ class CausalModel:
         self._graph = self._graph.named_as(frame.columns)
         clusters, remarks = design.clusters_of(frame, cluster)
         units = [] if is_list_like(cluster) else [cluster]
-        fit = self._fitted_to(
-            frame, design.weights_of(frame, weights), clusters, interventions, units
-        )
-        found = [*notes.notes(self._dag, fit), *map(Note, remarks)]
+        with working(FITTING, frame.shape):
+            fit = self._fitted_to(
+                frame, design.weights_of(frame, weights), clusters, interventions, units
+            )
+            found = [*notes.notes(self._dag, fit), *map(Note, remarks)]
         source = Source.of({"weights": weights, "cluster": cluster, "interventions": interventions})
         self._set_fit(replace(fit, notes=found, source=source))
         _warn([note.text for note in found])
@@ -176,23 +182,26 @@ class CausalModel:
         first, seeds = models[0], [model._seed for model in models]
         if len({(model._training, frozenset(model._dag.edges)) for model in models}) > 1:
             raise InputError("Models fitted together need the same graph and settings.")
-        epochs: Iterable[Any]
-        if first._training is None:
-            epochs = [
-                [model._fitted_to(frame) for model, frame in zip(models, frames, strict=True)]
-            ]
-        else:
-            from .scm.solvers.predictive_coding.training import train
+        # torch keeps its own threads.
+        with showing(FITTING) if first._training else working(FITTING, frames[0].shape):
+            epochs: Iterable[Any]
+            if first._training is None:
+                epochs = [
+                    [model._fitted_to(frame) for model, frame in zip(models, frames, strict=True)]
+                ]
+            else:
+                from .scm.solvers.predictive_coding.training import train
 
-            named = [named_columns(frame, first._dag) for frame in frames]
-            epochs = train(first._dag, named, first._training, seeds)
-        for epoch, results in enumerate(epochs, 1):
-            for model, result in zip(models, results, strict=True):
-                model._set_fit(result)
-            if callback is not None:
-                callback(epoch)
+                named = [named_columns(frame, first._dag) for frame in frames]
+                epochs = train(first._dag, named, first._training, seeds)
+            for epoch, results in enumerate(epochs, 1):
+                for model, result in zip(models, results, strict=True):
+                    model._set_fit(result)
+                if callback is not None:
+                    callback(epoch)
+            for model in models:
+                model._set_fit(replace(model._fit, notes=notes.notes(model._dag, model._fit)))
         for model in models:
-            model._set_fit(replace(model._fit, notes=notes.notes(model._dag, model._fit)))
             _warn([note.text for note in model._fit.notes if model._training is None], depth=4)
 
     def sample(
@@ -237,7 +246,8 @@ class CausalModel:
         checks.refuse_lookups(self._fit, "a sample")
         _warn(schema.cautions(seen | done))
         _warn(notes.on_aliases(schema, seen | done))
-        state = self._solver().sample(rows, seen, done, self._generator(seed))
+        with self._working("Drawing rows", rows):
+            state = self._solver().sample(rows, seen, done, self._generator(seed))
         return answers.drawn_table(schema, state, seen | done)
 
     def counterfactual(
@@ -270,7 +280,9 @@ class CausalModel:
         checks.refuse_fixed(fit, done, "counterfactuals")
         _warn(fit.schema.cautions(done))
         rng = self._generator(self._seed if seed is None else seed)
-        state = self._solver().counterfactual(self._completed(facts, rng), done, rng)
+        completed = self._completed(facts, rng)
+        with self._working("Changing the rows", len(facts)):
+            state = self._solver().counterfactual(completed, done, rng)
         return answers.changed_table(fit.schema, frame, facts, state)
 
     def explain(self, table: Table, target: Hashable, *, seed: int | None = None) -> pd.DataFrame:
@@ -297,7 +309,8 @@ class CausalModel:
         self._refuse_hidden("explanations", {target, *nx.ancestors(self._dag, target)})
         rng = self._generator(self._seed if seed is None else seed)
         facts = self._completed(fit.schema.encode(frame), rng)
-        shares = explaining.shares(fit.equations, facts, column.position, rng)
+        with self._working("Explaining the rows", len(facts) * explaining.DRAWS):
+            shares = explaining.shares(fit.equations, facts, column.position, rng)
         return pd.DataFrame({fit.schema.names[j]: shares[j] for j in sorted(shares)}, frame.index)
 
     def effect(
@@ -344,7 +357,8 @@ class CausalModel:
             (6, 'adjustment', ('age',))
         """
         question = (treatment, outcome), (control, treated), label, scale
-        effect = self._analysis("effect", question, given).effect()
+        with self._working(ESTIMATING):
+            effect = self._analysis("effect", question, given).effect()
         _warn(effect.notes if effect.means else ())
         return effect
 
@@ -386,7 +400,8 @@ class CausalModel:
             (-10, 3)
         """
         question = (treatment, outcome), (control, treated), label, scale
-        parts = self._analysis("mediation", question, given).mediation(_names(through))
+        with self._working(ESTIMATING):
+            parts = self._analysis("mediation", question, given).mediation(_names(through))
         _warn(parts.direct.notes)
         return parts
 
@@ -423,14 +438,17 @@ class CausalModel:
         """
         question = (treatment, outcome), (control, treated), label, "difference"
         analysis, frame = self._analysis("effect_by_row", question, None), as_frame(table)
-        _warn((effect := analysis.effect()).notes)
+        with self._working(ESTIMATING):
+            effect = analysis.effect()
+        _warn(effect.notes)
         schema, needed = self._fit.schema, list(effect.adjusted_for)
         check_names(needed, frame.columns, "column")
         rows = schema.encode(frame.loc[:, frame.columns.isin(needed)].reindex(columns=schema.names))
         if np.isnan(rows[:, schema.names.isin(needed)]).any():
             _warn(["Empty cells of the covariates were drawn from the rest of their rows."])
-            rows = self._fit.guessed(rows, 1, self._generator(self._seed))
-        return pd.Series(analysis.by_row(effect, rows), frame.index, name="effect")
+            rows = self._guessed(rows, 1, self._generator(self._seed))
+        with self._working(ESTIMATING):
+            return pd.Series(analysis.by_row(effect, rows), frame.index, name="effect")
 
     def fill(self, table: Table, *, draws: int = 1, seed: int | None = None) -> pd.DataFrame:
         """Draw each empty cell, given the rest of its row.
@@ -452,7 +470,7 @@ class CausalModel:
         check_count("draws", draws)
         fit, rng = self._fit, self._generator(self._seed if seed is None else seed)
         facts = fit.schema.encode(frame := as_frame(table))
-        return answers.changed_table(fit.schema, frame, facts, fit.guessed(facts, draws, rng))
+        return answers.changed_table(fit.schema, frame, facts, self._guessed(facts, draws, rng))
 
     def check(self) -> checks.Checks:
         """Test the model against its table. That can show that it is wrong, never that it is right.
@@ -465,7 +483,8 @@ class CausalModel:
             >>> model.check().mechanisms.kind.tolist()
             ['continuous', 'continuous', 'continuous']
         """
-        return checks.check(self._fit, self._seed)
+        with self._working("Checking the model"):
+            return checks.check(self._fit, self._seed)
 
     def abduce(self, table: Table) -> pd.DataFrame:
         """Recover each row's own noise u: exactly for a line, and up to a constant for a curve.
@@ -528,7 +547,8 @@ class CausalModel:
             (5, 3)
         """
         options = self._options | {"seed": self._seed, "kinds": self._kinds}
-        storage.write(path, self._fit, self._graph, options, rows)
+        with self._working("Saving the model"):
+            storage.write(path, self._fit, self._graph, options, rows)
 
     @property
     def _fit(self) -> Fit:
@@ -618,7 +638,15 @@ class CausalModel:
         if not np.isnan(facts).any():
             return facts
         _warn([self._fit.schema.note_on_empty(facts)], depth=4)
-        return self._fit.guessed(facts, 1, rng)
+        return self._guessed(facts, 1, rng)
+
+    def _guessed(self, facts: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
+        with self._working("Drawing the empty cells", len(facts) * draws):
+            return self._fit.guessed(facts, draws, rng)
+
+    def _working(self, what: str, rows: int | None = None) -> AbstractContextManager[None]:
+        """By default the work is on the table's own rows."""
+        return working(what, (rows or len(self._fit.rows), len(self._fit.equations)))
 
 
 def _names(names: Any) -> list[Hashable]:

@@ -23,6 +23,7 @@ from ..errors import InputError, as_input_error, check_amount
 from ..graphs.conversions import svg
 from ..graphs.graph import CausalGraph
 from ..graphs.knowledge import Constraints, KnowledgeLike, as_knowledge, mark_found
+from ..progress import showing
 from .features import Features, moments
 from .filling import Filler
 from .inputs import check_rows, training_rows, with_names
@@ -135,7 +136,8 @@ class _Castle(BaseEstimator):
         known, expert = naming.constraints(knowledge), naming.expert(self.expert)
 
         rows = np.hstack([features.encode(table, features.used)[0], target])
-        found = self._train(rows, weights, classes, known, expert)
+        with showing("Training the network"):
+            found = self._train(rows, weights, classes, known, expert)
         self._network, self.threshold_ = found.network, found.threshold
         (strengths,) = found.network.adjacency()
         self.adjacency_ = naming.table(strengths)

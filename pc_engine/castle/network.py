@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..errors import InputError, as_input_error, check_amount, check_count, check_names
+from ..progress import counted, showing
 from .selection import choose
 from .subnetwork import Layout
 from .training import Progress, Training, checked_weights, target_errors
@@ -169,12 +170,14 @@ class CastleNetwork:
             options[name] = checked_weights(name, options.get(name), part.shape[1])
         training = Training(**options)
         self.epochs_ = np.zeros(len(self), int)
-        for k, mask in enumerate(self._masks()):
-            start = Progress(np.vstack([self.weights[k], self._moments[k]]), int(self._steps[k]))
-            (state, self._steps[k]), self.epochs_[k] = training.run(
-                start, rows[k], validation[k], mask, self._layout, self.seeds[k]
-            )
-            self.weights[k], self._moments[k] = state[0], state[1:]
+        with showing("Training the networks"):
+            for k, mask in counted(enumerate(self._masks()), "networks", len(self)):
+                state = np.vstack([self.weights[k], self._moments[k]])
+                start, data = Progress(state, int(self._steps[k])), (rows[k], validation[k])
+                (state, self._steps[k]), self.epochs_[k] = training.run(
+                    start, *data, mask, self._layout, self.seeds[k]
+                )
+                self.weights[k], self._moments[k] = state[0], state[1:]
         return self
 
     def refine(

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from ..errors import InputError, as_input_error, check_amount, check_count
+from ..progress import counted
 from .kernel import Loss, run_epoch, target_outputs
 from .lanes import PANEL
 from .subnetwork import Layout, aligned, make_room
@@ -129,7 +130,7 @@ class Training:
         rng, size = np.random.default_rng(seed), min(self.batch_size, len(rows))
         steps, limit = len(rows) // size, DIVERGENCE_FACTOR * (validation_loss() + 1)
         best, lowest, best_epoch = start, np.inf, 0
-        for epoch in range(1, self.epochs + 1):
+        for epoch in counted(range(1, self.epochs + 1), "epochs at most", self.epochs):
             order = epoch_order(len(rows), self.sample_weight, rng)
             batches = order[: steps * size].reshape(steps, size)
             run_epoch(state, done, rows, batches, mask, layout, room, loss, *adam)

@@ -1,5 +1,6 @@
 """From one variable's values to the columns that a model reads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -55,6 +56,13 @@ class Encoder:
             return (values[:, None] - self.centre) / self.scale
         own = np.arange(self.labels)[-self.width :]
         one, zero = (1 - self.centre) / self.scale, (0 - self.centre) / self.scale
-        columns = np.where(values[:, None] == own, one, zero)
+        columns = np.where((values == own[:, None]).T, one, zero)
         columns[np.isnan(values)] = np.nan
         return columns
+
+
+def side_by_side(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """`np.hstack`, but stored by columns. Narrow rows are several times slower to fill and sum."""
+    turned = [block.T for block in blocks]
+    joined = np.empty((sum(map(len, turned)), turned[0].shape[1]))
+    return np.concatenate(turned, out=joined).T

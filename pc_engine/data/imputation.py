@@ -38,11 +38,18 @@ def impute(
 
 def _stochastic_em(columns: np.ndarray, empty: np.ndarray, rng: np.random.Generator) -> None:
     """Fit a Gaussian, draw each `empty` cell given its row, and repeat, in place."""
+    holed = empty.any(axis=1)
+    # The complete rows count only through their moments.
+    rest, moving = columns[~holed], np.ascontiguousarray(columns[holed])
+    sums, products, count = rest.sum(axis=0), rest.T @ rest, len(columns)
+    holes = {p: np.flatnonzero(own) for p, own in enumerate(empty[holed].T) if own.any()}
     for _ in range(SWEEPS):
-        columns -= columns.mean(axis=0)
-        covariance = columns.T @ columns / len(columns)
+        mean = (sums + moving.sum(axis=0)) / count
+        covariance = (products + moving.T @ moving) / count - np.outer(mean, mean)
         precision = np.linalg.inv(covariance + JITTER * np.eye(len(covariance)))
-        for p in np.flatnonzero(empty.any(axis=0)):
-            rows, diagonal = np.flatnonzero(empty[:, p]), precision[p, p]
-            noise = rng.standard_normal(len(rows)) / np.sqrt(diagonal)
-            columns[rows, p] += noise - columns[rows] @ precision[p] / diagonal
+        for p, rows in holes.items():
+            pulls = moving.take(rows, axis=0) @ precision[p] - mean @ precision[p]
+            noise = rng.standard_normal(len(rows)) / np.sqrt(precision[p, p])
+            moving[rows, p] += noise - pulls / precision[p, p]
+    columns[holed] = moving
+    columns -= mean

@@ -70,7 +70,7 @@ class AssumptionScores:
     def _terms(self, child: int, parents: np.ndarray) -> np.ndarray:
         design = self.design
         plain, splines = design.own(parents), design.own(parents, curved=True)
-        observed = ~design.intervened[:, child]
+        observed = design.observed(child)
         x = design.columns[:, [*plain, *splines, design.starts[child]]][observed]
         rows = len(x)
         if rows < 2 * x.shape[1] + SPARE_ROWS:

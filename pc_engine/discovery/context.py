@@ -13,7 +13,7 @@ from scipy import stats
 
 from ..data.dates import cycles
 from ..data.encoding import Encoder
-from ..data.splines import natural_spline
+from ..data.splines import FIVE_KNOTS, natural_spline
 from ..data.variables import Variables
 from ..graphs.graph import KNOWLEDGE
 from ..graphs.knowledge import Constraints
@@ -23,7 +23,6 @@ from .independence import SIGNIFICANCE
 
 # The search scores each label as a column, up to this many.
 MOST_LABELS = 50
-TREND_KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)
 CONTEXT = "context"
 
 
@@ -56,7 +55,7 @@ class Context:
         """Return the `variables`, with what the context explains taken out of each quantity."""
         numbers = self._numbers[self.variables.used]
         for name in (name for name in numbers if name not in self.variables.levels):
-            if numbers[name].nunique() > 2 and (causes := self._causes(name, [])):
+            if (causes := self._causes(name, [])) and numbers[name].nunique() > 2:
                 rows = self._rows(name, [])
                 y = numbers[name].to_numpy()[rows, None]
                 left = self._residuals(y, y[:, :0], rows, causes)[0][:, 0]
@@ -124,6 +123,6 @@ class Context:
 def _calendar(days: np.ndarray) -> np.ndarray:
     """A row with no date has the mean of each input."""
     trend = Encoder().standardised(days)(days)
-    knots = np.unique(np.nanquantile(trend, TREND_KNOTS))
+    knots = np.unique(np.nanquantile(trend, FIVE_KNOTS))
     curve = [natural_spline(np.nan_to_num(trend[:, 0]), knots.tolist())] if len(knots) > 2 else []
     return np.nan_to_num(np.hstack([trend, *curve, *(c.waves(days) for c in cycles(days))]))

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
-from ..data.encoding import Encoder
+from ..data.encoding import Encoder, side_by_side
 from ..data.imputation import impute
 from ..data.shuffling import shuffled
 from ..data.splines import natural_spline
@@ -92,8 +93,14 @@ class Design:
         return np.array([p for v in variables for p in range(first[v], last[v])], dtype=int)
 
     def rows(self, chosen: np.ndarray) -> Self:
+        """The result is stored by columns, along which NumPy sums many times faster."""
         by_row = "columns", "intervened", "experiment", "origin"
-        return replace(self, **{name: getattr(self, name)[chosen] for name in by_row})
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return replace(self, **{name: getattr(self, name).T.take(places, -1).T for name in by_row})
+
+    def observed(self, variable: int) -> np.ndarray | slice:
+        """Return the rows in which it was not set from outside. A slice spares a copy."""
+        return ~own if (own := self.intervened[:, variable]).any() else slice(None)
 
     def shuffled(self) -> Self:
         """Put the rows in an order that the table's own does not decide."""
@@ -143,9 +150,9 @@ class Design:
         blocks = []
         for v, numeric in enumerate(self.numeric):
             plain = self.columns[:, self.own([v])]
-            blocks.append(np.hstack([plain, spline_columns(plain)]) if numeric else plain)
+            blocks.append(side_by_side([plain, spline_columns(plain)]) if numeric else plain)
         curves = np.array([block.shape[1] for block in blocks]) - self.widths
-        return replace(self, columns=np.hstack(blocks), curves=curves)
+        return replace(self, columns=side_by_side(blocks), curves=curves)
 
     @cached_property
     def statistics(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -210,7 +217,8 @@ class Design:
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
     """Return Φ⁻¹ of each value's mid-rank, standardised (van der Waerden 1952)."""
-    scores = ndtri(rankdata(values) / (len(values) + 1))
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    scores = ndtri((counts.cumsum() - (counts - 1) / 2) / (len(values) + 1))[places]
     return (scores - scores.mean()) / (scores.std() or 1.0)
 
 
@@ -221,15 +229,20 @@ def spline_columns(x: np.ndarray) -> np.ndarray:
     the left. That is the order of the basis in Hastie et al. (2009), §5.2.1. Knots are values of
     `x`, so a variable with few values gets no more columns than it can fill.
     """
-    knots = np.unique(np.quantile(x, KNOTS, method="inverted_cdf"))
+    knots = knots_at(x[:, 0], KNOTS)
     columns = [np.ones_like(x), x]
     inner: list[float] = []
     for knot in np.roll(knots[1:-1], 1):
         inner = sorted([*inner, knot])
         spline = natural_spline(x[:, 0], [knots[0], *inner, knots[-1]])
         columns.append(spline[:, [inner.index(knot)]])
-    basis = np.linalg.qr(np.hstack(columns))[0][:, 2:]
+    basis = linalg.qr(side_by_side(columns), mode="economic", check_finite=False)[0][:, 2:]
     return basis * np.sqrt(len(x)) * SPLINE_SCALES[: basis.shape[1]]
+
+
+def knots_at(x: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    """Return the distinct values of `x` at these quantiles."""
+    return np.unique(np.sort(x)[np.ceil(np.multiply(shares, len(x))).astype(int) - 1])
 
 
 def _few_ties(values: np.ndarray) -> bool:

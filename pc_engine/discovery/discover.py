@@ -23,12 +23,14 @@ from ..devices import check_device
 from ..errors import InputError, check_count, check_names, listed
 from ..graphs.acyclic import break_cycles
 from ..graphs.knowledge import Constraints, Knowledge, KnowledgeLike, as_knowledge
+from ..progress import showing
+from ..threads import in_parallel, working
 from .assumptions import CHANGING_SPREAD, EQUAL_NOISE, NON_GAUSSIAN, NON_LINEAR, REGRESSION_ERROR
 from .cleaning import copies, without_wild_cells
 from .context import MOST_LABELS, Context
 from .design import Design
 from .interventions import Interventions, intervened_cells
-from .order_search import BATCHES, MAX_COLUMNS, RANKS, OrderSearch
+from .order_search import BATCHES, MAX_COLUMNS, RANKS, OrderSearch, Oriented
 from .result import Discovery
 from .series import spurious
 
@@ -38,6 +40,7 @@ SPARE_ROWS = 10
 # Each column that is intervened on needs a covariance matrix of its own.
 MAX_COVARIANCES = 8_000_000
 
+SEARCHING = "Searching for the graph"
 UNITS = "The gradient method assumes noise of one size in every column: other units, other graph."
 ASSUMED = {
     EQUAL_NOISE: "The noise has about one size in every column, so one shared precision was used. "
@@ -136,13 +139,15 @@ def discover(
     if method == "gradient":
         if knowledge is not None or interventions is not None or bootstrap:
             raise InputError("Only method='order' takes knowledge, interventions and bootstrap.")
-        found, cautions = _by_gradient(frame, codes, seed, options)
+        with showing(SEARCHING):
+            found, cautions = _by_gradient(frame, codes, seed, options)
     else:
         check_names(options, [field.name for field in fields(OrderSearch)], "option")
         search = OrderSearch(**options)
-        found, cautions = _by_order(
-            frame, codes, as_knowledge(knowledge), interventions, bootstrap, seed, search
-        )
+        with working(SEARCHING, frame.shape):
+            found, cautions = _by_order(
+                frame, codes, as_knowledge(knowledge), interventions, bootstrap, seed, search
+            )
     for note in cautions:
         warnings.warn(note, stacklevel=2)
     return found
@@ -191,9 +196,12 @@ def _edges(
     while (false := spurious(design, found.dag) & ~known.required).any():
         known = Constraints(known.allowed & ~false & ~false.T, known.required)
         found, slopes = search.run(shuffled, known, rng)
+
+    def resampled(own: np.random.Generator) -> Oriented:
+        return search.run(shuffled.rows(own.integers(rows, size=rows)), known, own)[0]
+
     linked, directed = np.zeros((2, *found.dag.shape))
-    for _ in range(bootstrap):
-        other, _ = search.run(shuffled.rows(rng.integers(rows, size=rows)), known, rng)
+    for other in in_parallel(resampled, rng.spawn(bootstrap), "resamples"):
         linked += other.dag | other.dag.T
         directed += other.why != ""
     edges = {}

@@ -14,6 +14,7 @@ from ..errors import InputError, check_amount, check_count
 from ..pcgraph.compiled.prior import prior_gradient
 from ..pcgraph.graph import PCGraph
 from ..pcgraph.prior import Prior
+from ..progress import counted
 
 # Each step takes the exponential of a columns × columns matrix.
 MAX_COLUMNS = 300
@@ -61,7 +62,7 @@ class GradientSearch:
         np.fill_diagonal(adjacency, 0)
         update = (self._compiled if is_cpu(self.device) else self._on_graph)(rows, adjacency)
         sampler, batch = torch.Generator().manual_seed(seed), torch.arange(len(rows))
-        for step in range(1, self.steps + 1):
+        for step in counted(range(1, self.steps + 1), "steps", self.steps):
             if self.batch_size < len(rows):
                 batch = torch.randint(len(rows), (self.batch_size,), generator=sampler)
             adjacency = update(step, batch)

@@ -1,11 +1,12 @@
 """Which edges matter on held-out rows, once every other effect may be curved."""
 
 from collections.abc import Iterable
-from functools import partial
 
-import networkx as nx
 import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
 
+from ..data.encoding import side_by_side
 from ..graphs.knowledge import Constraints
 from .design import Design
 from .independence import RANK_TOLERANCE, orthonormal
@@ -30,29 +31,38 @@ class HeldOut:
         self.design = design.distinct().curved()
         self.by_experiment = by_experiment
 
-    def gain(self, child: int, others: Iterable[int], added: np.ndarray) -> float:
-        """Return the share of the `child`'s held-out error that the `added` columns remove.
+    def gain(self, child: int, others: Iterable[int], *added: np.ndarray) -> float:
+        """Return the largest share of the `child`'s held-out error that a block `added` removes.
 
         It is 0 if that is within one standard error of nothing (Breiman et al. 1984), and NaN if
         there are too few rows to tell.
         """
-        observed = ~self.design.intervened[:, child]
+        observed = self.design.observed(child)
         x = self._columns(others)[observed]
         y = self.design.columns[:, self.design.own([child])][observed]
-        if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * (x.shape[1] + added.shape[1])):
+        room = len(y) // ROWS_PER_REGRESSOR - x.shape[1] if len(y) >= FEWEST_ROWS else -1
+        if not (usable := [own[observed] for own in added if own.shape[1] <= room]):
             return np.nan
         folds = self.design.experiment[observed]
-        by_fold = self.by_experiment and len(np.unique(folds)) >= FEWEST_EXPERIMENTS
-        errors = partial(_fold_errors, folds=folds) if by_fold else _errors
-        before, after = errors(x, y), errors(np.hstack([x, added[observed]]), y)
-        gains = ((before - after) / np.maximum(before.mean(axis=0), RANK_TOLERANCE)).sum(axis=1)
-        return gains.mean() if gains.mean() > gains.std() / np.sqrt(len(y)) else 0.0
+        by_fold = self.by_experiment and len(pd.unique(folds)) >= FEWEST_EXPERIMENTS
+        basis = orthonormal(x)
+        extras = [orthonormal(own - (own.T @ basis @ basis.T).T) for own in usable]
+        if by_fold:
+            errors = [_fold_errors(side_by_side([basis, e]), y, folds) for e in [x[:, :0], *extras]]
+        else:
+            errors = _errors(basis, extras, y)
+        before, best = errors[0], 0.0
+        for after in errors[1:]:
+            gains = ((before - after) / np.maximum(before.mean(axis=0), RANK_TOLERANCE)).sum(axis=1)
+            if gains.mean() > gains.std() / np.sqrt(len(y)):
+                best = max(best, gains.mean())
+        return best
 
     def edge_gain(self, source: int, target: int, others: Iterable[int]) -> float:
         """Return the `gain` of a line in `source`, or of a spline if that is more."""
-        others = list(others)
         line = self.design.columns[:, self.design.own([source])]
-        return max(self.gain(target, others, x) for x in (line, self._columns([source])))
+        curves = [self._columns([source])] if self.design.curves[source] else []
+        return self.gain(target, others, line, *curves)
 
     def pruned(self, dag: np.ndarray, suspect: np.ndarray, least: float) -> np.ndarray:
         """Drop each `suspect` edge whose gain is no more than `least`.
@@ -85,17 +95,18 @@ class HeldOut:
                 max(self.edge_gain(a, b, np.flatnonzero(given)) for a, b in (ends, ends[::-1]))
                 for given in (parents, parents | dag[ends].any(axis=0))
             )
-            needed = max(least, bic) if _linked(dag, source, target) else bic
-            dag[source, target] = all(gain > needed for gain in gains)
+            dag[source, target] = all(
+                gain > bic and (gain > least or not _linked(dag, source, target)) for gain in gains
+            )
         return dag
 
     def _promise(self, dag: np.ndarray) -> np.ndarray:
         """Return, for each pair, the most that a spline in one explains of the other's residual."""
         design = self.design
-        residuals = np.zeros((len(design.columns), design.widths.sum()))
+        residuals = np.zeros((len(design.columns), design.widths.sum()), order="F")
         firsts = design.widths.cumsum() - design.widths
         for child in np.flatnonzero(~design.intervened.all(axis=0)).tolist():
-            observed = ~design.intervened[:, child]
+            observed = design.observed(child)
             basis = orthonormal(self._columns(np.flatnonzero(dag[:, child]))[observed])
             y = design.columns[:, design.own([child])][observed]
             own = orthonormal(y - basis @ (basis.T @ y))
@@ -109,16 +120,26 @@ class HeldOut:
         return self.design.columns[:, [p for v in variables for p in range(*starts[v : v + 2])]]
 
 
-def _errors(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Return each row's squared error under least squares on the others: (e / (1 − h))²."""
-    basis = orthonormal(x)
-    leverage = np.minimum((basis**2).sum(axis=1, keepdims=True) + 1 / len(y), MOST_LEVERAGE)
-    return ((y - y.mean(axis=0) - basis @ (basis.T @ y)) / (1 - leverage)) ** 2
+def _errors(basis: np.ndarray, extras: list[np.ndarray], y: np.ndarray) -> list[np.ndarray]:
+    """Return each row's squared error under least squares on the others: (e / (1 − h))².
+
+    The first are those of the `orthonormal` basis alone. Each of the `extras` then extends it.
+    """
+
+    def fit(own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return y.T @ own @ own.T, np.einsum("ij,ij->i", own, own)
+
+    fitted, leverage = fit(basis)
+    errors, leverage = (y - y.mean(axis=0)).T - fitted, leverage + 1 / len(y)
+    return [
+        ((errors - more) / (1 - np.minimum(leverage + h, MOST_LEVERAGE))).T ** 2
+        for more, h in [(0, 0), *map(fit, extras)]
+    ]
 
 
-def _fold_errors(x: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def _fold_errors(basis: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Return each row's squared error under least squares on the other folds."""
-    basis, errors = orthonormal(x), y - y.mean(axis=0)
+    errors = y - y.mean(axis=0)
     products = basis.T @ errors
     for fold in np.unique(folds):
         own, targets = basis[folds == fold], errors[folds == fold]
@@ -129,4 +150,5 @@ def _fold_errors(x: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
 
 def _linked(dag: np.ndarray, one: int, other: int) -> bool:
     """Whether any path joins the two."""
-    return nx.has_path(nx.Graph(dag), one, other)
+    parts = connected_components(dag, directed=False)[1]
+    return bool(parts[one] == parts[other])

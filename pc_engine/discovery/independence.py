@@ -21,7 +21,7 @@ def orthonormal(columns: np.ndarray) -> np.ndarray:
     centred = columns - columns.mean(axis=0)
     lengths, directions = np.linalg.eigh(centred.T @ centred)
     kept = lengths > RANK_TOLERANCE * lengths.max(initial=1.0)
-    return centred @ (directions[:, kept] / np.sqrt(lengths[kept]))
+    return ((directions[:, kept] / np.sqrt(lengths[kept])).T @ centred.T).T  # By columns.
 
 
 def independence_p_value(residuals: np.ndarray, fitted: np.ndarray, probes: np.ndarray) -> float:
@@ -40,8 +40,10 @@ def independence_p_value(residuals: np.ndarray, fitted: np.ndarray, probes: np.n
     if not probes.shape[1] or low == high:
         return 1.0
     r = residuals * QUARTILE_RANGE / (high - low)
-    sines, cosines = np.sin(angles := np.outer(FREQUENCIES, r)), np.cos(angles)
-    features = np.vstack([sines, cosines])
+    angles = np.outer(FREQUENCIES, r).astype(np.float32)  # NumPy vectorises only their sines.
+    sines, cosines = np.split(
+        features := np.vstack([np.sin(angles), np.cos(angles)], dtype=float), 2
+    )
     slopes = np.r_[FREQUENCIES * cosines.mean(axis=1), -FREQUENCIES * sines.mean(axis=1)]
     floor = VARIANCE_FLOOR * np.eye(len(features))
     outside, inside = np.cov(features) + floor, np.cov(features - np.outer(slopes, r)) + floor

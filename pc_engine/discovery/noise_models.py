@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.encoding import side_by_side
 from ..data.splines import natural_spline
-from .design import KNOTS, Design
+from .design import KNOTS, Design, knots_at
 from .independence import independence_p_value, orthonormal
 
 # A test of fit needs this many rows, and 5 for each regressor.
@@ -55,16 +56,14 @@ class FitTests:
         return self._p_value(int(child), tuple(sorted(map(int, parents))), model)
 
     def _test(self, child: int, parents: tuple[int, ...], model: NoiseModel) -> float:
-        observed = ~self.sample.intervened[:, child]
-        probes = np.hstack([self._experiments, *map(self._probes, parents)])
+        probes = side_by_side([self._experiments, *map(self._probes, parents)])
         if not probes.shape[1]:
             return 1.0
         design = self.ranked if model.scale == "ranks" and not model.curved else self.sample
         x, y = design.columns[:, design.own(parents)], self._on_scale(child, model.scale)
         if model.curved:
-            x = np.hstack([x, *map(self._probes, parents), *map(self._splines, parents)])
-        if not observed.all():
-            x, y, probes = x[observed], y[observed], probes[observed]
+            x = side_by_side([x, *map(self._probes, parents), *map(self._splines, parents)])
+        x, y, probes = (own[self.sample.observed(child)] for own in (x, y, probes))
         if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * x.shape[1]) or np.isnan(y).any():
             return np.nan
         fitted, probes = orthonormal(x), orthonormal(probes)
@@ -85,7 +84,7 @@ class FitTests:
         """Return a spline in a number's ranks, or a category's indicators."""
         plain = self.ranked.columns[:, self.ranked.own([variable])]
         numeric = self.sample.numeric[variable]
-        return np.hstack([plain, _spline(plain[:, 0], KNOTS)]) if numeric else plain
+        return side_by_side([plain, _spline(plain[:, 0], KNOTS)]) if numeric else plain
 
     def _fine_spline(self, variable: int) -> np.ndarray:
         """Return a spline in a number's own values, with more knots the more rows there are."""
@@ -94,13 +93,13 @@ class FitTests:
             return np.empty((len(x), 0))
         shares = np.linspace(TAIL, 1 - TAIL, 2 + min(MOST_KNOTS, len(x) // ROWS_PER_KNOT))
         # A natural spline is straight in the tails, where a strong curve is not.
-        powers = np.column_stack([x * x, x * x * x])
-        return np.hstack([_spline(x, shares), powers / (powers.std(axis=0) + 1e-300)])
+        powers = np.transpose([x * x, x * x * x])
+        return side_by_side([_spline(x, shares), powers / (powers.std(axis=0) + 1e-300)])
 
 
 def _spline(x: np.ndarray, shares: ArrayLike) -> np.ndarray:
     """Return the columns of a natural spline with knots at these quantiles of `x`."""
-    knots = np.unique(np.quantile(x, np.asarray(shares), method="inverted_cdf"))
+    knots = knots_at(x, shares)
     return natural_spline(x, list(knots)) if len(knots) > 2 else np.empty((len(x), 0))
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling import compiler
+from ..progress import counted
 from .parents import GAIN, Memo, Problem, choose, gains, lean, new_memo
 
 
@@ -41,7 +42,7 @@ def search(
     memo, best = memo or new_memo(problem), Found(np.inf, order, problem.required.T)
     swaps = rng.integers(len(order), size=(restarts + 1, max(2, round(np.log(len(order)))), 2))
     swaps[0] = 0
-    for pairs in swaps.tolist():
+    for pairs in counted(swaps.tolist(), "starts", len(swaps)):
         order = best.order.copy()
         for i, j in pairs:
             order[i], order[j] = order[j], order[i]

@@ -66,7 +66,7 @@ class Memo(NamedTuple):
 def new_memo(problem: Problem) -> Memo:
     count, columns, width = len(problem.widths), problem.starts[-1], np.diff(problem.starts).max()
     codes = np.random.default_rng(0).integers(2**63, size=(2, count))
-    slots = 2 ** int(np.log2(min(MEMO_SIZE // count, 64 * count**2)))
+    slots = 2 ** int(np.log2(min(MEMO_SIZE // count, 16 * count**2)))
     keys, energies = np.zeros(slots, np.int64), np.empty((slots, count))
     shapes = (columns, columns), (width, columns), (width, columns), (2 * width, 2 * width)
     return Memo(codes, keys, energies, np.zeros(columns, np.uint32), *map(np.empty, shapes))
@@ -241,7 +241,7 @@ def _regress(
 def _variance(
     band: np.ndarray, cross: np.ndarray, block: np.ndarray, width: int, first: int, added: int
 ) -> float:
-    """Return the determinant of the child's residual covariance, with columns `added` from `first`."""
+    """Return the determinant of the child's residuals, with columns `added` from `first` on."""
     if width == added == 1:  # As below, without the loops.
         left = band[0, first]
         return max(cross[0, 0] - (cross[0, first] ** 2 / left if left > 1e-12 else 0), 1e-14)

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 
 from ..graphs.equivalence import collider_edges
+from ..threads import in_parallel
 from .assumptions import ASSUMPTION_TERMS, AssumptionScores
 from .orders import search
 from .orientation import implied
@@ -24,15 +25,21 @@ def reversal_costs(
     That graph may add and drop other edges. So it finds a collider out that rests on one weak
     edge's presence or absence.
     """
-    costs, skeleton, memo = np.zeros(dag.shape), nx.Graph(dag), new_memo(problem)
+    costs, skeleton = np.zeros(dag.shape), nx.Graph(dag)
     order = np.array(list(nx.topological_sort(nx.DiGraph(dag))))
-    for source, target in np.argwhere(edges):
+
+    def cost(job: tuple[np.ndarray, np.random.Generator]) -> float:
+        (source, target), own = job
         steps = nx.multi_source_dijkstra_path_length(skeleton, {source, target}, weight=None)
         near = order[np.isin(order, sorted(steps, key=steps.get)[:NEAREST])]
-        required = problem.required.copy()
-        required[source, target] = True
-        turned = search(problem._replace(required=required), near, RESTARTS, rng, memo)
-        costs[source, target] = turned.energy - search(problem, near, 0, rng, memo).energy
+        part, start = _among(problem, near), np.arange(len(near))
+        memo, required = new_memo(part), part.required.copy()
+        required[near == source, near == target] = True
+        turned = search(part._replace(required=required), start, RESTARTS, own, memo)
+        return turned.energy - search(part, start, 0, own, memo).energy
+
+    jobs = list(zip(np.argwhere(edges), rng.spawn(edges.sum()), strict=True))
+    costs[edges] = in_parallel(cost, jobs, "arrows tested")
     return costs
 
 
@@ -83,3 +90,20 @@ def _equivalent_reversals(
         other = dag.copy()
         other[window] = joined & (place[:, None] < place)
         yield (members[i], members[j]), other
+
+
+def _among(problem: Problem, variables: np.ndarray) -> Problem:
+    """Return the problem of these variables alone, in this order."""
+    starts, pairs = problem.starts, np.ix_(variables, variables)
+    columns = np.concatenate([np.arange(starts[v], starts[v + 1]) for v in variables])
+    groups, group = np.unique(problem.group[variables], return_inverse=True)
+    return Problem(
+        problem.covariances[np.ix_(groups, columns, columns)],
+        group,
+        problem.rows[variables],
+        np.cumsum([0, *np.diff(starts)[variables]]),
+        problem.widths[variables],
+        problem.precision[variables],
+        problem.penalties[pairs],
+        problem.required[pairs],
+    )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.splines import natural_spline
+from ..data.splines import FIVE_KNOTS, natural_spline
 from ..regression.ridge import residuals
 from ..regression.stacking import Stack
 from .influence import Estimate
@@ -16,8 +16,6 @@ from .partially_linear import PartiallyLinear
 WINDOW, WINDOW_ROWS = 0.2, 1000
 # A window needs about this many rows. With fewer in each, the response is a line.
 FEWEST_ROWS = 15
-# The knots of a spline in ranks, which run from 0 to 1 (Harrell 2015).
-KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)
 # This share of the doses at each end may be slips of the pen, or out of nearly every row's reach.
 TAIL, REACH = 0.01, 0.001
 POOR_OVERLAP = 0.1
@@ -139,7 +137,10 @@ class Dose(PartiallyLinear):
         ranks = self._ranks(doses)
         rest = [(doses - t.mean()) / t.std(), (self._clipped(doses) - t.mean()) / t.std(), ranks]
         return np.column_stack(
-            [*columns, outside[:, None] * np.column_stack([*rest, natural_spline(ranks, KNOTS)])]
+            [
+                *columns,
+                outside[:, None] * np.column_stack([*rest, natural_spline(ranks, FIVE_KNOTS)]),
+            ]
         )
 
     @cached_property
@@ -151,7 +152,7 @@ class Dose(PartiallyLinear):
         line = np.column_stack([np.ones(len(ranks)), sample.x.x])
         self._varying(residuals(line, sample.t, sample.weights), sample.t)
         expected = ranks - self._varying(self.residual(ranks), ranks)
-        knots = np.unique(np.quantile(expected, KNOTS))
+        knots = np.unique(np.quantile(expected, FIVE_KNOTS))
         curve = [natural_spline(expected, knots.tolist())] if len(knots) > 2 else []
         return np.column_stack([np.ones(len(ranks)), expected, *curve])
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dates import cycles
-from ..data.encoding import Encoder
+from ..data.encoding import Encoder, side_by_side
 from ..regression.terms import Inputs
 from ..scm.columns import Column
 
@@ -36,7 +36,7 @@ class Encoding:
     def __call__(self, state: np.ndarray) -> Inputs:
         blocks = [variable(state) for variable in self.variables]
         widths = tuple(block.shape[1] for block in blocks)
-        return Inputs(np.hstack([state[:, :0], *blocks]), widths, tuple(self.labelled))
+        return Inputs(side_by_side([state[:, :0], *blocks]), widths, tuple(self.labelled))
 
 
 def _variables(column: Column, state: np.ndarray) -> Iterator[tuple[Variable, bool]]:
@@ -58,4 +58,4 @@ def _indicators(codes: np.ndarray) -> Variable:
     counts = pd.Series(codes).value_counts(sort=False)
     labels = counts.sort_values(ascending=False, kind="stable").index.to_numpy()[1:]
     scale = np.std(codes == labels[0]) if len(labels) == 1 else 1
-    return lambda values: (values[:, None] == labels) / scale
+    return lambda values: (values == labels[:, None]).T / scale

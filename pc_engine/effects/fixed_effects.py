@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..data.splines import natural_spline
+from ..data.splines import FIVE_KNOTS, natural_spline
 from ..errors import InputError
 from ..regression import stacking
 from ..regression.label_effects import within
 from ..regression.ridge import residuals
-from .dose import KNOTS
 from .influence import Estimate
 from .partially_linear import PartiallyLinear
 
@@ -87,7 +86,7 @@ class FixedEffects(PartiallyLinear):
 
     @cached_property
     def _knots(self) -> list[float]:
-        return np.unique(np.quantile(self.sample.t, KNOTS, method="nearest")).tolist()
+        return np.unique(np.quantile(self.sample.t, FIVE_KNOTS, method="nearest")).tolist()
 
     @cached_property
     def _expected_outcome(self) -> np.ndarray:

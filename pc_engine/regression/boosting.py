@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from ..compiling import compiler
 
-compiled = compiler(error_model="numpy")
+compiled = compiler(error_model="numpy", nogil=True)
 
 BINS, DEPTH, ROUNDS, RATE = 256, 4, 500, 0.3
 NODES = 2 ** (DEPTH + 1) - 1

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from ..data.disclosure import END_STEP, coarse_knots
+from ..data.encoding import side_by_side
 from .single_index import single_index
 from .terms import Inputs, Term, indicators
 
@@ -23,6 +24,9 @@ ROWS_PER_FEATURE = 4
 # The chance that a step of the search takes a term that does nothing.
 LEVEL = 0.02
 
+# For each size, the candidates with so many features, and their places, (candidates, size).
+Batches = list[tuple[np.ndarray, np.ndarray]]
+
 
 class Dictionary:
     """Every term that a regression might use, with its features in the rows of `variables`.
@@ -32,7 +36,7 @@ class Dictionary:
 
     def __init__(self, variables: Inputs, errors: np.ndarray, more: Sequence[Term] = ()) -> None:
         self.inputs = inputs = variables.blocks
-        self.line = np.hstack([np.ones((len(errors), 1)), variables.x])
+        line = [np.ones((len(errors), 1)), variables.x]
         sizes = {term: _size(term, variables) for term in [*more, *_terms(variables)]}
         terms, room = [term for term in sizes if sizes[term] <= MAX_FEATURES], MAX_FEATURES
         if sum(sizes[term] for term in terms) > room:
@@ -41,14 +45,15 @@ class Dictionary:
             split = _best_split(variables, promise)
             terms.sort(key=lambda term: (term not in split, -promise[term]))
             room = min(room, SCREENED_FEATURES + sum(sizes[t] for t in {*split, terms[0]}))
-        self.places, blocks, size = dict[Term, np.ndarray](), [self.line[:, :0]], 0
+        self.places, blocks, size = dict[Term, np.ndarray](), [], 0
         for term in terms:
             if size + sizes[term] <= room:
                 blocks.append(term.features(inputs))
                 self.places[term] = np.arange(size, size := size + sizes[term])
         # Terms that were screened out have been tested too.
         self.level = LEVEL * max(1, len(self.places)) / max(1, len(terms))
-        self.curves = np.hstack(blocks)
+        self.columns = side_by_side([*line, *blocks])
+        self.line = self.columns[:, : 1 + variables.x.shape[1]]
         # For each category, the terms that give every other variable a slope under each label.
         self.slopes = {
             j: terms
@@ -111,38 +116,49 @@ class _Search:
     def __init__(
         self, dictionary: Dictionary, rows: np.ndarray, errors: np.ndarray, root: np.ndarray
     ) -> None:
-        line, curves = (x[rows] * root[rows] for x in (dictionary.line, dictionary.curves))
-        slack = 1e-7 * np.square(curves).sum(axis=0) + 1e-9
-        curves, errors = (
-            x - line @ np.linalg.lstsq(line.T @ line, line.T @ x)[0]
-            for x in (curves, errors[rows] / root[rows])
+        places, size = np.flatnonzero(rows), dictionary.line.shape[1]
+        columns, errors = dictionary.columns.T.take(places, axis=1), errors[rows] / root[rows]
+        columns *= root[rows, 0]
+        gram, cross = columns @ columns.T, columns @ errors
+        # The line is regressed out of the cross-products, which spares a pass over the rows.
+        inverse = np.linalg.pinv(gram[:size, :size], hermitian=True)
+        slopes, slack = inverse @ gram[:size, size:], 1e-7 * gram.diagonal()[size:] + 1e-9
+        self.places, self.spare, self.level = (
+            dictionary.places,
+            len(places) - size,
+            dictionary.level,
         )
-        self.places, self.spare = dictionary.places, len(line) - line.shape[1]
-        self.level = dictionary.level
-        self.gram, self.cross = curves.T @ curves + np.diag(slack), curves.T @ errors
-        self.squares = np.square(errors).sum(axis=0)
+        self.gram = gram[size:, size:] - gram[size:, :size] @ slopes + np.diag(slack)
+        self.cross = cross[size:] - slopes.T @ cross[:size]
+        self.squares = np.square(errors.T - (inverse @ cross[:size]).T @ columns[:size]).sum(axis=1)
         self.room, self.floor = self.spare // ROWS_PER_FEATURE, 1e-10 * self.squares + 1e-300
 
     def scores(self, groups: list[list[Term]]) -> np.ndarray:
         """Return by how much each group's likelihood ratio passes its critical value."""
         places = [np.concatenate([self.places[term] for term in group]) for group in groups]
-        sizes, freedom = np.array([len(p) for p in places]), max(1, len(self.squares) - 1)
-        gains = np.empty((len(places), len(self.squares)))
-        for size in set(sizes.tolist()):
-            alike = np.flatnonzero(sizes == size)
-            gains[alike] = self._gains(np.array([places[k] for k in alike]))
-        left = np.maximum(self.squares - gains, self.floor)
-        ratios = self.spare * np.log(np.maximum(self.squares, self.floor) / left).mean(axis=1)
-        critical = special.chdtri(sizes * freedom, self.level / len(groups))
-        return np.where(sizes <= self.room, ratios * freedom - critical, 0)
+        return self._scores(_by_size(places), len(groups), len(groups))
 
     def grow(self, terms: list[Term]) -> list[Term]:
-        search, chosen = copy(self), []
-        while terms and (scores := search.scores([[term] for term in terms])).max() > 0:
-            chosen.append(terms[scores.argmax()])
-            terms = [term for term in terms if term != chosen[-1]]
-            search._take(self.places[chosen[-1]])
-        return chosen
+        search, chosen = copy(self), list[int]()
+        batches = _by_size([self.places[term] for term in terms])
+        for left in range(len(terms), 0, -1):
+            scores = search._scores(batches, len(terms), left)
+            scores[chosen] = 0
+            if scores.max() <= 0:
+                break
+            chosen.append(int(scores.argmax()))
+            search._take(self.places[terms[chosen[-1]]])
+        return [terms[k] for k in chosen]
+
+    def _scores(self, batches: Batches, count: int, tests: int) -> np.ndarray:
+        scores, freedom = np.zeros(count), max(1, len(self.squares) - 1)
+        for alike, places in batches:
+            if (size := places.shape[1]) <= self.room:
+                left = np.maximum(self.squares - self._gains(places), self.floor)
+                logs = np.log(np.maximum(self.squares, self.floor) / left).mean(axis=1)
+                critical = special.chdtri(size * freedom, self.level / tests)
+                scores[alike] = self.spare * logs * freedom - critical
+        return scores
 
     def _gains(self, places: np.ndarray) -> np.ndarray:
         """Return the squares that each row of `places`, (groups, size), would explain."""
@@ -160,15 +176,23 @@ class _Search:
         self.spare, self.room = self.spare - len(p), self.room - len(p)
 
 
+def _by_size(places: list[np.ndarray]) -> Batches:
+    sizes = np.array([len(own) for own in places])
+    groups = (np.flatnonzero(sizes == size) for size in set(sizes.tolist()))
+    return [(alike, np.array([places[k] for k in alike])) for alike in groups]
+
+
 def _terms(variables: Inputs) -> list[Term]:
     terms, inputs = [], variables.blocks
     for j in (j for j, labelled in enumerate(variables.labelled) if not labelled):
-        distinct = len(values := np.unique(inputs[j]))
+        ordered = np.sort(inputs[j][:, 0])
+        distinct = len(values := ordered[np.diff(ordered, prepend=-np.inf) > 0])
         # A saved model holds the knots, so none may be a cell.
         ends = values[0] // END_STEP * END_STEP, -(-values[-1] // END_STEP) * END_STEP
         terms += [Term((j,) * power, ends) for power in (2, 3) if power < distinct]
         for count in (count for count in KNOTS if count <= distinct):
-            knots = np.unique(np.quantile(inputs[j], np.linspace(0.02, 0.98, count)))
+            ranks = np.linspace(0.02, 0.98, count) * (len(ordered) - 1)
+            knots = np.unique(np.interp(ranks, np.arange(len(ordered)), ordered))
             if len(knots) > 2 and np.diff(knots).min() > 1e-6:
                 terms.append(Term((j,), tuple(coarse_knots(knots).tolist())))
         if 2 < distinct <= FEW_VALUES and np.diff(values).min() > 1e-6:  # Any function of them.
@@ -195,7 +219,7 @@ def _size(term: Term, variables: Inputs) -> int:
 def _promise_of_products(inputs: list[np.ndarray], errors: np.ndarray) -> dict[Term, float]:
     """Return `_promise` for every product of two single columns at once."""
     single = [j for j, block in enumerate(inputs) if block.shape[1] == 1]
-    x, rows = np.hstack([errors[:, :0], *(inputs[j] for j in single)]), len(errors)
+    x, rows = side_by_side([errors[:, :0], *(inputs[j] for j in single)]), len(errors)
     means, squares = x.T @ x / rows, x * x
     gram = squares.T @ squares - rows * means**2 + 1e-6
     promise = np.zeros_like(gram)
@@ -207,13 +231,15 @@ def _promise_of_products(inputs: list[np.ndarray], errors: np.ndarray) -> dict[T
 
 def _promise(term: Term, inputs: list[np.ndarray], errors: np.ndarray) -> float:
     """Return the score statistic of the term alone, less what AIC charges for it."""
-    features = term.features(inputs)
-    features = features - features.mean(axis=0)
+    features, rows = term.features(inputs), len(errors)
+    means = features.sum(axis=0) / rows
+    gram = features.T @ features - rows * np.outer(means, means)
+    cross = features.T @ errors - np.outer(means, errors.sum(axis=0))
     if term.knots:
-        own = inputs[term.factors[0]] - inputs[term.factors[0]].mean()
-        features -= own * (own.T @ features) / (own.T @ own)
-    cross = features.T @ errors
-    gram = features.T @ features + 1e-6 * np.eye(len(cross))
+        own = (x := inputs[term.factors[0]]) - x.sum() / rows
+        slopes = features.T @ own / (size := own.T @ own)
+        gram, cross = gram - slopes @ slopes.T * size, cross - slopes @ (own.T @ errors)
+    gram += np.diag(1e-6 + 1e-12 * (gram.diagonal() + rows * means**2))
     gains = (cross * np.linalg.solve(gram, cross)).sum(axis=0)
     return (
         float((gains / (np.einsum("ik,ik->k", errors, errors) / len(errors) + 1e-300)).sum())

@@ -4,8 +4,10 @@
 """
 
 from collections.abc import Sequence
+from itertools import permutations
 
 import numpy as np
+from scipy import sparse
 
 # With several groupings, take turns until no mean is left above this share of the largest value.
 MOST_TURNS, ENOUGH = 200, 1e-7
@@ -25,23 +27,31 @@ def fixed_effects(
 
     Return for each grouping its coefficients, (its number of labels in `sizes`, columns).
     """
-    tables, left = [np.zeros((size, values.shape[1])) for size in sizes], np.array(values, float)
-    enough = ENOUGH * np.abs(values).max(initial=0)
-    for _ in range(MOST_TURNS if len(codes) > 1 else 1):
+    values, enough = np.asfortranarray(values), ENOUGH * np.abs(values).max(initial=0)
+    pairs = list(zip(codes, sizes, strict=True))
+    totals = [sums(values * counts[:, None], *pair) for pair in pairs]
+    rows = [np.maximum(np.bincount(own, counts, size), 1e-300)[:, None] for own, size in pairs]
+    # The turns read only how many rows each two labels share.
+    shared = {
+        (g, h): sparse.csr_array((counts, (codes[g], codes[h])), (sizes[g], sizes[h]))
+        for g, h in permutations(range(len(codes)), 2)
+    }
+    tables = [np.zeros_like(total) for total in totals]
+    for _ in range(MOST_TURNS if shared else 1):
         largest = 0.0
-        for own, table in zip(codes, tables, strict=True):
-            rows = np.maximum(np.bincount(own, counts, len(table)), 1e-300)
-            means = sums(left * counts[:, None], own, len(table)) / rows[:, None]
-            table += means
-            left -= means[own]
-            largest = max(largest, np.abs(means).max(initial=0))
+        for g, before in enumerate(tables):
+            others = sum(shared[g, h] @ table for h, table in enumerate(tables) if h != g)
+            tables[g] = (totals[g] - others) / rows[g]
+            largest = max(largest, np.abs(tables[g] - before).max(initial=0))
         if largest <= enough:
             break
     return tables
 
 
 def looked_up(tables: Sequence[np.ndarray], codes: Sequence[np.ndarray]) -> np.ndarray:
-    return np.asarray(sum(table[own] for table, own in zip(tables, codes, strict=True)))
+    return np.asarray(
+        sum(table.T.take(own, axis=1).T for table, own in zip(tables, codes, strict=True))
+    )
 
 
 def within(

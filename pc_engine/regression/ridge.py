@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
+
+from ..data.encoding import side_by_side
 
 # The penalties tried, for each row. The smallest only keeps copied columns solvable.
 PENALTIES = np.logspace(-9, 3, 37)
@@ -13,6 +16,8 @@ PENALTIES = np.logspace(-9, 3, 37)
 LEAST_LOGISTIC_PENALTY = 0.02
 # Newton's steps: how many, how many choose the penalty afresh, and the longest and last in η.
 STEPS, TUNED_STEPS, LONGEST_STEP, CONVERGED = 25, 5, 4.0, 0.02
+
+Sparse: TypeAlias = sparse.csr_array | None
 
 
 class Link(NamedTuple):
@@ -30,19 +35,24 @@ LOG = Link(np.log, lambda eta: np.exp(eta.clip(-100, 100)), lambda m: m + 1e-9 *
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """μ = link⁻¹([1, unpenalised] · `free` + x · `slopes`)."""
+    """μ = link⁻¹([1, unpenalised] · `free` + x · `slopes` + intercepts · `levels`)."""
 
     link: Link
     free: np.ndarray
     slopes: np.ndarray
+    levels: np.ndarray
 
-    def predict(self, x: np.ndarray, unpenalised: np.ndarray) -> np.ndarray:
-        return self.link.mean(self.free[0] + unpenalised @ self.free[1:] + x @ self.slopes)
+    def predict(self, x: np.ndarray, unpenalised: np.ndarray, intercepts: Sparse) -> np.ndarray:
+        return self.link.mean(self.free[0] + self.offset(unpenalised, intercepts) + x @ self.slopes)
+
+    def offset(self, unpenalised: np.ndarray, intercepts: Sparse) -> np.ndarray:
+        return _product(unpenalised, intercepts, np.append(self.free[1:], self.levels))
 
 
 def ridge(
     x: np.ndarray,
     unpenalised: np.ndarray,
+    intercepts: Sparse,
     y: np.ndarray,
     weights: np.ndarray,
     link: Link,
@@ -50,8 +60,8 @@ def ridge(
 ) -> Ridge:
     """Fit by Newton's method. If it `shrinks`, the penalty maximises the marginal likelihood."""
     weights, k = weights / weights.mean(), 1 + unpenalised.shape[1]
-    design = np.column_stack([np.ones(len(y)), unpenalised, x])
-    coefficients = np.zeros(design.shape[1])
+    design = side_by_side([np.ones((len(y), 1)), unpenalised, x])
+    coefficients = np.zeros(design.shape[1] + (0 if intercepts is None else intercepts.shape[1]))
     coefficients[0] = link.of(weights @ y / len(y))
     eta = np.full(len(y), coefficients[0])
     penalties = PENALTIES[: None if shrinks else 1] * len(y) * link.variance(link.mean(eta[:1]))
@@ -59,7 +69,7 @@ def ridge(
     for turn in range(STEPS):
         variance = link.variance(mean := link.mean(eta))
         h, z = weights * variance, eta - coefficients[0] + (y - mean) / variance
-        gram, moments = (design.T * h) @ design, design.T @ (h * z)
+        gram, moments = _normal_equations(design, intercepts, h, z)
         inverse = np.linalg.pinv(gram[:k, :k], hermitian=True)
         shared = inverse @ gram[:k, k:]
         values, vectors = np.linalg.eigh(gram[k:, k:] - gram[k:, :k] @ shared)
@@ -72,12 +82,29 @@ def ridge(
         slopes = vectors @ (scores / (values + penalty))
         step = np.concatenate([inverse @ moments[:k] - shared @ slopes, slopes])
         step[1:] -= coefficients[1:]
-        size = 0 if link is IDENTITY else np.abs(design @ step).max()
+        size = 0 if link is IDENTITY else np.abs(_product(design, intercepts, step)).max()
         coefficients += step / max(1, size / LONGEST_STEP)
         if size < CONVERGED:
             break
-        eta = design @ coefficients
-    return Ridge(link, coefficients[:k], coefficients[k:])
+        eta = _product(design, intercepts, coefficients)
+    return Ridge(link, *np.split(coefficients, [k, design.shape[1]]))
+
+
+def _product(dense: np.ndarray, intercepts: Sparse, coefficients: np.ndarray) -> np.ndarray:
+    slopes, levels = coefficients[: dense.shape[1]], coefficients[dense.shape[1] :]
+    return dense @ slopes + (0 if intercepts is None else intercepts @ levels)
+
+
+def _normal_equations(
+    dense: np.ndarray, intercepts: Sparse, h: np.ndarray, z: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    rooted = dense * np.sqrt(h)[:, None]  # A product with itself takes half the time.
+    gram, moments = rooted.T @ rooted, (h * z) @ dense
+    if intercepts is None:
+        return gram, moments
+    weighted = intercepts.T @ sparse.diags_array(h)
+    cross, own = weighted @ dense, (weighted @ intercepts).toarray()
+    return np.block([[gram, cross.T], [cross, own]]), np.append(moments, weighted @ z)
 
 
 def residuals(x: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
+from ..data.encoding import side_by_side
+from ..threads import in_parallel
 from .boosting import boost
 from .dictionary import Dictionary
-from .ridge import IDENTITY, LOG, LOGIT, Link, ridge
+from .ridge import IDENTITY, LOG, LOGIT, Link, Ridge, ridge
 from .rules import distilled
 from .terms import Inputs, Term
 
@@ -74,14 +76,14 @@ class Stack:
 
     def held_out_at(self, inputs: Inputs, unpenalised: np.ndarray) -> np.ndarray:
         """Return `held_out` as it would be with other values in the same rows."""
-        means = np.empty(len(unpenalised))
+        means, inputs = np.empty(len(unpenalised)), inputs.thinned()
         for rows, models in self.folds:
             means[rows] = self._mixed(models, inputs, unpenalised, rows)
         return means
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         """Predict new rows, by the mean over the folds."""
-        rows, none = np.arange(len(inputs.x)), inputs.x[:, :0]
+        rows, none, inputs = np.arange(len(inputs.x)), inputs.x[:, :0], inputs.thinned()
         return np.mean([self._mixed(models, inputs, none, rows) for _, models in self.folds], 0)
 
     def _mixed(
@@ -97,23 +99,28 @@ def fit(task: Task, folds: np.ndarray, rival: np.ndarray | None = None) -> Stack
 
     A `rival` is held-out predictions from elsewhere, which join the mix in `held_out` alone.
     """
+    task = task._replace(inputs=task.inputs.thinned())
     y, known = task.y, np.flatnonzero(task.weights)
     low, high = y[known].min(), y[known].max()
     bounds = (0, 1) if task.binary else (2 * low - high, 2 * high - low)
     bounds = (-np.inf, np.inf) if task.linear else bounds
-    screened, fitted = known[:SCREENED_ROWS], []
-    curved = not task.linear and task.inputs.widths
+    screened, curved = known[:SCREENED_ROWS], not task.linear and task.inputs.widths
     choose_terms = term_search(task.among(screened)) if curved else None
-    for fold in range(folds.max() + 1):
+
+    def held_out(fold: int) -> tuple[np.ndarray, list[Model], np.ndarray]:
         training = folds != fold if (folds[known] != fold).any() else task.weights > 0
         terms = (
             choose_terms(training[screened]) if choose_terms and training[screened].any() else []
         )
         models = list(_models(task.among(known[training[known]][:TRAINING_ROWS]), terms))
-        fitted.append((np.flatnonzero(folds == fold), models))
+        rows = np.flatnonzero(folds == fold)
+        return rows, models, _predicted(models, task.inputs, task.unpenalised, rows)
+
+    results = in_parallel(held_out, range(folds.max() + 1), "folds")
+    fitted = [(rows, models) for rows, models, _ in results]
     means = np.empty((len(y), len(fitted[0][1])))
-    for rows, models in fitted:
-        means[rows] = _predicted(models, task.inputs, task.unpenalised, rows).clip(*bounds)
+    for rows, _, predicted in results:
+        means[rows] = predicted.clip(*bounds)
     means = means if rival is None else np.column_stack([means, rival])
     shares = _shares((means[known] - y[known, None]) * np.sqrt(task.weights[known, None]))
     return Stack(fitted, shares, bounds, means @ shares)
@@ -122,8 +129,8 @@ def fit(task: Task, folds: np.ndarray, rival: np.ndarray | None = None) -> Stack
 def term_search(task: Task) -> Callable[[np.ndarray], list[Term]]:
     """Return the function from some of the rows to the terms that a line lacks in them."""
     inputs, unpenalised, y, weights = task[:4]
-    line = ridge(inputs.x, unpenalised, y, weights, task.link)
-    mean, weights = line.predict(inputs.x, unpenalised), weights / weights.mean()
+    line = ridge(inputs.x, unpenalised, inputs.intercepts, y, weights, task.link)
+    mean, weights = line.predict(inputs.x, unpenalised, inputs.intercepts), weights / weights.mean()
     errors, curvature = weights * (y - mean), weights * task.link.variance(mean)
     dictionary = Dictionary(inputs, errors[:, None])
 
@@ -139,33 +146,35 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
     inputs, unpenalised, y, weights = task[:4]
     link = task.link
 
-    def on(
-        features: Callable[[Inputs, np.ndarray], np.ndarray], link: Link, shrinks: bool
-    ) -> Model:
-        fitted = ridge(features(inputs, unpenalised), unpenalised, y, weights, link, shrinks)
-        return lambda x, free: fitted.predict(features(x, free), free)
+    def regression(features: Model, link: Link, shrinks: bool) -> tuple[Model, Ridge]:
+        x = features(inputs, unpenalised)
+        fitted = ridge(x, unpenalised, inputs.intercepts, y, weights, link, shrinks)
+        return lambda x, free: fitted.predict(features(x, free), free, x.intercepts), fitted
 
-    yield (line := on(lambda x, _: x.x, link, not task.linear))
-    if task.linear or not inputs.widths:
+    line, curve = regression(lambda x, _: x.x, link, not task.linear)
+    yield line
+    if task.linear or not (inputs.widths or inputs.intercepts is not None):
         return
-    yield on(lambda x, _: x.x[:, :0], link, False)
-    curve = ridge(inputs.features(terms), unpenalised, y, weights, link)
-    yield lambda x, free: curve.predict(x.features(terms), free)
+    level = ridge(inputs.x[:, :0], unpenalised, None, y, weights, link, False)
+    yield lambda x, free: level.predict(x.x[:, :0], free, None)
+    curved, curve = (
+        regression(lambda x, _: x.features(terms), link, True) if terms else (line, curve)
+    )
+    yield curved
     # Causes of an amount often multiply. It must be positive, but for its noise. A treatment is
     # left to add, since a product would carry its effect to covariates that it never met.
     positive = np.average(y, weights=weights) > -y.min() / 2 and y.max() > max(0, y.min())
     if not unpenalised.size:
-        yield on(lambda x, _: x.x, LOG, True) if positive and not task.binary else line
+        yield regression(lambda x, _: x.x, LOG, True)[0] if positive and not task.binary else line
 
     def seen(x: Inputs, free: np.ndarray) -> np.ndarray:
-        return np.hstack([x.x, free]) if task.interacting else x.x
+        return side_by_side([x.x, free]) if task.interacting else x.x
 
-    trees = boost(
-        x := seen(inputs, unpenalised), y, weights, unpenalised @ curve.free[1:], task.binary
-    )
+    offset = curve.offset(unpenalised, inputs.intercepts)
+    trees = boost(x := seen(inputs, unpenalised), y, weights, offset, task.binary)
 
     def boosted(x: Inputs, free: np.ndarray) -> np.ndarray:
-        return link.mean(free @ curve.free[1:] + trees(seen(x, free)))
+        return link.mean(curve.offset(free, x.intercepts) + trees(seen(x, free)))
 
     yield boosted
     if not len(trees.columns):
@@ -175,8 +184,9 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
     mean = boosted(inputs, unpenalised).clip(*(SURE, 1 - SURE) if task.binary else (None, None))
     h, errors = weights * link.variance(mean), (y - mean) / link.variance(mean)
     noise = (h * errors) @ (h * errors) / h.sum()
-    rules = distilled(trees, x, link.of(mean) + errors, h, noise, unpenalised)
-    yield on(lambda x, free: rules(seen(x, free)), link, task.binary)
+    levels = curve.offset(0 * unpenalised, inputs.intercepts)
+    rules = distilled(trees, x, link.of(mean) + errors - levels, h, noise, unpenalised)
+    yield regression(lambda x, free: rules(seen(x, free)), link, task.binary)[0]
 
 
 def _predicted(

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from ..data.dates import Cycle
+from ..data.encoding import side_by_side
 from ..data.splines import natural_spline
+
+# A category with more labels gives an intercept for each, and has no column for each.
+MOST_INDICATORS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,27 +24,43 @@ class Inputs:
         x: (rows, Σ `widths`).
         widths: Each variable's number of columns.
         labelled: Whether each has labels.
+        intercepts: The indicators that `thinned` took out of `x`, which get no curve or split.
     """
 
     x: np.ndarray
     widths: tuple[int, ...] = ()
     labelled: tuple[bool, ...] = ()
+    intercepts: sparse.csr_array | None = None
 
     @property
     def blocks(self) -> list[np.ndarray]:
         return np.split(self.x, np.cumsum(self.widths, dtype=int), axis=1)[:-1]
 
-    def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, x=self.x[rows])
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        intercepts = None if self.intercepts is None else self.intercepts[rows]
+        return replace(self, x=self.x.T.take(rows, axis=1).T, intercepts=intercepts)
+
+    def thinned(self) -> "Inputs":
+        """Hold each category of many labels as sparse `intercepts`, whose count costs little."""
+        many = np.greater_equal(self.widths, MOST_INDICATORS)
+        if not many.any():
+            return self
+        columns, kept = many.repeat(self.widths), (~many).tolist()
+        rows, places = np.nonzero((self.x != 0)[:, columns])
+        intercepts = sparse.csr_array(
+            (np.ones(len(rows)), (rows, places)), (len(self.x), columns.sum())
+        )
+        widths, labelled = compress(self.widths, kept), compress(self.labelled, kept)
+        return Inputs(self.x[:, ~columns], tuple(widths), tuple(labelled), intercepts)
 
     def __add__(self, other: "Inputs") -> "Inputs":
-        x = np.hstack([self.x, other.x])
+        x = side_by_side([self.x, other.x])
         return Inputs(x, self.widths + other.widths, self.labelled + other.labelled)
 
     def features(self, terms: Sequence["Term"]) -> np.ndarray:
         """Return `x`, and beside it those `terms`."""
         blocks = self.blocks
-        return np.hstack([self.x, *(term.features(blocks) for term in terms)])
+        return side_by_side([self.x, *(term.features(blocks) for term in terms)])
 
 
 class Term(NamedTuple):
@@ -68,7 +90,7 @@ class Term(NamedTuple):
         if self.cycle:
             return Cycle(self.cycle[0], int(self.cycle[1])).waves(first[:, 0])
         if not self.knots:
-            return (first[:, :, None] * last[:, None]).reshape(len(first), -1)
+            return (first.T[:, None] * last.T).reshape(-1, len(first)).T
         if (power := len(self.factors)) > 1:
             inside = first.clip(self.knots[0], self.knots[-1])
             return inside ** (power - 1) * (inside + power * (first - inside))

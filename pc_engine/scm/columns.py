@@ -13,13 +13,12 @@ from ..data.disclosure import inner_ends, outer_ends, round_if_alone, shared
 from ..data.encoding import Encoder
 from ..data.tables import as_numbers, label_codes, without_blanks
 from ..errors import InputError, listed
+from ..regression.terms import MOST_INDICATORS
 
 # A value further outside the data than this share of their range is far from them.
 FAR = 0.25
 # A number with at most this many values may be a score.
 FEW_VALUES = 12
-# A category with more labels gives its children an intercept for each, and no indicators.
-MOST_INDICATORS = 50
 # An end of the data is a bound if this share of the rows, and at least this many, lie on it.
 BOUND_SHARE, BOUND_ROWS = 0.02, 5
 # Rows pile up there if they are more than this many times those on the next value.
@@ -227,7 +226,7 @@ class Column:
         return np.interp(np.interp(values, self.grid, places) + nudge, places, self.grid)
 
     def at_a_bound(self, values: np.ndarray) -> np.ndarray:
-        return (values == self.floor) | (values == self.ceiling)
+        return np.isin(values, [end for end in (self.floor, self.ceiling) if end is not None])
 
     def piles(self, values: np.ndarray) -> tuple[bool, bool]:
         """Return whether `values` pile up on the floor, and whether on the ceiling."""

@@ -17,7 +17,8 @@ from ..data.roles import MAX_LABELS, Role, is_numeric
 from ..data.tables import without_blanks
 from ..data.variables import Variables
 from ..errors import InputError, check_names, listed
-from .columns import MOST_INDICATORS, Column
+from ..regression.terms import MOST_INDICATORS
+from .columns import Column
 from .kinds import KINDS
 
 # A kind's name, or an ordinal variable's labels from the least to the greatest.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..threads import in_parallel
 from .equations import Equation, Streams, descendants
 
 # The orders in which a row's own noises replace ordinary ones, each also reversed, and the draws
@@ -29,7 +30,7 @@ def shares(
         needed.update(equation.parents if equation.position in needed else ())
     players, streams = [e for e in equations if e.position in needed], Streams(rng)
     batches = np.array_split(facts, -(-len(facts) // BATCH))
-    pushes = np.hstack([_pushes(players, batch, streams) for batch in batches])
+    pushes = np.hstack(in_parallel(lambda own: _pushes(players, own, streams), batches, "batches"))
     along = (pushes * np.sign(pushes.sum(axis=0))).clip(0)
     along[-1, along.sum(axis=0) == 0] = 1  # Nothing moved it, so it is its own cause.
     return {e.position: own for e, own in zip(players, along / along.sum(axis=0), strict=True)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import networkx as nx
@@ -11,10 +11,13 @@ import numpy as np
 from ..data.imputation import impute
 from ..data.shuffling import shuffled
 from ..errors import InputError
+from ..progress import counted
+from ..threads import in_parallel
 from . import roots, sampling
 from .columns import Column
 from .equations import Equation
-from .mechanisms import Mechanism
+from .kinds import Continuous
+from .mechanisms import Mechanism, part
 from .schema import Schema
 from .solvers.regression.selection import choose
 from .source import Source
@@ -23,7 +26,12 @@ from .source import Source
 # draws forget their start fast if no column has more than a few empty cells.
 LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
 SWEEPS_A_ROUND = 3
+# A number starts from the rows that have it and its parents, if it has so many for each weight.
+ROWS_PER_WEIGHT = 20
 MAX_WEIGHTS = 10_000
+
+# A variable and its parents.
+Family = tuple[Column, list[Column]]
 
 
 class Note(NamedTuple):
@@ -84,7 +92,7 @@ class Fit:
     def completed(self, draw: int = 0) -> np.ndarray:
         if not self.draws.size:
             return self.rows
-        state = self.rows.copy()
+        state = self.rows.copy(order="F")
         state[np.isnan(state)] = self.draws[draw]
         return state
 
@@ -125,7 +133,7 @@ class Fit:
         return sampling.guessed(roots.joined(self.equations, self.ties), facts, draws, rng)
 
 
-def families(dag: nx.DiGraph, schema: Schema) -> list[tuple[Column, list[Column]]]:
+def families(dag: nx.DiGraph, schema: Schema) -> list[Family]:
     """Return each column with its parents, parents first, in an order that the table fixes."""
     by_name = {column.name: column for column in schema.columns}
     order = nx.lexicographical_topological_sort(
@@ -160,13 +168,16 @@ def _fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
         _check_family(column, parents, int((counts[j][~empty[:, j]] > 0).sum()), bare)
     if empty.any():
         return _by_data_augmentation(bare, plan, counts, form, seed)
-    equations = [choose(c, parents, rows, form, seed, counts[c.position]) for c, parents in plan]
-    return replace(bare, equations=equations)
+
+    def chosen(family: Family) -> Equation:
+        return choose(*family, rows, form, seed, counts[family[0].position])
+
+    return replace(bare, equations=in_parallel(chosen, plan, "variables"))
 
 
 def _by_data_augmentation(
     bare: Fit,
-    plan: list[tuple[Column, list[Column]]],
+    plan: list[Family],
     counts: Mapping[int, np.ndarray],
     form: str,
     seed: int,
@@ -177,45 +188,64 @@ def _by_data_augmentation(
     well, and steepen slopes.
     """
     rng, empty, draws = np.random.default_rng(seed), np.isnan(bare.rows), []
-    state = np.ascontiguousarray(impute(bare.rows, rng))  # The chain reads it by rows.
-    holed, intervened = set(np.flatnonzero(empty.any(axis=0))), np.zeros(empty.shape, bool)
+    state, holed = np.asfortranarray(impute(bare.rows, rng)), np.flatnonzero(empty.any(axis=1))
+    intervened, lacking = np.zeros_like(empty), set(np.flatnonzero(empty.any(axis=0)))
     for position, rows in bare.intervened.items():
         intervened[:, position] = rows
+    # The chain reads only the rows with an empty cell.
+    seen, intervened = (np.asfortranarray(cells[holed]) for cells in (~empty, intervened))
 
     def touched(column: Column, parents: list[Column]) -> bool:
-        return any(own.position in holed for own in [column, *parents])
+        return any(own.position in lacking for own in [column, *parents])
 
-    def chosen(column: Column, parents: list[Column], form: str) -> Equation:
-        return choose(column, parents, state, form, seed, counts[column.position])
+    def chosen(family: Family) -> Equation:
+        return choose(*family, state, form, seed, counts[family[0].position])
+
+    def started(family: Family) -> Equation:
+        """The first draws ignore their rows, and would pass for curves and for heavy tails."""
+        if not touched(*family):
+            return chosen(family)
+        column, parents = family
+        line = choose(*family, state, "linear", seed, own := counts[column.position], shaped=False)
+        whole = (own > 0) & ~empty[:, [c.position for c in [column, *parents]]].any(axis=1)
+        enough = whole.sum() >= ROWS_PER_WEIGHT * len(line.mechanism.weights)
+        if enough and isinstance(line.kind, Continuous) and not line.mechanism.grouping:
+            rows = part(state, whole, [column, *parents])
+            return line.refitted(rows, own[whole]).shaped(rows, own[whole])
+        return line.shaped(state, own)
 
     def redrawn(equation: Equation, resample: np.ndarray) -> Equation:
         if not touched(equation.column, equation.mechanism.parents):
             return equation
         return equation.refitted(state, resample * counts[equation.position])
 
-    equations = [chosen(*family, "linear" if touched(*family) else form) for family in plan]
-    ties = _ties(bare, equations, state)
+    equations = in_parallel(started, plan, "variables")
+    ties, moving = _ties(bare, equations, state), [f for f in plan if touched(*f)]
     choices, kept = LONG if empty.mean(axis=0).max() > FEW_EMPTY else SHORT
-    for turn in range(kept.stop):
+    for turn in counted(range(kept.stop), "rounds of drawing the empty cells", kept.stop):
         resample = rng.standard_exponential(len(state))
         if turn in choices:
-            pairs = zip(plan, equations, strict=True)
-            equations = [chosen(*family, form) if touched(*family) else e for family, e in pairs]
+            new = {e.position: e for e in in_parallel(chosen, moving, "variables")}
+            equations = [new.get(e.position, e) for e in equations]
             ties = _ties(bare, equations, state)
         else:
-            equations, ties = ([redrawn(e, resample) for e in own] for own in (equations, ties))
-        chain = sampling.Chain(roots.joined(equations, ties), ~empty, rng, intervened=intervened)
-        for _ in range(SWEEPS_A_ROUND):
-            chain.sweep(state)
-        chain.draw(state, chain.unconstrained)
+            refit = partial(redrawn, resample=resample)
+            equations, ties = in_parallel(refit, equations, "variables"), list(map(refit, ties))
+        chain = sampling.Chain(roots.joined(equations, ties), seen, rng, intervened=intervened)
+        chain.sweep(own := state.T.take(holed, axis=1).T, [1.0] * SWEEPS_A_ROUND)
+        chain.draw(own, chain.unconstrained)
+        state[holed] = own
         if turn in kept:
             draws.append(state[empty])
-    drawn = replace(bare, draws=np.array(draws))
+    fits = []
+    for draw in counted(draws, "draws", len(draws)):
+        state[empty] = draw
+        fits.append(in_parallel(partial(redrawn, resample=np.ones(1)), equations, "variables"))
     equations = [
-        _pooled(e, drawn, counts[e.position]) if touched(*family) else e
-        for family, e in zip(plan, equations, strict=True)
+        _pooled(own) if touched(*family) else own[0]
+        for family, *own in zip(plan, *fits, strict=True)
     ]
-    return replace(drawn, equations=equations)
+    return replace(bare, draws=np.array(draws), equations=equations)
 
 
 def _ties(
@@ -227,9 +257,9 @@ def _ties(
     return roots.ties(equations, state, bare.counts(*natural), holed, curved)
 
 
-def _pooled(equation: Equation, drawn: Fit, counts: np.ndarray) -> Equation:
+def _pooled(fits: list[Equation]) -> Equation:
     """Return the mean of the fits to each draw of the empty cells."""
-    fits = [equation.refitted(drawn.completed(d), counts) for d in range(len(drawn.draws))]
+    equation = fits[0]
     tables = zip(*(e.mechanism.intercepts for e in fits), strict=True)
     mechanism = replace(
         equation.mechanism,

@@ -1,11 +1,13 @@
 """The function that leads from a variable's parents to its prediction η."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
 
+from ..data.encoding import side_by_side
 from ..regression.boosting import Trees
 from ..regression.terms import Term
 from .columns import Column
@@ -75,9 +77,16 @@ class Mechanism:
         line = Mechanism(self.parents).features(origin)[0]
         return float(line @ self.weights[: len(line), 0])
 
+    def slope(self, parent: Column) -> np.ndarray | None:
+        """Return the rise in η for each unit of that parent, if η is a line in it."""
+        if self.form != "linear" or self.line is not None or parent.width > 1:
+            return None
+        before = takewhile(lambda other: other.position != parent.position, self.encoded)
+        return self.weights[1 + sum(other.width for other in before)] / parent.encoder.scale
+
     def inputs(self, state: np.ndarray) -> np.ndarray:
         """Return the encoded parents side by side, (rows, inputs)."""
-        return np.hstack([state[:, :0], *(parent.inputs(state) for parent in self.encoded)])
+        return side_by_side([state[:, :0], *(parent.inputs(state) for parent in self.encoded)])
 
     def features(self, state: np.ndarray, undrawn: np.ndarray | None = None) -> np.ndarray:
         """Cycles go on past the data, so they read the state as it was, if that is `undrawn`."""
@@ -86,11 +95,11 @@ class Mechanism:
         terms = (term.features(actual if term.cycle else inputs) for term in self.terms)
         blocks = [np.ones((len(state), 1)), *inputs, *terms]
         if self.layers:
-            hidden = np.hstack(inputs)
+            hidden = side_by_side(inputs)
             for layer in self.layers:
                 hidden = ACTIVATIONS[self.activation](hidden @ layer[:-1] + layer[-1])
             blocks.append(hidden)
-        return np.vstack([block.T for block in blocks]).T  # By columns, which is faster to fill.
+        return side_by_side(blocks)
 
     def boosted(self, state: np.ndarray) -> np.ndarray | float:
         """Return the trees' part of η."""
@@ -100,7 +109,8 @@ class Mechanism:
         return np.column_stack([trees(inputs) for trees in self.trees])
 
     def __call__(self, state: np.ndarray) -> np.ndarray:
-        return np.vstack([self._predicted(state[rows]) for rows in chunks(state)])
+        parts = [self._predicted(state[rows]) for rows in chunks(state)]
+        return parts[0] if len(parts) == 1 else np.vstack(parts)
 
     def ending_in(self, line: np.ndarray, state: np.ndarray) -> Self:
         """Return it with this `line`. A slight curve gives way at once, and a strong one late.
@@ -143,9 +153,17 @@ class Mechanism:
             x = state[:, parent.position]
             if reach and (x.min() < parent.low or x.max() > parent.high):
                 inside = x.clip(parent.low, parent.high)
-                near = state.copy() if near is state else near
+                near = part(state, slice(None), self.parents) if near is state else near
                 near[:, parent.position] = inside + reach * np.tanh((x - inside) / reach)
         return near
+
+
+def part(state: np.ndarray, rows: np.ndarray | slice, columns: Iterable[Column]) -> np.ndarray:
+    """Return `state[rows]`, with only these `columns` filled in. So its width costs nothing."""
+    own = np.empty((len(state[:, 0][rows]), state.shape[1]), order="F")
+    for column in columns:
+        own[:, column.position] = state[:, column.position][rows]
+    return own
 
 
 def chunks(state: np.ndarray) -> list[slice]:

@@ -4,13 +4,18 @@ Relaxation would end at a mode. Here each free variable takes random steps, and 
 keeps or undoes each by the same local energies: the variable's own, and its children's.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import optimize, special, stats
 
 from ..errors import InputError
+from ..progress import counted
+from .blankets import Blanket, keeps, stepped
 from .equations import Equation, Streams
+from .mechanisms import part
 
 PARTICLES, BATCH = 4000, 100_000
 MAX_STAGES, SWEEPS_A_STAGE, LAST_SWEEPS = 200, 3, 10
@@ -39,10 +44,11 @@ class Chain:
         intervened: np.ndarray | None = None,
     ) -> None:
         self.equations = [equation for equation in equations if equation.position not in do]
+        clamped = np.asfortranarray(clamped)
         self.clamped, self.rng = clamped, rng
         self.evidence = clamped if intervened is None else clamped & ~intervened
         # A free variable with no evidence below it constrains no other, and is drawn last.
-        self.counted = self.evidence.copy()
+        self.counted = self.evidence.copy(order="F")
         for equation in reversed(self.equations):
             own = self.counted[:, [equation.position]]
             self.counted[:, equation.parents] |= own & ~clamped[:, equation.parents]
@@ -53,28 +59,16 @@ class Chain:
         """Draw `cells` from their mechanisms, parents first."""
         for equation in self.equations:
             if len(rows := np.flatnonzero(cells[:, equation.position])):
-                state[rows, equation.position] = equation.draw(state[rows], self.rng)
+                causes = part(state, rows, equation.mechanism.parents)
+                state[rows, equation.position] = equation.draw(causes, self.rng)
 
-    def sweep(self, state: np.ndarray, beta: float = 1.0) -> None:
-        """Move each hidden cell. The energies of clamped cells count `beta` times."""
-        for own in self.equations:
-            j, kind = own.position, own.kind
-            if not len(rows := np.flatnonzero(self.hidden[:, j])):
-                continue
-            children = [equation for equation in self.equations if j in equation.parents]
-            part, weights = state[rows], self._weights(rows, beta)
-            x, eta = part[:, j].copy(), own.mechanism(part)
-            below = _total(children, part, weights)
-            # A fresh draw already follows the variable's own energy.
-            part[:, j] = own.confined(kind.value(eta, kind.noise(len(rows), self.rng)))
-            kept = self._keeps((tried := _total(children, part, weights)) - below)
-            x, below = np.where(kept, part[:, j], x), np.where(kept, tried, below)
-            if (spread := kind.spread(eta)) is not None:
-                part[:, j] = _stepped(own, x, self._steps(len(rows)) * spread)[0]
-                rise = kind.energy(part[:, j], eta) - kind.energy(x, eta)
-                rise += _total(children, part, weights) - below
-                x = np.where(self._keeps(rise), part[:, j], x)
-            state[rows, j] = x
+    def sweep(self, state: np.ndarray, betas: Iterable[float]) -> None:
+        """Move each hidden cell once for each β. The energies of clamped cells count β times."""
+        read = {e.position: e for own in self._blankets for e in [own.equation, *own.children]}
+        etas = {position: equation.mechanism(state) for position, equation in read.items()}
+        for beta in betas:
+            for blanket in self._blankets:
+                blanket.move(state, etas, beta, self.rng)
 
     def leap(self, state: np.ndarray, beta: float) -> None:
         """Move each row along the difference of two others, which follows a narrow valley.
@@ -86,41 +80,34 @@ class Chain:
             return
         one, other = self.rng.integers(len(state), size=(2, len(state)))
         size = self.rng.random(len(state)) * LEAP / np.sqrt(len(moved))
-        tried, possible = state.copy(), np.ones(len(state), bool)
+        tried, possible = state.copy(order="F"), np.ones(len(state), bool)
         for equation in moved:
             x = state[:, equation.position]
-            tried[:, equation.position], own = _stepped(equation, x, size * (x[one] - x[other]))
+            tried[:, equation.position], own = stepped(equation, x, size * (x[one] - x[other]))
             possible &= own
-        tried, weights = np.where(possible[:, None], tried, state), self._weights(slice(None), beta)
+        tried, weights = (
+            np.where(possible[:, None], tried, state),
+            beta * self.evidence + self.hidden,
+        )
         rise = _total(self.equations, tried, weights) - _total(self.equations, state, weights)
-        np.copyto(state, tried, where=self._keeps(rise)[:, None])
+        np.copyto(state, tried, where=keeps(rise, self.rng)[:, None])
 
-    def _weights(self, rows: np.ndarray | slice, beta: float) -> np.ndarray:
-        return beta * self.evidence[rows] + self.hidden[rows]
-
-    def _steps(self, count: int) -> np.ndarray:
-        """Steps of many sizes, since children may pin a variable far tighter than its noise."""
-        return 3 * self.rng.random(count) ** 3 * self.rng.standard_normal(count)
-
-    def _keeps(self, rise: np.ndarray) -> np.ndarray:
-        return rise < self.rng.standard_exponential(len(rise))
-
-
-def _stepped(equation: Equation, x: np.ndarray, step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return x after the step where the variable can take that value, and where it can."""
-    column = equation.column
-    tried = x + (step.round() if column.whole else step)
-    possible = column.nearest(equation.confined(tried)) == tried
-    if not column.whole:  # A bound holds a mass, which a step cannot weigh against a density.
-        possible &= ~column.at_a_bound(x)
-    if equation.kind.logarithmic:
-        possible &= (x > 0) & (tried > 0)
-    return np.where(possible, tried, x), possible
+    @cached_property
+    def _blankets(self) -> list[Blanket]:
+        children = defaultdict(list)
+        for equation in self.equations:
+            for position in equation.parents:
+                children[position].append(equation)
+        return [
+            Blanket(equation, children[equation.position], self.hidden, self.evidence)
+            for equation in self.equations
+            if self.hidden[:, equation.position].any()
+        ]
 
 
 def _total(equations: Sequence[Equation], state: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    counted = (equation for equation in equations if weights[:, equation.position].any())
-    return sum((weights[:, e.position] * e(state) for e in counted), np.zeros(len(state)))
+    weighed = (equation for equation in equations if weights[:, equation.position].any())
+    return sum((weights[:, e.position] * e(state) for e in weighed), np.zeros(len(state)))
 
 
 def sample(
@@ -148,7 +135,7 @@ def sample(
 
 def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
     """Sequential Monte Carlo: let the evidence in by stages, so that each mode gets its share."""
-    chain.draw(state, chain.hidden)
+    chain.draw(state := np.asfortranarray(state), chain.hidden)
     beta = 0.0
     for _ in range(MAX_STAGES):
         evidence = _total(chain.equations, state, chain.evidence)
@@ -156,9 +143,10 @@ def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
             break
         beta += (step := _longest_step(evidence, 1 - beta))
         marks = (np.arange(len(state)) + chain.rng.random()) / len(state)
-        state = state[special.softmax(-step * evidence).cumsum()[:-1].searchsorted(marks)]
+        survivors = special.softmax(-step * evidence).cumsum()[:-1].searchsorted(marks)
+        state = state.T.take(survivors, axis=1).T
         for _ in range(LAST_SWEEPS if (done := beta > 1 - 1e-12) else SWEEPS_A_STAGE):
-            chain.sweep(state, beta)
+            chain.sweep(state, [beta])
             chain.leap(state, beta)
         if done:
             return state
@@ -181,12 +169,12 @@ def guessed(
 ) -> np.ndarray:
     """Return `facts` with each empty cell drawn given its row: the mean or mode of `draws`."""
     whole, holed = facts.copy(), np.flatnonzero(np.isnan(facts).any(axis=1))
-    for rows in np.array_split(holed, min(len(holed), 1 + len(holed) * draws // BATCH) or 1):
-        repeated = np.tile(facts[rows], (draws, 1))
+    batches = np.array_split(holed, min(len(holed), 1 + len(holed) * draws // BATCH) or 1)
+    for rows in counted(batches, "batches", len(batches)):
+        repeated = np.asfortranarray(np.tile(facts[rows], (draws, 1)))
         state, chain = np.nan_to_num(repeated), Chain(equations, ~np.isnan(repeated), rng)
         chain.draw(state, ~chain.clamped)
-        for beta in COOLING:
-            chain.sweep(state, beta)
+        chain.sweep(state, COOLING)
         chain.draw(state, chain.unconstrained)
         for column in (equation.column for equation in equations):
             drawn = state[:, column.position].reshape(draws, len(rows))

@@ -9,7 +9,6 @@ from typing import Any
 
 import networkx as nx
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ...data.reading.files import read_table
 from ...discovery.discover import discover
@@ -21,11 +20,12 @@ from ...errors import InputError, check_count, check_names
 from ...graphs.graph import CausalGraph
 from ...graphs.identification import ADJUSTMENT
 from ...graphs.sources import as_graph
-from ...model import CausalModel
+from ...model import ESTIMATING, CausalModel
 from ...scm.checks import Checks
 from ...scm.declaring import checked_kinds
 from ...scm.fitting import Fit
 from ...scm.schema import Schema, check_size
+from ...threads import working
 from ..design import to_search
 from .overlap import Groups, groups
 from .rounding import rounded
@@ -34,9 +34,6 @@ from .words import written
 # Each resample is a whole search, which takes about 3 s at 90 columns. So columns × resamples stay
 # within this budget. The answer does not depend on them: they only mark edges that may be chance.
 MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLE_BUDGET = 20, 5, 600
-# The products of a smaller table are so short that threads cost more than they save, above all
-# if another program takes a core.
-FEW_CELLS = 1_000_000
 # A page with more rows than this is a copy of the file, and no report.
 MOST_SHOWN_ROWS = 100
 SUFFIXES = (".html", ".htm", "")
@@ -123,9 +120,7 @@ def investigate(request: Request, tell: Callable[[str], None]) -> Findings:
         table = read_table(request.data, **request.reading)
     tell(f"Read {len(table):,} rows and {table.shape[1]:,} columns")
     _check(request, table)
-    with threadpool_limits(1 if table.size <= FEW_CELLS else None, user_api="blas"):
-        findings = _studied(request, table, own, tell)
-    return replace(findings, reading_notes=reading_notes)
+    return replace(_studied(request, table, own, tell), reading_notes=reading_notes)
 
 
 def _studied(
@@ -142,8 +137,12 @@ def _studied(
     hidden = own.latent.union(request.settings.get("hidden", ()))
     graph = replace(own, latent=hidden).named_as(table.columns)
     findings = Findings(request, table, graph, model._fit, checks, notes)
-    with warnings.catch_warnings(action="ignore"):  # Each effect holds its own notes.
-        return _answered(findings, model) if request.question else findings
+    if not request.question:
+        return findings
+    tell(ESTIMATING)
+    # Each effect holds its own notes.
+    with warnings.catch_warnings(action="ignore"), working(ESTIMATING, table.shape):
+        return _answered(findings, model)
 
 
 def _check(request: Request, table: pd.DataFrame) -> None:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...errors import InputError, check_count, check_names, listed
 from ...files import decoded, naming
+from ...progress import showing
 from ..tables import check_frame
 from .cells import Column, typed
 from .grid import Grid
@@ -88,7 +89,7 @@ def read_table(
         check_count(name, 0 if count is None else count, least=0)
     file = Path(path)
     notes: list[str] = []
-    with _reading(path):
+    with showing("Reading the table"), _reading(path):
         if file.suffix.lower() in TYPED:
             table = read_stata(file, notes) if file.suffix.lower() == ".dta" else _parquet(file)
             table = table[_chosen(list(table), columns, drop)]

@@ -195,8 +195,9 @@ def explained(target: np.ndarray, expected: np.ndarray) -> float | None:
 
 def moments(values: np.ndarray, counts: np.ndarray, spent: float = 0) -> tuple[float, float]:
     """Return the weighted mean and variance, with `spent` degrees of freedom taken off."""
-    mean, rows = np.average(values, weights=counts), np.count_nonzero(counts)
-    variance = np.average(np.square(values - mean), weights=counts)
+    total, rows = counts.sum(), np.count_nonzero(counts)
+    mean = counts @ values / total
+    variance = counts @ np.square(values - mean) / total
     return float(mean), float(variance * rows / max(rows - spent, 1))
 
 

@@ -69,11 +69,16 @@ class Continuous(Kind):
         return not (self.column.whole or self.column.grid)
 
     @property
+    def quadratic(self) -> bool:
+        """Whether its energy is (x − η − `mean`)² / 2 `sd`², and a constant."""
+        return type(self) is Continuous and self.exact and self.shape.gaussian
+
+    @property
     def noise_name(self) -> str:
         return "Gaussian" if self.shape.gaussian else "mixture"
 
     def start(self, x: np.ndarray, counts: np.ndarray) -> tuple[Self, np.ndarray]:
-        return self, np.array([np.average(self.latent(x), weights=counts)])
+        return self, np.array([counts @ self.latent(x) / counts.sum()])
 
     def loss(self, x: np.ndarray, eta: np.ndarray, counts: np.ndarray) -> Loss:
         z = self.residual(x, eta) / self.sd

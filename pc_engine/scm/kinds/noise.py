@@ -92,12 +92,12 @@ class Mixture:
     def energy(self, noise: np.ndarray) -> np.ndarray:
         """Return −log p."""
         heights = np.log(np.divide(self.shares, self.deviations)) - LOG_ROOT_TWO_PI
-        return -np.logaddexp.reduce(heights - self._scores(noise) ** 2 / 2, axis=1)
+        return -_log_sum(heights - self._scores(noise) ** 2 / 2)
 
     def energy_between(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """Return −log P(low < z < high)."""
         masses = Interval(self._scores(low), self._scores(high)).log_mass()
-        return -np.logaddexp.reduce(np.log(self.shares) + masses, axis=1)
+        return -_log_sum(np.log(self.shares) + masses)
 
     def below(self, noise: np.ndarray) -> np.ndarray:
         return special.ndtr(self._scores(noise)) @ self.shares
@@ -110,4 +110,12 @@ class Mixture:
         return np.take(self.means, component) + np.take(self.deviations, component) * z
 
     def _scores(self, noise: np.ndarray) -> np.ndarray:
-        return (noise[:, None] - self.means) / self.deviations
+        """Stored by columns, since short rows are slow."""
+        return np.subtract(noise[:, None], self.means, order="F") / self.deviations
+
+
+def _log_sum(logs: np.ndarray) -> np.ndarray:
+    if logs.shape[1] == 1:
+        return logs[:, 0]
+    top = logs.max(axis=1, keepdims=True).clip(-1e300)
+    return top[:, 0] + np.log(np.exp(logs - top).sum(axis=1) + 1e-300)

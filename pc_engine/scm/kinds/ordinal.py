@@ -6,7 +6,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import special
 
-from ..columns import MOST_INDICATORS, Column
+from ...regression.terms import MOST_INDICATORS
+from ..columns import Column
 from .base import LEAST_CURVATURE, Kind, Loss
 from .normal import OPEN, Interval
 

@@ -16,6 +16,7 @@ from ....data.tables import complete_rows, numeric_table
 from ....devices import is_cpu
 from ....errors import InputError
 from ....pcgraph.nodes import Values
+from ....progress import counted
 from ...columns import Column
 from ...fitting import Fit, families
 from ...schema import Schema
@@ -74,7 +75,7 @@ def _epochs(
     bounds = np.cumsum([0, *map(len, data[0].tensor_split(batches))])
     epochs = training.epochs or math.ceil(training.updates / batches)
     shufflers = [torch.Generator().manual_seed(seed) for seed in seeds]
-    for epoch in range(epochs):
+    for epoch in counted(range(epochs), "epochs", epochs):
         shuffled = [
             rows[torch.randperm(len(rows), generator=shuffler)]
             for rows, shuffler in zip(data, shufflers, strict=True)

@@ -1,9 +1,9 @@
 """The two forms that need no terms: boosted trees, and a layer of hidden units."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
+from scipy import optimize
 
 from ....regression.boosting import boost
 from ...kinds import Binary, Kind
@@ -42,19 +42,36 @@ def with_trees(
 
 def with_hidden_units(kind: Kind, plain: Mechanism, state: np.ndarray, seed: int) -> Mechanism:
     """Return `plain` with hidden units that were trained on what it leaves."""
-    from sklearn.neural_network import MLPRegressor
-
     kind, line = learn(kind, plain, state)
     state = state[:MLP_ROWS]
     errors = kind.errors(state[:, kind.column.position], line(state))
-    network = MLPRegressor(
-        hidden_layer_sizes=[HIDDEN],
-        activation="tanh",
-        solver="lbfgs",
-        alpha=MLP_PENALTY,
-        max_iter=MLP_STEPS,
-        random_state=seed % 2**32,
+    layer = _hidden_layer(plain.features(state), errors / (errors.std() or 1), seed)
+    return replace(plain, layers=[np.roll(layer, -1, axis=0)])
+
+
+def _hidden_layer(features: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Return V of y ≈ tanh(features V) W + b, by L-BFGS. The first feature is 1.
+
+    scikit-learn's does the same in float64, in which tanh takes ten times as long.
+    """
+    x, y, rng = features.T.astype(np.float32), y.T.astype(np.float32), np.random.default_rng(seed)
+    shapes = (len(x), HIDDEN), (1 + HIDDEN, len(y))
+    start = np.concatenate(
+        [rng.uniform(-1, 1, a * b) * (6 / (a - 1 + b)) ** 0.5 for a, b in shapes]
     )
-    with warnings.catch_warnings(action="ignore"):  # It is stopped early on purpose.
-        network.fit(plain.inputs(state), errors / (errors.std() or 1))
-    return replace(plain, layers=[np.vstack([network.coefs_[0], network.intercepts_[0]])])
+    penalties = MLP_PENALTY * np.concatenate([np.arange(a * b) >= b for a, b in shapes])
+
+    def layers(point: np.ndarray) -> list[np.ndarray]:
+        return list(map(np.reshape, np.split(point, [len(x) * HIDDEN]), shapes))
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        first, last = layers(point.astype(np.float32))
+        hidden = np.tanh(first.T @ x)
+        errors = last[1:].T @ hidden + last[:1].T - y
+        back = (1 - hidden * hidden) * np.dot(last[1:], errors)
+        gradient = np.concatenate([x @ back.T, errors.sum(axis=1), hidden @ errors.T], axis=None)
+        value = np.square(errors, dtype=float).sum() + penalties @ point**2
+        return value / 2 / x.shape[1], (gradient + penalties * point) / x.shape[1]
+
+    options = {"maxiter": MLP_STEPS, "gtol": 1e-4}
+    return layers(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)[0]

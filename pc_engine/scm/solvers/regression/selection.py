@@ -13,7 +13,7 @@ from ....regression.terms import Inputs, Term
 from ...columns import Column
 from ...equations import Equation
 from ...kinds import KINDS, Continuous, Count, Kind
-from ...mechanisms import Mechanism
+from ...mechanisms import Mechanism, part
 from .flexible import with_hidden_units, with_trees
 from .learning import learn
 
@@ -52,6 +52,7 @@ def choose(
     seed: int,
     counts: np.ndarray | None = None,
     kind: Kind | None = None,
+    shaped: bool = True,
 ) -> Equation:
     """Return the fitted equation.
 
@@ -63,12 +64,14 @@ def choose(
         seed: Fixes which rows are held out.
         counts: The rows' weights. The choice ignores all but zeros, and the final fit uses them.
         kind: The variable's kind, if that is not to be chosen.
+        shaped: Whether the noise's shape is learnt too.
     """
     counts = np.ones(len(state)) if counts is None else counts
     if not counts.all():
-        state, counts = state[counts > 0], counts[counts > 0]
+        state, counts = part(state, counts > 0, [column, *parents]), counts[counts > 0]
     kinds, plain = [kind] if kind else _kinds(column, parents, state, form), Mechanism(parents)
-    rows = _sampled(state, plain, max(kind.width for kind in kinds), seed)
+    order = _sampled(state, plain, max(kind.width for kind in kinds), seed)
+    rows = part(state, order, [column, *parents])
     x, curved = rows[:, column.position], "linear" if not plain.encoded else form
     best = _simplest([_best_form(kind, plain, rows, curved) for kind in kinds], x)
     flexible = None if curved == "linear" else _flexible(best, rows, curved, seed)
@@ -85,7 +88,8 @@ def choose(
         in_mean = isinstance(kind, Count)
         line = learn(Continuous(column) if in_mean else kind, plain, state, counts)[1].weights[1:]
         mechanism = replace(mechanism.ending_in(line, state), line_in_mean=in_mean)
-    return Equation(kind, mechanism, explained, within_data=not parents).shaped(state, counts)
+    equation = Equation(kind, mechanism, explained, within_data=not parents)
+    return equation.shaped(state, counts) if shaped else equation
 
 
 def _kinds(column: Column, parents: list[Column], state: np.ndarray, form: str) -> list[Kind]:
@@ -108,7 +112,7 @@ def _sampled(state: np.ndarray, mechanism: Mechanism, width: int, seed: int) -> 
         if len(parent.labels) * ROWS_PER_LABEL > min(most, len(state)):
             places = rng.permutation(len(parent.labels))[state[order, parent.position].astype(int)]
             order = order[places.argsort(kind="stable")]
-    return np.asfortranarray(state[order[:most]])
+    return order[:most]
 
 
 def _simplest(candidates: Sequence[Candidate], x: np.ndarray) -> Candidate:
@@ -151,7 +155,8 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
     parameters = defaultdict(list)
     for fold in range(min(FOLDS, len(x))):
         held = np.arange(len(x)) % FOLDS == fold
-        straight = learn(kind, plain, seen := rows[~held])
+        seen, unseen = _split(rows, held, kind, plain)
+        straight = learn(kind, plain, seen)
         terms = (
             proposed
             if forms == ["linear"]
@@ -160,7 +165,7 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
         for name in forms:
             curved = replace(plain, terms=terms[name])
             own, mechanism = learn(kind, curved, seen) if terms[name] else straight
-            etas[name][held] = mechanism(rows[held])
+            etas[name][held] = mechanism(unseen)
             parameters[name].append(own.parameters)
     candidates = [
         Candidate(
@@ -171,6 +176,13 @@ def _best_form(kind: Kind, plain: Mechanism, rows: np.ndarray, form: str) -> Can
         for name in forms
     ]
     return min(candidates, key=lambda candidate: candidate.energies(x).mean())
+
+
+def _split(
+    rows: np.ndarray, held: np.ndarray, kind: Kind, mechanism: Mechanism
+) -> list[np.ndarray]:
+    family = [kind.column, *mechanism.parents]
+    return [part(rows, np.flatnonzero(own), family) for own in (~held, held)]
 
 
 def _proposed(
@@ -193,12 +205,12 @@ def _flexible(best: Candidate, rows: np.ndarray, form: str, seed: int) -> Candid
     if form not in ("mlp", "trees") and (form != "auto" or len(rows) < FLEXIBLE_ROWS):
         return None
     held = np.arange(len(rows)) % FOLDS == 0
-    x, seen = rows[held, kind.column.position], rows[~held]
+    x, (seen, unseen) = rows[held, kind.column.position], _split(rows, held, kind, plain)
     smooth, rivals = best._replace(eta=best.eta[held]).energies(x), list[Candidate]()
 
     def enter(mechanism: Mechanism, alone: bool = False) -> np.ndarray:
         own, fitted = learn(kind, mechanism, seen)
-        rivals.append(Candidate(own, mechanism, fitted(rows[held]), alone))
+        rivals.append(Candidate(own, mechanism, fitted(unseen), alone))
         return smooth - rivals[-1].energies(x)
 
     # Splines already give any sum of curves, so the rest is tried only on a sign of more than that.
