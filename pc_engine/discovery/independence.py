@@ -36,17 +36,17 @@ def independence_p_value(residuals: np.ndarray, fitted: np.ndarray, probes: np.n
         fitted: An `orthonormal` basis of its regressors.
         probes: An `orthonormal` basis of functions of what they should be independent of.
     """
-    low, high = np.quantile(residuals, [0.25, 0.75])
+    low, high = np.interp([0.25, 0.75], np.linspace(0, 1, len(residuals)), np.sort(residuals))
     if not probes.shape[1] or low == high:
         return 1.0
     r = residuals * QUARTILE_RANGE / (high - low)
     angles = np.outer(FREQUENCIES, r).astype(np.float32)  # NumPy vectorises only their sines.
-    sines, cosines = np.split(
-        features := np.vstack([np.sin(angles), np.cos(angles)], dtype=float), 2
-    )
-    slopes = np.r_[FREQUENCIES * cosines.mean(axis=1), -FREQUENCIES * sines.mean(axis=1)]
-    floor = VARIANCE_FLOOR * np.eye(len(features))
-    outside, inside = np.cov(features) + floor, np.cov(features - np.outer(slopes, r)) + floor
+    waves = np.vstack([np.sin(angles), np.cos(angles), r])
+    waves -= (means := waves.mean(axis=1))[:, None]
+    features, (sines, cosines) = waves[:-1], means[:-1].reshape(2, -1)
+    corrected = np.c_[np.eye(len(features)), np.r_[-FREQUENCIES * cosines, FREQUENCIES * sines]]
+    covariance, floor = waves @ waves.T / (len(r) - 1), VARIANCE_FLOOR * np.eye(len(features))
+    outside, inside = covariance[:-1, :-1] + floor, corrected @ covariance @ corrected.T + floor
     overlap = fitted.T @ probes
     shares, turn = np.linalg.eigh(overlap.T @ overlap)
     variances = outside + shares[:, None, None] * (inside - outside)

@@ -1,7 +1,7 @@
 """Models of one variable given its parents, and whether each fits."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..data.encoding import side_by_side
 from ..data.splines import natural_spline
+from ..regression.ridge import residuals
 from .design import KNOTS, Design, knots_at
 from .independence import independence_p_value, orthonormal
 
@@ -49,6 +50,10 @@ class FitTests:
         self.sample, self.ranked = sample, sample.ranked()
         self._p_value, self._probes = cache(self._test), cache(self._functions_of)
         self._splines = cache(self._fine_spline)
+        # The models of one family are tested in a row, and their bases are too large to keep.
+        self._fitted, self._probed = (
+            lru_cache(2)(f) for f in (self._regressors, self._probe_basis)
+        )
         self._experiments = sample.experiment_indicators()
 
     def p_value(self, child: int, parents: Iterable[int], model: NoiseModel) -> float:
@@ -56,21 +61,31 @@ class FitTests:
         return self._p_value(int(child), tuple(sorted(map(int, parents))), model)
 
     def _test(self, child: int, parents: tuple[int, ...], model: NoiseModel) -> float:
-        probes = side_by_side([self._experiments, *map(self._probes, parents)])
-        if not probes.shape[1]:
+        if not parents and not self._experiments.size:
             return 1.0
-        design = self.ranked if model.scale == "ranks" and not model.curved else self.sample
-        x, y = design.columns[:, design.own(parents)], self._on_scale(child, model.scale)
-        if model.curved:
-            x = side_by_side([x, *map(self._probes, parents), *map(self._splines, parents)])
-        x, y, probes = (own[self.sample.observed(child)] for own in (x, y, probes))
-        if len(y) < max(FEWEST_ROWS, ROWS_PER_REGRESSOR * x.shape[1]) or np.isnan(y).any():
+        y = self._on_scale(child, model.scale)[self.sample.observed(child)]
+        if len(y) < FEWEST_ROWS or np.isnan(y).any():
             return np.nan
-        fitted, probes = orthonormal(x), orthonormal(probes)
-        residuals = y - y.mean() - fitted @ (y @ fitted)
+        fitted, count = self._fitted(child, parents, model.curved, model == COPULA)
+        if len(y) < ROWS_PER_REGRESSOR * count:
+            return np.nan
+        left, probes = y - y.mean() - fitted @ (y @ fitted), self._probed(child, parents)
         if model.spread:
-            residuals = _standardised_residuals(y, residuals, x, probes)
-        return independence_p_value(residuals, fitted, probes)
+            left = _standardised_residuals(left, fitted, probes)
+        return independence_p_value(left, fitted, probes)
+
+    def _regressors(
+        self, child: int, parents: tuple[int, ...], curved: bool, ranked: bool
+    ) -> tuple[np.ndarray, int]:
+        """Return a basis of them, and their number."""
+        x = (self.ranked if ranked else self.sample).columns[:, self.sample.own(parents)]
+        if curved:
+            x = side_by_side([x, *map(self._probes, parents), *map(self._splines, parents)])
+        return orthonormal(x[self.sample.observed(child)]), x.shape[1]
+
+    def _probe_basis(self, child: int, parents: tuple[int, ...]) -> np.ndarray:
+        probes = side_by_side([self._experiments, *map(self._probes, parents)])
+        return orthonormal(probes[self.sample.observed(child)])
 
     def _on_scale(self, variable: int, scale: str) -> np.ndarray:
         p = self.sample.starts[variable]
@@ -103,16 +118,12 @@ def _spline(x: np.ndarray, shares: ArrayLike) -> np.ndarray:
     return natural_spline(x, list(knots)) if len(knots) > 2 else np.empty((len(x), 0))
 
 
-def _standardised_residuals(
-    y: np.ndarray, residuals: np.ndarray, x: np.ndarray, basis: np.ndarray
-) -> np.ndarray:
+def _standardised_residuals(left: np.ndarray, fitted: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Fit log E|residual| on the orthonormal `basis`, refit the mean, and divide by that size."""
-    log_size = np.zeros(len(y))
+    log_size = np.zeros(len(left))
     for _ in range(SPREAD_STEPS):
-        ratios = np.abs(residuals) / np.exp(log_size)
+        ratios = np.abs(left) / np.exp(log_size)
         log_size += basis @ (ratios / (ratios.mean() or 1.0) @ basis)
         log_size = log_size.clip(-LOG_SPREAD_LIMIT, LOG_SPREAD_LIMIT)
-    weighted = np.column_stack([np.ones(len(y)), x, y]) / np.exp(log_size)[:, None]
-    return (
-        weighted[:, -1] - weighted[:, :-1] @ np.linalg.lstsq(weighted[:, :-1], weighted[:, -1])[0]
-    )
+    x, size = side_by_side([np.full((len(left), 1), len(left) ** -0.5), fitted]), np.exp(log_size)
+    return residuals(x, left, size**-2) / size

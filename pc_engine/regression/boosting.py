@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..compiling import compiler
+from .ridge import softplus
 
 compiled = compiler(error_model="numpy", nogil=True)
 
@@ -35,6 +36,7 @@ LONGEST_STEP, LEAST_VARIANCE = 3.0, 1e-6
 HALVINGS = 12
 # A variance that has fallen to this share is rounding error.
 EXACT_FIT = 1e-12
+ROWS_TOGETHER = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,9 @@ class Trees:
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """Return what is added to the offset, (rows,), for `x` of shape (rows, columns)."""
         x = np.ascontiguousarray(x, float)
-        return x @ self.slopes[:-1] + self.slopes[-1] + _leaves(x, self.columns, self.values)
+        sums = x @ self.slopes[:-1] + self.slopes[-1]
+        _add_leaves(x, self.columns, self.values, np.zeros(ROWS_TOGETHER, np.uint32), sums)
+        return sums
 
 
 def boost(
@@ -126,7 +130,7 @@ def _safe_share(y: np.ndarray, weights: np.ndarray, before: np.ndarray, after: n
     """Halve a step in the log-odds until it lowers the loss. On a rare label it can overshoot."""
 
     def loss(eta: np.ndarray) -> float:
-        return float(weights @ (np.logaddexp(0, eta) - y * eta))
+        return float(weights @ (softplus(eta) - y * eta))
 
     start, shares = loss(before), 0.5 ** np.arange(HALVINGS)
     return next((s for s in shares if loss(before + s * (after - before)) < start), 0.0)
@@ -152,15 +156,21 @@ def _recentred(
 
 
 @compiled
-def _leaves(x: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-    sums = np.zeros(len(x))
-    for i in range(len(x)):
+def _add_leaves(
+    x: np.ndarray, columns: np.ndarray, values: np.ndarray, nodes: np.ndarray, sums: np.ndarray
+) -> None:
+    """A few rows go down each tree together, so that none waits for its own last comparison."""
+    for start in range(0, len(x), len(nodes)):
+        some, totals = x[start : start + len(nodes)], sums[start : start + len(nodes)]
         for tree in range(len(columns)):
-            node = 0
-            while columns[tree, node] >= 0:
-                node = 2 * node + 1 + (x[i, columns[tree, node]] > values[tree, node])
-            sums[i] += values[tree, node]
-    return sums
+            for level in range(DEPTH):
+                for i in range(len(some)):
+                    node = nodes[i] * (level > 0)
+                    column = columns[tree, node]
+                    above = some[i, max(column, 0)] > values[tree, node]
+                    nodes[i] = node + (column >= 0) * (node + 1 + above)
+            for i in range(len(some)):
+                totals[i] += values[tree, nodes[i]]
 
 
 @compiled

@@ -16,6 +16,8 @@ PENALTIES = np.logspace(-9, 3, 37)
 LEAST_LOGISTIC_PENALTY = 0.02
 # Newton's steps: how many, how many choose the penalty afresh, and the longest and last in η.
 STEPS, TUNED_STEPS, LONGEST_STEP, CONVERGED = 25, 5, 4.0, 0.02
+# Rows that are weighted at once, so that they are still in the cache for their product.
+CACHED_ROWS = 4096
 
 Sparse: TypeAlias = sparse.csr_array | None
 
@@ -26,6 +28,11 @@ class Link(NamedTuple):
     of: Callable[..., np.ndarray]
     mean: Callable[[np.ndarray], np.ndarray]
     variance: Callable[[np.ndarray], np.ndarray]
+
+
+def softplus(eta: np.ndarray) -> np.ndarray:
+    """Return log(1 + exp η), from the functions that NumPy vectorises."""
+    return np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
 
 
 IDENTITY = Link(np.asarray, np.asarray, np.ones_like)
@@ -98,8 +105,7 @@ def _product(dense: np.ndarray, intercepts: Sparse, coefficients: np.ndarray) ->
 def _normal_equations(
     dense: np.ndarray, intercepts: Sparse, h: np.ndarray, z: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    rooted = dense * np.sqrt(h)[:, None]  # A product with itself takes half the time.
-    gram, moments = rooted.T @ rooted, (h * z) @ dense
+    gram, moments = gram_of(dense, h), (h * z) @ dense
     if intercepts is None:
         return gram, moments
     weighted = intercepts.T @ sparse.diags_array(h)
@@ -109,5 +115,15 @@ def _normal_equations(
 
 def residuals(x: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return what weighted least squares on `x` leaves of `values`, (rows,) or (rows, k)."""
-    weighted = x.T * weights
-    return values - x @ (np.linalg.pinv(weighted @ x, 1e-12, hermitian=True) @ (weighted @ values))
+    inverse = np.linalg.pinv(gram_of(x, weights), 1e-12, hermitian=True)
+    return values - x @ (inverse @ ((values.T * weights) @ x).T)
+
+
+def gram_of(x: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return xᵀ diag(weights) x. BLAS halves the work of a product of an array with itself."""
+    total = np.zeros((x.shape[1], x.shape[1]))
+    for start in range(0, len(x), CACHED_ROWS):
+        rows = slice(start, start + CACHED_ROWS)
+        rooted = x[rows] * np.sqrt(weights[rows])[:, None]
+        total += rooted.T @ rooted
+    return total

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import special
 
+from ...regression.ridge import softplus
 from ..columns import Column
 from .base import LEAST_CURVATURE, Kind, Loss
 
@@ -36,7 +37,7 @@ class Binary(Kind):
         return chance * (1 - chance) + LEAST_CURVATURE
 
     def energy(self, x: np.ndarray, eta: np.ndarray) -> np.ndarray:
-        return np.logaddexp(0, eta[:, 0]) - x * eta[:, 0]
+        return softplus(eta[:, 0]) - x * eta[:, 0]
 
     def expected(self, eta: np.ndarray) -> np.ndarray:
         return special.expit(np.hstack([-eta, eta]))

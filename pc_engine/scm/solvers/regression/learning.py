@@ -9,16 +9,18 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize
 
+from ....data.encoding import side_by_side
 from ....regression.label_effects import fixed_effects, looked_up, shrunk, sums
+from ....regression.ridge import gram_of
 from ...kinds import Continuous, Kind
-from ...mechanisms import Mechanism, chunks
+from ...mechanisms import Mechanism
 
 # Hidden units are many and nearly dependent, so their weights are held back.
 HIDDEN_RIDGE = 0.05
 # The search stops when a step gains less than this for each weight. Chance alone gains ½.
 ENOUGH, MOST_STEPS = 2e-4, 100
-# The weights and the labels' intercepts learn in turn, this often.
-LABEL_TURNS = 4
+# The weights and the labels' intercepts learn in turn, this often: at first, and from a fit.
+LABEL_TURNS, REFIT_TURNS = 4, 2
 # A feature is constant under each label if less than this share of its variance lies within them.
 NO_VARIANCE = 1e-8
 
@@ -35,7 +37,9 @@ def learn(
     if mechanism.grouping:
         return _learn_with_labels(kind, mechanism, state, features, counts, ridge)
     guess = mechanism.weights if mechanism.weights.shape == (len(ridge), kind.width) else None
-    kind, weights = settle(kind, features, x, counts, ridge, offset, guess)
+    kind, weights = settle(
+        kind, features, gram_of(features, counts), x, counts, ridge, offset, guess
+    )
     spent = len(weights) + mechanism.trees_freedom
     kind = kind.fitted(x, features @ weights + offset, counts, spent)
     return kind, replace(mechanism, weights=weights)
@@ -44,6 +48,7 @@ def learn(
 def settle(
     kind: Kind,
     features: np.ndarray,
+    gram: np.ndarray,
     x: np.ndarray,
     counts: np.ndarray,
     ridge: np.ndarray,
@@ -53,14 +58,13 @@ def settle(
     """Minimise the loss of η = features W + offset. Return the kind, and W, (features, width).
 
     Arguments:
+        gram: Of the `features`, with the rows weighted by `counts`.
         ridge: For each feature, the precision of its weights' prior. The first feature is 1.
         guess: Where W starts. The kind's parameters then start where they are.
     """
     plain, constant = kind.start(x, counts)
     start = np.zeros((len(ridge), kind.width))
     start[0] = constant - (np.average(offset, 0, counts) if np.ndim(offset) else offset)
-    parts = [(features[rows], counts[rows, None]) for rows in chunks(features)]
-    gram = sum(part.T @ (part * own) for part, own in parts)
     if isinstance(kind, Continuous):
         pull = features.T @ (counts[:, None] * (kind.latent(x)[:, None] - offset - start[0]))
         return kind, start + np.linalg.solve(gram + np.diag(ridge), pull)
@@ -115,11 +119,18 @@ def _learn_with_labels(
     tables = fixed_effects(centred, codes, sizes, counts)
     means = looked_up(tables, codes)
     varies = counts @ (centred - means) ** 2 > NO_VARIANCE * (counts @ centred**2 + 1)
-    both, ridge = np.hstack([features, means[:, varies]]), np.append(ridge, ridge[varies])
+    both, ridge = side_by_side([features, means[:, varies]]), np.append(ridge, ridge[varies])
     rests, weights, spent = [np.zeros((labels, kind.width)) for labels in sizes], None, 0.0
-    for _ in range(LABEL_TURNS):
+    gram, is_refit = gram_of(both, counts), mechanism.weights.shape == (size, kind.width)
+    if is_refit:  # It starts where it was, with its intercepts split into those two parts.
+        pulls = (counts[:, None] * looked_up(mechanism.intercepts, codes)).T @ both[:, size:]
+        slopes = np.linalg.lstsq(gram[size:, size:], pulls.T, NO_VARIANCE)[0]
+        pairs = zip(mechanism.intercepts, tables, strict=True)
+        rests = [intercepts - table[:, varies] @ slopes for intercepts, table in pairs]
+        weights = np.vstack([mechanism.weights, slopes])
+    for _ in range(REFIT_TURNS if is_refit else LABEL_TURNS):
         kind, weights = settle(
-            kind, both, x, counts, ridge, offset + looked_up(rests, codes), weights
+            kind, both, gram, x, counts, ridge, offset + looked_up(rests, codes), weights
         )
         known, freedom = both @ weights + offset, len(weights) + mechanism.trees_freedom
         kind = kind.fitted(x, known + looked_up(rests, codes), counts, freedom + spent)
