@@ -48,10 +48,13 @@ def working(what: str, shape: tuple[int, ...]) -> Iterator[None]:
 
 
 def in_parallel(
-    function: Callable[[Item], Result], items: Sequence[Item], unit: str
+    function: Callable[[Item], Result], items: Sequence[Item], unit: str, brief: bool = False
 ) -> list[Result]:
-    """Return each item's result, in their order. The items must share no random stream."""
-    if (threads := min(_THREADS.get(), len(items))) < 2:
+    """Return each item's result, in their order. The items must share no random stream.
+
+    Items that are `brief`, about a millisecond each, stay on one thread.
+    """
+    if (threads := min(_THREADS.get(), len(items))) < 2 or brief:
         return list(counted(map(function, items), unit, len(items)))
     with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import networkx as nx
@@ -28,6 +28,8 @@ LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
 SWEEPS_A_ROUND = 3
 # A number starts from the rows that have it and its parents, if it has so many for each weight.
 ROWS_PER_WEIGHT = 20
+# With fewer rows, a refit is too brief for threads.
+BRIEF_ROWS = 15_000
 MAX_WEIGHTS = 10_000
 
 # A variable and its parents.
@@ -214,10 +216,13 @@ def _by_data_augmentation(
             return line.refitted(rows, own[whole]).shaped(rows, own[whole])
         return line.shaped(state, own)
 
-    def redrawn(equation: Equation, resample: np.ndarray) -> Equation:
-        if not touched(equation.column, equation.mechanism.parents):
-            return equation
-        return equation.refitted(state, resample * counts[equation.position])
+    def redrawn(equations: list[Equation], resample: np.ndarray) -> list[Equation]:
+        def refitted(equation: Equation) -> Equation:
+            if not touched(equation.column, equation.mechanism.parents):
+                return equation
+            return equation.refitted(state, resample * counts[equation.position])
+
+        return in_parallel(refitted, equations, "variables", brief=len(state) < BRIEF_ROWS)
 
     equations = in_parallel(started, plan, "variables")
     ties, moving = _ties(bare, equations, state), [f for f in plan if touched(*f)]
@@ -229,8 +234,7 @@ def _by_data_augmentation(
             equations = [new.get(e.position, e) for e in equations]
             ties = _ties(bare, equations, state)
         else:
-            refit = partial(redrawn, resample=resample)
-            equations, ties = in_parallel(refit, equations, "variables"), list(map(refit, ties))
+            equations, ties = redrawn(equations, resample), redrawn(ties, resample)
         chain = sampling.Chain(roots.joined(equations, ties), seen, rng, intervened=intervened)
         chain.sweep(own := state.T.take(holed, axis=1).T, [1.0] * SWEEPS_A_ROUND)
         chain.draw(own, chain.unconstrained)
@@ -240,7 +244,7 @@ def _by_data_augmentation(
     fits = []
     for draw in counted(draws, "draws", len(draws)):
         state[empty] = draw
-        fits.append(in_parallel(partial(redrawn, resample=np.ones(1)), equations, "variables"))
+        fits.append(redrawn(equations, np.ones(len(state))))
     equations = [
         _pooled(own) if touched(*family) else own[0]
         for family, *own in zip(plan, *fits, strict=True)

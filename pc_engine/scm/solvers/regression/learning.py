@@ -19,8 +19,8 @@ from ...mechanisms import Mechanism
 HIDDEN_RIDGE = 0.05
 # The search stops when a step gains less than this for each weight. Chance alone gains ½.
 ENOUGH, MOST_STEPS = 2e-4, 100
-# The weights and the labels' intercepts learn in turn, this often: at first, and from a fit.
-LABEL_TURNS, REFIT_TURNS = 4, 2
+# The weights and the labels' intercepts learn in turn, this often, unless they start from a fit.
+LABEL_TURNS = 4
 # A feature is constant under each label if less than this share of its variance lies within them.
 NO_VARIANCE = 1e-8
 
@@ -128,7 +128,7 @@ def _learn_with_labels(
         pairs = zip(mechanism.intercepts, tables, strict=True)
         rests = [intercepts - table[:, varies] @ slopes for intercepts, table in pairs]
         weights = np.vstack([mechanism.weights, slopes])
-    for _ in range(REFIT_TURNS if is_refit else LABEL_TURNS):
+    for _ in range(1 if is_refit else LABEL_TURNS):
         kind, weights = settle(
             kind, both, gram, x, counts, ridge, offset + looked_up(rests, codes), weights
         )
