@@ -54,8 +54,8 @@ spread: $(VENV)/.installed
 published: $(VENV)/.installed
 	python -m benchmarks published --profile full
 
-## Time the engine beside pcx and autograd. Run nothing else meanwhile.
-speed: $(VENV)/.installed .venv-pcx/.installed
+## Time the engine and every call of the library, beside their peers. Run nothing else meanwhile.
+speed: $(VENV)/.dowhy .venv-pcx/.installed
 	python -m benchmarks page speed --profile full
 
 # DVC needs a repository, which a downloaded archive is not.

@@ -156,6 +156,8 @@ stages:
         - pc_engine/errors.py
         - pc_engine/files.py
         - pc_engine/model.py
+        - pc_engine/progress.py
+        - pc_engine/threads.py
         - pc_engine/vectors.py
         - constraints.txt
         # Its page shows the recorded verdicts, and names the papers' figures.

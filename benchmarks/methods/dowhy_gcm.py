@@ -30,6 +30,9 @@ class Model:
     def counterfactual(self, table: pd.DataFrame, do: Mapping[str, float]) -> pd.DataFrame:
         return gcm.counterfactual_samples(self.model, _actions(do), table)[self.columns]
 
+    def explain(self, table: pd.DataFrame, target: str) -> pd.DataFrame:
+        return pd.DataFrame(gcm.attribute_anomalies(self.model, target, table))
+
 
 def _actions(do: Mapping[str, float]) -> dict[str, Callable[[object], float]]:
     def constant(value: float) -> Callable[[object], float]:

@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import dates
 from .codes import could_be_a_numbering, is_named_as_codes, is_numbered, ranked, unordered_in
 from .counts import count_order
-from .tables import as_numbers, without_blanks
+from .tables import as_numbers, present
 
 MAX_LABELS = 10_000
 # A column is nearly empty if it has fewer cells than this, in less than this share of the rows.
@@ -93,7 +93,7 @@ def readings(
 
 
 def _by_itself(name: Hashable, cells: pd.Series) -> Reading:
-    values = without_blanks(cells).dropna()
+    values = present(cells)
     if is_nearly_empty(len(values), len(cells)):
         why = f"It is nearly empty, with {len(values)} cell(s) in {len(cells):,} rows."
         return Reading(Role.UNUSABLE, why)

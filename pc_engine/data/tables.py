@@ -85,9 +85,9 @@ def numeric_table(
 
 def _check_column(name: Hashable, column: pd.Series) -> None:
     if not is_numeric_dtype(column) or is_complex_dtype(column):
-        present = column.dropna()
-        words = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
-        row, value = next(iter((words if len(words) else present).items()))
+        cells = column.dropna()
+        words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
+        row, value = next(iter((words if len(words) else cells).items()))
         raise InputError(
             f"Column {name!r} is not numeric: row {row!r} holds {value!r}. "
             "Convert it to numbers or leave it out."
@@ -101,6 +101,12 @@ def _check_column(name: Hashable, column: pd.Series) -> None:
 def without_blanks(column: pd.Series) -> pd.Series:
     """Return the column with text that is only white space as an empty cell."""
     return column if is_numeric_dtype(column) else column.mask(column.astype(str).str.strip() == "")
+
+
+def present(column: pd.Series) -> pd.Series:
+    """Return the cells that are not empty. Most columns have no other, and are not copied."""
+    column = without_blanks(column)
+    return column.dropna() if pd.isna(column.array).any() else column
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -139,7 +145,8 @@ def complete_rows(table: pd.DataFrame, least: int) -> tuple[pd.DataFrame, str]:
 
 
 def constant_columns(table: pd.DataFrame) -> list[Hashable]:
-    return list(table.columns[table.min() == table.max()])
+    cells = table.to_numpy(float)
+    return list(table.columns[np.fmin.reduce(cells) == np.fmax.reduce(cells)])
 
 
 def dependent_columns(table: pd.DataFrame) -> list[Hashable]:

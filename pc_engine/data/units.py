@@ -51,7 +51,7 @@ def repeated_identifiers(table: pd.DataFrame) -> dict[Hashable, np.ndarray]:
         >>> list(repeated_identifiers(panel))
         ['firm']
     """
-    dated = [n for n, x in table.items() if is_period(n) or is_time(x.head(CELLS).dropna())]
+    dated = [name for name, cells in table.items() if is_period(name) or _holds_dates(cells)]
     periods = [codes_of(table[name]) for name in dated]
     periods += [pd.MultiIndex.from_arrays(periods).factorize()[0]] if periods[1:] else []
     periods = [codes for codes in periods if 0 < codes.max() < len(table) / FEWEST_UNITS]
@@ -71,6 +71,10 @@ def repeated_identifiers(table: pd.DataFrame) -> dict[Hashable, np.ndarray]:
         ):
             found[name] = codes
     return dict(sorted(found.items(), key=lambda item: item[1].max()))
+
+
+def _holds_dates(cells: pd.Series) -> bool:
+    return not is_numeric_dtype(cells) and is_time(cells.head(CELLS).dropna())
 
 
 def _could_be_labels(cells: pd.Series) -> bool:

@@ -18,6 +18,7 @@ from .tables import (
     constant_columns,
     label_codes,
     numeric_table,
+    present,
     without_blanks,
 )
 from .units import repeated_identifiers
@@ -48,7 +49,7 @@ class Variables:
         check_frame(table)
         found, unusable = cls(), dict[str, list[Hashable]]()
         for name, (role, why, _) in readings(table, repeated_identifiers(table)).items():
-            values = without_blanks(table[name]).dropna()
+            values = present(table[name])
             if is_nearly_empty(len(values), len(table), fewest):
                 role, why = Role.UNUSABLE, "It is nearly empty."
             if role is Role.UNUSABLE:

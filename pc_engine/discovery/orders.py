@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiling import compiler
 from ..progress import counted
-from .parents import GAIN, Memo, Problem, choose, gains, lean, new_memo
+from .parents import GAIN, Memo, Problem, choose, lean, may_gain, new_memo
 
 
 class Found(NamedTuple):
@@ -37,7 +37,7 @@ def search(
 ) -> Found:
     """Descend from `order`, and then from `restarts` disturbed copies of the best order so far.
 
-    The `order` may leave variables out. Problems that differ only in `required` may share a `memo`.
+    Problems that differ only in `required` may share a `memo`.
     """
     memo, best = memo or new_memo(problem), Found(np.inf, order, problem.required.T)
     swaps = rng.integers(len(order), size=(restarts + 1, max(2, round(np.log(len(order)))), 2))
@@ -151,14 +151,12 @@ def _reinsert(
             theirs, trial.energies[other] = trial.parents[other], energies[other]
             _copy(parents[other], theirs)
             before[other], before[variable] = False, step < 0
-            if theirs[variable] or (
-                step < 0 and gains(problem, memo, other, theirs, before, variable)
-            ):
-                theirs[variable] = step < 0
+            if theirs[variable] or (step < 0 and may_gain(memo, other, theirs, variable)):
+                theirs[variable] = False
                 trial.energies[other] = choose(problem, memo, other, theirs, before)
             before[other], before[variable] = step > 0, False
-            if own[other] or (step > 0 and gains(problem, memo, variable, own, before, other)):
-                own[other] = step > 0
+            if own[other] or (step > 0 and may_gain(memo, variable, own, other)):
+                own[other] = False
                 energy = choose(problem, memo, variable, own, before)
             others += trial.energies[other] - energies[other]
             change = others + energy - energies[variable]

@@ -7,7 +7,7 @@ import numpy as np
 from ..compiling import inner
 
 # These run millions of times and allocate nothing, so they do without reference counting.
-lean = inner(_nrt=False)
+lean, inlined = inner(_nrt=False), inner(_nrt=False, forceinline=True)
 # A change must gain this much, so that rounding cannot make the search go round.
 GAIN = 1e-6
 # The most energies that a `Memo` holds.
@@ -77,46 +77,46 @@ def choose(
     problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray
 ) -> float:
     """Grow and shrink `parents`, among the variables `before`, until neither helps."""
-    energy, kept = np.inf, 0  # Parents under `kept` have been tried, and must stay.
+    # The parents before `tried` must stay. If `on_trial`, that one has just been dropped.
+    energy, tried, on_trial = np.inf, 0, False
     while True:
-        energies, best = memo.energies[_filled(problem, memo, child, parents, before)], -1
-        energy = min(energy, energies[child])
+        energies, unknown = memo.energies[_slot(memo, child, parents)], False
+        for other in range(len(parents)):
+            unknown |= np.isnan(energies[other]) & before[other]
+        if unknown or np.isnan(energies[child]):
+            _work_out(problem, memo, child, parents, before, energies)
+        if on_trial and not energies[child] < energy - GAIN:
+            parents[tried], tried, on_trial = True, tried + 1, False
+            continue
+        energy, tried, best = min(energy, energies[child]), 0 if on_trial else tried, -1
         for other in range(len(parents)):
             if energies[other] < energy - GAIN and before[other] and not parents[other]:
                 best, energy = other, energies[other]
         if best >= 0:
-            parents[best], kept = True, 0
+            parents[best], tried, on_trial = True, 0, False
             continue
-        while kept < len(parents) and not (
-            energies[kept] < energy - GAIN and parents[kept] and not problem.required[child, kept]
+        while tried < len(parents) and not (
+            energies[tried] < energy - GAIN
+            and parents[tried]
+            and not problem.required[child, tried]
         ):
-            kept += 1
-        if kept == len(parents):
+            tried += 1
+        if tried == len(parents):
             return energy
-        parents[kept] = False
-        without = memo.energies[_filled(problem, memo, child, parents, before), child]
-        if without < energy - GAIN:
-            energy, kept = without, 0
-        else:
-            parents[kept], kept = True, kept + 1
+        parents[tried], on_trial = False, True
 
 
-@lean
-def gains(
-    problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray, other: int
-) -> bool:
-    """Whether `other`, which has just joined those `before`, is worth adding to `parents`."""
-    energies = memo.energies[_slot(memo.codes, memo.keys, memo.energies, child, parents)]
-    if np.isnan(energies[other]):
-        _filled(problem, memo, child, parents, before)
-    return energies[other] < energies[child] - GAIN
+@inlined
+def may_gain(memo: Memo, child: int, parents: np.ndarray, other: int) -> bool:
+    """Whether `other` is not known to be useless as a further parent."""
+    energies = memo.energies[_slot(memo, child, parents)]
+    return not energies[other] >= energies[child] - GAIN
 
 
-@lean
-def _slot(
-    codes: np.ndarray, keys: np.ndarray, energies: np.ndarray, child: int, parents: np.ndarray
-) -> int:
+@inlined
+def _slot(memo: Memo, child: int, parents: np.ndarray) -> int:
     """Return the family's slot, which it takes over if another has it."""
+    codes, keys, energies = memo[:3]
     key = codes[1, child]
     for parent in range(len(parents)):
         key ^= codes[0, parent] * parents[parent]
@@ -125,20 +125,6 @@ def _slot(
         keys[slot] = key
         for other in range(len(parents)):
             energies[slot, other] = np.nan
-    return slot
-
-
-@lean
-def _filled(
-    problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray
-) -> int:
-    """Return the family's slot, with the energies of adding each of those `before`."""
-    slot = _slot(memo.codes, memo.keys, memo.energies, child, parents)
-    energies, unknown = memo.energies[slot], False
-    for other in range(len(parents)):
-        unknown |= np.isnan(energies[other]) & before[other]
-    if unknown or np.isnan(energies[child]):
-        _work_out(problem, memo, child, parents, before, energies)
     return slot
 
 
@@ -237,7 +223,7 @@ def _regress(
                 row[m] -= one[m] * other[m]
 
 
-@inner(_nrt=False, forceinline=True)
+@inlined
 def _variance(
     band: np.ndarray, cross: np.ndarray, block: np.ndarray, width: int, first: int, added: int
 ) -> float:

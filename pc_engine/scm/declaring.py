@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import is_any_real_numeric_dtype, is_bool_dtype, is_numeric_dtype
 
 from ..data import dates
 from ..data.codes import names_people
 from ..data.counts import with_count_order
 from ..data.disclosure import aliases, round_if_alone
 from ..data.roles import MAX_LABELS, Role, is_numeric
-from ..data.tables import without_blanks
+from ..data.tables import as_numbers, present, without_blanks
 from ..data.variables import Variables
 from ..errors import InputError, check_names, listed
 from ..regression.terms import MOST_INDICATORS
@@ -40,7 +40,7 @@ def checked_kinds(kinds: object) -> dict[Hashable, Declared]:
 
 def column_of(name: Hashable, position: int, cells: pd.Series, kind: Declared | Role) -> Column:
     """`kind` is what the user declared, or else the role that the values show."""
-    values = with_count_order(without_blanks(cells).dropna())
+    values = with_count_order(present(cells))
     if values.empty:
         raise InputError(f"Column {name!r} is empty. Fill it or leave it out.")
     if isinstance(kind, Role):
@@ -132,6 +132,8 @@ def _quantity(
 
 def _numbers(name: Hashable, values: pd.Series) -> np.ndarray:
     """Refuse a stray word or an infinite cell, by its row."""
+    if is_any_real_numeric_dtype(values) and np.isfinite(numbers := as_numbers(values)).all():
+        return numbers
     return Variables(used=[name]).numbers(values.to_frame(name)).to_numpy()[:, 0]
 
 

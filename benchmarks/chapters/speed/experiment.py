@@ -43,6 +43,9 @@ class SpeedRow(Row):
     rows: float = nan
     peak_gb: float = nan
     class_errors: float = nan
+    restarts: float = nan
+    table: str = ""
+    processor_seconds: float = nan
 
 
 def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
@@ -64,8 +67,10 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
         )
     if SEARCH in settings.contests:
         yield job("search", "search", plans=[search.options() for search in settings.search])
-    if MODEL in settings.contests:
-        yield job("model", "model", plan=settings.model.options())
+    for name, timed in settings.tables.items() if MODEL in settings.contests else ():
+        labels = {"part": "model", "method": OURS, "setting": name, "table": name}
+        function = f"{__package__}.calls:contest"
+        yield Job(Trial(function, timed.options(), labels, settings.limit, alone=True), score)
 
 
 def score(trial: Trial, outcome: Outcome) -> Scores:

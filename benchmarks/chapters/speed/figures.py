@@ -9,7 +9,9 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import select
+from .. import OURS
 from .engines.networks import Network, Painter
+from .recipes import EVERY_CALL
 
 
 def set_up(networks: dict[str, Network | Painter]) -> Plot:
@@ -47,6 +49,46 @@ def against(table: pd.DataFrame, rival: str) -> Plot:
     panel.set(xlabel=f"{rival}'s time over ours", ylabel="network", xlim=(0, None))
     draw.shared_legend(figure)
     return Plot(figure, table)
+
+
+def calls(trials: pd.DataFrame) -> pd.DataFrame:
+    """Return the seconds of each call on each table that has most calls, with its peer's beside."""
+    ours = _with_peers(trials)
+    ours = ours[_has_most_calls(ours)]
+    cells = ours.seconds.map(_seconds) + ours.theirs.map(" ({})".format, na_action="ignore").fillna(
+        ""
+    )
+    table = cells.set_axis(pd.MultiIndex.from_frame(ours[["setting", "shown"]])).unstack(sort=False)
+    return table.fillna("").rename_axis(index="Call", columns=None)
+
+
+def hard_cases(trials: pd.DataFrame) -> pd.DataFrame:
+    """Return the calls on the other tables, each of which tests one thing."""
+    ours = _with_peers(trials)
+    ours = ours[~_has_most_calls(ours)].set_index(["shown", "setting"])
+    columns = {
+        "Seconds": ours.seconds.map(_seconds),
+        "Processor seconds": ours.processor_seconds.map(_seconds),
+        "Peer's seconds": ours.theirs.fillna(""),
+    }
+    return pd.DataFrame(columns).rename_axis(["Table", "Call"])
+
+
+def _with_peers(trials: pd.DataFrame) -> pd.DataFrame:
+    shown = (
+        trials.table + trials.rows.map(": {:,.0f} × ".format) + trials.nodes.map("{:.0f}".format)
+    )
+    trials = trials.assign(shown=shown, theirs=trials.method + " " + trials.seconds.map(_seconds))
+    peers = trials.loc[trials.method != OURS, ["table", "setting", "theirs"]]
+    return trials[trials.method == OURS].drop(columns="theirs").merge(peers, how="left")
+
+
+def _has_most_calls(trials: pd.DataFrame) -> pd.Series:
+    return trials.groupby("table").setting.transform("size") > len(EVERY_CALL) / 2
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:,.0f}" if seconds >= 10 else f"{seconds:.2g}"
 
 
 def search(trials: pd.DataFrame) -> Plot:

@@ -1,6 +1,7 @@
 """The chapter's settings in each profile."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,6 +11,21 @@ from .engines.networks import Network, Painter
 
 PAINTING, SMALL = "coloured MNIST", "784-128-128-10"
 CASTLE, SEARCH, MODEL = OTHER_CONTESTS = "CASTLE", "search", "model"
+FIRST_REPORT, REPORT = "pc-engine report, first run", "pc-engine report"
+COMMANDS = ["pc-engine discover", "pc-engine fit", "pc-engine query", REPORT, FIRST_REPORT]
+EVERY_CALL = [
+    *("read_table", "discover", "fit", "check", "effect", "effect_by_row", "mediation", "sample"),
+    *("sample, given", "counterfactual", "explain", "fill", "save", "load"),
+    *("CASTLE, fit", "CASTLE, predict", *COMMANDS[:-1]),
+]
+PEERS = {
+    "read_table": "pandas",
+    "discover": "FLOP",
+    **dict.fromkeys(["effect", "fit and effect"], "DoubleML"),
+    **dict.fromkeys(["fit", "sample", "counterfactual", "explain"], "DoWhy"),
+}
+# The rows that are drawn under `given`, and that are explained.
+GIVEN_ROWS, EXPLAINED_ROWS = 1000, 20
 PcxWay = Literal["scan", "unrolled", "merged scan", "merged unrolled"]
 
 
@@ -24,20 +40,27 @@ class Castle(Recipe):
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Recipe):
-    """FLOP gets `restarts`. Our whole default runs up to `default_nodes`, or else on all graphs."""
+    """FLOP gets the first of its `restarts` with which it is as accurate as we are, or the last.
+
+    Our whole default runs up to `default_nodes`, or else on all graphs.
+    """
 
     axis: Literal["paper", "nodes", "rows"]
     graphs: Several[Annotated[str, Field(pattern=r"^(ER|SF)\d+-\d+$")]]
     rows: Several[Count]
     seeds: Count
-    restarts: Whole = 0
+    restarts: Sequence[Whole] = (0, 1, 3, 10, 30)
     default_nodes: Whole | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(Recipe):
-    counterfactual_rows: list[Count]
-    report_rows: list[Count]
+class Timed(Recipe):
+    """Some `calls` on one of the `tables`, of that `shape`. Those in `peers` have a peer."""
+
+    table: Literal["curved", "messy", "straight", "sites", "steps", "nhefs", "abortion"]
+    shape: dict[str, int | float] = field(default_factory=dict)
+    calls: Several[str]
+    peers: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +73,7 @@ class Settings(ChapterSettings):
         rounds: The turns of each engine in a run.
         turn: Its seconds. The engines take turns so that all meet the same noise.
         pcx: The ways of writing each network in pcx. The fastest stands for it.
+        tables: What the contest `model` times on each table.
     """
 
     SIZES = "contests", "runs", "rounds"
@@ -62,7 +86,7 @@ class Settings(ChapterSettings):
     pcx: dict[str, list[PcxWay]]
     castle: Castle
     search: list[Search]
-    model: Model
+    tables: dict[str, Timed]
 
     def check(self) -> None:
         known = [*self.networks, *OTHER_CONTESTS]
@@ -71,6 +95,11 @@ class Settings(ChapterSettings):
                 raise ValueError(f"`contests` has no {name!r}. Choose from {known}.")
         for name in self.pcx.keys() - self.networks.keys():
             raise ValueError(f"`pcx` names {name!r}, which is none of the `networks`.")
+        for timed in self.tables.values():
+            for name in {*timed.calls} - {*EVERY_CALL, *PEERS, *COMMANDS}:
+                raise ValueError(f"`calls` has no {name!r}. Choose from {EVERY_CALL}.")
+            for name in {*timed.peers} - ({*timed.calls} & PEERS.keys()):
+                raise ValueError(f"`peers` has {name!r}, which is not timed or has no peer.")
         if not self.timed_networks:
             for size in self.changed.keys() & {"runs", "rounds"}:
                 raise ValueError(f"`{size}` needs a network among the `contests`.")
@@ -122,6 +151,43 @@ NETWORKS: dict[str, Network | Painter] = {
 }
 OF_THE_PAPER = [f"{kind}-{n}" for kind in ("ER1", "ER2", "SF2", "SF4") for n in (10, 15, 20)]
 GROWING = [f"ER2-{nodes}" for nodes in (20, 50, 100, 200)]
+WITH_PEERS = [name for name in PEERS if name in EVERY_CALL]
+SMALL_TABLE, LARGE_TABLE = {"rows": 1000, "columns": 8}, {"rows": 100_000, "columns": 20}
+WIDE: dict[str, int | float] = {"rows": 5000, "columns": 100}
+TABLES = {
+    "small": Timed(
+        table="curved", shape={**SMALL_TABLE}, calls=[*EVERY_CALL, FIRST_REPORT], peers=WITH_PEERS
+    ),
+    "small, messy": Timed(table="messy", shape={**SMALL_TABLE}, calls=EVERY_CALL),
+    "large": Timed(
+        table="curved",
+        shape={**LARGE_TABLE},
+        calls=EVERY_CALL,
+        peers=["read_table", "discover", "effect"],
+    ),
+    "large, messy": Timed(table="messy", shape={**LARGE_TABLE}, calls=EVERY_CALL),
+    "NHEFS": Timed(table="nhefs", calls=EVERY_CALL, peers=["read_table", "discover", "effect"]),
+    "middling, messy": Timed(table="messy", shape={"rows": 10_000, "columns": 20}, calls=[REPORT]),
+    "abortion": Timed(
+        table="abortion", calls=["read_table", "discover", REPORT], peers=["read_table"]
+    ),
+    "wide": Timed(table="straight", shape=WIDE, calls=["discover", "fit"]),
+    "wide, 30% empty": Timed(
+        table="straight", shape=WIDE | {"empty": 0.3}, calls=["discover", "fit"]
+    ),
+    "steps": Timed(
+        table="steps",
+        shape={"rows": 5000, "columns": 50},
+        calls=["fit and effect", "effect"],
+        peers=["fit and effect"],
+    ),
+    **{
+        f"{labels} sites": Timed(
+            table="sites", shape={"rows": 50_000, "labels": labels}, calls=["effect"]
+        )
+        for labels in (10, 50, 51, 200, 201)
+    },
+}
 
 PAPER = FULL = Settings(
     limit=3600,
@@ -138,13 +204,11 @@ PAPER = FULL = Settings(
     },
     castle=Castle(nodes=10, fits=25, rows=1000, epochs=4, rounds=3),
     search=[
-        Search(
-            axis="paper", graphs=OF_THE_PAPER, rows=[2000], seeds=3, restarts=50, default_nodes=0
-        ),
-        Search(axis="nodes", graphs=GROWING, rows=[2000], seeds=3, default_nodes=50),
+        Search(axis="paper", graphs=OF_THE_PAPER, rows=[2000], seeds=3, default_nodes=0),
+        Search(axis="nodes", graphs=GROWING, rows=[2000], seeds=5, default_nodes=50),
         Search(axis="rows", graphs=["ER2-50"], rows=[1000, 30_000, 1_000_000], seeds=1),
     ],
-    model=Model(counterfactual_rows=[1_000_000], report_rows=[10_000, 100_000]),
+    tables=TABLES,
 )
 
 QUICK = replace(
@@ -161,5 +225,12 @@ QUICK = replace(
         Search(axis="nodes", graphs=["ER2-10", "ER2-20"], rows=[2000], seeds=1),
         Search(axis="rows", graphs=["ER2-10"], rows=[1000, 10_000], seeds=1),
     ],
-    model=Model(counterfactual_rows=[100_000], report_rows=[]),
+    tables={
+        "small, messy": Timed(
+            table="messy",
+            shape={"rows": 300, "columns": 6},
+            calls=[name for name in EVERY_CALL if name not in COMMANDS and "CASTLE" not in name],
+            peers=["read_table"],
+        )
+    },
 )

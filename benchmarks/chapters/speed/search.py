@@ -4,6 +4,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,26 +25,33 @@ def contest(plans: list[Options]) -> dict[str, np.ndarray]:
     """Each plan names an `axis`, `graphs`, `rows`, `seeds`, and FLOP's `restarts`. One thread."""
     found = []
     for plan in plans:
-        methods: dict[str, Callable[..., dict[str, np.ndarray]]] = {
-            LINEAR: partial(order_search.discover, method="order", assumptions=[]),
-            "FLOP": partial(flop.discover, restarts=plan["restarts"]),
-            OURS: order_search.discover,
-        }
-        for graph in plan["graphs"]:
+        for graph, rows in product(plan["graphs"], plan["rows"]):
             kind, nodes = graph.split("-")
-            for rows, seed in (
-                (rows, seed) for rows in plan["rows"] for seed in range(plan["seeds"])
-            ):
-                drawn = linear(kind, int(nodes), rows, seed)
-                table, truth = standardised(as_table(drawn.pop("data"))), drawn["graph"]
-                for name, method in methods.items():
-                    if name == OURS and int(nodes) > plan.get("default_nodes", np.inf):
-                        continue
-                    labels = {"method": name, "setting": plan["axis"], "seed": seed}
-                    labels |= {"graph": graph, "nodes": int(nodes), "rows": rows}
-                    traced = name == OURS and rows == max(plan["rows"]) > min(plan["rows"])
-                    found.append(labels | _timed(partial(method, table, seed), truth, traced))
-    return packed(rows=pd.DataFrame(found))
+            drawn = [linear(kind, int(nodes), rows, seed) for seed in range(plan["seeds"])]
+            cases = [(standardised(as_table(own.pop("data"))), own["graph"]) for own in drawn]
+            ours = _on_each(partial(order_search.discover, method="order", assumptions=[]), cases)
+            for restarts in plan["restarts"]:
+                theirs = _on_each(partial(flop.discover, restarts=restarts), cases)
+                if theirs.class_errors.sum() <= ours.class_errors.sum():
+                    break
+            timed = {LINEAR: ours, "FLOP": theirs.assign(restarts=restarts)}
+            if int(nodes) <= plan.get("default_nodes", np.inf):
+                traced = rows == max(plan["rows"]) > min(plan["rows"])
+                timed[OURS] = _on_each(order_search.discover, cases, traced)
+            labels = {"setting": plan["axis"], "graph": graph, "nodes": int(nodes), "rows": rows}
+            found += [own.assign(method=name, **labels) for name, own in timed.items()]
+    return packed(rows=pd.concat(found, ignore_index=True))
+
+
+def _on_each(
+    method: Callable[..., dict[str, np.ndarray]],
+    cases: list[tuple[pd.DataFrame, np.ndarray]],
+    traced: bool = False,
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"seed": seed, **_timed(partial(method, table, seed), truth, traced)}
+        for seed, (table, truth) in enumerate(cases)
+    )
 
 
 def _timed(

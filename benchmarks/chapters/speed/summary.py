@@ -4,9 +4,9 @@ import pandas as pd
 
 from ...harness.results import Results
 from .. import OURS
-from . import AUTOGRAD, PCX
+from . import AUTOGRAD, PCX, figures
 from .experiment import ratios
-from .recipes import Settings
+from .recipes import REPORT, Settings
 
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
@@ -25,8 +25,9 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     size = search.graph + ", " + search.rows.map("{:,.0f} rows".format)
     search = search.assign(data=size.mask(search.setting == "paper", "the first paper's graphs"))
     times = search.groupby(["data", "method"], sort=False).seconds.mean().unstack(sort=False)
-    whole = model.assign(rows=model.rows.map("{:,.0f}".format)).groupby(["setting", "rows"])
-    whole = whole[["seconds", "peak_gb"]].mean().set_axis(["Seconds", "Peak GB"], axis=1)
+    restarts = search.groupby("data").restarts.max()
+    times["FLOP's restarts, at most"] = restarts.map("{:.0f}".format)
+    peak = model[model.setting == REPORT].peak_gb.max()
     others = set(results.trials.commit[results.trials.part != "speed"])
     machines = {str(b.origin.hardware) for b in results.batches if b.origin.commit in others}
     return [
@@ -39,9 +40,13 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         table.rename_axis("Network"),
         f"""The other contests ran on {" and ".join(sorted(machines))}.
         Our CASTLE makes a mean of {fits[OURS]:,.0f} fits a minute, and a plain torch loop makes
-        {fits.drop(OURS).max():,.0f}. The next table has the mean seconds of a search for a graph.
-        FLOP has 50 restarts on the first paper's graphs, and none on the others.""",
+        {fits.drop(OURS).max():,.0f}. The next table has the mean seconds of a search for a graph,
+        on one thread. FLOP has the fewest restarts with which it is as accurate, up to
+        {max(settings.search[0].restarts)}.""",
         times.rename_axis("Data"),
-        "The last table has wall times of the library and the command, on all cores.",
-        whole.rename_axis(["What", "Rows"]),
+        f"""The last two tables have the seconds of each call, on all cores. Brackets hold a peer's,
+        on one thread. FLOP has no restarts there, and fits only lines. A command's time includes
+        starting Python, and the largest report takes {peak:.1f} GB.""",
+        figures.calls(model),
+        figures.hard_cases(model),
     ]
