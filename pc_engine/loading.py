@@ -18,6 +18,7 @@ from .scm import fitting, storage
 from .scm.declaring import relabelled
 from .scm.fitting import Fit
 from .scm.source import Source
+from .threads import working
 
 OTHER_TABLE = "This is not the table that the model was fitted to"
 WAY_OUT = "Give that table, or fit the model again."
@@ -92,7 +93,8 @@ def give_table(model: CausalModel, table: pd.DataFrame, given: Mapping[str, Any]
             f"The model was not fitted with these {listed([*given, *fit.identifiers])}. {WAY_OUT}"
         )
     if np.isnan(fit.rows).any():  # Each draw tells of one person, so the file holds none.
-        again = fitting.fit(model._measured_dag(fit.schema), fit, model._mechanism, model._seed)
+        with working("Drawing the empty cells", fit.rows.shape):
+            again = fitting.fit(model._measured_dag(fit.schema), fit, model._mechanism, model._seed)
         fit = replace(fit, draws=again.draws)
     model._set_fit(fit)
 

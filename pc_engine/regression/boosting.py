@@ -36,7 +36,8 @@ LONGEST_STEP, LEAST_VARIANCE = 3.0, 1e-6
 HALVINGS = 12
 # A variance that has fallen to this share is rounding error.
 EXACT_FIT = 1e-12
-ROWS_TOGETHER = 64
+# Rows that go down a tree together, and copies of a short histogram.
+ROWS_TOGETHER, LANES = 64, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,17 +247,21 @@ def _grown(
             forced = level == 0 and root != BEST
             if forced and j != root:
                 continue
+            # With few bins, rows take turns at copies of them, or each sum would await the last.
+            spare = LANES - 1 if sizes[j] < BINS // LANES else 0
             for node in range(first, end):
-                for b in range(sizes[j] + 1):
+                for b in range((sizes[j] + 1) * (spare + 1)):
                     sums[node, b, 0] = sums[node, b, 1] = 0.0
             for i in range(len(g)):
-                sums[at[i], bins[j, i], 0] += g[i]
-                sums[at[i], bins[j, i], 1] += h[i]
+                place = np.uint64(bins[j, i] * (spare + 1) + (i & spare))
+                sums[at[i], place, 0] += g[i]
+                sums[at[i], place, 1] += h[i]
             for node in range(first, end):
                 all_g, all_h, low_g, low_h = totals[node, 0], totals[node, 1], 0.0, 0.0
                 for b in range(sizes[j] if all_h >= 2 * least else 0):
-                    low_g += sums[node, b, 0]
-                    low_h += sums[node, b, 1]
+                    for lane in range(b * (spare + 1), (b + 1) * (spare + 1)):
+                        low_g += sums[node, lane, 0]
+                        low_h += sums[node, lane, 1]
                     if low_h < least or all_h - low_h < least or (forced and b != root_cut):
                         continue
                     pull = low_g * all_h - all_g * low_h

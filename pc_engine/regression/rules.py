@@ -121,7 +121,7 @@ def _stepwise(candidates: np.ndarray, basis: np.ndarray, y: np.ndarray, bar: flo
 
     def best(chosen: list[int]) -> list[int]:
         gram = np.array([products(j) for j in chosen]).reshape(-1, len(candidates))
-        slopes = np.linalg.pinv(gram[:, chosen], hermitian=True) @ gram
+        slopes = np.linalg.inv(gram[:, chosen]) @ gram
         left = squares - (slopes * gram).sum(axis=0)
         gains = (pulls - pulls[chosen] @ slopes) ** 2 / np.where(left > COPY * sizes, left, np.inf)
         # Rules often tie, and rounding must not choose among them.

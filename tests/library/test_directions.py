@@ -59,10 +59,13 @@ def test_held_out_errors_are_those_of_refitting():
     ones = np.column_stack([np.ones(60), x])
     slopes = [np.linalg.lstsq(np.delete(ones, i, 0), np.delete(y, i, 0))[0] for i in range(60)]
     refitted = [(y[i] - ones[i] @ slopes[i]) ** 2 for i in range(60)]
-    np.testing.assert_allclose(held_out._errors(x, y), refitted)
+    first = orthonormal(x[:, :2])
+    more = orthonormal(x[:, 2:] - first @ (first.T @ x[:, 2:]))
+    np.testing.assert_allclose(held_out._errors(orthonormal(x), [], y)[0], refitted)
+    np.testing.assert_allclose(held_out._errors(first, [more], y)[1], refitted)
     x, y = x - x.mean(axis=0), y - y.mean()
     slope = np.linalg.lstsq(x[folds > 0], y[folds > 0])[0]
-    errors = held_out._fold_errors(x, y, folds)[folds == 0]
+    errors = held_out._fold_errors(orthonormal(x), y, folds)[folds == 0]
     np.testing.assert_allclose(errors, (y - x @ slope)[folds == 0] ** 2, atol=0.02)
 
 

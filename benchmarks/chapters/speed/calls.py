@@ -60,9 +60,10 @@ class Calls:
 
     def __init__(self, case: tables.Case, folder: Path) -> None:
         folder.mkdir()
-        self.table, self.graph, self.treatment, self.outcome = case
+        table, self.graph, self.treatment, self.outcome = case
         self.csv, self.saved = folder / "table.csv", folder / "model.pce"
-        self.table.to_csv(self.csv, index=False)
+        table.to_csv(self.csv, index=False)
+        self.table = pce.read_table(self.csv)  # As the command will read it.
 
     def of(self, name: str, method: str) -> Call:
         if name in COMMANDS:

@@ -45,21 +45,19 @@ def with_hidden_units(kind: Kind, plain: Mechanism, state: np.ndarray, seed: int
     kind, line = learn(kind, plain, state)
     state = state[:MLP_ROWS]
     errors = kind.errors(state[:, kind.column.position], line(state))
-    layer = _hidden_layer(plain.features(state), errors / (errors.std() or 1), seed)
-    return replace(plain, layers=[np.roll(layer, -1, axis=0)])
+    layer = _hidden_layer(plain.inputs(state), errors / (errors.std() or 1), seed)
+    return replace(plain, layers=[layer])
 
 
-def _hidden_layer(features: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    """Return V of y ≈ tanh(features V) W + b, by L-BFGS. The first feature is 1.
+def _hidden_layer(inputs: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Return V of y ≈ [tanh([inputs, 1] V), 1] W, by L-BFGS from Glorot's start.
 
-    scikit-learn's does the same in float64, in which tanh takes ten times as long.
+    It is scikit-learn's `MLPRegressor`, but in float32, in which tanh is ten times as fast.
     """
-    x, y, rng = features.T.astype(np.float32), y.T.astype(np.float32), np.random.default_rng(seed)
-    shapes = (len(x), HIDDEN), (1 + HIDDEN, len(y))
-    start = np.concatenate(
-        [rng.uniform(-1, 1, a * b) * (6 / (a - 1 + b)) ** 0.5 for a, b in shapes]
-    )
-    penalties = MLP_PENALTY * np.concatenate([np.arange(a * b) >= b for a, b in shapes])
+    x, y = np.vstack([inputs.T, np.ones(len(y))], dtype=np.float32), y.T.astype(np.float32)
+    shapes, rng = [(len(x), HIDDEN), (HIDDEN + 1, len(y))], np.random.RandomState(seed % 2**32)
+    start = np.hstack([rng.uniform(-1, 1, a * b) * (6 / (a - 1 + b)) ** 0.5 for a, b in shapes])
+    penalties = MLP_PENALTY * np.hstack([np.arange(a * b) < (a - 1) * b for a, b in shapes])
 
     def layers(point: np.ndarray) -> list[np.ndarray]:
         return list(map(np.reshape, np.split(point, [len(x) * HIDDEN]), shapes))
@@ -67,9 +65,9 @@ def _hidden_layer(features: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         first, last = layers(point.astype(np.float32))
         hidden = np.tanh(first.T @ x)
-        errors = last[1:].T @ hidden + last[:1].T - y
-        back = (1 - hidden * hidden) * np.dot(last[1:], errors)
-        gradient = np.concatenate([x @ back.T, errors.sum(axis=1), hidden @ errors.T], axis=None)
+        errors = last[:-1].T @ hidden + last[-1:].T - y
+        back = (1 - hidden * hidden) * np.dot(last[:-1], errors)
+        gradient = np.concatenate([x @ back.T, hidden @ errors.T, errors.sum(axis=1)], axis=None)
         value = np.square(errors, dtype=float).sum() + penalties @ point**2
         return value / 2 / x.shape[1], (gradient + penalties * point) / x.shape[1]
 
