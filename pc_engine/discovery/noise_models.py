@@ -51,9 +51,8 @@ class FitTests:
         self._p_value, self._probes = cache(self._test), cache(self._functions_of)
         self._splines = cache(self._fine_spline)
         # The models of one family are tested in a row, and their bases are too large to keep.
-        self._fitted, self._probed = (
-            lru_cache(2)(f) for f in (self._regressors, self._probe_basis)
-        )
+        self._fitted = lru_cache(2)(self._regressors)
+        self._probed = lru_cache(2)(self._probe_basis)
         self._experiments = sample.experiment_indicators()
 
     def p_value(self, child: int, parents: Iterable[int], model: NoiseModel) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiling import compiler
 from ..progress import counted
-from .parents import GAIN, Memo, Problem, choose, lean, may_gain, new_memo
+from .parents import GAIN, ZERO, Memo, Problem, choose, lean, may_gain, new_memo
 
 
 class Found(NamedTuple):
@@ -134,7 +134,7 @@ def _reinsert(
     Returns whether that is lower than it was. `trial` is room for the families of those that it
     passes, and in a further row for its own parents on the way.
     """
-    (parents, energies), own, home = families, trial.parents[-1], np.int64(0)
+    (parents, energies), own, home = families, trial.parents[-1], ZERO
     while order[home] != variable:
         home += 1
     _copy(parents[variable], trial.parents[variable])

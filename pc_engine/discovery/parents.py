@@ -1,6 +1,6 @@
 """The best parents of one variable among those before it, from sufficient statistics alone."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,8 @@ lean, inlined = inner(_nrt=False), inner(_nrt=False, forceinline=True)
 GAIN = 1e-6
 # The most energies that a `Memo` holds.
 MEMO_SIZE = 2**22
+# Numba would compile a function once more for a literal 0.
+ZERO = cast(int, np.int64(0))
 
 
 class Problem(NamedTuple):
@@ -141,7 +143,7 @@ def _work_out(
     starts, penalties, width = problem.starts, problem.penalties[child], problem.widths[child]
     rows, precision = problem.rows[child], problem.precision[child]
     columns, factor, band, cross, block = memo[3:]
-    size, penalty, widest = np.int64(0), 0.0, 1
+    size, penalty, widest = ZERO, 0.0, 1
     for other in range(len(parents)):
         if parents[other]:
             size = _listed(columns, size, starts[other], starts[other + 1])
@@ -158,8 +160,8 @@ def _work_out(
     _regress(covariance, columns[:end], size, factor, band[:widest], cross[:width])
 
     if np.isnan(energies[child]):
-        variance = _variance(band, cross, block, width, width, np.int64(0))
-        energies[child], row = _penalised(rows, precision, variance, size, penalty), np.int64(0)
+        variance = _variance(band, cross, block, width, width, ZERO)
+        energies[child], row = _penalised(rows, precision, variance, size, penalty), ZERO
         for other in range(len(parents)):
             if parents[other]:
                 # It costs at least what its first column does, which spares most a new factor.

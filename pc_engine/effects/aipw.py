@@ -111,7 +111,9 @@ class AIPW:
         """Return each row's chance of being among `rows`, given the covariates."""
         unlike = rows != rows[0]  # So that some rows and all the others share one fit.
         if (key := unlike.tobytes()) not in self._propensities:
-            self._propensities[key] = self.sample.regression(unlike * 1.0, binary=True).held_out
+            self._propensities[key] = self.sample.regression(
+                unlike * 1.0, binary=True, propensity=True
+            ).held_out
         return 1 - self._propensities[key] if rows[0] else self._propensities[key]
 
     def _crossed(self, arm: float, source: float) -> Estimate:

@@ -74,12 +74,15 @@ class Sample:
         binary: bool = False,
         unpenalised: np.ndarray | None = None,
         interacting: bool = False,
+        propensity: bool = False,
         rival: np.ndarray | None = None,
     ) -> stacking.Stack:
         """Cross-fit the mean of `y` given the covariates. `stacking` explains the arguments."""
         weights = self.weights if weights is None else weights
         unpenalised = self.x.x[:, :0] if unpenalised is None else unpenalised
-        task = stacking.Task(self.x, unpenalised, y, weights, binary, self.linear, interacting)
+        task = stacking.Task(
+            self.x, unpenalised, y, weights, binary, self.linear, interacting, propensity
+        )
         inputs, units = self.x.x.shape[1], self.count(self.weights > 0)
         overfits = inputs and not (self.linear and units >= UNITS_PER_INPUT * inputs)
         return stacking.fit(task, self._folds if overfits else np.zeros(len(y), int), rival)

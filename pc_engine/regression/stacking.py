@@ -39,6 +39,7 @@ class Task(NamedTuple):
         binary: Whether `y` is 0 or 1.
         linear: Whether only an unshrunk line is allowed.
         interacting: Whether trees may split on the `unpenalised` columns too.
+        propensity: Whether the mean will be divided by, so that it must not be noisy.
     """
 
     inputs: Inputs
@@ -48,6 +49,7 @@ class Task(NamedTuple):
     binary: bool = False
     linear: bool = False
     interacting: bool = False
+    propensity: bool = False
 
     @property
     def link(self) -> Link:
@@ -147,7 +149,9 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
     link = task.link
 
     def regression(features: Model, link: Link, shrinks: bool) -> tuple[Model, Ridge]:
+        # Shrunk intercepts would leave part of each label's confounding in both nuisances.
         x = features(inputs, unpenalised)
+        shrinks &= inputs.intercepts is None or task.propensity
         fitted = ridge(x, unpenalised, inputs.intercepts, y, weights, link, shrinks)
         return lambda x, free: fitted.predict(features(x, free), free, x.intercepts), fitted
 
@@ -155,8 +159,7 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
     yield line
     if task.linear or not (inputs.widths or inputs.intercepts is not None):
         return
-    level = ridge(inputs.x[:, :0], unpenalised, None, y, weights, link, False)
-    yield lambda x, free: level.predict(x.x[:, :0], free, None)
+    yield regression(lambda x, _: x.x[:, :0], link, False)[0]
     curved, curve = (
         regression(lambda x, _: x.features(terms), link, True) if terms else (line, curve)
     )

@@ -88,6 +88,8 @@ class Blanket:
             terms = zip(self.children, weights, outcomes, predictions, strict=True)
             return sum((w * e.kind.energy(y, p) for e, w, y, p in terms), np.zeros(len(eta)))
 
+        below = energy_below(now)
+
         def attempt(tried: np.ndarray, own_rise: np.ndarray | float) -> None:
             nonlocal x, below, now
             energy = energy_below(moved := self._predictions(state, now, tried, tried - x))
@@ -95,7 +97,6 @@ class Blanket:
             x, below = np.where(kept, tried, x), np.where(kept, energy, below)
             now = [np.where(kept[:, None], new, old) for new, old in zip(moved, now, strict=True)]
 
-        below = energy_below(now)
         # A fresh draw already follows the variable's own energy.
         attempt(own.confined(kind.value(eta, kind.noise(len(x), rng))), 0.0)
         if (spread := kind.spread(eta)) is not None:

@@ -25,7 +25,7 @@ PEERS = {
     **dict.fromkeys(["fit", "sample", "counterfactual", "explain"], "DoWhy"),
 }
 # The rows that are drawn under `given`, and that are explained.
-GIVEN_ROWS, EXPLAINED_ROWS = 1000, 20
+GIVEN_ROWS, EXPLAINED_ROWS = 1000, 10
 PcxWay = Literal["scan", "unrolled", "merged scan", "merged unrolled"]
 
 

@@ -44,8 +44,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         on one thread. FLOP has the fewest restarts with which it is as accurate, up to
         {max(settings.search[0].restarts)}.""",
         times.rename_axis("Data"),
-        f"""The last two tables have the seconds of each call, on all cores. Brackets hold a peer's,
-        on one thread. FLOP has no restarts there, and fits only lines. A command's time includes
+        f"""The last two tables have the seconds of each call, on all cores. Brackets hold a peer's.
+        FLOP has no restarts there, and fits only lines. A command's time includes
         starting Python, and the largest report takes {peak:.1f} GB.""",
         figures.calls(model),
         figures.hard_cases(model),
