@@ -42,11 +42,14 @@ def wild_cells(name: Hashable, values: np.ndarray) -> tuple[np.ndarray, list[str
 
 def suspected_codes(values: np.ndarray) -> list[int]:
     """Return the values at either end that are spelt like a code, and stand apart from the rest."""
+    ends = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if not any(map(_is_spelt_as_code, ends)):  # Most columns end here, with no sort.
+        return []
     distinct, counts = np.unique(values := values[~np.isnan(values)], return_counts=True)
     spelt = np.zeros(len(distinct), bool)
     for order in (range(len(distinct)), range(len(distinct))[::-1]):
         for place in order:
-            if not MISSING_CODE.fullmatch(f"{distinct[place]:.15g}"):
+            if not _is_spelt_as_code(distinct[place]):
                 break
             spelt[place] = True
     rest = distinct[~spelt]
@@ -60,6 +63,10 @@ def suspected_codes(values: np.ndarray) -> list[int]:
     # Among whole numbers that run on from 0, -1 may be the next one down, and -9 cannot be.
     alone_below_zero &= gaps > np.median(steps)
     return distinct[spelt & (apart | alone_below_zero)].astype(int).tolist()
+
+
+def _is_spelt_as_code(value: float) -> bool:
+    return bool(MISSING_CODE.fullmatch(f"{value:.15g}"))
 
 
 def _bulk(values: np.ndarray) -> tuple[float, float]:

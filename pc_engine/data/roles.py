@@ -69,7 +69,7 @@ def readings(
     for name in numeric:
         values = as_numbers(table[name])
         values = values[~np.isnan(values)]
-        if (values % 1 != 0).any() if np.isfinite(values).all() else True:
+        if not np.isfinite(values).all() or (values != np.floor(values)).any():
             continue
         if not 2 < (labels := len(pd.unique(values))) <= min(MAX_LABELS, len(values) / 2):
             continue

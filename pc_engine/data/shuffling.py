@@ -39,7 +39,9 @@ def shuffled(numbers: Iterable[np.ndarray], labels: Sequence[np.ndarray] = ()) -
 def _hashed(values: np.ndarray) -> np.ndarray:
     known = values[~np.isnan(values)]
     scores = (values - known.mean()) / (known.std() or 1) if len(known) else values
-    return hash_array(np.nan_to_num(np.round(scores / RESOLUTION), nan=2**40).astype(np.int64))
+    return hash_array(
+        np.where(np.isnan(scores), 2**40, np.rint(scores / RESOLUTION)).astype(np.int64)
+    )
 
 
 def _totals(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -106,9 +106,8 @@ class Calls:
         if name == "discover":
             return partial(_adapter("flop").discover, numbers, 0, restarts=0)
         if name in ("effect", "fit and effect"):
-            question = Question(
-                numbers, [*self.graph.pred[self.treatment]], self.treatment, self.outcome
-            )
+            ends = self.treatment, self.outcome
+            question = Question(numbers, [*self._model.effect(*ends).adjusted_for], *ends)
             return partial(_adapter("double_ml").estimate, question, TREES)
         if name == "fit":
             return self._fit_gcm

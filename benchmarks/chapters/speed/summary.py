@@ -40,7 +40,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         table.rename_axis("Network"),
         f"""The other contests ran on {" and ".join(sorted(machines))}.
         Our CASTLE makes a mean of {fits[OURS]:,.0f} fits a minute, and a plain torch loop makes
-        {fits.drop(OURS).max():,.0f}. The next table has the mean seconds of a search for a graph,
+        {fits.drop(OURS).max():,.0f}: a ratio of {fits[OURS] / fits.drop(OURS).max():.0f}.
+        The next table has the mean seconds of a search for a graph,
         on one thread. FLOP has the fewest restarts with which it is as accurate, up to
         {max(settings.search[0].restarts)}.""",
         times.rename_axis("Data"),
