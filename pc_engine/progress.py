@@ -1,12 +1,13 @@
 """One line on stderr that says what a long call is doing, in a terminal or a notebook."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event, Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -26,7 +27,14 @@ def showing(what: str) -> Iterator[None]:
     if _LINE.get() is not None or not _is_watched():
         yield
         return
-    line = tqdm(desc=what, bar_format=PLAIN, delay=DELAY, leave=False, miniters=0, mininterval=0)
+    columns, rows = shutil.get_terminal_size()  # tqdm shows nothing if a terminal tells no size.
+    layout: dict[str, Any] = {
+        "desc": what,
+        "bar_format": PLAIN,
+        "ncols": columns - 1,
+        "nrows": rows,
+    }
+    line = tqdm(**layout, delay=DELAY, leave=False, miniters=0, mininterval=0)
     done, token = Event(), _LINE.set(line)
 
     def tick() -> None:  # From a thread, so that the clock runs through a long step too.
@@ -59,5 +67,5 @@ def counted(items: Iterable[Item], unit: str, total: int) -> Iterator[Item]:
 
 def _is_watched() -> bool:
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    in_terminal = sys.stderr is not None and sys.stderr.isatty()
+    in_terminal = getattr(sys.stderr, "isatty", bool)()  # It may be None, or only have `write`.
     return (in_notebook or in_terminal) and not os.environ.get("TQDM_DISABLE")

@@ -135,6 +135,12 @@ def test_nothing_is_shown_where_it_would_be_noise(monkeypatch, case):
     assert not stream.getvalue()
 
 
+@pytest.mark.parametrize("stream", [None, object()])
+def test_a_program_may_replace_stderr_with_anything(monkeypatch, stream):
+    monkeypatch.setattr(sys, "stderr", stream)
+    assert len(pce.discover(study(300).dropna()).edges)
+
+
 def test_a_notebook_sees_progress():
     code = "from pc_engine import progress\nprogress.DELAY = 0\nwith progress.showing('Busy'): pass"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
