@@ -107,7 +107,7 @@ class Calls:
             return partial(_adapter("flop").discover, numbers, 0, restarts=0)
         if name in ("effect", "fit and effect"):
             ends = self.treatment, self.outcome
-            question = Question(numbers, [*self._model.effect(*ends).adjusted_for], *ends)
+            question = Question(numbers, [*map(str, self._model.effect(*ends).adjusted_for)], *ends)
             return partial(_adapter("double_ml").estimate, question, TREES)
         if name == "fit":
             return self._fit_gcm
