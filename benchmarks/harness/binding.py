@@ -57,7 +57,14 @@ def _tagged(notebook: Options) -> Options:
             if "Page(" in "".join(cell["source"]):  # What the trials' processes printed.
                 tags.add("remove-stderr")
             cell["metadata"]["tags"] = sorted(tags | {"remove-stdout"})
+            cell["outputs"] = [own for own in cell["outputs"] if not _is_progress(own)]
     return notebook
+
+
+def _is_progress(output: Options) -> bool:
+    """The library's line of progress redraws itself, and never ends. A warning does."""
+    text = "".join(output.get("text", ""))
+    return output.get("name") == "stderr" and text.startswith("\r") and "\n" not in text
 
 
 def _write_contents(source: Path, workspace: Workspace) -> str:

@@ -1,6 +1,5 @@
 """The chapter's settings in each profile."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
@@ -49,7 +48,7 @@ class Search(Recipe):
     graphs: Several[Annotated[str, Field(pattern=r"^(ER|SF)\d+-\d+$")]]
     rows: Several[Count]
     seeds: Count
-    restarts: Sequence[Whole] = (0, 1, 3, 10, 30)
+    restarts: Several[Whole] = field(default_factory=lambda: [0, 1, 3, 10, 30])
     default_nodes: Whole | None = None
 
 
@@ -60,7 +59,7 @@ class Timed(Recipe):
     table: Literal["curved", "messy", "straight", "sites", "steps", "nhefs", "abortion"]
     shape: dict[str, int | float] = field(default_factory=dict)
     calls: Several[str]
-    peers: Sequence[str] = ()
+    peers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
