@@ -114,7 +114,7 @@ stages:
       speed:
         plot: times_ours
         library: [., .]
-        chapters: [speed]
+        chapters: [textbook]
         reads: [notebooks/speed.ipynb]
     do:
       cmd:

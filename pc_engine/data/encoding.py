@@ -66,3 +66,8 @@ def side_by_side(blocks: Iterable[np.ndarray]) -> np.ndarray:
     turned = [block.T for block in blocks]
     joined = np.empty((sum(map(len, turned)), turned[0].shape[1]))
     return np.concatenate(turned, out=joined).T
+
+
+def take_rows(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`array[rows]` for integer `rows`, but stored by columns."""
+    return array.T.take(rows, axis=-1).T

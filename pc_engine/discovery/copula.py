@@ -4,6 +4,8 @@ Its model, the Gaussian copula (Liu et al. 2009), is wrong for such a table too,
 nothing that it finds stands until a model with curved effects agrees.
 """
 
+from functools import cache
+
 import numpy as np
 from scipy.special import chdtri
 
@@ -65,8 +67,10 @@ def _shown_apart(dag: np.ndarray, design: Design, least: float) -> np.ndarray:
     """
     covariance = np.cov(design.columns.T) + 1e-9 * np.eye(design.columns.shape[1])
 
+    @cache
     def entropy(*variables: int) -> float:
-        return np.linalg.slogdet(covariance[np.ix_(own := design.own(variables), own)])[1]
+        own = design.own(variables)
+        return np.linalg.slogdet(covariance[own[:, None], own])[1]
 
     def dependence(a: int, b: int, *given: int) -> float:
         """The likelihood-ratio statistic."""

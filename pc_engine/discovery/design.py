@@ -1,6 +1,6 @@
 """A table as the columns that the search regresses on, and their covariances."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.special import ndtri
 
-from ..data.encoding import Encoder, side_by_side
+from ..data.encoding import Encoder, side_by_side, take_rows
 from ..data.imputation import impute
 from ..data.shuffling import shuffled
 from ..data.splines import natural_spline
@@ -96,7 +96,7 @@ class Design:
         """The result is stored by columns, along which NumPy sums many times faster."""
         by_row = "columns", "intervened", "experiment", "origin"
         places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return replace(self, **{name: getattr(self, name).T.take(places, -1).T for name in by_row})
+        return replace(self, **{name: take_rows(getattr(self, name), places) for name in by_row})
 
     def observed(self, variable: int) -> np.ndarray | slice:
         """Return the rows in which it was not set from outside. A slice spares a copy."""
@@ -181,10 +181,13 @@ class Design:
         layout = self.starts, self.widths, np.zeros(len(rows))
         return Problem(covariances, group, rows, *layout, penalties, known.required.T.copy())
 
-    def regress(self, child: int, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the slopes on the parents' plain columns, and the residual covariance."""
+    def regress(
+        self, child: int, parents: Collection[int], curved: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the slopes on the parents' plain and `curved` columns, and what they leave."""
         covariance = self.statistics[0][self.statistics[1][child]]
         x, y = self.own(parents), self.own([child])
+        x = np.append(x, self.own(parents, curved=True)) if curved else x
         slopes = np.linalg.lstsq(covariance[np.ix_(x, x)], covariance[np.ix_(x, y)], 1e-13)[0]
         return slopes, covariance[np.ix_(y, y)] - covariance[np.ix_(y, x)] @ slopes
 

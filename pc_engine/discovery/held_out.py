@@ -91,6 +91,9 @@ class HeldOut:
         for source, target in sorted(np.argwhere(promise > bic), key=lambda e: -promise[*e]):
             ends = [source, target]
             parents = dag[:, ends].any(axis=1)
+            # Most pairs end here, at the cost of a few covariances and not of every row.
+            if max(self._fitted_gain(a, b, parents) for a, b in (ends, ends[::-1])) <= bic / 2:
+                continue
             gains = (
                 max(self.edge_gain(a, b, np.flatnonzero(given)) for a, b in (ends, ends[::-1]))
                 for given in (parents, parents | dag[ends].any(axis=0))
@@ -99,6 +102,15 @@ class HeldOut:
                 gain > bic and (gain > least or not _linked(dag, source, target)) for gain in gains
             )
         return dag
+
+    def _fitted_gain(self, source: int, target: int, given: np.ndarray) -> float:
+        """Return `edge_gain` with no row held out, which flatters it."""
+        others = np.flatnonzero(given).tolist()
+        before, after = (
+            self.design.regress(target, parents, curved=True)[1].diagonal()
+            for parents in (others, [*others, source])
+        )
+        return float(np.sum((before - after) / np.maximum(before, RANK_TOLERANCE)))
 
     def _promise(self, dag: np.ndarray) -> np.ndarray:
         """Return, for each pair, the most that a spline in one explains of the other's residual."""

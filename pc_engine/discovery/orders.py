@@ -100,7 +100,7 @@ def _descend(
     for place in range(len(order)):
         # Bring forward the first variable whose required parents have all had their turn.
         ready = place
-        while _waits(problem.required[order[ready]], order[place:]):
+        while _waits(problem.required[order[ready]], before):
             ready += 1
         _move(order, ready, place)
         child = order[place]
@@ -112,7 +112,7 @@ def _descend(
     while moves:
         total, moves = 0.0, False
         for place in range(len(order)):
-            turns[place], total = order[place], total + energies[order[place]]
+            turns[place], total = order[place], total + energies[place]
         # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
         for variable in turns[: len(turns) if total < last else 0]:
             moves |= _reinsert(problem, memo, variable, order, families, trial, before)
@@ -173,9 +173,9 @@ def _reinsert(
 
 
 @lean
-def _waits(required: np.ndarray, later: np.ndarray) -> bool:
-    for other in later:  # noqa: SIM110 (Numba has no generators here.)
-        if required[other]:
+def _waits(required: np.ndarray, before: np.ndarray) -> bool:
+    for other in range(len(before)):  # noqa: SIM110 (Numba has no generators here.)
+        if required[other] and not before[other]:
             return True
     return False
 

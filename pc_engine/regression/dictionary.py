@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from ..data.disclosure import END_STEP, coarse_knots
-from ..data.encoding import side_by_side
+from ..data.encoding import side_by_side, take_rows
 from .single_index import single_index
 from .terms import Inputs, Term, indicators
 
@@ -117,7 +117,7 @@ class _Search:
         self, dictionary: Dictionary, rows: np.ndarray, errors: np.ndarray, root: np.ndarray
     ) -> None:
         places, size = np.flatnonzero(rows), dictionary.line.shape[1]
-        columns, errors = dictionary.columns.T.take(places, axis=1), errors[rows] / root[rows]
+        columns, errors = take_rows(dictionary.columns, places).T, errors[rows] / root[rows]
         columns *= root[rows, 0]
         gram, cross = columns @ columns.T, columns @ errors
         # The line is regressed out of the cross-products, which spares a pass over the rows.

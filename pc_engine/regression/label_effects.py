@@ -9,6 +9,8 @@ from itertools import permutations
 import numpy as np
 from scipy import sparse
 
+from ..data.encoding import take_rows
+
 # With several groupings, take turns until no mean is left above this share of the largest value.
 MOST_TURNS, ENOUGH = 200, 1e-7
 
@@ -29,7 +31,8 @@ def fixed_effects(
     """
     values, enough = np.asfortranarray(values), ENOUGH * np.abs(values).max(initial=0)
     pairs = list(zip(codes, sizes, strict=True))
-    totals = [sums(values * counts[:, None], *pair) for pair in pairs]
+    weighted = values * counts[:, None]
+    totals = [sums(weighted, *pair) for pair in pairs]
     rows = [np.maximum(np.bincount(own, counts, size), 1e-300)[:, None] for own, size in pairs]
     # The turns read only how many rows each two labels share.
     shared = {
@@ -49,9 +52,7 @@ def fixed_effects(
 
 
 def looked_up(tables: Sequence[np.ndarray], codes: Sequence[np.ndarray]) -> np.ndarray:
-    return np.asarray(
-        sum(table.T.take(own, axis=1).T for table, own in zip(tables, codes, strict=True))
-    )
+    return np.asarray(sum(take_rows(table, own) for table, own in zip(tables, codes, strict=True)))
 
 
 def within(

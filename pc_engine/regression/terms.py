@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..data.dates import Cycle
-from ..data.encoding import side_by_side
+from ..data.encoding import side_by_side, take_rows
 from ..data.splines import natural_spline
 
 # A category with more labels gives an intercept for each, and has no column for each.
@@ -38,7 +38,7 @@ class Inputs:
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         intercepts = None if self.intercepts is None else self.intercepts[rows]
-        return replace(self, x=self.x.T.take(rows, axis=1).T, intercepts=intercepts)
+        return replace(self, x=take_rows(self.x, rows), intercepts=intercepts)
 
     def thinned(self) -> "Inputs":
         """Hold each category of many labels as sparse `intercepts`, whose count costs little."""

@@ -1,39 +1,27 @@
-"""A fitted model, and the default recipe, in which empty cells are free variables."""
+"""A fitted model, and the default recipe."""
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from ..data.imputation import impute
+from ..data.encoding import take_rows
 from ..data.shuffling import shuffled
 from ..errors import InputError
-from ..progress import counted
 from ..threads import in_parallel
 from . import roots, sampling
+from .augmentation import Augmentation, Family
 from .columns import Column
 from .equations import Equation
-from .kinds import Continuous
-from .mechanisms import Mechanism, part
+from .mechanisms import Mechanism
 from .schema import Schema
 from .solvers.regression.selection import choose
 from .source import Source
 
-# The rounds before which the mechanisms are chosen again, and those whose draws are kept. The
-# draws forget their start fast if no column has more than a few empty cells.
-LONG, SHORT, FEW_EMPTY = ((15, 35), range(50, 80, 3)), ((3,), range(7, 13)), 0.1
-SWEEPS_A_ROUND = 3
-# A number starts from the rows that have it and its parents, if it has so many for each weight.
-ROWS_PER_WEIGHT = 20
-# With fewer rows, a refit is too brief for threads.
-BRIEF_ROWS = 15_000
 MAX_WEIGHTS = 10_000
-
-# A variable and its parents.
-Family = tuple[Column, list[Column]]
 
 
 class Note(NamedTuple):
@@ -151,7 +139,7 @@ def fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
     labels = [bare.rows[:, column.position] for column in columns if column.labels]
     order = shuffled([*numbers, bare.counts()], [*labels, *bare.intervened.values()])
     intervened = {position: rows[order] for position, rows in bare.intervened.items()}
-    rows, weights = bare.rows.T.take(order, axis=1).T, bare.counts()[order]
+    rows, weights = take_rows(bare.rows, order), bare.counts()[order]
     fitted = _fit(
         dag, Fit(bare.schema, [], rows, weights=weights, intervened=intervened), form, seed
     )
@@ -169,87 +157,14 @@ def _fit(dag: nx.DiGraph, bare: Fit, form: str, seed: int) -> Fit:
         counts[j] = own if parents or own.any() else bare.counts()
         _check_family(column, parents, int((counts[j][~empty[:, j]] > 0).sum()), bare)
     if empty.any():
-        return _by_data_augmentation(bare, plan, counts, form, seed)
+        chain = Augmentation(rows, counts, bare.intervened, form, seed)
+        equations, draws = chain.run(plan, partial(_ties, bare))
+        return replace(bare, equations=equations, draws=draws)
 
     def chosen(family: Family) -> Equation:
         return choose(*family, rows, form, seed, counts[family[0].position])
 
     return replace(bare, equations=in_parallel(chosen, plan, "variables"))
-
-
-def _by_data_augmentation(
-    bare: Fit,
-    plan: list[Family],
-    counts: Mapping[int, np.ndarray],
-    form: str,
-    seed: int,
-) -> Fit:
-    """Draw the empty cells from the model's posterior, draw the weights, and repeat.
-
-    Tanner and Wong (1987). Relaxing to the mode would fit cells that agree with the model too
-    well, and steepen slopes.
-    """
-    rng, empty, draws = np.random.default_rng(seed), np.isnan(bare.rows), []
-    state, holed = np.asfortranarray(impute(bare.rows, rng)), np.flatnonzero(empty.any(axis=1))
-    intervened, lacking = np.zeros_like(empty), set(np.flatnonzero(empty.any(axis=0)))
-    for position, rows in bare.intervened.items():
-        intervened[:, position] = rows
-    # The chain reads only the rows with an empty cell.
-    seen, intervened = (np.asfortranarray(cells[holed]) for cells in (~empty, intervened))
-
-    def touched(column: Column, parents: list[Column]) -> bool:
-        return any(own.position in lacking for own in [column, *parents])
-
-    def chosen(family: Family) -> Equation:
-        return choose(*family, state, form, seed, counts[family[0].position])
-
-    def started(family: Family) -> Equation:
-        """The first draws ignore their rows, and would pass for curves and for heavy tails."""
-        if not touched(*family):
-            return chosen(family)
-        column, parents = family
-        line = choose(*family, state, "linear", seed, own := counts[column.position], shaped=False)
-        whole = (own > 0) & ~empty[:, [c.position for c in [column, *parents]]].any(axis=1)
-        enough = whole.sum() >= ROWS_PER_WEIGHT * len(line.mechanism.weights)
-        if enough and isinstance(line.kind, Continuous) and not line.mechanism.grouping:
-            rows = part(state, whole, [column, *parents])
-            return line.refitted(rows, own[whole]).shaped(rows, own[whole])
-        return line.shaped(state, own)
-
-    def redrawn(equations: list[Equation], resample: np.ndarray) -> list[Equation]:
-        def refitted(equation: Equation) -> Equation:
-            if not touched(equation.column, equation.mechanism.parents):
-                return equation
-            return equation.refitted(state, resample * counts[equation.position])
-
-        return in_parallel(refitted, equations, "variables", brief=len(state) < BRIEF_ROWS)
-
-    equations = in_parallel(started, plan, "variables")
-    ties, moving = _ties(bare, equations, state), [f for f in plan if touched(*f)]
-    choices, kept = LONG if empty.mean(axis=0).max() > FEW_EMPTY else SHORT
-    for turn in counted(range(kept.stop), "rounds of drawing the empty cells", kept.stop):
-        resample = rng.standard_exponential(len(state))
-        if turn in choices:
-            new = {e.position: e for e in in_parallel(chosen, moving, "variables")}
-            equations = [new.get(e.position, e) for e in equations]
-            ties = _ties(bare, equations, state)
-        else:
-            equations, ties = redrawn(equations, resample), redrawn(ties, resample)
-        chain = sampling.Chain(roots.joined(equations, ties), seen, rng, intervened=intervened)
-        chain.sweep(own := state.T.take(holed, axis=1).T, [1.0] * SWEEPS_A_ROUND)
-        chain.draw(own, chain.unconstrained)
-        state[holed] = own
-        if turn in kept:
-            draws.append(state[empty])
-    fits = []
-    for draw in counted(draws, "draws", len(draws)):
-        state[empty] = draw
-        fits.append(redrawn(equations, np.ones(len(state))))
-    equations = [
-        _pooled(own) if touched(*family) else own[0]
-        for family, *own in zip(plan, *fits, strict=True)
-    ]
-    return replace(bare, draws=np.array(draws), equations=equations)
 
 
 def _ties(
@@ -259,19 +174,6 @@ def _ties(
     natural = [e.position for e in equations if not e.parents and bare.counts(e.position).any()]
     holed = np.flatnonzero(np.isnan(bare.rows).any(axis=0)).tolist()
     return roots.ties(equations, state, bare.counts(*natural), holed, curved)
-
-
-def _pooled(fits: list[Equation]) -> Equation:
-    """Return the mean of the fits to each draw of the empty cells."""
-    equation = fits[0]
-    tables = zip(*(e.mechanism.intercepts for e in fits), strict=True)
-    mechanism = replace(
-        equation.mechanism,
-        weights=np.mean([e.mechanism.weights for e in fits], axis=0),
-        intercepts=[np.mean(own, axis=0) for own in tables],
-    )
-    kind = fits[0].kind.with_parameters(np.mean([e.kind.parameters for e in fits], axis=0))
-    return replace(equation, kind=kind, mechanism=mechanism)
 
 
 def _check_family(column: Column, parents: list[Column], rows: int, bare: Fit) -> None:

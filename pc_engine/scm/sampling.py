@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import optimize, special, stats
 
+from ..data.encoding import take_rows
 from ..errors import InputError
 from ..progress import counted
 from .blankets import Blanket, keeps, stepped
@@ -144,7 +145,7 @@ def _tempered(chain: Chain, state: np.ndarray) -> np.ndarray:
         beta += (step := _longest_step(evidence, 1 - beta))
         marks = (np.arange(len(state)) + chain.rng.random()) / len(state)
         survivors = special.softmax(-step * evidence).cumsum()[:-1].searchsorted(marks)
-        state = state.T.take(survivors, axis=1).T
+        state = take_rows(state, survivors)
         for _ in range(LAST_SWEEPS if (done := beta > 1 - 1e-12) else SWEEPS_A_STAGE):
             chain.sweep(state, [beta])
             chain.leap(state, beta)

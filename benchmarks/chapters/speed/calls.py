@@ -24,13 +24,12 @@ from ...datasets.designs import Question
 from ...harness.trials import packed
 from ...harness.workspace import Options
 from .. import OURS
+from ..textbook.recipes import TREES
 from . import tables
 from .recipes import COMMANDS, EXPLAINED_ROWS, FIRST_REPORT, GIVEN_ROWS, PEERS
 
 # A call is repeated up to this often, until it has had these seconds, and the median counts.
 REPEATS, ENOUGH_SECONDS = 5, 1.0
-# The learners of the chapter on textbook studies.
-TREES = {"num_leaves": 8, "n_estimators": 100}
 
 Call = Callable[[], object]
 
@@ -108,7 +107,7 @@ class Calls:
         if name in ("effect", "fit and effect"):
             ends = self.treatment, self.outcome
             question = Question(numbers, [*map(str, self._model.effect(*ends).adjusted_for)], *ends)
-            return partial(_adapter("double_ml").estimate, question, TREES)
+            return partial(_adapter("double_ml").estimate, question, TREES.options())
         if name == "fit":
             return self._fit_gcm
         if name == "sample":
