@@ -19,7 +19,7 @@ STEPS, TUNED_STEPS, LONGEST_STEP, CONVERGED = 25, 5, 4.0, 0.02
 # Rows that are weighted at once, so that they are still in the cache for their product.
 CACHED_ROWS = 4096
 
-Sparse: TypeAlias = sparse.csr_array | None
+Intercepts: TypeAlias = np.ndarray | sparse.csr_array | None
 
 
 class Link(NamedTuple):
@@ -49,23 +49,27 @@ class Ridge:
     slopes: np.ndarray
     levels: np.ndarray
 
-    def predict(self, x: np.ndarray, unpenalised: np.ndarray, intercepts: Sparse) -> np.ndarray:
+    def predict(self, x: np.ndarray, unpenalised: np.ndarray, intercepts: Intercepts) -> np.ndarray:
         return self.link.mean(self.free[0] + self.offset(unpenalised, intercepts) + x @ self.slopes)
 
-    def offset(self, unpenalised: np.ndarray, intercepts: Sparse) -> np.ndarray:
+    def offset(self, unpenalised: np.ndarray, intercepts: Intercepts) -> np.ndarray:
         return _product(unpenalised, intercepts, np.append(self.free[1:], self.levels))
 
 
 def ridge(
     x: np.ndarray,
     unpenalised: np.ndarray,
-    intercepts: Sparse,
+    intercepts: Intercepts,
     y: np.ndarray,
     weights: np.ndarray,
     link: Link,
     shrinks: bool = True,
+    fixed_intercepts: bool = False,
 ) -> Ridge:
-    """Fit by Newton's method. If it `shrinks`, the penalty maximises the marginal likelihood."""
+    """Fit by Newton's method. If it `shrinks`, the penalty maximises the marginal likelihood.
+
+    `fixed_intercepts` have only the least penalty in any case.
+    """
     weights, k = weights / weights.mean(), 1 + unpenalised.shape[1]
     design = side_by_side([np.ones((len(y), 1)), unpenalised, x])
     coefficients = np.zeros(design.shape[1] + (0 if intercepts is None else intercepts.shape[1]))
@@ -73,21 +77,27 @@ def ridge(
     eta = np.full(len(y), coefficients[0])
     penalties = PENALTIES[: None if shrinks else 1] * len(y) * link.variance(link.mean(eta[:1]))
     penalties = penalties.clip(LEAST_LOGISTIC_PENALTY if link is LOGIT else 0)
+    fixed = np.arange(design.shape[1], len(coefficients) if fixed_intercepts else 0)
+    free = np.isin(np.arange(len(coefficients)), [*range(k), *fixed])
     for turn in range(STEPS):
         variance = link.variance(mean := link.mean(eta))
         h, z = weights * variance, eta - coefficients[0] + (y - mean) / variance
         gram, moments = _normal_equations(design, intercepts, h, z)
-        inverse = np.linalg.pinv(gram[:k, :k], hermitian=True)
-        shared = inverse @ gram[:k, k:]
-        values, vectors = np.linalg.eigh(gram[k:, k:] - gram[k:, :k] @ shared)
-        values, scores = values.clip(0), vectors.T @ (moments[k:] - shared.T @ moments[:k])
+        gram[fixed, fixed] += penalties[0]
+        inverse = np.linalg.pinv(gram[free][:, free], hermitian=True)
+        shared = inverse @ (cross := gram[free][:, ~free])
+        values, vectors = np.linalg.eigh(gram[~free][:, ~free] - cross.T @ shared)
+        values, scores = values.clip(0), vectors.T @ (moments[~free] - shared.T @ moments[free])
         if turn < TUNED_STEPS:
             explained = (scores**2 / (values + penalties[:, None])).sum(axis=1)
-            left = h @ z**2 - moments[:k] @ inverse @ moments[:k] - explained
-            misfit = left if link is LOGIT else (len(y) - k) * np.log(left.clip(1e-300))
+            left = h @ z**2 - moments[free] @ inverse @ moments[free] - explained
+            misfit = (
+                left if link is LOGIT else max(1, len(y) - free.sum()) * np.log(left.clip(1e-300))
+            )
             penalty = penalties[np.argmin(misfit + np.log1p(values / penalties[:, None]).sum(1))]
-        slopes = vectors @ (scores / (values + penalty))
-        step = np.concatenate([inverse @ moments[:k] - shared @ slopes, slopes])
+        step = np.empty_like(coefficients)
+        step[~free] = vectors @ (scores / (values + penalty))
+        step[free] = inverse @ moments[free] - shared @ step[~free]
         step[1:] -= coefficients[1:]
         size = 0 if link is IDENTITY else np.abs(_product(design, intercepts, step)).max()
         coefficients += step / max(1, size / LONGEST_STEP)
@@ -97,14 +107,16 @@ def ridge(
     return Ridge(link, *np.split(coefficients, [k, design.shape[1]]))
 
 
-def _product(dense: np.ndarray, intercepts: Sparse, coefficients: np.ndarray) -> np.ndarray:
+def _product(dense: np.ndarray, intercepts: Intercepts, coefficients: np.ndarray) -> np.ndarray:
     slopes, levels = coefficients[: dense.shape[1]], coefficients[dense.shape[1] :]
     return dense @ slopes + (0 if intercepts is None else intercepts @ levels)
 
 
 def _normal_equations(
-    dense: np.ndarray, intercepts: Sparse, h: np.ndarray, z: np.ndarray
+    dense: np.ndarray, intercepts: Intercepts, h: np.ndarray, z: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(intercepts, np.ndarray):
+        dense, intercepts = side_by_side([dense, intercepts]), None
     gram, moments = gram_of(dense, h), (h * z) @ dense
     if intercepts is None:
         return gram, moments

@@ -131,8 +131,11 @@ def fit(task: Task, folds: np.ndarray, rival: np.ndarray | None = None) -> Stack
 def term_search(task: Task) -> Callable[[np.ndarray], list[Term]]:
     """Return the function from some of the rows to the terms that a line lacks in them."""
     inputs, unpenalised, y, weights = task[:4]
-    line = ridge(inputs.x, unpenalised, inputs.intercepts, y, weights, task.link)
-    mean, weights = line.predict(inputs.x, unpenalised, inputs.intercepts), weights / weights.mean()
+    line = ridge(inputs.line, unpenalised, inputs.intercepts, y, weights, task.link)
+    mean, weights = (
+        line.predict(inputs.line, unpenalised, inputs.intercepts),
+        weights / weights.mean(),
+    )
     errors, curvature = weights * (y - mean), weights * task.link.variance(mean)
     dictionary = Dictionary(inputs, errors[:, None])
 
@@ -150,12 +153,11 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
 
     def regression(features: Model, link: Link, shrinks: bool) -> tuple[Model, Ridge]:
         # Shrunk intercepts would leave part of each label's confounding in both nuisances.
-        x = features(inputs, unpenalised)
-        shrinks &= inputs.intercepts is None or task.propensity
-        fitted = ridge(x, unpenalised, inputs.intercepts, y, weights, link, shrinks)
+        x, fixed = features(inputs, unpenalised), not task.propensity
+        fitted = ridge(x, unpenalised, inputs.intercepts, y, weights, link, shrinks, fixed)
         return lambda x, free: fitted.predict(features(x, free), free, x.intercepts), fitted
 
-    line, curve = regression(lambda x, _: x.x, link, not task.linear)
+    line, curve = regression(lambda x, _: x.line, link, not task.linear)
     yield line
     if task.linear or not (inputs.widths or inputs.intercepts is not None):
         return
@@ -168,7 +170,9 @@ def _models(task: Task, terms: list[Term]) -> Iterator[Model]:
     # left to add, since a product would carry its effect to covariates that it never met.
     positive = np.average(y, weights=weights) > -y.min() / 2 and y.max() > max(0, y.min())
     if not unpenalised.size:
-        yield regression(lambda x, _: x.x, LOG, True)[0] if positive and not task.binary else line
+        yield (
+            regression(lambda x, _: x.line, LOG, True)[0] if positive and not task.binary else line
+        )
 
     def seen(x: Inputs, free: np.ndarray) -> np.ndarray:
         return side_by_side([x.x, free]) if task.interacting else x.x

@@ -11,9 +11,12 @@ from scipy import sparse
 from ..data.dates import Cycle
 from ..data.encoding import side_by_side, take_rows
 from ..data.splines import natural_spline
+from .ridge import Intercepts
 
 # A category with more labels gives an intercept for each, and has no column for each.
 MOST_INDICATORS = 50
+# From this many labels on, trees do not learn them all, so every learner gets their intercepts.
+INTERCEPT_LABELS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,43 +27,54 @@ class Inputs:
         x: (rows, Σ `widths`).
         widths: Each variable's number of columns.
         labelled: Whether each has labels.
-        intercepts: The indicators that `thinned` took out of `x`, which get no curve or split.
+        intercepts: The indicators of the categories with many labels, once it is `thinned`.
     """
 
     x: np.ndarray
     widths: tuple[int, ...] = ()
     labelled: tuple[bool, ...] = ()
-    intercepts: sparse.csr_array | None = None
+    intercepts: Intercepts = None
 
     @property
     def blocks(self) -> list[np.ndarray]:
         return np.split(self.x, np.cumsum(self.widths, dtype=int), axis=1)[:-1]
+
+    @property
+    def line(self) -> np.ndarray:
+        """The columns of `x` that are not among the `intercepts`."""
+        return self.x if self.intercepts is None else self.x[:, ~self._wide]
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         intercepts = None if self.intercepts is None else self.intercepts[rows]
         return replace(self, x=take_rows(self.x, rows), intercepts=intercepts)
 
     def thinned(self) -> "Inputs":
-        """Hold each category of many labels as sparse `intercepts`, whose count costs little."""
-        many = np.greater_equal(self.widths, MOST_INDICATORS)
-        if not many.any():
+        """Give it `intercepts`. The widest categories leave `x`, and are sparse there."""
+        if self.intercepts is not None or not (columns := self._wide).any():
             return self
-        columns, kept = many.repeat(self.widths), (~many).tolist()
+        if all(kept := [width < MOST_INDICATORS for width in self.widths]):
+            return replace(self, intercepts=self.x[:, columns])
         rows, places = np.nonzero((self.x != 0)[:, columns])
-        intercepts = sparse.csr_array(
-            (np.ones(len(rows)), (rows, places)), (len(self.x), columns.sum())
-        )
+        cells = self.x[rows, np.flatnonzero(columns)[places]]  # A date's waves count as labels.
+        intercepts = sparse.csr_array((cells, (rows, places)), (len(self.x), columns.sum()))
         widths, labelled = compress(self.widths, kept), compress(self.labelled, kept)
-        return Inputs(self.x[:, ~columns], tuple(widths), tuple(labelled), intercepts)
+        x = self.x[:, np.repeat(kept, self.widths)]
+        return Inputs(x, tuple(widths), tuple(labelled), intercepts)
 
     def __add__(self, other: "Inputs") -> "Inputs":
         x = side_by_side([self.x, other.x])
         return Inputs(x, self.widths + other.widths, self.labelled + other.labelled)
 
     def features(self, terms: Sequence["Term"]) -> np.ndarray:
-        """Return `x`, and beside it those `terms`."""
+        """Return the `line`, and beside it those `terms`."""
         blocks = self.blocks
-        return side_by_side([self.x, *(term.features(blocks) for term in terms)])
+        return side_by_side([self.line, *(term.features(blocks) for term in terms)])
+
+    @property
+    def _wide(self) -> np.ndarray:
+        """Which columns are those of a category with many labels."""
+        widths = np.array(self.widths, dtype=int)
+        return (widths + 1 >= INTERCEPT_LABELS).repeat(widths)
 
 
 class Term(NamedTuple):

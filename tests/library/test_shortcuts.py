@@ -91,6 +91,15 @@ def test_sparse_intercepts_are_indicator_columns(link):
     )
 
 
+def test_fixed_intercepts_are_unpenalised_columns():
+    x, labels = rng(0).normal(size=(400, 30)), 1.0 * (rng(1).integers(9, size=(400, 1)) == range(8))
+    y = x.sum(axis=1) / 20 + labels @ np.linspace(-0.3, 0.3, 8) + rng(2).normal(size=400)
+    thin, none, weights = sparse.csr_array(labels), x[:, :0], np.ones(400)
+    fitted = ridge(x, none, thin, y, weights, IDENTITY, fixed_intercepts=True)
+    expected = ridge(x, labels, None, y, weights, IDENTITY).predict(x, labels, None)
+    np.testing.assert_allclose(fitted.predict(x, none, thin), expected, atol=1e-6)
+
+
 def sites(seed, count, binary):
     """Sites of 30 rows confound, and so does a step in z. Also return the true effect."""
     own, rows = rng(seed), 30 * count
@@ -116,9 +125,10 @@ def test_the_trees_of_an_effect_read_no_column_for_each_of_many_labels(count, mo
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("binary", [False, True])
-def test_many_small_sites_leave_no_bias(binary):
+@pytest.mark.parametrize("count", [11, 50, 200])
+def test_many_small_sites_leave_no_bias(count, binary):
     errors = []
-    for model, truth in (sites(seed, 200, binary) for seed in range(16)):
+    for model, truth in (sites(seed, count, binary) for seed in range(16)):
         effect = model.effect("t", "y")
         errors.append((effect.value - truth) / effect.se)
     assert abs(np.mean(errors)) < 0.7  # Shrunk intercepts leave over 1.
