@@ -96,6 +96,23 @@ def _descend(
     moves: bool,
 ) -> None:
     """Find the `families` of an `order`. Then, if it `moves`, give variables `turns` to move."""
+    _choose_all(problem, memo, order, families, before)
+    energies, last = families.energies, np.inf
+    while moves:
+        total, moves = 0.0, False
+        for place in range(len(order)):
+            turns[place], total = order[place], total + energies[place]
+        # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
+        for variable in turns[: len(turns) if total < last else 0]:
+            moves |= _reinsert(problem, memo, variable, order, families, trial, before)
+        last = total
+
+
+@lean
+def _choose_all(
+    problem: Problem, memo: Memo, order: np.ndarray, families: Families, before: np.ndarray
+) -> None:
+    """Called from `_descend` itself, whose options differ, `choose` would be compiled twice."""
     parents, energies = families
     for place in range(len(order)):
         # Bring forward the first variable whose required parents have all had their turn.
@@ -108,15 +125,6 @@ def _descend(
             parents[child, other] &= before[other]
         energies[child] = choose(problem, memo, child, parents[child], before)
         before[child] = True
-    last = np.inf
-    while moves:
-        total, moves = 0.0, False
-        for place in range(len(order)):
-            turns[place], total = order[place], total + energies[place]
-        # Beside an impossible family's huge energy, rounding can pass for a gain for ever.
-        for variable in turns[: len(turns) if total < last else 0]:
-            moves |= _reinsert(problem, memo, variable, order, families, trial, before)
-        last = total
 
 
 @lean

@@ -79,6 +79,7 @@ def choose(
     problem: Problem, memo: Memo, child: int, parents: np.ndarray, before: np.ndarray
 ) -> float:
     """Grow and shrink `parents`, among the variables `before`, until neither helps."""
+    # One loop with one call of `_work_out` compiles and runs faster than two loops would.
     # The parents before `tried` must stay. If `on_trial`, that one has just been dropped.
     energy, tried, on_trial = np.inf, 0, False
     while True:

@@ -13,9 +13,11 @@ from sklearn.neural_network import MLPRegressor
 import pc_engine as pce
 from pc_engine.discovery import parents
 from pc_engine.discovery.design import Design
+from pc_engine.discovery.held_out import HeldOut
 from pc_engine.discovery.orders import search
 from pc_engine.regression import stacking
 from pc_engine.regression.ridge import IDENTITY, LOGIT, ridge
+from pc_engine.scm import augmentation
 from pc_engine.scm.kinds.normal import OPEN, Interval
 from pc_engine.scm.sampling import Chain
 from pc_engine.scm.solvers.regression import flexible
@@ -89,6 +91,36 @@ def test_sparse_intercepts_are_indicator_columns(link):
         ridge(both, free, None, y, weights, link).predict(both, free, None),
         atol=1e-9,
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_covariances_turn_away_no_edge_that_the_rows_would_add(seed, monkeypatch):
+    x = rng(seed).normal(size=(1500, 9))
+    for j in range(1, 9):  # A line can find only the first of each two effects.
+        x[:, j] += x[:, j - 1] / 2 + (j > 2) * np.cos(x[:, j - 3]) * rng([seed, j]).random()
+    held_out = HeldOut(Design.of(x, [0] * 9, np.zeros(x.shape, bool)))
+    chain, known = np.eye(9, k=1, dtype=bool), pce.Knowledge().constraints(range(9))
+    question = chain, np.arange(9), known, 0.02, 0.01
+    quick = held_out.completed(*question)
+    monkeypatch.setattr(HeldOut, "_fitted_gain", lambda *_: 1)
+    np.testing.assert_array_equal(quick, held_out.completed(*question))
+    assert quick.sum() > chain.sum()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_choosing_again_only_near_curves_gives_the_forms_of_choosing_everywhere(monkeypatch):
+    a, b, c, d, e = rng(0).normal(size=(5, 1500))
+    table = pd.DataFrame({"a": a, "b": a + b, "c": c, "d": c + d / 2})
+    table["e"] = 2 * np.tanh(2 * table.d) + e / 2
+    holed, graph = table.mask(rng(1).random(table.shape) < 0.3), nx.DiGraph(["ab", "cd", "de"])
+
+    def curved():
+        equations = pce.CausalModel(graph).fit(holed)._fit.equations
+        return [own.column.name for own in equations if own.mechanism.form != "linear"]
+
+    assert curved() == ["e"]
+    monkeypatch.setattr(augmentation, "_beyond_gaussian_lines", lambda _: set(range(5)))
+    assert curved() == ["e"]
 
 
 def test_fixed_intercepts_are_unpenalised_columns():
