@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
 
 from ..data.encoding import side_by_side
@@ -103,7 +104,7 @@ class HeldOut:
             )
         return dag
 
-    def _fitted_gain(self, source: int, target: int, given: np.ndarray) -> float:
+    def _fitted_gain(self, source: int, target: int, given: ArrayLike) -> float:
         """Return `edge_gain` with no row held out, which flatters it."""
         others = np.flatnonzero(given).tolist()
         before, after = (
