@@ -188,6 +188,23 @@ class Claim:
         return [*(self.readings.values() or [self]), *(self.fair.variants if self.fair else ())]
 
 
+def twice(
+    claim: Claim,
+    runs: Callable[[Results, str], pd.DataFrame],
+    recipe: Callable[[Results, str], list[Setting]],
+) -> Claim:
+    """Return a claim at our best reading, with itself as stated."""
+
+    def under(reading: str) -> Claim:
+        return replace(
+            claim,
+            runs=lambda results: runs(results, reading),
+            recipe=lambda results: recipe(results, reading),
+        )
+
+    return replace(under(BEST_READING), as_stated=under(AS_STATED))
+
+
 def with_only(trials: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """Return the trials' labels, these columns, and how each ended and where it comes from."""
     return trials[[*LABELS, *columns, "status", "seconds", *SOURCE]]

@@ -10,15 +10,27 @@ import pandas as pd
 from pc_engine import discover as find_graph
 
 SNAPSHOTS = 30
+# The priors of App. G.1.
+STATED = {"l1": 5e-6, "acyclicity": 200}
 
 
 def discover(
-    table: pd.DataFrame, seed: int, steps: int, signed: bool = False, **options: Any
+    table: pd.DataFrame,
+    seed: int,
+    steps: int,
+    signed: bool = False,
+    summed: bool = False,
+    **options: Any,
 ) -> dict[str, np.ndarray]:
     """Also return the weights' `history`, at the `steps` of a logarithmic scale.
 
     If `signed`, only positive weights pass the threshold, as in the formula of App. G.1.
+    If `summed`, a batch's energy is the sum over its rows. Adam ignores the gradient's scale, so
+    that is the mean with weaker priors.
     """
+    if summed:
+        rows = min(options["batch_size"], len(table))
+        options |= {prior: options.get(prior, stated) / rows for prior, stated in STATED.items()}
     watched = set(np.geomspace(1, steps, SNAPSHOTS).round().astype(int))
     history = {}
 

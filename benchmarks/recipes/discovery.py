@@ -45,6 +45,7 @@ class GradientSearch(Search):
     start: NonNegative | None = None
     threshold: NonNegative | None = None
     signed: bool | None = None
+    summed: bool | None = None
     device: str | None = None
 
 

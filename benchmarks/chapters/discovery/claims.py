@@ -6,12 +6,21 @@ import pandas as pd
 
 from ...harness import margins
 from ...harness.results import Results, select
-from ...harness.verdicts import Cell, Claim, Interval, Judgement, part, with_only
+from ...harness.verdicts import (
+    BEST_READING,
+    Cell,
+    Claim,
+    Interval,
+    Judgement,
+    part,
+    twice,
+    with_only,
+)
 from ...metrics.convergence import ERRORS, keeps_falling
 from ...metrics.pooling import pooled
 from .. import PAPER
 from . import stated
-from .experiment import judged, late_errors
+from .experiment import is_watched, judged, late_errors
 from .recipes import Settings
 from .stated import RIVALS
 
@@ -49,8 +58,8 @@ def against_table(runs: pd.DataFrame, table: pd.DataFrame, measure: str, where: 
     )
 
 
-def searches(results: Results) -> pd.DataFrame:
-    trials = select(judged(results), method=PAPER)
+def searches(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
+    trials = select(judged(results, reading), method=PAPER)
     return with_only(trials[trials.setting.isin(REPORTED.index)], *MEASURES)
 
 
@@ -67,9 +76,10 @@ def table_2(results: Results) -> Judgement:
     )
 
 
-def trainings(results: Results) -> pd.DataFrame:
-    trials = late_errors(results)
-    return with_only(trials[trials.setting.str.startswith(("ER2", "SF4"))], *ERRORS)
+def trainings(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
+    trials, settings = late_errors(results, judged(results, reading)), Settings.of(results)
+    graphs = zip(trials.setting, trials.seed, strict=True)
+    return with_only(trials.loc[[is_watched(settings, *graph) for graph in graphs]], *ERRORS)
 
 
 def weights(results: Results) -> Judgement:
@@ -90,9 +100,9 @@ def lead_over(trials: pd.DataFrame, rival: str) -> Interval:
     return pooled(theirs - ours.reindex(theirs.index), ["setting"])
 
 
-def contests(results: Results) -> pd.DataFrame:
+def contests(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
     """Return the runs of the five methods of Table 2, on the graphs that a rival ran."""
-    trials = judged(results).loc[lambda own: own.method.isin([PAPER, *RIVALS])]
+    trials = judged(results, reading).loc[lambda own: own.method.isin([PAPER, *RIVALS])]
     contested = trials.method.ne(PAPER).groupby([trials.setting, trials.seed]).transform("any")
     return with_only(trials[contested], "shd")
 
@@ -120,35 +130,32 @@ def _lead(leads: pd.Series) -> str:
     )
 
 
+ACCURACY = Claim(
+    "pc-discovery",
+    "Table 2",
+    "Predictive coding finds random causal graphs about as well as the paper reports",
+    f"{REPORTED_SHD[PAPER]:.1f} wrong edges in a graph; F1 {REPORTED.f1_mean.mean():.2f}",
+    table_2,
+    PAPER,
+)
+WEIGHTS = Claim(
+    "pc-discovery-weights",
+    "Figs. 22, 23",
+    "The found graph's weights keep improving after the energy has flattened",
+    "curves, with no numbers",
+    weights,
+    PAPER,
+)
+LEAD = Claim(
+    "pc-discovery-baselines",
+    "Table 2",
+    "Predictive coding finds random graphs better than four standard methods do",
+    _lead(REPORTED_LEADS),
+    baselines,
+    PAPER,
+)
 CLAIMS = (
-    Claim(
-        "pc-discovery",
-        "Table 2",
-        "Predictive coding finds random causal graphs about as well as the paper reports",
-        f"{REPORTED_SHD[PAPER]:.1f} wrong edges in a graph; F1 {REPORTED.f1_mean.mean():.2f}",
-        table_2,
-        PAPER,
-        searches,
-        stated.of_table_2,
-    ),
-    Claim(
-        "pc-discovery-weights",
-        "Figs. 22, 23",
-        "The found graph's weights keep improving after the energy has flattened",
-        "curves, with no numbers",
-        weights,
-        PAPER,
-        trainings,
-        stated.of_weights,
-    ),
-    Claim(
-        "pc-discovery-baselines",
-        "Table 2",
-        "Predictive coding finds random graphs better than four standard methods do",
-        _lead(REPORTED_LEADS),
-        baselines,
-        PAPER,
-        contests,
-        stated.of_comparison,
-    ),
+    twice(ACCURACY, searches, stated.of_table_2),
+    twice(WEIGHTS, trainings, stated.of_weights),
+    twice(LEAD, contests, stated.of_comparison),
 )

@@ -13,9 +13,10 @@ from ...datasets.random_graphs import as_table, linear_gaussian
 from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.grids import describe, points
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.rows import Gain, Loss
 from ...harness.trials import Outcome, Trial
+from ...harness.verdicts import AS_STATED, BEST_READING
 from ...harness.workspace import Options, Workspace
 from ...metrics.convergence import ERRORS, with_late_errors
 from ...metrics.graphs import varsortability
@@ -25,10 +26,13 @@ from ...tasks.discovery import SCALES, GraphRow, discovery_trial, measured, size
 from .. import PAPER
 from .recipes import Settings
 
+# Those of Figs. 22 and 23, with the ten seeds that the paper states.
+WATCHED_KINDS, WATCHED_SEEDS = ("ER2", "SF4"), 10
+
 
 @dataclass(kw_only=True)
 class DiscoveryRow(GraphRow):
-    """`part` is `rerun`, `raw`, `standardised`, `tuning` or `readings`."""
+    """`part` is `rerun`, `as stated`, `raw`, `standardised`, `tuning` or `readings`."""
 
     fdr: Loss = nan
     tpr: Gain = nan
@@ -40,9 +44,10 @@ class DiscoveryRow(GraphRow):
 
 
 def generate(settings: Settings) -> synthetic.Datasets:
+    first = settings.first_fresh
     parts = {
         "test": (settings.nodes, range(settings.seeds)),
-        "rerun": (settings.nodes, range(settings.seeds, settings.seeds + settings.fresh_seeds)),
+        "rerun": (settings.nodes, range(first, first + settings.fresh_seeds)),
         "tuning": (settings.tuned_on, settings.tuning_seeds),
     }
     return {
@@ -73,9 +78,17 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
                 labels |= {"method": name, "setting": setting, "seed": seed}
                 rescale = SCALES.get(labels["part"], SCALES["raw"])
                 trial = discovery_trial(method, rescale(table), labels, settings.limit)
-                yield Job(
-                    trial, partial(score, weights=weights, drawn=setting in drawn), size(trial)
+                # The fair protocol's are all drawn. Of the others, those that a verdict reads.
+                watched = labels["part"] == "raw" or (
+                    labels["part"] in ("rerun", AS_STATED) and is_watched(settings, setting, seed)
                 )
+                scorer = partial(score, weights=weights, drawn=setting in drawn, watched=watched)
+                yield Job(trial, scorer, size(trial))
+
+
+def is_watched(settings: Settings, setting: str, seed: int) -> bool:
+    """Whether a graph behind the verdicts is one whose training is followed."""
+    return setting.startswith(WATCHED_KINDS) and seed < settings.first_fresh + WATCHED_SEEDS
 
 
 def _variants(
@@ -83,27 +96,33 @@ def _variants(
 ) -> Iterator[tuple[Options, DiscoveryMethod]]:
     """Yield the labels and the options of each way in which a method runs on one graph."""
     method, usual = settings.recipes[name], settings.rerun.get(name)
+    judged_on = "rerun" if settings.fresh_seeds else "test"
     if not method.runs_on(setting):
         return
     if part == "test":
         yield from (({"part": scale}, settings.stepped(name, method)) for scale in SCALES)
-    if part == "rerun" and usual and seed - settings.seeds < (usual.seeds or inf):
+    if part == "rerun" and usual and seed - settings.first_fresh < (usual.seeds or inf):
         yield {"part": part}, settings.stepped(name, usual)
+    if name == PAPER and settings.as_stated and part == judged_on:
+        yield {"part": AS_STATED}, settings.stepped(name, settings.as_stated)
     if part == "tuning" and nodes_of(setting) in settings.tuning_nodes.get(name, ()):
         for tried in (method.with_options(**point) for point in points(method.grid)):
             yield {"part": part, "options": describe(tried.options)}, tried
     if part == "tuning" and name == PAPER:
         for reading, read in settings.readings.items():
-            yield {"part": "readings", "options": reading}, settings.stepped(name, read)
+            yield {"part": "readings", "options": reading}, read
 
 
 def nodes_of(setting: str) -> int:
     return int(setting.rpartition("-")[2])
 
 
-def judged(results: Results) -> pd.DataFrame:
+def judged(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
     """Return the trials of the paper's protocol. Without any, the raw columns stand in."""
-    return rerun if len(rerun := results.select(part="rerun")) else results.select(part="raw")
+    trials = rerun if len(rerun := results.select(part="rerun")) else results.select(part="raw")
+    if reading == BEST_READING:
+        return trials
+    return pd.concat([results.select(part=AS_STATED), trials[trials.method != PAPER]])
 
 
 def shared(trials: pd.DataFrame) -> pd.DataFrame:
@@ -112,7 +131,9 @@ def shared(trials: pd.DataFrame) -> pd.DataFrame:
     return trials[methods == trials.method.nunique()]
 
 
-def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> Scores:
+def score(
+    trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool, watched: bool
+) -> Scores:
     data, truth, tables = trial.arguments["table"].to_numpy(), weights != 0, {}
     row = DiscoveryRow(**trial.labels, **measured(outcome, truth))
     row.varsortability = varsortability(data, truth)
@@ -123,7 +144,7 @@ def score(trial: Trial, outcome: Outcome, weights: np.ndarray, drawn: bool) -> S
             tables["matrices"] = _matrix(outcome.values["weights"], weights)
         if row.part in ("raw", "rerun"):
             row.objective_gap = objective_gap(outcome.values["weights"], weights, data)
-        if row.part == "raw":
+        if watched:
             tables["curves"] = _curve(outcome, weights, data)
     return Scores([row], tables)
 
@@ -141,16 +162,24 @@ def _matrix(found: np.ndarray, true: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(cells).round(3)
 
 
-def late_errors(results: Results) -> pd.DataFrame:
-    """Return the PC graph's trials, with the weights' error when the energy is flat and at last."""
-    trials = results.select(method=PAPER, part="raw")
+def late_errors(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
+    """Return the PC graph's `trials`, with the weights' error at a flat energy and at last."""
+    trials = select(trials, method=PAPER)
     if "curves" not in results.tables:
         return trials.assign(**dict.fromkeys(ERRORS, nan))
     return with_late_errors(trials, results.tables["curves"], "weight_mae")
 
 
+def specifications(results: Results) -> pd.DataFrame:
+    """Return the settings of each sampled reading that has ended, and its mean SHD as `error`."""
+    means = results.select(part="readings").groupby("options").shd.mean(skipna=False).dropna()
+    readings = Settings.of(results).readings
+    return pd.DataFrame(readings[name].options | {"error": shd} for name, shd in means.items())
+
+
 def headline(results: Results) -> dict[str, float]:
-    raw, scaled = late_errors(results), results.select(method=PAPER, part="standardised")
+    raw = late_errors(results, results.select(part="raw"))
+    scaled = results.select(method=PAPER, part="standardised")
     return {
         "shd": raw.shd.mean(skipna=False),
         "f1": raw.f1.mean(skipna=False),

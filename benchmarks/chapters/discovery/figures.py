@@ -98,7 +98,7 @@ def weights(results: Results) -> Plot:
 
 
 def training(results: Results) -> Plot:
-    curves = results.tables["curves"]
+    curves = select(results.tables["curves"], part="raw")
     curves = curves[
         curves.setting.str.startswith(tuple(f"{g}-" for g in pictured(Settings.of(results))))
     ]

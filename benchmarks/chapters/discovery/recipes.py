@@ -1,12 +1,14 @@
 """The chapter's settings in each profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
+from math import inf
 from typing import Annotated
 
 from pydantic import Field
 
+from ...harness.grids import describe, sample
 from ...harness.settings import ChapterSettings, Count, Several, Whole
 from ...recipes.discovery import (
     DiscoveryMethod,
@@ -54,8 +56,11 @@ class Settings(Searches):
         seeds: The graphs of each kind and size, under the fair protocol.
         tuning_seeds: Those of the graphs that choose options, and are never reported.
         tuning_nodes: For each method, the sizes of those graphs.
-        readings: Versions of the PC graph, which run on those graphs too.
-        rerun: The methods of the paper's protocol, which run on the `fresh_seeds`.
+        readings: A sample of the PC graph's open settings, which runs on those graphs too.
+        rerun: The methods of the paper's protocol, with the PC graph at our best reading.
+        as_stated: The PC graph with nothing tuned, on the same graphs.
+        fresh_seeds: How many of those graphs there are of each kind and size, from `first_fresh`.
+            With none, those of the fair protocol stand in.
     """
 
     SIZES = "graphs", "nodes", "rows", "seeds", "steps", "methods"
@@ -68,7 +73,9 @@ class Settings(Searches):
     tuning_nodes: dict[str, list[Count]] = field(default_factory=dict)
     readings: dict[str, DiscoveryMethod] = field(default_factory=dict)
     rerun: dict[str, DiscoveryMethod] = field(default_factory=dict)
+    as_stated: DiscoveryMethod | None = None
     fresh_seeds: Whole = 0
+    first_fresh: Whole = 200
 
     @property
     def tuned_on(self) -> list[int]:
@@ -88,27 +95,24 @@ class Settings(Searches):
             fewest = int(kind[2:]) * (2 if kind.startswith("ER") else 1) + 1
             if min(sizes) < fewest:
                 raise ValueError(f"{kind} in `graphs` needs {fewest} `nodes`, not {min(sizes)}.")
-        if any(seed < self.seeds + self.fresh_seeds for seed in self.tuning_seeds):
-            raise ValueError("`seeds` reaches the tuning seeds, which must not be reported.")
-
-
-def readings(ours: GradientSearch) -> dict[str, DiscoveryMethod]:
-    """From the paper's text to our version. Each adds its change to those before it."""
-    # Under Adam, a sum over 128 rows acts as their mean does with priors 128 times as weak.
-    printed = replace(ours, signed=True, batch_size=128, start=0.3, l1=3.9e-8, acyclicity=1.5625)
-    absolute = replace(printed, signed=False)
-    averaged = replace(absolute, l1=5e-6, acyclicity=200)
-    from_zero = replace(averaged, start=0)
-    return {
-        "The text as printed": method(printed),
-        "Threshold the absolute weight": method(absolute),
-        "Average the energy over the batch": method(averaged),
-        "Start the weights at zero": method(from_zero),
-        "Take batches of 32": method(replace(from_zero, batch_size=32)),
-    }
+        if self.seeds > min([*self.tuning_seeds, self.first_fresh if self.fresh_seeds else inf]):
+            raise ValueError("`seeds` reaches those of the tuning, or those behind the verdicts.")
 
 
 SEARCH = GradientSearch(steps=12000, batch_size=32)
+# Batches of 128 for 1,000 epochs are App. C's. One author's later notebooks, in pcx, have that
+# batch, average its energy, and start within ±1 / √nodes.
+UNTUNED = GradientSearch(steps=16000, batch_size=128, start=0.3)
+OPEN_SETTINGS = {
+    "steps": [3000, 6000, 12000, 24000],
+    "batch_size": [32, 128, 512, 2000],
+    "summed": [False, True],
+    "start": [0, 0.1, 0.3, 1],
+}
+READINGS = {
+    describe(point): method(GradientSearch(**point))
+    for point in sample(OPEN_SETTINGS, 48, "discovery")
+}
 TUNED = {
     PC_GRAPH: method(SEARCH, grid={"steps": [6000, 12000], "batch_size": [32, 128, 2000]}),
     "NOTEARS": method(Notears(l1=0.01), grid={"l1": [0.003, 0.01, 0.03, 0.1]}),
@@ -128,16 +132,17 @@ PAPER = FULL = Settings(
     tuning_seeds=[100, 101, 102],
     # Larger graphs need more steps. The rivals stop by rules of their own.
     tuning_nodes={name: [10] for name in TUNED} | {PC_GRAPH: [10, 20]},
-    readings=readings(SEARCH),
-    # The paper gives no options for the rivals, so they have the usual defaults. They are slow.
+    readings=READINGS,
+    # The paper gives no options for the rivals, so they have the usual defaults. They are slow,
+    # and get the ten seeds that it states.
     rerun={
         PC_GRAPH: method(SEARCH),
-        "NOTEARS": method(Notears(l1=0.1), seeds=5),
-        "GES": method(Ges(penalty=0.5), seeds=5),
-        "Peter-Clark": method(PeterClark(alpha=0.05), seeds=5),
-        "ICA-LiNGAM": method(IcaLingam(threshold=0.3), seeds=5),
+        "NOTEARS": method(Notears(l1=0.1), seeds=10),
+        "GES": method(Ges(penalty=0.5), seeds=10),
+        "Peter-Clark": method(PeterClark(alpha=0.05), seeds=10),
+        "ICA-LiNGAM": method(IcaLingam(threshold=0.3), seeds=10),
     },
-    # The rules on Table 2 were rewritten after the seeds above, so these follow them.
+    as_stated=method(UNTUNED),
     fresh_seeds=40,
 )
 
@@ -150,4 +155,5 @@ QUICK = Settings(
     seeds=2,
     steps=2000,
     recipes=TUNED,
+    as_stated=method(UNTUNED),
 )

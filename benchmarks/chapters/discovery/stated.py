@@ -3,12 +3,13 @@
 from ...harness.grids import describe
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
-from ...recipes.discovery import DiscoveryMethod
+from ...harness.verdicts import AS_STATED
 from .. import PAPER
 from .recipes import Settings
 
 APP_G = "App. G.1"
 RIVALS = ("NOTEARS", "GES", "Peter-Clark", "ICA-LiNGAM")
+CHOSEN = "As stated, that of App. C. Otherwise tuned, on graphs that enter no verdict"
 SEARCH = {
     "learning_rate": Field("learning rate of the search, α", 5e-3, APP_G, default=5e-3),
     "l1": Field("weight of the L1 penalty", 5e-6, APP_G, default=5e-6),
@@ -17,7 +18,8 @@ SEARCH = {
     "signed": Field(
         "what is thresholded",
         (True, False),
-        f"{APP_G} prints the signed weight, and says that it follows NOTEARS, which takes its size",
+        f"{APP_G} prints the signed weight, and says that it follows NOTEARS, which takes its "
+        "size. Only the size can give Table 2, since half of the true weights are negative",
         default=False,
         words={True: "the signed weight", False: "the absolute weight"},
     ),
@@ -29,10 +31,10 @@ SEARCH = {
         f"{APP_G}. Every node is clamped, so they would move nothing at any γ, and are skipped",
         default=16,
     ),
-    "steps": Field("updates of the search", note="Tuned on graphs that enter no verdict"),
-    "batch_size": Field("rows in a batch of the search", note="Tuned likewise"),
-    "energy": Field("energy of a batch", default="its mean"),
-    "start": Field("first weights of the search", default=0),
+    "steps": Field("updates of the search", note=CHOSEN),
+    "batch_size": Field("rows in a batch of the search", note=CHOSEN),
+    "summed": Field("energy of a batch", default=False, words={False: "its mean", True: "its sum"}),
+    "start": Field("first weights of the search, within ±", default=0),
     "centred": Field("columns are centred", default=True),
 }
 DATA = {
@@ -52,23 +54,21 @@ SCORING = {
 }
 
 
-def _of_search(settings: Settings, methods: dict[str, DiscoveryMethod]) -> list[Setting]:
+def of_weights(results: Results, reading: str) -> list[Setting]:
+    settings = Settings.of(results)
     data = {"rows": settings.rows, "nodes": settings.nodes, "graphs": settings.graphs}
-    return compare(settings.stepped(PAPER, methods[PAPER]).options | data, SEARCH | DATA)
+    best = (settings.rerun or settings.recipes)[PAPER]
+    method = settings.as_stated if reading == AS_STATED else best
+    return compare(settings.stepped(PAPER, method).options | data, SEARCH | DATA) if method else []
 
 
-def of_weights(results: Results) -> list[Setting]:
-    return _of_search(settings := Settings.of(results), settings.recipes)
+def of_table_2(results: Results, reading: str) -> list[Setting]:
+    return of_weights(results, reading) + compare({}, {"reversal": REVERSAL})
 
 
-def of_table_2(results: Results) -> list[Setting]:
-    search = _of_search(settings := Settings.of(results), settings.rerun or settings.recipes)
-    return search + compare({}, {"reversal": REVERSAL})
-
-
-def of_comparison(results: Results) -> list[Setting]:
+def of_comparison(results: Results, reading: str) -> list[Setting]:
     methods = (settings := Settings.of(results)).rerun or settings.recipes
     options = {name: describe(methods[name].options) for name in RIVALS}
     note = "Its usual default" if settings.rerun else "Tuned"
     fields = {name: Field(name, note=note) for name in options}
-    return of_table_2(results) + compare(options, fields | SCORING)
+    return of_table_2(results, reading) + compare(options, fields | SCORING)

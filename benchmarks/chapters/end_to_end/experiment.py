@@ -20,8 +20,7 @@ from ...metrics.objective import objective_gap
 from ...recipes.discovery import DiscoveryMethod
 from ...tasks import discovery, queries
 from .. import PAPER
-from ..discovery.recipes import readings
-from .recipes import Settings
+from .recipes import Settings, readings
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
 # The threshold of 0.3 could never find the weights 0.05 and 0.25 of the chapter `queries`.

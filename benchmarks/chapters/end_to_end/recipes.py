@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ...harness.settings import Count, Whole
-from ...recipes.discovery import GradientSearch
+from ...recipes.discovery import DiscoveryMethod, GradientSearch
 from ..discovery.recipes import SEARCH
 from ..queries.recipes import SEVEN, SHIFTS, SmallModels
 
@@ -34,6 +34,22 @@ class Settings(SmallModels):
     def check(self) -> None:
         if any(seed in self.reported_seeds for seed in self.reading_seeds):
             raise ValueError("`seeds` reaches those of the readings, which must not be reported.")
+
+
+def readings(ours: GradientSearch) -> dict[str, DiscoveryMethod]:
+    """From the paper's text to our version. Each adds its change to those before it."""
+    # Under Adam, a sum over 128 rows acts as their mean does with priors 128 times as weak.
+    printed = replace(ours, signed=True, batch_size=128, start=0.3, l1=3.9e-8, acyclicity=1.5625)
+    absolute = replace(printed, signed=False)
+    averaged = replace(absolute, l1=5e-6, acyclicity=200)
+    from_zero = replace(averaged, start=0)
+    return {
+        "The text as printed": DiscoveryMethod.of(printed),
+        "Threshold the absolute weight": DiscoveryMethod.of(absolute),
+        "Average the energy over the batch": DiscoveryMethod.of(averaged),
+        "Start the weights at zero": DiscoveryMethod.of(from_zero),
+        "Take batches of 32": DiscoveryMethod.of(replace(from_zero, batch_size=32)),
+    }
 
 
 PAPER = FULL = Settings(

@@ -1,14 +1,23 @@
 """The margins on finding graphs, worked by hand from Tables 2 and 4."""
 
 import numpy as np
+import pandas as pd
 import pytest
+import torch
 
 from benchmarks.chapters.discovery import claims
-from benchmarks.chapters.discovery.recipes import FULL, readings
+from benchmarks.chapters.discovery.recipes import FULL, OPEN_SETTINGS
+from benchmarks.chapters.discovery.stated import SEARCH
 from benchmarks.chapters.end_to_end import claims as end_to_end
 from benchmarks.chapters.end_to_end.recipes import FULL as END_TO_END
+from benchmarks.chapters.end_to_end.recipes import readings
+from benchmarks.datasets.random_graphs import as_table, linear_gaussian
+from benchmarks.harness.grids import points
+from benchmarks.harness.pages import specifications
+from benchmarks.harness.pages.audit import audit
 from benchmarks.harness.results import Results
 from benchmarks.harness.workspace import Workspace
+from benchmarks.methods import pc_graph
 
 # The PC graph's SHD in the twelve settings.
 SHD = [0.8, 1.4, 0.6, 8.8, 6.8, 6.2, 0.7, 3.5, 0.6, 7.2, 5.4, 5.6]
@@ -35,16 +44,53 @@ def test_the_rule_states_the_papers_share_of_wrong_graphs():
     assert f"{end_to_end.REPORTED_WRONG:.0%}" in end_to_end.end_to_end.__doc__
 
 
-@pytest.mark.parametrize(
-    ("tried", "judged"),
-    [
-        (FULL.readings, FULL.rerun["PC graph"].options),
-        (readings(END_TO_END.search), END_TO_END.search.options()),
-    ],
-)
-def test_the_last_reading_is_the_method_that_is_judged(tried, judged):
-    *_, last = tried.values()
-    assert last.options == {"signed": False, "start": 0, "l1": 5e-6, "acyclicity": 200} | judged
+def test_the_last_reading_is_the_method_that_is_judged():
+    *_, last = readings(END_TO_END.search).values()
+    stated = {"signed": False, "start": 0, "l1": 5e-6, "acyclicity": 200}
+    assert last.options == stated | END_TO_END.search.options()
+
+
+def test_the_sample_of_readings_moves_only_open_settings_and_has_each_value():
+    tried = pd.DataFrame(reading.options for reading in FULL.readings.values())
+    assert {name: sorted(set(values)) for name, values in tried.items()} == OPEN_SETTINGS
+    assert not any(SEARCH[name].text for name in tried)
+
+
+@pytest.mark.parametrize("claim", claims.CLAIMS, ids=lambda claim: claim.id)
+def test_the_two_recipes_meet_the_same_graphs_and_rivals_and_change_nothing(recorded, claim):
+    results, labels = recorded("discovery"), ["method", "setting", "seed"]
+    stated, best = (own.runs(results).set_index(labels).trial for own in claim.readings.values())
+    assert sorted(stated.index) == sorted(best.index) and len(best) >= 60
+    same = stated.sort_index() == best.sort_index()
+    assert same.to_list() == [method != "PC graph" for method, *_ in same.index]
+    sources = {row.source for own in claim.readings.values() for row in own.recipe(results)}
+    assert sources == {"stated", "open"}
+
+
+def test_a_summed_energy_is_autograds():
+    table = as_table(linear_gaussian("ER2", 6, 200, 0)["data"])
+    x, weights = torch.tensor((table - table.mean()).to_numpy()), torch.zeros(6, 6).double()
+    optimizer = torch.optim.AdamW([weights.requires_grad_()], 5e-3, weight_decay=1e-4)
+    for _ in range(300):
+        a = weights * (1 - torch.eye(6))
+        priors = 5e-6 * a.abs().sum() + 200 * torch.matrix_exp(a * a).trace()
+        optimizer.zero_grad()
+        ((x - x @ a).square().sum() / 2 + priors).backward()
+        optimizer.step()
+    summed, mean = (
+        pc_graph.discover(table, 0, 300, summed=summed, batch_size=200)["weights"]
+        for summed in (True, False)
+    )
+    np.testing.assert_allclose(summed, weights.detach(), atol=1e-4)
+    assert np.abs(mean - summed).max() > 0.1
+
+
+def test_a_curve_orders_its_readings_and_names_the_setting_that_decides():
+    tried = pd.DataFrame(points({"idle": [0, 1, 2], "decisive": [False, True]}))
+    tried["error"] = 10.0 - 8 * tried.decisive
+    assert specifications.influence(tried).to_dict() == pytest.approx({"decisive": 1, "idle": 0})
+    audit(*(plot := specifications.curve(tried, 4, "SHD")))
+    assert set(plot.table.query("choice == 'decisive: True'")["rank"]) == {1, 2, 3}
 
 
 @pytest.mark.parametrize(
@@ -53,7 +99,7 @@ def test_the_last_reading_is_the_method_that_is_judged(tried, judged):
         ("discovery", {"graphs": "ER4", "nodes": 8}, "ER4 in `graphs` needs 9 `nodes`"),
         ("discovery", {"graphs": "SF10"}, "SF10 in `graphs` needs 11 `nodes`"),
         ("discovery", {"nodes": 10, "rows": 15}, "`rows` must be more than the 20"),
-        ("discovery", {"seeds": 61}, "`seeds` reaches"),
+        ("discovery", {"seeds": 101}, "`seeds` reaches"),
         ("end_to_end", {"seeds": 81}, "`seeds` reaches"),
         ("end_to_end", {"graphs": "m_bias"}, "`graphs`.*m_bias"),
         ("sachs", {"samples": "poled"}, "`samples`.*poled"),

@@ -50,7 +50,7 @@ DEFAULTS = {
     "discovery": (
         SEARCH,
         defaults(GradientSearch, pc_graph.discover) | {"decay": WEIGHT_DECAY},
-        {"relaxation", "energy", "centred", "cycles"},
+        {"relaxation", "centred", "cycles"},
     ),
     "classification": (CLASSIFIER, CLASSIFYING, {"descended"}),
     "architecture": (
