@@ -42,10 +42,11 @@ class GradientSearch(Search):
     learning_rate: Positive | None = None
     l1: NonNegative | None = None
     acyclicity: NonNegative | None = None
-    start: NonNegative | None = None
+    start: NonNegative | Literal["1/√nodes"] | None = None
     threshold: NonNegative | None = None
     signed: bool | None = None
     summed: bool | None = None
+    keeps_cycles: bool | None = None
     device: str | None = None
 
 

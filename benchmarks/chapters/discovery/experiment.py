@@ -24,7 +24,7 @@ from ...metrics.objective import energy, objective_gap
 from ...recipes.discovery import DiscoveryMethod
 from ...tasks.discovery import SCALES, GraphRow, discovery_trial, measured, size, weight_error
 from .. import PAPER
-from .recipes import Settings
+from .recipes import OPEN_SETTINGS, Settings
 
 # Those of Figs. 22 and 23, with the ten seeds that the paper states.
 WATCHED_KINDS, WATCHED_SEEDS = ("ER2", "SF4"), 10
@@ -174,7 +174,8 @@ def specifications(results: Results) -> pd.DataFrame:
     """Return the settings of each sampled reading that has ended, and its mean SHD as `error`."""
     means = results.select(part="readings").groupby("options").shd.mean(skipna=False).dropna()
     readings = Settings.of(results).readings
-    return pd.DataFrame(readings[name].options | {"error": shd} for name, shd in means.items())
+    tried = pd.DataFrame([readings[name].options for name in means.index], columns=[*OPEN_SETTINGS])
+    return tried.assign(error=means.to_numpy())
 
 
 def headline(results: Results) -> dict[str, float]:

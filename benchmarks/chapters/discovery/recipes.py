@@ -1,7 +1,7 @@
 """The chapter's settings in each profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import inf
 from typing import Annotated
@@ -58,7 +58,7 @@ class Settings(Searches):
         tuning_nodes: For each method, the sizes of those graphs.
         readings: A sample of the PC graph's open settings, which runs on those graphs too.
         rerun: The methods of the paper's protocol, with the PC graph at our best reading.
-        as_stated: The PC graph with nothing tuned, on the same graphs.
+        as_stated: The PC graph with its open settings from its authors, on the same graphs.
         fresh_seeds: How many of those graphs there are of each kind and size, from `first_fresh`.
             With none, those of the fair protocol stand in.
     """
@@ -100,9 +100,12 @@ class Settings(Searches):
 
 
 SEARCH = GradientSearch(steps=12000, batch_size=32)
-# Batches of 128 for 1,000 epochs are App. C's. One author's later notebooks, in pcx, have that
-# batch, average its energy, and start within ±1 / √nodes.
-UNTUNED = GradientSearch(steps=16000, batch_size=128, start=0.3)
+# What App. G.1 states is spelt out, so that a registration fixes it.
+BEST = replace(
+    SEARCH, learning_rate=5e-3, l1=5e-6, acyclicity=200, threshold=0.3, keeps_cycles=True
+)
+# App. C's batches and its 1,000 epochs, and the start of one author's notebooks (pcx, 3cc5e7d).
+UNTUNED = replace(BEST, steps=16000, batch_size=128, start="1/√nodes")
 OPEN_SETTINGS = {
     "steps": [3000, 6000, 12000, 24000],
     "batch_size": [32, 128, 512, 2000],
@@ -110,7 +113,7 @@ OPEN_SETTINGS = {
     "start": [0, 0.1, 0.3, 1],
 }
 READINGS = {
-    describe(point): method(GradientSearch(**point))
+    describe(point): method(replace(BEST, **point))
     for point in sample(OPEN_SETTINGS, 48, "discovery")
 }
 TUNED = {
@@ -136,7 +139,7 @@ PAPER = FULL = Settings(
     # The paper gives no options for the rivals, so they have the usual defaults. They are slow,
     # and get the ten seeds that it states.
     rerun={
-        PC_GRAPH: method(SEARCH),
+        PC_GRAPH: method(BEST),
         "NOTEARS": method(Notears(l1=0.1), seeds=10),
         "GES": method(Ges(penalty=0.5), seeds=10),
         "Peter-Clark": method(PeterClark(alpha=0.05), seeds=10),

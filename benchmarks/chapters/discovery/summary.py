@@ -25,7 +25,8 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
         f"""These are mean numbers of wrong edges (SHD) over the paper's {raw.setting.nunique()}
         kinds of random graph. In our rerun the PC graph has our best reading, and *as stated*
-        nothing in it is tuned. The rivals keep their default options, and all methods
+        its open settings follow its authors.
+        The rivals keep their default options, and all methods
         share {rerun.seed.nunique()} graphs of each kind. Under the fair protocol every method is
         tuned on other graphs, and they share another {raw.seed.nunique()} of each kind. The
         verdict on the PC graph's own accuracy rests on more graphs: {len(ours)} in all.""",

@@ -1,5 +1,6 @@
 """The claim that queries work on a graph that was found."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -34,6 +35,10 @@ MODELS = Field(
     "App. H. It gives no weights for them. Ours there include 0.05 and 0.25, under the threshold",
     default="weights of 0.5 to 2 and equal noise",
 )
+CHOSEN = {
+    key: replace(SEARCH[key], note="Chosen on graphs that enter no verdict")
+    for key in ("steps", "batch_size", "summed", "start")
+}
 
 
 def reported(results: Results) -> pd.DataFrame:
@@ -45,7 +50,7 @@ def reported(results: Results) -> pd.DataFrame:
 def recipe(results: Results) -> list[Setting]:
     queries = fitting_options(settings := Settings.of(results))
     fitting = {key: own for key, own in FITTING.items() if key != "hidden"}
-    search = compare(settings.search.options(), {"models": MODELS} | SEARCH)
+    search = compare(settings.search.options(), {"models": MODELS} | SEARCH | CHOSEN)
     return search + compare(queries, fitting | QUERYING)
 
 

@@ -52,6 +52,7 @@ def test_the_last_reading_is_the_method_that_is_judged():
 
 def test_the_sample_of_readings_moves_only_open_settings_and_has_each_value():
     tried = pd.DataFrame(reading.options for reading in FULL.readings.values())
+    tried = tried.loc[:, tried.nunique() > 1]
     assert {name: sorted(set(values)) for name, values in tried.items()} == OPEN_SETTINGS
     assert not any(SEARCH[name].text for name in tried)
 
@@ -83,6 +84,15 @@ def test_a_summed_energy_is_autograds():
     )
     np.testing.assert_allclose(summed, weights.detach(), atol=1e-4)
     assert np.abs(mean - summed).max() > 0.1
+
+
+def test_the_judged_graph_is_all_that_passes_the_threshold():
+    table = as_table(linear_gaussian("ER2", 9, 200, 0)["data"])
+    first = {"steps": 1, "start": "1/√nodes", "threshold": 0.1}
+    kept, cut = (pc_graph.discover(table, 0, keeps_cycles=own, **first) for own in (True, False))
+    assert np.abs(kept["weights"]).max() == pytest.approx(1 / 3, abs=0.02)
+    assert (kept["graph"] == (np.abs(kept["weights"]) > 0.1)).all()
+    assert cut["graph"].sum() < kept["graph"].sum()
 
 
 def test_a_curve_orders_its_readings_and_names_the_setting_that_decides():

@@ -50,7 +50,7 @@ DEFAULTS = {
     "discovery": (
         SEARCH,
         defaults(GradientSearch, pc_graph.discover) | {"decay": WEIGHT_DECAY},
-        {"relaxation", "centred", "cycles"},
+        {"relaxation", "centred", "diagonal", "half"},
     ),
     "classification": (CLASSIFIER, CLASSIFYING, {"descended"}),
     "architecture": (
