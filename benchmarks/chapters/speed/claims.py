@@ -17,9 +17,11 @@ def findings(results: Results) -> dict[str, str]:
     spans = {kind: f"{x.min():.1f} to {x.max():.1f}" for kind, x in medians.groupby("products")}
     rounded = f", and {spans['bfloat16']} times with bfloat16 products" if len(spans) > 1 else ""
     plain = medians["float32"]
+    instructions = results.select(part="speed", status="ok").instructions.iloc[0]
     found = {
         BETTER: f"Our engine is faster than the library pcx in {(plain >= AHEAD).sum()} of "
-        f"{len(plain)} contests. Over all, it has {spans['float32']} times pcx's speed{rounded}."
+        f"{len(plain)} contests, on a processor with {instructions}. Over all, it has "
+        f"{spans['float32']} times pcx's speed{rounded}."
     }
     behind = [
         f"{speed:.1f} times {rival}'s speed on “{network}”"
