@@ -3,8 +3,10 @@
 What held:
   - text: Predictive coding can intervene without cutting edges.
     rests on: {pc-intervention: [reproduced]}
-  - text: It finds random graphs about as well as reported.
-    rests on: {pc-discovery: [reproduced], pc-discovery-weights: [reproduced]}
+  - text: It finds random graphs about as well as reported, but only once we tune it.
+    rests on:
+      pc-discovery: [reproduced, "5.7 wrong edges in a graph; F1 0.90"]
+      pc-discovery-weights: [reproduced]
   - text: An injected network obeys its graph.
     rests on: {inj-adheres: [reproduced]}
   - text: On our splits, common-sense rules cost it no accuracy.
@@ -20,9 +22,9 @@ What needed changes:
       pc-scm-convergence: [reproduced with changes]
 
 What failed:
-  - text: The graph search only ties with its best rival.
+  - text: The graph search falls behind its best rival.
     rests on:
-      pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 1.0 more wrong edges than NOTEARS"]
+      pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 4.3 more wrong edges than NOTEARS"]
   - text: As we read it, the fully connected classifier mostly collapses.
     rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
   - text: Injection's graphs can keep cycles, and its deeper network finds no more edges.
