@@ -72,11 +72,15 @@ def _results(record: Mapping[str, Results], claims: list[Standing], workspace: W
 
 def _row(each: Standing) -> dict[str, str]:
     smaller = " (smaller runs)" if each.smaller else ""
+    by_reading = {own.judgement.measured: name for name, own in each.readings.items()}
+    measured = each.judgement.measured
+    if len(by_reading) > 1:
+        measured = ". ".join(f"{name.capitalize()}: {text}" for text, name in by_reading.items())
     row = {
         "Claim": f"`{each.claim.id}`",
         "Verdict": f"**{each.verdict}**",
         REPORTED.capitalize(): each.claim.published,
-        RERUN.capitalize() if each.fair else "Our rerun": each.judgement.measured + smaller,
+        RERUN.capitalize() if each.fair else "Our rerun": measured + smaller,
     }
     row["Verdict"] += "".join(f"; {name}: {own.verdict}" for name, own in each.readings.items())
     return row | ({FAIR.capitalize(): each.fair.verdict} if each.fair else {})
