@@ -3,6 +3,7 @@ R-learner (Nie and Wager 2021). Cross-validation chooses each model's leaves and
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import lightgbm as lgb
 import numpy as np
@@ -43,12 +44,13 @@ def _tuned(
     for leaves in LEAVES:
         options = {"objective": objective, "num_leaves": leaves, "learning_rate": RATE}
         options |= {"verbose": -1, "num_threads": 1}
-        stop = [lgb.early_stopping(PATIENCE, verbose=False)]
-        run = lgb.cv(options, data, MOST_ROUNDS, folds, callbacks=stop, return_cvbooster=True)
+        stop: list[Any] = [lgb.early_stopping(PATIENCE, verbose=False)]
+        run: Any = lgb.cv(options, data, MOST_ROUNDS, folds, callbacks=stop, return_cvbooster=True)
         losses = next(value for name, value in run.items() if name.endswith("mean"))
         tried.append((losses[-1], len(losses), options, run["cvbooster"].boosters))
     _, rounds, options, boosters = min(tried, key=lambda own: own[0])
     held_out = np.empty(len(y))
     for (_, held), booster in zip(folds, boosters, strict=True):
         held_out[held] = booster.predict(x[held], num_iteration=rounds)
-    return lgb.train(options, data, rounds).predict, held_out
+    best: Any = lgb.train(options, data, rounds)
+    return best.predict, held_out
