@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..harness.settings import Count, Method, Recipe
+from ..harness.settings import Count, Method, NonNegative, Positive, Recipe
 
 PAPER_EPOCHS = 1000
 
@@ -31,6 +31,21 @@ class CausalModel(Recipe):
     def __post_init__(self) -> None:
         if self.recipe == "paper" and self.mechanism:
             raise ValueError("The recipe `paper` takes its `mechanism` from the true model")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AppendixC(Recipe):
+    """`steps` and `rate` are the paper's T and γ, in training and in queries alike."""
+
+    ADAPTER = "appendix_c"
+
+    epochs: Count
+    batch_size: Count
+    steps: Count
+    rate: Positive
+    learning_rate: Positive
+    weight_decay: NonNegative
+    hidden: list[Count]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,14 +1,13 @@
 """The claim that queries work on a graph that was found."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from ...harness import margins
-from ...harness.results import Results
+from ...harness.results import Results, select
 from ...harness.sources import Field, Setting, compare
-from ...harness.verdicts import Claim, Judgement, part, with_only
+from ...harness.verdicts import Claim, Judgement, part, twice, with_only
 from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS
 from .. import PAPER
@@ -16,7 +15,7 @@ from ..discovery.claims import against_table
 from ..discovery.stated import SEARCH
 from ..queries.stated import FITTING, QUERYING, fitting_options
 from .experiment import ON_FOUND, ON_TRUE
-from .recipes import Settings
+from .recipes import DRAWN, MODELS_OF, SMALL, Settings
 
 # Salvatori et al. (2024), Table 4. Each `_mean` has its `_sd`.
 TABLE_4 = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -31,14 +30,17 @@ PATTERN = {
 }
 MODELS = Field(
     "true models",
-    "those of §3",
-    "App. H. It gives no weights for them. Ours there include 0.05 and 0.25, under the threshold",
-    default="weights of 0.5 to 2 and equal noise",
+    SMALL,
+    "App. H takes those of §3, and gives no weights for them. Ours there include 0.05 and 0.25, "
+    "which its threshold hides, whereas Table 4 finds every edge of the collider",
+    words={SMALL: "those of §3", DRAWN: "those of §3, with weights drawn from ±[0.5, 2]"},
 )
-CHOSEN = {
-    key: replace(SEARCH[key], note="Chosen on graphs that enter no verdict")
-    for key in ("steps", "batch_size", "summed", "start")
-}
+CYCLE = Field("a found cycle, in the fit", default="loses its weakest edge")
+CONTROL = Field(
+    "the answers on the true graph",
+    note="App. H compares with the results of §3, which it calls accurate",
+    default="our best reading's",
+)
 
 
 def reported(results: Results) -> pd.DataFrame:
@@ -47,22 +49,25 @@ def reported(results: Results) -> pd.DataFrame:
     return TABLE_4[TABLE_4.graph.isin(settings.graphs) & (settings.rows == FITTING["rows"].text)]
 
 
-def recipe(results: Results) -> list[Setting]:
-    queries = fitting_options(settings := Settings.of(results))
+def recipe(results: Results, reading: str) -> list[Setting]:
+    settings = Settings.of(results)
+    search = settings.search(reading).options() | {"models": MODELS_OF[reading]}
+    queries = fitting_options(settings, reading)
     fitting = {key: own for key, own in FITTING.items() if key != "hidden"}
-    search = compare(settings.search.options(), {"models": MODELS} | SEARCH | CHOSEN)
-    return search + compare(queries, fitting | QUERYING)
+    queries.pop("hidden", None)
+    return compare(search, {"models": MODELS} | SEARCH) + compare(
+        queries, fitting | QUERYING | {"cycle": CYCLE, "control": CONTROL}
+    )
 
 
-def searches_and_answers(results: Results) -> pd.DataFrame:
-    trials = results.trials[results.trials.part.isin(["structure", "queries"])]
-    return with_only(trials, "shd", "f1", *MEASURES)
+def searches_and_answers(results: Results, reading: str) -> pd.DataFrame:
+    return with_only(results.select(part=reading), "shd", "f1", *MEASURES)
 
 
-def spoilt(results: Results) -> pd.Series:
+def spoilt(runs: pd.DataFrame) -> pd.Series:
     """Return 1 for each run whose found graph answers worse than the true one, or else 0."""
     found, true = (
-        results.select(method=name).set_index(["setting", "seed"])[MEASURES]
+        select(runs, method=name).set_index(["setting", "seed"])[MEASURES]
         for name in (ON_FOUND, ON_TRUE)
     )
     gaps = found - true
@@ -76,11 +81,11 @@ def end_to_end(results: Results) -> Judgement:
     a standard deviation. The paper says that the answers stay the same, but itself finds a wrong
     graph in 26% of its runs. So the share of spoilt runs may be 10 points above that.
     """
-    runs, cells = results.select(part="structure"), []
+    runs, cells = results.select(method=PAPER), []
     for text, graphs in PATTERN.items():
         own = runs[runs.setting.isin(graphs)]
         cells += part(text, against_table(own, TABLE_4.set_index("graph"), "f1", ", ".join(graphs)))
-    share, most = pooled(spoilt(results), ["setting"]), REPORTED_WRONG + SHARE_MARGIN
+    share, most = pooled(spoilt(results.trials), ["setting"]), REPORTED_WRONG + SHARE_MARGIN
     cells += part(
         "the answers are as good as the paper's graphs allow",
         margins.pictured("all graphs", "share of runs with spoilt answers", share, at_most=most),
@@ -89,15 +94,12 @@ def end_to_end(results: Results) -> Judgement:
     return Judgement(cells, measured)
 
 
-CLAIMS = (
-    Claim(
-        "pc-end-to-end",
-        "Table 4",
-        "Most small graphs are found from observations alone, and then answer as the true ones do",
-        f"{1 - REPORTED_WRONG:.0%} of graphs found exactly; F1 {TABLE_4.f1_mean.mean():.2f}",
-        end_to_end,
-        PAPER,
-        searches_and_answers,
-        recipe,
-    ),
+END_TO_END = Claim(
+    "pc-end-to-end",
+    "Table 4",
+    "Most small graphs are found from observations alone, and then answer as the true ones do",
+    f"{1 - REPORTED_WRONG:.0%} of graphs found exactly; F1 {TABLE_4.f1_mean.mean():.2f}",
+    end_to_end,
+    PAPER,
 )
+CLAIMS = (twice(END_TO_END, searches_and_answers, recipe),)

@@ -1,10 +1,11 @@
-"""First the searches, then queries on each graph that was found and on the true one."""
+"""Under each recipe, a search and then queries on its graph, beside queries on the true graph."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from math import isqrt, nan
+from math import nan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,115 +16,112 @@ from ...harness import synthetic
 from ...harness.experiment import Experiment, Job, Scores
 from ...harness.results import Results, select
 from ...harness.trials import Outcome, Trial
-from ...harness.workspace import Options, Workspace
+from ...harness.verdicts import BEST_READING
+from ...harness.workspace import Workspace
+from ...metrics.graphs import graph_scores
 from ...metrics.objective import objective_gap
 from ...recipes.discovery import DiscoveryMethod
 from ...tasks import discovery, queries
 from .. import PAPER
-from .recipes import Settings, readings
+from .recipes import MODELS, MODELS_OF, SEARCHES, Settings
 
 ON_FOUND, ON_TRUE = "Found graph", "True graph"
-# The threshold of 0.3 could never find the weights 0.05 and 0.25 of the chapter `queries`.
-DRAWN: Options = {"mean": (0, 0), "sd": (1, 1), "new_weights": True}
-MODELS = {"drawn weights": DRAWN, "small weights": {}}
 
 
 @dataclass(kw_only=True)
 class EndToEndRow(queries.QueryRow, discovery.GraphRow):
-    """`part` is `structure` or `queries`, or one of `MODELS` if the row tries a `reading`."""
+    """`part` is a recipe, or one of `MODELS` if the row only tries a recipe's `search`."""
 
     weight_mae: float = nan
     objective_gap: float = nan
-    reading: str = ""
+    search: str = ""
 
 
 def generate(settings: Settings) -> synthetic.Datasets:
-    parts = {"test": (DRAWN, list(settings.reported_seeds))}
-    parts |= {name: (model, settings.reading_seeds) for name, model in MODELS.items()}
+    parts = {part: (name, list(settings.reported_seeds)) for part, name in MODELS_OF.items()}
+    parts |= {name: (name, settings.reading_seeds) for name in MODELS}
     return {
-        (part, graph, seed): scms.draw(graph, True, seed, settings.row_counts, **model)
-        for part, (model, seeds) in parts.items()
+        (part, graph, seed): scms.draw(graph, True, seed, settings.row_counts, **MODELS[name])
+        for part, (name, seeds) in parts.items()
         for graph in settings.graphs
         for seed in seeds
     }
 
 
-def searches(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
+    stacks: dict[tuple[str, str], dict[int, synthetic.Arrays]] = defaultdict(dict)
     for (part, graph, seed), arrays in synthetic.load(workspace.synthetic("end_to_end")).items():
-        table, method = as_table(arrays["train"]), DiscoveryMethod.of(settings.search)
-        variants = [({"part": "structure"}, method)]
-        if part in MODELS:
-            tried = readings(settings.search).items()
-            variants = [({"part": part, "reading": name}, read) for name, read in tried]
-        for own, method in variants:
-            labels = own | {"method": PAPER, "setting": graph, "seed": seed}
+        stacks[part, graph][seed] = arrays
+    for (part, graph), datasets in stacks.items():
+        yield from (_tries if part in MODELS else _runs)(settings, part, graph, datasets)
+
+
+def _runs(
+    settings: Settings, reading: str, graph: str, datasets: dict[int, synthetic.Arrays]
+) -> Iterator[Job]:
+    """The control always has our best reading's queries. Two wrong answers could else agree."""
+    labels = {"part": reading, "setting": graph}
+    asked = partial(
+        queries.query_trial, limit=settings.limit, graph=graph, linear=True, shifts=settings.shifts
+    )
+    search = settings.search(reading).options()
+    both = asked(settings.under(reading), datasets, labels | {"method": PAPER}, search=search)
+    both = replace(both, function=f"{__package__}.trial:find_and_answer")
+    yield Job(both, score_both, queries.size(both))
+    truth = next(iter(datasets.values()))["weights"] != 0
+    control = asked(settings.pc_graph, datasets, labels | {"method": ON_TRUE}, edges=truth)
+    yield Job(control, score_control, queries.size(control))
+
+
+def _tries(
+    settings: Settings, models: str, graph: str, datasets: dict[int, synthetic.Arrays]
+) -> Iterator[Job]:
+    for seed, arrays in datasets.items():
+        for reading in SEARCHES:
+            labels = {"part": models, "method": PAPER, "setting": graph, "seed": seed}
+            method, table = DiscoveryMethod.of(settings.search(reading)), as_table(arrays["train"])
+            labels["search"] = reading
             trial = discovery.discovery_trial(method, table, labels, settings.limit)
-            scorer = partial(score_search, weights=arrays["weights"])
-            yield Job(trial, scorer, discovery.size(trial))
+            yield Job(trial, partial(score_try, truth=arrays["weights"] != 0))
 
 
-def score_search(trial: Trial, outcome: Outcome, weights: np.ndarray) -> Scores:
-    row = EndToEndRow(**trial.labels, **discovery.measured(outcome, weights != 0))
-    if row.reading:
-        return Scores([row])
-    if outcome.status != "ok":  # There is then no graph to ask.
-        unasked = EndToEndRow(part="queries", method=ON_FOUND, setting=row.setting, seed=row.seed)
-        return Scores([row, unasked])
-    table = trial.arguments["table"]
-    row.weight_mae = discovery.weight_error(outcome, weights)
-    row.objective_gap = objective_gap(outcome.values["weights"], weights, table.to_numpy())
-    return Scores([row], {"edges": discovery.edge_table(outcome.values["graph"], list(table))})
+def score_try(trial: Trial, outcome: Outcome, truth: np.ndarray) -> Scores:
+    return Scores([EndToEndRow(**trial.labels, **discovery.measured(outcome, truth))])
 
 
-def fits(settings: Settings, workspace: Workspace, found: Results) -> Iterator[Job]:
-    """The seeds that share a graph are fitted as one stack."""
-    stacks: dict[tuple[str, str, bytes], dict[int, synthetic.Arrays]] = defaultdict(dict)
-    for (part, graph, seed), arrays in synthetic.load(workspace.synthetic("end_to_end")).items():
-        if part in MODELS:
-            continue
-        truth = arrays["weights"] != 0
-        stacks[ON_TRUE, graph, truth.tobytes()][seed] = arrays
-        if len(found.select(setting=graph, seed=seed, status="ok")):
-            edges = _found_graph(found, graph, seed, len(truth))
-            stacks[ON_FOUND, graph, edges.tobytes()][seed] = arrays
-    for (method, graph, matrix), stack in stacks.items():
-        trial = queries.query_trial(
-            settings.pc_graph,
-            stack,
-            {"part": "queries", "method": method, "setting": graph},
-            settings.limit,
-            graph=graph,
-            linear=True,
-            shifts=settings.shifts,
-            edges=np.frombuffer(matrix, dtype=bool).reshape(isqrt(len(matrix)), -1),
-        )
-        yield Job(trial, score_fit, queries.size(trial))
-
-
-def _found_graph(found: Results, graph: str, seed: int, nodes: int) -> np.ndarray:
-    matrix, names = np.zeros((nodes, nodes), dtype=bool), as_table(np.eye(nodes)).columns
-    if "edges" in found.tables:
-        edges = select(found.tables["edges"], setting=graph, seed=seed)
-        matrix[names.get_indexer(edges.source), names.get_indexer(edges.target)] = True
-    return matrix
-
-
-def score_fit(trial: Trial, outcome: Outcome) -> Scores:
+def score_control(trial: Trial, outcome: Outcome) -> Scores:
     return Scores([EndToEndRow(**fields) for fields in queries.by_seed(trial, outcome)])
 
 
-def answers(results: Results) -> pd.DataFrame:
+def score_both(trial: Trial, outcome: Outcome) -> Scores:
+    """Each seed has a row for its search, and one for the answers on the graph that it found."""
+    searches, edges = [], [pd.DataFrame()]
+    for place, seed in enumerate(trial.arguments["seeds"]):
+        data, scores = trial.arguments["datasets"][place], dict[str, Any]()
+        if outcome.status == "ok":
+            graph, weights = (outcome.values[name][place] for name in ("graphs", "weights"))
+            scores = graph_scores(data["weights"] != 0, graph) | {
+                "weight_mae": np.abs(weights - data["weights"]).mean(),
+                "objective_gap": objective_gap(weights, data["weights"], data["train"]),
+            }
+            edges.append(discovery.edge_table(graph, list(as_table(weights))).assign(seed=seed))
+        searches.append(EndToEndRow(**trial.labels, seed=seed, **scores))
+    scored = (EndToEndRow(**fields) for fields in queries.by_seed(trial, outcome))
+    answers = [replace(row, method=ON_FOUND) for row in scored]
+    return Scores(searches + answers, {"edges": pd.concat(edges)})
+
+
+def answers(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
     """Return the trials of queries, with a column that says if the found graph was `exact`."""
-    exact = results.select(part="structure").set_index(["setting", "seed"]).shd.eq(0)
-    return results.select(part="queries").join(exact.rename("exact"), on=["setting", "seed"])
+    trials = results.select(part=reading)
+    exact = select(trials, method=PAPER).set_index(["setting", "seed"]).shd.eq(0)
+    return trials[trials.method != PAPER].join(exact.rename("exact"), on=["setting", "seed"])
 
 
 def headline(results: Results) -> dict[str, float]:
-    structure = results.select(part="structure")[["shd", "f1"]].mean(skipna=False)
-    errors = results.select(method=ON_FOUND)[["do_mmd", "cf_mse"]].mean(skipna=False)
-    return {**structure, **errors}
+    searches, found = (results.select(part=BEST_READING, method=m) for m in (PAPER, ON_FOUND))
+    structure = searches[["shd", "f1"]].mean(skipna=False)
+    return {**structure, **found[["do_mmd", "cf_mse"]].mean(skipna=False)}
 
 
-EXPERIMENT = Experiment(
-    row=EndToEndRow, plan=searches, follow_up=fits, headline=headline, generate=generate
-)
+EXPERIMENT = Experiment(row=EndToEndRow, plan=plan, headline=headline, generate=generate)

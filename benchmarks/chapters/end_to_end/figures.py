@@ -10,7 +10,9 @@ from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import as_graph, compared, diagrams, draw_edges, edge_legend
 from ...harness.results import Results, select
+from ...harness.verdicts import BEST_READING
 from ...tasks.queries import NAMES
+from .. import PAPER
 from ..queries.figures import arrows, places
 from .claims import MEASURES
 from .experiment import ON_FOUND, answers
@@ -26,16 +28,17 @@ def set_up() -> Plot:
 
 
 def worst_graphs(results: Results) -> Plot:
-    graphs, drawn = results.select(part="structure", status="ok").groupby("setting", sort=False), []
+    searches = results.select(part=BEST_READING, method=PAPER, status="ok")
+    graphs, drawn = searches.groupby("setting", sort=False), []
     # A run whose searches found no edge at all has no such table.
-    none = pd.DataFrame(columns=["setting", "seed", "source", "target"])
+    none = pd.DataFrame(columns=["part", "setting", "seed", "source", "target"])
     edges = results.tables.get("edges", none)
     figure, axes = draw.panels(ceil(graphs.ngroups / 4), 4, 2)
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, (graph, runs) in zip(axes.flat, graphs, strict=False):
         seed = runs.seed[runs.shd.idxmax()]
-        found = as_graph(select(edges, setting=graph, seed=seed))
+        found = as_graph(select(edges, part=BEST_READING, setting=graph, seed=seed))
         drawn.append(compared(nx.DiGraph(arrows(graph)), found).assign(graph=graph, seed=seed))
         draw_edges(panel, drawn[-1], places(graph))
         panel.set_title(f"{graph}: {runs.shd.eq(0).sum()} of {len(runs)} exact")

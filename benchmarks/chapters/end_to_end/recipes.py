@@ -3,9 +3,22 @@
 from dataclasses import dataclass, field, replace
 
 from ...harness.settings import Count, Whole
-from ...recipes.discovery import DiscoveryMethod, GradientSearch
-from ..discovery.recipes import SEARCH
+from ...harness.verdicts import AS_STATED, BEST_READING
+from ...harness.workspace import Options
+from ...recipes.discovery import GradientSearch
+from ..discovery.recipes import BEST, UNTUNED
 from ..queries.recipes import SEVEN, SHIFTS, SmallModels
+
+SMALL, DRAWN, EQUAL = "small weights", "drawn weights", "drawn weights, equal noise"
+# What `scms.draw` takes. The first are the linear models of the chapter `queries`.
+MODELS: dict[str, Options] = {
+    SMALL: {},
+    DRAWN: {"new_weights": True},
+    EQUAL: {"new_weights": True, "mean": (0, 0), "sd": (1, 1)},
+}
+MODELS_OF = {AS_STATED: SMALL, BEST_READING: DRAWN}
+# App. H keeps "the same hyperparameters", so these are the chapter `discovery`'s.
+SEARCHES = {AS_STATED: UNTUNED, BEST_READING: BEST}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,19 +26,18 @@ class Settings(SmallModels):
     """The models, and the search that comes before their fit.
 
     Attributes:
-        steps: The search's updates. Its other options are those of the chapter `discovery`.
-        reading_seeds: Those on which each reading of the paper is tried. They enter no verdict.
+        steps: The search's updates, in place of each recipe's.
+        reading_seeds: Those on which each search is tried on all `MODELS`. They enter no verdict.
     """
 
     SIZES = "graphs", "rows", "seeds", "steps", "epochs"
 
-    steps: Count
+    steps: Count | None = None
     first_seed: Whole = 0
     reading_seeds: list[Whole] = field(default_factory=list)
 
-    @property
-    def search(self) -> GradientSearch:
-        return replace(SEARCH, steps=self.steps)
+    def search(self, reading: str) -> GradientSearch:
+        return replace(SEARCHES[reading], steps=self.steps or SEARCHES[reading].steps)
 
     @property
     def reported_seeds(self) -> range:
@@ -36,32 +48,14 @@ class Settings(SmallModels):
             raise ValueError("`seeds` reaches those of the readings, which must not be reported.")
 
 
-def readings(ours: GradientSearch) -> dict[str, DiscoveryMethod]:
-    """From the paper's text to our version. Each adds its change to those before it."""
-    # Under Adam, a sum over 128 rows acts as their mean does with priors 128 times as weak.
-    printed = replace(ours, signed=True, batch_size=128, start=0.3, l1=3.9e-8, acyclicity=1.5625)
-    absolute = replace(printed, signed=False)
-    averaged = replace(absolute, l1=5e-6, acyclicity=200)
-    from_zero = replace(averaged, start=0)
-    return {
-        "The text as printed": DiscoveryMethod.of(printed),
-        "Threshold the absolute weight": DiscoveryMethod.of(absolute),
-        "Average the energy over the batch": DiscoveryMethod.of(averaged),
-        "Start the weights at zero": DiscoveryMethod.of(from_zero),
-        "Take batches of 32": DiscoveryMethod.of(replace(from_zero, batch_size=32)),
-    }
-
-
 PAPER = FULL = Settings(
     limit=1800,
     graphs=SEVEN,
     test_rows=1000,
-    # The rule was rewritten after a look at the first 20 seeds.
-    first_seed=20,
+    first_seed=200,
     seeds=20,
-    reading_seeds=[100, 101, 102, 103, 104],
+    reading_seeds=list(range(300, 310)),
     shifts=SHIFTS,
-    steps=6000,
 )
 
 QUICK = Settings(

@@ -10,8 +10,8 @@ from .experiment import ON_FOUND, ON_TRUE, answers
 def summary(results: Results) -> list[str | pd.DataFrame]:
     found, true = (select(answers(results), method=name) for name in (ON_FOUND, ON_TRUE))
     return [
-        f"""The paper's method finds {found.exact.sum()} of {len(found)} small graphs exactly, where
-        the paper's table implies {1 - REPORTED_WRONG:.0%}. On the true graph a counterfactual is
-        off by {true.cf_mse.mean():.1f}% of a standard deviation. On a graph that was found wrongly
-        it is off by {found[~found.exact].cf_mse.mean():.1f}%."""
+        f"""At our best reading, the paper's method finds {found.exact.sum()} of {len(found)} small
+        graphs exactly, where the paper's table implies {1 - REPORTED_WRONG:.0%}. On the true graph
+        a counterfactual is off by {true.cf_mse.mean():.1f}% of a standard deviation. On a graph
+        that was found wrongly it is off by {found[~found.exact].cf_mse.mean():.1f}%."""
     ]

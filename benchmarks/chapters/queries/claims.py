@@ -1,6 +1,7 @@
 """The claims about causal queries. The paper publishes no numbers for them."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,14 @@ import pandas as pd
 from ...harness import margins
 from ...harness.claims import BETTER, WORSE
 from ...harness.results import SOURCE, Results, select
-from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, with_only
+from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, twice, with_only
 from ...metrics.convergence import ERRORS, keeps_falling
 from ...metrics.pooling import pooled
 from ...tasks.queries import MARGINS, NAMES
 from .. import PAPER
 from . import stated
-from .experiment import RELAXATION, TRUTH, abduced, late_errors, on_papers_graphs, on_scms
-from .recipes import DEFAULT, VARIANTS
+from .experiment import RELAXATION, TRUTH, judged, on_papers_graphs
+from .recipes import DEFAULT, SEVEN, VARIANTS, Settings
 
 # A tenth of a deviation, as for counterfactuals.
 NOISE_MARGIN = MARGINS["cf_mse"]
@@ -41,29 +42,31 @@ RUNGS = {
 }
 
 
-def _beside_the_truth(trials: pd.DataFrame) -> pd.DataFrame:
-    return with_only(trials[trials.method.isin([PAPER, TRUTH])], *MARGINS)
+def seven_models(results: Results, reading: str, link: str) -> pd.DataFrame:
+    trials = select(judged(results, reading), link=link)
+    return with_only(trials[trials.setting.isin(SEVEN)], "link", *MARGINS)
 
 
-def seven_models(results: Results, link: str) -> pd.DataFrame:
-    return _beside_the_truth(select(on_papers_graphs(results), part=link))
+def other_models(results: Results, reading: str) -> pd.DataFrame:
+    trials = judged(results, reading)
+    return with_only(trials[trials.setting.isin(VARIANTS)], "link", *MARGINS)
 
 
-def other_models(results: Results) -> pd.DataFrame:
-    trials = on_scms(results)
-    return _beside_the_truth(trials[trials.setting.isin(VARIANTS)])
+def fits(results: Results, reading: str, columns: list[str]) -> pd.DataFrame:
+    trials = select(judged(results, reading), method=PAPER)
+    return with_only(trials[trials.setting.isin(SEVEN)], "link", *columns)
 
 
 def _above_the_truth(runs: pd.DataFrame, measures: list[str]) -> list[Cell]:
     ours, floor = (
-        select(runs, method=name).set_index(["setting", "part", "seed"])[measures]
+        select(runs, method=name).set_index(["setting", "link", "seed"])[measures]
         for name in (PAPER, TRUTH)
     )
     return [
         margins.pictured(
             ", ".join(model), f"{WORDS[n]} above the true SCM's", interval(gap), at_most=MARGINS[n]
         )
-        for model, gaps in (ours - floor).groupby(["setting", "part"])
+        for model, gaps in (ours - floor).groupby(["setting", "link"])
         for n, gap in gaps.items()
     ]
 
@@ -93,34 +96,26 @@ def robust(results: Results) -> Judgement:
     return Judgement(cells, _counterfactual_errors(runs))
 
 
-def abductions(results: Results) -> pd.DataFrame:
-    return with_only(pd.concat(abduced(results).values()), *NOISE)
-
-
 def abduction(results: Results) -> Judgement:
     """Averaged over the seven graphs, the inferred noise is within a tenth of a standard deviation
     of the true noise, on the linear models and on the non-linear ones.
     """
     cells = [
         margins.pictured(str(link), name, pooled(own[score], own.setting), at_most=NOISE_MARGIN)
-        for link, own in results.trials.groupby("part")
+        for link, own in results.trials.groupby("link")
         for score, name in NOISE.items()
     ]
-    low, high = sorted(results.trials.groupby("part").noise_mae.mean())
-    measured = f"noise off by {low:.1f} to {high:.1f}% of a deviation"
+    errors = results.trials.groupby("link").noise_mae.mean()
+    measured = f"noise off by {errors.min():.1f} to {errors.max():.1f}% of a deviation"
     return Judgement(part("the noise is recovered", *cells), measured)
-
-
-def trainings(results: Results) -> pd.DataFrame:
-    return with_only(late_errors(results), *ERRORS, "fit_seconds")
 
 
 def convergence(results: Results) -> Judgement:
     """On each linear model, as in the paper's figures, the noise's error falls by a further tenth
-    after the energy has made 99% of its fall. All the seeds of any model together fit in 120
+    after the energy has made 99% of its fall. Five seeds of any model together fit in 120
     seconds of processor time.
     """
-    falls = keeps_falling(results.select(part="linear"))
+    falls = keeps_falling(results.select(link="linear"))
     left = pd.Series(cell.value.mean for cell in falls).mean()
     longest = results.trials.fit_seconds.max(skipna=False)
     seconds = Interval(longest, longest, longest)
@@ -136,8 +131,10 @@ def convergence(results: Results) -> Judgement:
 def comparisons(results: Results) -> pd.DataFrame:
     trial = results.select(method=RELAXATION, setting="intervention").iloc[0]
     costs = [f"{way}_{cost}" for cost in COSTS for way in ("intervene", "cut_and_condition")]
-    columns = ["nodes", "seed", "difference", *costs]
-    graphs = results.tables.get("intervention", pd.DataFrame()).reindex(columns=columns)
+    asked, labels = Settings.of(results).proposition, ["nodes", "seed"]
+    planned = pd.DataFrame(product(asked.nodes, range(*asked.seeds)), columns=labels)
+    graphs = planned.merge(results.tables.get("intervention", planned), "left", labels)
+    graphs = graphs.reindex(columns=[*labels, "difference", *costs])
     return graphs.assign(**trial[["method", "status", *SOURCE]])
 
 
@@ -161,67 +158,63 @@ def intervention(results: Results) -> Judgement:
     )
 
 
+PROPOSITION = Claim(
+    "pc-intervention",
+    "Prop. 3.1",
+    "Zeroing a node's error gives the same answer as cutting its incoming edges, for less work",
+    "a proof, with no measure of the work",
+    intervention,
+    RELAXATION,
+    comparisons,
+    stated.of_proposition,
+)
+LINEAR = Claim(
+    "pc-scm-linear",
+    "§3.2, Apps. C, D",
+    "Predictive coding answers what-if questions accurately on seven linear causal models",
+    "curves, with no numbers",
+    accurate,
+    PAPER,
+)
+NON_LINEAR = Claim(
+    "pc-scm-nonlinear",
+    "§3.2, Table 1",
+    "Predictive coding answers what-if questions accurately on seven non-linear causal models",
+    "a statement, with no numbers",
+    accurate,
+    PAPER,
+)
+ABDUCTION = Claim(
+    "pc-scm-abduction",
+    "App. C",
+    "From one observed row, predictive coding recovers the hidden noise that made it",
+    "curves, with no numbers",
+    abduction,
+    PAPER,
+)
+ROBUST = Claim(
+    "pc-scm-robust",
+    "§3.2, App. D",
+    "What-if answers stay accurate on longer causal paths, and under other noise",
+    "a statement, with no numbers",
+    robust,
+    PAPER,
+)
+CONVERGENCE = Claim(
+    "pc-scm-convergence",
+    "Figs. 14–19",
+    "A linear model's error keeps falling after its energy has flattened, and it fits quickly",
+    "curves; a fit takes under two minutes",
+    convergence,
+    PAPER,
+)
 CLAIMS = (
-    Claim(
-        "pc-intervention",
-        "Prop. 3.1",
-        "Zeroing a node's error gives the same answer as cutting its incoming edges, for less work",
-        "a proof, with no measure of the work",
-        intervention,
-        RELAXATION,
-        comparisons,
-        stated.of_proposition,
-    ),
-    Claim(
-        "pc-scm-linear",
-        "§3.2, Apps. C, D",
-        "Predictive coding answers what-if questions accurately on seven linear causal models",
-        "curves, with no numbers",
-        accurate,
-        PAPER,
-        partial(seven_models, link="linear"),
-        stated.of_queries,
-    ),
-    Claim(
-        "pc-scm-nonlinear",
-        "§3.2, Table 1",
-        "Predictive coding answers what-if questions accurately on seven non-linear causal models",
-        "a statement, with no numbers",
-        accurate,
-        PAPER,
-        partial(seven_models, link="non-linear"),
-        stated.of_queries,
-    ),
-    Claim(
-        "pc-scm-abduction",
-        "App. C",
-        "From one observed row, predictive coding recovers the hidden noise that made it",
-        "curves, with no numbers",
-        abduction,
-        PAPER,
-        abductions,
-        stated.of_abduction,
-    ),
-    Claim(
-        "pc-scm-robust",
-        "§3.2, App. D",
-        "What-if answers stay accurate on longer causal paths, and under other noise",
-        "a statement, with no numbers",
-        robust,
-        PAPER,
-        other_models,
-        stated.of_queries,
-    ),
-    Claim(
-        "pc-scm-convergence",
-        "Figs. 14–19",
-        "A linear model's error keeps falling after its energy has flattened, and it fits quickly",
-        "curves; a fit takes under two minutes",
-        convergence,
-        PAPER,
-        trainings,
-        stated.of_abduction,
-    ),
+    PROPOSITION,
+    twice(LINEAR, partial(seven_models, link="linear"), stated.of_queries),
+    twice(NON_LINEAR, partial(seven_models, link="non-linear"), stated.of_queries),
+    twice(ABDUCTION, partial(fits, columns=[*NOISE]), stated.of_abduction),
+    twice(ROBUST, other_models, stated.of_queries),
+    twice(CONVERGENCE, partial(fits, columns=[*ERRORS, "fit_seconds"]), stated.of_abduction),
 )
 
 

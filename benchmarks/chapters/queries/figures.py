@@ -11,7 +11,7 @@ from ...harness.pages.graphs import Places, draw_edges
 from ...harness.results import Results, select
 from ...tasks.queries import NAMES
 from .. import PAPER
-from .experiment import LINKS, TRUTH, on_papers_graphs, on_scms
+from .experiment import LINKS, TRUTH, first_curves, on_papers_graphs, on_scms
 from .recipes import VARIANTS
 
 # A score below this is exact, and has no place on a logarithmic axis.
@@ -111,7 +111,7 @@ def ladder(results: Results, graph: str, link: str) -> Plot:
 def convergence(results: Results) -> Plot:
     labels = {"energy": "energy", "noise_mae": "noise MAE × 100"}
     labels["cf_mae"] = "counterfactual\nMAE × 100"
-    curves = results.tables["curves"]
+    curves = first_curves(results)
     table = pd.concat(
         draw.ranges(curves, ["part", "setting", "epoch"], name).assign(measure=name)
         for name in labels

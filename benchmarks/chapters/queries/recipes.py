@@ -1,12 +1,20 @@
 """The chapter's settings in each profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from ...harness.settings import ChapterSettings, Count, Several, Typed, Whole
-from ...recipes.queries import CausalModel, DoWhy, LeastSquares, QueryMethod
+from ...harness.verdicts import AS_STATED
+from ...recipes.queries import (
+    PAPER_EPOCHS,
+    AppendixC,
+    CausalModel,
+    DoWhy,
+    LeastSquares,
+    QueryMethod,
+)
 from .. import PAPER as PC_GRAPH
 
 method = QueryMethod.of
@@ -15,6 +23,17 @@ DEFAULT, LEAST_SQUARES = "pc-engine default", "Least squares"
 Graph = Literal["chain", "fork", "collider", "confounder", "mediator", "m-bias", "butterfly"]
 SEVEN = list(get_args(Graph))
 SHIFTS = [-1, -0.5, -0.1, 0, 0.1, 0.5, 1]
+# App. C's number of seeds. So many are fitted as one stack.
+PAPER_SEEDS = 5
+APPENDIX_C = AppendixC(
+    epochs=PAPER_EPOCHS,
+    batch_size=128,
+    steps=8,
+    rate=3e-3,
+    learning_rate=8e-3,
+    weight_decay=1e-4,
+    hidden=[16, 16],
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +87,12 @@ class SmallModels(ChapterSettings):
 
     @property
     def pc_graph(self) -> QueryMethod:
+        """Our best reading."""
         return method(CausalModel(recipe="paper", epochs=self.epochs))
+
+    def under(self, reading: str) -> QueryMethod:
+        as_stated = method(replace(APPENDIX_C, epochs=self.epochs or PAPER_EPOCHS))
+        return as_stated if reading == AS_STATED else self.pc_graph
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +102,8 @@ class Settings(SmallModels):
     Attributes:
         variants: The names of the `VARIANTS` that run beside the paper's `graphs`.
         checkpoints: At most so many of the PC graph's epochs are scored.
-        fresh_seeds: How many more seeds the PC graph gets, for the verdict on abduction.
+        fresh_seeds: How many seeds the verdicts rest on, from `first_fresh`. The first five also
+            run as stated. With none, the `seeds` that every method meets stand in.
     """
 
     SIZES = "graphs", "variants", "rows", "seeds", "epochs", "methods"
@@ -88,6 +113,7 @@ class Settings(SmallModels):
     rivals: dict[str, QueryMethod]
     checkpoints: Count
     fresh_seeds: Whole = 0
+    first_fresh: Whole = 200
     proposition: Proposition
 
     @property
@@ -103,6 +129,8 @@ class Settings(SmallModels):
     def check(self) -> None:
         if PC_GRAPH in self.rivals:
             raise ValueError(f"It already has {PC_GRAPH}. Choose a new name.")
+        if self.fresh_seeds and self.seeds > self.first_fresh:
+            raise ValueError("`seeds` reaches those behind the verdicts.")
         for name in self.variants:
             if name not in VARIANTS:
                 raise ValueError(f"`variants` has no {name!r}. Choose from {', '.join(VARIANTS)}.")
@@ -117,8 +145,7 @@ PAPER = FULL = Settings(
     variants=list(VARIANTS),
     test_rows=1000,
     seeds=5,
-    # The rule on abduction was rewritten after the seeds above, so these follow them.
-    fresh_seeds=5,
+    fresh_seeds=20,
     shifts=SHIFTS,
     checkpoints=30,
     rivals={
@@ -126,8 +153,7 @@ PAPER = FULL = Settings(
         "DoWhy": method(DoWhy(), only=SEVEN),
         LEAST_SQUARES: method(LeastSquares()),
     },
-    # An earlier rule saw the seeds below 10.
-    proposition=Proposition(nodes=[10, 30, 100], seeds=[10, 20]),
+    proposition=Proposition(nodes=[10, 30, 100], seeds=[200, 220]),
 )
 
 QUICK = Settings(

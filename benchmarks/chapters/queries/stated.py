@@ -2,6 +2,7 @@
 
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
+from ...harness.verdicts import AS_STATED
 from ...harness.workspace import Options
 from .recipes import Settings, SmallModels
 
@@ -11,7 +12,10 @@ FITTING = {
     "rows": Field("training rows", 3000, APP_C, size=True),
     "epochs": Field("epochs", 1000, APP_C, default=1000, size=True),
     "batch_size": Field(
-        "batch size", 128, f"{APP_C}. The rows are shared evenly, as 24 batches of 125", default=128
+        "batch size",
+        128,
+        f"{APP_C}. Our best reading shares the rows evenly, as 24 batches of 125",
+        default=128,
     ),
     "steps": Field("steps of relaxation in training, T", 8, APP_C, default=8),
     "rate": Field("size of a step in training, γ", 3e-3, APP_C, default=3e-3),
@@ -22,15 +26,18 @@ FITTING = {
     ),
     "values": Field(
         "values of the variables while the weights learn",
-        "inferred",
-        f"{APP_C} replaces the data by what the equations give, once the noise is inferred",
+        ("the data", "inferred"),
+        f"{APP_C} puts what the equations give in the data's place, once the noise is inferred. "
+        "Algorithm 1 updates the weights before that. After it they would have no error to learn "
+        "from",
         default="the data",
     ),
     "start": Field(
-        "start of the noise nodes",
+        "start of the free nodes",
         "random",
-        "§2.1. The authors' library starts a node at its prediction",
-        default="their mean",
+        "§2.1, which gives no scale. As stated, we take N(0, 1). The authors' library starts a "
+        "node at its prediction",
+        default="their prediction",
     ),
 }
 QUERYING = {
@@ -55,6 +62,11 @@ QUERYING = {
 }
 MODELS = {
     "weights": Field("weights of the linear models", default="after VACA's"),
+    "noise's edge": Field(
+        "weight from a variable's noise to it",
+        note=f"{APP_C} speaks of a layer there, and App. D's equations add the noise as it is",
+        default="1",
+    ),
     "noise": Field("noise", default="N(0, 1), or in linear models a drawn mean and deviation"),
 }
 PROPOSITION = {
@@ -64,16 +76,19 @@ PROPOSITION = {
 }
 
 
-def fitting_options(settings: SmallModels) -> Options:
-    return settings.pc_graph.options | settings.row_counts | {"shifts": settings.shifts}
+def fitting_options(settings: SmallModels, reading: str) -> Options:
+    options = settings.under(reading).options | settings.row_counts | {"shifts": settings.shifts}
+    if reading == AS_STATED:
+        options |= {"start": "random", "test steps": options["steps"], "exogenous error": 1}
+    return options
 
 
-def of_queries(results: Results) -> list[Setting]:
-    return compare(fitting_options(Settings.of(results)), FITTING | QUERYING | MODELS)
+def of_queries(results: Results, reading: str) -> list[Setting]:
+    return compare(fitting_options(Settings.of(results), reading), FITTING | QUERYING | MODELS)
 
 
-def of_abduction(results: Results) -> list[Setting]:
-    return [each for each in of_queries(results) if each.name != QUERYING["shifts"].name]
+def of_abduction(results: Results, reading: str) -> list[Setting]:
+    return [each for each in of_queries(results, reading) if each.name != QUERYING["shifts"].name]
 
 
 def of_proposition(results: Results) -> list[Setting]:

@@ -8,9 +8,6 @@ import torch
 from benchmarks.chapters.discovery import claims
 from benchmarks.chapters.discovery.recipes import FULL, OPEN_SETTINGS
 from benchmarks.chapters.discovery.stated import SEARCH
-from benchmarks.chapters.end_to_end import claims as end_to_end
-from benchmarks.chapters.end_to_end.recipes import FULL as END_TO_END
-from benchmarks.chapters.end_to_end.recipes import readings
 from benchmarks.datasets.random_graphs import as_table, linear_gaussian
 from benchmarks.harness.grids import points
 from benchmarks.harness.pages import specifications
@@ -37,17 +34,6 @@ def test_the_lead_must_be_half_of_the_papers(recorded):
     notears = [1.2, 4, 2, 9.8, 8.8, 9.4, 3, 5.4, 1.4, 13.2, 12.8, 22.8]
     cell, *_ = claims.baselines(Results(claims.contests(recorded("discovery")))).cells
     assert cell.floor == pytest.approx((np.mean(notears) - np.mean(SHD)) / 2)
-
-
-def test_the_rule_states_the_papers_share_of_wrong_graphs():
-    assert pytest.approx(9 / 35) == end_to_end.REPORTED_WRONG
-    assert f"{end_to_end.REPORTED_WRONG:.0%}" in end_to_end.end_to_end.__doc__
-
-
-def test_the_last_reading_is_the_method_that_is_judged():
-    *_, last = readings(END_TO_END.search).values()
-    stated = {"signed": False, "start": 0, "l1": 5e-6, "acyclicity": 200}
-    assert last.options == stated | END_TO_END.search.options()
 
 
 def test_the_sample_of_readings_moves_only_open_settings_and_has_each_value():
@@ -110,7 +96,7 @@ def test_a_curve_orders_its_readings_and_names_the_setting_that_decides():
         ("discovery", {"graphs": "SF10"}, "SF10 in `graphs` needs 11 `nodes`"),
         ("discovery", {"nodes": 10, "rows": 15}, "`rows` must be more than the 20"),
         ("discovery", {"seeds": 101}, "`seeds` reaches"),
-        ("end_to_end", {"seeds": 81}, "`seeds` reaches"),
+        ("end_to_end", {"seeds": 101}, "`seeds` reaches"),
         ("end_to_end", {"graphs": "m_bias"}, "`graphs`.*m_bias"),
         ("sachs", {"samples": "poled"}, "`samples`.*poled"),
         ("sachs", {"methods": "ges"}, "`methods` has no 'ges'"),

@@ -45,14 +45,14 @@ ON_ADULT = {"on Adult, the mask is the cause": [(f"{CONTROL} and rows == 20000",
 # Each part's ways to fail: the runs, a column, and what is added to it or else put in its place.
 SPOILERS = {
     "pc-intervention": {
-        "the same answer": [("nodes == 30 and seed == 12", "difference", 2e-5)],
+        "the same answer": [("nodes == 30 and seed == 202", "difference", 2e-5)],
         "less work": [("nodes == 10", f"intervene_{n}", 0.2) for n in ("calls", "seconds")],
     },
     "pc-scm-linear": ACCURATE,
     "pc-scm-nonlinear": ACCURATE,
     "pc-scm-abduction": {
         "the noise is recovered": [
-            ("part == 'fresh linear'", f"noise_{n}", 10) for n in ("mae", "mse", "sse")
+            ("link == 'linear'", f"noise_{n}", 10) for n in ("mae", "mse", "sse")
         ]
     },
     "pc-scm-robust": {
@@ -60,7 +60,7 @@ SPOILERS = {
         "accurate under other noise": [(f"{PC} and setting == 'wide noise'", "do_stde", 2)],
     },
     "pc-scm-convergence": FALLING
-    | {"a fit takes under two minutes": [("part == 'non-linear'", "fit_seconds", 101)]},
+    | {"a fit takes under two minutes": [("link == 'non-linear'", "fit_seconds", 101)]},
     "pc-discovery": {
         "as few wrong edges": [(ALL, "shd", 4)],
         "as high an F1": [(ALL, "f1", -0.06)],

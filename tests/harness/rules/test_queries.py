@@ -10,10 +10,11 @@ import pytest
 from benchmarks.chapters.queries import claims, relaxation
 from benchmarks.chapters.queries.equations import equations
 from benchmarks.chapters.queries.experiment import LINKS
-from benchmarks.chapters.queries.recipes import QUICK, SEVEN
+from benchmarks.chapters.queries.recipes import APPENDIX_C, QUICK, SEVEN
 from benchmarks.datasets import scms
 from benchmarks.datasets.random_graphs import as_table
 from benchmarks.harness.claims import judge
+from benchmarks.methods import appendix_c
 from benchmarks.metrics.convergence import ERRORS, with_late_errors
 
 
@@ -95,3 +96,45 @@ def test_the_settings_name_the_simulators_graphs():
 def test_a_wrong_setting_is_refused_by_name(sizes, added, message):
     with pytest.raises(ValueError, match=message):
         QUICK.with_changes(sizes, {"queries": added})
+
+
+def to_the_letter(seeds=(0, 1), **changes):
+    """Return linear chains with noise of N(0, 1), each with its data and its fitted model."""
+    sizes, noise = {"rows": 512, "test_rows": 20_000}, {"mean": (0, 0), "sd": (1, 1)}
+    drawn = [scms.draw("chain", True, seed, sizes, new_weights=True, **noise) for seed in seeds]
+    truths = [scms.SCM("chain", True, own["weights"], own["mean"], own["sd"]) for own in drawn]
+    tables = [as_table(own["train"]) for own in drawn]
+    options = replace(APPENDIX_C, **{"epochs": 150} | changes).options()
+    models = appendix_c.fit(truths[0].dag, tables, [*seeds], True, lambda *_: None, **options)
+    return zip(truths, (as_table(own["test"]) for own in drawn), models, strict=True)
+
+
+def test_as_stated_eight_steps_leave_the_noise_near_its_random_start():
+    for truth, test, model in to_the_letter():
+        found, noise = model.abduce(test), truth.abduce(test)
+        assert found.std().to_numpy() == pytest.approx(0.994**8, abs=0.02)
+        assert (found * noise).mean().mean() == pytest.approx((1 - 0.994**8) / 2, abs=0.012)
+
+
+def test_with_steps_to_the_end_each_model_of_a_stack_learns_its_own_equations():
+    """So the recipe as stated fails by its settings, and not by a fault of this code."""
+    for truth, test, model in to_the_letter(steps=1, rate=0.5, epochs=200):
+        model.stack.steps = {"steps": 3000, "rate": 0.1}
+        few = test[:50]
+        halves = model.abduce(few) - truth.abduce(few) / 2
+        assert halves.std().max() < 0.1
+        low, high = (model.counterfactual(few, {"X1": value}) for value in (0, 1))
+        true = truth.counterfactual(few, {"X1": 1}) - truth.counterfactual(few, {"X1": 0})
+        np.testing.assert_allclose(high - low, true, rtol=0.15)
+
+
+@pytest.mark.parametrize("claim", claims.CLAIMS[1:], ids=lambda claim: claim.id)
+def test_only_our_best_reading_changes_the_paper_and_it_meets_the_same_data(recorded, claim):
+    results, labels = recorded("queries"), ["method", "link", "setting", "seed"]
+    changed = [
+        sum(row.source == "changed" for row in own.recipe(results))
+        for own in claim.readings.values()
+    ]
+    stated, best = (own.runs(results).set_index(labels) for own in claim.readings.values())
+    assert changed == [0, 3] and set(stated.index) < set(best.index)
+    assert not set(stated.trial["PC graph"]) & set(best.trial)
