@@ -45,11 +45,12 @@ class Stack:
     ) -> None:
         self.x, self.u = tuple(names), tuple(f"noise of {name}" for name in names)
         edges: list[Sequence[Any]] = [(*pair, 1.0) for pair in zip(self.u, self.x, strict=True)]
-        edges += [
-            (tuple(parents), child, Equations([len(parents), *hidden, 1], models))
+        self.equations = {
+            child: Equations([len(parents), *hidden, 1], models)
             for child, parents in dag.pred.items()
             if parents
-        ]
+        }
+        edges += [(tuple(dag.pred[x]), x, module) for x, module in self.equations.items()]
         self.graph = PCGraph(dict.fromkeys(self.x + self.u, models), edges, bias=self.u)
         self.models, self.steps = models, steps
 
@@ -66,7 +67,8 @@ class Model:
     train: pd.DataFrame
 
     def abduce(self, table: pd.DataFrame) -> pd.DataFrame:
-        return self._read(self._abduced(table), self.stack.u)
+        """An equation's constant counts as part of the noise, as it does in the true model."""
+        return self._read(self._abduced(table), self.stack.u) + self._constants()
 
     def counterfactual(self, table: pd.DataFrame, do: Mapping[str, float]) -> pd.DataFrame:
         return self._predict(self.abduce(table), do)
@@ -76,7 +78,7 @@ class Model:
     ) -> pd.DataFrame:
         noise, rng = self.abduce(self.train), np.random.default_rng(seed)
         drawn = rng.normal(noise.mean(), noise.std(), (rows, noise.shape[1]))
-        return self._predict(pd.DataFrame(drawn), do or {})
+        return self._predict(pd.DataFrame(drawn, columns=noise.columns), do or {})
 
     def energy(self, table: pd.DataFrame) -> pd.Series:
         """Return each node's mean ½ e² after abduction."""
@@ -84,12 +86,16 @@ class Model:
         errors = {node: (state[node] - predicted[node])[:, self.member] for node in state}
         return pd.Series({node: e.square().mean().item() / 2 for node, e in errors.items()})
 
+    def _constants(self) -> pd.Series:
+        last = {x: f.layers[-1][self.member, -1].item() for x, f in self.stack.equations.items()}
+        return pd.Series(last, dtype=float).reindex(self.train.columns, fill_value=0)
+
     def _abduced(self, table: pd.DataFrame) -> dict[str, Tensor]:
         start = self.stack.from_random(self.stack.u, len(table))
         return self.stack.graph.relax({self.stack.x: self._shown(table)}, **start)
 
     def _predict(self, noise: pd.DataFrame, do: Mapping[str, float]) -> pd.DataFrame:
-        stack = self.stack
+        stack, noise = self.stack, noise - self._constants()
         start = stack.from_random(tuple(node for node in stack.x if node not in do), len(noise))
         return self._read(stack.graph.relax({stack.u: self._shown(noise)}, do, **start), stack.x)
 

@@ -25,9 +25,6 @@ NAMES = {
     "noise_mse": "noise MSE",
     "noise_sse": "noise SSE",
 }
-# The first paper publishes no numbers for queries. The margin is an error of a tenth of a column's
-# deviation: 10 for a distance and 1 for a squared distance, since scores are multiplied by 100.
-MARGINS = {"obs_mmd": 1.0, "do_mmd": 1.0, "do_meane": 1.0, "do_stde": 1.0, "cf_mse": 10.0}
 
 
 @dataclass(kw_only=True)

@@ -23,14 +23,14 @@ from ...metrics.objective import objective_gap
 from ...recipes.discovery import DiscoveryMethod
 from ...tasks import discovery, queries
 from .. import PAPER
-from .recipes import MODELS, MODELS_OF, SEARCHES, Settings
+from .recipes import DRAWN, MODELS, SEARCHES, Settings
 
-ON_FOUND, ON_TRUE = "Found graph", "True graph"
+ON_FOUND, ON_TRUE, CONTROL = "Found graph", "True graph", "control"
 
 
 @dataclass(kw_only=True)
 class EndToEndRow(queries.QueryRow, discovery.GraphRow):
-    """`part` is a recipe, or one of `MODELS` if the row only tries a recipe's `search`."""
+    """`part` is a recipe or the control, or one of `MODELS` if the row only tries a `search`."""
 
     weight_mae: float = nan
     objective_gap: float = nan
@@ -38,7 +38,7 @@ class EndToEndRow(queries.QueryRow, discovery.GraphRow):
 
 
 def generate(settings: Settings) -> synthetic.Datasets:
-    parts = {part: (name, list(settings.reported_seeds)) for part, name in MODELS_OF.items()}
+    parts = {"test": (DRAWN, list(settings.reported_seeds))}
     parts |= {name: (name, settings.reading_seeds) for name in MODELS}
     return {
         (part, graph, seed): scms.draw(graph, True, seed, settings.row_counts, **MODELS[name])
@@ -53,23 +53,26 @@ def plan(settings: Settings, workspace: Workspace) -> Iterator[Job]:
     for (part, graph, seed), arrays in synthetic.load(workspace.synthetic("end_to_end")).items():
         stacks[part, graph][seed] = arrays
     for (part, graph), datasets in stacks.items():
-        yield from (_tries if part in MODELS else _runs)(settings, part, graph, datasets)
+        if part in MODELS:
+            yield from _tries(settings, part, graph, datasets)
+        else:
+            yield from _runs(settings, graph, datasets)
 
 
-def _runs(
-    settings: Settings, reading: str, graph: str, datasets: dict[int, synthetic.Arrays]
-) -> Iterator[Job]:
-    """The control always has our best reading's queries. Two wrong answers could else agree."""
-    labels = {"part": reading, "setting": graph}
+def _runs(settings: Settings, graph: str, datasets: dict[int, synthetic.Arrays]) -> Iterator[Job]:
     asked = partial(
         queries.query_trial, limit=settings.limit, graph=graph, linear=True, shifts=settings.shifts
     )
-    search = settings.search(reading).options()
-    both = asked(settings.under(reading), datasets, labels | {"method": PAPER}, search=search)
-    both = replace(both, function=f"{__package__}.trial:find_and_answer")
-    yield Job(both, score_both, queries.size(both))
+    for reading in SEARCHES:
+        labels = {"part": reading, "method": PAPER, "setting": graph}
+        search = settings.search(reading).options()
+        both = asked(settings.under(reading), datasets, labels, search=search)
+        both = replace(both, function=f"{__package__}.trial:find_and_answer")
+        yield Job(both, score_both, queries.size(both))
+    # Both recipes meet our best reading's answers, since two wrong ones could agree.
+    labels = {"part": CONTROL, "method": ON_TRUE, "setting": graph}
     truth = next(iter(datasets.values()))["weights"] != 0
-    control = asked(settings.pc_graph, datasets, labels | {"method": ON_TRUE}, edges=truth)
+    control = asked(settings.pc_graph, datasets, labels, edges=truth)
     yield Job(control, score_control, queries.size(control))
 
 
@@ -111,9 +114,13 @@ def score_both(trial: Trial, outcome: Outcome) -> Scores:
     return Scores(searches + answers, {"edges": pd.concat(edges)})
 
 
+def judged(results: Results, reading: str) -> pd.DataFrame:
+    return results.trials[results.trials.part.isin([reading, CONTROL])]
+
+
 def answers(results: Results, reading: str = BEST_READING) -> pd.DataFrame:
     """Return the trials of queries, with a column that says if the found graph was `exact`."""
-    trials = results.select(part=reading)
+    trials = judged(results, reading)
     exact = select(trials, method=PAPER).set_index(["setting", "seed"]).shd.eq(0)
     return trials[trials.method != PAPER].join(exact.rename("exact"), on=["setting", "seed"])
 

@@ -10,13 +10,13 @@ from ..discovery.recipes import BEST, UNTUNED
 from ..queries.recipes import SEVEN, SHIFTS, SmallModels
 
 SMALL, DRAWN, EQUAL = "small weights", "drawn weights", "drawn weights, equal noise"
-# What `scms.draw` takes. The first are the linear models of the chapter `queries`.
+# What `scms.draw` takes. The first are the linear models of the chapter `queries`. The threshold
+# hides some of their weights, so the verdict rests on the second.
 MODELS: dict[str, Options] = {
     SMALL: {},
     DRAWN: {"new_weights": True},
     EQUAL: {"new_weights": True, "mean": (0, 0), "sd": (1, 1)},
 }
-MODELS_OF = {AS_STATED: SMALL, BEST_READING: DRAWN}
 # App. H keeps "the same hyperparameters", so these are the chapter `discovery`'s.
 SEARCHES = {AS_STATED: UNTUNED, BEST_READING: BEST}
 

@@ -12,6 +12,6 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
         f"""At our best reading, the paper's method finds {found.exact.sum()} of {len(found)} small
         graphs exactly, where the paper's table implies {1 - REPORTED_WRONG:.0%}. On the true graph
-        a counterfactual is off by {true.cf_mse.mean():.1f}% of a standard deviation. On a graph
-        that was found wrongly it is off by {found[~found.exact].cf_mse.mean():.1f}%."""
+        a counterfactual is off by {true.cf_mae.mean():.1f}% of a standard deviation. On a graph
+        that was found wrongly it is off by {found[~found.exact].cf_mae.mean():.1f}%."""
     ]

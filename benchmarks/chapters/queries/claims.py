@@ -12,14 +12,17 @@ from ...harness.results import SOURCE, Results, select
 from ...harness.verdicts import Cell, Claim, Interval, Judgement, interval, part, twice, with_only
 from ...metrics.convergence import ERRORS, keeps_falling
 from ...metrics.pooling import pooled
-from ...tasks.queries import MARGINS, NAMES
+from ...tasks.queries import NAMES
 from .. import PAPER
 from . import stated
 from .experiment import RELAXATION, TRUTH, judged, on_papers_graphs
 from .recipes import DEFAULT, SEVEN, VARIANTS, Settings
 
-# A tenth of a deviation, as for counterfactuals.
-NOISE_MARGIN = MARGINS["cf_mse"]
+# An error of a tenth of a column's deviation. Scores are multiplied by 100, so that is 10 for a
+# distance and 1 for a squared one. The paper's "MSE" is never above the MAE, and shrinks with the
+# number of descendants, which would favour long paths.
+MARGINS = {"obs_mmd": 1.0, "do_mmd": 1.0, "do_meane": 1.0, "do_stde": 1.0, "cf_mae": 10.0}
+NOISE_MARGIN = 10.0
 NOISE = {
     "noise_mae": "absolute error of the noise",
     "noise_mse": "distance from the true noise",
@@ -33,12 +36,12 @@ COSTS = {"calls": "function calls", "seconds": "processor time"}
 WORDS = NAMES | {
     "do_meane": "squared error of interventional means",
     "do_stde": "squared error of interventional deviations",
-    "cf_mse": "counterfactual distance",
+    "cf_mae": "absolute error of counterfactuals",
 }
 RUNGS = {
     "associations are accurate": ["obs_mmd"],
     "interventions are accurate": ["do_mmd", "do_meane", "do_stde"],
-    "counterfactuals are accurate": ["cf_mse"],
+    "counterfactuals are accurate": ["cf_mae"],
 }
 
 
@@ -72,7 +75,7 @@ def _above_the_truth(runs: pd.DataFrame, measures: list[str]) -> list[Cell]:
 
 
 def _counterfactual_errors(runs: pd.DataFrame) -> str:
-    errors = pd.Series(cell.value.mean for cell in _above_the_truth(runs, ["cf_mse"]))
+    errors = pd.Series(cell.value.mean for cell in _above_the_truth(runs, ["cf_mae"]))
     return f"counterfactuals off by {errors.min():.1f} to {errors.max():.1f}% of a deviation"
 
 
@@ -112,8 +115,9 @@ def abduction(results: Results) -> Judgement:
 
 def convergence(results: Results) -> Judgement:
     """On each linear model, as in the paper's figures, the noise's error falls by a further tenth
-    after the energy has made 99% of its fall. Five seeds of any model together fit in 120
-    seconds of processor time.
+    after the energy has made 99% of its fall. Every model, linear or not, fits in 120 seconds of
+    processor time. That is stricter than the paper, since we time five seeds that are fitted
+    together, with their checks in training.
     """
     falls = keeps_falling(results.select(link="linear"))
     left = pd.Series(cell.value.mean for cell in falls).mean()
@@ -202,8 +206,8 @@ ROBUST = Claim(
 )
 CONVERGENCE = Claim(
     "pc-scm-convergence",
-    "Figs. 14–19",
-    "A linear model's error keeps falling after its energy has flattened, and it fits quickly",
+    "Figs. 14–19, App. C",
+    "A linear model's error keeps falling after its energy has flattened, and any model fits fast",
     "curves; a fit takes under two minutes",
     convergence,
     PAPER,

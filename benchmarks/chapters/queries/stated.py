@@ -1,21 +1,19 @@
 """What Salvatori et al. (2024) say of each setting of their causal models."""
 
+from math import ceil
+
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare
 from ...harness.verdicts import AS_STATED
 from ...harness.workspace import Options
-from .recipes import Settings, SmallModels
+from .recipes import APPENDIX_C, Settings, SmallModels
 
 APP_C = "App. C"
 FITTING = {
-    "recipe": Field("the library's recipe", "paper", APP_C, words={"paper": "App. C's"}),
     "rows": Field("training rows", 3000, APP_C, size=True),
     "epochs": Field("epochs", 1000, APP_C, default=1000, size=True),
     "batch_size": Field(
-        "batch size",
-        128,
-        f"{APP_C}. Our best reading shares the rows evenly, as 24 batches of 125",
-        default=128,
+        "batch size", 128, f"{APP_C}. The library shares the rows evenly among the batches"
     ),
     "steps": Field("steps of relaxation in training, T", 8, APP_C, default=8),
     "rate": Field("size of a step in training, γ", 3e-3, APP_C, default=3e-3),
@@ -64,7 +62,9 @@ MODELS = {
     "weights": Field("weights of the linear models", default="after VACA's"),
     "noise's edge": Field(
         "weight from a variable's noise to it",
-        note=f"{APP_C} speaks of a layer there, and App. D's equations add the noise as it is",
+        ("learned", "1"),
+        f"{APP_C} has a layer there. App. D adds the noise as it is, and has no more parameters "
+        "than the true equations",
         default="1",
     ),
     "noise": Field("noise", default="N(0, 1), or in linear models a drawn mean and deviation"),
@@ -79,8 +79,9 @@ PROPOSITION = {
 def fitting_options(settings: SmallModels, reading: str) -> Options:
     options = settings.under(reading).options | settings.row_counts | {"shifts": settings.shifts}
     if reading == AS_STATED:
-        options |= {"start": "random", "test steps": options["steps"], "exogenous error": 1}
-    return options
+        return options | {"start": "random", "test steps": options["steps"], "exogenous error": 1}
+    del options["recipe"]
+    return options | {"batch_size": settings.rows / ceil(settings.rows / APPENDIX_C.batch_size)}
 
 
 def of_queries(results: Results, reading: str) -> list[Setting]:

@@ -21,7 +21,7 @@ def summary(results: Results) -> list[str | pd.DataFrame]:
         f"""These are the errors of counterfactuals, in percent of a standard deviation, on
         {len(settings.graphs)} graphs with {settings.seeds} seeds. The first two columns are means
         of the paper's score. The third is the geometric mean, over all those models, of the mean
-        absolute error. The PC graph has the paper's recipe, with its queries changed. Our default
+        absolute error. The PC graph has our best reading. Our default
         fits by regression. The seconds are from different processors.""",
         pd.DataFrame(table).loc[fits.index].rename_axis("Method"),
     ]

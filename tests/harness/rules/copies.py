@@ -37,7 +37,7 @@ ANSWERS = {
     "do_mmd": (0.25, 0.2),
     "do_meane": (0.12, 0.12),
     "do_stde": (0.05, 0.1),
-    "cf_mse": (4.5, 1),
+    "cf_mae": (4.5, 1),
     **dict.fromkeys(["noise_mae", "noise_mse", "noise_sse"], (5, 4)),
     "error_when_flat": (1, 0),
     "error_at_end": (0.07, 0.06),
@@ -73,7 +73,7 @@ def end_to_end(runs, z):
     wrong = stats.norm.cdf(shared_by(runs, ["setting", "seed"], z)) < paper.shd_mean
     spoilt = wrong & runs.method.eq("Found graph")
     f1 = paper.f1_mean + paper.f1_sd * z(len(runs))
-    return runs.assign(shd=1.0 * wrong, f1=f1, do_mmd=0.5, cf_mse=1.0 + 25 * spoilt)
+    return runs.assign(shd=1.0 * wrong, f1=f1, do_mmd=0.5, cf_mae=1.0 + 25 * spoilt)
 
 
 FIGURE_5D = pd.concat([classification.FIGURE_5D, architecture.FIGURE_5D])

@@ -34,7 +34,7 @@ CONTROL = "(method == 'No mask' or part == 'fair' and method.str.startswith('CAS
 ACCURATE = {
     "associations are accurate": [(f"{PC} and setting == 'fork'", "obs_mmd", 2)],
     "interventions are accurate": [(PC, n, 2) for n in ("do_mmd", "do_meane", "do_stde")],
-    "counterfactuals are accurate": [(PC, "cf_mse", 10)],
+    "counterfactuals are accurate": [(PC, "cf_mae", 10)],
 }
 ERRORS = {
     "the error on digits": [(DIGITS, "last_error", 0.5)],
@@ -56,7 +56,7 @@ SPOILERS = {
         ]
     },
     "pc-scm-robust": {
-        "accurate on longer paths": [(f"{PC} and setting == 'chain of 10'", "cf_mse", 10)],
+        "accurate on longer paths": [(f"{PC} and setting == 'chain of 10'", "cf_mae", 10)],
         "accurate under other noise": [(f"{PC} and setting == 'wide noise'", "do_stde", 2)],
     },
     "pc-scm-convergence": FALLING
@@ -73,14 +73,14 @@ SPOILERS = {
         "ahead of all four": [(PC, "shd", 2.5), ("method == 'GES'", "shd", -12)]
     },
     "pc-end-to-end": {
-        "four graphs are found every time": [(f"{PC} and setting == 'fork'", "f1", -0.1)],
+        "four graphs have Table 4's F1 of 1": [(f"{PC} and setting == 'fork'", "f1", -0.1)],
         "M-bias is nearly always found": [(f"{PC} and setting == 'm-bias'", "f1", -0.2)],
         "confounder and mediator are partly found": [
             (f"{PC} and setting == 'mediator'", "f1", -0.7)
         ],
         "the answers are as good as the paper's graphs allow": [
             ("method == 'Found graph' and setting == 'chain'", name, more)
-            for name, more in [("cf_mse", 11), ("do_mmd", 1.1)]
+            for name, more in [("cf_mae", 11), ("do_mmd", 1.1)]
         ],
     },
     "pc-query-accuracy": {

@@ -98,9 +98,9 @@ def test_a_wrong_setting_is_refused_by_name(sizes, added, message):
         QUICK.with_changes(sizes, {"queries": added})
 
 
-def to_the_letter(seeds=(0, 1), **changes):
-    """Return linear chains with noise of N(0, 1), each with its data and its fitted model."""
-    sizes, noise = {"rows": 512, "test_rows": 20_000}, {"mean": (0, 0), "sd": (1, 1)}
+def to_the_letter(seeds=(0, 1), mean=0, **changes):
+    """Return linear chains with noise of N(mean, 1), each with its data and its fitted model."""
+    sizes, noise = {"rows": 512, "test_rows": 20_000}, {"mean": (mean, mean), "sd": (1, 1)}
     drawn = [scms.draw("chain", True, seed, sizes, new_weights=True, **noise) for seed in seeds]
     truths = [scms.SCM("chain", True, own["weights"], own["mean"], own["sd"]) for own in drawn]
     tables = [as_table(own["train"]) for own in drawn]
@@ -118,14 +118,15 @@ def test_as_stated_eight_steps_leave_the_noise_near_its_random_start():
 
 def test_with_steps_to_the_end_each_model_of_a_stack_learns_its_own_equations():
     """So the recipe as stated fails by its settings, and not by a fault of this code."""
-    for truth, test, model in to_the_letter(steps=1, rate=0.5, epochs=200):
+    for truth, test, model in to_the_letter(mean=2, steps=1, rate=0.5, epochs=600):
         model.stack.steps = {"steps": 3000, "rate": 0.1}
         few = test[:50]
-        halves = model.abduce(few) - truth.abduce(few) / 2
-        assert halves.std().max() < 0.1
+        halfway = (truth.abduce(few) + truth.mean) / 2
+        assert (model.abduce(few) - halfway).abs().mean().max() < 0.2
         low, high = (model.counterfactual(few, {"X1": value}) for value in (0, 1))
         true = truth.counterfactual(few, {"X1": 1}) - truth.counterfactual(few, {"X1": 0})
         np.testing.assert_allclose(high - low, true, rtol=0.15)
+        np.testing.assert_allclose(model.sample(50, seed=0).mean(), few.mean(), atol=1)
 
 
 @pytest.mark.parametrize("claim", claims.CLAIMS[1:], ids=lambda claim: claim.id)
@@ -136,5 +137,5 @@ def test_only_our_best_reading_changes_the_paper_and_it_meets_the_same_data(reco
         for own in claim.readings.values()
     ]
     stated, best = (own.runs(results).set_index(labels) for own in claim.readings.values())
-    assert changed == [0, 3] and set(stated.index) < set(best.index)
+    assert changed == [0, 4] and set(stated.index) < set(best.index)
     assert not set(stated.trial["PC graph"]) & set(best.trial)
