@@ -207,12 +207,19 @@ def edge_mask(nodes: Nodes, edges: Iterable[Edge]) -> Tensor:
     return mask
 
 
+def weights_into(edges: Iterable[Edge], targets: Collection[str]) -> set[Tensor]:
+    """Return the weights of the blocks that predict only these, and that learn."""
+    blocks = (edge for edge in edges if isinstance(edge, LinearBlock))
+    into = (block for block in blocks if all(target in targets for _, target in block.pairs))
+    return {block.weight for block in into if block.weight.requires_grad}
+
+
 def _blocks(nodes: Nodes, pairs: list[Pair]) -> list[list[Pair]]:
     """Join the edges of targets that have the same sources, so that absent edges cost nothing."""
     sources = defaultdict(set)
     for source, target in pairs:
         sources[target].add(source)
-    # A wide target gains nothing by sharing. Alone, it costs an optimizer nothing when in `do`.
+    # A wide target gains nothing by sharing. Alone, it can be skipped when it is in `do`.
     keys = {
         target: target if width(nodes.columns[target]) >= WIDE_NODE else frozenset(own)
         for target, own in sources.items()

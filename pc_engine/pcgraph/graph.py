@@ -16,7 +16,7 @@ from . import softmax, storage
 from .activations import ACTIVATIONS
 from .doubts import check_descent
 from .dynamics import MAX_STEPS, RATE, TOLERANCE, Dynamics
-from .edges import Edge, ModuleEdge, Pair, build_edges, edge_mask
+from .edges import Edge, ModuleEdge, Pair, build_edges, edge_mask, weights_into
 from .links import add_gradient
 from .nodes import Nodes, Sizes, Values, as_tuple, named_in
 from .prior import Prior
@@ -498,11 +498,12 @@ class PCGraph(nn.Module):
             relaxation, descent = self._solver.relax(
                 parameters, dynamics, given, do, free or {}, start, aims=aims
             )
+            cut = weights_into(self._solver.edges, named_in(do).difference(free or ()))
             for update in range(dynamics.steps if incremental else 1):
                 if update:
                     descent = relaxation.relax()
                 check_descent(descent, dynamics, relaxation.state, {**given, **do}, self)
-                self._update(optimizer, relaxation.learn)
+                self._update(optimizer, relaxation.learn, cut)
         return descent.error
 
     @contextmanager
@@ -516,10 +517,18 @@ class PCGraph(nn.Module):
         ):
             yield self._parts(replays)
 
-    def _update(self, optimizer: Optimizer, learn: Callable[[Optimizer], bool]) -> None:
+    def _update(
+        self, optimizer: Optimizer, learn: Callable[[Optimizer], bool], cut: set[Tensor]
+    ) -> None:
+        """The `cut` weights have a gradient of 0. It is left out only if it would move nothing."""
         for group in optimizer.param_groups:  # `zero_grad`, without its profiler's overhead.
-            for parameter in group["params"]:
-                parameter.grad = None
+            for weight in group["params"]:
+                coasts = (
+                    cut
+                    and weight in cut
+                    and (group.get("weight_decay") or weight in optimizer.state)
+                )
+                weight.grad = torch.zeros_like(weight) if coasts else None
         stepped = learn(optimizer)
         if self.prior is not None and self.adjacency is not None:
             add_gradient(self.adjacency, self.prior.gradient(self.adjacency) * self._edge_mask)

@@ -297,3 +297,30 @@ def test_a_graph_that_has_answered_can_move_to_another_type_and_device(device, s
     expected = graph.relax(given, do, steps=3, start=free)
     moved = graph.to(device, torch.float32).relax(given, do, steps=3, start=free)
     assert_close(moved, expected, check_device=False, check_dtype=False, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("size", [8, edge_kinds.WIDE_NODE])
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        lambda weights: torch.optim.Adam(weights, 0.01, eps=0.01, weight_decay=0.1),
+        lambda weights: torch.optim.AdamW(weights, 0.01, eps=0.01, weight_decay=1),
+        lambda weights: torch.optim.SGD(weights, 0.01, momentum=0.9),
+    ],
+    ids=["L2", "decay", "momentum"],
+)
+def test_the_weights_into_a_set_node_move_as_under_autograd_at_any_size(size, optimizer):
+    torch.manual_seed(0)
+    nodes = {"x": size, "y": 3}
+    graph = pce.PCGraph(nodes, itertools.product(nodes, nodes))
+    twin = copy.deepcopy(graph)
+    ours, plain = optimizer(graph.parameters()), optimizer(twin.parameters())
+    for do in [[], ["x"], ["x"], ["x"]]:
+        values = {node: torch.randn(64, width) for node, width in nodes.items()}
+        seen = {node: x for node, x in values.items() if node not in do}
+        graph.learn(ours, seen, {node: values[node] for node in do})
+        plain.zero_grad()
+        twin.energy(values, do).mean().backward()
+        plain.step()
+    for edge in graph.edges:
+        assert_close(graph.weight(*edge), twin.weight(*edge))
