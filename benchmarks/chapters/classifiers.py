@@ -50,7 +50,7 @@ FIELDS = {
     ),
 }
 # These only say what is recorded.
-RECORDING = ("looks", "best_look", "queries")
+RECORDING = ("looks", "watched", "may_diverge", "best_look", "queries")
 
 
 def recipe_options(options: Options, settings: ClassifierSettings) -> Options:

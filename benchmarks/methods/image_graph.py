@@ -33,6 +33,7 @@ class Dynamics:
         training: The query that shows the image in training, one of `QUERIES`.
         negatives: The share of rows with a wrong label, whose error aims at 1 (Eq. 14).
         halved: Whether that error is ½‖e‖², a node's energy in the authors' library, or ‖e‖².
+        weight_decay, l2: AdamW's decay shrinks the weights. Adam's, `l2`, joins their gradient.
         dropout: The share of pixels that training sets to 0.
         energy: The label's, `gaussian` or `softmax`.
     """
@@ -48,6 +49,7 @@ class Dynamics:
     negatives: float = 0.0
     halved: bool = False
     weight_decay: float = 0.0
+    l2: float = 0.0
     dropout: float = 0.0
     energy: str = "gaussian"
 
@@ -184,9 +186,9 @@ class ImageGraph:
     def _optimizer(self) -> torch.optim.Optimizer:
         dynamics, structure, adjacency = self.dynamics, self.structure, self.graph.adjacency
         weights = [weight for weight in self.graph.parameters() if weight is not adjacency]
-        optimizer = torch.optim.AdamW(
-            weights, dynamics.learning_rate, weight_decay=dynamics.weight_decay, fused=True
-        )
+        adam = torch.optim.Adam if dynamics.l2 else torch.optim.AdamW
+        decay = dynamics.l2 or dynamics.weight_decay
+        optimizer = adam(weights, dynamics.learning_rate, weight_decay=decay, fused=True)
         if structure:
             own = {"lr": structure.learning_rate, "betas": (0.9, structure.memory)}
             optimizer.add_param_group({"params": adjacency, "weight_decay": 0, **own})

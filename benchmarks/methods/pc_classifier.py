@@ -33,6 +33,7 @@ def classify(
     layers: bool = False,
     diagonals: bool = False,
     queries: Sequence[str] = QUERIES[:1],
+    may_diverge: bool = False,
     best_look: bool = False,
     structure: dict[str, Any] | None = None,
     fine_tuning: dict[str, Any] | None = None,
@@ -41,16 +42,17 @@ def classify(
     """Each stage takes the fields of `Dynamics` and `Schedule`; `fine_tuning`, a `threshold` too.
 
     Pixels lie in [0, 1], unless `contrast` or `standardise` centres them. With `edges_alone`, each
-    edge's first weights are those of a layer of its own. With `best_look`, each look labels every
-    image by the query of training, so that validation images can choose among the looks. A query
-    that diverges then spoils its own look alone, which names one class for every image. Training
-    that diverges ends there, and keeps the looks that it has.
+    edge's first weights are those of a layer of its own. With `may_diverge`, a query that diverges
+    spoils its own look alone, which names one class for every image. Training that diverges then
+    ends there, and keeps the looks that it has. `best_look` adds that each look labels every image
+    by the query of training, so that validation images can choose among the looks.
 
     Besides the labels for each query, it returns the history of each stage and the `nodes`. With a
     `structure` and no `best_look`, it also returns the last energy with and without the edges out
     of the label.
     """
     torch.manual_seed(seed)
+    may_diverge |= best_look
     scaled = standardised if standardise else scaler(images, contrast)
     unseen = scaled(unlabelled)
     y = torch.from_numpy(labels).long()
@@ -64,7 +66,7 @@ def classify(
             try:
                 return model.classify(shown, query)
             except InputError:
-                if not best_look:
+                if not may_diverge:
                     raise
                 return torch.zeros(len(shown), dtype=torch.uint8)
 
@@ -78,7 +80,7 @@ def classify(
             return model.learn(scaled(images[rows.numpy()]), y[rows])
 
         parts, file = (model.graph, model.optimizer), checkpoints / f"{name}.pt"
-        history = train(*parts, update, watch, len(y), schedule, file, best_look)
+        history = train(*parts, update, watch, len(y), schedule, file, may_diverge)
         found.update({f"history/{name}/{key}": values for key, values in history.items()})
         found.update({f"labels/{name}/{q}": ask(unseen, q).numpy() for q in queries})
 

@@ -19,7 +19,7 @@ from ..harness.workspace import Options
 
 DataSet = Literal["mnist", "fashion-mnist", "2-mnist"]
 # These parts choose options, so they are shown no test image.
-CHOOSING = ("tuning", "choices")
+CHOOSING = ("tuning", "choices", "readings")
 AS_LISTED = "as listed"
 
 

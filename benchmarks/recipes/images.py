@@ -39,8 +39,13 @@ class Stage(Training):
     negatives: Share | None = None
     halved: bool | None = None
     weight_decay: NonNegative | None = None
+    l2: NonNegative | None = None
     dropout: Share | None = None
     energy: Energy | None = None
+
+    def __post_init__(self) -> None:
+        if self.l2 and self.weight_decay:
+            raise ValueError("`l2` and `weight_decay` are two kinds of decay. Choose one")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +81,8 @@ class PCClassifier(Stage):
     layers: bool | None = None
     diagonals: bool | None = None
     queries: Several[Query] | None = None
+    watched: Count | None = None
+    may_diverge: bool | None = None
     best_look: bool | None = None
     structure: Structure | None = None
     fine_tuning: FineTuning | None = None

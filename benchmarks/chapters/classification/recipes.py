@@ -122,6 +122,33 @@ def choices(recipe: PCClassifier) -> list[Arm]:
     ]
 
 
+# What App. E leaves open at its best setting. A step down a batch's mean energy is 128 times as
+# small. §3.2 searches for a weight decay, and lists no values.
+OPEN_SETTINGS = TRAININGS | {
+    "start": ["noise", "zeros", "forward"],
+    "incremental": [False, True],
+    "rate": [0.5, 0.5 / 128],
+    "l2": [0, 1e-4, 1e-3, 1e-2],
+    "learning_rate": APP_E["learning_rate"],
+}
+
+
+def readings(recipe: PCClassifier, size: int) -> list[Arm]:
+    """A sample of the open settings, on a stand-in of 1,000 neurons."""
+    recipe = replace(recipe, hidden=[206], may_diverge=True)
+    return [
+        arm(
+            "readings",
+            PC_GRAPH,
+            replace(recipe, **point),
+            [100],
+            only=["mnist"],
+            label=describe(point),
+        )
+        for point in sample(OPEN_SETTINGS, size, "classification", "start")
+    ]
+
+
 PAPER = Settings(
     limit=86400, datasets=BOTH_SETS, arms=main(WATCHED, SWEPT) + grid(WATCHED, 18, [20, 21, 22])
 )
@@ -130,7 +157,7 @@ FULL = replace(
     PAPER,
     arms=[
         *main(WATCHED, SWEPT),
-        *grid(WATCHED, 3, [20], strata="rate"),
+        *readings(COMPLETE, 42),
         # Fresh seeds of the sampled setting at which conditioning won.
         arm(
             "again",
