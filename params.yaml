@@ -24,7 +24,7 @@ end_to_end:
   rows: 3000
   seeds: 2
   steps: 1000
-  epochs: 15
+  epochs: 100
 
 sachs:
   samples: [observational]

@@ -53,11 +53,18 @@ PAPER = FULL = Settings(
     graphs=SEVEN,
     test_rows=1000,
     first_seed=200,
-    seeds=20,
+    seeds=40,
     reading_seeds=list(range(300, 310)),
     shifts=SHIFTS,
 )
 
 QUICK = Settings(
-    reduced=True, limit=120, graphs=SEVEN, test_rows=300, seeds=2, shifts=[1], steps=1000, epochs=15
+    reduced=True,
+    limit=120,
+    graphs=SEVEN,
+    test_rows=300,
+    seeds=2,
+    shifts=[1],
+    steps=1000,
+    epochs=100,
 )
