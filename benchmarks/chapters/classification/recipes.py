@@ -149,6 +149,22 @@ def readings(recipe: PCClassifier, size: int) -> list[Arm]:
     ]
 
 
+# The sample's three best readings.
+FINALISTS = [
+    {"training": "interventional", "rate": 0.5, "l2": 1e-3},
+    {"training": "conditional", "rate": 0.5 / 128, "l2": 1e-4},
+    {"training": "conditional", "rate": 0.5, "l2": 1e-2},
+]
+
+
+def finalists(recipe: PCClassifier) -> list[Arm]:
+    recipe = replace(recipe, watched=5000, may_diverge=True)
+    return [
+        arm("choices", PC_GRAPH, replace(recipe, **point), [101], label=describe(point))
+        for point in FINALISTS
+    ]
+
+
 PAPER = Settings(
     limit=86400, datasets=BOTH_SETS, arms=main(WATCHED, SWEPT) + grid(WATCHED, 18, [20, 21, 22])
 )
@@ -158,6 +174,7 @@ FULL = replace(
     arms=[
         *main(WATCHED, SWEPT),
         *readings(COMPLETE, 42),
+        *finalists(COMPLETE),
         # Fresh seeds of the sampled setting at which conditioning won.
         arm(
             "again",
