@@ -133,7 +133,6 @@ stages:
         - benchmarks/chapters/${item.chapters[0]}
         - benchmarks/chapters/${item.chapters[-1]}
         - benchmarks/chapters/__init__.py
-        - benchmarks/chapters/classifiers.py
         - benchmarks/chapters/protocols.py
         - benchmarks/datasets
         - benchmarks/harness

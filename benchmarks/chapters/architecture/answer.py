@@ -6,9 +6,9 @@ from ...harness.pages.text import listing
 from ...harness.results import select
 from ...tasks.images import CHANCE_ERROR
 from .. import OURS
-from ..classifiers import DATA_SETS
 from . import ACYCLIC, MNIST, NEGATIVES, TWO_IMAGES
 from .claims import FIGURE_5D
+from .scoring import DATA_SETS
 from .stated import EPOCHS
 
 PICTURED = DATA_SETS | {TWO_IMAGES: "paired digits"}

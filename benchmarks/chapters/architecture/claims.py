@@ -11,9 +11,9 @@ from ...harness.claims import BETTER
 from ...harness.results import Results, select
 from ...harness.verdicts import Claim, Interval, Judgement, interval, part, proportion
 from .. import OURS
-from ..classifiers import DATA_SETS, spoilt_by
 from . import ACYCLIC, L1_ALONE, LONGER, NEGATIVES, SMALL_STEPS
 from . import runs as chosen
+from .scoring import DATA_SETS, spoilt_by
 from .shapes import COMPLETE, CYCLIC, DEEP, EMPTY, TWO_LAYERS
 from .stated import recipe
 

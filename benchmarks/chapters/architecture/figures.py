@@ -7,12 +7,12 @@ from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
 from ...harness.results import Results, select
 from ...tasks.images import RUN, TRAINED
-from ..classifiers import ONE_CLASS_ERROR
 from . import ACYCLIC
 from .claims import SWEEPS
 from .clusters import adjacency, draw_clusters
 from .recipes import Settings
 from .runs import chosen
+from .scoring import ONE_CLASS_ERROR
 from .shapes import shape, surviving
 from .tables import options_of
 

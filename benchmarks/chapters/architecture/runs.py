@@ -5,9 +5,9 @@ import pandas as pd
 from ...harness.results import Results, select
 from ...harness.verdicts import with_only
 from ...tasks.images import RUN, TRAINED, errors
-from ..classifiers import ENDING, at_last_epoch
 from . import LONGER, NEGATIVES
 from .recipes import Settings
+from .scoring import ENDING, at_last_epoch
 from .stated import EPOCHS
 
 # "At once" is within this share of the training.

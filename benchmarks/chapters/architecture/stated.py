@@ -3,9 +3,9 @@
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, merged, over_grid
 from ...harness.workspace import Options
-from ..classifiers import FIELDS, recipe_options
 from . import L1_ALONE, NEGATIVES
 from .recipes import Settings
+from .scoring import FIELDS, recipe_options
 
 APP_G = "App. G.2"
 EPOCHS = 250

@@ -8,11 +8,11 @@ from ...harness.trials import PENDING
 from ...harness.workspace import Options
 from ...tasks.images import errors as errors_or_chance
 from .. import OURS
-from ..classifiers import BEST, LAST, last_and_best
 from . import ACYCLIC, L1_ALONE, NEGATIVES, SMALL_STEPS
 from .claims import FIGURE_5D
 from .recipes import Settings
 from .runs import described
+from .scoring import BEST, LAST, last_and_best
 
 JUDGED = (L1_ALONE, ACYCLIC, NEGATIVES, SMALL_STEPS)
 TUNED = "fine-tuned"

@@ -1,159 +1,186 @@
-"""The claims about the fully connected classifier."""
+"""The claims about the fully connected classifier. Both queries are put to each trained graph."""
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from ...harness import margins
 from ...harness.results import Results, select
-from ...harness.verdicts import Cell, Claim, Judgement, interval, part, with_only
+from ...harness.verdicts import Cell, Claim, Judgement, interval, part, twice, with_only
+from ...tasks.images import CHANCE_ERROR, RUN, diverged
 from .. import PAPER
-from ..classifiers import DATA_SETS, ENDING, at_last_epoch, spoilt_by
 from . import stated
 from .experiment import GRID, asked_as_trained
-from .recipes import Settings
+from .recipes import GRIDS, Settings
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
 PUBLISHED = FIGURE_5D.set_index(["dataset", "method"])
 _MEANS = PUBLISHED.test_error_percent_mean.unstack()
-REPORTED_LEAD = (_MEANS.conditional - _MEANS.interventional).mean()
+REPORTED_LEADS = _MEANS.conditional - _MEANS.interventional
 QUERIES = {"conditional": "conditioning", "interventional": "intervening"}
-# A run has converged if its last error is at most this many times its best.
-CONVERGED = 1.1
+DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
+# A query that diverges names one class for every image, which gets more than this share wrong.
+ONE_CLASS_ERROR = 89
+# The policy's margins for a figure, and for no cost.
+RELAPSE_SHARE, RELAPSE_POINTS = margins.SHARE, REPORTED_LEADS.min() / 2
 
 
-def judged(results: Results, *parts: str) -> pd.DataFrame:
-    """Return the paper's method in these parts, each graph asked as it was trained."""
+def judged(results: Results, *parts: str, scored_on: str = "error") -> pd.DataFrame:
+    """Return the paper's method in these parts, with each of the `QUERIES`' errors at last.
+
+    `last` and `best` are validation errors of the query that trained it. A run whose training
+    diverged can only guess.
+    """
     trials = results.select(method=PAPER).loc[lambda own: own.part.isin(parts)]
-    trials = trials.astype({"incremental": bool, "steps": int})
-    return at_last_epoch(Settings.of(results), trials, asked_as_trained(results), "error")
+    planned = Settings.of(results).planned(method=PAPER)
+    epochs = {(t.part, t.label): t.options["epochs"] for t in planned}
+    curves = asked_as_trained(results).groupby(RUN)
+    seen = curves.validation_error.agg(["last", "min", "size"]).assign(end=curves.epoch.max())
+    seen = trials[RUN].join(seen, on=RUN)
+    # Rounding to whole updates moves the end by at most half the time between two looks.
+    reach = seen.end + 0.75 * seen.end / seen["size"]
+    stopped = diverged(trials) | reach.lt([epochs[t.part, t.options] for t in trials.itertuples()])
+    errors = {name: trials[f"{scored_on}_{name}"] for name in QUERIES} | {"last": seen["last"]}
+    ending = pd.DataFrame(errors).mask(stopped, CHANCE_ERROR, axis=0)
+    ending["diverged"] = ending.gt(ONE_CLASS_ERROR).any(axis=1)
+    ending["best"] = seen["min"].fillna(ending["last"])
+    return trials.astype({"incremental": bool, "steps": int}).join(ending)
 
 
-def runs_of(results: Results, parts: tuple[str, ...], **labels: str) -> pd.DataFrame:
-    return with_only(select(judged(results, *parts), **labels), *GRID, *ENDING)
+def _runs(results: Results, *parts: str) -> pd.DataFrame:
+    return with_only(judged(results, *parts), *GRID, *QUERIES, "last", "best", "diverged")
 
 
-def side_by_side(runs: pd.DataFrame, key: str, measure: str = "last_error") -> pd.DataFrame:
-    others = ["setting", *(name for name in GRID if name != key), "seed"]
-    return runs.pivot(index=others, columns=key, values=measure)
+def every_run(results: Results, reading: str) -> pd.DataFrame:
+    return _runs(results, reading, GRIDS[reading])
 
 
-def _lead(runs: pd.DataFrame) -> pd.Series:
-    both = side_by_side(runs, "training")
-    return both.conditional - both.interventional
+def on_grid(results: Results, reading: str) -> pd.DataFrame:
+    return _runs(results, GRIDS[reading])
 
 
-def _point(data: str, incremental: bool, steps: int, rate: float, learning_rate: float) -> str:
-    learning = "iPC" if incremental else "PC"
-    return f"{data}, {learning}, T = {steps}, γ = {rate:g}, α = {learning_rate:g}"
+def _spoilt_by(runs: pd.DataFrame, cell: Cell) -> Cell:
+    """A run that diverged never supports a claim."""
+    return replace(cell, diverged=bool(runs.diverged.any()))
 
 
 def query_accuracy(results: Results) -> Judgement:
-    """Intervening has the lower error at each setting that was run, which is a random sample of the
-    grid and the setting that the paper names as its best. At that one, and on average over both
+    """Intervening has the lower test error in every run, which are those of a random sample of the
+    grid and of the setting that the paper names as its best. At that one, and on average over both
     data sets, it leads by at least half as much as in the paper.
     """
-    runs, measure = results.trials, "intervening's lead, in points of error"
-    everywhere = [
-        spoilt_by(own, margins.gain(_point(*point), measure, interval(_lead(own))))
-        for point, own in runs.groupby(["setting", *GRID[1:]])
-    ]
-    main = select(runs, part="main")
-    lead = interval(_lead(main).groupby("seed").mean(skipna=False))
-    best = spoilt_by(main, margins.gain("the best setting", measure, lead, REPORTED_LEAD))
+    runs = results.trials.assign(lead=lambda own: own.conditional - own.interventional)
+    behind = runs.lead.le(0).astype(float).where(runs.lead.notna())
+    everywhere = margins.always("every run", "runs in which intervening does not lead", behind)
+    main = runs[runs.part.isin(GRIDS)]
+    lead = interval(main.groupby("seed").lead.mean(skipna=False))
+    measure = "intervening's lead, in points of error"
+    best = margins.gain("the best setting", measure, lead, REPORTED_LEADS.mean())
     return Judgement(
-        part("intervening wins at every setting", *everywhere)
-        + part("it wins by almost 2 points at the best one", best),
-        f"at the best setting, intervening leads by {lead.mean:.0f} points "
-        f"({lead.low:.0f} to {lead.high:.0f})",
+        part("intervening wins at every setting", _spoilt_by(runs, everywhere))
+        + part("it wins by almost 2 points at the best one", _spoilt_by(main, best)),
+        f"intervening leads in {behind.eq(0).sum()} of {behind.count()} runs, and at the best "
+        f"setting by {lead.mean:+.1f} points",
     )
 
 
 def full_graph(results: Results) -> Judgement:
     """At the setting that the paper names as its best, each of its four errors comes back."""
     cells: list[Cell] = []
-    for (data, query), own in results.trials.groupby(["setting", "training"], sort=False):
-        mean, deviation = PUBLISHED.loc[data, query]
-        ours = margins.errors_of_seeds(own.last_error, deviation)
-        cell = margins.figure(f"{data}, {query}", "error, %", ours, mean, deviation)
-        cells += part(f"{QUERIES[query]} on {DATA_SETS[data]}", spoilt_by(own, cell))
-    errors = results.trials.last_error
-    return Judgement(
-        cells, f"errors of {errors.min():.0f} to {errors.max():.0f}% at the last epoch"
+    for data, own in results.trials.groupby("setting", sort=False):
+        for query, asking in QUERIES.items():
+            mean, deviation = PUBLISHED.loc[data, query]
+            ours = margins.errors_of_seeds(own[query], deviation)
+            cell = margins.figure(f"{data}, {query}", "error, %", ours, mean, deviation)
+            cells += part(f"{asking} on {DATA_SETS[str(data)]}", _spoilt_by(own, cell))
+    means = results.trials.groupby("setting", sort=False)[[*QUERIES]].mean(skipna=False)
+    return Judgement(cells, _errors(means))
+
+
+def _errors(means: pd.DataFrame) -> str:
+    said = (
+        f"{' and '.join(means[query].map('{:.1f}%'.format))} by {asking}"
+        for query, asking in QUERIES.items()
     )
+    return f"errors of {', '.join(said)}"
+
+
+def relapsed(runs: pd.DataFrame) -> pd.Series:
+    """Return 1 for a run that ends well above its best, or guesses. NaN if it has not ended."""
+    allowed = (RELAPSE_SHARE * runs.best).clip(lower=RELAPSE_POINTS)
+    rose = runs["last"].gt(runs.best + allowed) | runs["last"].gt(ONE_CLASS_ERROR)
+    return rose.astype(float).where(runs["last"].notna())
 
 
 def converges(results: Results) -> Judgement:
-    """Every run ends with a validation error that is within a tenth of its best."""
-    runs = results.trials
-    rose = runs.last_validation_error > CONVERGED * runs.best_validation_error
-    unsettled = (rose | runs.diverged).astype(float).where(runs.last_error.notna())
-    cell = margins.always("every run", "runs that end above their best", unsettled)
-    measured = f"{unsettled.sum():.0f} of {unsettled.count()} runs end well above their best error"
-    return Judgement(part("every run converges", cell), measured)
+    """No run ends with a validation error that is above its best by more than a tenth of that, or
+    by half of the paper's least gain if that is more, which is 0.86 points. Each graph is asked as
+    it was trained. An error that is still falling counts as converged.
+    """
+    rose = relapsed(runs := results.trials)
+    cell = margins.always("every run", "runs that end well above their best", rose)
+    measured = f"{rose.sum():.0f} of {rose.count()} runs end well above their best error"
+    return Judgement(part("every run converges", _spoilt_by(runs, cell)), measured)
 
 
 def incremental(results: Results) -> Judgement:
-    """Over a random sample of the grid, with interventional queries, iPC ends with a lower error
-    than plain PC. It is more stable if its validation error ends nearer to its best.
+    """Over a random sample of the grid, iPC ends with a lower test error than plain PC, by the
+    interventional query. It is more stable if its validation error ends nearer to its best.
     """
-    runs = results.trials
-    runs = runs.assign(relapse=runs.last_validation_error - runs.best_validation_error)
-    cells = []
+    runs = results.trials.assign(relapse=lambda own: own["last"] - own.best)
+    cells, point = [], ["setting", *GRID[1:]]
     for text, measure, name in (
-        ("more accurate", "last_error", "last error"),
+        ("more accurate", "interventional", "last error"),
         ("more stable", "relapse", "last error − best"),
     ):
-        both = side_by_side(runs, "incremental", measure)
-        lead = (both[False] - both[True]).groupby(["setting", *GRID[2:]]).mean(skipna=False)
-        cell = margins.gain("sampled settings", f"{name}, PC − iPC", interval(lead))
-        cells += part(text, spoilt_by(runs, cell))
-    means = runs.groupby("incremental").last_error.mean(skipna=False)
-    measured = f"runs end with {means[True]:.0f}% error under iPC, and {means[False]:.0f}% without"
+        plain, ipc = (
+            select(runs, incremental=way).groupby(point)[measure].mean(skipna=False)
+            for way in (False, True)
+        )
+        cell = margins.gain("sampled settings", f"{name}, PC − iPC", interval(plain - ipc))
+        cells += part(text, _spoilt_by(runs, cell))
+    means = runs.groupby("incremental").interventional.mean(skipna=False).reindex([True, False])
+    measured = "runs end with {:.1f}% error under iPC, and {:.1f}% without".format(*means)
     return Judgement(cells, measured)
 
 
+LEAD = Claim(
+    "pc-query-accuracy",
+    "Fig. 5d, App. E",
+    "A fully connected graph classifies better if the image is set than if it is only observed",
+    f"it does at every setting, and at the best by {REPORTED_LEADS.mean():.1f} points",
+    query_accuracy,
+    PAPER,
+)
+ERRORS = Claim(
+    "pc-full-graph",
+    "Fig. 5d",
+    "That graph gets under a tenth of the digits wrong, and under a fifth of the clothes",
+    _errors(_MEANS.loc[[*DATA_SETS]]),
+    full_graph,
+    PAPER,
+)
+CONVERGENCE = Claim(
+    "pc-converges",
+    "App. E",
+    "That graph's training always converges before the 20th epoch",
+    "a statement, with no numbers",
+    converges,
+    PAPER,
+)
+IPC = Claim(
+    "pc-ipc",
+    "Fig. 20",
+    "Updating the weights at every step of relaxation is more accurate and more stable",
+    "a picture, with no numbers",
+    incremental,
+    PAPER,
+)
 CLAIMS = (
-    Claim(
-        "pc-query-accuracy",
-        "Fig. 5d, App. E",
-        "A fully connected graph classifies better if the image is set than if it is only observed",
-        f"it does at every setting, and at the best by {REPORTED_LEAD:.1f} points",
-        query_accuracy,
-        PAPER,
-        partial(runs_of, parts=stated.EVERY_RUN),
-        stated.of_both_queries,
-    ),
-    Claim(
-        "pc-full-graph",
-        "Fig. 5d",
-        "That graph gets under a tenth of the digits wrong, and under a fifth of the clothes",
-        "errors of 9.9% and 18.3% by conditioning, 7.9% and 16.6% by intervening",
-        full_graph,
-        PAPER,
-        partial(runs_of, parts=("main",)),
-        stated.of_best_setting,
-    ),
-    Claim(
-        "pc-converges",
-        "App. E",
-        "That graph's training always converges before the 20th epoch",
-        "a statement, with no numbers",
-        converges,
-        PAPER,
-        partial(runs_of, parts=stated.EVERY_RUN),
-        stated.of_every_run,
-    ),
-    Claim(
-        "pc-ipc",
-        "Fig. 20",
-        "Updating the weights at every step of relaxation is more accurate and more stable",
-        "a picture, with no numbers",
-        incremental,
-        PAPER,
-        partial(runs_of, parts=("grid",), training="interventional"),
-        stated.of_updates,
-    ),
+    twice(LEAD, every_run, stated.of_every_run),
+    twice(ERRORS, _runs, stated.of_best_setting),
+    twice(CONVERGENCE, every_run, stated.of_every_run),
+    twice(IPC, on_grid, stated.of_grid),
 )

@@ -1,4 +1,4 @@
-"""The paper's grid, the choices that it leaves open, our own start, and two rivals."""
+"""Two recipes on the paper's grid, a sample of its open settings, our own start, and two rivals."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,8 +12,9 @@ from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
 from ...tasks import images
 from .. import PAPER
+from .recipes import GRIDS
 
-GRID = ["training", "incremental", "steps", "rate", "learning_rate"]
+GRID = ["incremental", "steps", "rate", "learning_rate"]
 
 
 @dataclass(kw_only=True)
@@ -30,13 +31,14 @@ class ClassificationRow(images.ImageRow):
     rate: float = nan
     learning_rate: float = nan
     start: str = ""
+    l2: float = nan
 
 
 def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
     options = {}
     if trial.labels["method"] == PAPER:
-        given = {"training": fit.query, "incremental": False, "start": "zeros", **trial.arguments}
-        options = {name: given[name] for name in [*GRID, "start"]}
+        given = {"training": fit.query, "incremental": False, "l2": 0, **trial.arguments}
+        options = {name: given[name] for name in [*GRID, "training", "start", "l2"]}
     row = ClassificationRow(
         **trial.labels,
         **fit.last,
@@ -58,16 +60,14 @@ def asked_as_trained(results: Results) -> pd.DataFrame:
 
 
 def headline(results: Results) -> dict[str, float]:
-    """A run that watches for its best epoch has that one's errors. The verdicts read its last."""
-    last = asked_as_trained(results).groupby(images.RUN).validation_error.last()
-    trials = results.select(method=PAPER, setting="mnist").join(last.rename("last"), on=images.RUN)
-    figures = {}
-    for training, own in select(trials, part="main").groupby("training"):
-        figures[f"error_{training}"] = own.groupby("options").error.mean().min()
-        figures[f"last_validation_error_{training}"] = own["last"].mean()
-    grid = select(trials, part="grid", training="interventional")
-    for incremental, own in grid.groupby("incremental"):
-        figures[f"last_validation_error_{'ipc' if incremental else 'pc'}"] = own["last"].mean()
+    trials, figures = results.select(method=PAPER, setting="mnist"), {}
+    for reading, grid in GRIDS.items():
+        name, main = reading.replace(" ", "_"), select(trials, part=reading)
+        if len(main):
+            figures[f"error_interventional_{name}"] = main.error_interventional.mean()
+            figures[f"error_conditional_{name}"] = main.error_conditional.mean()
+        for incremental, own in select(trials, part=grid).groupby("incremental"):
+            figures[f"error_{'ipc' if incremental else 'pc'}_{name}"] = own.error.mean()
     return figures
 
 

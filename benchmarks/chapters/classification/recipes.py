@@ -1,10 +1,12 @@
 """The chapter's settings in each profile."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from ...harness.grids import describe, sample
 from ...harness.settings import Method, Several
+from ...harness.verdicts import AS_STATED, BEST_READING
+from ...harness.workspace import Options
 from ...recipes.arms import Arm, ClassifierSettings, arm
 from ...recipes.images import Backpropagation, PCClassifier
 from .. import OURS
@@ -20,9 +22,13 @@ class AddedClassifier(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(ClassifierSettings):
-    """`seeds` and `epochs` are those of the part `main`, which the `added` methods join."""
+    """The part `main` has the rivals, which the `added` methods join, and each recipe has its own.
+
+    `seeds` and `epochs` change those parts, and not the recipes' grids.
+    """
 
     SETTINGS = "mnist", "fashion-mnist"
+    SIZED = "main", AS_STATED, BEST_READING
     TAKES = {"images": "added"}
 
     datasets: Several[Literal["mnist", "fashion-mnist"]]  # type: ignore[assignment]
@@ -41,8 +47,8 @@ class Settings(ClassifierSettings):
 
 
 BOTH_SETS: list[Literal["mnist", "fashion-mnist"]] = ["mnist", "fashion-mnist"]
-TRAININGS = {"training": ["interventional", "conditional"]}
 APP_E = {"steps": [3, 5, 7], "rate": [1, 0.5], "learning_rate": [1e-4, 5e-5, 1e-5]}
+GRIDS = {reading: f"{reading}, grid" for reading in (AS_STATED, BEST_READING)}
 
 # The setting that App. E names as its best. 784 + 1,206 + 10 = 2,000 neurons.
 COMPLETE = PCClassifier(
@@ -57,9 +63,14 @@ COMPLETE = PCClassifier(
     queries=["interventional", "conditional"],
     start="forward",
     products="bfloat16",
+    may_diverge=True,
 )
-# The paper scores every epoch, and plain PC's last can be far worse than its best.
-WATCHED = replace(COMPLETE, best_look=True)
+AT_SIZE = replace(COMPLETE, watched=5000)
+# App. A trains by conditioning. App. E lists no weight decay, and finds iPC the better. It names no
+# α, and on validation images a random start does best with its least.
+UNTUNED = replace(
+    AT_SIZE, start="noise", noise=0.1, training="conditional", incremental=True, learning_rate=1e-5
+)
 SWEPT = PCClassifier(
     hidden=[1206],
     activation="relu",
@@ -79,112 +90,81 @@ NO_LAYER = Backpropagation(
 )
 
 
-def main(paper: PCClassifier, ours: PCClassifier) -> list[Arm]:
-    return [
-        arm("main", PC_GRAPH, paper, [13, 14, 15], grid=TRAININGS),
-        arm("main", OURS, ours, [0, 1, 2]),
-        arm("main", LINEAR, NO_LAYER, [0, 1, 2]),
-        arm("main", MLP, replace(NO_LAYER, hidden=[512]), [0, 1, 2]),
-    ]
-
-
-def grid(recipe: PCClassifier, size: int, seeds: list[int], strata: str | None = None) -> list[Arm]:
-    """Each data set has its own sample of the paper's grid."""
-    ways = TRAININGS | {"incremental": [False, True]}
-    return [
-        arm(
-            "grid",
-            PC_GRAPH,
-            replace(recipe, **point),
-            seeds,
-            only=[data],
-            label=describe(point),
-            grid=ways,
-        )
-        for data in BOTH_SETS
-        for point in sample(APP_E, size, data, strata)
-    ]
-
-
-def choices(recipe: PCClassifier) -> list[Arm]:
-    """What the paper leaves open, on a stand-in of 1,000 neurons."""
-    recipe = replace(recipe, hidden=[206])
-    readings = {
-        "states start at zeros (App. F)": replace(recipe, start="zeros"),
-        "states start at random (Section 2.1)": replace(recipe, start="noise"),
-        "a forward start (chosen)": recipe,
-        "a forward start, and standardised pixels": replace(recipe, standardise=True),
-        "a forward start, and iPC": replace(recipe, incremental=True),
-    }
-    return [
-        arm("choices", PC_GRAPH, reading, [100], only=["mnist"], label=label, grid=TRAININGS)
-        for label, reading in readings.items()
-    ]
-
-
 # What App. E leaves open at its best setting. A step down a batch's mean energy is 128 times as
 # small. §3.2 searches for a weight decay, and lists no values.
-OPEN_SETTINGS = TRAININGS | {
+OPEN_SETTINGS: Options = {
+    "training": ["interventional", "conditional"],
     "start": ["noise", "zeros", "forward"],
     "incremental": [False, True],
     "rate": [0.5, 0.5 / 128],
     "l2": [0, 1e-4, 1e-3, 1e-2],
     "learning_rate": APP_E["learning_rate"],
 }
-
-
-def readings(recipe: PCClassifier, size: int) -> list[Arm]:
-    """A sample of the open settings, on a stand-in of 1,000 neurons."""
-    recipe = replace(recipe, hidden=[206], may_diverge=True)
-    return [
-        arm(
-            "readings",
-            PC_GRAPH,
-            replace(recipe, **point),
-            [100],
-            only=["mnist"],
-            label=describe(point),
-        )
-        for point in sample(OPEN_SETTINGS, size, "classification", "start")
-    ]
-
-
-# The sample's three best readings.
-FINALISTS = [
+# The sample's three best readings, which run again at the paper's size.
+FINALISTS: list[Options] = [
     {"training": "interventional", "rate": 0.5, "l2": 1e-3},
     {"training": "conditional", "rate": 0.5 / 128, "l2": 1e-4},
     {"training": "conditional", "rate": 0.5, "l2": 1e-2},
 ]
+BEST = replace(AT_SIZE, **FINALISTS[0])
 
 
-def finalists(recipe: PCClassifier) -> list[Arm]:
-    recipe = replace(recipe, watched=5000, may_diverge=True)
+def rivals(ours: PCClassifier) -> list[Arm]:
+    methods = {OURS: ours, LINEAR: NO_LAYER, MLP: replace(NO_LAYER, hidden=[512])}
+    return [arm("main", name, recipe, [0, 1, 2]) for name, recipe in methods.items()]
+
+
+def grid(reading: str, recipe: PCClassifier, size: int, seeds: list[int]) -> list[Arm]:
+    """Each data set has its own sample of the paper's grid, by plain PC and by iPC."""
+    place: Options = {"grid": {"incremental": [False, True]}}
     return [
-        arm("choices", PC_GRAPH, replace(recipe, **point), [101], label=describe(point))
-        for point in FINALISTS
+        arm(
+            GRIDS[reading],
+            PC_GRAPH,
+            replace(recipe, **point),
+            seeds,
+            only=[data],
+            label=describe(point),
+            **place,
+        )
+        for data in BOTH_SETS
+        for point in sample(APP_E, size, data, "rate")
     ]
 
 
+def tried(
+    part: str, recipe: PCClassifier, points: list[Options], seed: int, only: list[str] | None = None
+) -> list[Arm]:
+    return [
+        arm(part, PC_GRAPH, replace(recipe, **point), [seed], only=only, label=describe(point))
+        for point in points
+    ]
+
+
+def readings(recipe: PCClassifier, size: int) -> list[Arm]:
+    points = sample(OPEN_SETTINGS, size, "classification", "start")
+    return tried("readings", recipe, points, 100, ["mnist"])
+
+
+RECIPES = {AS_STATED: UNTUNED, BEST_READING: BEST}
 PAPER = Settings(
-    limit=86400, datasets=BOTH_SETS, arms=main(WATCHED, SWEPT) + grid(WATCHED, 18, [20, 21, 22])
+    limit=86400,
+    datasets=BOTH_SETS,
+    arms=[
+        *rivals(SWEPT),
+        *(arm(name, PC_GRAPH, recipe, [300, 301, 302]) for name, recipe in RECIPES.items()),
+        *(each for name, own in RECIPES.items() for each in grid(name, own, 18, [303])),
+    ],
 )
 
 FULL = replace(
     PAPER,
     arms=[
-        *main(WATCHED, SWEPT),
-        *readings(COMPLETE, 42),
-        *finalists(COMPLETE),
-        # Fresh seeds of the sampled setting at which conditioning won.
-        arm(
-            "again",
-            PC_GRAPH,
-            replace(WATCHED, steps=7),
-            [21, 22],
-            only=["fashion-mnist"],
-            grid=TRAININGS,
-        ),
-        *choices(replace(COMPLETE, epochs=4, looks=4)),
+        *rivals(SWEPT),
+        *(arm(name, PC_GRAPH, recipe, [200, 201, 202]) for name, recipe in RECIPES.items()),
+        *(each for name, own in RECIPES.items() for each in grid(name, own, 4, [203])),
+        *readings(replace(COMPLETE, hidden=[206]), 42),
+        *tried("choices", AT_SIZE, FINALISTS, 101),
         arm(
             "tuning",
             OURS,
@@ -196,8 +176,13 @@ FULL = replace(
     ],
 )
 
-# Not every processor has bfloat16, so only the choices keep it.
-BRIEF = replace(COMPLETE, hidden=[206], looks=2, learning_rate=2e-4, products="float32")
+
+def brief(recipe: PCClassifier, **sizes: Any) -> PCClassifier:
+    """Not every processor has bfloat16, so only the readings keep it."""
+    small: Options = {"hidden": [206], "looks": 2, "products": "float32", "watched": None}
+    return replace(recipe, **small | sizes)
+
+
 QUICK = Settings(
     reduced=True,
     limit=300,
@@ -208,12 +193,16 @@ QUICK = Settings(
     test_rows=1500,
     watched_rows=500,
     arms=[
-        *main(replace(BRIEF, best_look=True), replace(SWEPT, hidden=[206], looks=2)),
-        *grid(replace(BRIEF, epochs=0.08, looks=1), 2, [0]),
-        *[
+        *rivals(replace(SWEPT, hidden=[206], looks=2)),
+        *(
+            arm(name, PC_GRAPH, brief(own, learning_rate=2e-4), [0])
+            for name, own in RECIPES.items()
+        ),
+        *(
             each
-            for each in choices(replace(BRIEF, epochs=0.2, looks=1, products="bfloat16"))
-            if "zeros" in each.label or "chosen" in each.label
-        ],
+            for name, own in RECIPES.items()
+            for each in grid(name, brief(own, epochs=0.08), 2, [0])
+        ),
+        *readings(brief(COMPLETE, epochs=0.1, products="bfloat16"), 4),
     ],
 )

@@ -3,11 +3,9 @@
 from ...harness.results import Results
 from ...harness.sources import Field, Setting, compare, over_grid
 from .. import PAPER
-from ..classifiers import FIELDS, recipe_options
-from .recipes import Settings
+from .recipes import GRIDS, Settings
 
 APP_E = "App. E"
-EVERY_RUN = "main", "grid", "again"
 CLASSIFIER = {
     "hidden": Field(
         "hidden neurons",
@@ -20,41 +18,79 @@ CLASSIFIER = {
     "activation": Field("activation", "relu", APP_E, words={"relu": "ReLU"}),
     "steps": Field("steps of relaxation, T", (3, 5, 7), f"{APP_E}. Its best is 3"),
     "rate": Field("size of a step, γ", (1, 0.5), f"{APP_E}. Its best is 0.5"),
-    "learning_rate": Field("learning rate, α", (1e-4, 5e-5, 1e-5), APP_E),
+    "learning_rate": Field(
+        "learning rate of Adam, α", (1e-4, 5e-5, 1e-5), f"{APP_E}, which names no best"
+    ),
     "incremental": Field(
         "learning",
-        note=f"{APP_E} tries both, and does not say which gave Fig. 5d",
+        (False, True),
+        f"{APP_E} tries both and finds iPC the better. It does not say which gave Fig. 5d",
         default=False,
         words={True: "iPC", False: "plain PC"},
     ),
-    "training": Field("query in training"),
+    "training": Field(
+        "query in training",
+        ("conditional", "interventional"),
+        "App. A trains by conditioning. §3.2 intervenes so that the graph need not learn images",
+    ),
+    "start": Field(
+        "start of the free neurons",
+        "noise",
+        "§2.1. App. F starts its own at zero, and the authors' library makes a forward pass",
+        default="zeros",
+        words={"noise": "random", "zeros": "zero", "forward": "a forward pass"},
+    ),
+    "noise": Field("deviation of the random start"),
+    "l2": Field(
+        "Adam's weight decay", note=f"§3.2 searches for it, and {APP_E} lists no value", default=0
+    ),
     "diagonals": Field("a neuron predicts itself", default=False),
     "descended": Field("γ descends the energy of", default="each row", code="each row"),
-    **FIELDS,
+    "standardise": Field(
+        "pixels",
+        note="The MNIST example of the authors' library has them in [0, 1]",
+        code=False,
+        default=False,
+        words={True: "standardised", False: "in [0, 1]"},
+    ),
+    "edges_alone": Field(
+        "scale of the first weights",
+        default=False,
+        words={True: "each edge's own fan-in", False: "each neuron's fan-in"},
+    ),
+    "products": Field("type of the products", default="float32"),
+    "train": Field("training images", note="The last 5,000 of the 60,000 validate"),
 }
-GRAPHS = Field("graphs for the two queries", "one", APP_E, default="one for each")
+SCORING = {
+    "graphs": Field("graphs for the two queries", "one", APP_E, default="one"),
+    "scored": Field(
+        "epoch that is scored", "the last", '§3.2 has the "final" accuracy', default="the last"
+    ),
+}
+# These only say what is recorded.
+RECORDING = "looks", "watched", "may_diverge", "queries"
 
 
-def _of(results: Results, parts: tuple[str, ...], training: str = "") -> list[Setting]:
+def _of(results: Results, *parts: str) -> list[Setting]:
     settings = Settings.of(results)
     return over_grid(
-        compare(recipe_options(trial.options, settings), CLASSIFIER)
+        compare(
+            {name: value for name, value in trial.options.items() if name not in RECORDING}
+            | {"train": settings.rows},
+            CLASSIFIER | SCORING,
+        )
         for trial in settings.planned(method=PAPER)
-        if trial.part in parts and training in ("", trial.options["training"])
+        if trial.part in parts
     )
 
 
-def of_every_run(results: Results) -> list[Setting]:
-    return _of(results, EVERY_RUN)
+def of_every_run(results: Results, reading: str) -> list[Setting]:
+    return _of(results, reading, GRIDS[reading])
 
 
-def of_both_queries(results: Results) -> list[Setting]:
-    return of_every_run(results) + compare({}, {"graphs": GRAPHS})
+def of_best_setting(results: Results, reading: str) -> list[Setting]:
+    return _of(results, reading)
 
 
-def of_best_setting(results: Results) -> list[Setting]:
-    return _of(results, ("main",)) + compare({}, {"graphs": GRAPHS})
-
-
-def of_updates(results: Results) -> list[Setting]:
-    return _of(results, ("grid",), "interventional")
+def of_grid(results: Results, reading: str) -> list[Setting]:
+    return _of(results, GRIDS[reading])

@@ -8,8 +8,8 @@ from . import figures
 
 def summary(results: Results) -> list[str | pd.DataFrame]:
     return [
-        """Test error in percent. † marks an error on validation images, which also choose the best
-        epoch. The paper's graph has 2,000 neurons, and runs at the setting that the paper names as
-        its best. pc-engine is the same graph with our own start.""",
+        """Test error in percent at the last epoch, by each query. The paper's graph has 2,000
+        neurons, and runs at the setting that the paper names as its best. pc-engine is the same
+        graph after 2 epochs, with our own start.""",
         figures.errors(results),
     ]

@@ -91,8 +91,11 @@ def ending(runs, error, relapse=0.0):
 
 def classifiers(runs, z):
     """Fig. 20 has no numbers. Here iPC ends a point lower, and nearer to its best."""
-    error = figure_5d(runs, runs.training, z) - runs.incremental
-    return ending(runs, error, np.where(runs.incremental, 0.1, 0.4) + 0.05 * z(len(runs)))
+    queries = ("conditional", "interventional")
+    errors = {q: figure_5d(runs, pd.Series(q, runs.index), z) - runs.incremental for q in queries}
+    relapse = np.where(runs.incremental, 0.1, 0.4) + 0.05 * z(len(runs))
+    last = errors["conditional"]
+    return runs.assign(**errors, last=last, best=last - relapse, diverged=False)
 
 
 def priors(runs, z):

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.chapters.architecture import claims as architecture
 from benchmarks.chapters.architecture.runs import described
+from benchmarks.chapters.architecture.scoring import at_last_epoch
 from benchmarks.chapters.classification.recipes import COMPLETE
-from benchmarks.chapters.classifiers import at_last_epoch
 from benchmarks.harness.claims import findings, judge
 from benchmarks.harness.results import Results, select
 from benchmarks.recipes.arms import ClassifierSettings, arm

@@ -25,8 +25,7 @@ CLAIMS = {
 LITTLE, DRAWS = 0.001, 15
 
 ALL, PC, INJECTED = "seed >= 0", "method == 'PC graph'", "method == 'Injected'"
-SET, CLOTHES = "training == 'interventional'", "setting == 'fashion-mnist'"
-DIGITS, SEEN = "setting == 'mnist'", "training == 'conditional'"
+DIGITS, CLOTHES = "setting == 'mnist'", "setting == 'fashion-mnist'"
 ACYCLIC, NEGATIVES = "method == 'Acyclic prior'", "method.str.startswith('Negative')"
 CHOSEN_TAU = "method in ['Injected', 'half of the edges of τ = 0']"
 # The fair protocol's CASTLE is its own control.
@@ -84,23 +83,21 @@ SPOILERS = {
         ],
     },
     "pc-query-accuracy": {
-        "intervening wins at every setting": [(f"{SET} and rate == 1", "last_error", 2)],
-        "it wins by almost 2 points at the best one": [
-            (f"{SET} and part == 'main'", "last_error", 1)
-        ],
+        "intervening wins at every setting": [("rate == 1 and incremental", "interventional", 2)],
+        "it wins by almost 2 points at the best one": [("seed < 203", "interventional", 1)],
     },
     "pc-full-graph": {
-        "intervening on digits": [(f"{SET} and {DIGITS}", "last_error", 1)],
-        "conditioning on digits": [(f"{SEEN} and {DIGITS}", "last_error", 1.2)],
-        "intervening on clothes": [(f"{SET} and {CLOTHES}", "last_error", 2)],
-        "conditioning on clothes": [(f"{SEEN} and {CLOTHES}", "last_error", 2)],
+        "intervening on digits": [(DIGITS, "interventional", 1)],
+        "conditioning on digits": [(DIGITS, "conditional", 1.2)],
+        "intervening on clothes": [(CLOTHES, "interventional", 2)],
+        "conditioning on clothes": [(CLOTHES, "conditional", 2)],
     },
     "pc-converges": {
-        "every run converges": [(f"{SET} and {DIGITS} and seed == 13", "last_validation_error", 1)]
+        "every run converges": [(f"{DIGITS} and seed == 200", "last", 1), (CLOTHES, "last", 2)]
     },
     "pc-ipc": {
-        "more accurate": [("incremental", "last_error", 1.5)],
-        "more stable": [("incremental", "best_validation_error", -0.5)],
+        "more accurate": [("incremental", "interventional", 1.5)],
+        "more stable": [("incremental", "best", -0.5)],
     },
     "pc-degenerate": {
         "the energy ends near 0": [(ALL, "energy", 0.02)],
@@ -211,7 +208,6 @@ SPOILERS = {
 }
 # With the runs that `full` plans, even a perfect copy seldom or never gets these to hold.
 OUT_OF_REACH = {
-    "pc-query-accuracy": ["intervening wins at every setting"],
     "pc-coloured": ["ahead of CFQP"],
     "pc-coloured-robust": ["another hidden size works, with the same error"],
     "inj-recovery": ["recall levels off"],
@@ -244,8 +240,6 @@ def perfect(recorded):
     def runs_of(name):
         chapter, claim = CLAIMS[name]
         runs = claim.runs(whole_grid() if chapter == "injection_synthetic" else recorded(chapter))
-        if name == "pc-query-accuracy":  # Most of its settings have one seed, and so no interval.
-            runs = pd.concat([runs, runs.assign(seed=runs.seed + 100)])
         return copy(name, runs.reset_index(drop=True), noise=LITTLE)
 
     return cache(runs_of)

@@ -1,15 +1,15 @@
-"""What the two chapters on classifiers share: some settings, and the score at the last epoch."""
+"""The settings that every classifier has, and its score at the last epoch."""
 
 from dataclasses import replace
 
 import pandas as pd
 
-from ..harness.pages.text import spread
-from ..harness.sources import Field
-from ..harness.verdicts import Cell
-from ..harness.workspace import Options
-from ..recipes.arms import ClassifierSettings
-from ..tasks.images import CHANCE_ERROR, RUN, diverged
+from ...harness.pages.text import spread
+from ...harness.sources import Field
+from ...harness.verdicts import Cell
+from ...harness.workspace import Options
+from ...recipes.arms import ClassifierSettings
+from ...tasks.images import CHANCE_ERROR, RUN, diverged
 
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
 LAST, BEST = "last epoch", "best epoch"
@@ -50,7 +50,7 @@ FIELDS = {
     ),
 }
 # These only say what is recorded.
-RECORDING = ("looks", "watched", "may_diverge", "best_look", "queries")
+RECORDING = ("looks", "best_look", "queries")
 
 
 def recipe_options(options: Options, settings: ClassifierSettings) -> Options:
