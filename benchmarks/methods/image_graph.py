@@ -93,7 +93,7 @@ class ImageGraph:
 
     An edge activates its source, as in Eq. 2. With `layers` it is a linear layer and then a GELU,
     as App. G.2 can be read. A linear edge lets no unit predict itself. With `diagonals` a node's
-    edge to itself is a GELU and a whole matrix, which is twice as slow.
+    edge to itself is a GELU and a whole matrix, which is twice as slow. Eq. 2 has no `biases`.
     `options` go to `PCGraph`.
     """
 
@@ -105,6 +105,7 @@ class ImageGraph:
         edges: Sequence[tuple[str, str]] | None = None,
         layers: bool = False,
         diagonals: bool = False,
+        biases: bool = True,
         **options: Any,
     ) -> None:
         self.nodes, self.dynamics, self.structure = dict(nodes), dynamics, structure
@@ -118,7 +119,7 @@ class ImageGraph:
         maps |= {(s, t): _loop(nodes[s]) for s, t in edges if diagonals and s == t}
         self._linear_edges = [edge for edge in edges if edge not in maps]
         specs = [*self._linear_edges, *((*edge, own) for edge, own in maps.items())]
-        options |= {"bias": not layers, "energies": {"label": dynamics.energy}}
+        options |= {"bias": biases and not layers, "energies": {"label": dynamics.energy}}
         self.graph = PCGraph(nodes, specs, **options).to(device())
         self.optimizer = self._optimizer()
 

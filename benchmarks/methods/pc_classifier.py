@@ -32,6 +32,7 @@ def classify(
     edges_alone: bool = False,
     layers: bool = False,
     diagonals: bool = False,
+    biases: bool = True,
     queries: Sequence[str] = QUERIES[:1],
     may_diverge: bool = False,
     best_look: bool = False,
@@ -89,7 +90,7 @@ def classify(
     # Centred pixels would lose their negative half to the activation.
     unactivated = shown if contrast or standardise else ()
     options: dict[str, Any] = {"unactivated": unactivated, "value_decay": value_decay}
-    options |= {"activation": activation, "products": products}
+    options |= {"activation": activation, "products": products, "biases": biases}
     model = ImageGraph(nodes, dynamics, learned, layers=layers, diagonals=diagonals, **options)
     if edges_alone:
         model.start_edges_alone()

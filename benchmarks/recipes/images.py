@@ -80,6 +80,7 @@ class PCClassifier(Stage):
     edges_alone: bool | None = None
     layers: bool | None = None
     diagonals: bool | None = None
+    biases: bool | None = None
     queries: Several[Query] | None = None
     watched: Count | None = None
     may_diverge: bool | None = None

@@ -12,7 +12,7 @@ from ...tasks.images import CHANCE_ERROR, RUN, diverged
 from .. import PAPER
 from . import stated
 from .experiment import GRID, asked_as_trained
-from .recipes import GRIDS, Settings
+from .recipes import GRIDS, SWAPPED, Settings
 
 # Salvatori et al. (2024), Figure 5d.
 FIGURE_5D = pd.read_csv(Path(__file__).with_name("published.csv"))
@@ -21,8 +21,8 @@ _MEANS = PUBLISHED.test_error_percent_mean.unstack()
 REPORTED_LEADS = _MEANS.conditional - _MEANS.interventional
 QUERIES = {"conditional": "conditioning", "interventional": "intervening"}
 DATA_SETS = {"mnist": "digits", "fashion-mnist": "clothes"}
-# A query that diverges names one class for every image, which gets more than this share wrong.
-ONE_CLASS_ERROR = 89
+# An error above this is hardly better than guessing. A query that diverges has one.
+GUESSING = 80
 # The policy's margins for a figure, and for no cost.
 RELAPSE_SHARE, RELAPSE_POINTS = margins.SHARE, REPORTED_LEADS.min() / 2
 
@@ -44,7 +44,7 @@ def judged(results: Results, *parts: str, scored_on: str = "error") -> pd.DataFr
     stopped = diverged(trials) | reach.lt([epochs[t.part, t.options] for t in trials.itertuples()])
     errors = {name: trials[f"{scored_on}_{name}"] for name in QUERIES} | {"last": seen["last"]}
     ending = pd.DataFrame(errors).mask(stopped, CHANCE_ERROR, axis=0)
-    ending["diverged"] = ending.gt(ONE_CLASS_ERROR).any(axis=1)
+    ending["diverged"] = ending["last"].gt(GUESSING)
     ending["best"] = seen["min"].fillna(ending["last"])
     return trials.astype({"incremental": bool, "steps": int}).join(ending)
 
@@ -54,22 +54,23 @@ def _runs(results: Results, *parts: str) -> pd.DataFrame:
 
 
 def every_run(results: Results, reading: str) -> pd.DataFrame:
-    return _runs(results, reading, GRIDS[reading])
+    return _runs(results, reading, SWAPPED[reading], GRIDS[reading])
 
 
-def on_grid(results: Results, reading: str) -> pd.DataFrame:
-    return _runs(results, GRIDS[reading])
+def both_learnings(results: Results, reading: str) -> pd.DataFrame:
+    return _runs(results, reading, SWAPPED[reading])
 
 
-def _spoilt_by(runs: pd.DataFrame, cell: Cell) -> Cell:
-    """A run that diverged never supports a claim."""
-    return replace(cell, diverged=bool(runs.diverged.any()))
+def _spoilt_by(runs: pd.DataFrame, cell: Cell, *queries: str) -> Cell:
+    """A run that diverged never supports a claim. Nor does one of these `queries` that guesses."""
+    guesses = runs[[*queries]].gt(GUESSING).any(axis=None)
+    return replace(cell, diverged=bool(runs.diverged.any() or guesses))
 
 
 def query_accuracy(results: Results) -> Judgement:
-    """Intervening has the lower test error in every run, which are those of a random sample of the
-    grid and of the setting that the paper names as its best. At that one, and on average over both
-    data sets, it leads by at least half as much as in the paper.
+    """Intervening has the lower test error in every run: at the paper's best γ and T, and on a
+    random sample of its grid. At those best values, and on average over both data sets, it leads by
+    at least half as much as in the paper.
     """
     runs = results.trials.assign(lead=lambda own: own.conditional - own.interventional)
     behind = runs.lead.le(0).astype(float).where(runs.lead.notna())
@@ -79,22 +80,22 @@ def query_accuracy(results: Results) -> Judgement:
     measure = "intervening's lead, in points of error"
     best = margins.gain("the best setting", measure, lead, REPORTED_LEADS.mean())
     return Judgement(
-        part("intervening wins at every setting", _spoilt_by(runs, everywhere))
-        + part("it wins by almost 2 points at the best one", _spoilt_by(main, best)),
+        part("intervening wins at every setting", _spoilt_by(runs, everywhere, *QUERIES))
+        + part("it wins by almost 2 points at the best one", _spoilt_by(main, best, *QUERIES)),
         f"intervening leads in {behind.eq(0).sum()} of {behind.count()} runs, and at the best "
         f"setting by {lead.mean:+.1f} points",
     )
 
 
 def full_graph(results: Results) -> Judgement:
-    """At the setting that the paper names as its best, each of its four errors comes back."""
+    """At the paper's best γ and T, each of its four errors comes back."""
     cells: list[Cell] = []
     for data, own in results.trials.groupby("setting", sort=False):
         for query, asking in QUERIES.items():
             mean, deviation = PUBLISHED.loc[data, query]
             ours = margins.errors_of_seeds(own[query], deviation)
             cell = margins.figure(f"{data}, {query}", "error, %", ours, mean, deviation)
-            cells += part(f"{asking} on {DATA_SETS[str(data)]}", _spoilt_by(own, cell))
+            cells += part(f"{asking} on {DATA_SETS[str(data)]}", _spoilt_by(own, cell, query))
     means = results.trials.groupby("setting", sort=False)[[*QUERIES]].mean(skipna=False)
     return Judgement(cells, _errors(means))
 
@@ -110,7 +111,7 @@ def _errors(means: pd.DataFrame) -> str:
 def relapsed(runs: pd.DataFrame) -> pd.Series:
     """Return 1 for a run that ends well above its best, or guesses. NaN if it has not ended."""
     allowed = (RELAPSE_SHARE * runs.best).clip(lower=RELAPSE_POINTS)
-    rose = runs["last"].gt(runs.best + allowed) | runs["last"].gt(ONE_CLASS_ERROR)
+    rose = runs["last"].gt(runs.best + allowed) | runs["last"].gt(GUESSING)
     return rose.astype(float).where(runs["last"].notna())
 
 
@@ -126,21 +127,23 @@ def converges(results: Results) -> Judgement:
 
 
 def incremental(results: Results) -> Judgement:
-    """Over a random sample of the grid, iPC ends with a lower test error than plain PC, by the
-    interventional query. It is more stable if its validation error ends nearer to its best.
+    """At the paper's best γ and T, seed by seed and on average over both data sets, iPC ends with a
+    lower test error than plain PC, by the interventional query. It is more stable if its validation
+    error ends nearer to its best. A run that guesses is as unstable as a run can be.
     """
-    runs = results.trials.assign(relapse=lambda own: own["last"] - own.best)
-    cells, point = [], ["setting", *GRID[1:]]
+    runs, cells = results.trials, []
+    relapse = (runs["last"] - runs.best).mask(runs["last"].gt(GUESSING), CHANCE_ERROR)
+    runs = runs.assign(relapse=relapse)
     for text, measure, name in (
         ("more accurate", "interventional", "last error"),
         ("more stable", "relapse", "last error − best"),
     ):
         plain, ipc = (
-            select(runs, incremental=way).groupby(point)[measure].mean(skipna=False)
+            select(runs, incremental=way).groupby("seed")[measure].mean(skipna=False)
             for way in (False, True)
         )
-        cell = margins.gain("sampled settings", f"{name}, PC − iPC", interval(plain - ipc))
-        cells += part(text, _spoilt_by(runs, cell))
+        cell = margins.gain("the best setting", f"{name}, PC − iPC", interval(plain - ipc))
+        cells += part(text, _spoilt_by(runs, cell, "interventional"))
     means = runs.groupby("incremental").interventional.mean(skipna=False).reindex([True, False])
     measured = "runs end with {:.1f}% error under iPC, and {:.1f}% without".format(*means)
     return Judgement(cells, measured)
@@ -157,7 +160,7 @@ LEAD = Claim(
 ERRORS = Claim(
     "pc-full-graph",
     "Fig. 5d",
-    "That graph gets under a tenth of the digits wrong, and under a fifth of the clothes",
+    "That graph's errors on digits and clothes are as low as the paper's, by either query",
     _errors(_MEANS.loc[[*DATA_SETS]]),
     full_graph,
     PAPER,
@@ -182,5 +185,5 @@ CLAIMS = (
     twice(LEAD, every_run, stated.of_every_run),
     twice(ERRORS, _runs, stated.of_best_setting),
     twice(CONVERGENCE, every_run, stated.of_every_run),
-    twice(IPC, on_grid, stated.of_grid),
+    twice(IPC, both_learnings, stated.of_both_learnings),
 )

@@ -1,5 +1,6 @@
 """Two recipes on the paper's grid, a sample of its open settings, our own start, and two rivals."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from math import nan
@@ -12,7 +13,7 @@ from ...harness.rows import Loss
 from ...harness.trials import Outcome, Trial
 from ...tasks import images
 from .. import PAPER
-from .recipes import GRIDS
+from .recipes import GRIDS, SWAPPED
 
 GRID = ["incremental", "steps", "rate", "learning_rate"]
 
@@ -61,13 +62,10 @@ def asked_as_trained(results: Results) -> pd.DataFrame:
 
 def headline(results: Results) -> dict[str, float]:
     trials, figures = results.select(method=PAPER, setting="mnist"), {}
-    for reading, grid in GRIDS.items():
-        name, main = reading.replace(" ", "_"), select(trials, part=reading)
-        if len(main):
-            figures[f"error_interventional_{name}"] = main.error_interventional.mean()
-            figures[f"error_conditional_{name}"] = main.error_conditional.mean()
-        for incremental, own in select(trials, part=grid).groupby("incremental"):
-            figures[f"error_{'ipc' if incremental else 'pc'}_{name}"] = own.error.mean()
+    for part, own in trials[trials.part.isin([*GRIDS, *SWAPPED.values()])].groupby("part"):
+        name = "_".join(re.findall(r"\w+", str(part)))
+        figures[f"error_interventional_{name}"] = own.error_interventional.mean()
+        figures[f"error_conditional_{name}"] = own.error_conditional.mean()
     return figures
 
 

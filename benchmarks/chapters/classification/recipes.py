@@ -13,6 +13,9 @@ from .. import OURS
 from .. import PAPER as PC_GRAPH
 
 LINEAR, MLP = "Linear", "MLP"
+# Each recipe's parts besides its own: on the paper's grid, and with PC and iPC swapped.
+GRIDS = {reading: f"{reading}, grid" for reading in (AS_STATED, BEST_READING)}
+SWAPPED = {reading: f"{reading}, swapped" for reading in GRIDS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +31,7 @@ class Settings(ClassifierSettings):
     """
 
     SETTINGS = "mnist", "fashion-mnist"
-    SIZED = "main", AS_STATED, BEST_READING
+    SIZED = "main", *GRIDS, *SWAPPED.values()
     TAKES = {"images": "added"}
 
     datasets: Several[Literal["mnist", "fashion-mnist"]]  # type: ignore[assignment]
@@ -47,8 +50,12 @@ class Settings(ClassifierSettings):
 
 
 BOTH_SETS: list[Literal["mnist", "fashion-mnist"]] = ["mnist", "fashion-mnist"]
-APP_E = {"steps": [3, 5, 7], "rate": [1, 0.5], "learning_rate": [1e-4, 5e-5, 1e-5]}
-GRIDS = {reading: f"{reading}, grid" for reading in (AS_STATED, BEST_READING)}
+APP_E: Options = {
+    "steps": [3, 5, 7],
+    "rate": [1, 0.5],
+    "learning_rate": [1e-4, 5e-5, 1e-5],
+    "incremental": [False, True],
+}
 
 # The setting that App. E names as its best. 784 + 1,206 + 10 = 2,000 neurons.
 COMPLETE = PCClassifier(
@@ -66,11 +73,6 @@ COMPLETE = PCClassifier(
     may_diverge=True,
 )
 AT_SIZE = replace(COMPLETE, watched=5000)
-# App. A trains by conditioning. App. E lists no weight decay, and finds iPC the better. It names no
-# α, and on validation images a random start does best with its least.
-UNTUNED = replace(
-    AT_SIZE, start="noise", noise=0.1, training="conditional", incremental=True, learning_rate=1e-5
-)
 SWEPT = PCClassifier(
     hidden=[1206],
     activation="relu",
@@ -100,13 +102,27 @@ OPEN_SETTINGS: Options = {
     "l2": [0, 1e-4, 1e-3, 1e-2],
     "learning_rate": APP_E["learning_rate"],
 }
-# The sample's three best readings, which run again at the paper's size.
+# These run at the paper's size: the sample's three best readings, and App. E's lack of any decay.
 FINALISTS: list[Options] = [
     {"training": "interventional", "rate": 0.5, "l2": 1e-3},
     {"training": "conditional", "rate": 0.5 / 128, "l2": 1e-4},
     {"training": "conditional", "rate": 0.5, "l2": 1e-2},
+    {"training": "interventional", "learning_rate": 1e-5},
+    {"training": "interventional", "learning_rate": 1e-5, "incremental": True},
 ]
-BEST = replace(AT_SIZE, **FINALISTS[0])
+# So do these, which contradict nothing. The sample does far better from zero than from a wide
+# random start, and better with a low α.
+LITERAL: Options = {"start": "noise", "noise": 0.001, "biases": False, "learning_rate": 1e-5}
+STATED_FINALISTS: list[Options] = [
+    LITERAL | {"training": "conditional"},
+    LITERAL | {"training": "conditional", "l2": 1e-2},
+    LITERAL | {"training": "interventional"},
+]
+# A recipe is the finalist that converges, meets the most parts, and then has the least error.
+RECIPES = {
+    AS_STATED: replace(AT_SIZE, **STATED_FINALISTS[0]),
+    BEST_READING: replace(AT_SIZE, **FINALISTS[1]),
+}
 
 
 def rivals(ours: PCClassifier) -> list[Arm]:
@@ -114,22 +130,17 @@ def rivals(ours: PCClassifier) -> list[Arm]:
     return [arm("main", name, recipe, [0, 1, 2]) for name, recipe in methods.items()]
 
 
-def grid(reading: str, recipe: PCClassifier, size: int, seeds: list[int]) -> list[Arm]:
-    """Each data set has its own sample of the paper's grid, by plain PC and by iPC."""
-    place: Options = {"grid": {"incremental": [False, True]}}
-    return [
-        arm(
-            GRIDS[reading],
-            PC_GRAPH,
-            replace(recipe, **point),
-            seeds,
-            only=[data],
-            label=describe(point),
-            **place,
-        )
-        for data in BOTH_SETS
-        for point in sample(APP_E, size, data, "rate")
-    ]
+def judged(reading: str, recipe: PCClassifier, seeds: list[int], sampled: int) -> list[Arm]:
+    """The runs behind one grade. Each data set has its own sample of the paper's grid."""
+    swapped = replace(recipe, incremental=not recipe.incremental)
+    arms = [arm(reading, PC_GRAPH, recipe, seeds), arm(SWAPPED[reading], PC_GRAPH, swapped, seeds)]
+    for data in BOTH_SETS:
+        for point in sample(APP_E, sampled, data, "rate"):
+            # If the recipe averages the energy, so does each point.
+            moved = replace(recipe, **point | {"rate": point["rate"] * recipe.rate / COMPLETE.rate})
+            place: Options = {"only": [data], "label": describe(point)}
+            arms.append(arm(GRIDS[reading], PC_GRAPH, moved, [seeds[-1] + 1], **place))
+    return arms
 
 
 def tried(
@@ -146,14 +157,12 @@ def readings(recipe: PCClassifier, size: int) -> list[Arm]:
     return tried("readings", recipe, points, 100, ["mnist"])
 
 
-RECIPES = {AS_STATED: UNTUNED, BEST_READING: BEST}
 PAPER = Settings(
     limit=86400,
     datasets=BOTH_SETS,
     arms=[
         *rivals(SWEPT),
-        *(arm(name, PC_GRAPH, recipe, [300, 301, 302]) for name, recipe in RECIPES.items()),
-        *(each for name, own in RECIPES.items() for each in grid(name, own, 18, [303])),
+        *(each for recipe in RECIPES.items() for each in judged(*recipe, [300, 301, 302], 36)),
     ],
 )
 
@@ -161,10 +170,10 @@ FULL = replace(
     PAPER,
     arms=[
         *rivals(SWEPT),
-        *(arm(name, PC_GRAPH, recipe, [200, 201, 202]) for name, recipe in RECIPES.items()),
-        *(each for name, own in RECIPES.items() for each in grid(name, own, 4, [203])),
+        *(each for recipe in RECIPES.items() for each in judged(*recipe, [200, 201, 202], 4)),
         *readings(replace(COMPLETE, hidden=[206]), 42),
         *tried("choices", AT_SIZE, FINALISTS, 101),
+        *tried("choices", AT_SIZE, STATED_FINALISTS, 101, ["mnist"]),
         arm(
             "tuning",
             OURS,
@@ -195,13 +204,9 @@ QUICK = Settings(
     arms=[
         *rivals(replace(SWEPT, hidden=[206], looks=2)),
         *(
-            arm(name, PC_GRAPH, brief(own, learning_rate=2e-4), [0])
-            for name, own in RECIPES.items()
-        ),
-        *(
             each
-            for name, own in RECIPES.items()
-            for each in grid(name, brief(own, epochs=0.08), 2, [0])
+            for name, recipe in RECIPES.items()
+            for each in judged(name, brief(recipe, epochs=0.08, learning_rate=2e-4), [0], 2)
         ),
         *readings(brief(COMPLETE, epochs=0.1, products="bfloat16"), 4),
     ],
