@@ -55,7 +55,7 @@ def test_each_dot_is_the_plain_mean_of_its_trials(chapter, draw, panels):
 def test_the_grid_of_options_draws_its_table():
     figure, table = classification.grid(recorded("classification", "quick"))
     heights = [height for panel in figure.axes for height in dots(panel).values()]
-    assert sorted(heights) == sorted(table["mean"]) and len(heights) == 2 * 4
+    assert sorted(heights) == sorted(table["mean"]) and len(heights) == 2 * 2
     plt.close(figure)
 
 

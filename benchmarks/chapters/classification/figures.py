@@ -5,7 +5,7 @@ import pandas as pd
 from ...harness.pages import figures as draw
 from ...harness.pages.figures import Plot
 from ...harness.pages.graphs import diagrams
-from ...harness.pages.text import REPORTED, spread
+from ...harness.pages.text import REPORTED, spread, summary
 from ...harness.results import Results, select
 from .. import PAPER
 from .claims import PUBLISHED, QUERIES, judged, relapsed
@@ -15,7 +15,7 @@ from .recipes import GRIDS, OPEN_SETTINGS, Settings
 # What the page calls each open setting, and its values.
 CHOICES: dict[str, tuple[str, dict[object, str]]] = {
     "training": ("trained by", {**QUERIES}),
-    "start": ("start", {"noise": "random", "zeros": "zero"}),
+    "start": ("first values", {"noise": "random", "zeros": "zero"}),
     "incremental": ("learning", {False: "plain PC", True: "iPC"}),
     "rate": ("energy", dict(zip(OPEN_SETTINGS["rate"], ["summed", "averaged"], strict=True))),
     "l2": ("weight decay", {}),
@@ -67,6 +67,17 @@ def training(results: Results) -> Plot:
         panel.set(title=data, xlabel="epoch", ylabel="validation error, %")
     draw.shared_legend(figure)
     return Plot(figure, table)
+
+
+def learnings(runs: pd.DataFrame) -> pd.DataFrame:
+    runs = runs.assign(
+        recipe=runs.part.str.partition(",")[0],
+        data=runs.setting,
+        learning=runs.incremental.map(CHOICES["incremental"][1]),
+        relapse=runs["last"] - runs.best,
+    ).sort_values(["recipe", "data", "incremental"], ascending=[True, False, True])
+    measures = {"interventional": ("test error", 2), "relapse": ("relapse", 2)}
+    return summary(runs, ["recipe", "data", "learning"], measures)
 
 
 def on_grid(results: Results) -> pd.DataFrame:

@@ -120,7 +120,7 @@ STATED_FINALISTS: list[Options] = [
 ]
 # A recipe is the finalist that converges, meets the most parts, and then has the least error.
 RECIPES = {
-    AS_STATED: replace(AT_SIZE, **STATED_FINALISTS[0]),
+    AS_STATED: replace(AT_SIZE, **STATED_FINALISTS[1]),
     BEST_READING: replace(AT_SIZE, **FINALISTS[1]),
 }
 

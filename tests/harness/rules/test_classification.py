@@ -7,8 +7,16 @@ import pandas as pd
 import pytest
 
 from benchmarks.chapters.classification import claims, figures
-from benchmarks.chapters.classification.recipes import BEST, FINALISTS, OPEN_SETTINGS, QUICK
-from benchmarks.harness.grids import describe
+from benchmarks.chapters.classification.recipes import (
+    APP_E,
+    COMPLETE,
+    FINALISTS,
+    FULL,
+    GRIDS,
+    OPEN_SETTINGS,
+    QUICK,
+    RECIPES,
+)
 from benchmarks.harness.results import Results
 from benchmarks.recipes.arms import arm
 
@@ -20,7 +28,7 @@ UNENDED = {"error_conditional": np.nan, "error_interventional": np.nan}
 
 def one_run(looks, ending):
     """Return a run that was to be looked at 3 times, with these validation errors."""
-    arms = [arm("best reading", "PC graph", replace(BEST, epochs=3), [0])]
+    arms = [arm("best reading", "PC graph", replace(COMPLETE, epochs=3), [0])]
     trials = pd.DataFrame([LABELS | SCORES | {"incremental": False, "steps": 3} | ending])
     curves = pd.DataFrame(LABELS | {"query": "conditional", "validation_error": np.array(looks)})
     curves = curves.astype({"validation_error": float}).assign(epoch=curves.index + 1)
@@ -36,8 +44,8 @@ def one_run(looks, ending):
         ([9, 3, 3.9], {}, [6, 4], False, 1),
         ([30, 20, 21.9], {}, [6, 4], False, 0),
         ([30, 20, 22.1], {}, [6, 4], False, 1),
-        ([9, 3, 3], {"error_interventional": 90.2}, [6, 90.2], True, 0),
-        ([90.2, 90.2, 90.2], {"error_conditional": 90.2}, [90.2, 4], True, 1),
+        ([9, 3, 3], {"error_interventional": 90.2}, [6, 90.2], False, 0),
+        ([88, 88, 88], {"error_conditional": 88.6}, [88.6, 4], True, 1),
         ([9, 3], {}, [90, 90], True, 1),
         ([], UNENDED | {"status": "failed", "message": "It diverged."}, [90, 90], True, 1),
         ([], UNENDED | {"status": "failed", "message": "No memory."}, [np.nan] * 2, False, np.nan),
@@ -63,15 +71,45 @@ def test_only_our_best_reading_changes_the_paper(recorded, claim):
         [row.name for row in own.recipe(recorded("classification")) if row.source == "changed"]
         for own in claim.readings.values()
     ]
-    assert changed == [[], ["start of the free neurons"]]
+    assert changed == [[], ["start of the free neurons", "biases"]]
 
 
-def test_validation_errors_chose_the_finalists_and_our_best_reading(recorded):
-    read, final = (figures.explored(recorded("classification"), p) for p in ("readings", "choices"))
-    assert {name: set(read[name]) for name in ("training", "l2", "rate")} == {
-        name: set(OPEN_SETTINGS[name]) for name in ("training", "l2", "rate")
+@pytest.mark.parametrize("reading", RECIPES)
+def test_the_grid_moves_only_what_the_paper_does_and_keeps_the_energy(reading):
+    recipe = RECIPES[reading].options()
+    for trial in FULL.planned(part=GRIDS[reading]):
+        assert {name for name in recipe if trial.options[name] != recipe[name]} <= {*APP_E}
+        assert trial.options["rate"] / recipe["rate"] in (1, 2)
+
+
+def test_a_query_that_guesses_supports_no_lead():
+    labels = {"part": "best reading", "setting": "mnist", "seed": [0, 1], "diverged": False}
+    for error, outcome in (30, "holds"), (90, "open"):
+        runs = pd.DataFrame(labels | {"interventional": 5, "conditional": [error, error + 0.1]})
+        assert {cell.outcome for cell in claims.query_accuracy(Results(runs)).cells} == {outcome}
+
+
+def test_the_first_finalists_are_the_samples_best_and_it_saw_no_test_image(recorded):
+    read = figures.explored(recorded("classification"), "readings")
+    assert {name: set(read[name]) for name in OPEN_SETTINGS} == {
+        name: set(values) for name, values in OPEN_SETTINGS.items()
     }
-    assert read.nsmallest(3, "interventional")[[*FINALISTS[0]]].to_dict("records") == FINALISTS
-    assert read.error.isna().all() and final.error.isna().all()
-    chosen = describe({name: getattr(BEST, name) for name in FINALISTS[0]})
-    assert final.groupby("options").interventional.mean().idxmin() == chosen
+    assert read.nsmallest(3, "interventional")[[*FINALISTS[0]]].to_dict("records") == FINALISTS[:3]
+    assert read.error.isna().all()
+
+
+@pytest.mark.parametrize("reading", RECIPES)
+def test_each_recipe_is_the_finalist_that_its_rule_picks(recorded, reading):
+    runs = figures.explored(recorded("classification"), "choices")
+    runs = runs[runs.options.str.contains("noise") == (reading == "as stated")]
+    most = 1.1 * claims.PUBLISHED.test_error_percent_mean.unstack().loc[runs.setting]
+    met = runs[[*claims.QUERIES]].le(most.set_axis(runs.index)).sum(axis=1).groupby(runs.options)
+    leads = (runs.conditional - runs.interventional).groupby(runs.options)
+    parts = met.sum() + leads.min().gt(0) + leads.mean().ge(claims.REPORTED_LEADS.mean() / 2)
+    groups = runs.groupby("options")
+    ranks = pd.DataFrame(
+        {"a": groups.converged.all(), "b": parts, "c": -groups.interventional.mean()}
+    )
+    winner = ranks.sort_values(["a", "b", "c"]).index[-1]
+    assert FULL.planned(part="choices", label=winner)[0].options == RECIPES[reading].options()
+    assert runs.error.isna().all()

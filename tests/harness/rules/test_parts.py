@@ -83,8 +83,10 @@ SPOILERS = {
         ],
     },
     "pc-query-accuracy": {
-        "intervening wins at every setting": [("rate == 1 and incremental", "interventional", 2)],
-        "it wins by almost 2 points at the best one": [("seed < 203", "interventional", 1)],
+        "intervening wins at every setting": [("seed == 203 and incremental", "interventional", 2)],
+        "it wins by almost 2 points at the best one": [
+            ("part == 'best reading'", "interventional", 1)
+        ],
     },
     "pc-full-graph": {
         "intervening on digits": [(DIGITS, "interventional", 1)],
