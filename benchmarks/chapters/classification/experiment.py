@@ -32,14 +32,13 @@ class ClassificationRow(images.ImageRow):
     rate: float = nan
     learning_rate: float = nan
     start: str = ""
-    l2: float = nan
 
 
 def score(trial: Trial, outcome: Outcome, fit: images.Fit) -> Scores:
     options = {}
     if trial.labels["method"] == PAPER:
-        given = {"training": fit.query, "incremental": False, "l2": 0, **trial.arguments}
-        options = {name: given[name] for name in [*GRID, "training", "start", "l2"]}
+        given = {"training": fit.query, "incremental": False, **trial.arguments}
+        options = {name: given[name] for name in [*GRID, "training", "start"]}
     row = ClassificationRow(
         **trial.labels,
         **fit.last,

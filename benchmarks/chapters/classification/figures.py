@@ -112,6 +112,8 @@ def each_run(runs: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
 def explored(results: Results, part: str) -> pd.DataFrame:
     """Return the runs of a part that have ended, with their settings as the page names them."""
     runs = judged(results, part, scored_on="validation").dropna(subset="last")
+    decays = {t.label: t.options.get("l2", 0) for t in Settings.of(results).planned(part=part)}
+    runs = runs.assign(l2=runs.options.map(decays))
     named = {
         title: runs[name].map(lambda value, words=words: words.get(value, value))
         for name, (title, words) in CHOICES.items()
