@@ -28,6 +28,11 @@ FIELDS = NETWORK | {
     ),
     "first rows": Field("the N rows", code=True, words={True: "the first", False: "random"}),
     "duplicates": Field("Adult is balanced with replacement", code=True),
+    "ranked": Field(
+        "the AUC ranks the rows by",
+        note="Their probabilities round to 0 or 1 on unscaled columns, so that many rows tie",
+        code="the probability",
+    ),
     "splits": Field(
         "splits",
         "nested 5-fold",
@@ -56,5 +61,6 @@ def recipe(results: Results, protocol: str, tables: tuple[str, ...]) -> list[Set
         options["rates"] = [*own.rates] if theirs else STATED_RATES
         options["threshold"] = own.threshold if theirs else "chosen on validation rows"
         options["duplicates"] = theirs if name == "adult" else None
+        options["ranked"] = "the log-odds" if name in ("adult", "heloc") else None
         recipes[name] = compare(options, paper)
     return merged(recipes)
