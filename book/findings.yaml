@@ -13,7 +13,7 @@ What held:
     rests on: {inj-partial: [reproduced with changes]}
 
 What needed changes:
-  - text: What-if answers are accurate, but only once we change how the paper infers the noise.
+  - text: What-if answers are accurate, but only once we change how the paper's queries relax.
     rests on:
       pc-scm-linear: [reproduced with changes]
       pc-scm-nonlinear: [reproduced with changes]

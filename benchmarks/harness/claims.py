@@ -143,7 +143,7 @@ def judge(claim: Claim, chapter: str, results: Results) -> Standing:
     """The rule sees the claim's runs as its trials."""
     fair = judge(claim.fair, chapter, results) if claim.fair else None
     if readings := {name: judge(own, chapter, results) for name, own in claim.readings.items()}:
-        better = min(readings.values(), key=lambda own: BEST_FIRST.index(own.verdict))
+        better = min(readings.values(), key=_rank)
         return replace(
             better, claim=replace(better.claim, id=claim.id), fair=fair, readings=readings
         )
@@ -158,6 +158,11 @@ def judge(claim: Claim, chapter: str, results: Results) -> Standing:
         judgement = claim.rule(replace(results, trials=runs))
         reasons = departures(claim.id, chapter, results, runs, judgement)
     return Standing(chapter, claim, results, runs, claim.recipe(results), judgement, fair, reasons)
+
+
+def _rank(standing: Standing) -> tuple[int, int]:
+    """Of two recipes with one grade, the better is that under which more parts hold."""
+    return BEST_FIRST.index(standing.verdict), -sum(p.outcome == HOLDS for p in standing.parts)
 
 
 def standings(chapters: Mapping[str, Results]) -> list[Standing]:

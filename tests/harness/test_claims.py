@@ -230,6 +230,17 @@ def test_a_row_with_two_recipes_has_both_grades_and_the_better_verdict(
     assert bool(row.changes) == (verdict != grades[0]) and row.registration == ""
 
 
+@pytest.mark.parametrize("more_under", ["as stated", "best reading"])
+def test_of_two_equal_grades_the_one_with_more_parts_that_hold_is_shown(more_under):
+    cells = [replace(cell(own), part=str(i)) for i, own in enumerate(["fails", "holds", "holds"])]
+    stated, best = (
+        standing(cells if name == more_under else cells[:2]).claim
+        for name in ("as stated", "best reading")
+    )
+    both = judge(replace(best, as_stated=stated), "", Results(TRIALS, {"reduced": False}))
+    assert both.verdict == "partly" and both.judgement is both.readings[more_under].judgement
+
+
 def test_every_sentence_of_the_front_page_is_true_and_goes_when_it_is_not():
     written = read_yaml(FULL.root / "book" / "findings.yaml")
     whole = {heading: " ".join(s["text"] for s in own) for heading, own in written.items()}

@@ -52,12 +52,15 @@ def show_verdicts(chapter: str, results: Results, workspace: Workspace) -> None:
     for each in claims:
         claim, recorded = each.claim, each.results is not results
         profile, label = (JUDGED, " (recorded)") if recorded else (workspace.profile, "")
+        # The better recipe's standing is the claim's own, so it comes first and only once.
+        others = {name: x for name, x in each.readings.items() if x.judgement is not each.judgement}
+        first = next((name for name in each.readings if name not in others), "our rerun")
         lines = [
             f"<p><b>{escape(claim.text)}.</b> ({escape(claim.where)})</p>",
             _line(REPORTED, claim.published),
-            _finding((RERUN if each.fair else "our rerun") + label, each, profile),
+            _finding((RERUN if each.fair else first) + label, each, profile),
         ]
-        for name, other in (each.readings | ({FAIR: each.fair} if each.fair else {})).items():
+        for name, other in (others | ({FAIR: each.fair} if each.fair else {})).items():
             finding = _finding(name + label, other, profile, brief=True)
             lines.append(f'<div id="{escape(other.claim.id)}">{finding}</div>')
         lines.append(f'<p class="notice">{_footing(each)}</p>')
