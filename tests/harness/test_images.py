@@ -450,7 +450,7 @@ def names(*sources):
     ],
 )
 def test_a_recipe_has_every_option_of_its_adapter(recipe, takers):
-    assert names(recipe) == names(*takers)
+    assert names(recipe) - {"watched"} == names(*takers)  # Every adapter gets that one anyway.
 
 
 def test_a_larger_sample_of_a_grid_begins_with_the_smaller_one():
