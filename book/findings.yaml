@@ -13,20 +13,22 @@ What held:
     rests on: {inj-partial: [reproduced with changes]}
 
 What needed changes:
-  - text: What-if answers are accurate, but only once we change how the paper's queries relax.
+  - text: What-if answers are accurate only if queries relax otherwise.
     rests on:
       pc-scm-linear: [reproduced with changes]
       pc-scm-nonlinear: [reproduced with changes]
       pc-scm-abduction: [reproduced with changes]
       pc-scm-robust: [reproduced with changes]
       pc-scm-convergence: [reproduced with changes]
+  - text: The classifier's errors need another start.
+    rests on: {pc-full-graph: [reproduced with changes]}
 
 What failed:
   - text: The graph search falls behind its best rival.
     rests on:
       pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 4.3 more wrong edges than NOTEARS"]
-  - text: As we read it, the fully connected classifier mostly collapses.
-    rests on: {pc-full-graph: [not reproduced], pc-converges: [not reproduced]}
+  - text: Intervening does not improve the classifier.
+    rests on: {pc-query-accuracy: [not reproduced]}
   - text: Injection's graphs can keep cycles, and its deeper network finds no more edges.
     rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}
   - text: Of its gains on three real tables, one clearly comes back, and none in a fair test.
@@ -37,7 +39,7 @@ What failed:
 What is open:
   - text: Most claims about images, where our runs are short, few or diverge.
     rests on:
-      pc-query-accuracy: [inconclusive]
+      pc-converges: [inconclusive]
       pc-ipc: [inconclusive]
       pc-degenerate: [inconclusive]
       pc-acyclic-prior: [inconclusive]
