@@ -13,21 +13,21 @@ What held:
     rests on: {inj-partial: [reproduced with changes]}
 
 What needed changes:
-  - text: What-if answers are accurate only if queries relax otherwise.
+  - text: What-if answers are accurate, but only once we change the paper's queries.
     rests on:
       pc-scm-linear: [reproduced with changes]
       pc-scm-nonlinear: [reproduced with changes]
       pc-scm-abduction: [reproduced with changes]
       pc-scm-robust: [reproduced with changes]
       pc-scm-convergence: [reproduced with changes]
-  - text: The classifier's errors need another start.
+  - text: So is the classifier, with another start.
     rests on: {pc-full-graph: [reproduced with changes]}
 
 What failed:
   - text: The graph search falls behind its best rival.
     rests on:
       pc-discovery-baselines: [not reproduced, "ahead of 3 of 4; 4.3 more wrong edges than NOTEARS"]
-  - text: Intervening does not improve the classifier.
+  - text: As we read it, intervening does not improve the classifier.
     rests on: {pc-query-accuracy: [not reproduced]}
   - text: Injection's graphs can keep cycles, and its deeper network finds no more edges.
     rests on: {inj-acyclic: [not reproduced], inj-size: ["the large one finds more: fails"]}

@@ -118,4 +118,6 @@ def explored(results: Results, part: str) -> pd.DataFrame:
         title: runs[name].map(lambda value, words=words: words.get(value, value))
         for name, (title, words) in CHOICES.items()
     }
-    return runs.assign(**named, converged=relapsed(runs).eq(0))
+    sentence = "trained by {}, {} start, {}, {} energy, decay {:g}, α = {:g}"
+    readings = [sentence.format(*values) for values in zip(*named.values(), strict=True)]
+    return runs.assign(**named, data=runs.setting, reading=readings, converged=relapsed(runs).eq(0))
