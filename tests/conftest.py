@@ -25,6 +25,11 @@ def single_precision():
     torch.set_flush_denormal(False)  # A trial that ran in this process changes it.
 
 
+@pytest.fixture(autouse=True)
+def seeded_torch():
+    torch.manual_seed(0)  # Otherwise a test's draws depend on which tests ran before it.
+
+
 @pytest.fixture(scope="session")
 def real_data(tmp_path_factory):
     """`real_data("sachs", ...)` returns a folder that has a checked copy of each of these sets.

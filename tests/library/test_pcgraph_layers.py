@@ -22,7 +22,7 @@ def assert_alike(build, by_hand, given, do):
         weights = [
             w.T if make is by_hand and "weight" in n else w for n, w in graph.named_parameters()
         ]
-        found.append((errors, weights, graph.relax(do=do, steps=5)))
+        found.append((torch.tensor(errors), weights, graph.relax(do=do, steps=5)))
     assert_close(*found)
 
 
