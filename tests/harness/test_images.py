@@ -252,7 +252,6 @@ def test_divergence_names_the_rate(digits, tmp_path):
 
 
 def test_pruning_dead_edges_changes_no_prediction():
-    torch.manual_seed(0)
     dynamics, nodes = (
         Dynamics(steps=4, rate=0.2, learning_rate=0),
         {"image": 5, "h": 4, "label": 10},

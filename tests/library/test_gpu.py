@@ -33,7 +33,6 @@ LESSONS = {
 @pytest.mark.filterwarnings("ignore:Products stay")
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_graph_learns_and_answers_alike(name):
-    torch.manual_seed(0)
     options, lesson = LESSONS[name]
     edges = [("x", "h"), ("h", "y"), ("x", "y", nn.Sequential(nn.Linear(6, 3), nn.Tanh()))]
     first = pce.PCGraph({"x": 6, "h": 5, "y": 3}, edges, activation="gelu", **options)

@@ -199,7 +199,6 @@ def test_each_activation_and_its_slope_are_torchs(name):
 @pytest.mark.parametrize("prior", [None, pce.Prior(l1=0.01)])
 @pytest.mark.parametrize("kind", ["float32", pytest.param("bfloat16", marks=needs_bfloat16)])
 def test_a_query_that_uses_no_edge_learns_as_in_torch(kind, prior):
-    torch.manual_seed(0)
     graph = pce.PCGraph({"a": 70, "b": 70}, [("a", "b")], products=kind, prior=prior)
     a, b = torch.randn(2, 64, 70)
 

@@ -12,7 +12,6 @@ NODES = {"rain": 1, "grass": 2, "wet": 1}
 
 @pytest.fixture
 def graph():
-    torch.manual_seed(0)
     return pce.PCGraph(NODES, [("rain", "grass"), ("grass", "wet")])
 
 

@@ -252,7 +252,6 @@ def test_a_flat_node_follows_its_children_alone(flat, share):
 
 
 def test_learned_precisions_are_the_inverse_variances():
-    torch.manual_seed(0)
     a = 2 * torch.randn(4000)
     b = 1.5 * a + 0.5 * torch.randn(4000)
     graph = pce.PCGraph(["a", "b"], [("a", "b")], learn_precision=True)
@@ -265,7 +264,6 @@ def test_learned_precisions_are_the_inverse_variances():
 
 @pytest.mark.parametrize("incremental", [False, True])
 def test_a_hidden_node_learns_xor(incremental):
-    torch.manual_seed(0)
     x = torch.tensor(list(itertools.product([-1.0, 1.0], repeat=2)))
     y = x.prod(dim=1, keepdim=True)
     graph = pce.PCGraph({"x": 2, "h": 16, "y": 1}, [("x", "h"), ("h", "y")], activation="gelu")
@@ -310,7 +308,6 @@ def test_a_graph_that_has_answered_can_move_to_another_type_and_device(device, s
     ids=["L2", "decay", "momentum"],
 )
 def test_the_weights_into_a_set_node_move_as_under_autograd_at_any_size(size, optimizer):
-    torch.manual_seed(0)
     nodes = {"x": size, "y": 3}
     graph = pce.PCGraph(nodes, itertools.product(nodes, nodes))
     twin = copy.deepcopy(graph)

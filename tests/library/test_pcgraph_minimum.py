@@ -147,7 +147,6 @@ def test_the_errors_of_a_cycle_are_refused_until_it_is_cut():
 
 
 def test_a_softmax_nodes_energy_is_the_cross_entropy():
-    torch.manual_seed(0)
     graph = pce.PCGraph({"x": 4, "label": 3}, [("x", "label")], energies={"label": "softmax"})
     x, labels = torch.randn(3, 4), torch.tensor([2, 0, 2])
     logits = x @ graph.weight("x", "label")

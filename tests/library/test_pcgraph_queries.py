@@ -18,11 +18,6 @@ from pc_engine.pcgraph import graph as graphs
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
 def side_by_side(values):
     return torch.cat(list(values.values()), dim=1)
 

@@ -52,7 +52,6 @@ def test_each_caller_gets_its_own_answer(setting):
 
 
 def test_batches_that_are_learned_at_once_are_learned_in_turn():
-    torch.manual_seed(0)
     graph = pce.PCGraph({"x": 30, "h": 30, "y": 2}, [("x", "h"), ("h", "y")])
     batch = {"given": {"y": torch.randn(64, 2)}, "do": {"x": torch.randn(64, 30)}}
     graph.relax(**batch, steps=1)

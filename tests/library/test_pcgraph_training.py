@@ -11,11 +11,6 @@ from torch.testing import assert_close
 import pc_engine as pce
 
 
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
 @pytest.mark.parametrize("role", ["do", "given"])
 @pytest.mark.parametrize("sweeps", [1, 2])
 def test_the_forward_start_takes_the_nodes_in_order_and_clamps_the_label_after(role, sweeps):
