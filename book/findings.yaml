@@ -20,7 +20,7 @@ What needed changes:
       pc-scm-abduction: [reproduced with changes]
       pc-scm-robust: [reproduced with changes]
       pc-scm-convergence: [reproduced with changes]
-  - text: So is the classifier, with another start.
+  - text: The classifier is accurate with another start.
     rests on: {pc-full-graph: [reproduced with changes]}
 
 What failed:
